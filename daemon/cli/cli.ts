@@ -1,0 +1,81 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Conifer, connect, type SessionHandle } from '../sdk/index.ts';
+
+export interface GlobalOptions {
+  home?: string;
+  url?: string;
+  json?: boolean;
+}
+
+export const SESSION_ARGUMENT = ['<session>', 'COMPUTER/SESSION, such as work/research'] as const;
+export const COMPUTER_ARGUMENT = ['<computer>', "a Computer's name or id"] as const;
+
+/** What every command needs: the client, and output for people or for programs. */
+export class Cli {
+  constructor(readonly program: Command) {}
+
+  get options(): GlobalOptions {
+    return this.program.opts();
+  }
+
+  client(): Conifer {
+    return connect({ home: this.options.home, url: this.options.url });
+  }
+
+  session(reference: string): SessionHandle {
+    const [computer, name] = splitSession(reference);
+    return this.client().computer(computer).session(name);
+  }
+
+  /** Prints `value` with --json, and otherwise `text`. */
+  print(value: unknown, text: string): void {
+    if (this.options.json) process.stdout.write(`${JSON.stringify(value)}\n`);
+    else if (text) process.stdout.write(`${text}\n`);
+  }
+
+  /** A word to the person, kept out of what a pipe reads. */
+  note(text: string): void {
+    process.stderr.write(`${text}\n`);
+  }
+
+  /** Shows that `work` is going on, once it has taken long enough to wonder. */
+  async progress<T>(label: string, work: Promise<T>): Promise<T> {
+    const started = Date.now();
+    const live = process.stderr.isTTY;
+    const show = () => {
+      const line = `${label}… ${Math.round((Date.now() - started) / 1000)} s`;
+      process.stderr.write(live ? `\r\x1b[K${line}` : `${line}\n`);
+      timer = setTimeout(show, live ? 1000 : 10_000);
+    };
+    let timer = setTimeout(show, live ? 300 : 2000);
+    try {
+      return await work;
+    } finally {
+      clearTimeout(timer);
+      if (live) process.stderr.write('\r\x1b[K');
+    }
+  }
+}
+
+export function splitSession(reference: string): [computer: string, session: string] {
+  const [computer, name, ...rest] = reference.split('/');
+  if (computer && name && !rest.length) return [computer, name];
+  throw new Error(`"${reference}" names no session. Write COMPUTER/SESSION, such as work/research.`);
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+/** Labels and titles come from users and pages, and must not steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, ' ');
+}
+
+export function table(head: string[], rows: string[][]): string {
+  const lines = [head, ...rows].map((row) => row.map(printable));
+  const widths = head.map((_, column) => Math.max(...lines.map((row) => row[column]?.length ?? 0)));
+  const padded = lines.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  return padded.map((row) => row.join('  ').trimEnd()).join('\n');
+}

@@ -1,0 +1,3 @@
+import type { Cli } from './cli.ts';
+
+export function addDoctorCommands(_cli: Cli): void {}

@@ -1,0 +1,3 @@
+import type { Cli } from './cli.ts';
+
+export function addPageCommands(_cli: Cli): void {}

@@ -1,0 +1,3 @@
+import type { Cli } from './cli.ts';
+
+export function addShellCommands(_cli: Cli): void {}

@@ -1,0 +1,3 @@
+import type { Cli } from './cli.ts';
+
+export function addSkillCommands(_cli: Cli): void {}

@@ -1,0 +1,19 @@
+import { z } from 'zod';
+
+const count = (fallback: number) => z.int().min(1).default(fallback);
+
+export const LimitsConfig = z.strictObject({
+  json_body_mb: count(8),
+  file_mb: count(16_384),
+  artifact_mb: count(100),
+  command_output_mb: count(4),
+  cdp_message_mb: count(256),
+  sessions: count(256),
+  connections: count(2048),
+  event_history: count(10_000),
+  min_free_memory_mb: z.int().min(0).default(256),
+  min_free_disk_mb: z.int().min(0).default(256),
+});
+export type LimitsConfig = z.output<typeof LimitsConfig>;
+
+export const MIB = 1024 * 1024;

@@ -1,0 +1,3 @@
+import { SessionPart } from './endpoint.ts';
+
+export class Control extends SessionPart {}

@@ -1,0 +1,3 @@
+import { SessionPart } from './endpoint.ts';
+
+export class Handoffs extends SessionPart {}

@@ -1,0 +1,78 @@
+// Builds dist/. With --types it also writes the declarations that the package exports.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const sources = readdirSync('daemon', { recursive: true }).map((path) => `daemon/${path}`);
+const present = (entries) =>
+  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
+const node = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
+const browser = { bundle: true, platform: 'browser', target: 'es2022', logLevel: 'warning' };
+
+const mainStaysApart = {
+  name: 'main-stays-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\.\/main\.ts$/ }, () => ({ path: './main.js', external: true })),
+};
+
+await Promise.all([
+  build({
+    ...node,
+    format: 'esm',
+    outdir: 'dist',
+    splitting: false,
+    entryPoints: present({
+      main: 'daemon/main.ts',
+      offline: 'daemon/offline.ts',
+      sdk: 'daemon/sdk/index.ts',
+    }),
+  }),
+  // One CommonJS file starts fastest, and the CLI runs once a command.
+  build({
+    ...node,
+    format: 'cjs',
+    outfile: 'dist/cli.cjs',
+    entryPoints: ['daemon/cli/main.ts'],
+    plugins: [mainStaysApart],
+  }),
+  build({
+    ...browser,
+    format: 'esm',
+    minify: true,
+    outdir: 'dist/web',
+    tsconfig: 'daemon/web/tsconfig.json',
+    entryPoints: present({
+      desktop: 'daemon/web/element/index.ts',
+      console: 'daemon/web/console/main.tsx',
+      login: 'daemon/web/login/main.ts',
+    }),
+  }),
+  // Scripts that run inside pages. Each is one expression's worth: `<script>; injected` gives its exports.
+  build({
+    ...browser,
+    format: 'iife',
+    globalName: 'injected',
+    outdir: 'dist',
+    outbase: 'daemon',
+    entryPoints: sources.filter((path) => /\/injected\/[^/]+\.entry\.ts$/.test(path)),
+  }),
+  build({
+    ...browser,
+    format: 'esm',
+    outdir: 'dist',
+    outbase: 'daemon',
+    entryPoints: sources.filter((path) => /\/extension\/[^/]+\.entry\.ts$/.test(path)),
+  }),
+]);
+
+for (const path of sources.filter((path) => /(\.(sh|bash|py|html|svg|nft)|manifest\.json)$/.test(path))) {
+  cpSync(path, path.replace(/^daemon/, 'dist'));
+}
+chmodSync('dist/cli.cjs', 0o755);
+
+if (process.argv.includes('--types')) {
+  const emit = '--noEmit false --declaration --emitDeclarationOnly --rootDir daemon --outDir dist/types';
+  for (const project of ['.', 'daemon/web']) {
+    execFileSync('node_modules/.bin/tsc', ['-p', project, ...emit.split(' ')], { stdio: 'inherit' });
+  }
+}
