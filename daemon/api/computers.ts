@@ -1,0 +1,74 @@
+import type { Computer } from '../computer/computer.ts';
+import { ComputerList, ComputerReply, CreateComputer, StartedReply } from '../contract/computers.ts';
+import { computerRoute, daemonRoute } from './route.ts';
+
+const withToken = (computer: Computer) => ({
+  computer: { ...computer.describe(), token: computer.issueToken() },
+});
+
+const transition = (verb: 'stop' | 'pause' | 'resume', summary: string) =>
+  computerRoute({
+    method: 'POST',
+    path: `/${verb}`,
+    needs: 'pk',
+    summary,
+    returns: ComputerReply,
+    anyState: true,
+    async handle({ computer }) {
+      await computer[verb]();
+      return { computer: computer.describe() };
+    },
+  });
+
+export const computersRoutes = [
+  daemonRoute({
+    method: 'POST',
+    path: '/computers',
+    needs: 'pk',
+    summary: 'Create a Computer and start it',
+    body: CreateComputer,
+    returns: StartedReply,
+    status: 201,
+    handle: async ({ daemon, body }) => withToken(await daemon.computers.create(body)),
+  }),
+  daemonRoute({
+    method: 'GET',
+    path: '/computers',
+    needs: 'pk',
+    summary: 'List Computers',
+    returns: ComputerList,
+    handle: ({ daemon }) => ({ computers: daemon.computers.list().map((computer) => computer.describe()) }),
+  }),
+  computerRoute({
+    method: 'GET',
+    path: '',
+    needs: 'ct',
+    summary: 'Describe a Computer',
+    returns: ComputerReply,
+    anyState: true,
+    handle: ({ computer }) => ({ computer: computer.describe() }),
+  }),
+  computerRoute({
+    method: 'DELETE',
+    path: '',
+    needs: 'pk',
+    summary: 'Delete a Computer with its identity, skills and artifacts',
+    anyState: true,
+    handle: ({ daemon, computer }) => daemon.computers.delete(computer),
+  }),
+  computerRoute({
+    method: 'POST',
+    path: '/start',
+    needs: 'pk',
+    summary: 'Start a Computer, or leave it running, and get a new ct_ token',
+    returns: StartedReply,
+    anyState: true,
+    async handle({ computer }) {
+      await computer.start();
+      return withToken(computer);
+    },
+  }),
+  transition('stop', 'Stop a Computer: its sessions end and their files are removed'),
+  transition('pause', "Freeze a Computer's processes; its sessions and tokens stay"),
+  transition('resume', 'Thaw a paused Computer'),
+];

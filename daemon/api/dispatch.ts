@@ -1,0 +1,124 @@
+import { addAbortListener, setMaxListeners } from 'node:events';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import type { Grant } from '../access/tokens.ts';
+import type { Computer } from '../computer/computer.ts';
+import type { Session } from '../computer/session.ts';
+import { ConiferError } from '../contract/errors.ts';
+import { describeIssues } from '../contract/issues.ts';
+import { authenticate, authorize } from './authorize.ts';
+import type { Daemon } from './daemon.ts';
+import type { Accept, Call, Route } from './route.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    grant: Grant | undefined;
+    accept: Accept | undefined;
+  }
+}
+
+type ScopedCall = Call & { computer?: Computer; session?: Session };
+
+/** Serves one route: the token first, before any body is read; then the input; then the handler. */
+export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): void {
+  const { method, path: url, needs } = route;
+  const onRequest = async (request: FastifyRequest, reply: FastifyReply) => {
+    if (needs === 'none') return;
+    reply.raw.once('close', () => request.accept || audit(daemon, route, request, reply.statusCode));
+    if (needs === 'ticket') return;
+    request.grant = authenticate(daemon, request);
+    authorize(daemon, request.grant, needs, route, request);
+  };
+
+  const handler = async (request: FastifyRequest, reply: FastifyReply) => {
+    if (!route.handle)
+      throw new ConiferError('malformed-request', 'This route is a WebSocket. Send an upgrade.');
+    const call = prepare(daemon, route, request, reply);
+    if (isWork(route)) reply.raw.once('close', call.session?.work() ?? (() => {}));
+    const result = await route.handle(call);
+    if (reply.sent || result === reply) return reply;
+    if (route.produces && !reply.hasHeader('content-type')) void reply.type(route.produces);
+    const chosen = reply.statusCode === 200 ? undefined : reply.statusCode;
+    return reply.code(chosen ?? route.status ?? (result === undefined ? 204 : 200)).send(result);
+  };
+
+  if (!route.upgrade) return void app.route({ method, url, onRequest, handler });
+  app.route({
+    method,
+    url,
+    onRequest,
+    handler,
+    async preHandler(request, reply) {
+      if (!request.ws) return;
+      const call = prepare(daemon, route, request, reply);
+      const accept = await route.upgrade?.(call);
+      request.accept = (socket) => {
+        audit(daemon, route, request, 101);
+        addAbortListener(call.signal, () => socket.close(1001, 'The session or the token has ended.'));
+        if (call.session && needs !== 'ticket') socket.on('message', () => call.session?.touch());
+        accept?.(socket);
+      };
+    },
+    wsHandler: (socket, request) => request.accept?.(socket),
+  });
+}
+
+/** Work renews a Computer's idle time-out; reading and watching don't. */
+function isWork(route: Route): boolean {
+  return route.scope === 'session' && (route.method !== 'GET' || /\/(files|artifacts)/.test(route.path));
+}
+
+function prepare(daemon: Daemon, route: Route, request: FastifyRequest, reply: FastifyReply): ScopedCall {
+  const params = request.params as Record<string, string>;
+  const computer = route.scope === 'daemon' ? undefined : daemon.computers.get(params.computer ?? '');
+  if (!route.anyState) computer?.assertRunning();
+  const session = route.scope === 'session' ? computer?.sessions.get(params.session ?? '') : undefined;
+  const query = parse(route.query, request.query, 'query');
+  const body = parse(route.body, request.body ?? {}, 'body');
+
+  const abort = new AbortController();
+  setMaxListeners(0, abort.signal);
+  // By hand: on Node 20 AbortSignal.any keeps every follower of a long-lived signal alive.
+  const links = [session?.signal, request.grant?.ended].map(
+    (signal) => signal && addAbortListener(signal, () => abort.abort(signal.reason)),
+  );
+  (request.ws ? request.raw.socket : reply.raw).once('close', () => {
+    for (const link of links) link?.[Symbol.dispose]();
+    abort.abort(callerLeft);
+  });
+  return {
+    daemon,
+    grant: request.grant,
+    params,
+    query,
+    body,
+    signal: abort.signal,
+    request,
+    reply,
+    computer,
+    session,
+  };
+}
+
+const callerLeft = new ConiferError('malformed-request', 'The caller closed the connection.');
+
+function parse(schema: z.ZodType | undefined, value: unknown, part: string): unknown {
+  const result = schema?.safeParse(value);
+  if (!result || result.success) return result?.data;
+  throw new ConiferError('invalid-field', `${describeIssues(result.error)}. Correct the request's ${part}.`);
+}
+
+function audit(daemon: Daemon, route: Route, request: FastifyRequest, status: number): void {
+  // The console polls these, and they tell only what exists.
+  if (route.method === 'GET' && status < 400 && /^\/(status|metrics|computers)$/.test(route.path)) return;
+  const { computer, session } = request.params as Record<string, string | undefined>;
+  daemon.audit({
+    action: `${route.method} ${route.path}`,
+    token: request.grant?.id,
+    computer: computer?.slice(0, 64),
+    session: session?.slice(0, 64),
+    status,
+    address: request.ip,
+    request_id: request.id,
+  });
+}

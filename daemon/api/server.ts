@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import websocket from '@fastify/websocket';
+import Fastify, { type FastifyBaseLogger, type FastifyInstance, type FastifyRequest } from 'fastify';
+import { MIB } from '../contract/config/limits.ts';
+import { ConiferError, messageOf } from '../contract/errors.ts';
+import type { Daemon } from './daemon.ts';
+import { mountRoute } from './dispatch.ts';
+import { checkOrigin } from './origins.ts';
+import { sendProblem } from './problems.ts';
+import { routes } from './routes.ts';
+
+export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
+  const { limits } = daemon.config;
+  const app = Fastify({
+    loggerInstance: daemon.log as FastifyBaseLogger,
+    // URLs can hold tokens and file names. The audit log says who called what.
+    disableRequestLogging: true,
+    genReqId: () => randomUUID(),
+    bodyLimit: limits.json_body_mb * MIB,
+    forceCloseConnections: true,
+    exposeHeadRoutes: false,
+    routerOptions: { maxParamLength: 8192, ignoreTrailingSlash: true },
+    frameworkErrors: (error, _request, reply) => void sendProblem(reply, error),
+  });
+  await app.register(websocket, {
+    options: { maxPayload: limits.cdp_message_mb * MIB, perMessageDeflate: false },
+    errorHandler(error, socket, request) {
+      request.log.debug({ reason: error.message }, 'a WebSocket broke');
+      socket.terminate();
+    },
+  });
+  app.decorateRequest('grant', undefined);
+  app.decorateRequest('accept', undefined);
+
+  app.addHook('onRequest', async (request, reply) => {
+    void reply.headers({
+      'x-request-id': request.id,
+      'x-computer-spec-version': '1',
+      'x-content-type-options': 'nosniff',
+    });
+    checkOrigin(daemon, request, reply);
+  });
+  app.setErrorHandler((error, _request, reply) => sendProblem(reply, error));
+  app.setNotFoundHandler(({ method, url }) => {
+    throw new ConiferError(
+      'route-not-found',
+      `There is no ${method} ${url.split('?')[0]}. See /openapi.json.`,
+    );
+  });
+
+  // The route decides how a body is read, so `curl -d` works without a Content-Type.
+  app.removeAllContentTypeParsers();
+  await app.register(async (json) => {
+    json.addContentTypeParser('*', { parseAs: 'buffer' }, parseJson);
+    for (const route of routes) if (!route.upload) mountRoute(json, daemon, route);
+  });
+  await app.register(async (uploads) => {
+    uploads.addContentTypeParser('*', async () => undefined);
+    for (const route of routes) if (route.upload) mountRoute(uploads, daemon, route);
+  });
+  return app;
+}
+
+async function parseJson(_request: FastifyRequest, body: Buffer): Promise<unknown> {
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(body);
+    return text.trim() ? JSON.parse(text) : undefined;
+  } catch (error) {
+    throw new ConiferError(
+      'malformed-json',
+      `The body is not JSON (${messageOf(error)}). Send a JSON object.`,
+    );
+  }
+}
