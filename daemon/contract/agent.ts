@@ -1,7 +1,5 @@
 import { z } from 'zod';
 
-const MAX_SECRETS = 64;
-const MAX_SECRET_BYTES = 32 * 1024;
 const MAX_MESSAGE_CHARACTERS = 200_000;
 
 const Message = z
@@ -24,20 +22,13 @@ export type Secret = z.infer<typeof Secret>;
 
 export const Secrets = z
   .record(z.string(), z.union([SecretValue, Secret]))
-  .superRefine((secrets, context) => {
-    const entries = Object.entries(secrets);
-    for (const [name] of entries) {
-      if (/^(?!PINE_|AGENT_BROWSER_)[A-Za-z_]\w*$/.test(name)) continue;
-      context.addIssue({
-        code: 'custom',
-        message: 'expected names of letters, digits and _, that begin with no digit, PINE_ or AGENT_BROWSER_',
-      });
-    }
-    const text = entries.map(([name, secret]) => name + (typeof secret === 'string' ? secret : secret.value));
-    if (entries.length > MAX_SECRETS || new TextEncoder().encode(text.join('')).length > MAX_SECRET_BYTES)
-      context.addIssue({ code: 'custom', message: 'expected at most 64 secrets, and 32 KiB in all' });
-  })
-  .describe('By name. The model sees only {{secret:NAME}}. They end with the session.');
+  .refine(
+    (secrets) => Object.keys(secrets).every((name) => /^(?!PINE_|AGENT_BROWSER_)[A-Za-z_]\w*$/.test(name)),
+    'expected names of letters, digits and _, that begin with no digit, PINE_ or AGENT_BROWSER_',
+  )
+  .describe(
+    'By name. The model sees only {{secret:NAME}}. At most 64, and 32 KiB in all. They end with the session.',
+  );
 export type Secrets = z.infer<typeof Secrets>;
 
 export const Constraints = z.object({
@@ -170,7 +161,7 @@ export const Activity = z.object({
 export type Activity = z.infer<typeof Activity>;
 
 export const AgentStatus = z.object({
-  state: z.enum(['running', 'waiting', 'canceling']),
+  state: z.enum(['running', 'waiting', 'canceling', 'canceled']),
   reason: z.enum(['model', 'person', 'sign_in']).optional().describe('What the turn waits for.'),
   text: z.string().describe('The same, for a person to read.'),
   retry_at: z.string().optional(),

@@ -17,7 +17,6 @@ export const AgentConfig = z.strictObject({
   context_tokens: z.int().min(12_000).default(128_000),
   max_output_tokens: z.int().min(256).default(8192),
   max_steps: z.int().min(1).default(200),
-  request_timeout_seconds: z.int().min(1).max(86_400).default(300),
   /** Whether the model takes images. */
   vision: z.boolean().default(true),
   /** Whether the feed carries a picture of the page after each change. */
