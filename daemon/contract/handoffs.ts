@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import type { Target } from './skill-steps.ts';
+
+/** An element as it was when it was used. */
+export interface Sighting {
+  /** Finds it again on the same page. */
+  target: Target;
+  /** The texts in and round it, any of which may turn out to be a parameter's value. */
+  around: {
+    own: Part[];
+    row: Part[];
+    row_depth?: number;
+    column?: string;
+    near?: string;
+    within: string[];
+  };
+  /** It is one of a list of like elements. */
+  repeated: boolean;
+  origin: string;
+}
+
+/** A text, and the tag and class of what holds it. */
+export interface Part {
+  text: string;
+  in: string;
+}
+
+/** What was entered. A secret has a number in place of its value; equal numbers are equal values. */
+export type Entry = { value: string } | { secret: number };
+
+export type Deed =
+  | { type: 'navigate'; url: string; by: 'address' | 'page' | 'history' }
+  | { type: 'click'; element: Sighting; button?: 'middle' | 'right'; count?: number; changed?: boolean }
+  | { type: 'hover'; element: Sighting }
+  | ({ type: 'fill'; element: Sighting; shown_in?: Sighting[] } & Entry)
+  | ({ type: 'type'; element?: Sighting; shown_in?: Sighting[] } & Entry)
+  | ({ type: 'select'; element: Sighting } & ({ values: string[] } | { secret: number }))
+  | { type: 'check'; element: Sighting; checked: boolean }
+  | { type: 'press'; element?: Sighting; key: string }
+  | { type: 'drag'; element: Sighting; to: Sighting }
+  | { type: 'upload'; element: Sighting; files: string[] }
+  | { type: 'read'; element: Sighting; value: string }
+  | { type: 'dialog'; accept: boolean; entry?: Entry }
+  | { type: 'wait'; text?: string; no_text?: string };
+
+/** Something that a person or a program did, with the tab and the page that it was done in. */
+export type RecordedAction = Deed & { at: string; tab: string; page_url: string };
+
+export const Handoff = z.object({
+  handoff_id: z.string(),
+  started_at: z.string(),
+  ended_at: z.string(),
+  controller_at_start: z.string(),
+  controller_at_end: z.string(),
+  action_count: z.int(),
+  partial: z.boolean().describe('Part of it could not be recorded, or it was too long.'),
+});
+export type Handoff = z.output<typeof Handoff>;
+
+const at = z.string();
+
+export const HandoffDetail = Handoff.extend({
+  start_url: z.string(),
+  current_url: z.string(),
+  nav: z.array(z.object({ at, url: z.string() })),
+  form_submit: z.array(
+    z.object({
+      at,
+      url: z.string(),
+      method: z.string(),
+      fields: z.array(
+        z.object({ name: z.string(), value: z.string().optional(), redacted: z.boolean().optional() }),
+      ),
+    }),
+  ),
+  xhr_submit: z.array(z.object({ at, url: z.string(), method: z.string() })),
+  clicked_action: z.array(
+    z.object({ at, url: z.string(), role: z.string().optional(), name: z.string().optional() }),
+  ),
+  actions: z
+    .array(z.looseObject({ type: z.string(), at }))
+    .describe('Everything in order, each with what finds its element again.'),
+});
+export type HandoffDetail = Omit<z.output<typeof HandoffDetail>, 'actions'> & { actions: RecordedAction[] };
+
+export const HandoffQuery = z.object({
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+  before: z.string().optional().describe("An earlier page's `next_before`."),
+});
+
+export const HandoffPage = z.object({
+  handoffs: z.array(Handoff).describe('Newest first.'),
+  next_before: z.string().describe('Empty on the last page.'),
+});
+export type HandoffPage = z.output<typeof HandoffPage>;

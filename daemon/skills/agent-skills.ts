@@ -1,0 +1,26 @@
+import type { RunSkill, Skill, SkillRun, SkillVersion } from '../contract/skills.ts';
+
+/** The secrets that were given to a session. */
+export interface SessionSecrets {
+  /** Every value by name, so that none gets into a draft or a report. */
+  values(): ReadonlyMap<string, string>;
+  /** Whether this secret may be typed into a page of this origin. */
+  allows(name: string, origin: string): boolean;
+}
+
+/** What an agent can do with skills. It never sees a draft. */
+export interface AgentSkills {
+  list(): SkillVersion[];
+  /** Throws skill-not-found or skill-not-active. */
+  read(name: string): Skill;
+  /** Secrets that the skill declares are taken from the session's, by name. */
+  runInTurn(
+    name: string,
+    request: Pick<RunSkill, 'params' | 'from_step'>,
+    signal: AbortSignal,
+  ): Promise<SkillRun>;
+  /** Page actions from now to `endTurn` are what `learn` uses. `continues` is for the answer to a question. */
+  beginTurn(turn: { goal: string; continues?: boolean }): void;
+  /** If a skill stopped and the turn then did its work, resolves with the repair as a draft. Never rejects. */
+  endTurn(outcome: { completed: boolean }): Promise<Skill | undefined>;
+}
