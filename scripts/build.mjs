@@ -39,9 +39,12 @@ await Promise.all([
     ...browser,
     format: 'esm',
     minify: true,
+    loader: { '.woff2': 'file' },
+    assetNames: '[name]',
     outdir: 'dist/web',
     tsconfig: 'daemon/web/tsconfig.json',
     entryPoints: present({
+      sdk: 'daemon/sdk/browser.ts',
       desktop: 'daemon/web/element/index.ts',
       console: 'daemon/web/console/main.tsx',
       login: 'daemon/web/login/main.ts',

@@ -1,0 +1,78 @@
+import { type Cli, COMPUTER_ARGUMENT, SESSION_ARGUMENT, splitSession, table } from './cli.ts';
+
+interface CreateFlags {
+  label?: string;
+  shellOnly?: boolean;
+  blind?: boolean;
+  cookieAccess?: boolean;
+  allowSite?: string[];
+}
+
+export function addSessionCommands(cli: Cli): void {
+  const session = cli.program.command('session').description('create, list and destroy sessions');
+
+  session
+    .command('create')
+    .description('create a session and print its name; --json also gives its ps_ token')
+    .argument('<session>', 'COMPUTER/SESSION, or COMPUTER alone for a picked name')
+    .argument('[url]', 'its first page')
+    .option('--label <text>', 'free text for people')
+    .option('--shell-only', 'no window')
+    .option('--blind', 'a window that only a person uses')
+    .option('--cookie-access', 'let CDP clients export and clear the whole cookie jar')
+    .option('--allow-site <site>', 'open only this site; may be repeated', (site, sites: string[] = []) => [
+      ...sites,
+      site,
+    ])
+    .action(async (reference: string, url: string | undefined, flags: CreateFlags) => {
+      const [computer, name] = reference.includes('/') ? splitSession(reference) : [reference];
+      const creating = cli.client().computer(computer).sessions.create({
+        name,
+        url,
+        label: flags.label,
+        browser: !flags.shellOnly,
+        blind: flags.blind,
+        cookie_access: flags.cookieAccess,
+        allowed_sites: flags.allowSite,
+      });
+      const { info } = await cli.progress('Opening', creating);
+      cli.print(info, `${computer}/${info.name}`);
+    });
+
+  session
+    .command('list')
+    .alias('ls')
+    .description("list a Computer's sessions")
+    .argument(...COMPUTER_ARGUMENT)
+    .action(async (computer: string) => {
+      const sessions = await cli.client().computer(computer).sessions.list();
+      const rows = sessions.map(({ name, kind, last_active_at, label }) => [
+        name,
+        kind,
+        last_active_at,
+        label,
+      ]);
+      const none = `No sessions. Make one: conifer session create ${computer}`;
+      cli.print(sessions, rows.length ? table(['NAME', 'KIND', 'LAST ACTIVE', 'LABEL'], rows) : none);
+    });
+
+  session
+    .command('destroy')
+    .aliases(['delete', 'rm'])
+    .description('end a session; a new one of its name gets its files back')
+    .argument(...SESSION_ARGUMENT)
+    .option('--clean', 'also remove its files and agent history')
+    .action(async (reference: string, { clean }: { clean?: boolean }) => {
+      await cli.session(reference).destroy({ clean });
+      cli.print({ name: reference, destroyed: true }, `Destroyed ${reference}.`);
+    });
+
+  session
+    .command('token')
+    .description('print a new ps_ token, good for this session alone')
+    .argument(...SESSION_ARGUMENT)
+    .action(async (reference: string) => {
+      const token = await cli.session(reference).createToken();
+      cli.print({ token }, token);
+    });
+}

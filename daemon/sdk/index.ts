@@ -1,0 +1,30 @@
+import { defaultHome, socketPath } from '../contract/home.ts';
+import { Conifer } from './conifer.ts';
+import { NodeTransport } from './node-transport.ts';
+
+export * from './exports.ts';
+export { DaemonUnreachable } from './node-transport.ts';
+
+export interface ConnectOptions {
+  /** The daemon's home, for its unix socket. By default `CONIFER_HOME`, or `~/.conifer`. */
+  home?: string;
+  /** The daemon's TCP address, in place of the socket. By default `CONIFER_URL`. */
+  url?: string;
+  /** Needed over TCP. By default `CONIFER_TOKEN`. */
+  token?: string;
+}
+
+/**
+ * Makes a client. Nothing is sent until the first call.
+ * @example
+ * const conifer = connect(); // the daemon of this user
+ * const remote = connect({ url: 'https://conifer.example.com', token: 'pk_…' });
+ */
+export function connect({ home, url, token = process.env.CONIFER_TOKEN }: ConnectOptions = {}): Conifer {
+  const remote = url ?? (home ? undefined : process.env.CONIFER_URL);
+  if (remote && !(/^https?:\/\//.test(remote) && URL.canParse(remote))) {
+    throw new TypeError(`"${remote}" is not a daemon's URL. Write one like http://127.0.0.1:7420.`);
+  }
+  const address = remote ? { url: new URL(remote) } : { socketPath: socketPath(home ?? defaultHome()) };
+  return new Conifer(new NodeTransport(address, token));
+}

@@ -1,0 +1,46 @@
+import type { Database } from 'better-sqlite3';
+
+/**
+ * Step N takes a home from format N to N + 1. A released step is never edited: a change to the
+ * tables, or to any file of a home, is a new step.
+ */
+const steps = [
+  `CREATE TABLE installation (id TEXT NOT NULL) STRICT;
+   INSERT INTO installation VALUES (lower(hex(randomblob(8))));
+
+   CREATE TABLE computers (
+     id TEXT PRIMARY KEY,
+     name TEXT NOT NULL UNIQUE,
+     persistent INTEGER NOT NULL,
+     wanted TEXT NOT NULL,
+     idle_timeout_seconds INTEGER,
+     created_at TEXT NOT NULL
+   ) STRICT;
+
+   CREATE TABLE keys (
+     id TEXT PRIMARY KEY,
+     hash TEXT NOT NULL UNIQUE,
+     name TEXT NOT NULL,
+     created_at TEXT NOT NULL,
+     expires_at TEXT
+   ) STRICT;
+
+   CREATE TABLE computer_tokens (
+     hash TEXT PRIMARY KEY,
+     computer_id TEXT NOT NULL REFERENCES computers (id) ON DELETE CASCADE
+   ) STRICT;`,
+];
+
+export function migrate(db: Database): void {
+  const found = Number(db.pragma('user_version', { simple: true }));
+  if (found > steps.length) {
+    throw new Error(
+      `${db.name} is in format ${found}, from a newer Conifer; this one reads up to ${steps.length}. Upgrade Conifer.`,
+    );
+  }
+  if (found === steps.length) return;
+  db.transaction(() => {
+    for (const step of steps.slice(found)) db.exec(step);
+    db.pragma(`user_version = ${steps.length}`);
+  })();
+}
