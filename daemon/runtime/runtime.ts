@@ -1,6 +1,16 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Logger } from 'pino';
+import type { Config } from '../contract/config/index.ts';
 import type { NetworkConfig } from '../contract/config/runtime.ts';
 import type { Finding } from '../contract/doctor.ts';
+
+export interface RuntimeOptions {
+  home: string;
+  /** Marks what this home's daemon makes outside the home. */
+  installationId: string;
+  config: Config;
+  log: Logger;
+}
 
 /** Makes sandboxes. Nothing above this folder knows which implementation it holds. */
 export interface Runtime {

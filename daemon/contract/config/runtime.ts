@@ -16,7 +16,10 @@ export type NetworkConfig = z.output<typeof NetworkConfig>;
 export const NetworkOverride = z.strictObject(network).partial();
 
 export const runtimeConfig = {
-  bubblewrap: z.strictObject({}),
+  bubblewrap: z.strictObject({
+    /** The browser's executable, where it is in none of the usual places. */
+    chromium: z.string().startsWith('/', { error: 'expected an absolute path' }).optional(),
+  }),
   docker: z.strictObject({}),
   resources: z.strictObject({}),
 };

@@ -1,0 +1,70 @@
+import { readFileSync } from 'node:fs';
+import type { NetworkConfig } from '../contract/config/runtime.ts';
+
+/** Link-local holds most clouds' metadata services; the two single addresses are Azure's and Alibaba's. */
+const NEVER = [
+  '0.0.0.0/8',
+  '127.0.0.0/8',
+  '169.254.0.0/16',
+  '168.63.129.16',
+  '100.100.100.200',
+  '224.0.0.0/3',
+];
+const PRIVATE = [
+  '10.0.0.0/8',
+  '100.64.0.0/10',
+  '172.16.0.0/12',
+  '192.0.0.0/24',
+  '192.168.0.0/16',
+  '198.18.0.0/15',
+];
+
+/** How a Computer's network is joined to the host's. */
+export interface Uplink {
+  /** The ranges that the link itself uses, where the host and other Computers may be. */
+  subnets: string[];
+  resolvers: string[];
+  /** The address that leads to the host's loopback, if the link has one. */
+  host?: string;
+}
+
+/** Every IPv4 address of the host. `os.networkInterfaces` would omit those of links with no carrier. */
+export function hostAddresses(): string[] {
+  const routes = readFileSync('/proc/net/fib_trie', 'utf8').split('|-- ');
+  const local = routes.flatMap((leaf) => {
+    const length = /\/(\d+) host LOCAL/.exec(leaf)?.[1];
+    return length ? [`${leaf.slice(0, leaf.indexOf('\n'))}/${length}`] : [];
+  });
+  return [...new Set(local)];
+}
+
+/** The nftables script for a Computer's namespace. It replaces an earlier one in a single step. */
+export function firewallRules({ access, host_ports }: NetworkConfig, uplink: Uplink): string {
+  const closed = [...NEVER, ...uplink.subnets, ...hostAddresses(), ...(access === 'public' ? PRIVATE : [])];
+  const waysOut = [
+    ...uplink.resolvers.map((address) => `ip daddr ${address} meta l4proto { tcp, udp } th dport 53 accept`),
+    ...(uplink.host ? host_ports.map((port) => `ip daddr ${uplink.host} tcp dport ${port} accept`) : []),
+    'ip daddr != @closed accept',
+  ];
+  return `table inet conifer
+delete table inet conifer
+table inet conifer {
+  set closed {
+    type ipv4_addr; flags interval; auto-merge
+    elements = { ${closed.join(', ')} }
+  }
+  chain output {
+    type filter hook output priority filter; policy drop
+    oifname "lo" accept
+    ${access === 'none' ? '' : waysOut.join('\n    ')}
+    meta l4proto tcp reject with tcp reset
+    reject
+  }
+  chain input {
+    type filter hook input priority filter; policy drop
+    iifname "lo" accept
+    ct state established,related accept
+  }
+}
+`;
+}

@@ -1,0 +1,7 @@
+import { BubblewrapRuntime } from './bubblewrap/runtime.ts';
+import type { Runtime, RuntimeOptions } from './runtime.ts';
+
+/** The runtime that the config names. */
+export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
+  return new BubblewrapRuntime(options);
+}
