@@ -1,0 +1,91 @@
+import type { Obstacle } from '../shapes.ts';
+import { notReady, unfit } from './aim.ts';
+import { isEditor, isTextField } from './fields.ts';
+import { collapse } from './names.ts';
+import { registry } from './registry.ts';
+import { focusedElement, lineageOf } from './tree.ts';
+
+/** Inputs that are set through a picker, each with an example of its value. */
+const PICKED: Record<string, string> = {
+  color: '#336699',
+  date: '2031-04-25',
+  'datetime-local': '2031-04-25T14:30',
+  month: '2031-04',
+  range: '50, within its range and step',
+  time: '14:30',
+  week: '2031-W17',
+};
+
+function announce(element: Element): void {
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+function hasFocus(element: Element): boolean {
+  const focused = focusedElement();
+  if (!focused) return false;
+  return lineageOf(focused).includes(element) || (isEditor(focused) && focused.contains(element));
+}
+
+/** `keep` leaves the caret of a focused element alone, and otherwise puts it at the end. */
+export function focus(element: Element, selection: 'all' | 'keep'): Obstacle | undefined {
+  if (selection === 'keep' && hasFocus(element)) return undefined;
+  const host = isEditor(element) ? lineageOf(element).findLast(isEditor) : element;
+  (host as HTMLElement).focus();
+  if (!hasFocus(element)) return notReady('does not take the focus');
+  if (isTextField(element)) element.select();
+  else if (isEditor(element)) getSelection()?.selectAllChildren(element);
+  else return undefined;
+  // Unlike setSelectionRange, this also works in email and number inputs.
+  if (selection === 'keep') getSelection()?.modify('move', 'forward', 'documentboundary');
+  return undefined;
+}
+
+/** Readies a field to have its text replaced. Returns false if it is of a kind that was set here and now. */
+export function beginFill(element: Element, text: string): boolean | Obstacle {
+  const example =
+    element instanceof HTMLInputElement && (element.type === 'number' ? '42' : PICKED[element.type]);
+  if (!example) return focus(element, 'all') ?? true;
+  const trial = element.cloneNode() as HTMLInputElement;
+  const value = text.trim();
+  trial.value = value;
+  const taken =
+    trial.value.toLowerCase() === value.toLowerCase() || (element.type === 'datetime-local' && trial.value);
+  if (!taken) return unfit(`can't hold that text. It takes a value such as ${example}`);
+  if (element.type === 'number') return focus(element, 'all') ?? true;
+  element.focus();
+  element.value = value;
+  announce(element);
+  return false;
+}
+
+/** Inserts in this document only. Key events would go to whichever frame had the focus by then. */
+export function insertSecret(text: string): Obstacle | undefined {
+  const field = focusedElement();
+  if (!field || !(isTextField(field) || isEditor(field))) return notReady('lost the focus');
+  registry.secretFields.add(field);
+  document.execCommand('insertText', false, text);
+  return undefined;
+}
+
+/** Returns the labels chosen. */
+export function choose(select: HTMLSelectElement, values: string[]): string[] | Obstacle {
+  if (!select.multiple && values.length !== 1) return unfit('takes exactly one value');
+  const options = [...select.options];
+  const chosen: HTMLOptionElement[] = [];
+  for (const [index, value] of values.entries()) {
+    const label = collapse(value);
+    const option =
+      options.find((option) => collapse(option.label) === label) ??
+      options.find((option) => option.value === value) ??
+      options.find((option) => collapse(option.label).toLowerCase() === label.toLowerCase());
+    const which = values.length > 1 ? `value ${index + 1}` : 'that value';
+    if (!option) return { obstacle: 'element-not-found', reason: `has no option for ${which}` };
+    if (option.matches(':disabled')) return notReady(`has its option for ${which} disabled`);
+    chosen.push(option);
+  }
+  select.focus();
+  for (const option of options) option.selected = chosen.includes(option);
+  announce(select);
+  return chosen.map(({ label }) => label);
+}

@@ -1,0 +1,196 @@
+import type { Line } from '../shapes.ts';
+import { isEditor, isFileInput, isSecret, shownValue, stateOf } from './fields.ts';
+import { collapse, isInline, labelOf, nameOf, proseOf } from './names.ts';
+import { refOf } from './refs.ts';
+import { ariaRole, CELLS, CONTROLS, GROUPS, invitesClick, roleOf, scrolls, showsPointer } from './roles.ts';
+import { childrenOf, isFolded } from './tree.ts';
+
+/** Beyond this a name is cut when shown, so the content that made it is listed as well. */
+const LONG_NAME = 120;
+/** Groups that say nothing without a name, and those that say nothing round a single line. */
+const NEED_NAME = new Set(['form', 'region', 'group', 'img', 'tabpanel']);
+const NEED_SEVERAL = new Set(['listitem', 'article']);
+/** Groups whose first text goes on their own line. */
+const LED_BY_TEXT = new Set(['heading', 'row', 'listitem', 'alert', 'status', 'tooltip']);
+
+interface Context {
+  depth: number;
+  /** An ancestor shows the pointer, so a descendant that does is nothing new. */
+  pointer: boolean;
+  /** A row's text runs on, across blocks. */
+  inRow: boolean;
+}
+
+/** The line for one element, whatever it is. */
+export function lineOf(element: Element, role = roleOf(element), depth = 0): Line {
+  const name = nameOf(element, role);
+  const line: Line = { depth, role: role || 'text', name, ref: refOf(element, name) };
+  const state = stateOf(element, role);
+  const value = shownValue(element);
+  if (state) line.state = state;
+  if (value) line.value = value;
+  if (element instanceof HTMLAnchorElement) line.url = element.href;
+  if (element instanceof HTMLSelectElement) line.options = [...element.options].map(({ label }) => label);
+  if (!name) line.hint = hintOf(element);
+  return line;
+}
+
+function hintOf(element: Element): string | undefined {
+  const id = element.getAttribute('name') || element.getAttribute('id');
+  if (id) return id;
+  const icon = element.querySelector(':scope > svg, :scope > i');
+  return (icon?.getAttribute('class') ?? element.getAttribute('class'))?.trim() || undefined;
+}
+
+/** Styled checkboxes and file pickers hide the input and show its label. */
+export function isShownByLabel(control: Element): boolean {
+  const picked = isFileInput(control) || control.matches('input:is([type="checkbox"], [type="radio"])');
+  return picked && !control.checkVisibility({ visibilityProperty: true });
+}
+
+class Outliner {
+  readonly lines: Line[] = [];
+  private text = '';
+  /** Bars between cells, written only if more text follows. */
+  private bars = '';
+
+  constructor(private readonly limit: number) {}
+
+  visit(element: Element, context: Context): void {
+    const style = getComputedStyle(element);
+    if (isFolded(element, style) || element.hasAttribute('inert')) return;
+    const block = !isInline(style) || element.localName === 'br';
+    const breaks =
+      block && !context.inRow && (element.localName === 'br' || !style.display.startsWith('inline'));
+    if (breaks) this.flush(context.depth);
+    else if (block) this.text += ' ';
+
+    const pointer = showsPointer(style);
+    const inner = pointer === context.pointer ? context : { ...context, pointer };
+    const role = ariaRole(element);
+    if (style.visibility !== 'visible') this.children(element, inner, false);
+    else if (CONTROLS.has(role)) this.control(element, role, inner);
+    else if (invitesClick(element, pointer && !context.pointer))
+      this.group(element, role || 'clickable', inner, true);
+    else if (scrolls(element, style) && element !== document.body)
+      this.group(element, role || 'scrollable', inner, true);
+    else if (GROUPS.has(role)) this.group(element, role, inner, false);
+    else if (element instanceof HTMLLabelElement && element.control)
+      this.label(element, element.control, inner);
+    else if (element.localName === 'pre' && !element.querySelector('a, button, input'))
+      this.verbatim(element, inner);
+    else this.children(element, inner);
+
+    if (breaks) this.flush(context.depth);
+    else if (block) this.text += ' ';
+  }
+
+  flush(depth: number): void {
+    const name = this.text && collapse(this.text);
+    if (name && name !== '|') this.lines.push({ depth, role: 'text', name });
+    this.text = this.bars = '';
+  }
+
+  private children(element: Element, context: Context, withText = true): void {
+    for (const child of childrenOf(element)) {
+      if (this.lines.length >= this.limit) return;
+      if (child instanceof Element) {
+        const before = this.lines.length;
+        this.visit(child, context);
+        if (!context.inRow || !CELLS.has(ariaRole(child))) continue;
+        if (this.lines.length === before) this.bars += ' | ';
+        else this.flush(context.depth);
+      } else if (withText && child instanceof Text) {
+        if (this.bars && child.data.trim()) {
+          this.text += this.bars;
+          this.bars = '';
+        }
+        this.text += child.data;
+      }
+    }
+  }
+
+  /** Adds the line, and the element's content below it. Returns where that content starts. */
+  private nest(line: Line, element: Element, context: Context): number {
+    this.flush(context.depth);
+    const start = this.lines.push(line);
+    const depth = context.depth + 1;
+    this.children(element, { depth, pointer: context.pointer, inRow: line.role === 'row' });
+    this.flush(depth);
+    return start;
+  }
+
+  /** Drops lines from `start` on that only repeat a name. */
+  private dropEchoes(start: number, name: string): void {
+    if (name.length > LONG_NAME) return;
+    for (const line of this.lines.splice(start))
+      if (line.ref || !name.includes(line.name)) this.lines.push(line);
+  }
+
+  private control(element: Element, role: string, context: Context): void {
+    const line = lineOf(element, role, context.depth);
+    if (!element.firstChild || isEditor(element) || isSecret(element)) {
+      this.flush(context.depth);
+      this.lines.push(line);
+      return;
+    }
+    const start = this.nest(line, element, { ...context, pointer: true });
+    this.dropEchoes(start, line.name);
+    if (this.lines.length > start) line.hint = undefined;
+  }
+
+  private label(label: Element, control: Element, context: Context): void {
+    this.flush(context.depth);
+    const start = this.lines.length;
+    const standsIn = isShownByLabel(control);
+    if (standsIn) this.lines.push(lineOf(control, ariaRole(control), context.depth));
+    this.children(label, { ...context, pointer: true });
+    this.flush(context.depth);
+    if (standsIn || control.checkVisibility()) this.dropEchoes(start, nameOf(control));
+  }
+
+  private verbatim(element: Element, { depth }: Context): void {
+    this.flush(depth);
+    const name = proseOf(element);
+    if (name) this.lines.push({ depth, role: 'text', name });
+  }
+
+  private group(element: Element, role: string, context: Context, withRef: boolean): void {
+    const name = labelOf(element);
+    if (!withRef && !name && NEED_NAME.has(role)) {
+      this.children(element, context);
+      return;
+    }
+    const line: Line = { depth: context.depth, role, name };
+    if (withRef) line.ref = refOf(element);
+    const state = stateOf(element, role);
+    if (state) line.state = state;
+    if (role === 'progressbar' || role === 'meter') line.value = shownValue(element);
+    const start = this.nest(line, element, context);
+    if (name) this.dropEchoes(start, name);
+
+    const first = this.lines[start];
+    const count = this.lines.length - start;
+    const wrapsOne = count === 1 && (withRef ? role === 'clickable' && first?.ref : NEED_SEVERAL.has(role));
+    if (name || line.value) return;
+    if (first && wrapsOne) {
+      first.depth = line.depth;
+      this.lines.splice(start - 1, 1);
+    } else if (first?.role === 'text' && (withRef || LED_BY_TEXT.has(role))) {
+      if (withRef && first.name.length > LONG_NAME) return;
+      line.name = first.name;
+      this.lines.splice(start, 1);
+    } else if (!first && withRef) {
+      line.name = nameOf(element);
+      if (!line.name) line.hint = hintOf(element);
+    } else if (!first) this.lines.pop();
+  }
+}
+
+/** The outline of an element. It stops soon after `limit` lines. */
+export function outlineOf(root: Element, limit: number): Line[] {
+  const outliner = new Outliner(limit);
+  outliner.visit(root, { depth: 0, pointer: false, inRow: false });
+  outliner.flush(0);
+  return outliner.lines;
+}

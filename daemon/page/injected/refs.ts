@@ -1,0 +1,53 @@
+import { isEditor } from './fields.ts';
+import { nameOf } from './names.ts';
+import { registry } from './registry.ts';
+
+const ROWS = 'tr, li, [role="row"], [role="listitem"]';
+
+/** The first words of the element's row, which tell one "Remove" from the next. */
+function rowKey(element: Element): string {
+  const row = element.closest(ROWS);
+  if (!row) return '';
+  const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+  for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+    const words = text.nodeValue?.trim();
+    if (words) return text.parentElement && isEditor(text.parentElement) ? '' : words;
+  }
+  return '';
+}
+
+/** Frameworks reuse a node for other content, so a ref holds only while the node says the same. */
+export function identityOf(element: Element, name = nameOf(element)): string {
+  return `${name}\n${rowKey(element)}`;
+}
+
+export function refOf(element: Element, name?: string): string {
+  const identity = identityOf(element, name);
+  const known = registry.byElement.get(element);
+  if (known?.identity === identity) return known.ref;
+  const binding = { ref: `${registry.prefix}${++registry.count}`, element: new WeakRef(element), identity };
+  registry.byElement.set(element, binding);
+  registry.byRef.set(binding.ref, binding);
+  registry.collected.register(element, binding.ref);
+  return binding.ref;
+}
+
+export function lookUp(ref: string): Element | undefined {
+  const element = registry.byRef.get(ref)?.element.deref();
+  return element?.isConnected ? element : undefined;
+}
+
+export function elementOf(ref: string): Element {
+  const element = lookUp(ref);
+  if (!element) throw new Error('stale-ref');
+  return element;
+}
+
+/** Lets a ref follow its element through a change that acting on it caused, such as Follow to Unfollow. */
+export function renew(ref: string): void {
+  const binding = registry.byRef.get(ref);
+  const element = lookUp(ref);
+  if (!binding || !element) return;
+  binding.identity = identityOf(element);
+  registry.byElement.set(element, binding);
+}

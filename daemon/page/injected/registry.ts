@@ -1,0 +1,28 @@
+export interface Binding {
+  ref: string;
+  element: WeakRef<Element>;
+  /** What the element said when it was shown under this ref. */
+  identity: string;
+}
+
+function create() {
+  const byRef = new Map<string, Binding>();
+  return {
+    /** Marks this document's refs. The daemon never gives one out twice. */
+    prefix: '',
+    count: 0,
+    byRef,
+    byElement: new WeakMap<Element, Binding>(),
+    collected: new FinalizationRegistry<string>((ref) => byRef.delete(ref)),
+    closedRoots: new WeakMap<Element, ShadowRoot>(),
+    /** Elements that listen for clicks. */
+    listening: new WeakSet<Node>(),
+    secretFields: new WeakSet<Element>(),
+  };
+}
+
+// Separately bundled scripts share the isolated world, so they share this through its global object.
+const world = globalThis as { conifer?: ReturnType<typeof create> };
+world.conifer ??= create();
+
+export const registry = world.conifer;

@@ -1,0 +1,31 @@
+import type { Direction, Scrolled } from '../shapes.ts';
+import { elementAt, lineageOf } from './tree.ts';
+
+function room(element: Element, vertical: boolean): number {
+  return vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+}
+
+/** Scrolls the nearest box round `from` that can scroll. Without it, the page, or else the pane in its middle. */
+export function scrollFrom(
+  from: Element | undefined,
+  direction: Direction,
+  pixels: number | undefined,
+): Scrolled {
+  const vertical = direction === 'up' || direction === 'down';
+  const sign = direction === 'up' || direction === 'left' ? -1 : 1;
+  const page = document.scrollingElement ?? document.documentElement;
+  const start =
+    from ?? (room(page, vertical) > 1 ? page : (elementAt(innerWidth / 2, innerHeight / 2) ?? page));
+  const canScroll = (element: Element) =>
+    room(element, vertical) > 1 &&
+    /auto|scroll/.test(getComputedStyle(element)[vertical ? 'overflowY' : 'overflowX']);
+  const box = lineageOf(start).find(canScroll) ?? page;
+  const position = () => (vertical ? box.scrollTop : box.scrollLeft);
+  const before = position();
+  const distance = sign * (pixels ?? 0.8 * (vertical ? box.clientHeight : box.clientWidth));
+  box.scrollBy({ [vertical ? 'top' : 'left']: distance, behavior: 'instant' });
+  return {
+    moved: Math.round(Math.abs(position() - before)),
+    remaining: Math.round(Math.abs(sign < 0 ? position() : room(box, vertical) - position())),
+  };
+}

@@ -1,0 +1,49 @@
+import type { Target } from '../../contract/page.ts';
+import { collapse, labelsOf, nameOf, textOf } from './names.ts';
+import { isShownByLabel } from './outline.ts';
+import { ariaRole, CONTROLS, roleOf } from './roles.ts';
+import { elementsIn, isVisible, lineageOf, shadowOf } from './tree.ts';
+
+export function isShown(element: Element): boolean {
+  return isVisible(element) || (isShownByLabel(element) && labelsOf(element).some(isVisible));
+}
+
+function bySelector(selector: string): Element[] {
+  const roots = [document, ...elementsIn().flatMap((element) => shadowOf(element) ?? [])];
+  return roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+const innermost = (elements: Element[]) => {
+  const outer = new Set(elements.flatMap((element) => lineageOf(element).slice(1)));
+  return elements.filter((element) => !outer.has(element));
+};
+
+function byName(name: string, role: string | undefined): Element[] {
+  const wanted = collapse(name).toLowerCase();
+  const all = elementsIn();
+  const called = (element: Element) => nameOf(element).toLowerCase() === wanted;
+  if (role) return innermost(all.filter((element) => hasRole(element, role) && called(element)));
+  const controls = all.filter((element) => CONTROLS.has(ariaRole(element)) && called(element));
+  if (controls.some(isShown)) return innermost(controls);
+  const squeezed = wanted.replaceAll(' ', '');
+  // The test on textContent is cheap, and spares most elements the walk that textOf makes.
+  const says = (element: Element) =>
+    element.textContent.replace(/\s+/g, '').toLowerCase().includes(squeezed) &&
+    textOf(element).toLowerCase() === wanted;
+  const labelled = (element: Element) => element.matches('[aria-label], [title], [alt]') && called(element);
+  return innermost([
+    ...new Set([...controls, ...all.filter((element) => says(element) || labelled(element))]),
+  ]);
+}
+
+function hasRole(element: Element, role: string): boolean {
+  return (CONTROLS.has(role) ? ariaRole(element) : roleOf(element)) === role;
+}
+
+/** What a target names in this document, shown or not. */
+export function matching({ selector, name, role }: Target): Element[] {
+  const wanted = role?.toLowerCase();
+  if (name !== undefined) return byName(name, wanted);
+  const found = selector === undefined ? elementsIn() : bySelector(selector);
+  return wanted ? found.filter((element) => hasRole(element, wanted)) : found;
+}

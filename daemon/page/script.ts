@@ -1,0 +1,57 @@
+import type { Target } from '../contract/page.ts';
+import type { Aim, AimOptions, Box, Direction, Line, Obstacle, Point, Scrolled } from './shapes.ts';
+
+export interface Inspection {
+  line: Line;
+  shown: boolean;
+  checked?: boolean | 'mixed';
+  fileInput?: { multiple: boolean };
+}
+
+export interface Viewport extends Box {
+  scale: number;
+  pageHeight: number;
+  title: string;
+}
+
+/** The script that the daemon keeps in each frame. A null ref means the whole document. */
+export interface PageScript {
+  /** Returns the document's origin. */
+  start(prefix: string): string;
+  /** Takes what only CDP can find: closed shadow roots, and elements that listen for clicks. */
+  learn(...nodes: unknown[]): void;
+  closedRootCount(): number;
+  refOf(element: unknown): string;
+  elementOf(ref: string): unknown;
+
+  outline(ref: string | null, limit: number): { title: string; lines: Line[] };
+  prose(ref: string | null): string;
+  /** Hidden matches count only if no match is shown. */
+  search(target: Target, limit: number): { lines: Line[]; count: number; shown: boolean } | 'bad-selector';
+  inspect(ref: string): Inspection | Obstacle;
+  checked(ref: string): Inspection['checked'];
+  focused(): Line | undefined;
+  holds(ref: string, text: string): boolean;
+  viewport(): Viewport;
+
+  aim(ref: string, options: AimOptions): Promise<Aim | Obstacle>;
+  /** Carries a point out of the frame whose element this is, if nothing covers it here. */
+  passThrough(ref: string, point: Point, guard: boolean): Point | Obstacle;
+  outOfFrame(ref: string, point: Point): Point;
+  /** Whether the guard swallowed a click. */
+  disarm(): boolean;
+  boxOf(ref: string): Box;
+  /** Waits for queued tasks and some animation frames, and then renews the ref. */
+  settle(ref: string | null, frames: number): Promise<void>;
+
+  scrollTo(ref: string): void;
+  scroll(ref: string | null, direction: Direction, pixels: number | null): Scrolled;
+  focus(ref: string): Obstacle | undefined;
+  beginFill(ref: string, text: string): boolean | Obstacle;
+  insertSecret(text: string): Obstacle | undefined;
+  choose(ref: string, values: string[]): string[] | Obstacle;
+
+  shownTexts(): string[];
+  blank(indexes: number[]): void;
+  unblank(): void;
+}

@@ -1,0 +1,59 @@
+// What passes between the daemon and its script in a page.
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+/** One line of an outline. Nothing in it is cut yet, since secrets must be redacted first. */
+export interface Line {
+  depth: number;
+  /** `text` for plain text. */
+  role: string;
+  name: string;
+  ref?: string;
+  state?: string;
+  value?: string;
+  url?: string;
+  options?: string[];
+  /** An id or class, for a control that has no name. */
+  hint?: string;
+}
+
+/** Why an element can't take an action. The first three may pass with time. */
+export interface Obstacle {
+  obstacle: 'target-not-ready' | 'target-covered' | 'element-not-found' | 'stale-ref' | 'invalid-field';
+  /** Completes a sentence whose subject is the element. */
+  reason: string;
+  /** What covers it, or what it has become. */
+  other?: Line;
+}
+
+export interface AimOptions {
+  /** What the element must be able to take. */
+  need: 'hover' | 'click' | 'text' | 'choice';
+  /** Centre it even if it seems to be in view: a frame can't see what hides it. */
+  centre?: boolean;
+  /** Stop pointer presses that land elsewhere, until `disarm` is called. */
+  guard?: boolean;
+}
+
+export interface Aim extends Point {
+  scrolled: boolean;
+}
+
+export type Direction = 'up' | 'down' | 'left' | 'right';
+
+export interface Scrolled {
+  moved: number;
+  remaining: number;
+}
+
+export function isObstacle(value: unknown): value is Obstacle {
+  return typeof value === 'object' && value !== null && 'obstacle' in value;
+}
