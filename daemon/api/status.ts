@@ -13,7 +13,7 @@ export const statusRoutes = [
       version: daemon.version,
       url: daemon.url,
       public_url: daemon.config.public_url ?? null,
-      runtime: daemon.runtime,
+      runtime: daemon.runtime.name,
       pid: process.pid,
       ...(await daemon.load.read()),
     }),

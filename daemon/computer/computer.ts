@@ -1,0 +1,279 @@
+import { EventEmitter } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { ComputerInfo, ComputerState } from '../contract/computers.ts';
+import { ConiferError, messageOf } from '../contract/errors.ts';
+import { Artifacts } from '../files/artifacts.ts';
+import { removeTree } from '../files/remove-tree.ts';
+import { ArtifactRecords } from '../store/artifacts.ts';
+import type { ComputerRecord } from '../store/computers.ts';
+import { IdleTimer } from './idle-timer.ts';
+import { type Layout, layoutOf } from './layout.ts';
+import { assertRoomFor } from './room.ts';
+import type { Services } from './services.ts';
+import { Sessions } from './sessions.ts';
+import { Workstation } from './workstation.ts';
+
+/** One Computer and its life cycle. Changes of state run one after another, and repeating one is harmless. */
+export class Computer extends EventEmitter<{ state: [] }> {
+  readonly id: string;
+  readonly name: string;
+  readonly layout: Layout;
+  readonly log: Logger;
+  readonly sessions = new Sessions(this);
+  readonly artifacts: Artifacts;
+  readonly idle = new IdleTimer(
+    () => this.phase === 'paused' || this.sessions.list().some((session) => session.busy),
+    () => this.inBackground('it was idle; stopping', this.stop()),
+  );
+
+  private phase: Exclude<ComputerState, 'recovering'> = 'stopped';
+  private running?: { workstation: Workstation; since: Date };
+  private lastError: string | null = null;
+  private changes: Promise<unknown> = Promise.resolve();
+  /** Aborts when the daemon shuts down or the Computer is deleted: nothing starts after that. */
+  private readonly retiring = new AbortController();
+
+  constructor(
+    private record: ComputerRecord,
+    readonly services: Services,
+  ) {
+    super();
+    const { home, store, config, log } = services;
+    this.setMaxListeners(0);
+    this.id = record.id;
+    this.name = record.name;
+    this.layout = layoutOf(home, record.id);
+    this.log = log.child({ computer: record.name });
+    const records = new ArtifactRecords(store.db, record.id);
+    this.artifacts = new Artifacts({ dir: this.layout.artifacts, records, config, log: this.log });
+  }
+
+  get state(): ComputerState {
+    return this.phase === 'running' && this.workstation.mending ? 'recovering' : this.phase;
+  }
+
+  get workstation(): Workstation {
+    if (this.running) return this.running.workstation;
+    throw this.stopped();
+  }
+
+  describe(): ComputerInfo {
+    const { id, name, persistent, created_at, idle_timeout_seconds } = this.record;
+    return {
+      id,
+      name,
+      state: this.state,
+      persistent,
+      sessions: this.sessions.list().length,
+      idle_timeout_seconds: idle_timeout_seconds ?? this.services.config.idle_timeout_seconds,
+      created_at,
+      started_at: this.running?.since.toISOString() ?? null,
+      last_error: this.lastError,
+    };
+  }
+
+  assertRunning(): void {
+    if (this.phase === 'running') return;
+    if (this.phase === 'starting')
+      throw new ConiferError('sandbox-not-ready', `${this.name} is starting. Try again.`);
+    if (this.phase !== 'paused') throw this.stopped();
+    throw new ConiferError(
+      'computer-paused',
+      `${this.name} is paused. Run: conifer computer resume ${this.name}`,
+    );
+  }
+
+  issueToken(): string {
+    if (this.record.wanted !== 'running') throw this.stopped();
+    return this.services.tokens.issueComputerToken(this.id);
+  }
+
+  noteWork(): void {
+    this.idle.renew();
+  }
+
+  setIdleTimeout(seconds: number): void {
+    this.save({ idle_timeout_seconds: seconds });
+    if (this.running) this.idle.set(seconds);
+  }
+
+  async pids(): Promise<number[]> {
+    return (await this.running?.workstation.machine.pids()) ?? [];
+  }
+
+  start(): Promise<void> {
+    return this.change(() => (this.running ? this.thaw() : this.boot()));
+  }
+
+  stop(): Promise<void> {
+    return this.change(async () => {
+      this.save({ wanted: 'stopped' });
+      await this.halt();
+      await this.forget();
+    });
+  }
+
+  pause(): Promise<void> {
+    return this.change(async () => {
+      if (this.phase === 'paused') return;
+      await this.workstation.machine.pause();
+      this.enter('paused');
+    });
+  }
+
+  resume(): Promise<void> {
+    return this.change(() => this.thaw());
+  }
+
+  /** Resolves when the changes of state that were asked for so far are over. */
+  async settled(): Promise<void> {
+    await this.changes;
+  }
+
+  /** At the daemon's start: goes on from where the last daemon was, however that ended. */
+  restore(): void {
+    const resumes = this.record.persistent && this.record.wanted === 'running';
+    if (resumes) this.enter('starting');
+    this.inBackground(undefined, resumes ? this.start() : this.stop());
+  }
+
+  /** At the daemon's end. A persistent Computer keeps its `ct_` and its sessions' files, and starts again. */
+  async shutDown(): Promise<void> {
+    this.retiring.abort(
+      new ConiferError('computer-stopped', 'The daemon is shutting down. Try again when it is back.'),
+    );
+    await (this.record.persistent ? this.change(() => this.halt()) : this.stop());
+    this.artifacts.close();
+  }
+
+  delete(): Promise<void> {
+    this.retiring.abort(
+      new ConiferError('computer-not-found', `${this.name} was deleted. Create a new Computer.`),
+    );
+    return this.change(async () => {
+      this.save({ wanted: 'deleted' });
+      await this.halt();
+      this.services.tokens.endComputerTokens(this.id);
+      this.artifacts.close();
+      await removeTree(this.layout.dir);
+      this.services.store.computers.delete(this.id);
+    });
+  }
+
+  private async boot(): Promise<void> {
+    const { signal } = this.retiring;
+    this.enter('starting');
+    try {
+      signal.throwIfAborted();
+      assertRoomFor('Computer', this.services);
+      await removeTree(this.layout.run);
+      await mkdir(join(this.layout.skills, 'active'), { recursive: true });
+      const workstation = await Workstation.start(this, signal);
+      this.running = { workstation, since: new Date() };
+      this.watch(workstation);
+      this.save({ wanted: 'running' });
+    } catch (error) {
+      this.lastError = messageOf(error);
+      await this.halt();
+      if (error instanceof ConiferError) throw error;
+      this.log.error({ err: error }, 'the Computer did not start');
+      throw new ConiferError(
+        'desktop-unavailable',
+        `${this.name} did not start: ${this.lastError}. Run: conifer doctor`,
+      );
+    }
+    this.lastError = null;
+    this.idle.set(this.describe().idle_timeout_seconds);
+    this.enter('running');
+  }
+
+  private watch(workstation: Workstation): void {
+    workstation.on('crashed', (crash) => {
+      this.lastError = crash.message;
+      this.sessions.loseWindows();
+      this.emit('state');
+    });
+    workstation.on('mended', (browser) => {
+      this.sessions.reopenWindows(browser);
+      this.emit('state');
+    });
+    void workstation.machine.lost.then((crash) => {
+      const restart = this.change(async () => {
+        if (this.running?.workstation !== workstation) return;
+        await this.halt();
+        await this.boot();
+        this.lastError = crash.message;
+      });
+      this.inBackground(`its sandbox was lost (${crash.message}); starting it again`, restart);
+    });
+  }
+
+  private async thaw(): Promise<void> {
+    const { machine } = this.workstation;
+    if (this.phase !== 'paused') return;
+    await machine.resume();
+    this.idle.renew();
+    this.enter('running');
+  }
+
+  /** Ends the sessions and processes, and keeps all files. */
+  private async halt(): Promise<void> {
+    try {
+      if (!this.running) return;
+      // A frozen Chromium couldn't save.
+      await this.thaw();
+      this.enter('stopping');
+      this.idle.set(0);
+      await this.sessions.endAll(this.retiring.signal.reason ?? this.stopped());
+      await this.workstation.close();
+    } finally {
+      this.running = undefined;
+      this.enter('stopped');
+      await removeTree(this.layout.run);
+    }
+  }
+
+  /** Removes what a stop doesn't keep. */
+  private async forget(): Promise<void> {
+    const { sessions, profile, identity, skills } = this.layout;
+    this.services.tokens.endComputerTokens(this.id);
+    await removeTree(sessions);
+    if (this.record.persistent) return;
+    this.artifacts.clear();
+    await Promise.all([profile, identity, skills].map((dir) => removeTree(dir)));
+  }
+
+  private change(work: () => Promise<void>): Promise<void> {
+    const done = this.changes.then(work);
+    this.changes = done.catch(() => {});
+    return done;
+  }
+
+  private inBackground(news: string | undefined, work: Promise<void>): void {
+    if (news) this.log.warn(news);
+    work.catch((error) => this.log.error({ reason: messageOf(error) }, 'a change of state failed'));
+  }
+
+  private enter(phase: Computer['phase']): void {
+    if (phase === this.phase) return;
+    this.phase = phase;
+    this.log.info(`Computer ${phase}`);
+    this.emit('state');
+  }
+
+  private save(changes: Partial<ComputerRecord>): void {
+    const record = { ...this.record, ...changes };
+    if (this.record.wanted === 'deleted' || JSON.stringify(record) === JSON.stringify(this.record)) return;
+    this.services.store.computers.save(record);
+    this.record = record;
+  }
+
+  private stopped(): ConiferError {
+    return new ConiferError(
+      'computer-stopped',
+      `${this.name} is stopped. Run: conifer computer start ${this.name}`,
+    );
+  }
+}

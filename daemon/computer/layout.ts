@@ -1,0 +1,17 @@
+import { join } from 'node:path';
+
+/** Where a Computer keeps what. Only the leaves that sandboxes write belong to their user. */
+export function layoutOf(home: string, id: string) {
+  const dir = join(home, 'computers', id);
+  return {
+    dir,
+    profile: join(dir, 'profile'),
+    identity: join(dir, 'identity'),
+    skills: join(dir, 'skills'),
+    artifacts: join(dir, 'artifacts'),
+    sessions: join(dir, 'sessions'),
+    run: join(dir, 'run'),
+  };
+}
+
+export type Layout = ReturnType<typeof layoutOf>;

@@ -1,0 +1,184 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Browser } from '../browser/browser.ts';
+import type { View } from '../browser/view.ts';
+import { ConiferError } from '../contract/errors.ts';
+import type { CreateSession, SessionInfo, SessionKind } from '../contract/sessions.ts';
+import { removeTree } from '../files/remove-tree.ts';
+import { Workdir } from '../files/workdir.ts';
+import { makeOwnedDir } from '../runtime/owned-dir.ts';
+import { Shell } from '../shell/shell.ts';
+import type { Layout } from './layout.ts';
+import type { Services } from './services.ts';
+import type { Workstation } from './workstation.ts';
+
+/** What a session has of its Computer. */
+export interface SessionHost {
+  readonly id: string;
+  readonly name: string;
+  readonly layout: Layout;
+  readonly services: Services;
+  readonly log: Logger;
+  readonly workstation: Workstation;
+  noteWork(): void;
+}
+
+export function kindOf({ browser, blind }: CreateSession): SessionKind {
+  if (blind) return 'blind';
+  return browser === false ? 'shell' : 'browser';
+}
+
+/** One session: it owns its parts, from `open` to `close`. */
+export class Session {
+  /** Unlike its name, never used again. */
+  readonly id = randomUUID();
+  readonly label: string;
+  readonly kind: SessionKind;
+  readonly log: Logger;
+  /** Holds `workdir` and `stateDir`, which live and die together. */
+  readonly dir: string;
+  readonly stateDir: string;
+  readonly workdir: Workdir;
+  readonly shell: Shell;
+
+  private readonly runDir: string;
+  private readonly createdAt = new Date();
+  private lastActive = Date.now();
+  private calls = 0;
+  private window?: View;
+  private readonly ending = new AbortController();
+
+  constructor(
+    readonly name: string,
+    private readonly request: CreateSession,
+    private readonly computer: SessionHost,
+  ) {
+    const { layout, services, workstation } = computer;
+    const { limits } = services.config;
+    setMaxListeners(0, this.signal);
+    this.label = request.label ?? '';
+    this.kind = kindOf(request);
+    this.log = computer.log.child({ session: name });
+    this.dir = join(layout.sessions, name);
+    this.stateDir = join(this.dir, 'state');
+    this.runDir = join(layout.run, 'shells', this.id);
+    this.workdir = new Workdir(join(this.dir, 'work'), services.runtime.owner, limits);
+    this.shell = new Shell({
+      machine: workstation.machine,
+      workdir: this.workdir.path,
+      skillsDir: join(layout.skills, 'active'),
+      runDir: this.runDir,
+      env: { CONIFER_COMPUTER: computer.name, CONIFER_SESSION: name },
+      limits,
+      log: this.log,
+    });
+  }
+
+  /** Aborts at the session's end. */
+  get signal(): AbortSignal {
+    return this.ending.signal;
+  }
+
+  get view(): View {
+    if (this.window) return this.window;
+    this.signal.throwIfAborted();
+    throw this.kind === 'shell'
+      ? new ConiferError('no-browser', 'A shell-only session has no window. Use a browser session.')
+      : new ConiferError(
+          'browser-crashed',
+          'Chromium crashed. This session gets a new window shortly; try again.',
+        );
+  }
+
+  /** Whether work is going on, which keeps its Computer from idling out. */
+  get busy(): boolean {
+    return this.calls > 0;
+  }
+
+  async open(): Promise<void> {
+    await makeOwnedDir(this.workdir.path, this.computer.services.runtime.owner);
+    await mkdir(this.stateDir, { recursive: true });
+    if (this.kind !== 'shell')
+      await this.openWindow(await this.computer.workstation.browser(), this.request.url);
+  }
+
+  async openWindow(browser: Browser, url?: string): Promise<void> {
+    const view = await browser.openView({
+      blind: this.kind === 'blind',
+      cookieAccess: this.request.cookie_access ?? false,
+      allowedSites: this.request.allowed_sites,
+      url,
+      files: this.workdir,
+    });
+    if (this.signal.aborted) return view.close();
+    this.window = view;
+  }
+
+  /** The window went with Chromium. */
+  loseWindow(): void {
+    this.window = undefined;
+  }
+
+  /** Throws unless a program may drive the window now. */
+  assertDrivable(): void {
+    if (this.kind === 'blind') {
+      throw new ConiferError('blind-session', 'Only a person can use a blind window. Use a browser session.');
+    }
+  }
+
+  issueToken(): string {
+    return this.computer.services.tokens.issueSessionToken(this.computer.id, this.id);
+  }
+
+  touch(): void {
+    this.lastActive = Date.now();
+    this.computer.noteWork();
+  }
+
+  /** Marks the session busy until the result is called. */
+  work(): () => void {
+    this.calls++;
+    this.touch();
+    return () => {
+      this.calls--;
+      this.touch();
+    };
+  }
+
+  describe(cdpUrl: string): SessionInfo {
+    const unseen = { primary_tab_id: '', owned_tab_ids: [], window_id: 0, active_tab_id: '' };
+    const browser = {
+      shell: () => null,
+      blind: () => ({ ...unseen, ws_url: '' }),
+      browser: () => ({ ...(this.window?.describe() ?? unseen), ws_url: cdpUrl }),
+    }[this.kind]();
+    return {
+      name: this.name,
+      label: this.label,
+      kind: this.kind,
+      blind: this.kind === 'blind',
+      cookie_access: this.request.cookie_access ?? false,
+      allowed_sites: this.request.allowed_sites ?? null,
+      session_dir: '/work',
+      created_at: this.createdAt.toISOString(),
+      last_active_at: new Date(this.lastActive).toISOString(),
+      browser,
+    };
+  }
+
+  /** Ends its tokens, window and processes. Its directory stays. */
+  async close(reason: ConiferError): Promise<void> {
+    this.ending.abort(reason);
+    this.computer.services.tokens.endSessionTokens(this.id);
+    const closed = await Promise.allSettled([this.shell.close(), this.window?.close()]);
+    this.window = undefined;
+    for (const part of closed) {
+      if (part.status === 'rejected')
+        this.log.error({ err: part.reason }, 'a part of the session did not close');
+    }
+    await removeTree(this.runDir);
+  }
+}

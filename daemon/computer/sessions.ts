@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import type { Browser } from '../browser/browser.ts';
+import { ConiferError } from '../contract/errors.ts';
+import type { CreateSession } from '../contract/sessions.ts';
+import { removeTree } from '../files/remove-tree.ts';
+import { pickName } from './names.ts';
+import { assertRoomFor } from './room.ts';
+import { kindOf, Session, type SessionHost } from './session.ts';
+
+/** A Computer's sessions, by name. */
+export class Sessions {
+  private readonly live = new Map<string, Session>();
+  /** Names whose session is being made or taken down. They are taken, though no route finds them. */
+  private readonly changing = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly computer: SessionHost & { assertRunning(): void }) {}
+
+  list(): Session[] {
+    return [...this.live.values()];
+  }
+
+  find(name: string): Session | undefined {
+    return this.live.get(name);
+  }
+
+  get(name: string): Session {
+    const session = this.live.get(name);
+    if (session) return session;
+    throw new ConiferError(
+      'session-not-found',
+      `${this.computer.name} has no session "${name}". Create it, or list those that it has.`,
+    );
+  }
+
+  async create(request: CreateSession): Promise<Session> {
+    const { services } = this.computer;
+    const name = request.name ?? pickName();
+    this.computer.assertRunning();
+    if (this.live.has(name) || this.changing.has(name)) {
+      throw new ConiferError(
+        'session-name-taken',
+        `The name "${name}" is in use. Choose another, or leave it out.`,
+      );
+    }
+    const { sessions: most } = services.config.limits;
+    if (this.live.size + this.changing.size >= most) {
+      throw new ConiferError(
+        'session-limit',
+        `A Computer has at most ${most} sessions (limits.sessions). End one.`,
+      );
+    }
+    assertRoomFor(kindOf(request) === 'shell' ? 'shell-only session' : 'session with a window', services);
+    return this.holdName(name, this.open(new Session(name, request, this.computer)));
+  }
+
+  /** Harmless for a session that has already ended. */
+  async destroy(session: Session, { clean = false } = {}): Promise<void> {
+    await this.end(session, ended(session), clean);
+  }
+
+  /** Ends them all. Their directories stay. The Computer must already refuse new ones. */
+  async endAll(reason: ConiferError): Promise<void> {
+    await Promise.allSettled(this.changing.values());
+    await Promise.all(this.list().map((session) => this.end(session, reason, false)));
+  }
+
+  loseWindows(): void {
+    for (const session of this.live.values()) session.loseWindow();
+  }
+
+  reopenWindows(browser: Browser): void {
+    for (const session of this.list().filter(({ kind }) => kind !== 'shell')) {
+      session
+        .openWindow(browser)
+        .catch((err) => session.log.error({ err }, 'a window could not be opened again'));
+    }
+  }
+
+  private async open(session: Session): Promise<Session> {
+    const inherited = existsSync(session.dir);
+    try {
+      await session.open();
+      this.computer.assertRunning();
+    } catch (error) {
+      await session.close(ended(session));
+      if (!inherited) await removeTree(session.dir);
+      throw error;
+    }
+    this.live.set(session.name, session);
+    session.touch();
+    session.log.info({ kind: session.kind }, 'session created');
+    return session;
+  }
+
+  private async end(session: Session, reason: ConiferError, clean: boolean): Promise<void> {
+    if (this.live.get(session.name) !== session) return;
+    this.live.delete(session.name);
+    await this.holdName(
+      session.name,
+      session.close(reason).then(() => (clean ? removeTree(session.dir) : undefined)),
+    );
+    session.log.info('session ended');
+  }
+
+  private holdName<T>(name: string, work: Promise<T>): Promise<T> {
+    const held = work.finally(() => this.changing.delete(name));
+    this.changing.set(name, held);
+    return held;
+  }
+}
+
+function ended({ name }: Session): ConiferError {
+  return new ConiferError('session-not-found', `The session "${name}" has ended. Create a new one.`);
+}

@@ -1,0 +1,140 @@
+import { EventEmitter, once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { Browser } from '../browser/browser.ts';
+import { ConiferError } from '../contract/errors.ts';
+import { Desktop } from '../desktop/desktop.ts';
+import type { Machine } from '../runtime/runtime.ts';
+import type { Layout } from './layout.ts';
+import type { Services } from './services.ts';
+
+const START_TIMEOUT_MS = 120_000;
+const WAIT_FOR_MENDING_MS = 20_000;
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 30_000;
+const STABLE_AFTER_MS = 60_000;
+
+export interface WorkstationOptions {
+  id: string;
+  name: string;
+  layout: Layout;
+  services: Services;
+  log: Logger;
+}
+
+interface Screen {
+  desktop: Desktop;
+  browser: Browser;
+}
+
+/** The processes of a running Computer. It starts X and Chromium again when either dies; shells run on. */
+export class Workstation extends EventEmitter<{ crashed: [Error]; mended: [Browser] }> {
+  private screen?: Screen;
+  private supervising?: Promise<void>;
+  private readonly closing = new AbortController();
+
+  private constructor(
+    readonly machine: Machine,
+    private readonly options: WorkstationOptions,
+  ) {
+    super();
+    this.setMaxListeners(0);
+  }
+
+  static async start(options: WorkstationOptions, signal: AbortSignal): Promise<Workstation> {
+    const { id, name, layout, services } = options;
+    const { runtime, config } = services;
+    const mounts = await Promise.all([
+      Desktop.mounts(layout.run, runtime.owner),
+      Browser.mounts(layout, runtime.owner, config),
+    ]);
+    const network = { ...config.network, ...config.computers[name]?.network };
+    const spec = { id, hostname: 'conifer', dir: layout.dir, mounts: mounts.flat(), network };
+    const workstation = new Workstation(await runtime.start(spec, signal), options);
+    try {
+      workstation.supervising = workstation.supervise(await workstation.openScreen(signal));
+      return workstation;
+    } catch (error) {
+      await workstation.machine.close();
+      throw error;
+    }
+  }
+
+  get mending(): boolean {
+    return !this.screen;
+  }
+
+  /** The browser, after a short wait if it is being started again. */
+  async browser(): Promise<Browser> {
+    if (this.screen) return this.screen.browser;
+    const [browser] = await once(this, 'mended', { signal: this.deadline(WAIT_FOR_MENDING_MS) }).catch(() => {
+      throw new ConiferError(
+        'sandbox-not-ready',
+        "Chromium crashed and is not back yet. See the Computer's last_error.",
+      );
+    });
+    return browser;
+  }
+
+  /** Lets Chromium save, then ends every process. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.supervising;
+    await this.machine.close();
+  }
+
+  private deadline(ms: number, ...others: AbortSignal[]): AbortSignal {
+    return AbortSignal.any([this.closing.signal, AbortSignal.timeout(ms), ...others]);
+  }
+
+  private async openScreen(...signals: AbortSignal[]): Promise<Screen> {
+    const { layout, services, log } = this.options;
+    const { machine } = this;
+    const { config } = services;
+    const signal = this.deadline(START_TIMEOUT_MS, ...signals);
+    const desktop = await Desktop.start({ machine, runDir: layout.run, config: config.desktop, log, signal });
+    try {
+      this.screen = {
+        desktop,
+        browser: await Browser.start({ machine, desktop, dirs: layout, config, log, signal }),
+      };
+      return this.screen;
+    } catch (error) {
+      await desktop.close();
+      throw error;
+    }
+  }
+
+  private async supervise(first: Screen): Promise<void> {
+    const { log } = this.options;
+    const { signal } = this.closing;
+    const closed = once(signal, 'abort').then(() => undefined);
+    let screen: Screen | undefined = first;
+    let backoff = 0;
+    while (screen) {
+      const { desktop, browser }: Screen = screen;
+      const since = Date.now();
+      const crash = await Promise.race([closed, desktop.lost, browser.lost]);
+      this.screen = screen = undefined;
+      if (crash) this.report(crash);
+      await browser.close().catch((err) => log.error({ err }, 'Chromium did not close cleanly'));
+      await desktop.close();
+
+      if (Date.now() - since > STABLE_AFTER_MS) backoff = 0;
+      while (!screen && !signal.aborted) {
+        screen = await delay(backoff, undefined, { signal })
+          .then(() => this.openScreen())
+          .catch((error) => void (signal.aborted || this.report(error)));
+        backoff = Math.min(Math.max(backoff * 2, FIRST_BACKOFF_MS), LONGEST_BACKOFF_MS);
+      }
+      if (!screen || signal.aborted) continue;
+      log.info('the desktop is back');
+      this.emit('mended', screen.browser);
+    }
+  }
+
+  private report(crash: Error): void {
+    this.options.log.error({ reason: crash.message }, 'the desktop crashed; starting it again');
+    this.emit('crashed', crash);
+  }
+}

@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import { chmodSync, mkdirSync } from 'node:fs';
+import { type Logger, pino } from 'pino';
+import manifest from '../package.json' with { type: 'json' };
+import { type AuditEntry, AuditLog } from './access/audit-log.ts';
+import { Tokens } from './access/tokens.ts';
+import { listen } from './api/listeners.ts';
+import { createServer } from './api/server.ts';
+import { Computers } from './computer/computers.ts';
+import { LoadMeter } from './computer/load-meter.ts';
+import { type Config, ListenAddress } from './contract/config/index.ts';
+import { socketPath } from './contract/home.ts';
+import { createRuntime } from './runtime/index.ts';
+import { loadConfig } from './store/config-file.ts';
+import { lockHome } from './store/home-lock.ts';
+import { Store } from './store/store.ts';
+
+export interface ServeOptions {
+  home: string;
+  config?: string;
+  listen?: string;
+  runtime?: Config['runtime'];
+}
+
+/** Runs the daemon until SIGTERM or SIGINT. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const { home } = options;
+  const config = configure(options);
+  const log = createLog(config);
+  const told = Promise.race(['SIGTERM', 'SIGINT'].map((signal) => once(process, signal)));
+
+  // The home is the guard of all below it. What is mounted from there must be readable by sandboxes.
+  process.umask(0o022);
+  mkdirSync(home, { recursive: true });
+  chmodSync(home, 0o700);
+  const unlock = lockHome(home);
+  const store = new Store(home);
+  const auditLog = new AuditLog(home, log);
+  const runtime = await createRuntime({ home, installationId: store.installationId, config, log });
+  await runtime.sweep();
+
+  const services = {
+    home,
+    config,
+    log,
+    store,
+    runtime,
+    tokens: new Tokens(store.tokens),
+    audit: (entry: AuditEntry) => auditLog.write(entry),
+    version: manifest.version,
+    url: '',
+    publicUrl: '',
+  };
+  const computers = new Computers(services);
+  const app = await createServer(
+    Object.assign(services, { computers, load: new LoadMeter(home, computers) }),
+  );
+  await computers.restore();
+  try {
+    const { connections } = config.limits;
+    const listeners = await listen(app, {
+      address: config.listen,
+      socketPath: socketPath(home),
+      connections,
+    });
+    services.url = listeners.url;
+    services.publicUrl = config.public_url ?? listeners.url;
+    log.info({ url: listeners.url, home, runtime: runtime.name, version: manifest.version }, 'ready');
+
+    await told;
+    log.info('shutting down');
+    // A second signal must not cut the saving short.
+    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => log.info('still saving'));
+    await computers.shutDown();
+    await listeners.close();
+  } finally {
+    await computers.shutDown();
+    store.close();
+    unlock();
+  }
+  log.info('stopped');
+  process.exit(0);
+}
+
+function configure({ home, config: file, listen: address, runtime }: ServeOptions): Config {
+  const config = loadConfig(home, file);
+  const checked = ListenAddress.safeParse(address ?? config.listen);
+  if (!checked.success) throw new Error(`--listen: ${checked.error.issues[0]?.message}`);
+  return { ...config, listen: checked.data, runtime: runtime ?? config.runtime };
+}
+
+function createLog({ log_level: level }: Config): Logger {
+  const destination = pino.destination({ dest: 2, sync: true });
+  // A log on a full disk must not end the daemon.
+  destination.on('error', () => {});
+  const log = pino(
+    {
+      level,
+      base: null,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (name) => ({ level: name }) },
+    },
+    destination,
+  );
+  // One session's stray failure is no reason to end everyone's.
+  process.on('unhandledRejection', (err) => log.error({ err }, 'a failure went unhandled'));
+  return log;
+}
