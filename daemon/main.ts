@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { chmodSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
 import manifest from '../package.json' with { type: 'json' };
 import { type AuditEntry, AuditLog } from './access/audit-log.ts';
@@ -29,13 +30,13 @@ export async function serve(options: ServeOptions): Promise<void> {
   const log = createLog(config);
   const told = Promise.race(['SIGTERM', 'SIGINT'].map((signal) => once(process, signal)));
 
-  // The home is the guard of all below it. What is mounted from there must be readable by sandboxes.
-  process.umask(0o022);
-  mkdirSync(home, { recursive: true });
-  chmodSync(home, 0o700);
+  process.umask(0o077);
+  mkdirSync(join(home, 'computers'), { recursive: true });
   const unlock = lockHome(home);
   const store = new Store(home);
   const auditLog = new AuditLog(home, log);
+  // `computers` now guards all below it, where sandboxes must be able to read what is mounted.
+  process.umask(0o022);
   const runtime = await createRuntime({ home, installationId: store.installationId, config, log });
   await runtime.sweep();
 
@@ -75,6 +76,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     await listeners.close();
   } finally {
     await computers.shutDown();
+    auditLog.close();
     store.close();
     unlock();
   }
