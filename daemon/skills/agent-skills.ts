@@ -1,13 +1,5 @@
 import type { RunSkill, Skill, SkillRun, SkillVersion } from '../contract/skills.ts';
 
-/** The secrets that were given to a session. */
-export interface SessionSecrets {
-  /** Every value by name, so that none gets into a draft or a report. */
-  values(): ReadonlyMap<string, string>;
-  /** Whether this secret may be typed into a page of this origin. */
-  allows(name: string, origin: string): boolean;
-}
-
 /** What an agent can do with skills. It never sees a draft. */
 export interface AgentSkills {
   list(): SkillVersion[];

@@ -1,0 +1,34 @@
+import { escapeRegExp } from './template.ts';
+
+export const ISO_DATE = 'YYYY-MM-DD';
+const PART = /YYYY|MM?|DD?/g;
+
+/** The date as YYYY-MM-DD, if `text` is a real date in this format. */
+export function readDate(text: string, format: string): string | undefined {
+  const pattern = escapeRegExp(format).replace(PART, (part) =>
+    part === 'YYYY' ? '(?<Y>\\d{4})' : `(?<${part[0]}>\\d{1,2})`,
+  );
+  const { Y, M, D } = new RegExp(`^${pattern}$`).exec(text.trim())?.groups ?? {};
+  if (!Y || !M || !D) return undefined;
+  const iso = `${Y}-${M.padStart(2, '0')}-${D.padStart(2, '0')}`;
+  return new Date(iso).toJSON()?.startsWith(iso) ? iso : undefined;
+}
+
+export function writeDate(iso: string, format: string): string {
+  const [YYYY = '', MM = '', DD = ''] = iso.split('-');
+  const parts: Record<string, string> = { YYYY, MM, DD, M: String(Number(MM)), D: String(Number(DD)) };
+  return format.replace(PART, (part) => parts[part] ?? part);
+}
+
+/** The formats in which `text` is the date `iso`. There are two when its day and month are equal. */
+export function formatsOf(text: string, iso: string): string[] {
+  const separator = /\D/.exec(text)?.[0] ?? '';
+  if (!/^[-/. ]$/.test(separator)) return [];
+  const [month, day] = /(^|\D)\d(\D|$)/.test(text) ? ['M', 'D'] : ['MM', 'DD'];
+  const orders = [
+    ['YYYY', month, day],
+    [month, day, 'YYYY'],
+    [day, month, 'YYYY'],
+  ];
+  return orders.map((order) => order.join(separator)).filter((format) => readDate(text, format) === iso);
+}

@@ -1,0 +1,200 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { ConiferError } from '../contract/errors.ts';
+import type { Plan } from '../contract/skill-steps.ts';
+import type { Skill, SkillDiff, SkillVersion } from '../contract/skills.ts';
+import { type File, type Files, readFolder, SKILL_FILE, textOf } from './folder.ts';
+import { outputsOf, readPlan, STEPS_FILE } from './plan.ts';
+import { type HoldsSecret, refuseSecrets } from './secret-scan.ts';
+import { Volume } from './volume.ts';
+import { checkInWords, stepInWords } from './words.ts';
+
+const MAX_DRAFTS = 200;
+
+export interface NewDraft {
+  files: Files;
+  origin: string;
+  /** If given, the front matter must agree. */
+  name?: string;
+  reason?: string;
+  tainted?: boolean;
+  warnings?: string[];
+}
+
+/** A Computer's skills: drafts, their review, and the one active version of each. No version ever changes. */
+export class SkillLibrary {
+  private readonly volume: Volume;
+  private readonly holdsSecret: HoldsSecret;
+
+  constructor(options: { dir: string; holdsSecret?: HoldsSecret }) {
+    this.volume = new Volume(options.dir);
+    this.holdsSecret = options.holdsSecret ?? (() => false);
+  }
+
+  /** What shells mount, read-only. */
+  get activeDir(): string {
+    return this.volume.activeDir;
+  }
+
+  /** Call it before a shell starts. */
+  prepare(): void {
+    this.volume.publish();
+  }
+
+  versions(name?: string): SkillVersion[] {
+    const kept = this.volume.readIndex().filter(({ status }) => status !== 'deleted');
+    if (name === undefined) return kept;
+    const versions = kept.filter((version) => version.name === name);
+    if (versions.length) return versions;
+    throw new ConiferError(
+      'skill-not-found',
+      `There is no skill ${name}. See what there is: conifer skill list.`,
+    );
+  }
+
+  active(): SkillVersion[] {
+    return this.versions().filter(({ status }) => status === 'active');
+  }
+
+  drafts(): Skill[] {
+    return this.versions().flatMap((version) => (version.status === 'pending' ? [this.open(version)] : []));
+  }
+
+  /** That version; by default the active one, or else the newest. */
+  find(name: string, number?: number): SkillVersion {
+    const versions = this.versions(name);
+    const found = number
+      ? versions.find(({ version }) => version === number)
+      : (versions.find(({ status }) => status === 'active') ?? versions.at(-1));
+    if (found) return found;
+    const known = versions.map(({ version }) => version).join(', ');
+    throw new ConiferError('skill-not-found', `${name} has no version ${number}. It has ${known}.`);
+  }
+
+  findActive(name: string, number?: number): SkillVersion {
+    const found = this.find(name, number);
+    if (found.status === 'active') return found;
+    const advice = 'An operator can review and activate it, or give it a trial run.';
+    throw new ConiferError(
+      'skill-not-active',
+      `Version ${found.version} of ${name} is not active. ${advice}`,
+    );
+  }
+
+  files(version: SkillVersion): Files {
+    return this.volume.read(version);
+  }
+
+  plan(version: SkillVersion): Plan {
+    const text = textOf(this.files(version), STEPS_FILE);
+    if (text !== undefined) return readPlan(text);
+    const message = `${version.name} has no ${STEPS_FILE}, so only an agent can follow it. Give it to an agent run.`;
+    throw new ConiferError('invalid-skill', message);
+  }
+
+  open(version: SkillVersion): Skill {
+    const files = this.files(version);
+    const steps_yaml = textOf(files, STEPS_FILE);
+    const plan = steps_yaml === undefined ? undefined : readPlan(steps_yaml);
+    const steps = (plan?.steps ?? []).map((step) => ({
+      action: step.action,
+      summary: stepInWords(step),
+      check: step.expect && checkInWords(step.expect),
+    }));
+    const body = textOf(files, SKILL_FILE) ?? '';
+    return { ...version, body, steps_yaml, start: plan?.start, steps, files: [...files.keys()] };
+  }
+
+  /** Checks a folder and keeps it as the next version of its skill, for review. */
+  add({ files, name: expected, origin, reason, tainted, warnings = [] }: NewDraft): Skill {
+    const { name, description, plan } = readFolder(files, expected);
+    refuseSecrets(files, plan, this.holdsSecret);
+    const index = this.volume.readIndex();
+    if (index.filter(({ status }) => status === 'pending').length >= MAX_DRAFTS)
+      throw new ConiferError(
+        'storage-exhausted',
+        `${MAX_DRAFTS} drafts wait for review. Activate or delete some.`,
+      );
+    const version: SkillVersion = {
+      name,
+      version: index.filter((other) => other.name === name).length + 1,
+      status: 'pending',
+      description,
+      created_at: new Date().toISOString(),
+      reason,
+      origin,
+      tainted: Boolean(tainted) || Object.keys(plan?.secrets ?? {}).length > 0,
+      runnable: plan !== undefined,
+      params: plan?.params ?? {},
+      secrets: plan?.secrets ?? {},
+      outputs: plan ? outputsOf(plan) : [],
+      warnings,
+    };
+    this.volume.write(version, files);
+    this.volume.writeIndex([...index, version]);
+    return this.open(version);
+  }
+
+  activate(name: string, number: number): void {
+    this.find(name, number);
+    this.update(name, (version) => {
+      if (version.version !== number) return retired(version);
+      if (version.status === 'active') return version;
+      return { ...version, status: 'active', activated_at: new Date().toISOString() };
+    });
+  }
+
+  deactivate(name: string): void {
+    this.find(name);
+    this.update(name, retired);
+  }
+
+  /** Its files go. Its record stays, so that its number is never used again. */
+  delete(name: string, number: number): SkillVersion {
+    const deleted: SkillVersion = { ...this.find(name, number), status: 'deleted' };
+    const emptied = { ...deleted, description: '', reason: undefined, params: {}, secrets: {}, warnings: [] };
+    this.update(name, (version) => (version.version === number ? emptied : version));
+    this.volume.remove(deleted);
+    return deleted;
+  }
+
+  /** By default, from the active version (or else the previous one) to the newest. */
+  diff(name: string, numbers: { from?: number; to?: number }): SkillDiff {
+    const versions = this.versions(name);
+    const to = this.find(name, numbers.to ?? versions.at(-1)?.version);
+    const from = numbers.from
+      ? this.find(name, numbers.from)
+      : (versions.find(({ status, version }) => status === 'active' && version !== to.version) ??
+        versions.findLast(({ version }) => version < to.version));
+    const before: Files = from ? this.files(from) : new Map();
+    const after = this.files(to);
+    const patches = [...new Set([...before.keys(), ...after.keys()])].sort().map((path) => {
+      const [old, current] = [comparable(before.get(path)), comparable(after.get(path))];
+      if (old === current) return '';
+      const names = [from ? `v${from.version}/${path}` : '/dev/null', `v${to.version}/${path}`] as const;
+      const options = { headerOptions: FILE_HEADERS_ONLY, stripTrailingCr: true, maxEditLength: 2000 };
+      const patch = createTwoFilesPatch(...names, old, current, undefined, undefined, options);
+      return patch ?? `${names.join(' and ')} differ in more than 2000 lines\n`;
+    });
+    return { name, from: from?.version ?? null, to: to.version, diff: patches.join('') };
+  }
+
+  private update(name: string, change: (version: SkillVersion) => SkillVersion): void {
+    const index = this.volume.readIndex();
+    this.volume.writeIndex(index.map((version) => (version.name === name ? change(version) : version)));
+    this.volume.publish(name);
+  }
+}
+
+const retired = (version: SkillVersion): SkillVersion =>
+  version.status === 'active' ? { ...version, status: 'inactive' } : version;
+
+function comparable(file?: File): string {
+  if (!file) return '';
+  const hash = () => createHash('sha256').update(file.bytes).digest('hex');
+  return (
+    (file.executable ? '(executable)\n' : '') +
+    (isUtf8(file.bytes) ? file.bytes : `(binary, SHA-256 ${hash()})\n`)
+  );
+}

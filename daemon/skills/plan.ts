@@ -1,0 +1,94 @@
+import { Document, isScalar, visit } from 'yaml';
+import { Plan } from '../contract/skill-steps.ts';
+import { checkValue } from './arguments.ts';
+import { filters, isMalformed, mapStrings, usesIn } from './template.ts';
+import { invalidSkill, type Mistake, type Path, YamlSource } from './yaml-source.ts';
+
+export const STEPS_FILE = 'steps.yaml';
+
+/** Reads `steps.yaml`, and names every mistake in it with its line. */
+export function readPlan(text: string): Plan {
+  const source = new YamlSource(STEPS_FILE, text);
+  const plan = source.parse(Plan);
+  const mistakes: Mistake[] = [];
+  for (const [path, message] of faultsOf(plan)) mistakes.push(source.mistake(path, message));
+  if (mistakes.length) throw invalidSkill(...mistakes);
+  return plan;
+}
+
+function* faultsOf(plan: Plan): Generator<[Path, string]> {
+  for (const [name, param] of Object.entries(plan.params)) {
+    if (Object.hasOwn(plan.secrets, name)) yield [['secrets', name], `"${name}" is also a parameter.`];
+    const wrong = param.default !== undefined && checkValue(param, param.default).problem;
+    if (wrong) yield [['params', name, 'default'], `The default ${wrong}.`];
+  }
+  for (const [name, { origins = [] }] of Object.entries(plan.secrets))
+    if (!origins.every(isWebUrl))
+      yield [['secrets', name, 'origins'], 'Write an origin like https://example.com.'];
+
+  const known = new Set(Object.keys(plan.params));
+  if (plan.start !== undefined) {
+    yield* placeholderFaults(plan, known, plan.start, ['start']);
+    yield* urlFaults(plan.start, ['start']);
+  }
+  for (const [index, step] of plan.steps.entries()) {
+    const at = ['steps', index];
+    yield* placeholderFaults(plan, known, { ...step, note: undefined }, at, step.action);
+    if (step.action === 'open') yield* urlFaults(step.url, [...at, 'url']);
+    if (step.action === 'wait' && !Object.keys(step.expect ?? {}).length)
+      yield [at, 'A wait needs "expect", which says what to wait for.'];
+    if (step.action === 'check' && typeof step.checked === 'string' && !usesIn(step.checked).length)
+      yield [[...at, 'checked'], 'checked is true, false or a boolean parameter.'];
+    if (step.action !== 'read') continue;
+    if (Object.hasOwn(plan.params, step.as) || Object.hasOwn(plan.secrets, step.as))
+      yield [[...at, 'as'], `"${step.as}" is already a parameter or a secret. Give the output another name.`];
+    known.add(step.as);
+  }
+}
+
+function placeholderFaults(plan: Plan, known: Set<string>, value: unknown, at: Path, action?: string) {
+  const faults: [Path, string][] = [];
+  mapStrings(value, (text, path) => {
+    const fault = (message: string) => faults.push([[...at, ...path], message]);
+    if (isMalformed(text)) fault('Write a placeholder like {{title}}, and a plain {{ as {{"{{"}}.');
+    for (const { name, filter } of usesIn(text)) {
+      if (filter && !Object.hasOwn(filters, filter))
+        fault(`"${filter}" is not a filter. There are: ${Object.keys(filters).join(', ')}.`);
+      if (!Object.hasOwn(plan.secrets, name)) {
+        if (!known.has(name))
+          fault(`{{${name}}} is not a parameter, a secret or the output of an earlier step.`);
+      } else if (path[0] !== 'value' || filter || !action)
+        fault(`The secret {{${name}}} can only be entered, as it is, in a step's "value".`);
+    }
+    return text;
+  });
+  return faults;
+}
+
+function* urlFaults(url: string, at: Path): Generator<[Path, string]> {
+  if (!/^(https?:\/\/|\{\{)/i.test(url)) yield [at, 'A URL begins with http:// or https://.'];
+}
+
+const isWebUrl = (text: string) => /^https?:\/\//i.test(text) && URL.canParse(text);
+
+export function outputsOf(plan: Plan): string[] {
+  return [...new Set(plan.steps.flatMap((step) => (step.action === 'read' ? [step.as] : [])))];
+}
+
+/** Writes a plan for people to read: a blank line between steps, and hints on one line. */
+export function writePlan(plan: Plan): string {
+  const filled = Object.entries(plan).filter(
+    ([, part]) => typeof part !== 'object' || Object.keys(part).length,
+  );
+  const document = new Document(Object.fromEntries(filled), { aliasDuplicateObjects: false });
+  visit(document, {
+    Pair(_, pair) {
+      const value = pair.value as { flow?: boolean; items?: { spaceBefore?: boolean }[] };
+      if (!isScalar(pair.key) || !value.items) return;
+      if (pair.key.value === 'steps') for (const step of value.items.slice(1)) step.spaceBefore = true;
+      else if (value.items.length === 1 && isScalar(value.items[0])) pair.value = value.items[0];
+      else if (pair.key.value === 'hints' || isScalar(value.items[0])) value.flow = true;
+    },
+  });
+  return document.toString({ lineWidth: 0, singleQuote: true });
+}

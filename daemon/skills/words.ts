@@ -1,0 +1,76 @@
+import type { Check, Step, Target } from '../contract/skill-steps.ts';
+
+const quote = (text: string) => `"${text.length > 80 ? `${[...text].slice(0, 77).join('')}…` : text}"`;
+const quoteAll = (texts: string[]) => texts.map(quote).join(' and ');
+
+export function targetInWords(target: Target): string {
+  const { role, name, label, text, row, column, near, within, css, frame, shadow, position, hints } = target;
+  const nameless = !name && !label && !text && !row && !css;
+  const mark = hints?.icon ?? hints?.field ?? hints?.test_id ?? hints?.id ?? hints?.class;
+  const parts = [
+    `the ${role && role !== 'clickable' ? role : 'element'}`,
+    name && quote(name),
+    label && `labelled ${quote(label)}`,
+    text && `showing ${quoteAll(text)}`,
+    css && `matching ${css}`,
+    (nameless || (hints?.icon && !name)) && mark && `(${mark})`,
+    column && `in column ${quote(column)}`,
+    row && `in the row ${quoteAll(row)}`,
+    near && `after ${quote(near)}`,
+    within && `within ${quote(within)}`,
+    shadow && `inside ${shadow.join(' > ')}`,
+    frame && `in the frame ${quoteAll(frame)}`,
+    position && `(${position})`,
+  ];
+  return parts.filter(Boolean).join(' ');
+}
+
+export function stepInWords(step: Step): string {
+  const target = 'target' in step && step.target ? targetInWords(step.target) : '';
+  const into = target && ` in ${target}`;
+  switch (step.action) {
+    case 'open':
+      return `Open ${step.url}${step.new_tab ? ' in a new tab' : ''}`;
+    case 'back':
+      return 'Go back';
+    case 'tab':
+      return `Switch to the tab at ${step.url}`;
+    case 'click':
+      return `${step.count === 2 ? 'Double-click' : step.button === 'right' ? 'Right-click' : 'Click'} ${target}`;
+    case 'hover':
+      return `Hover over ${target}`;
+    case 'fill':
+      return step.value ? `Fill ${target} with ${quote(step.value)}` : `Clear ${target}`;
+    case 'type':
+      return `Type ${quote(step.value)}${into}`;
+    case 'select':
+      return `Choose ${quoteAll(step.value)}${into}`;
+    case 'check':
+      if (typeof step.checked === 'string') return `Set ${target} to ${step.checked}`;
+      return `${step.checked ? 'Check' : 'Uncheck'} ${target}`;
+    case 'press':
+      return `Press ${step.key}${into}`;
+    case 'drag':
+      return `Drag ${target} to ${targetInWords(step.to)}`;
+    case 'upload':
+      return `Upload ${quoteAll(step.files)} through ${target}`;
+    case 'dialog':
+      return `${step.accept ? 'Accept' : 'Dismiss'} the dialog${step.value ? ` with ${quote(step.value)}` : ''}`;
+    case 'read':
+      return `Read ${target} as ${step.as}`;
+    case 'wait':
+      return 'Wait';
+  }
+}
+
+export function checkInWords({ url, text, no_text, visible, gone, change }: Check): string {
+  const parts = [
+    url && `the address is ${url}`,
+    text && `the page shows ${quote(text)}`,
+    no_text && `the page does not show ${quote(no_text)}`,
+    visible && `${targetInWords(visible)} is there`,
+    gone && `${targetInWords(gone)} is gone`,
+    change && 'the page reacts',
+  ];
+  return parts.filter(Boolean).join(', and ');
+}
