@@ -148,12 +148,21 @@ export class WindowManager implements TileHost {
         break;
       case 'ClientMessage':
         if (event.message_type === this.x.atoms._NET_ACTIVE_WINDOW && window.tile) this.show(window);
+        if (event.message_type === this.x.atoms._NET_WM_STATE) this.changeState(window, event.data);
         break;
       case 'DestroyNotify':
         this.windows.delete(window.id);
         if (window.tile && window.tile === this.seated) this.seat(window.tile);
         break;
     }
+  }
+
+  /** Full screen is granted, and means the place that the window has. Nothing else is. */
+  private changeState(window: ClientWindow, [add, ...states]: number[]): void {
+    const fullScreen = this.x.atoms._NET_WM_STATE_FULLSCREEN;
+    if (states.slice(0, 2).includes(fullScreen))
+      this.x.setProperty(window.id, '_NET_WM_STATE', 'ATOM', add ? [fullScreen] : []);
+    this.place(window);
   }
 
   private takeIn(window: ClientWindow, tile: Tile, size: Size | undefined): void {
