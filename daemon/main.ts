@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -67,6 +68,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     services.url = listeners.url;
     services.publicUrl = config.public_url ?? listeners.url;
     log.info({ url: listeners.url, home, runtime: runtime.name, version: manifest.version }, 'ready');
+    if (process.env.NOTIFY_SOCKET) tellSystemd(log);
 
     await told;
     log.info('shutting down');
@@ -89,6 +91,11 @@ function configure({ home, config: file, listen: address, runtime }: ServeOption
   const checked = ListenAddress.safeParse(address ?? config.listen);
   if (!checked.success) throw new Error(`--listen: ${checked.error.issues[0]?.message}`);
   return { ...config, listen: checked.data, runtime: runtime ?? config.runtime };
+}
+
+/** Node has no datagram unix sockets, so systemd's own tool carries the notice. */
+function tellSystemd(log: Logger): void {
+  execFile('systemd-notify', ['--ready'], (err) => err && log.error({ err }, 'systemd could not be told'));
 }
 
 function createLog({ log_level: level }: Config): Logger {

@@ -1,5 +1,11 @@
 import type { Computer } from '../computer/computer.ts';
-import { ComputerList, ComputerReply, CreateComputer, StartedReply } from '../contract/computers.ts';
+import {
+  ComputerList,
+  ComputerReply,
+  CreateComputer,
+  ImportQuery,
+  StartedReply,
+} from '../contract/computers.ts';
 import { computerRoute, daemonRoute } from './route.ts';
 
 const withToken = (computer: Computer) => ({
@@ -67,6 +73,28 @@ export const computersRoutes = [
       await computer.start();
       return withToken(computer);
     },
+  }),
+  computerRoute({
+    method: 'POST',
+    path: '/export',
+    needs: 'pk',
+    summary: "A Computer's sign-ins and skills as a gzipped tar, not encrypted; it must have no sessions",
+    produces: 'application/gzip',
+    anyState: true,
+    handle: ({ daemon, computer }) => daemon.computers.export(computer),
+  }),
+  daemonRoute({
+    method: 'POST',
+    path: '/computer-imports',
+    needs: 'pk',
+    summary: 'Make a stopped Computer from an export',
+    query: ImportQuery,
+    upload: true,
+    returns: ComputerReply,
+    status: 201,
+    handle: async ({ daemon, request, query }) => ({
+      computer: (await daemon.computers.import(request.raw, query.name)).describe(),
+    }),
   }),
   transition('stop', 'Stop a Computer: its sessions end and their files are removed'),
   transition('pause', "Freeze a Computer's processes; its sessions and tokens stay"),

@@ -68,7 +68,7 @@ interface Definition<
 
 export type Accept = (socket: WebSocket) => void;
 
-export interface Route extends Definition<object, string, Schema, Schema, undefined> {
+export interface Route extends Definition<object, string, Schema, Schema, Schema> {
   scope: 'daemon' | 'computer' | 'session';
 }
 

@@ -8,6 +8,7 @@ import { handoffsRoutes } from './handoffs.ts';
 import { keysRoutes } from './keys.ts';
 import { liveRoutes } from './live.ts';
 import { mcpRoutes } from './mcp.ts';
+import { openApiRoute } from './openapi.ts';
 import { pageRoutes } from './page.ts';
 import { pineRoutes } from './pine/index.ts';
 import type { Route } from './route.ts';
@@ -19,7 +20,7 @@ import { tabsRoutes } from './tabs.ts';
 
 /** Every route, by the heading that it has in the API reference. */
 export const routeGroups: Record<string, Route[]> = {
-  Daemon: statusRoutes,
+  Daemon: [...statusRoutes, openApiRoute(() => routeGroups)],
   Keys: keysRoutes,
   Computers: computersRoutes,
   Sessions: sessionsRoutes,

@@ -1,4 +1,5 @@
 import { type Cli, COMPUTER_ARGUMENT, table, wholeNumber } from './cli.ts';
+import { addExportCommands } from './export.ts';
 
 const transitions = [
   ['start', 'Starting', 'start a Computer; --json also gives a new ct_ token'],
@@ -51,6 +52,8 @@ export function addComputerCommands(cli: Cli): void {
         cli.print(info, `${info.name} is ${info.state}.`);
       });
   }
+
+  addExportCommands(cli, computer);
 
   computer
     .command('delete')

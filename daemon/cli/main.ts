@@ -15,9 +15,11 @@ import { addLoginCommands } from './login.ts';
 import { addMcpCommands } from './mcp.ts';
 import { addPageCommands } from './page.ts';
 import { addServeCommand } from './serve.ts';
+import { addServiceCommands } from './service.ts';
 import { addSessionCommands } from './session.ts';
 import { addShellCommands } from './shell.ts';
 import { addSkillCommands } from './skill.ts';
+import { addTopCommand } from './top.ts';
 
 const program = new Command('conifer')
   .description(
@@ -46,7 +48,14 @@ const groups = {
   'Computers and sessions:': [addComputerCommands, addSessionCommands, addLoginCommands, addConsoleCommands],
   'Work in a session:': [addShellCommands, addCpCommands, addBrowserCommands, addPageCommands],
   'Agents:': [addAgentCommands, addSkillCommands, addMcpCommands],
-  'The daemon:': [addServeCommand, addDoctorCommands, addKeyCommands, addImageCommands],
+  'The daemon:': [
+    addServeCommand,
+    addDoctorCommands,
+    addTopCommand,
+    addKeyCommands,
+    addServiceCommands,
+    addImageCommands,
+  ],
 };
 for (const [heading, adders] of Object.entries(groups)) {
   program.commandsGroup(heading);

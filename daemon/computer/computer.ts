@@ -127,6 +127,21 @@ export class Computer extends EventEmitter<{ state: [] }> {
     return this.change(() => this.thaw());
   }
 
+  /** Runs `work` with Chromium closed and all of the profile on disk. A running Computer then runs again. */
+  whileAtRest(work: () => Promise<void>): Promise<void> {
+    return this.change(async () => {
+      if (this.sessions.list().length) {
+        throw new ConiferError(
+          'session-busy',
+          `Chromium must close to write its profile whole, and ${this.name} has sessions. End them, or stop it.`,
+        );
+      }
+      const wasRunning = Boolean(this.running);
+      await this.halt();
+      await work().finally(() => wasRunning && this.boot());
+    });
+  }
+
   /** Resolves when the changes of state that were asked for so far are over. */
   async settled(): Promise<void> {
     await this.changes;

@@ -1,8 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { renameSync } from 'node:fs';
+import { mkdir, open } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import type { CreateComputer } from '../contract/computers.ts';
+import { MIB } from '../contract/config/limits.ts';
 import { ConiferError } from '../contract/errors.ts';
+import { removeTree } from '../files/remove-tree.ts';
 import type { ComputerRecord } from '../store/computers.ts';
 import { Computer } from './computer.ts';
+import { packIdentity, unpackIdentity } from './identity-archive.ts';
+import { layoutOf } from './layout.ts';
 import { pickName } from './names.ts';
 import type { Services } from './services.ts';
 
@@ -15,6 +23,7 @@ export class Computers {
 
   /** Takes up the stored Computers. Those that ran start again in the background. */
   async restore(): Promise<void> {
+    await removeTree(this.transfers);
     for (const record of this.services.store.computers.list()) {
       const computer = this.add(record);
       if (record.wanted === 'deleted') await this.delete(computer);
@@ -44,12 +53,8 @@ export class Computers {
     const name = request.name ?? pickName();
     if (this.closed)
       throw new ConiferError('runtime-unavailable', 'The daemon is shutting down. Try again later.');
-    if (this.find(name) || this.find(id)) {
-      throw new ConiferError(
-        'computer-name-taken',
-        `The name "${name}" is in use. Choose another, or leave it out.`,
-      );
-    }
+    this.assertFree(name);
+    this.assertFree(id);
     const record: ComputerRecord = {
       id,
       name,
@@ -74,6 +79,34 @@ export class Computers {
     }
   }
 
+  /** A Computer's identity and skills, as a gzipped tar. */
+  async export(computer: Computer): Promise<Readable> {
+    const file = join(this.transfers, randomUUID());
+    await mkdir(this.transfers, { recursive: true });
+    try {
+      await computer.whileAtRest(() => packIdentity(computer.layout.dir, computer.name, file));
+      return (await open(file)).createReadStream();
+    } finally {
+      await removeTree(file);
+    }
+  }
+
+  /** Makes a stopped Computer from an export, whole or not at all. */
+  async import(source: Readable, name?: string): Promise<Computer> {
+    const { home, runtime, config } = this.services;
+    const id = randomUUID();
+    const staged = join(this.transfers, id);
+    if (name) this.assertFree(name);
+    try {
+      const oldName = await unpackIdentity(source, staged, runtime.owner, config.limits.file_mb * MIB);
+      this.assertFree(name ?? oldName);
+      renameSync(staged, layoutOf(home, id).dir);
+      return this.register({ name: name ?? oldName }, id);
+    } finally {
+      await removeTree(staged);
+    }
+  }
+
   async delete(computer: Computer): Promise<void> {
     await computer.delete();
     this.byId.delete(computer.id);
@@ -87,6 +120,19 @@ export class Computers {
           .shutDown()
           .catch((err) => computer.log.error({ err }, 'the Computer did not shut down cleanly')),
       ),
+    );
+  }
+
+  /** Where exports and imports wait until they are whole. */
+  private get transfers(): string {
+    return join(this.services.home, 'computers', 'transfers');
+  }
+
+  private assertFree(name: string): void {
+    if (!this.find(name)) return;
+    throw new ConiferError(
+      'computer-name-taken',
+      `A Computer is already named "${name}". Choose another name.`,
     );
   }
 

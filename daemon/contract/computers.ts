@@ -34,6 +34,8 @@ export const CreateComputer = z.object({
 });
 export type CreateComputer = z.input<typeof CreateComputer>;
 
+export const ImportQuery = z.object({ name: Name.optional().describe('By default the name that it had') });
+
 export const ComputerReply = z.object({ computer: ComputerInfo });
 export const StartedReply = z.object({ computer: StartedComputer });
 export const ComputerList = z.object({ computers: z.array(ComputerInfo) });

@@ -51,6 +51,11 @@ export class ComputerHandle {
     return this.described('POST', '/resume', options);
   }
 
+  /** Its sign-ins and skills, for `computers.import`. The bytes are not encrypted. It must have no sessions. */
+  async export(options?: CallOptions): Promise<AsyncIterable<Uint8Array>> {
+    return (await this.api.request('POST', '/export', options)).body;
+  }
+
   /** Removes it for good, with its sign-ins, skills and artifacts. */
   delete(options?: CallOptions): Promise<void> {
     return this.api.call('DELETE', '', options);

@@ -3,7 +3,7 @@ import type { CreatedKey, KeyInfo } from '../contract/keys.ts';
 import type { Status } from '../contract/status.ts';
 import { ComputerHandle } from './computer.ts';
 import { type CallOptions, Endpoint, segments } from './endpoint.ts';
-import type { Transport } from './transport.ts';
+import type { Bytes, Transport } from './transport.ts';
 
 /** A client of one daemon. Get one from `connect`. */
 export class Conifer {
@@ -46,6 +46,15 @@ export class Computers {
       json,
     });
     return Object.assign(new ComputerHandle(this.api, computer.name), { info: computer });
+  }
+
+  /** Makes a stopped Computer from what `computer.export` gave. */
+  async import(
+    bytes: Bytes,
+    { name, ...options }: { name?: string } & CallOptions = {},
+  ): Promise<ComputerInfo> {
+    const request = { ...options, bytes, query: { name } };
+    return (await this.api.call<{ computer: ComputerInfo }>('POST', '/computer-imports', request)).computer;
   }
 
   async list(options?: CallOptions): Promise<ComputerInfo[]> {

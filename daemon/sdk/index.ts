@@ -1,4 +1,4 @@
-import { defaultHome, socketPath } from '../contract/home.ts';
+import { likelyHome, socketPath } from '../contract/home.ts';
 import { Conifer } from './conifer.ts';
 import { NodeTransport } from './node-transport.ts';
 
@@ -25,6 +25,6 @@ export function connect({ home, url, token = process.env.CONIFER_TOKEN }: Connec
   if (remote && !(/^https?:\/\//.test(remote) && URL.canParse(remote))) {
     throw new TypeError(`"${remote}" is not a daemon's URL. Write one like http://127.0.0.1:7420.`);
   }
-  const address = remote ? { url: new URL(remote) } : { socketPath: socketPath(home ?? defaultHome()) };
+  const address = remote ? { url: new URL(remote) } : { socketPath: socketPath(home ?? likelyHome()) };
   return new Conifer(new NodeTransport(address, token));
 }

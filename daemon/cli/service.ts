@@ -1,0 +1,128 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Option } from 'commander';
+import { SERVICE_HOME } from '../contract/home.ts';
+import type { Cli } from './cli.ts';
+
+const USER = 'conifer';
+const CONFIG = '/etc/conifer/conifer.yaml';
+const UNIT = '/etc/systemd/system/conifer.service';
+
+type RuntimeName = 'bubblewrap' | 'docker';
+
+const script = () => realpathSync(process.argv[1] ?? '');
+const shipped = (name: string) => join(dirname(script()), '../config', name);
+const run = (command: string, ...args: string[]) => execFileSync(command, args, { stdio: ['ignore', 2, 2] });
+const succeeds = (command: string, ...args: string[]) =>
+  spawnSync(command, args, { stdio: 'ignore' }).status === 0;
+
+export function addServiceCommands(cli: Cli): void {
+  cli.program
+    .command('service')
+    .description('run the daemon under systemd')
+    .command('install')
+    .description(
+      `make the user "${USER}", write the unit and ${CONFIG}, and start it; again after an upgrade`,
+    )
+    .addOption(
+      new Option('--runtime <name>', 'default: docker if its trial container works, else bubblewrap').choices(
+        ['bubblewrap', 'docker'],
+      ),
+    )
+    .option('--print', 'print the unit and change nothing')
+    .option('--no-start', 'write the files and leave systemd alone')
+    .action(({ runtime, print, start }: { runtime?: RuntimeName; print?: boolean; start: boolean }) => {
+      if (print) return cli.print({ unit: unit(runtime) }, unit(runtime));
+      if (process.getuid?.() !== 0) throw new Error('This needs root. Run: sudo conifer service install');
+      if (start && !existsSync('/run/systemd/system')) {
+        throw new Error("systemd doesn't run here. Have your init run `conifer serve`, or add --no-start.");
+      }
+      const chosen = install(cli, runtime);
+      if (start) {
+        run('systemctl', 'daemon-reload');
+        run('systemctl', 'enable', 'conifer');
+        run('systemctl', 'restart', 'conifer');
+      }
+      const next = start ? 'sudo conifer console' : 'systemctl enable --now conifer';
+      cli.print(
+        { unit: UNIT, config: CONFIG, home: SERVICE_HOME, runtime: chosen, started: start },
+        `Installed, on the ${chosen} runtime. Its config is ${CONFIG}.\nNext: ${next}`,
+      );
+    });
+}
+
+function install(cli: Cli, wanted: RuntimeName | undefined): RuntimeName {
+  const hidden = [process.execPath, script()].find((path) => /^\/(root|home)\//.test(path));
+  if (hidden) {
+    throw new Error(
+      `The service can't read ${hidden}, which is in a home. Install Node.js and Conifer system-wide.`,
+    );
+  }
+  if (!succeeds('id', USER)) {
+    run(
+      'useradd',
+      '--system',
+      '--user-group',
+      '--home-dir',
+      SERVICE_HOME,
+      '--shell',
+      '/usr/sbin/nologin',
+      USER,
+    );
+  }
+  run('install', '-d', '-m', '0700', '-o', USER, '-g', USER, SERVICE_HOME);
+
+  // An upgrade keeps the config, and with it the runtime.
+  const kept = existsSync(CONFIG);
+  const configured =
+    kept && /^runtime: *["']?docker/m.test(readFileSync(CONFIG, 'utf8')) ? 'docker' : 'bubblewrap';
+  if (kept && wanted && wanted !== configured)
+    throw new Error(`Set "runtime: ${wanted}" in ${CONFIG} first.`);
+  if (!kept) {
+    mkdirSync(dirname(CONFIG), { recursive: true });
+    copyFileSync(shipped('conifer.example.yaml'), `${CONFIG}.example`);
+  }
+  const runtime = kept ? configured : (wanted ?? (dockerWorks(cli) ? 'docker' : 'bubblewrap'));
+  if (!passesDoctor(runtime, 2))
+    throw new Error(`The ${runtime} runtime can't run yet. Mend the above, then repeat.`);
+  if (!kept) {
+    writeFileSync(CONFIG, `# Every key is described in ${CONFIG}.example\nruntime: ${runtime}\n`, {
+      mode: 0o640,
+    });
+    run('chgrp', USER, CONFIG);
+  }
+  writeFileSync(UNIT, unit(runtime));
+  return runtime;
+}
+
+const hasDockerGroup = () => succeeds('getent', 'group', 'docker');
+
+function dockerWorks(cli: Cli): boolean {
+  if (!hasDockerGroup()) return false;
+  cli.note('Trying Docker. The first time, this builds the image, which takes some minutes.');
+  asService('docker', ['image', 'build'], 2);
+  return passesDoctor('docker', 'ignore');
+}
+
+function passesDoctor(runtime: RuntimeName, output: 2 | 'ignore'): boolean {
+  return asService(runtime, ['doctor', '--runtime', runtime], output);
+}
+
+function asService(runtime: RuntimeName, args: string[], output: 2 | 'ignore'): boolean {
+  const groups = runtime === 'docker' && hasDockerGroup() ? ['-g', USER, '-G', 'docker'] : [];
+  const command = ['-u', USER, ...groups, '--', process.execPath, script(), '--home', SERVICE_HOME, ...args];
+  return spawnSync('runuser', command, { cwd: '/', stdio: ['ignore', output, output] }).status === 0;
+}
+
+function unit(runtime: RuntimeName | undefined): string {
+  // systemd reads C-style quotes, and expands % and $.
+  const command = [process.execPath, script()]
+    .map((path) => JSON.stringify(path).replace(/[%$]/g, '$&$&'))
+    .join(' ');
+  const groups = runtime === 'docker' && hasDockerGroup() ? 'SupplementaryGroups=docker\n' : '';
+  return readFileSync(shipped('conifer.service'), 'utf8')
+    .replace(/^#.*\n/, '')
+    .replace('/usr/bin/env conifer', () => command)
+    .replace(/^User=.*\n/m, `$&${groups}`);
+}
