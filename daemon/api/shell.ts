@@ -1,3 +1,150 @@
-import type { Route } from './route.ts';
+import type { WebSocket } from 'ws';
+import { z } from 'zod';
+import { ConiferError } from '../contract/errors.ts';
+import {
+  type ExecEvent,
+  ExecInput,
+  ExecRequest,
+  ExecResult,
+  RecreateRequest,
+  ShellStatus,
+  type TerminalExit,
+  TerminalMessage,
+  TerminalSize,
+} from '../contract/shell.ts';
+import { linesOf, textOf } from '../shell/output.ts';
+import type { Execution } from '../shell/shell.ts';
+import type { InteractiveTerminal } from '../shell/terminal.ts';
+import { sendEvents } from './event-stream.ts';
+import { type Route, sessionRoute } from './route.ts';
 
-export const shellRoutes: Route[] = [];
+const Done = z.object({ ok: z.literal(true) });
+const done = { ok: true } as const;
+
+export const shellRoutes: Route[] = [
+  sessionRoute({
+    method: 'POST',
+    path: '/sessions/:session/exec',
+    needs: 'ps',
+    summary: 'Run a command: as JSON with `Accept: application/json`, otherwise as server-sent events',
+    body: ExecRequest,
+    returns: ExecResult,
+    async handle({ session, body, request, reply, signal }) {
+      if (body.encoding === 'base64' && !body.raw)
+        throw new ConiferError('invalid-field', 'encoding: base64 is for chunks. Add raw: true.');
+      const options = {
+        command: body.command,
+        cwd: body.cwd ?? undefined,
+        timeoutMs: body.timeout_ms ?? undefined,
+        signal,
+      };
+      const accept = request.headers.accept?.toLowerCase() ?? '';
+      if (accept.includes('application/json') && !accept.includes('text/event-stream'))
+        return session.shell.exec(options);
+      const execution = await session.shell.start(options);
+      return sendEvents({ reply, signal }, framesOf(execution, body));
+    },
+  }),
+  sessionRoute({
+    method: 'GET',
+    path: '/sessions/:session/exec',
+    needs: 'ps',
+    summary: 'Say whether a command is running',
+    returns: ShellStatus,
+    handle: ({ session }) => session.shell.status,
+  }),
+  sessionRoute({
+    method: 'POST',
+    path: '/sessions/:session/exec/input',
+    needs: 'ps',
+    summary: 'Type into the running command',
+    body: ExecInput,
+    returns: Done,
+    handle: ({ session, body }) => session.shell.input(body.text).then(() => done),
+  }),
+  sessionRoute({
+    method: 'POST',
+    path: '/sessions/:session/exec/interrupt',
+    needs: 'ps',
+    summary: 'End the running command',
+    returns: Done,
+    handle: ({ session }) => session.shell.interrupt().then(() => done),
+  }),
+  sessionRoute({
+    method: 'POST',
+    path: '/sessions/:session/terminal/recreate',
+    needs: 'ps',
+    summary: "End the session's processes and start a new shell",
+    body: RecreateRequest,
+    returns: Done,
+    handle: ({ session, body }) => session.shell.recreate(body).then(() => done),
+  }),
+  sessionRoute({
+    method: 'GET',
+    path: '/sessions/:session/terminal',
+    needs: 'ps',
+    summary: 'Open an interactive terminal (WebSocket)',
+    query: TerminalSize,
+    async upgrade({ session, query, signal }) {
+      const terminal = await session.shell.openTerminal(query);
+      if (signal.aborted) terminal.close();
+      signal.addEventListener('abort', () => terminal.close());
+      return (socket) => relay(terminal, socket);
+    },
+  }),
+];
+
+async function* framesOf(
+  { output, outcome }: Execution,
+  { raw, encoding }: ExecRequest,
+): AsyncGenerator<{ data: ExecEvent }> {
+  const started = performance.now();
+  yield { data: { type: 'init' } };
+  const pieces = encoding === 'base64' ? base64Of(output) : raw ? textOf(output) : linesOf(output);
+  for await (const text of pieces) yield { data: { type: 'stdout', text } };
+  const ending = await outcome;
+  if (ending.exit_code) {
+    const traceback = [ending.timed_out ? 'the command timed out' : `exit status ${ending.exit_code}`];
+    yield {
+      data: { type: 'error', error: { ename: 'CommandExecError', evalue: `${ending.exit_code}`, traceback } },
+    };
+  }
+  yield {
+    data: { type: 'execution_complete', execution_time: Math.round(performance.now() - started), ...ending },
+  };
+}
+
+async function* base64Of(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  for await (const chunk of chunks) yield chunk.toString('base64');
+}
+
+/** Each side is read only as fast as the other takes it. */
+function relay(terminal: InteractiveTerminal, socket: WebSocket): void {
+  const { screen } = terminal;
+  screen.on('data', (bytes) => {
+    screen.pause();
+    socket.send(bytes, () => screen.resume());
+  });
+  socket.on('message', (data: Buffer, binary) => {
+    const message = binary ? undefined : parseMessage(data);
+    if (!binary && !message)
+      return socket.close(1003, 'Send keys in binary frames, and resize or input as JSON.');
+    socket.pause();
+    const taken = () => socket.resume();
+    if (message?.type === 'resize') terminal.resize(message, taken);
+    else terminal.type(message ? Buffer.from(message.text) : data, taken);
+  });
+  socket.on('close', () => terminal.close());
+  void terminal.exited.then((status) => {
+    socket.send(JSON.stringify({ type: 'exit', exit_code: status } satisfies TerminalExit));
+    socket.close(1000);
+  });
+}
+
+function parseMessage(data: Buffer): TerminalMessage | undefined {
+  try {
+    return TerminalMessage.parse(JSON.parse(data.toString()));
+  } catch {
+    return undefined;
+  }
+}

@@ -62,3 +62,7 @@ export const TerminalMessage = z.discriminatedUnion('type', [
 ]);
 export type TerminalMessage = z.output<typeof TerminalMessage>;
 export type TerminalExit = { type: 'exit'; exit_code: number };
+
+export const RecreateRequest = z.object({
+  reset: z.boolean().optional().describe('Also forget the directory and the exported variables'),
+});

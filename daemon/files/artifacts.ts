@@ -133,7 +133,10 @@ export class Artifacts {
     try {
       for (const record of this.options.records.find()) {
         const left = this.expiresAt(record) - Date.now();
-        if (left > 0) return wakeIn(left);
+        if (left > 0) {
+          wakeIn(left);
+          break;
+        }
         this.delete(record.id);
       }
     } catch (error) {

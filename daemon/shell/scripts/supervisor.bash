@@ -1,0 +1,61 @@
+# The first program of a session's sandbox. It outlives the shell, so that background jobs and /tmp
+# do too, and it does for the daemon what can only be done from inside.
+# shellcheck shell=bash
+
+__conifer_key=$1
+. /run/conifer/report.bash
+pipes=/run/conifer-pipes
+
+# Ends the foreground job. Background jobs have process groups of their own and are left alone.
+take_orders() {
+  local order shell stat group groups=() process
+  trap : TERM
+  while read -r order shell; do
+    read -ra stat </proc/self/stat
+    group=${stat[7]}
+    case $order in
+      terminal) python3 -I /run/conifer/terminal.py "$shell" "$__conifer_key" </dev/null & ;;
+      interrupt | kill)
+        # First, so that the shell drops the rest of the command once the job has ended.
+        kill -URG "$shell"
+        ((group > 1 && group != $$)) || continue
+        ((group == shell)) || groups+=("-$group")
+        if [[ $order == interrupt ]]; then
+          kill -INT -- "-$group"
+          continue
+        fi
+        kill -KILL -- "${groups[@]}"
+        # A command substitution runs in the shell's own group.
+        for process in /proc/[0-9]*; do
+          read -r <"$process/stat" && read -ra stat <<<"${REPLY##*) }" || continue
+          ((stat[2] == shell && ${process#/proc/} != shell)) && kill -KILL "${process#/proc/}"
+        done
+        ;;
+      replace) kill -KILL -- "-$shell" "${groups[@]}" ;;
+      sweep)
+        kill -KILL -- "${groups[@]}"
+        groups=()
+        __conifer_mark S
+        ;;
+    esac
+  done
+}
+
+mkfifo -m 600 "$pipes"/{requests,reports,orders} || exit
+exec 0<>"$pipes/requests" 3<>"$pipes/reports" 4<>"$pipes/orders" >/dev/null 2>&1
+set -m
+trap : INT QUIT TERM
+take_orders <&4 3>&- 4>&- &
+disown
+exec 4>&-
+__conifer_mark R
+
+while [[ -p $pipes/reports ]]; do
+  __conifer_key=$1 bash --rcfile /run/conifer/exec.bash --noediting +H +o history -i 3>&-
+  __conifer_report exit "$?" >&3
+  __conifer_mark E
+  # A shell that was only stopped.
+  kill -KILL %%
+  # This also skips whatever the last shell left unread.
+  while read -r && [[ $REPLY != restart ]]; do :; done
+done
