@@ -1,3 +1,117 @@
-import { SessionPart } from './endpoint.ts';
+import type { ExecEvent, ExecResult, ShellStatus, TerminalExit, TerminalSize } from '../contract/shell.ts';
+import { type CallOptions, SessionPart } from './endpoint.ts';
+import type { Socket } from './transport.ts';
 
-export class Shell extends SessionPart {}
+export interface ExecOptions extends CallOptions {
+  /** A directory for this command alone. */
+  cwd?: string;
+  timeoutMs?: number;
+}
+
+export interface StreamOptions extends ExecOptions {
+  /** Chunks as they come, not lines. */
+  raw?: boolean;
+  /** Of raw chunks. base64 keeps binary output whole. */
+  encoding?: 'utf8' | 'base64';
+}
+
+export interface TerminalOptions extends Partial<TerminalSize> {
+  onData(bytes: Uint8Array): void;
+}
+
+/** A session's bash. It keeps its directory and exported variables, and runs one command at a time. */
+export class Shell extends SessionPart {
+  /**
+   * Runs a command to its end. A status other than 0 is a result, not an error. Aborting interrupts it.
+   * @example
+   * await session.shell.exec('cd downloads');
+   * const { exit_code, output } = await session.shell.exec('unzip -l *.zip', { timeoutMs: 10_000 });
+   */
+  exec(command: string, { cwd, timeoutMs, signal }: ExecOptions = {}): Promise<ExecResult> {
+    return this.computer.call('POST', this.path('exec'), {
+      json: { command, cwd, timeout_ms: timeoutMs },
+      signal,
+    });
+  }
+
+  /**
+   * Runs a command and yields all its output as it comes. Leaving the loop interrupts it.
+   * @example
+   * for await (const event of session.shell.stream('npm test'))
+   *   if (event.type === 'stdout') console.log(event.text);
+   */
+  async *stream(
+    command: string,
+    { timeoutMs, signal, ...rest }: StreamOptions = {},
+  ): AsyncGenerator<ExecEvent> {
+    const json = { command, timeout_ms: timeoutMs, ...rest };
+    for await (const { data } of this.computer.events<ExecEvent>('POST', this.path('exec'), { json, signal }))
+      yield data;
+  }
+
+  /**
+   * Types into the running command.
+   * @example
+   * await session.shell.input('yes\n');
+   */
+  async input(text: string): Promise<void> {
+    await this.computer.call('POST', this.path('exec/input'), { json: { text } });
+  }
+
+  /** Ends the running command, and resolves once it has. Background jobs go on. */
+  async interrupt(): Promise<void> {
+    await this.computer.call('POST', this.path('exec/interrupt'));
+  }
+
+  status(): Promise<ShellStatus> {
+    return this.computer.call('GET', this.path('exec'));
+  }
+
+  /** Ends all the session's processes and starts a new shell. `reset` also forgets directory and exports. */
+  async recreate(options: { reset?: boolean } = {}): Promise<void> {
+    await this.computer.call('POST', this.path('terminal/recreate'), { json: options });
+  }
+
+  /**
+   * Opens an interactive bash beside the one that runs commands.
+   * @example
+   * const terminal = await session.shell.terminal({ cols: 120, rows: 40, onData: (bytes) => xterm.write(bytes) });
+   * xterm.onData((keys) => terminal.write(keys));
+   */
+  async terminal({ cols, rows, onData }: TerminalOptions): Promise<Terminal> {
+    return new Terminal(await this.computer.socket(this.path('terminal'), { query: { cols, rows } }), onData);
+  }
+
+  private path(end: string): string {
+    return `/sessions/${this.session}/${end}`;
+  }
+}
+
+export class Terminal {
+  /** The shell's exit status, or `undefined` if the connection ended first. */
+  readonly exited: Promise<number | undefined>;
+
+  constructor(
+    private readonly socket: Socket,
+    onData: TerminalOptions['onData'],
+  ) {
+    let exit: TerminalExit | undefined;
+    socket.addEventListener('message', ({ data }) => {
+      if (typeof data === 'string') exit = JSON.parse(data);
+      else onData(new Uint8Array(data as ArrayBuffer));
+    });
+    this.exited = new Promise((resolve) => socket.addEventListener('close', () => resolve(exit?.exit_code)));
+  }
+
+  write(keys: string | Uint8Array): void {
+    this.socket.send(typeof keys === 'string' ? new TextEncoder().encode(keys) : keys);
+  }
+
+  resize({ cols, rows }: TerminalSize): void {
+    this.socket.send(JSON.stringify({ type: 'resize', cols, rows }));
+  }
+
+  close(): void {
+    this.socket.close();
+  }
+}
