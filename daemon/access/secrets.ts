@@ -46,6 +46,14 @@ export class SessionSecrets {
     return [...this.named].map(([name, { origins, shell }]) => ({ name, origins, shell }));
   }
 
+  values(): ReadonlyMap<string, string> {
+    return new Map([...this.named].map(([name, { value }]) => [name, value]));
+  }
+
+  allows(name: string, origin: string): boolean {
+    return this.named.get(name)?.origins?.includes(origin) ?? true;
+  }
+
   /** Those that the caller asked to have in the shell's file. */
   forShell(): Record<string, string> {
     const asked = [...this.named].filter(([, { shell }]) => shell);
@@ -58,8 +66,8 @@ export class SessionSecrets {
       const secret = this.named.get(name);
       if (!secret)
         throw new ConiferError('invalid-field', `This session has no secret ${name}. Pass it in "secrets".`);
-      if (secret.origins && !secret.origins.includes(origin)) {
-        const allowed = secret.origins.join(', ');
+      if (!this.allows(name, origin)) {
+        const allowed = secret.origins?.join(', ');
         throw new ConiferError('forbidden', `The secret ${name} is for ${allowed} only, not for ${origin}.`);
       }
       return secret.value;

@@ -166,9 +166,9 @@ export const AgentStatus = z.object({
   text: z.string().describe('The same, for a person to read.'),
   retry_at: z.string().optional(),
   sign_in: z
-    .object({ session: z.string(), url: z.string() })
+    .object({ id: z.string(), session: z.string(), url: z.string() })
     .optional()
-    .describe('The blind session in which a person is asked to sign in. An operator makes a link to it.'),
+    .describe('The sign-in that a person is asked for. An operator gets its link by its id.'),
 });
 export type AgentStatus = z.infer<typeof AgentStatus>;
 

@@ -1,0 +1,283 @@
+import { EventEmitter, once } from 'node:events';
+import type { Logger } from 'pino';
+import type {
+  AgentEvent,
+  AnswerRequest,
+  EventPage,
+  RunRequest,
+  SteerRequest,
+  Task,
+  Turn,
+} from '../contract/agent.ts';
+import type { Config } from '../contract/config/index.ts';
+import { ConiferError } from '../contract/errors.ts';
+import type { SkillRun } from '../contract/skills.ts';
+import type { FeedOptions } from './feed.ts';
+import { History, type Observation } from './history.ts';
+import type { AgentHost, ControlChange } from './host.ts';
+import { Journal, newId, type TurnRecord } from './journal.ts';
+import { Model } from './model.ts';
+import { TurnEnded } from './outcome.ts';
+import { repairGoal, userMessage } from './prompt.ts';
+import { Takeover } from './takeover.ts';
+import { describeRun } from './tools/skills.ts';
+import { RunningTurn } from './turn.ts';
+import { describeUsage, NO_TOKENS } from './usage.ts';
+
+interface Opening extends RunRequest {
+  kind: 'run' | 'answer';
+  idempotencyKey?: string;
+  seen?: Observation[];
+}
+
+/** A session's agent: one lasting task, worked on one turn at a time. It opens nothing until it is used. */
+export class Agent {
+  private readonly takeover: Takeover;
+  private readonly endings = new EventEmitter().setMaxListeners(0);
+  private opened: Journal | undefined;
+  private running: RunningTurn | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly host: AgentHost,
+    private readonly config: Config,
+    private readonly log: Logger,
+  ) {
+    this.takeover = new Takeover(host).on('change', (change) => this.announce(change));
+  }
+
+  /** Whether a turn has the session. */
+  get busy(): boolean {
+    return this.running !== undefined;
+  }
+
+  run(request: RunRequest, idempotencyKey?: string): Turn {
+    const earlier = idempotencyKey === undefined ? undefined : this.journal.withKey(idempotencyKey);
+    return (earlier ?? this.start({ ...request, kind: 'run', idempotencyKey })).turn;
+  }
+
+  /** Starts a turn that goes on from where a skill's replay stopped, and returns its id. */
+  repair(run: SkillRun, params: object): string {
+    const seen = [{ text: this.host.secrets.redact(describeRun(run)) }];
+    return this.start({ kind: 'run', goal: repairGoal(run, params), skills: [run.name], seen }).turn.turn_id;
+  }
+
+  steer({ turn_id, text, secrets }: SteerRequest): Turn {
+    const record = this.latest(turn_id);
+    const { running, host } = this;
+    if (!running || running.outcome || record.turn.state !== 'running')
+      throw new ConiferError('no-active-turn', 'That turn has ended. Run a new one, or answer its question.');
+    host.secrets.add(secrets);
+    this.journal.emit(record, { type: 'input', payload: { kind: 'steer', text: host.secrets.redact(text) } });
+    running.steer(userMessage(host, text));
+    return record.turn;
+  }
+
+  answer({ turn_id, answer, secrets }: AnswerRequest): Turn {
+    const asked = this.journal.get(turn_id);
+    const { next_turn_id, state } = asked.turn;
+    if (next_turn_id && asked.answer === this.host.secrets.redact(answer))
+      return this.journal.get(next_turn_id).turn;
+    this.latest(turn_id);
+    if (state !== 'needs_input')
+      throw new ConiferError(
+        'no-pending-request',
+        `That turn asks nothing: it is ${state}. Steer it, or run another.`,
+      );
+    return this.start({ kind: 'answer', goal: answer, constraints: asked.constraints, secrets }).turn;
+  }
+
+  cancel(turnId: string): Turn {
+    const record = this.journal.get(turnId);
+    const { turn } = record;
+    if (turn.state === 'answered') this.latest(turnId);
+    if (turn.state === 'needs_input') this.withdraw(record);
+    if (turn.state === 'running' && !this.running?.outcome) {
+      turn.state = 'canceling';
+      this.running?.stop(new TurnEnded('canceled', 'The turn was canceled.'));
+      this.journal.emit(record, { type: 'status', payload: { state: 'canceling', text: 'Canceling' } });
+    }
+    return turn;
+  }
+
+  reset(): Task {
+    this.assertIdle();
+    this.journal.clear();
+    return this.task();
+  }
+
+  /** Throws stale-task unless `expected` is absent or the present task's id. */
+  assertTask(expected: string | undefined): void {
+    if (expected !== undefined && expected !== this.journal.task.id)
+      throw new ConiferError('stale-task', 'The agent has been reset since. Read its task again.');
+  }
+
+  task(): Task {
+    const { task, latest } = this.journal;
+    const turn = latest?.turn ?? null;
+    const { sessionName: session, computerId: computer_id } = this.host;
+    const updated_at = turn?.ended_at ?? turn?.started_at ?? task.created_at;
+    return { task_id: task.id, session, computer_id, turn, created_at: task.created_at, updated_at };
+  }
+
+  turns(): Turn[] {
+    return this.journal.all().map(({ turn }) => turn);
+  }
+
+  /** A turn with what it was asked. After an answer, `goal` is still that of the turn that asked. */
+  record(turnId: string): Readonly<TurnRecord> {
+    return this.journal.get(turnId);
+  }
+
+  /** A turn, once it has ended or `waitMs` have passed. */
+  async turn(turnId: string, waitMs: number, signal: AbortSignal): Promise<Turn> {
+    const { turn } = this.journal.get(turnId);
+    if (turn.result || !waitMs) return turn;
+    const timeUp = Symbol();
+    const timer = setTimeout(() => this.endings.emit('end', timeUp), waitMs);
+    try {
+      while (!turn.result && (await once(this.endings, 'end', { signal }))[0] !== timeUp);
+    } finally {
+      clearTimeout(timer);
+    }
+    return turn;
+  }
+
+  eventPage(options: FeedOptions, limit: number): EventPage {
+    return this.journal.feed.page(options, limit);
+  }
+
+  /** Events until the session ends, or, with `taskId`, until a reset. An expired cursor throws at once. */
+  events(options: FeedOptions & { taskId?: string }, signal: AbortSignal): AsyncIterable<AgentEvent> {
+    const { journal } = this;
+    const wanted = () => !this.closed && (!options.taskId || options.taskId === journal.task.id);
+    return journal.feed.follow(options, wanted, signal);
+  }
+
+  /** Ends a running turn. The history stays on the disk, for a new session of this name. */
+  async close(): Promise<void> {
+    this.closed = true;
+    this.takeover.close();
+    this.running?.stop(new TurnEnded('canceled', 'The session ended during this turn.'));
+    while (this.running) await once(this.endings, 'end');
+    this.opened?.feed.wake();
+    this.opened?.db.close();
+  }
+
+  private get journal(): Journal {
+    if (this.closed) throw new ConiferError('session-not-found', 'The session has ended. Create a new one.');
+    const { host, takeover } = this;
+    this.opened ??= new Journal(host.stateDir, this.config.limits.event_history, () => ({
+      session: host.sessionName,
+      computer_id: host.computerId,
+      controller: host.held() ? 'human' : 'agent',
+      mode_epoch: takeover.epoch,
+    }));
+    return this.opened;
+  }
+
+  private latest(turnId: string): TurnRecord {
+    const record = this.journal.get(turnId);
+    if (record === this.journal.latest) return record;
+    throw new ConiferError('stale-turn', "A later turn has followed that one. Read the agent's latest turn.");
+  }
+
+  private assertIdle(): void {
+    const turn_id = this.running?.record.turn.turn_id;
+    if (turn_id)
+      throw new ConiferError('session-busy', 'A turn is running. Wait for it, steer it or cancel it.', {
+        turn_id,
+      });
+  }
+
+  private start({ kind, goal, context, skills, constraints = {}, secrets, ...opening }: Opening): TurnRecord {
+    const { host, log, takeover } = this;
+    const config = this.config.agent;
+    const model = Model.require(config);
+    this.assertIdle();
+    for (const name of skills ?? []) host.skills.read(name);
+    host.secrets.add(secrets);
+
+    const { journal } = this;
+    const { latest: previous } = journal;
+    const said = host.secrets.redactAll({ text: goal, context });
+    const asked = kind === 'answer' ? previous : undefined;
+    const record: TurnRecord = {
+      turn: newTurn(),
+      goal: asked?.goal ?? said.text,
+      context: asked?.context ?? said.context,
+      constraints,
+      usage: describeUsage(NO_TOKENS, 0, 0, config.prices),
+      artifacts: [],
+    };
+    const history = new History(journal.db);
+    journal.begin(record, opening.idempotencyKey, () => {
+      if (asked) {
+        Object.assign(asked.turn, { state: 'answered', next_turn_id: record.turn.turn_id });
+        journal.save(Object.assign(asked, { answer: said.text }));
+      } else if (previous?.turn.state === 'needs_input') this.withdraw(previous);
+      const text = userMessage(host, goal, { context, skills });
+      history.add({ role: 'user', text, goal: !asked, seen: opening.seen ?? [] });
+      journal.emit(record, { type: 'input', payload: { kind, ...said } });
+    });
+    // A first turn has seen nothing yet that a person could have changed.
+    if (!previous) takeover.unseen = host.held();
+    this.running = new RunningTurn(record, { host, model, config, journal, history, takeover, log });
+    void this.attend(this.running, journal, asked !== undefined);
+    return record;
+  }
+
+  private async attend(running: RunningTurn, journal: Journal, continues: boolean): Promise<void> {
+    const { host } = this;
+    const { record } = running;
+    const rest = host.work();
+    const { reason, ...said } = await running.work(() =>
+      host.skills.beginTurn({ goal: record.goal, continues }),
+    );
+    const draft = await host.skills.endTurn({ completed: reason === 'completed' });
+    if (draft) {
+      record.repairs = [{ name: draft.name, version: draft.version }];
+      said.summary += `\n\nA repair of the skill ${draft.name} is ready for review, as version ${draft.version}.`;
+    }
+    try {
+      journal.finish(record, { reason, ...host.secrets.redactAll(said) });
+    } catch (error) {
+      this.log.error({ err: error }, "a turn's result could not be stored");
+    }
+    this.running = undefined;
+    rest();
+    this.endings.emit('end');
+  }
+
+  /** Closes a question that nobody will answer. */
+  private withdraw(record: TurnRecord): void {
+    const { turn } = record;
+    turn.state = 'canceled';
+    if (turn.result) turn.result.terminal_reason = 'canceled';
+    this.journal.emit(record, {
+      type: 'status',
+      payload: { state: 'canceled', text: 'The question was closed' },
+    });
+  }
+
+  private announce({ epoch, trigger }: ControlChange): void {
+    const payload = { computer_epoch: epoch, trigger, changed_at: new Date().toISOString() };
+    try {
+      if (this.opened?.latest) this.opened.emit(this.opened.latest, { type: 'controller_changed', payload });
+    } catch (error) {
+      this.log.warn({ err: error }, 'a change of control could not be stored');
+    }
+  }
+}
+
+function newTurn(): Turn {
+  return {
+    turn_id: newId('turn'),
+    state: 'running',
+    result: null,
+    started_at: new Date().toISOString(),
+    ended_at: null,
+    first_event_id: 0,
+    last_event_id: 0,
+  };
+}

@@ -1,0 +1,53 @@
+import { createHash } from 'node:crypto';
+import { fit, imagesIn, sizeOf, tokensIn, withoutImages } from './context.ts';
+import type { History } from './history.ts';
+import { toMessages } from './messages.ts';
+import { type Model, ModelError, type ModelReply, type ModelRequest, type ToolSpec } from './model.ts';
+
+/** Puts a history to the model, and keeps it within the model's context. */
+export class Conversation {
+  /** The tokens left for the history. A provider's refusal lowers it for the rest of the turn. */
+  private room: number;
+
+  constructor(
+    private readonly model: Model,
+    private readonly history: History,
+    private readonly prompt: { system: string; tools: ToolSpec[] },
+  ) {
+    const prefix = JSON.stringify(prompt);
+    this.room = model.inputTokens - tokensIn(prefix);
+    history.follow(
+      createHash('sha256')
+        .update(model.label + prefix)
+        .digest('hex'),
+    );
+  }
+
+  async next(request: Pick<ModelRequest, 'signal' | 'onWait'>): Promise<ModelReply> {
+    const { history, model } = this;
+    const fitted = fit(history.entries, this.room);
+    if (fitted) history.rewrite(fitted);
+    for (;;) {
+      try {
+        const messages = toMessages(history.entries, model.settings.provider !== 'openai-compatible');
+        return await model.complete({ ...this.prompt, ...request, messages });
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        this.recover(error);
+      }
+    }
+  }
+
+  /** Makes the history smaller, or throws if that can't help. */
+  private recover(error: ModelError): void {
+    const { entries } = this.history;
+    if (error.kind === 'bad-image' && imagesIn(entries).length)
+      return this.history.rewrite(withoutImages(entries, 0));
+    if (error.kind !== 'too-long') throw error;
+    const size = sizeOf(entries);
+    this.room = Math.min(this.room, size * 0.8);
+    const smaller = fit(entries, this.room);
+    if (smaller && sizeOf(smaller) < size) return this.history.rewrite(smaller);
+    throw new ModelError(`${error.message} Shorten the message, or use a model with a larger context.`);
+  }
+}

@@ -1,0 +1,41 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+
+export type AgentDatabase = Database.Database;
+
+/** One agent's memory. It lies in the session's own directory, so it is kept and removed with that. */
+export function openDatabase(stateDir: string): AgentDatabase {
+  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  const db = new Database(join(stateDir, 'agent.db'));
+  try {
+    db.exec(`
+      PRAGMA auto_vacuum = FULL;
+      PRAGMA journal_mode = WAL;
+      PRAGMA synchronous = NORMAL;
+      PRAGMA secure_delete = ON;
+      PRAGMA cache_size = -256;
+      BEGIN;
+      CREATE TABLE IF NOT EXISTS task (
+        id TEXT NOT NULL,
+        created_at TEXT NOT NULL,
+        prompt_hash TEXT NOT NULL DEFAULT '',
+        expired_through INTEGER NOT NULL DEFAULT 0
+      );
+      CREATE TABLE IF NOT EXISTS turns (
+        place INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        idempotency_key TEXT UNIQUE,
+        record TEXT NOT NULL
+      );
+      CREATE TABLE IF NOT EXISTS history (place INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+      CREATE TABLE IF NOT EXISTS events (id INTEGER PRIMARY KEY AUTOINCREMENT, type TEXT NOT NULL, event TEXT NOT NULL);
+      CREATE INDEX IF NOT EXISTS frames ON events (id) WHERE type = 'frame';
+      COMMIT;
+    `);
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}

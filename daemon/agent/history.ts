@@ -1,0 +1,94 @@
+import type { AssistantContent, ToolCallPart } from 'ai';
+import type { AgentDatabase } from './database.ts';
+import type { ToolResult } from './tools/tool.ts';
+
+export type Call = ToolCallPart & { input: Record<string, unknown> };
+export type Part = Extract<AssistantContent[number], { type: 'text' | 'reasoning' }> | Call;
+export type Observation = Pick<ToolResult, 'text' | 'image' | 'failed'>;
+
+export interface Message {
+  role: 'user';
+  text: string;
+  /** It states a goal, so from here on is the task at hand. */
+  goal?: boolean;
+  /** Something was dropped from the history round this goal. */
+  gap?: boolean;
+  /** What the page showed at the time. */
+  seen: Observation[];
+}
+
+/** One answer of the model. It holds the result of each of its calls, so the two can't be parted. */
+export interface Step {
+  role: 'assistant';
+  parts: Part[];
+  seen: Observation[];
+}
+
+export type Entry = Message | Step;
+
+export const callsOf = (parts: Part[]): Call[] => parts.filter((part) => part.type === 'tool-call');
+
+export const textOf = (parts: Part[]): string =>
+  parts
+    .flatMap((part) => (part.type === 'text' ? part.text : []))
+    .join('\n')
+    .trim();
+
+/** What the model remembers. Each change is stored at once, and leaves a history that a provider accepts. */
+export class History {
+  private list: Entry[];
+
+  constructor(private readonly db: AgentDatabase) {
+    const rows = db.prepare<[], string>('SELECT entry FROM history ORDER BY place').pluck().all();
+    this.list = rows.map((row) => JSON.parse(row));
+  }
+
+  get entries(): readonly Entry[] {
+    return this.list;
+  }
+
+  add(entry: Entry): void {
+    this.put(this.list.length, entry);
+    this.list.push(entry);
+  }
+
+  /** Sets the result of one call of the latest step. */
+  settle(step: Step, call: number, { text, image, failed }: Observation): void {
+    step.seen[call] = { text, image, failed };
+    this.put(this.list.lastIndexOf(step), step);
+  }
+
+  /** Replaces everything. The model's reasoning goes, since providers bind it to all that came before it. */
+  rewrite(entries: readonly Entry[]): void {
+    const list = entries
+      .map((entry) => (entry.role === 'user' ? entry : { ...entry, parts: withoutReasoning(entry.parts) }))
+      .filter((entry) => entry.role === 'user' || entry.parts.length);
+    this.db.transaction(() => {
+      this.db.exec('DELETE FROM history');
+      for (const [place, entry] of list.entries()) this.put(place, entry);
+    })();
+    this.list = list;
+  }
+
+  /** Notes which model, prompt and tools come before the history from now on. */
+  follow(promptHash: string): void {
+    this.db.transaction(() => {
+      const update = this.db.prepare(
+        'UPDATE task SET prompt_hash = @promptHash WHERE prompt_hash != @promptHash',
+      );
+      if (update.run({ promptHash }).changes) this.rewrite(this.list);
+    })();
+  }
+
+  private put(place: number, entry: Entry): void {
+    this.db.prepare('INSERT OR REPLACE INTO history VALUES (?, ?)').run(place, JSON.stringify(entry));
+  }
+}
+
+function withoutReasoning(parts: Part[]): Part[] {
+  return parts.flatMap((part) => {
+    // OpenAI's item ids tie a part to the reasoning before it.
+    const { openai, ...providerOptions } = part.providerOptions ?? {};
+    return part.type === 'reasoning' ? [] : { ...part, providerOptions };
+  });
+}

@@ -1,0 +1,34 @@
+import type { AgentSkills } from '../skills/agent-skills.ts';
+import type { ToolHost } from './tools/tool.ts';
+
+export interface ControlChange {
+  /** Counts changes across the Computer. */
+  epoch: number;
+  trigger: string;
+}
+
+export interface SignIn {
+  id: string;
+  session: { name: string };
+  ended: Promise<'done' | 'canceled' | 'expired'>;
+}
+
+/** What an agent needs of its session. */
+export interface AgentHost extends ToolHost {
+  readonly computerId: string;
+  readonly sessionName: string;
+  /** Out of the shell's reach. It outlasts the session as the working directory does. */
+  readonly stateDir: string;
+  readonly allowedSites: readonly string[] | undefined;
+  readonly skills: ToolHost['skills'] & Pick<AgentSkills, 'beginTurn' | 'endTurn'>;
+  /** Whether a person has control. */
+  held(): boolean;
+  /** Returns the function that stops listening. */
+  onControl(listener: (change: ControlChange) => void): () => void;
+  /** Opens a blind session for a person. `signal` withdraws the request. */
+  beginSignIn(request: { url: string; reason?: string }, signal: AbortSignal): Promise<SignIn>;
+  /** Brings the shell's file up to date with the secrets that are meant for it. */
+  syncShellSecrets(): Promise<void>;
+  /** Keeps the Computer from stopping as idle, until the returned function is called. */
+  work(): () => void;
+}

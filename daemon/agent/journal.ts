@@ -1,0 +1,132 @@
+import { randomBytes } from 'node:crypto';
+import type { Activity, Constraints, FileRef, Turn, Usage } from '../contract/agent.ts';
+import { ConiferError } from '../contract/errors.ts';
+import { type AgentDatabase, openDatabase } from './database.ts';
+import { type Envelope, Feed, type News } from './feed.ts';
+import { type Outcome, stateAfter } from './outcome.ts';
+
+/** A turn, with what is needed to answer it, or to close it after a crash. */
+export interface TurnRecord {
+  turn: Turn;
+  goal: string;
+  context?: string;
+  constraints: Constraints;
+  answer?: string;
+  usage: Usage;
+  artifacts: FileRef[];
+  repairs?: { name: string; version: number }[];
+  /** The one that is running. */
+  activity?: Activity;
+}
+
+export const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
+
+/** An agent's stored task, turns and events. */
+export class Journal {
+  readonly db: AgentDatabase;
+  readonly feed: Feed;
+  task: { id: string; created_at: string };
+  /** Held in memory, so that its end is known even when the disk is too full to say so. */
+  latest: TurnRecord | undefined;
+
+  constructor(
+    stateDir: string,
+    eventCapacity: number,
+    private readonly envelope: () => Omit<Envelope, 'task_id' | 'turn_id'>,
+  ) {
+    this.db = openDatabase(stateDir);
+    try {
+      this.feed = new Feed(this.db, eventCapacity);
+      this.task = this.db.prepare<[], this['task']>('SELECT id, created_at FROM task').get() ?? this.clear();
+      [this.latest] = this.select('ORDER BY place DESC LIMIT 1');
+      if (this.latest && !this.latest.turn.result) {
+        const summary = 'The daemon stopped during this turn. Run another to go on from where it was.';
+        this.finish(this.latest, { reason: 'coordinator_restarted', summary });
+      }
+    } catch (error) {
+      this.db.close();
+      throw error;
+    }
+  }
+
+  all(): TurnRecord[] {
+    return this.select('ORDER BY place');
+  }
+
+  get(turnId: string): TurnRecord {
+    const [record] = this.select('WHERE id = ?', turnId);
+    if (record) return record;
+    throw new ConiferError('turn-not-found', "This agent has no such turn. List the agent's turns.");
+  }
+
+  withKey(idempotencyKey: string): TurnRecord | undefined {
+    return this.select('WHERE idempotency_key = ?', idempotencyKey)[0];
+  }
+
+  /** Stores a new turn together with what `alongside` stores, or nothing. */
+  begin(record: TurnRecord, idempotencyKey: string | undefined, alongside: () => void): void {
+    try {
+      this.db.transaction(() => {
+        this.db
+          .prepare('INSERT INTO turns (id, idempotency_key, record) VALUES (?, ?, ?)')
+          .run(record.turn.turn_id, idempotencyKey ?? null, JSON.stringify(record));
+        alongside();
+      })();
+      this.latest = record;
+    } catch (error) {
+      this.latest = undefined;
+      [this.latest] = this.select('ORDER BY place DESC LIMIT 1');
+      throw error;
+    }
+  }
+
+  save(record: TurnRecord): void {
+    this.db
+      .prepare('UPDATE turns SET record = ? WHERE id = ?')
+      .run(JSON.stringify(record), record.turn.turn_id);
+  }
+
+  /** Adds an event to a turn, and stores the turn as it now is. */
+  emit(record: TurnRecord, news: News): void {
+    const { turn } = record;
+    this.db.transaction(() => {
+      const id = this.feed.add({ ...this.envelope(), task_id: this.task.id, turn_id: turn.turn_id }, news);
+      turn.first_event_id ||= id;
+      if (!turn.result || news.type === 'result') turn.last_event_id = id;
+      if (news.type === 'activity')
+        record.activity = news.payload.state === 'running' ? news.payload : undefined;
+      this.save(record);
+    })();
+  }
+
+  finish(record: TurnRecord, { reason, ...said }: Outcome): void {
+    const { turn, activity, usage, artifacts, repairs } = record;
+    const result = { terminal_reason: reason, ...said, artifacts, usage, repairs };
+    Object.assign(turn, { state: stateAfter(reason), ended_at: new Date().toISOString(), result });
+    this.db.transaction(() => {
+      if (activity) this.emit(record, { type: 'activity', payload: { ...activity, state: 'interrupted' } });
+      this.emit(record, { type: 'result', payload: result });
+    })();
+  }
+
+  /** Forgets everything, and begins a new task. */
+  clear(): this['task'] {
+    const task = { id: newId('task'), created_at: new Date().toISOString() };
+    this.db.transaction(() => {
+      this.db.exec('DELETE FROM task; DELETE FROM turns; DELETE FROM history; DELETE FROM events');
+      this.db.prepare('INSERT INTO task (id, created_at) VALUES (@id, @created_at)').run(task);
+    })();
+    this.task = task;
+    this.latest = undefined;
+    this.feed.wake();
+    return task;
+  }
+
+  private select(clause: string, ...values: string[]): TurnRecord[] {
+    const rows = this.db.prepare<string[], string>(`SELECT record FROM turns ${clause}`).pluck();
+    return rows.all(...values).map((row) => {
+      const record: TurnRecord = JSON.parse(row);
+      return record.turn.turn_id === this.latest?.turn.turn_id ? this.latest : record;
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import type { ModelMessage, ToolResultPart, UserContent } from 'ai';
+import { callsOf, type Entry, type Message, type Observation, type Step } from './history.ts';
+import { CACHE_HERE } from './model.ts';
+
+type UserParts = Exclude<UserContent, string>;
+
+const GAP = '[Some earlier steps have been removed from this conversation to save room.]';
+
+/** The history as a request's messages. Chat Completions takes no images in results, so there they follow. */
+export function toMessages(entries: readonly Entry[], imagesInResults: boolean): ModelMessage[] {
+  const messages: ModelMessage[] = [];
+  // Some chat templates refuse two user messages in a row.
+  const say = (parts: UserParts) => {
+    const last = messages.at(-1);
+    if (last?.role === 'user') last.content = [...(last.content as UserParts), ...parts];
+    else if (parts.length) messages.push({ role: 'user', content: parts });
+  };
+  for (const entry of entries) {
+    if (entry.role === 'user') {
+      say([{ type: 'text', text: wording(entry) }]);
+      continue;
+    }
+    messages.push({ role: 'assistant', content: entry.parts });
+    if (entry.seen.length) messages.push({ role: 'tool', content: results(entry, imagesInResults) });
+    if (!imagesInResults) say(entry.seen.flatMap(picture));
+  }
+  // The end of this request, for the next to find; and the end of the previous one, for this to find.
+  const previous = messages.findLastIndex(({ role }) => role === 'assistant') - 1;
+  for (const message of [messages[previous], messages.at(-1)])
+    if (message) message.providerOptions = CACHE_HERE;
+  return messages;
+}
+
+function wording({ text, gap, seen }: Message): string {
+  // The page must not be able to close the tag and go on in the user's voice.
+  const pages = seen.map((page) => `<page>\n${page.text.replace(/<(?=\s*\/\s*page)/gi, '&lt;')}\n</page>`);
+  return [text, ...pages, ...(gap ? [GAP] : [])].join('\n\n');
+}
+
+function results({ parts, seen }: Step, withImages: boolean): ToolResultPart[] {
+  return callsOf(parts).map(({ toolCallId, toolName }, index) => {
+    const { text, image, failed } = seen[index] as Observation;
+    const output: ToolResultPart['output'] =
+      image && withImages
+        ? {
+            type: 'content',
+            value: [
+              { type: 'text', text },
+              { type: 'image-data', ...image },
+            ],
+          }
+        : { type: failed ? 'error-text' : 'text', value: text };
+    return { type: 'tool-result', toolCallId, toolName, output };
+  });
+}
+
+function picture({ image }: Observation): UserParts {
+  if (!image) return [];
+  return [
+    { type: 'text', text: 'The picture from that tool call:' },
+    { type: 'image', image: image.data, mediaType: image.mediaType },
+  ];
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { RunSkill, type SkillRun, type SkillVersion } from '../../contract/skills.ts';
+import { clip } from './clip.ts';
+import { defineTool, type Tool, type ToolHost } from './tool.ts';
+
+const name = z.string().describe("An active skill's name.");
+
+export const skillLine = ({ name, description }: SkillVersion) => `- ${name}: ${description}`;
+
+export function describeRun({ name, outputs, steps_total, url, stopped }: SkillRun): string {
+  const read = Object.keys(outputs).length ? `\nOutputs: ${JSON.stringify(outputs)}` : '';
+  if (!stopped) return `The skill ${name} did all ${steps_total} steps. The page is ${url}${read}`;
+  const { step, summary, reason, message } = stopped;
+  const rest = step < steps_total ? `, then call run_skill with from_step ${step + 1} for the rest` : '';
+  return `The skill ${name} stopped at step ${step} of ${steps_total} (${summary}). ${reason}: ${message}
+The steps before it are done; do not repeat them. Look at the page, which is ${url}, and do that step yourself if it can be done${rest}.${read}`;
+}
+
+export const skillTools = ({ skills, hasWindow }: ToolHost): Tool[] => [
+  defineTool({
+    name: 'list_skills',
+    description: 'List the reviewed workflows that this Computer has learned.',
+    input: z.strictObject({}),
+    readOnly: true,
+    kind: 'skill',
+    title: 'List skills',
+    run: () => ({ text: clip(skills.list().map(skillLine).join('\n'), 'See /skills.') || 'No skills.' }),
+  }),
+  defineTool({
+    name: 'read_skill',
+    description: "Read a skill's instructions, parameters and steps.",
+    input: z.strictObject({ name }),
+    readOnly: true,
+    kind: 'skill',
+    title: 'Read a skill',
+    run({ name }) {
+      const { body, params, secrets, steps, runnable } = skills.read(name);
+      const plan = [
+        `Parameters: ${JSON.stringify(params)}`,
+        `Secrets, taken from the session's by name: ${Object.keys(secrets).join(', ') || 'none'}`,
+        'What run_skill does:',
+        ...steps.map(({ summary }, index) => `${index + 1}. ${summary}`),
+      ];
+      const how = runnable ? plan.join('\n') : 'It has no steps to run. Follow its instructions yourself.';
+      return {
+        text: clip(`${body}\n\n${how}`, `Read /skills/${name}/ with the shell.`),
+        facts: { skill: { name } },
+      };
+    },
+  }),
+  ...(hasWindow ? [runSkillTool(skills)] : []),
+];
+
+const runSkillTool = (skills: ToolHost['skills']) =>
+  defineTool({
+    name: 'run_skill',
+    description: "Run a skill's steps in the browser. It stops rather than guess, and says where.",
+    input: z.strictObject({ name, params: RunSkill.shape.params, from_step: RunSkill.shape.from_step }),
+    kind: 'skill',
+    title: 'Run a skill',
+    async run({ name, ...request }, { signal }) {
+      const run = await skills.run(name, request, signal);
+      const data = run.stopped?.screenshot;
+      return {
+        text: clip(describeRun(run), 'Read the page for the rest.'),
+        image: data ? { data, mediaType: 'image/png' } : undefined,
+        failed: run.status === 'stopped',
+        facts: { skill: { name } },
+      };
+    },
+  });
