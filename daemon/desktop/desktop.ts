@@ -7,8 +7,10 @@ import type { DesktopConfig } from '../contract/config/desktop.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import type { Machine, Mount, Owner, Program } from '../runtime/runtime.ts';
+import { boundsAt } from './frame.ts';
+import { Keyboard } from './keyboard.ts';
 import { connectIn, SOCKET_MOUNT, socketDir } from './socket-dir.ts';
-import type { Tile } from './tile.ts';
+import { Tile, type TileParts } from './tile.ts';
 import { WindowManager } from './window-manager.ts';
 import { XConnection } from './x-connection.ts';
 
@@ -27,7 +29,7 @@ function xvfbCommand({ width, height }: DesktopConfig): [string, ...string[]] {
   return [
     'Xvfb',
     ':0',
-    ...['-screen', '0', `${width}x${height}x24`, '-dpi', '96', '-s', '0', '-nocursor'],
+    ...['-screen', '0', `${width}x${height}x24`, '-dpi', '96', '-s', '0', '-accessx'],
     // Shells share the network, and `local` is the abstract socket.
     ...['-nolisten', 'tcp', '-nolisten', 'local'],
     // GLX loads a software renderer, which costs most of the start and which Chromium doesn't use.
@@ -42,7 +44,9 @@ function xvfbCommand({ width, height }: DesktopConfig): [string, ...string[]] {
 export class Desktop {
   /** Resolves, with the reason, if X dies. `close` doesn't trigger it. */
   readonly lost: Promise<Error>;
-  private readonly windows: WindowManager;
+  private readonly parts: TileParts;
+  private readonly config: DesktopConfig;
+  private readonly tiles: (Tile | undefined)[];
   private closed = false;
 
   private constructor(
@@ -50,9 +54,13 @@ export class Desktop {
     private readonly x: XConnection,
     /** What a program needs to draw here. */
     readonly env: Record<string, string>,
-    { config }: DesktopOptions,
+    { machine, runDir, config }: DesktopOptions,
   ) {
-    this.windows = new WindowManager(x, config);
+    const windows = new WindowManager(x);
+    const keyboard = new Keyboard(x, () => windows.inputRead());
+    this.parts = { x, windows, keyboard, vnc: { machine, dir: socketDir(runDir), env } };
+    this.config = config;
+    this.tiles = Array.from({ length: config.windows });
     this.lost = new Promise((resolve) => {
       void server.exited.then(({ stderr }) => this.closed || resolve(new Error(`X ended. ${stderr}`)));
     });
@@ -87,11 +95,19 @@ export class Desktop {
 
   /** Throws `session-limit` when all tiles are taken. */
   claimTile(): Tile {
-    return this.windows.claimTile();
+    const index = this.tiles.indexOf(undefined);
+    if (index < 0) {
+      const message = `All ${this.tiles.length} windows of this Computer are in use (desktop.windows). Destroy a session, or create one with "browser": false.`;
+      throw new ConiferError('session-limit', message);
+    }
+    const tile = new Tile(boundsAt(index, this.config), this.parts);
+    this.tiles[index] = tile;
+    return tile.once('released', () => (this.tiles[index] = undefined));
   }
 
   async close(): Promise<void> {
     this.closed = true;
+    for (const tile of this.tiles) tile?.release();
     this.x.close();
     await this.server.kill();
   }

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Logger } from 'pino';
-import x11, { type Callback, type Client, type Display, type Extensions } from 'x11';
+import x11, { type Callback, type Client, type Display, type Extensions, type XEvent } from 'x11';
 
 const ATOM_NAMES = [
   'ATOM',
@@ -8,19 +8,20 @@ const ATOM_NAMES = [
   'PRIMARY',
   'UTF8_STRING',
   'WINDOW',
+  'WM_PROTOCOLS',
   'WM_STATE',
-  'WM_TRANSIENT_FOR',
   '_NET_ACTIVE_WINDOW',
   '_NET_SUPPORTED',
   '_NET_SUPPORTING_WM_CHECK',
   '_NET_WM_NAME',
+  '_NET_WM_PING',
   '_NET_WM_STATE',
   '_NET_WM_STATE_FULLSCREEN',
 ] as const;
 type AtomName = (typeof ATOM_NAMES)[number];
 
 const REPLACE = 0;
-const ANY_TYPE = 0;
+const PATIENCE_MS = 2000;
 
 /** Waits for a reply, or for the end of the connection, after which none comes. */
 function replyOn<T>(socket: Socket, send: (callback: Callback<T>) => void): Promise<T> {
@@ -88,12 +89,33 @@ export class XConnection {
     this.client.ChangeProperty(REPLACE, window, this.atoms[name], this.atoms[type], format, value);
   }
 
-  /** The window that this one is a menu or a dialog of, if it has one and still exists. */
-  async parentOf(window: number): Promise<number | undefined> {
-    const property = await this.reply<{ data: Buffer }>((done) =>
-      this.client.GetProperty(0, window, this.atoms.WM_TRANSIENT_FOR, ANY_TYPE, 0, 1, done),
-    ).catch(() => undefined);
-    return property?.data.length === 4 ? property.data.readUInt32LE() : undefined;
+  /** Whether this connection made the window. */
+  owns(window: number): boolean {
+    return (window & ~this.display.resource_mask) === this.display.resource_base;
+  }
+
+  /** The first event that matches, or nothing if none comes in time. */
+  next<Match extends XEvent>(matches: (event: XEvent) => event is Match): Promise<Match | undefined> {
+    return new Promise((resolve) => {
+      const finish = (event?: Match) => {
+        clearTimeout(timer);
+        this.client.off('event', listener);
+        resolve(event);
+      };
+      const listener = (event: XEvent) => matches(event) && finish(event);
+      const timer = setTimeout(finish, PATIENCE_MS).unref();
+      this.client.on('event', listener);
+    });
+  }
+
+  /** Resolves once the window's program has handled every event that came before. */
+  async ping(window: number): Promise<void> {
+    const { WM_PROTOCOLS, _NET_WM_PING } = this.atoms;
+    const message = { name: 'ClientMessage', format: 32, wid: window, message_type: WM_PROTOCOLS };
+    this.client.SendEvent(window, 0, 0, { ...message, data: [_NET_WM_PING, 0, window] });
+    await this.next(
+      (event): event is XEvent => event.name === 'ClientMessage' && event.data[0] === _NET_WM_PING,
+    );
   }
 
   close(): void {

@@ -19,19 +19,19 @@ declare module 'x11' {
     | ({ name: 'ConfigureNotify'; wid: number; wid1: number } & Geometry)
     | { name: 'MapRequest' | 'DestroyNotify'; wid: number }
     | { name: 'MapNotify'; event: number; wid: number; overrideRedirect: boolean }
-    | { name: 'UnmapNotify'; event: number; wid: number }
     | { name: 'ClientMessage'; wid: number; message_type: number; data: number[] }
     | { name: 'SelectionNotify'; selection: number; property?: number; owner?: number }
     | { name: 'CursorNotify' };
 
   export interface Attributes {
     backgroundPixel?: number;
-    overrideRedirect?: number;
+    borderPixel?: number;
     eventMask?: number;
   }
 
   export interface Property {
     type: number;
+    bytesAfter: number;
     data: Buffer;
   }
 
@@ -73,7 +73,10 @@ declare module 'x11' {
       attributes: Attributes,
     ): void;
     ChangeWindowAttributes(id: number, attributes: Attributes): void;
-    ConfigureWindow(id: number, values: Partial<Geometry> & { stackMode?: number }): void;
+    ConfigureWindow(
+      id: number,
+      values: Partial<Geometry> & { stackMode?: number; borderWidth?: number },
+    ): void;
     DestroyWindow(id: number): void;
     MapWindow(id: number): void;
     UnmapWindow(id: number): void;
@@ -108,6 +111,8 @@ declare module 'x11' {
   export interface Display {
     client: Client;
     screen: [{ root: number }];
+    resource_base: number;
+    resource_mask: number;
     min_keycode: number;
     max_keycode: number;
   }

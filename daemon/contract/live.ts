@@ -1,0 +1,45 @@
+import { z } from 'zod';
+
+export const DesktopTokenRequest = z.object({
+  view_only: z.boolean().optional().describe('The viewer sends no input, even while a person has control.'),
+});
+export type DesktopTokenRequest = z.output<typeof DesktopTokenRequest>;
+
+export const DesktopToken = z.object({
+  token: z.string().describe('A `dt_` token, good for one connection.'),
+  expires_at: z.string(),
+  url: z.string().describe("The live view's WebSocket, less `?token=`."),
+});
+export type DesktopToken = z.output<typeof DesktopToken>;
+
+// With `side_channel=true`, the live view's socket carries the messages below as JSON text frames,
+// between RFB's binary ones.
+
+export const MAX_PASTE_LENGTH = 1_000_000;
+
+export const ViewerMessage = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('paste'), text: z.string().max(MAX_PASTE_LENGTH) }),
+  z.object({ type: z.literal(['navigate', 'open-tab']), url: z.string().max(32_768) }),
+  z.object({ type: z.literal(['activate-tab', 'close-tab']), id: z.string().max(200) }),
+  z.object({ type: z.literal(['back', 'forward', 'reload', 'files-sent']) }),
+]);
+export type ViewerMessage = z.output<typeof ViewerMessage>;
+
+export interface LiveTab {
+  id: string;
+  url: string;
+  title: string;
+  active: boolean;
+}
+
+export type DaemonMessage =
+  /** `drivable`: this viewer's input counts now. */
+  | { type: 'control'; drivable: boolean; blind: boolean }
+  | { type: 'tabs'; tabs: LiveTab[] }
+  | { type: 'copy'; text: string }
+  /** `pixels` is base64 of premultiplied BGRA rows. */
+  | { type: 'cursor'; width: number; height: number; x: number; y: number; pixels: string }
+  /** The page asks for files. Each goes to `PUT /vnc/files` with this token; `files-sent` hands them over. */
+  | { type: 'file-chooser'; multiple: boolean; token: string }
+  /** After a `final` one, the socket closes and connecting again won't help. */
+  | { type: 'problem'; slug: string; detail: string; final: boolean };

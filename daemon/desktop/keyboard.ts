@@ -1,0 +1,125 @@
+import { Keysym, keysymOf } from '../contract/keysyms.ts';
+import type { XConnection } from './x-connection.ts';
+
+interface Key {
+  keycode: number;
+  /** The state of Shift that gives the keysym. Absent where Shift is the person's to choose. */
+  shift?: boolean;
+}
+
+const isFunction = (keysym: number) => keysym >= 0xfe00 && keysym <= 0xffff;
+const isVendors = (keysym: number) => keysym >= 0x10000000;
+const KEYPAD = { first: 0xffaa, last: 0xffb9, toAscii: 0xff80 };
+/** Keysyms already say which character is meant, so a lock or a level key could only falsify it. */
+const IGNORED: number[] = [Keysym.CapsLock, Keysym.NumLock, Keysym.AltGraph, Keysym.ModeChange];
+/** F13 to F24, which Chromium gives no meaning. */
+const SPARE_FUNCTION_KEYS = Array.from({ length: 12 }, (_, index) => 191 + index);
+
+/** Types keysyms on X's keyboard. It has a US layout; any other character borrows a spare key. */
+export class Keyboard {
+  private readonly layout = new Map<number, Key>();
+  /** The keysym of each spare keycode, least recently used first. */
+  private readonly spares = new Map<number, number>(SPARE_FUNCTION_KEYS.map((keycode) => [keycode, 0]));
+  /** Spare keycodes whose press Chromium may not have read yet. */
+  private readonly unread = new Set<number>();
+  private readonly down = new Set<number>();
+  private loading?: Promise<void>;
+
+  constructor(
+    private readonly x: XConnection,
+    /** Resolves once the focused program has read all keys so far. */
+    private readonly keysRead: () => Promise<void>,
+  ) {}
+
+  /** Does what may take time before `press`, which then takes none. */
+  async prepare(keysym: number): Promise<void> {
+    this.loading ??= this.load();
+    await this.loading;
+    if (this.find(keysym) || isVendors(keysym) || isFunction(keysym)) return;
+    const keycode = [...this.spares.keys()].find((spare) => !this.down.has(spare));
+    if (keycode === undefined) return;
+    // Chromium looks a key up in the layout as it is when it reads the key, not as it was at the press.
+    if (this.unread.has(keycode)) {
+      await this.keysRead();
+      this.unread.clear();
+    }
+    this.spares.set(keycode, keysym);
+    this.x.client.ChangeKeyboardMapping(keycode, 2, [keysym, keysym]);
+  }
+
+  press(keysym: number): void {
+    const key = this.find(keysym);
+    if (!key) return;
+    const { keycode, shift } = key;
+    const borrowed = this.spares.get(keycode);
+    if (borrowed !== undefined) {
+      this.spares.delete(keycode);
+      this.spares.set(keycode, borrowed);
+      this.unread.add(keycode);
+    }
+    const shifts = [Keysym.Shift, Keysym.ShiftRight].flatMap((name) => this.find(name)?.keycode ?? []);
+    const held = shifts.filter((code) => this.down.has(code));
+    let flipped: number[] = [];
+    if (shift === false) flipped = held;
+    else if (shift && held.length === 0) flipped = shifts.slice(0, 1);
+
+    // X ignores a second press of a key that is down, which is how a viewer repeats it.
+    if (this.down.has(keycode) && !this.isModifier(keysym)) this.send(keycode, false);
+    for (const code of flipped) this.send(code, !this.down.has(code));
+    this.send(keycode, true);
+    for (const code of flipped) this.send(code, !this.down.has(code));
+  }
+
+  release(keysym: number): void {
+    const key = this.find(keysym);
+    if (key && this.down.has(key.keycode)) this.send(key.keycode, false);
+  }
+
+  isDown(...keysyms: number[]): boolean {
+    return keysyms.some((keysym) => this.down.has(this.find(keysym)?.keycode ?? 0));
+  }
+
+  releaseAll(): void {
+    for (const keycode of this.down) this.send(keycode, false);
+  }
+
+  private isModifier(keysym: number): boolean {
+    return keysym >= Keysym.Shift && keysym <= 0xffee;
+  }
+
+  private find(keysym: number): Key | undefined {
+    if (IGNORED.includes(keysym) || isVendors(keysym) || keysym === 0) return undefined;
+    if (keysym >= KEYPAD.first && keysym <= KEYPAD.last)
+      return this.layout.get(keysymOf(String.fromCharCode(keysym - KEYPAD.toAscii)));
+    for (const [keycode, borrowed] of this.spares) if (borrowed === keysym) return { keycode };
+    return this.layout.get(keysym);
+  }
+
+  private send(keycode: number, down: boolean): void {
+    const { xtest } = this.x.extensions;
+    if (down) this.down.add(keycode);
+    else this.down.delete(keycode);
+    xtest.FakeInput(down ? xtest.KeyPress : xtest.KeyRelease, keycode, 0, 0, 0, 0);
+  }
+
+  private async load(): Promise<void> {
+    const { min_keycode: first, max_keycode: last } = this.x.display;
+    const rows = await this.x.reply<number[][]>((done) =>
+      this.x.client.GetKeyboardMapping(first, last - first + 1, done),
+    );
+    for (const [index, [plain = 0, shifted = 0]] of rows.entries()) {
+      const keycode = first + index;
+      if (this.spares.has(keycode)) continue;
+      const keys: [number, Key][] =
+        isFunction(plain) || !shifted
+          ? [[plain, { keycode }]]
+          : [
+              [plain, { keycode, shift: false }],
+              [shifted, { keycode, shift: true }],
+            ];
+      // Beyond ASCII, a key of the layout would carry the code of some media key.
+      for (const [keysym, key] of keys)
+        if ((keysym < 0x7f || isFunction(keysym)) && !this.layout.has(keysym)) this.layout.set(keysym, key);
+    }
+  }
+}

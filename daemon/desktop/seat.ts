@@ -1,0 +1,24 @@
+import type { DesktopConfig } from '../contract/config/desktop.ts';
+import { Control, type SharedSeat } from './control.ts';
+
+/** A Computer's one keyboard and pointer. A person has them in at most one session at a time. */
+export class Seat implements SharedSeat {
+  epoch = 0;
+  holder: Control | undefined;
+  readonly idleMs: number;
+  private changes: Promise<unknown> = Promise.resolve();
+
+  constructor(config: DesktopConfig) {
+    this.idleMs = config.control_idle_seconds * 1000;
+  }
+
+  createControl(sessionName: string): Control {
+    return new Control(sessionName, this);
+  }
+
+  inTurn<T>(change: () => Promise<T>): Promise<T> {
+    const done = this.changes.then(change);
+    this.changes = done.catch(() => {});
+    return done;
+  }
+}

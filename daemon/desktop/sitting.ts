@@ -1,0 +1,130 @@
+import type { CursorImage, XEvent } from 'x11';
+import { Keysym, keysymOf } from '../contract/keysyms.ts';
+import { Clipboard } from './clipboard.ts';
+import type { Frame } from './frame.ts';
+import type { Keyboard } from './keyboard.ts';
+import type { WindowManager } from './window-manager.ts';
+import type { XConnection } from './x-connection.ts';
+
+/** The viewer whose input came last. */
+export interface Hands {
+  copied(text: string): void;
+  cursorChanged(cursor: CursorImage): void;
+}
+
+const BUTTONS = 7;
+const CLICK_BUTTONS = 0b111;
+const CURSOR_CHANGES = 1;
+/** X doesn't say which window a copy came from. It is the person's if it follows their input this closely. */
+const COPY_WITHIN_MS = 2000;
+const COPY_KEYS = [...'cCxX'].map(keysymOf).concat(Keysym.Insert);
+const BUTTON_KEYS = [Keysym.Enter, keysymOf(' ')];
+
+/** A person's use of X's keyboard, pointer and clipboard in one frame. After `end` it does nothing. */
+export class Sitting {
+  hands?: Hands;
+  private buttons = 0;
+  private copyBefore = 0;
+  private ended = false;
+  private readonly clipboard: Clipboard;
+
+  constructor(
+    private readonly x: XConnection,
+    private readonly windows: WindowManager,
+    private readonly keyboard: Keyboard,
+    private readonly frame: Frame,
+  ) {
+    windows.seat(frame);
+    this.clipboard = new Clipboard(x, windows.ownWindow, () => {
+      const { hands } = this;
+      if (Date.now() > this.copyBefore) return undefined;
+      this.copyBefore = 0;
+      return (text) => text && hands?.copied(text);
+    });
+    x.extensions.fixes.SelectCursorInput(x.root, CURSOR_CHANGES);
+    x.client.on('event', this.onEvent);
+  }
+
+  /** Whether this key, with those that are down, means "paste". */
+  pastes(keysym: number): boolean {
+    if (keysym === Keysym.Insert) return this.keyboard.isDown(Keysym.Shift, Keysym.ShiftRight);
+    return this.controlIsDown && [...'vV'].map(keysymOf).includes(keysym);
+  }
+
+  async key(keysym: number, down: boolean): Promise<void> {
+    if (down) await this.keyboard.prepare(keysym);
+    if (this.ended) return;
+    if (!down) return this.keyboard.release(keysym);
+    if ((this.controlIsDown ? COPY_KEYS : BUTTON_KEYS).includes(keysym)) this.expectCopy();
+    this.keyboard.press(keysym);
+  }
+
+  async type(line: string): Promise<void> {
+    if (!this.ended) this.keyboard.releaseAll();
+    for (const keysym of [...line].map(keysymOf)) {
+      await this.key(keysym, true);
+      await this.key(keysym, false);
+    }
+  }
+
+  /** `buttons` has a bit for each, as in RFB. */
+  point(left: number, top: number, buttons: number): void {
+    if (this.ended) return;
+    const { xtest } = this.x.extensions;
+    const at = this.frame.fit({ x: left, y: top, width: 1, height: 1 });
+    xtest.FakeInput(xtest.MotionNotify, 0, 0, this.x.root, at.x, at.y);
+    if (buttons & ~this.buttons & CLICK_BUTTONS) this.windows.pressAt(at);
+    if ((buttons ^ this.buttons) & CLICK_BUTTONS) this.expectCopy();
+    this.setButtons(buttons);
+  }
+
+  /** Lets go of every key and button. */
+  letGo(): void {
+    if (this.ended) return;
+    this.keyboard.releaseAll();
+    this.setButtons(0);
+  }
+
+  /** Resolves once Chromium has read all input so far. */
+  async settled(): Promise<void> {
+    if (!this.ended) await this.windows.inputRead();
+  }
+
+  async end(): Promise<void> {
+    if (this.ended) return;
+    this.letGo();
+    this.ended = true;
+    this.x.client.off('event', this.onEvent);
+    this.x.extensions.fixes.SelectCursorInput(this.x.root, 0);
+    if (!this.frame.destroyed) await this.windows.inputRead();
+    this.clipboard.close();
+    this.windows.unseat(this.frame);
+  }
+
+  private get controlIsDown(): boolean {
+    return this.keyboard.isDown(Keysym.Control, Keysym.ControlRight);
+  }
+
+  private expectCopy(): void {
+    this.copyBefore = Date.now() + COPY_WITHIN_MS;
+  }
+
+  private setButtons(buttons: number): void {
+    const { xtest } = this.x.extensions;
+    for (let bit = 0; bit < BUTTONS; bit++) {
+      if (!((buttons ^ this.buttons) & (1 << bit))) continue;
+      xtest.FakeInput(buttons & (1 << bit) ? xtest.ButtonPress : xtest.ButtonRelease, bit + 1, 0, 0, 0, 0);
+    }
+    this.buttons = buttons;
+  }
+
+  private readonly onEvent = (event: XEvent): void => {
+    if (event.name !== 'CursorNotify' || !this.hands) return;
+    this.x
+      .reply<CursorImage>((done) => this.x.extensions.fixes.GetCursorImage(done))
+      .then(
+        (cursor) => this.ended || this.hands?.cursorChanged(cursor),
+        () => {},
+      );
+  };
+}

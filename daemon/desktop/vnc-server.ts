@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import type { Socket } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { ConiferError } from '../contract/errors.ts';
+import type { Machine, Program } from '../runtime/runtime.ts';
+import { connectIn, SOCKET_MOUNT } from './socket-dir.ts';
+
+export interface VncOptions {
+  machine: Machine;
+  /** The directory of the desktop's sockets. */
+  dir: string;
+  env: Record<string, string>;
+}
+
+const START_MS = 30_000;
+const RETRY_MS = 15;
+
+function vncCommand(window: number, socket: string): [string, ...string[]] {
+  return [
+    'x11vnc',
+    // X refuses shared-memory reads of a window that is off the screen.
+    ...['-id', String(window), '-noshm'],
+    // Without the second port it would listen on IPv6, in the network that shells share.
+    ...['-unixsock', join(SOCKET_MOUNT, socket), '-rfbport', '0', '-rfbportv6', '0', '-noipv6', '-no6'],
+    ...['-nopw', '-shared', '-alwaysshared', '-forever', '-desktop', 'Conifer', '-nolookup', '-quiet'],
+    // It gives pixels and nothing else: X's cursor, selections and bell are the whole Computer's.
+    ...['-viewonly', '-nocursor', '-nosel', '-nobell', '-nomodtweak', '-noxrecord', '-repeat'],
+    ...['-norc', '-noremote', '-nocmds', '-nodpms', '-nowf', '-noscr', '-noxinerama'],
+    ...['-wait', '8', '-defer', '1', '-nonap', '-sb', '0'],
+  ];
+}
+
+/** The VNC server of one frame. It runs only while it has a connection. */
+export class VncServer {
+  private running?: { socket: string; program: Promise<Program> };
+  private users = 0;
+  private readonly sockets = new Set<Socket>();
+
+  constructor(
+    private readonly window: number,
+    private readonly options: VncOptions,
+  ) {}
+
+  async connect(signal: AbortSignal): Promise<Socket> {
+    this.users++;
+    try {
+      const socket = await this.reach(signal);
+      this.sockets.add(socket);
+      socket.once('close', () => {
+        this.sockets.delete(socket);
+        this.leave();
+      });
+      return socket;
+    } catch (error) {
+      this.leave();
+      throw error;
+    }
+  }
+
+  close(): void {
+    for (const socket of this.sockets) socket.destroy();
+    this.stop();
+  }
+
+  private async reach(signal: AbortSignal): Promise<Socket> {
+    const { machine, dir, env } = this.options;
+    const name = `vnc-${randomUUID()}`;
+    this.running ??= { socket: name, program: machine.spawn({ argv: vncCommand(this.window, name), env }) };
+    const { socket, program } = this.running;
+    let failure: string | undefined;
+    void (await program).exited.then(({ stderr }) => (failure = stderr));
+    // It says nothing when it is ready.
+    for (const deadline = Date.now() + START_MS; failure === undefined && Date.now() < deadline; ) {
+      const connection = await connectIn(dir, socket).catch(() => undefined);
+      if (connection) return connection;
+      await delay(RETRY_MS, undefined, { signal });
+    }
+    const message = `The VNC server did not start; run "conifer doctor". ${failure ?? ''}`;
+    throw new ConiferError('desktop-unavailable', message);
+  }
+
+  private leave(): void {
+    if (--this.users === 0) this.stop();
+  }
+
+  private stop(): void {
+    const { running } = this;
+    this.running = undefined;
+    running?.program
+      .then((program) => program.kill())
+      .then(() => rm(join(this.options.dir, running.socket), { force: true }))
+      // Whoever connected has heard why it didn't start, and the machine's end takes all else.
+      .catch(() => {});
+  }
+}
