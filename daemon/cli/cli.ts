@@ -39,11 +39,11 @@ export class Cli {
   }
 
   /** Shows that `work` is going on, once it has taken long enough to wonder. */
-  async progress<T>(label: string, work: Promise<T>): Promise<T> {
+  async progress<T>(label: string | (() => string), work: Promise<T>): Promise<T> {
     const started = Date.now();
     const live = process.stderr.isTTY;
     const show = () => {
-      const line = `${label}… ${Math.round((Date.now() - started) / 1000)} s`;
+      const line = `${typeof label === 'string' ? label : label()}… ${Math.round((Date.now() - started) / 1000)} s`;
       process.stderr.write(live ? `\r\x1b[K${line}` : `${line}\n`);
       timer = setTimeout(show, live ? 1000 : 10_000);
     };

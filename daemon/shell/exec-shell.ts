@@ -33,7 +33,9 @@ export class ExecShell {
       // A signal that the shell has not yet handled costs it a line, so it gets one to lose.
       this.sandbox.request(`:\n__conifer_tidy ${this.last.stopped ?? ''}`);
     }
-    const words = [asUnixText(source), cwd ? posix.resolve(WORKDIR, cwd) : ''].map((word) => quote(Buffer.from(word)));
+    const words = [asUnixText(source), cwd ? posix.resolve(WORKDIR, cwd) : ''].map((word) =>
+      quote(Buffer.from(word)),
+    );
     this.last = new Command(this.sandbox, pid, ++this.count);
     this.sandbox.request(`${copy.catchUp()}__conifer_run ${this.count} ${words.join(' ')}`);
     return this.last;
