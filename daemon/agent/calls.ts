@@ -28,7 +28,7 @@ export async function runCall(
   let link: Disposable | undefined;
   const abandoned = new Promise<undefined>((resolve) => {
     link = addAbortListener(call.signal, () => {
-      grace = setTimeout(resolve, GRACE_MS);
+      grace = setTimeout(() => resolve(undefined), GRACE_MS);
     });
   });
   try {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { fit, imagesIn, sizeOf, tokensIn, withoutImages } from './context.ts';
-import type { History } from './history.ts';
+import type { Entry, History } from './history.ts';
 import { toMessages } from './messages.ts';
 import { type Model, ModelError, type ModelReply, type ModelRequest, type ToolSpec } from './model.ts';
 
@@ -33,21 +33,20 @@ export class Conversation {
         return await model.complete({ ...this.prompt, ...request, messages });
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
-        this.recover(error);
+        history.rewrite(this.remedy(error));
       }
     }
   }
 
-  /** Makes the history smaller, or throws if that can't help. */
-  private recover(error: ModelError): void {
+  /** A history that the provider may accept. It throws if none can help. */
+  private remedy(error: ModelError): Entry[] {
     const { entries } = this.history;
-    if (error.kind === 'bad-image' && imagesIn(entries).length)
-      return this.history.rewrite(withoutImages(entries, 0));
+    if (error.kind === 'bad-image' && imagesIn(entries).length) return withoutImages(entries, 0);
     if (error.kind !== 'too-long') throw error;
     const size = sizeOf(entries);
     this.room = Math.min(this.room, size * 0.8);
     const smaller = fit(entries, this.room);
-    if (smaller && sizeOf(smaller) < size) return this.history.rewrite(smaller);
+    if (smaller && sizeOf(smaller) < size) return smaller;
     throw new ModelError(`${error.message} Shorten the message, or use a model with a larger context.`);
   }
 }

@@ -8,8 +8,8 @@ export interface ControlChange {
 }
 
 export interface SignIn {
-  id: string;
-  session: { name: string };
+  /** The name of the blind session. */
+  session: string;
   ended: Promise<'done' | 'canceled' | 'expired'>;
 }
 
@@ -25,6 +25,9 @@ export interface AgentHost extends ToolHost {
   held(): boolean;
   /** Returns the function that stops listening. */
   onControl(listener: (change: ControlChange) => void): () => void;
+  /** Whether the Computer is paused. */
+  paused(): boolean;
+  resumed(signal: AbortSignal): Promise<void>;
   /** Opens a blind session for a person. `signal` withdraws the request. */
   beginSignIn(request: { url: string; reason?: string }, signal: AbortSignal): Promise<SignIn>;
   /** Brings the shell's file up to date with the secrets that are meant for it. */

@@ -93,6 +93,7 @@ export class RunningTurn implements TurnControls {
     const conversation = new Conversation(model, history, prompt);
     for (let silences = 0; ; ) {
       this.checkBudgets();
+      await this.waitOutPause();
       await this.yieldToPerson();
       await host.syncShellSecrets();
       this.readInbox();
@@ -124,6 +125,12 @@ export class RunningTurn implements TurnControls {
       new TurnEnded('budget', `The turn used its budget of ${budget}. Run another to go on.`);
     if (usage.llm.total_tokens >= max_tokens) throw spent(`${max_tokens} tokens`);
     if (usage.steps >= max_steps) throw spent(`${max_steps} steps`);
+  }
+
+  private async waitOutPause(): Promise<void> {
+    const { host } = this.parts;
+    const status = { reason: 'paused', text: 'Waiting while the Computer is paused' } as const;
+    if (host.paused()) await this.waiting(status, host.resumed(this.abort.signal));
   }
 
   /** Waits while a person has control, and then shows the model what they left. */
@@ -189,6 +196,7 @@ export class RunningTurn implements TurnControls {
     const { history, takeover, config } = this.parts;
     let changedPage: string | undefined;
     for (const [index, { toolName, input }] of calls.entries()) {
+      await this.waitOutPause();
       // What the model planned no longer holds after a person's word or hand.
       if (this.abort.signal.aborted || this.outcome || this.inbox.length || takeover.unseen) return;
       const tool = this.tools.find(({ name }) => name === toolName);

@@ -162,13 +162,13 @@ export type Activity = z.infer<typeof Activity>;
 
 export const AgentStatus = z.object({
   state: z.enum(['running', 'waiting', 'canceling', 'canceled']),
-  reason: z.enum(['model', 'person', 'sign_in']).optional().describe('What the turn waits for.'),
+  reason: z.enum(['model', 'person', 'sign_in', 'paused']).optional().describe('What the turn waits for.'),
   text: z.string().describe('The same, for a person to read.'),
   retry_at: z.string().optional(),
   sign_in: z
-    .object({ id: z.string(), session: z.string(), url: z.string() })
+    .object({ session: z.string(), url: z.string() })
     .optional()
-    .describe('The sign-in that a person is asked for. An operator gets its link by its id.'),
+    .describe('The blind session in which a person is asked to sign in. An operator gets a link to it.'),
 });
 export type AgentStatus = z.infer<typeof AgentStatus>;
 

@@ -64,7 +64,7 @@ const signInTool = (host: AgentHost, turn: TurnControls) =>
       const { url, reason } = host.secrets.redactAll(input);
       const signIn = await host.beginSignIn({ url, reason }, signal);
       const text = `Waiting for a person to sign in to ${new URL(url).host}`;
-      const sign_in = { id: signIn.id, session: signIn.session.name, url };
+      const sign_in = { session: signIn.session, url };
       const ending = await turn.waiting({ reason: 'sign_in', text, sign_in }, signIn.ended);
       return { text: endings[ending], failed: ending !== 'done' };
     },

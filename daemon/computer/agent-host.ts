@@ -1,0 +1,74 @@
+import { addAbortListener, once } from 'node:events';
+import type { AgentHost } from '../agent/host.ts';
+import type { ToolHost } from '../agent/tools/index.ts';
+import { ConiferError } from '../contract/errors.ts';
+import type { Computer } from './computer.ts';
+import type { Session } from './session.ts';
+
+/** A session for the tools of someone else's agent. They give way to a person or a turn, and type no secret. */
+export function toolHost(computer: Computer, session: Session): ToolHost {
+  const { secrets, skills } = session;
+  return {
+    hasWindow: session.kind === 'browser',
+    secrets,
+    pageOptions: { redact: secrets.redact },
+    files: session.workdir,
+    skills: {
+      list: () => skills.list(),
+      read: (name) => skills.read(name),
+      run: (name, request, signal) => skills.run(name, request, { operator: false, signal }),
+    },
+    page() {
+      session.assertDrivable();
+      return session.page;
+    },
+    exec: (command, timeoutMs, signal) => session.shell.exec({ command, timeoutMs, signal }),
+    publish: (artifact) => computer.artifacts.add({ ...artifact, session, createdBy: 'agent' }),
+  };
+}
+
+/** A session for its own agent. */
+export function agentHost(computer: Computer, session: Session): AgentHost {
+  const { secrets, skills } = session;
+  const tools = toolHost(computer, session);
+  const control = session.kind === 'browser' ? session.control : undefined;
+  let inShell = '{}';
+  return {
+    ...tools,
+    computerId: computer.id,
+    sessionName: session.name,
+    stateDir: session.stateDir,
+    allowedSites: session.describe('').allowed_sites ?? undefined,
+    pageOptions: { redact: secrets.redact, reveal: secrets.reveal },
+    skills: {
+      ...tools.skills,
+      run: (name, request, signal) => skills.runInTurn(name, request, signal),
+      beginTurn: (turn) => skills.beginTurn(turn),
+      endTurn: (outcome) => skills.endTurn(outcome),
+    },
+    page: () => session.page,
+    work: () => session.work(),
+    held: () => control?.held ?? false,
+    onControl(listener) {
+      control?.on('change', listener);
+      return () => control?.off('change', listener);
+    },
+    paused: () => computer.state === 'paused',
+    async resumed(signal) {
+      while (computer.state === 'paused') await once(computer, 'state', { signal });
+    },
+    async beginSignIn(request, signal) {
+      if (!session.view.allows(request.url))
+        throw new ConiferError('site-not-allowed', "That site is not among this session's allowed sites.");
+      const signIn = await computer.signIns.begin(request);
+      const link = addAbortListener(signal, () => void signIn.cancel());
+      return { session: signIn.session.name, ended: signIn.ended.finally(() => link[Symbol.dispose]()) };
+    },
+    async syncShellSecrets() {
+      const values = secrets.forShell();
+      if (JSON.stringify(values) === inShell) return;
+      await session.shell.setSecrets(values);
+      inShell = JSON.stringify(values);
+    },
+  };
+}
