@@ -1,11 +1,11 @@
 import { EventEmitter } from 'node:events';
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { ComputerInfo, ComputerState } from '../contract/computers.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
+import { Seat } from '../desktop/seat.ts';
 import { Artifacts } from '../files/artifacts.ts';
 import { removeTree } from '../files/remove-tree.ts';
+import { SkillLibrary } from '../skills/library.ts';
 import { ArtifactRecords } from '../store/artifacts.ts';
 import type { ComputerRecord } from '../store/computers.ts';
 import { IdleTimer } from './idle-timer.ts';
@@ -23,6 +23,8 @@ export class Computer extends EventEmitter<{ state: [] }> {
   readonly log: Logger;
   readonly sessions = new Sessions(this);
   readonly artifacts: Artifacts;
+  readonly skills: SkillLibrary;
+  readonly seat: Seat;
   readonly idle = new IdleTimer(
     () => this.phase === 'paused' || this.sessions.list().some((session) => session.busy),
     () => this.inBackground('it was idle; stopping', this.stop()),
@@ -46,6 +48,8 @@ export class Computer extends EventEmitter<{ state: [] }> {
     this.name = record.name;
     this.layout = layoutOf(home, record.id);
     this.log = log.child({ computer: record.name });
+    this.seat = new Seat(config.desktop);
+    this.skills = new SkillLibrary({ dir: this.layout.skills });
     const records = new ArtifactRecords(store.db, record.id);
     this.artifacts = new Artifacts({ dir: this.layout.artifacts, records, config, log: this.log });
   }
@@ -184,7 +188,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       signal.throwIfAborted();
       assertRoomFor('Computer', this.services);
       await removeTree(this.layout.run);
-      await mkdir(join(this.layout.skills, 'active'), { recursive: true });
+      await this.skills.prepare();
       const workstation = await Workstation.start(this, signal);
       this.running = { workstation, since: new Date() };
       this.watch(workstation);

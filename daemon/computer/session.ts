@@ -7,10 +7,13 @@ import type { Browser } from '../browser/browser.ts';
 import type { View } from '../browser/view.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { CreateSession, SessionInfo, SessionKind } from '../contract/sessions.ts';
+import type { Control } from '../desktop/control.ts';
+import type { Seat } from '../desktop/seat.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import { Workdir } from '../files/workdir.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { Shell } from '../shell/shell.ts';
+import type { SkillLibrary } from '../skills/library.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
 import type { Workstation } from './workstation.ts';
@@ -23,6 +26,8 @@ export interface SessionHost {
   readonly services: Services;
   readonly log: Logger;
   readonly workstation: Workstation;
+  readonly seat: Seat;
+  readonly skills: SkillLibrary;
   noteWork(): void;
 }
 
@@ -43,6 +48,7 @@ export class Session {
   readonly stateDir: string;
   readonly workdir: Workdir;
   readonly shell: Shell;
+  readonly control: Control;
 
   private readonly runDir: string;
   private readonly createdAt = new Date();
@@ -66,10 +72,12 @@ export class Session {
     this.stateDir = join(this.dir, 'state');
     this.runDir = join(layout.run, 'shells', this.id);
     this.workdir = new Workdir(join(this.dir, 'work'), services.runtime.owner, limits);
+    this.control = computer.seat.createControl(name);
+    this.control.on('change', ({ held }) => this.window?.setHeld(held));
     this.shell = new Shell({
       machine: workstation.machine,
       workdir: this.workdir.path,
-      skillsDir: join(layout.skills, 'active'),
+      skillsDir: computer.skills.activeDir,
       runDir: this.runDir,
       env: { CONIFER_COMPUTER: computer.name, CONIFER_SESSION: name },
       limits,
@@ -95,7 +103,7 @@ export class Session {
 
   /** Whether work is going on, which keeps its Computer from idling out. */
   get busy(): boolean {
-    return this.calls > 0;
+    return this.calls > 0 || this.control.held;
   }
 
   async open(): Promise<void> {
@@ -115,6 +123,8 @@ export class Session {
     });
     if (this.signal.aborted) return view.close();
     this.window = view;
+    this.control.attach(view.tile);
+    view.setHeld(this.control.held);
   }
 
   /** The window went with Chromium. */
