@@ -36,7 +36,12 @@ module.exports = {
       from: { path: '^daemon/', pathNot: within([...rows.flat(), ...clients]) },
       to: {},
     },
-    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    {
+      name: 'no-cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
   ],
   options: { parser: 'swc', doNotFollow: { path: 'node_modules' } },
 };

@@ -1,3 +1,4 @@
+import { Model } from '../agent/model.ts';
 import { Status } from '../contract/status.ts';
 import { formatMetrics } from './metrics.ts';
 import { daemonRoute } from './route.ts';
@@ -15,6 +16,7 @@ export const statusRoutes = [
       public_url: daemon.config.public_url ?? null,
       runtime: daemon.runtime.name,
       pid: process.pid,
+      agent: { model: Model.find(daemon.config.agent)?.label ?? null },
       ...(await daemon.load.read()),
     }),
   }),

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
+import { Agent } from '../agent/agent.ts';
 import type { ComputerInfo, ComputerState } from '../contract/computers.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import { Seat } from '../desktop/seat.ts';
@@ -8,10 +9,12 @@ import { removeTree } from '../files/remove-tree.ts';
 import { SkillLibrary } from '../skills/library.ts';
 import { ArtifactRecords } from '../store/artifacts.ts';
 import type { ComputerRecord } from '../store/computers.ts';
+import { agentHost } from './agent-host.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { assertRoomFor } from './room.ts';
 import type { Services } from './services.ts';
+import type { Session } from './session.ts';
 import { Sessions } from './sessions.ts';
 import { Workstation } from './workstation.ts';
 
@@ -92,6 +95,10 @@ export class Computer extends EventEmitter<{ state: [] }> {
   issueToken(): string {
     if (this.record.wanted !== 'running') throw this.stopped();
     return this.services.tokens.issueComputerToken(this.id);
+  }
+
+  createAgent(session: Session): Agent {
+    return new Agent(agentHost(this, session), this.services.config, session.log);
   }
 
   noteWork(): void {

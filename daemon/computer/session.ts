@@ -3,6 +3,8 @@ import { setMaxListeners } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { SessionSecrets } from '../access/secrets.ts';
+import type { Agent } from '../agent/agent.ts';
 import type { Browser } from '../browser/browser.ts';
 import type { View } from '../browser/view.ts';
 import { ConiferError } from '../contract/errors.ts';
@@ -28,6 +30,7 @@ export interface SessionHost {
   readonly workstation: Workstation;
   readonly seat: Seat;
   readonly skills: SkillLibrary;
+  createAgent(session: Session): Agent;
   noteWork(): void;
 }
 
@@ -49,12 +52,14 @@ export class Session {
   readonly workdir: Workdir;
   readonly shell: Shell;
   readonly control: Control;
+  readonly secrets = new SessionSecrets();
 
   private readonly runDir: string;
   private readonly createdAt = new Date();
   private lastActive = Date.now();
   private calls = 0;
   private window?: View;
+  private ownAgent?: Agent;
   private readonly ending = new AbortController();
 
   constructor(
@@ -101,6 +106,12 @@ export class Session {
         );
   }
 
+  get agent(): Agent {
+    this.refuseIfBlind();
+    this.ownAgent ??= this.computer.createAgent(this);
+    return this.ownAgent;
+  }
+
   /** Whether work is going on, which keeps its Computer from idling out. */
   get busy(): boolean {
     return this.calls > 0 || this.control.held;
@@ -134,8 +145,18 @@ export class Session {
 
   /** Throws unless a program may drive the window now. */
   assertDrivable(): void {
-    if (this.kind === 'blind') {
-      throw new ConiferError('blind-session', 'Only a person can use a blind window. Use a browser session.');
+    this.refuseIfBlind();
+    if (this.control.held) {
+      throw new ConiferError(
+        'control-not-held',
+        'A person has control of this session. Wait until they release it.',
+      );
+    }
+    if (this.ownAgent?.busy) {
+      throw new ConiferError(
+        'control-not-held',
+        "The session's agent is at work. Wait for its turn to end, or cancel it.",
+      );
     }
   }
 
@@ -181,14 +202,20 @@ export class Session {
 
   /** Ends its tokens, window and processes. Its directory stays. */
   async close(reason: ConiferError): Promise<void> {
+    const logFailure = (err: unknown) => this.log.error({ err }, 'a part of the session did not close');
+    // First, while its tools still work: it interrupts them and stores their results.
+    await this.ownAgent?.close().catch(logFailure);
     this.ending.abort(reason);
     this.computer.services.tokens.endSessionTokens(this.id);
-    const closed = await Promise.allSettled([this.shell.close(), this.window?.close()]);
+    // Before the window goes, so that keys that a person holds down are released into it.
+    await this.control.close().catch(logFailure);
+    await Promise.all([this.shell.close().catch(logFailure), this.window?.close().catch(logFailure)]);
     this.window = undefined;
-    for (const part of closed) {
-      if (part.status === 'rejected')
-        this.log.error({ err: part.reason }, 'a part of the session did not close');
-    }
     await removeTree(this.runDir);
+  }
+
+  private refuseIfBlind(): void {
+    if (this.kind !== 'blind') return;
+    throw new ConiferError('blind-session', 'Only a person can use a blind session. Use a browser session.');
   }
 }

@@ -29,6 +29,7 @@ export const Status = z.object({
   public_url: z.string().nullable(),
   runtime: z.string(),
   pid: z.int(),
+  agent: z.object({ model: z.string().nullable().describe('Null while none is set') }),
   host: HostLoad,
   computers: z.array(ComputerLoad),
 });

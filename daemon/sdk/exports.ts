@@ -1,11 +1,13 @@
 // What the SDK exports in Node.js and in browsers alike.
 export type * from '../contract/agent.ts';
 export type * from '../contract/computers.ts';
+export type * from '../contract/control.ts';
 export type * from '../contract/drive.ts';
 export { ConiferError, type ErrorSlug, type Problem } from '../contract/errors.ts';
 export type * from '../contract/files.ts';
 export type * from '../contract/handoffs.ts';
 export type * from '../contract/keys.ts';
+export type { DesktopToken, LiveTab } from '../contract/live.ts';
 export type * from '../contract/page.ts';
 export type * from '../contract/sessions.ts';
 export type * from '../contract/shell.ts';

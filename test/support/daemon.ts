@@ -55,7 +55,7 @@ export async function startDaemon({
 
     /** Starts it again after `stop`, with `changes` laid over its config. */
     async start(changes = {}) {
-      const defaults = { runtime: RUNTIME, log_level: 'debug', desktop: { windows: 8 } };
+      const defaults = { runtime: RUNTIME, log_level: 'debug' };
       writeFileSync(join(home, 'conifer.yaml'), stringify({ ...defaults, ...config, ...changes }));
       const args = [CLI, 'serve', '--home', home, '--listen', '127.0.0.1:0'];
       const child = spawn(process.execPath, args, {
