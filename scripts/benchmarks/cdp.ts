@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Bench, quiet, timed } from './bench.ts';
+import { attach } from './cdp-client.ts';
+import { plainBrowsers } from './plain-browser.ts';
+import { onStage } from './stage.ts';
+
+type Client = Awaited<ReturnType<typeof attach>>;
+
+export default (bench: Bench) =>
+  onStage(async ({ computer, site }) => {
+    const plain = await plainBrowsers();
+    const context = await plain.launch('port', ['--remote-debugging-port=0']);
+    try {
+      await context.pages()[0]?.goto(site.hostUrl());
+      const [port, path] = readFileSync(join(plain.profile('port'), 'DevToolsActivePort'), 'utf8').split(
+        '\n',
+      );
+      const session = await computer.sessions.create();
+      await session.page.run({ action: 'navigate', url: site.url() });
+      const [ours, theirs] = [
+        await attach(await session.cdpUrl()),
+        await attach(`ws://127.0.0.1:${port}${path}`),
+      ];
+
+      const both = (work: (client: Client) => Promise<void>) => ({
+        conifer: () => timed(() => work(ours)),
+        other: () => timed(() => work(theirs)),
+      });
+      const baseline = "Chromium's own debugging port";
+      await quiet();
+      await bench.compare(
+        { work: 'CDP round trip', baseline, target: 1.5 },
+        3000,
+        both(async (client) => assert.equal(await client.evaluate('6 * 7'), 42)),
+      );
+      await bench.compare(
+        { work: 'Screenshot over CDP', baseline, target: 1.1 },
+        40,
+        both(async (client) => assert.ok((await client.send('Page.captureScreenshot')).data.length > 10_000)),
+      );
+    } finally {
+      await context.close();
+      plain.close();
+    }
+  });
