@@ -34,12 +34,14 @@ export interface LiveTab {
 
 export type DaemonMessage =
   /** `drivable`: this viewer's input counts now. */
-  | { type: 'control'; drivable: boolean; blind: boolean }
+  | { type: 'control'; drivable: boolean }
   | { type: 'tabs'; tabs: LiveTab[] }
   | { type: 'copy'; text: string }
   /** `pixels` is base64 of premultiplied BGRA rows. */
   | { type: 'cursor'; width: number; height: number; x: number; y: number; pixels: string }
   /** The page asks for files. Each goes to `PUT /vnc/files` with this token; `files-sent` hands them over. */
   | { type: 'file-chooser'; multiple: boolean; token: string }
-  /** After a `final` one, the socket closes and connecting again won't help. */
-  | { type: 'problem'; slug: string; detail: string; final: boolean };
+  /** Something that the person asked for failed. */
+  | { type: 'notice'; text: string }
+  /** Why the socket is about to close. A browser would not show the body of an HTTP error. */
+  | { type: 'refusal'; slug: string; detail: string; retryable: boolean };

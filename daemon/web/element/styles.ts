@@ -1,0 +1,71 @@
+// An adopted sheet, since a host page's policy may forbid <style>.
+export const styles = new CSSStyleSheet();
+
+styles.replaceSync(`
+:host {
+  --surface: var(--conifer-surface, light-dark(#ffffff, #232927));
+  --ground: var(--conifer-ground, light-dark(#eef1ef, #161b19));
+  --text: var(--conifer-text, light-dark(#1b2420, #e6ebe8));
+  --muted: color-mix(in srgb, var(--text) 66%, var(--surface));
+  --accent: var(--conifer-accent, light-dark(#1c7350, #62c79b));
+  display: flex;
+  flex-direction: column;
+  aspect-ratio: 1280 / 876;
+  min-height: 0;
+  overflow: hidden;
+  background: var(--ground);
+  color: var(--text);
+  font-size: 13px;
+  line-height: 1.3;
+}
+:host([toolbar="off"]) { aspect-ratio: 1280 / 800; }
+:host([hidden]), :host([toolbar="off"]) .toolbar, [hidden], .site:empty { display: none !important; }
+* { box-sizing: border-box; min-width: 0; }
+button, input { border: 0; padding: 0; background: none; color: inherit; font: inherit; }
+button:enabled { cursor: pointer; }
+button:focus-visible, .address:focus-within { outline: 2px solid var(--accent); outline-offset: -2px; }
+svg { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 2;
+  stroke-linecap: round; stroke-linejoin: round; }
+.icon { display: grid; flex: none; place-items: center; width: 28px; height: 28px; border-radius: 6px; }
+.icon:enabled:hover { background: color-mix(in srgb, var(--text) 10%, transparent); }
+.icon:disabled { opacity: 0.35; }
+@media not (any-pointer: coarse) { .keyboard { display: none; } }
+
+.strip, .tabs, .tab, form, .address, .site, .notice { display: flex; align-items: center; }
+.strip { height: 36px; padding: 6px 6px 0; gap: 2px; }
+.tabs { overflow-x: auto; scrollbar-width: none; }
+.tab { width: 200px; min-width: 84px; height: 30px; border-radius: 8px 8px 0 0; color: var(--muted); }
+.tab.active { background: var(--surface); color: var(--text); }
+.tab > :first-child { flex: 1; height: 100%; padding: 0 4px 0 12px; overflow: hidden; text-align: start;
+  text-overflow: ellipsis; white-space: nowrap; }
+.tab .icon { width: 22px; height: 22px; margin-right: 4px; }
+.tab .icon:disabled { display: none; }
+form { height: 40px; margin: 0; padding: 0 6px; gap: 2px; background: var(--surface);
+  box-shadow: inset 0 -1px color-mix(in srgb, var(--text) 12%, transparent); }
+.address { flex: 1; height: 28px; margin: 0 4px; padding: 0 12px; gap: 12px; border-radius: 14px;
+  background: var(--ground); }
+.address input { flex: 1; outline: 0; color: var(--muted); text-overflow: ellipsis; }
+.address input:focus { color: var(--text); }
+.site { flex: none; max-width: 85%; gap: 6px; font-weight: 600; white-space: nowrap; }
+.site svg { width: 14px; height: 14px; }
+.site em { flex: none; color: light-dark(#9a4a06, #f0b070); font-style: normal; font-weight: 400; }
+/* A host that doesn't fit loses its start: its end says whose it is. */
+.site span { overflow: hidden; direction: rtl; text-overflow: ellipsis; }
+
+.stage { position: relative; flex: 1; min-height: 0; }
+.screen { position: absolute; inset: 0; }
+.screen canvas { cursor: default !important; }
+.drivable canvas { cursor: var(--cursor, default) !important; }
+.stage:not(.drivable) canvas { pointer-events: none; }
+.veil { position: absolute; inset: 0; display: grid; place-items: center; padding: 24px;
+  color: var(--muted); text-align: center; }
+/* 16px keeps a phone from zooming in on it. */
+textarea { position: absolute; left: var(--x, 0); top: var(--y, 0); width: 1px; height: 1px; padding: 0;
+  border: 0; opacity: 0; font: 16px sans-serif; resize: none; pointer-events: none; }
+textarea.composing { width: auto; height: auto; field-sizing: content; padding: 2px 6px; opacity: 1;
+  background: var(--surface); color: var(--text); }
+.notice { position: absolute; top: 12px; left: 50%; width: max-content; max-width: 92%; padding: 6px 6px 6px 14px;
+  gap: 10px; translate: -50%; border-radius: 10px; background: var(--surface); box-shadow: 0 4px 20px #0005; }
+.action { flex: none; padding: 6px 12px; border-radius: 6px; background: var(--accent); color: var(--surface);
+  font-weight: 600; }
+`);

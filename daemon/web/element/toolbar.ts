@@ -1,0 +1,86 @@
+import type { LiveTab, ViewerMessage } from '../../contract/live.ts';
+import { icon, iconButton, make } from './dom.ts';
+
+/** What people type for an address, as a URL. */
+function urlOf(typed: string): string {
+  if (/^([a-z][a-z\d+.-]*:\/\/|about:)/i.test(typed)) return typed;
+  const isLocal = /^(localhost|host\.internal|[\d.]+)(:\d+)?(\/|$)/i.test(typed);
+  return `${isLocal ? 'http' : 'https'}://${typed}`;
+}
+
+/** The session's tabs and the active one's true address. It is outside the picture, where no page can draw. */
+export class Toolbar {
+  readonly element: HTMLElement;
+  private readonly tabs = make('div', { className: 'tabs' });
+  private readonly site = make('span', { className: 'site' });
+  private readonly address = make('input', {
+    ariaLabel: 'Address',
+    spellcheck: false,
+    autocapitalize: 'off',
+  });
+  private url = '';
+
+  constructor(
+    private readonly act: (message: ViewerMessage) => void,
+    showKeyboard: () => void,
+  ) {
+    const onsubmit = (event: Event) => {
+      event.preventDefault();
+      const typed = this.address.value.trim();
+      if (typed) act({ type: 'navigate', url: urlOf(typed) });
+    };
+    const openTab = () => {
+      act({ type: 'open-tab', url: 'about:blank' });
+      this.focus();
+    };
+    this.address.onfocus = () => this.address.select();
+    this.address.onblur = () => this.showAddress();
+    this.element = make(
+      'div',
+      { className: 'toolbar' },
+      make('div', { className: 'strip' }, this.tabs, iconButton('plus', 'New tab', openTab)),
+      make(
+        'form',
+        { onsubmit },
+        iconButton('back', 'Back', () => act({ type: 'back' })),
+        iconButton('forward', 'Forward', () => act({ type: 'forward' })),
+        iconButton('reload', 'Reload', () => act({ type: 'reload' })),
+        make('label', { className: 'address' }, this.site, this.address),
+        iconButton('keyboard', 'Show the keyboard', showKeyboard),
+      ),
+    );
+    this.element.part.add('toolbar');
+  }
+
+  focus(): void {
+    this.address.focus();
+  }
+
+  show(tabs: LiveTab[], enabled: boolean): void {
+    this.tabs.replaceChildren(...tabs.map((tab) => this.tab(tab, tabs.length > 1)));
+    for (const button of this.element.querySelectorAll('button')) button.disabled = !enabled;
+    this.address.readOnly = !enabled;
+    this.url = tabs.find((tab) => tab.active)?.url ?? '';
+    if (!enabled || !this.address.matches(':focus')) this.showAddress();
+
+    // The host stands apart, so that a long or crafted address can't push it out of sight.
+    const { protocol = '', host = '' } = URL.canParse(this.url) ? new URL(this.url) : {};
+    const mark = { 'https:': icon('lock'), 'http:': make('em', {}, 'Not secure') }[protocol];
+    this.site.replaceChildren(...(mark ? [mark, make('span', {}, make('bdi', {}, host))] : []));
+  }
+
+  private showAddress(): void {
+    this.address.value = this.url === 'about:blank' ? '' : this.url;
+  }
+
+  private tab({ id, url, title, active }: LiveTab, closable: boolean): HTMLElement {
+    const name = url === 'about:blank' && (!title || title === url) ? 'New tab' : title || url;
+    const onclick = () => this.act({ type: 'activate-tab', id });
+    return make(
+      'div',
+      { className: active ? 'tab active' : 'tab' },
+      make('button', { title: name, ariaCurrent: String(active), onclick }, name),
+      ...(closable ? [iconButton('close', `Close ${name}`, () => this.act({ type: 'close-tab', id }))] : []),
+    );
+  }
+}
