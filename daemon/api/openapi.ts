@@ -28,7 +28,7 @@ export function openApiRoute(groups: () => Groups): Route {
 }
 
 export function openApiDocument(groups: Groups, version: string) {
-  const paths: Record<string, Record<string, unknown>> = {};
+  const paths: Record<string, Record<string, ReturnType<typeof operation>>> = {};
   for (const [tag, routes] of Object.entries(groups)) {
     for (const route of routes) {
       const path = route.path.replace(/:(\w+)/g, '{$1}').replace('*', '{path}');
