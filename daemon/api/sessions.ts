@@ -19,12 +19,16 @@ interface Caller {
   request: FastifyRequest;
 }
 
-/** A session's CDP endpoint, at an address that this caller can reach. */
-export function cdpUrl({ daemon, computer, request }: Caller, session: Session): string {
+/** The daemon's WebSocket address, as this caller can reach it. */
+export function socketBase(daemon: Daemon, request: FastifyRequest): string {
   const base = localConnections.has(request.raw.socket)
     ? daemon.url
     : (daemon.config.public_url ?? (request.host ? `http://${request.host}` : daemon.url));
-  return `${base.replace(/^http/, 'ws')}/computers/${computer.id}/sessions/${session.name}/cdp`;
+  return base.replace(/^http/, 'ws');
+}
+
+export function cdpUrl({ daemon, computer, request }: Caller, session: Session): string {
+  return `${socketBase(daemon, request)}/computers/${computer.id}/sessions/${session.name}/cdp`;
 }
 
 const describe = (caller: Caller, session: Session) => session.describe(cdpUrl(caller, session));
