@@ -1,3 +1,17 @@
-import type { Route } from './route.ts';
+import { PageAction, PageResult } from '../contract/page.ts';
+import { sessionRoute } from './route.ts';
 
-export const pageRoutes: Route[] = [];
+export const pageRoutes = [
+  sessionRoute({
+    method: 'POST',
+    path: '/v1/sessions/:session/page',
+    needs: 'ps',
+    summary: 'Run a page tool on the current tab',
+    body: PageAction,
+    returns: PageResult,
+    handle({ session, body, signal }) {
+      session.assertDrivable();
+      return session.page.run(body, signal, { redact: session.secrets.redact });
+    },
+  }),
+];

@@ -21,7 +21,7 @@ export interface PageScript {
   /** Takes what only CDP can find: closed shadow roots, and elements that listen for clicks. */
   learn(...nodes: unknown[]): void;
   closedRootCount(): number;
-  refOf(element: unknown): string;
+  refOf(element: unknown): string | undefined;
   elementOf(ref: string): unknown;
 
   outline(ref: string | null, limit: number): { title: string; lines: Line[] };
@@ -41,8 +41,11 @@ export interface PageScript {
   /** Whether the guard swallowed a click. */
   disarm(): boolean;
   boxOf(ref: string): Box;
-  /** Waits for queued tasks and some animation frames, and then renews the ref. */
-  settle(ref: string | null, frames: number): Promise<void>;
+  /** Waits for queued tasks and some animation frames. */
+  settle(frames: number): Promise<void>;
+  /** Waits until the document is parsed, and a while longer for its images and frames. */
+  loaded(): Promise<void>;
+  renew(ref: string): void;
 
   scrollTo(ref: string): void;
   scroll(ref: string | null, direction: Direction, pixels: number | null): Scrolled;

@@ -36,7 +36,7 @@ export interface Obstacle {
 
 export interface AimOptions {
   /** What the element must be able to take. */
-  need: 'hover' | 'click' | 'text' | 'choice';
+  need: 'hover' | 'click' | 'keys' | 'text' | 'choice';
   /** Centre it even if it seems to be in view: a frame can't see what hides it. */
   centre?: boolean;
   /** Stop pointer presses that land elsewhere, until `disarm` is called. */

@@ -132,7 +132,7 @@ export async function aimAt(element: Element, { need, centre }: AimOptions): Pro
   const [point] = surfaces.flatMap(pointsOn);
   const hit = point && elementAt(point.x, point.y);
   if (!hit) return notReady('is outside the viewport, and scrolling does not bring it in');
-  if ((need === 'text' || need === 'choice') && isDressed(element, hit)) return { ...point, scrolled: true };
+  if (need !== 'hover' && need !== 'click' && isDressed(element, hit)) return { ...point, scrolled: true };
   if (getComputedStyle(surface).pointerEvents === 'none') return notReady('ignores the pointer');
   return coveredBy(hit);
 }

@@ -2,6 +2,7 @@ import type { Obstacle } from '../shapes.ts';
 import { notReady, unfit } from './aim.ts';
 import { isEditor, isTextField } from './fields.ts';
 import { collapse } from './names.ts';
+import { lineOf } from './outline.ts';
 import { registry } from './registry.ts';
 import { focusedElement, lineageOf } from './tree.ts';
 
@@ -80,7 +81,12 @@ export function choose(select: HTMLSelectElement, values: string[]): string[] | 
       options.find((option) => option.value === value) ??
       options.find((option) => collapse(option.label).toLowerCase() === label.toLowerCase());
     const which = values.length > 1 ? `value ${index + 1}` : 'that value';
-    if (!option) return { obstacle: 'element-not-found', reason: `has no option for ${which}` };
+    if (!option)
+      return {
+        obstacle: 'element-not-found',
+        reason: `has no option for ${which}. It is`,
+        other: lineOf(select),
+      };
     if (option.matches(':disabled')) return notReady(`has its option for ${which} disabled`);
     chosen.push(option);
   }

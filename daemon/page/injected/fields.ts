@@ -57,6 +57,7 @@ export function shownValue(element: Element): string {
     value = [...(element.files ?? [])].map((file) => file.name).join(', ');
   else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
     value = `${element.value} of ${element.max}`;
+  // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are its layout
   else if (element.hasAttribute('contenteditable') && isEditor(element)) value = element.innerText.trimEnd();
   else value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? '';
   return isSecret(element) && value ? MASK : value;

@@ -61,8 +61,8 @@ function spoken(element: Element): string {
 function captionOf(element: Element): string {
   const tag = element.localName;
   if (tag === 'img') return element.getAttribute('alt') ?? '';
-  const caption = Object.hasOwn(CAPTIONS, tag) && element.querySelector(`:scope > ${CAPTIONS[tag]}`);
-  return (caption && caption.textContent) || '';
+  if (!Object.hasOwn(CAPTIONS, tag)) return '';
+  return element.querySelector(`:scope > ${CAPTIONS[tag]}`)?.textContent ?? '';
 }
 
 export function labelsOf(element: Element): HTMLLabelElement[] {

@@ -16,6 +16,8 @@ import { scrollFrom } from './scrolling.ts';
 import { isShown, matching } from './search.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from './tree.ts';
 
+const LOAD_GRACE_MS = 3000;
+
 const rootOf = (ref: string | null): Element | null => (ref ? elementOf(ref) : document.documentElement);
 
 function validSelector({ selector }: Target): boolean {
@@ -43,7 +45,7 @@ export const page: PageScript = {
   },
 
   closedRootCount: () => elementsIn().filter((element) => shadowOf(element)?.mode === 'closed').length,
-  refOf: (element) => refOf(element as Element),
+  refOf: (element) => (element instanceof Element ? refOf(element) : undefined),
   elementOf,
 
   outline(ref, limit) {
@@ -125,11 +127,18 @@ export const page: PageScript = {
     title: document.title,
   }),
 
-  async settle(ref, frames) {
+  async settle(frames) {
     // What the action queued, such as a form's submission, runs first.
     await new Promise((resolve) => setTimeout(resolve));
     for (let count = 0; count < frames; count++) await nextFrame();
-    if (ref) renew(ref);
+  },
+
+  async loaded() {
+    const change = () =>
+      new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
+    if (document.readyState === 'loading') await change();
+    if (document.readyState === 'interactive')
+      await Promise.race([change(), new Promise((resolve) => setTimeout(resolve, LOAD_GRACE_MS))]);
   },
 
   holds(ref, text) {
@@ -145,6 +154,7 @@ export const page: PageScript = {
   beginFill: (ref, text) => beginFill(elementOf(ref), text),
   choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
   insertSecret,
+  renew,
   disarm,
   shownTexts,
   blank,

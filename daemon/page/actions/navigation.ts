@@ -1,0 +1,86 @@
+import { ConiferError } from '../../contract/errors.ts';
+import type { Call } from '../call.ts';
+import { CdpError } from '../cdp.ts';
+import type { Handlers } from './outcome.ts';
+
+/** Takes a bare host too, as an address bar does. */
+export function webUrl(given: string): string {
+  const text = given.trim();
+  const bare = /^(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?#]|$)/i.exec(text);
+  const local = bare && (bare[3] || /^(localhost|[\d.]+)$/i.test(bare[1] ?? ''));
+  const url = bare ? `${local ? 'http' : 'https'}://${text}` : text;
+  if (URL.canParse(url) && /^(https?:|data:|about:blank$)/i.test(url)) return url;
+  throw new ConiferError('invalid-field', 'That is not a web address. Give an http or https URL.');
+}
+
+/** A script that never yields would keep its process, and so the next page of that site, from loading. */
+function interruptIfHung({ tab }: Call): void {
+  if (tab.main.stalled && !tab.crashed) tab.session.post('Runtime.terminateExecution');
+}
+
+async function leave(call: Call, summary: string): Promise<void> {
+  const obstruction = call.obstruction();
+  if (obstruction && obstruction.slug !== 'page-crashed') throw obstruction;
+  await call.commit(summary);
+  interruptIfHung(call);
+}
+
+async function traverse(call: Call, step: -1 | 1): Promise<void> {
+  const { session, loading, id } = call.tab;
+  const way = step < 0 ? 'back' : 'forward';
+  const { currentIndex, entries } = await session.send('Page.getNavigationHistory');
+  const entry = entries[currentIndex + step];
+  if (!entry)
+    throw new ConiferError('navigation-failed', `This tab has no page to go ${way} to. Use navigate.`);
+  await leave(call, `Went ${way}.`);
+  loading.add(id);
+  await session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+}
+
+export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | 'dialog'> = {
+  async navigate(call, input) {
+    const url = webUrl(input.url);
+    await leave(call, 'Navigated.');
+    const { tab } = call;
+    const failed = (cause: string) =>
+      new ConiferError(
+        'navigation-failed',
+        `The page did not load: ${cause}. Check the URL, and that the Computer may reach it.`,
+      );
+    const { errorText, isDownload, loaderId } = await tab.session
+      .send('Page.navigate', { url })
+      .catch((error) => {
+        throw error instanceof CdpError ? failed(error.message) : error;
+      });
+    if (isDownload) call.activity.downloading = true;
+    // An error status with an empty body still is the site's answer.
+    else if (errorText && errorText !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') throw failed(errorText);
+    else if (loaderId) await call.until(() => tab.documents !== call.documentsBefore);
+  },
+
+  back: (call) => traverse(call, -1),
+  forward: (call) => traverse(call, 1),
+
+  async reload(call) {
+    await leave(call, 'Reloaded.');
+    call.tab.loading.add(call.tab.id);
+    await call.tab.session.send('Page.reload', {});
+  },
+
+  async dialog(call, { accept, text }) {
+    const { dialog, session } = call.tab;
+    const none = new ConiferError(
+      'element-not-found',
+      'No dialog is open. For a dialog drawn by the page, click its buttons.',
+    );
+    if (!dialog) throw none;
+    const promptText =
+      text === undefined ? dialog.defaultText : (call.settings.reveal?.(text, dialog.origin) ?? text);
+    await call.commit(`${accept ? 'Accepted' : 'Dismissed'} the ${dialog.type} dialog.`);
+    await session.send('Page.handleJavaScriptDialog', { accept, promptText }).catch((error) => {
+      // Another client answered first.
+      throw error instanceof CdpError ? none : error;
+    });
+    await call.until(() => call.tab.dialog !== dialog);
+  },
+};

@@ -1,0 +1,156 @@
+import { ConiferError } from '../../contract/errors.ts';
+import type { PageInput } from '../../contract/page.ts';
+import type { Call } from '../call.ts';
+import type { Located } from '../hooks.ts';
+import { bitsOf } from '../keyboard.ts';
+import { aim, cleared, element, framesAbove, hasTarget, withTarget } from '../locate.ts';
+import { mention } from '../render.ts';
+import { ignoreGone } from '../world.ts';
+import type { Handlers } from './outcome.ts';
+
+type Manner = Pick<PageInput<'click'>, 'button' | 'count' | 'modifiers'>;
+
+/** Clicks the element, or throws with nothing clicked. */
+export async function clickOn(
+  call: Call,
+  target: Located,
+  summary: string,
+  tries: number,
+  manner: Manner = {},
+): Promise<void> {
+  call.activity.watch(target.frame.session);
+  const guarded = [target.frame, ...(await framesAbove(target.frame)).map(([parent]) => parent)];
+  const disarm = () =>
+    Promise.all(guarded.map((frame) => frame.prefix && frame.ask('disarm').catch(ignoreGone)));
+  try {
+    const point = await aim(call, target, { need: 'click', guard: true }, tries);
+    await call.commit(summary, target);
+    await call.tab.mouse.click(point, { ...manner, modifiers: bitsOf(manner.modifiers) });
+  } catch (error) {
+    disarm().catch(() => {});
+    throw error;
+  }
+  if (!(await disarm()).includes(true)) return;
+  call.retract();
+  cleared(call, target, { obstacle: 'target-covered', reason: 'moved or was covered as the pointer came' });
+}
+
+export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll' | 'upload'> = {
+  click: (call, { button, count, modifiers, ...target }) =>
+    withTarget(call, target, async (found, tries) => {
+      if (found.fileInput)
+        cleared(call, found, { obstacle: 'invalid-field', reason: 'asks for a file. Use upload' });
+      await clickOn(call, found, `Clicked ${mention(found)}.`, tries, { button, count, modifiers });
+    }),
+
+  hover: (call, target) =>
+    withTarget(call, target, async (found, tries) => {
+      const point = await aim(call, found, { need: 'hover' }, tries);
+      await call.commit(`The pointer is over ${mention(found)}.`, found);
+      await call.tab.mouse.move(point);
+    }),
+
+  check: (call, { checked = true, ...target }) =>
+    withTarget(call, target, async (found, tries) => {
+      const word = checked ? 'checked' : 'unchecked';
+      const refuse = (reason: string) => cleared(call, found, { obstacle: 'invalid-field', reason });
+      if (found.checked === undefined) refuse('is no checkbox, radio button or switch. Use click');
+      if (found.checked === checked) return call.commit(`The ${mention(found)} was already ${word}.`, found);
+      if (!checked && found.role === 'radio') refuse("can't be unchecked. Check another of its group");
+      await clickOn(call, found, `The ${mention(found)} is now ${word}.`, tries);
+      const holds = async () =>
+        ((await found.frame.ask('checked', found.ref).catch(ignoreGone)) ?? checked) === checked;
+      // Some pages set the state only once their server agrees.
+      for (const delay of [20, 100, 400, 1000])
+        if (!(await holds())) await call.pause(delay);
+        else return;
+      if (!(await holds()))
+        cleared(call, found, {
+          obstacle: 'target-not-ready',
+          reason: `was clicked, but is still not ${word}`,
+        });
+    }),
+
+  async drag(call, { to, ...from }) {
+    const { mouse } = call.tab;
+    const [end, first] = await withTarget(
+      call,
+      to,
+      async (found, tries) => [found, await aim(call, found, { need: 'hover' }, tries)] as const,
+    );
+    await withTarget(call, from, async (found, tries) => {
+      const start = await aim(call, found, { need: 'hover' }, tries);
+      await call.commit(`Dragged ${mention(found)} to ${mention(end)}.`, found, end);
+      await mouse.down(start);
+      try {
+        await mouse.nudge();
+        // Reaching the start may have scrolled the end away. What is being dragged may now cover it.
+        const point = await aim(call, end, { need: 'hover' }).catch((error) => {
+          if (error instanceof ConiferError && error.slug === 'target-covered') return first;
+          throw error;
+        });
+        await mouse.move(point);
+      } catch (error) {
+        await mouse.up('dragCancel');
+        throw error;
+      }
+      await mouse.up();
+    });
+  },
+
+  async scroll(call, { direction, pixels, ...target }) {
+    const found = hasTarget(target) ? await element(call, target) : undefined;
+    if (found && !direction) {
+      await call.commit(`Scrolled to ${mention(found)}.`, found);
+      return found.frame.ask('scrollTo', found.ref);
+    }
+    const way = direction ?? 'down';
+    await call.commit(`Scrolled ${way}.`, found);
+    const frame = found?.frame ?? call.tab.main;
+    const { moved, remaining } = await frame.ask('scroll', found?.ref ?? null, way, pixels ?? null);
+    call.summary = `Scrolled ${way} ${moved} pixels; ${remaining ? `${remaining} remain` : 'this is the end'}.`;
+    // Lists load more from an intersection observer, which runs after the frame that scrolled.
+    await frame.ask('settle', 1);
+  },
+
+  upload: (call, { paths, ...target }) =>
+    withTarget(call, target, async (found, tries) => {
+      const { frame } = found;
+      const summary = `Gave ${paths.map((path) => JSON.stringify(path)).join(', ')} to ${mention(found)}.`;
+      const checkCount = (multiple: boolean) => {
+        if (!multiple && paths.length > 1)
+          cleared(call, found, { obstacle: 'invalid-field', reason: 'takes only one file' });
+      };
+      if (found.fileInput) {
+        checkCount(found.fileInput.multiple);
+        await call.commit(summary, found);
+        const give = (objectId: string) =>
+          frame.session.send('DOM.setFileInputFiles', { objectId, files: paths });
+        await frame.inWorld((world) => world.withHandle(found.ref, give));
+        return;
+      }
+      let chooser: { backendNodeId?: number; mode: string } | undefined;
+      const stop = frame.session.on('Page.fileChooserOpened', (event) => {
+        chooser = event;
+        call.tab.emit('change');
+      });
+      try {
+        await frame.session.send('Page.setInterceptFileChooserDialog', { enabled: true });
+        await clickOn(call, found, summary, tries);
+        await call.until(() => chooser !== undefined, Math.min(call.remainingMs, 3000));
+      } finally {
+        stop();
+        frame.session.post('Page.setInterceptFileChooserDialog', { enabled: false });
+      }
+      if (!chooser?.backendNodeId)
+        return cleared<void>(call, found, {
+          obstacle: 'invalid-field',
+          reason: 'was clicked, but asked for no file. Try the selector input[type=file]',
+        });
+      checkCount(chooser.mode === 'selectMultiple');
+      await frame.session.send('DOM.setFileInputFiles', {
+        backendNodeId: chooser.backendNodeId,
+        files: paths,
+      });
+    }),
+};

@@ -1,0 +1,117 @@
+import { ConiferError } from '../../contract/errors.ts';
+import type { PageInput } from '../../contract/page.ts';
+import type { Call } from '../call.ts';
+import { changesOf, wholeOf } from '../changes.ts';
+import { element, hasTarget, search } from '../locate.ts';
+import { LINES_A_PART, outlineOf, readFrames } from '../outline.ts';
+import { clip, partOf } from '../parts.ts';
+import { elementOf, render, type Style } from '../render.ts';
+import { capture } from '../screenshot.ts';
+import type { Line } from '../shapes.ts';
+import type { Handlers, Outcome } from './outcome.ts';
+
+const MOST_MATCHES = 2000;
+const WHOLE_PAGE = Number.MAX_SAFE_INTEGER;
+const RECORDS = new Set(['row', 'listitem', 'article', 'clickable']);
+
+const originOf = ({ tab }: Call) => (URL.canParse(tab.url) ? new URL(tab.url).origin : 'null');
+
+/** Indexes of the lines that match, each with its row and that row's controls, which tell look-alikes apart. */
+function withContext(lines: Line[], hits: number[]): number[] {
+  const shown = new Set<number>();
+  for (const hit of hits) {
+    let start = hit;
+    let depth = lines[hit]?.depth ?? 0;
+    for (
+      let index = hit - 1;
+      index >= Math.max(0, hit - 20) && !RECORDS.has(lines[start]?.role ?? '');
+      index--
+    ) {
+      const line = lines[index];
+      if (!line || line.depth >= depth) continue;
+      depth = line.depth;
+      if (RECORDS.has(line.role)) start = index;
+    }
+    shown.add(start).add(hit);
+    const top = lines[start]?.depth ?? 0;
+    for (let index = start + 1; index <= start + 12 && (lines[index]?.depth ?? -1) > top; index++)
+      shown.add(index);
+  }
+  return [...shown].sort((a, b) => a - b);
+}
+
+async function matchingLines(call: Call, { text, role, selector }: PageInput<'find'>) {
+  if (selector !== undefined && text === undefined) {
+    const { matches, count, shown } = await search(call, { selector, role }, MOST_MATCHES);
+    const hits = matches.map(([, line]) => (shown ? line : { ...line, state: 'hidden' }));
+    return { hits, count, shown: hits };
+  }
+  if (selector !== undefined || (text === undefined && role === undefined))
+    throw new ConiferError('invalid-field', 'Give either text or selector, or role alone.');
+  const { lines } = await outlineOf(call, WHOLE_PAGE);
+  const wanted = text?.replace(/\s+/g, ' ').trim().toLowerCase() ?? '';
+  // Redacted first, or guesses could spell a secret out.
+  const says = ({ name, value = '', hint = '', options = [] }: Line) =>
+    [name, value, hint, ...options].some(
+      (words) => words && call.redact(words).toLowerCase().includes(wanted),
+    );
+  const all = lines.flatMap((line, index) =>
+    (!role || line.role === role.toLowerCase()) && (!wanted || says(line)) ? index : [],
+  );
+  const first = all.slice(0, MOST_MATCHES);
+  const pick = (indexes: number[]) => indexes.flatMap((index) => lines[index] ?? []);
+  return { hits: pick(first), count: all.length, shown: pick(withContext(lines, first)) };
+}
+
+export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outcome> = {
+  async snapshot(call, { diff, part = 1, urls, ...target }) {
+    const { tab } = call;
+    const style: Style = { redact: call.redact, urlsFrom: urls ? originOf(call) : undefined };
+    const limit = part * LINES_A_PART;
+    if (hasTarget(target)) {
+      if (diff)
+        throw new ConiferError('invalid-field', 'A diff is of the whole page. Leave out ref and selector.');
+      return wholeOf(
+        await outlineOf(call, limit, await element(call, target)),
+        { ...style, everyOption: true },
+        part,
+      );
+    }
+    const outline = await outlineOf(call, limit);
+    const changes = diff && part === 1 ? changesOf(tab.snapshot, outline, style) : undefined;
+    if (part === 1) tab.snapshot = tab.reported = outline;
+    return { title: outline.title, ...(changes ? { text: changes } : wholeOf(outline, style, part)) };
+  },
+
+  async find(call, input) {
+    const { hits, count, shown } = await matchingLines(call, input);
+    if (!count) return { text: 'Nothing matches.', matches: [] };
+    const style = { redact: call.redact, urlsFrom: originOf(call) };
+    const top = shown.reduce((least, { depth }) => Math.min(least, depth), Number.POSITIVE_INFINITY);
+    const lines = shown.map((line) => ' '.repeat(line.depth - top) + clip(render(line, style), 2500));
+    const found = partOf(lines.join('\n'), 'find', input.part);
+    const inPart = new Set(found.text.match(/(?<=\[ref=)\w+/g));
+    const heading = `${count} ${count === 1 ? 'match' : 'matches'}${count > hits.length ? `, of which the first ${hits.length}` : ''}:`;
+    const matches = hits.filter(({ ref }) => ref && inPart.has(ref)).map((line) => elementOf(line, style));
+    return { ...found, text: `${heading}\n${found.text}`, matches };
+  },
+
+  async read(call, { part, ...target }) {
+    if (!hasTarget(target)) {
+      const texts = (await readFrames(call, (frame) => frame.ask('prose', null))).map(([, text]) => text);
+      return partOf(call.redact(texts.filter(Boolean).join('\n\n')), 'read', part);
+    }
+    const found = await element(call, target);
+    await call.settings.announce?.({ target: found });
+    await found.frame.discover();
+    call.target = found;
+    return partOf(call.redact(await found.frame.ask('prose', found.ref)), 'read', part);
+  },
+
+  async screenshot(call, { full_page, format = 'png', ...target }) {
+    call.target = hasTarget(target) ? await element(call, target) : undefined;
+    const { data, size, cut } = await capture(call, format, call.target ?? (full_page ? 'page' : 'viewport'));
+    const text = `A screenshot of ${size.width}×${size.height} pixels${cut ? ', of the top of a taller page' : ''}.`;
+    return { text, screenshot: data, media_type: `image/${format}`, screenshot_size: size };
+  },
+};

@@ -1,0 +1,60 @@
+import type { CdpSession } from './cdp.ts';
+import type { Tab } from './tab.ts';
+
+const AWAITED = new Set(['Fetch', 'XHR', 'Script']);
+/** A body that the page never reads never finishes loading. */
+const BODY_GRACE_MS = 200;
+
+/** What an action set going: requests, and windows. The network is watched only for the action's length. */
+export class Activity {
+  readonly requests = new Set<string>();
+  /** The URL of a window that the page asked for. */
+  popup?: string;
+  downloading = false;
+  private counting = false;
+  private readonly watched = new Set<CdpSession>();
+  private readonly disposers: (() => void)[] = [];
+
+  constructor(private readonly tab: Tab) {}
+
+  /** Call it a round trip ahead of the input, which could otherwise overtake it. */
+  watch(session: CdpSession): void {
+    if (this.watched.has(session)) return;
+    this.watched.add(session);
+    const ended = ({ requestId }: { requestId: string }) =>
+      this.requests.delete(requestId) && this.tab.emit('change');
+    this.disposers.push(
+      session.on('Network.requestWillBeSent', ({ requestId, type = 'Other' }) => {
+        if (this.counting && AWAITED.has(type)) this.requests.add(requestId);
+      }),
+      session.on('Network.responseReceived', (event) => {
+        if (!this.requests.has(event.requestId)) return;
+        const timer = setTimeout(ended, BODY_GRACE_MS, event);
+        this.disposers.push(() => clearTimeout(timer));
+      }),
+      session.on('Network.loadingFinished', ended),
+      session.on('Network.loadingFailed', ended),
+      session.on('Page.frameNavigated', ({ frame }) => frame.id === this.tab.id && this.requests.clear()),
+      session.on('Page.windowOpen', ({ url }) => {
+        this.popup = url;
+      }),
+      session.on('Page.frameRequestedNavigation', ({ url, disposition }) => {
+        if (disposition === 'newTab' || disposition === 'newWindow') this.popup = url;
+      }),
+      session.on('Page.downloadWillBegin', () => {
+        this.downloading = true;
+      }),
+      () => session.post('Network.disable'),
+    );
+    session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+  }
+
+  /** From here on, requests are the action's doing. */
+  begin(): void {
+    this.counting = true;
+  }
+
+  dispose(): void {
+    for (const dispose of this.disposers.splice(0)) dispose();
+  }
+}

@@ -1,0 +1,30 @@
+import type { PageAction, PageElement } from '../contract/page.ts';
+import type { Frame } from './frame.ts';
+
+/** An element, and the frame that holds it. */
+export interface Located extends PageElement {
+  frame: Frame;
+}
+
+/** An action that is about to be carried out. Its text is as the caller wrote it, before `reveal`. */
+export interface Step {
+  action: PageAction | { action: 'computer_use' };
+  /** The URL of the tab before the action. */
+  url: string;
+  /** For `type` and `press` without a target, the element that has the focus. */
+  target?: Located;
+  /** Where a drag ends. */
+  to?: Located;
+}
+
+export interface RunOptions {
+  /**
+   * Turns text into what is really entered, given the origin of the frame that gets it; it may throw to
+   * refuse. Text that it changes is a secret: it goes to that very document, and the field is masked.
+   */
+  reveal?(text: string, origin: string): string;
+  /** Applied to the page's text before it is cut to size. What it would change is blanked in screenshots. */
+  redact?(text: string): string;
+  /** Tells no step listener, and leaves out the report of what changed, which costs an outline. */
+  quiet?: boolean;
+}

@@ -1,0 +1,165 @@
+// From the way a caller names an element to the element, once it can take the action.
+import { ConiferError } from '../contract/errors.ts';
+import type { Target } from '../contract/page.ts';
+import type { Call } from './call.ts';
+import type { Frame } from './frame.ts';
+import type { Located } from './hooks.ts';
+import { readFrames } from './outline.ts';
+import { elementOf, mention, render } from './render.ts';
+import type { Inspection } from './script.ts';
+import { type AimOptions, isObstacle, type Line, type Obstacle, type Point } from './shapes.ts';
+import { Gone, isGone } from './world.ts';
+
+const LISTED = 8;
+const RETRY_DELAYS_MS = [0, 16, 50, 100];
+const PASSING = new Set(['target-not-ready', 'target-covered', 'element-not-found']);
+
+const NEXT_STEPS = {
+  'stale-ref': ' Take a new snapshot, or use a ref from the latest changes.',
+  'target-covered': ' Close or answer what covers it first.',
+  'target-not-ready': ' Take a snapshot to see what the page needs first.',
+  'element-not-found': ' Use find to see what there is.',
+  'invalid-field': '',
+};
+
+export type Found = Located & Omit<Inspection, 'line'>;
+
+export function hasTarget({ ref, name, role, selector }: Target): boolean {
+  return [ref, name, role, selector].some((way) => way !== undefined);
+}
+
+export function refusal(call: Call, subject: string, { obstacle, reason, other }: Obstacle): ConiferError {
+  const culprit = other ? ` ${render(other, { redact: call.redact, brief: true })}` : '';
+  return new ConiferError(obstacle, `${subject} ${reason}${culprit}.${NEXT_STEPS[obstacle]}`);
+}
+
+/** The value of an in-page step, or the error for what stood in its way. */
+export function cleared<Value>(call: Call, element: Located, result: Value | Obstacle): Value {
+  if (isObstacle(result)) throw refusal(call, `The ${mention(element)}`, result);
+  return result;
+}
+
+const stale = (call: Call, ref: string, reason: string) =>
+  refusal(call, `Ref ${ref}`, { obstacle: 'stale-ref', reason });
+
+async function byRef(call: Call, given: string): Promise<Found> {
+  const [, ref, prefix] = /^\[?(?:ref=|@)?(([a-z]+)\d+)\]?$/.exec(given.trim()) ?? [];
+  if (!ref)
+    throw new ConiferError('invalid-field', `${JSON.stringify(given)} is not a ref. Refs look like e12.`);
+  const frame = call.tab.frames().find((frame) => frame.prefix === prefix);
+  if (!frame) throw stale(call, ref, 'is not of the page that this tab now shows');
+  const inspection = await frame.ask('inspect', ref).catch((error) => {
+    throw isGone(error) ? stale(call, ref, 'is of a page that has gone') : error;
+  });
+  if (isObstacle(inspection)) throw refusal(call, `The element of ref ${ref}`, inspection);
+  return { ...inspection, ...elementOf(inspection.line, call), ref, frame };
+}
+
+/** What a selector, name or role matches in any frame. Hidden elements count only if none is shown. */
+export async function search(call: Call, { name, role, selector }: Target, limit: number) {
+  const results = (
+    await readFrames(call, (frame) => frame.ask('search', { name, role, selector }, limit))
+  ).map(([frame, result]) => {
+    if (result !== 'bad-selector') return { frame, ...result };
+    throw new ConiferError(
+      'invalid-field',
+      `${JSON.stringify(selector)} is not a CSS selector. To go by text, give name.`,
+    );
+  });
+  const shown = results.some((result) => result.shown);
+  const best = results.filter((result) => result.shown === shown);
+  return {
+    shown,
+    count: best.reduce((sum, { count }) => sum + count, 0),
+    matches: best.flatMap(({ frame, lines }) => lines.map((line): [Frame, Line] => [frame, line])),
+  };
+}
+
+export function checkTarget({ ref, name, role, selector }: Target): void {
+  const ways = [ref, name, selector].filter((way) => way !== undefined).length;
+  if (ways > 1 || (ways === 0 && role === undefined))
+    throw new ConiferError('invalid-field', 'Name the element in exactly one way: ref, name or selector.');
+}
+
+async function locate(call: Call, target: Target): Promise<Found> {
+  if (target.ref !== undefined) return byRef(call, target.ref);
+  const { count, matches, shown } = await search(call, target, LISTED);
+  const wanted = [target.role, JSON.stringify(target.name ?? target.selector)].filter(Boolean).join(' ');
+  const [first] = matches;
+  if (!first) throw refusal(call, 'Nothing', { obstacle: 'element-not-found', reason: `matches ${wanted}` });
+  if (count === 1) return byRef(call, first[1].ref ?? '');
+  if (!shown)
+    throw refusal(call, `None of the ${count} matches`, {
+      obstacle: 'target-not-ready',
+      reason: 'is visible',
+    });
+  const listed = matches
+    .slice(0, LISTED)
+    .map(([, line]) => render(line, { redact: call.redact, brief: true }));
+  throw new ConiferError(
+    'ambiguous-target',
+    `${count} elements match ${wanted}. Give the ref of one:\n${listed.join('\n')}`,
+  );
+}
+
+/** Finds the target and tries `attempt` on it, again and again while what stands in the way may pass. */
+export async function withTarget<Result>(
+  call: Call,
+  target: Target,
+  attempt: (element: Found, tries: number) => Promise<Result>,
+): Promise<Result> {
+  checkTarget(target);
+  for (let tries = 0; ; tries++) {
+    try {
+      const element = await locate(call, target);
+      call.signal.throwIfAborted();
+      return await attempt(element, tries);
+    } catch (error) {
+      const slug = error instanceof ConiferError ? error.slug : '';
+      // A name or selector may match the element's replacement; a ref never does.
+      const mayPass =
+        PASSING.has(slug) || isGone(error) || (slug === 'stale-ref' && target.ref === undefined);
+      if (!mayPass || !call.remainingMs || call.summary !== undefined) throw error;
+      await call.pause(RETRY_DELAYS_MS[tries] ?? 100);
+    }
+  }
+}
+
+export function element(call: Call, target: Target): Promise<Found> {
+  return withTarget(call, target, async (found) => found);
+}
+
+/** Each frame above this one, innermost first, with the ref of the `<iframe>` in it. */
+export async function framesAbove(frame: Frame): Promise<[parent: Frame, owner: string][]> {
+  const owner = await frame.owner();
+  if (!frame.parent) return [];
+  if (!owner) throw new Gone();
+  return [[frame.parent, owner], ...(await framesAbove(frame.parent))];
+}
+
+/** A point of the tab's viewport at which the pointer reaches the element, through every frame. */
+export async function aim(call: Call, element: Located, options: AimOptions, tries = 0): Promise<Point> {
+  const { frame, ref } = element;
+  const centre = tries > 0 && frame.parent !== undefined;
+  const { scrolled, ...inner } = cleared(call, element, await frame.ask('aim', ref, { ...options, centre }));
+  let point: Point = inner;
+  for (const [parent, owner] of await framesAbove(frame)) {
+    // Scrolling reaches other processes late, and Chromium routes input by the last frame that it drew.
+    if (scrolled) await parent.ask('settle', 2);
+    point = cleared(call, element, await parent.ask('passThrough', owner, point, options.guard === true));
+  }
+  call.signal.throwIfAborted();
+  return point;
+}
+
+/** The element that keys go to, in whichever frame; undefined if that is just a page's body. */
+export async function focused(
+  call: Call,
+  frame = call.tab.main,
+): Promise<{ frame: Frame; element?: Located }> {
+  const line = await frame.ask('focused');
+  if (line?.role !== 'iframe') return { frame, element: line && { ...elementOf(line, call), frame } };
+  for (const child of call.tab.frames())
+    if (child.parent === frame && (await child.owner()) === line.ref) return focused(call, child);
+  return { frame };
+}

@@ -1,0 +1,101 @@
+import type { Call } from './call.ts';
+import type { Frame } from './frame.ts';
+import type { Located } from './hooks.ts';
+import { PART_LENGTH } from './parts.ts';
+import type { Line } from './shapes.ts';
+import { ignoreGone, isGone } from './world.ts';
+
+/** Enough lines to fill one part, however short they are. Huge pages are read no further than needed. */
+export const LINES_A_PART = PART_LENGTH / 4;
+const FRAME_PATIENCE_MS = 5000;
+
+export interface Outline {
+  title: string;
+  lines: Line[];
+  /** The page goes on beyond these lines. */
+  partial: boolean;
+  /** Tells one document from the next. */
+  prefix: string;
+}
+
+/** Reads from a frame. A child frame that is hung or going away yields nothing, and holds up no call twice. */
+export async function readFrame<Result>(
+  call: Call,
+  frame: Frame,
+  read: () => Promise<Result>,
+): Promise<Result | undefined> {
+  if (!frame.parent) return reread(call, read);
+  if (frame.stalled) return undefined;
+  let done = false;
+  const result = read()
+    .catch(ignoreGone)
+    .finally(() => {
+      done = true;
+      call.tab.emit('change');
+    });
+  result.catch(() => {});
+  if (await call.until(() => done, FRAME_PATIENCE_MS)) return result;
+  frame.stalled = true;
+  return undefined;
+}
+
+/** Reads again if a navigation takes the document away. */
+export async function reread<Result>(call: Call, read: () => Promise<Result>): Promise<Result> {
+  for (;;) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!isGone(error) || !call.remainingMs) throw error;
+      await call.pause(20);
+    }
+  }
+}
+
+/** `read`'s results from every frame that answers, after each has learned its closed shadow roots. */
+export async function readFrames<Result>(
+  call: Call,
+  read: (frame: Frame) => Promise<Result>,
+): Promise<[Frame, Result][]> {
+  const results = await Promise.all(
+    call.tab.frames().map(async (frame): Promise<[Frame, Result][]> => {
+      const result = await readFrame(call, frame, async () => {
+        await frame.discover();
+        return read(frame);
+      });
+      return result === undefined ? [] : [[frame, result]];
+    }),
+  );
+  return results.flat();
+}
+
+async function outlineFrame(call: Call, frame: Frame, ref: string | null, limit: number): Promise<Outline> {
+  await frame.discover();
+  const { title, lines } = await frame.ask('outline', ref, limit);
+  const own = { title, lines, partial: lines.length >= limit, prefix: frame.prefix };
+  const shown = new Set(lines.flatMap((line) => (line.role === 'iframe' ? line.ref : [])));
+  if (!shown.size) return own;
+
+  const inside = new Map<string | undefined, Line[]>();
+  const children = call.tab.frames().filter(({ parent }) => parent === frame);
+  await Promise.all(
+    children.map(async (child) => {
+      const owner = await child.owner().catch(ignoreGone);
+      if (!shown.has(owner)) return;
+      const outline = await readFrame(call, child, () => outlineFrame(call, child, null, limit));
+      inside.set(
+        owner,
+        outline?.lines ?? [{ depth: 0, role: 'unreadable', name: 'This frame is loading or hung.' }],
+      );
+      own.partial ||= outline?.partial === true;
+    }),
+  );
+  const nested = (line: Line) =>
+    inside.get(line.ref)?.map((inner) => ({ ...inner, depth: inner.depth + line.depth + 1 }));
+  return { ...own, lines: lines.flatMap((line) => [line, ...((line.ref && nested(line)) || [])]) };
+}
+
+/** The outline of the tab, or of one element, with each frame's below its `iframe` line. */
+export function outlineOf(call: Call, limit = LINES_A_PART, within?: Located): Promise<Outline> {
+  if (within) return outlineFrame(call, within.frame, within.ref, limit);
+  return reread(call, () => outlineFrame(call, call.tab.main, null, limit));
+}

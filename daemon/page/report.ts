@@ -1,0 +1,56 @@
+import type { PageResult } from '../contract/page.ts';
+import type { Outcome } from './actions/outcome.ts';
+import type { Call } from './call.ts';
+import { changesOf, wholeOf } from './changes.ts';
+import { outlineOf } from './outline.ts';
+import { clip } from './parts.ts';
+import { ignoreGone } from './world.ts';
+
+/** How the page differs from what the caller last saw of it: the changes, or for a new page a snapshot. */
+export async function whatChanged(call: Call): Promise<Outcome> {
+  const { tab } = call;
+  const outline = await outlineOf(call);
+  const changes = changesOf(tab.reported, outline, call);
+  tab.reported = outline;
+  if (changes) return { text: changes, title: outline.title };
+  tab.snapshot = outline;
+  const whole = wholeOf(outline, call);
+  return { ...whole, title: outline.title };
+}
+
+/** Keeps the target's ref good through a change that the action made to it. */
+export async function renewTarget({ target }: Call): Promise<void> {
+  if (target?.frame.prefix) await target.frame.ask('renew', target.ref).catch(ignoreGone);
+}
+
+/** `done` acted and `shown` looked afterwards; they differ if the action moved to another tab. */
+export function resultOf(done: Call, shown: Call, outcome: Outcome, heading = true): PageResult {
+  const { tab, redact } = shown;
+  const { quiet, news } = done.settings;
+  const listed = shown.tabs.view.listTabs().find(({ target_id }) => target_id === tab.id);
+  const url = redact(tab.url || (listed?.url ?? ''));
+  const title = clip(redact(outcome.title ?? listed?.title ?? ''), 300);
+  const { notes, downloads } = quiet ? { notes: [], downloads: undefined } : news.take(redact);
+  if (done.tab.ended) notes.unshift('That tab has closed.');
+  if (done.activity.requests.size)
+    notes.push('The page is still waiting for its server, so more may change.');
+  const obstruction = shown.obstruction();
+  const lines = [
+    done.summary,
+    ...notes,
+    heading && `Page ${JSON.stringify(title)} at ${clip(url, 500)}`,
+    obstruction?.message ?? outcome.text,
+  ];
+  const { target } = done;
+  return {
+    ...outcome,
+    text: lines.filter(Boolean).join('\n').toWellFormed(),
+    tab_id: tab.id,
+    url,
+    title,
+    downloads,
+    target: target && { ref: target.ref, role: target.role, name: target.name },
+    navigated: done.tab.documents !== done.documentsBefore || undefined,
+    dialog: tab.dialog && { type: tab.dialog.type, message: clip(redact(tab.dialog.message), 2000) },
+  };
+}

@@ -1,0 +1,84 @@
+import type { Call } from './call.ts';
+import type { Located } from './hooks.ts';
+import { cleared, framesAbove } from './locate.ts';
+import { readFrames, reread } from './outline.ts';
+import type { Viewport } from './script.ts';
+import type { Box } from './shapes.ts';
+
+/** The tallest picture that every format can hold. */
+const TALLEST = 16_000;
+
+export interface Picture {
+  data: string;
+  size: { width: number; height: number };
+  viewport: Viewport;
+  cut: boolean;
+}
+
+async function boxOf(call: Call, element: Located): Promise<Box> {
+  const box = await element.frame.ask('boxOf', element.ref);
+  if (box.width < 1 || box.height < 1)
+    cleared(call, element, { obstacle: 'target-not-ready', reason: 'is not visible' });
+  let corner = { x: box.x, y: box.y };
+  for (const [parent, owner] of await framesAbove(element.frame)) {
+    await parent.ask('settle', 2);
+    corner = await parent.ask('outOfFrame', owner, corner);
+  }
+  return { ...box, ...corner };
+}
+
+async function blankSecrets(call: Call): Promise<void> {
+  await readFrames(call, async (frame) => {
+    const texts = await frame.ask('shownTexts');
+    await frame.ask(
+      'blank',
+      texts.flatMap((text, index) => (call.redact(text) === text ? [] : index)),
+    );
+    // A cross-site frame is drawn apart from the tab, which could still hold its last picture.
+    if (frame.session !== call.tab.session) await frame.ask('settle', 2);
+  });
+}
+
+export async function capture(
+  call: Call,
+  format: 'png' | 'jpeg' | 'webp',
+  subject: 'viewport' | 'page' | Located,
+): Promise<Picture> {
+  const { tab } = call;
+  const measure = () => reread(call, () => tab.main.ask('viewport'));
+  const shoot = (clip?: Box, captureBeyondViewport = false) =>
+    reread(call, () =>
+      tab.session.send('Page.captureScreenshot', {
+        format,
+        optimizeForSpeed: true,
+        captureBeyondViewport,
+        clip: clip && { ...clip, scale: 1 },
+      }),
+    );
+  const picture = (data: string, viewport: Viewport, { width, height }: Box, cut = false) => {
+    const size = { width: Math.round(width * viewport.scale), height: Math.round(height * viewport.scale) };
+    return { data, viewport, size, cut };
+  };
+  try {
+    if (call.settings.redact) await blankSecrets(call);
+    if (subject === 'viewport') {
+      const [viewport, { data }] = await Promise.all([measure(), shoot()]);
+      return picture(data, viewport, viewport);
+    }
+    const box = subject === 'page' ? undefined : await boxOf(call, subject);
+    const viewport = await measure();
+    const whole = box
+      ? { ...box, x: box.x + viewport.x, y: box.y + viewport.y }
+      : { x: 0, y: 0, width: viewport.width, height: viewport.pageHeight };
+    const clip = {
+      ...whole,
+      width: Math.min(Math.round(whole.width), TALLEST),
+      height: Math.min(Math.round(whole.height), TALLEST),
+    };
+    const { data } = await shoot(clip, clip.height > viewport.height || clip.width > viewport.width);
+    return picture(data, viewport, clip, whole.height > TALLEST);
+  } finally {
+    if (call.settings.redact)
+      for (const frame of tab.frames()) if (frame.prefix) frame.ask('unblank').catch(() => {});
+  }
+}

@@ -1,0 +1,78 @@
+import { once } from 'node:events';
+import type { View } from '../browser/view.ts';
+import { browserGone, CdpError, CdpSession, Client } from './cdp.ts';
+import { Tab, tabClosed } from './tab.ts';
+
+/** One connection to a session's view, and the tabs that it has attached to. */
+export class Tabs {
+  private readonly browser: CdpSession;
+  private readonly attaching = new Map<string, Promise<Tab>>();
+  private readonly attached = new Set<Tab>();
+
+  private constructor(
+    readonly view: View,
+    private readonly client: Client,
+    private readonly newPrefix: () => string,
+  ) {
+    this.browser = new CdpSession(client);
+    this.browser.on('Target.detachedFromTarget', ({ sessionId }) => {
+      const tab = [...this.attached].find(({ session }) => session.id === sessionId);
+      if (!tab) return;
+      this.attached.delete(tab);
+      this.attaching.delete(tab.id);
+      tab.end(tabClosed());
+    });
+    client.once('disconnect', () => {
+      for (const tab of this.attached) tab.end(browserGone());
+    });
+  }
+
+  static async open(view: View, newPrefix: () => string): Promise<Tabs> {
+    return new Tabs(view, await Client.open(view.connect()), newPrefix);
+  }
+
+  get closed(): boolean {
+    return this.client.closed;
+  }
+
+  get(id: string): Promise<Tab> {
+    const tab = this.attaching.get(id) ?? this.attach(id);
+    this.attaching.set(id, tab);
+    return tab;
+  }
+
+  current(): Promise<Tab> {
+    return this.get(this.view.activeTabId);
+  }
+
+  /** Waits until the view has put another tab in a closed one's place. */
+  async replaced(closed: Tab, signal: AbortSignal): Promise<void> {
+    while ([closed.id, ''].includes(this.view.activeTabId) && !this.closed)
+      await once(this.view, 'tabs', { signal });
+  }
+
+  /** Calls `listener` once for each of the session's tabs, now and later. */
+  async follow(listener: (tab: Tab) => void): Promise<void> {
+    this.browser.on('Target.targetCreated', ({ targetInfo }) => {
+      if (targetInfo.type === 'page') this.get(targetInfo.targetId).then(listener, () => {});
+    });
+    await this.browser.send('Target.setDiscoverTargets', { discover: true });
+    await Promise.allSettled(this.attaching.values());
+  }
+
+  close(): void {
+    this.client.close();
+  }
+
+  private async attach(targetId: string): Promise<Tab> {
+    try {
+      const { sessionId } = await this.browser.send('Target.attachToTarget', { targetId, flatten: true });
+      const tab = new Tab(targetId, this.browser.child(sessionId), this.newPrefix);
+      this.attached.add(tab);
+      return tab;
+    } catch (error) {
+      this.attaching.delete(targetId);
+      throw error instanceof CdpError ? tabClosed() : error;
+    }
+  }
+}
