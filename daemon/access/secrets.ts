@@ -90,7 +90,8 @@ export class SessionSecrets {
       (a, b) => a.start - b.start || b.end - a.end,
     )) {
       if (end <= done) continue;
-      redacted += text.slice(done, start) + label;
+      // The pieces of a long secret share one label.
+      if (start > done || !redacted.endsWith(label)) redacted += text.slice(done, start) + label;
       done = end;
     }
     return redacted + text.slice(done);

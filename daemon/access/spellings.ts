@@ -26,9 +26,12 @@ export function spellings(text: string): RegExp[] {
 
 function spell(unit: string): string {
   if (/^[a-z\d]$/i.test(unit)) return unit;
-  if (/^\s/.test(unit)) return `(?:\\s|\\+|%2B|\\\\t|${[...new Set(unit)].map(escapes).join('|')})+`;
+  if (/^\s/.test(unit))
+    return `(?:\\s|\\+|%2B|(?:\\\\{1,2}|%5C)t|${[...new Set(unit)].map(escapes).join('|')})+`;
   if (unit.startsWith('\\')) return `(?:\\\\|${escapes('\\')})+`;
-  return `(?:${escapes(unit)}|\\\\{0,3}\\u{${hex(unit.codePointAt(0) ?? 0, 1)}})`;
+  // JSON within JSON puts three backslashes before a quote.
+  const slashes = unit === '"' || unit === '/' ? '(?:\\\\|%5C){0,3}' : '';
+  return `${slashes}(?:${escapes(unit)}|\\u{${hex(unit.codePointAt(0) ?? 0, 1)}})`;
 }
 
 function escapes(character: string): string {

@@ -21,7 +21,9 @@ export function chooseModel(config: AgentConfig, environment: NodeJS.ProcessEnv)
   const prefix = provider === 'anthropic' ? 'ANTHROPIC' : 'OPENAI';
   const base = config.base_url ?? env(`${prefix}_BASE_URL`);
   const name = config.model ?? env('CONIFER_MODEL') ?? env(`${prefix}_MODEL`) ?? defaultNames[provider];
-  const apiKey = config.api_key ?? env(`${prefix}_API_KEY`);
+  // OpenAI's key is not for whichever other server the config names.
+  const foreign = provider === 'openai-compatible' && config.base_url;
+  const apiKey = config.api_key ?? (foreign ? undefined : env(`${prefix}_API_KEY`));
   if (base && !(URL.canParse(base) && /^https?:/i.test(base)))
     return `${prefix}_BASE_URL is no URL. Write it like http://127.0.0.1:11434/v1.`;
   if (provider === 'openai-compatible' && !base)
