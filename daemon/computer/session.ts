@@ -13,6 +13,7 @@ import type { Control } from '../desktop/control.ts';
 import type { Seat } from '../desktop/seat.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import { Workdir } from '../files/workdir.ts';
+import { Page } from '../page/page.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { Shell } from '../shell/shell.ts';
 import type { SkillLibrary } from '../skills/library.ts';
@@ -39,6 +40,9 @@ export function kindOf({ browser, blind }: CreateSession): SessionKind {
   return browser === false ? 'shell' : 'browser';
 }
 
+const noBrowser = () =>
+  new ConiferError('no-browser', 'A shell-only session has no window. Use a browser session.');
+
 /** One session: it owns its parts, from `open` to `close`. */
 export class Session {
   /** Unlike its name, never used again. */
@@ -60,6 +64,7 @@ export class Session {
   private calls = 0;
   private window?: View;
   private ownAgent?: Agent;
+  private readonly pageTools = new Page({ view: () => this.view });
   private readonly ending = new AbortController();
 
   constructor(
@@ -99,11 +104,17 @@ export class Session {
     if (this.window) return this.window;
     this.signal.throwIfAborted();
     throw this.kind === 'shell'
-      ? new ConiferError('no-browser', 'A shell-only session has no window. Use a browser session.')
+      ? noBrowser()
       : new ConiferError(
           'browser-crashed',
           'Chromium crashed. This session gets a new window shortly; try again.',
         );
+  }
+
+  get page(): Page {
+    this.refuseIfBlind();
+    if (this.kind === 'shell') throw noBrowser();
+    return this.pageTools;
   }
 
   get agent(): Agent {
@@ -209,6 +220,7 @@ export class Session {
     this.computer.services.tokens.endSessionTokens(this.id);
     // Before the window goes, so that keys that a person holds down are released into it.
     await this.control.close().catch(logFailure);
+    this.pageTools.close();
     await Promise.all([this.shell.close().catch(logFailure), this.window?.close().catch(logFailure)]);
     this.window = undefined;
     await removeTree(this.runDir);
