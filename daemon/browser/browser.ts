@@ -1,0 +1,203 @@
+import type { Logger } from 'pino';
+import type { Config } from '../contract/config/index.ts';
+import { MIB } from '../contract/config/limits.ts';
+import { ConiferError, messageOf } from '../contract/errors.ts';
+import type { Desktop } from '../desktop/desktop.ts';
+import type { Machine, Program } from '../runtime/runtime.ts';
+import { chromiumCommand } from './chromium.ts';
+import { Connection } from './connection.ts';
+import { CookieJournal } from './cookie-journal.ts';
+import { atMost } from './deadline.ts';
+import { Downloads } from './downloads.ts';
+import { Extension } from './extension.ts';
+import type { FileAccess } from './file-access.ts';
+import { type BrowserDirs, makeMounts, runPath } from './mounts.ts';
+import { prepareProfile } from './profile.ts';
+import { Sites } from './sites.ts';
+import { SpareWindow } from './spare-window.ts';
+import { TabTracker } from './tab-tracker.ts';
+import { View } from './view.ts';
+import { Window } from './window.ts';
+import { WorkerBlinds } from './worker-blinds.ts';
+
+export interface BrowserOptions {
+  machine: Machine;
+  desktop: Desktop;
+  dirs: BrowserDirs;
+  config: Config;
+  log: Logger;
+  signal: AbortSignal;
+}
+
+export interface ViewOptions {
+  blind: boolean;
+  cookieAccess: boolean;
+  allowedSites?: string[];
+  url?: string;
+  files: FileAccess;
+}
+
+const SAVE_WAIT_MS = 20_000;
+
+/** A Computer's one Chromium. Each session has a view of it. */
+export class Browser {
+  static readonly mounts = makeMounts;
+
+  /** Resolves, with the reason, if Chromium dies. `close` doesn't trigger it. */
+  readonly lost: Promise<Error>;
+  readonly downloads: Downloads;
+  private readonly tracker: TabTracker;
+  private readonly spare: SpareWindow;
+  private readonly blinds: WorkerBlinds;
+  private readonly views = new Set<View>();
+  private crashed = false;
+  private closed = false;
+
+  private constructor(
+    private readonly program: Program,
+    private readonly connection: Connection,
+    private readonly extension: Extension,
+    private readonly journal: CookieJournal,
+    private readonly options: BrowserOptions,
+  ) {
+    const { desktop, dirs, config, log } = options;
+    const { root } = connection;
+    this.tracker = new TabTracker(root, extension, log);
+    this.spare = new SpareWindow(desktop, this.tracker);
+    this.blinds = new WorkerBlinds(root);
+    this.downloads = new Downloads(root, runPath(dirs, 'downloads'), config.limits.file_mb * MIB, log);
+    const death = Promise.race([
+      // What Chromium printed may name a blind tab's address.
+      program.exited.then(({ code }) => `Chromium ended with status ${code}.`),
+      extension.lost.then(() => "Chromium's extension process ended."),
+    ]);
+    this.lost = new Promise((resolve) => {
+      void death.then((reason) => {
+        this.crashed = true;
+        const error = new ConiferError('browser-crashed', `${reason} Sessions get new windows shortly.`);
+        connection.end(error);
+        void this.closeViews(error);
+        this.tracker.dispose();
+        if (!this.closed) resolve(error);
+      });
+    });
+  }
+
+  /** Resolves once the identity is in place and a window has opened. */
+  static async start(options: BrowserOptions): Promise<Browser> {
+    const { machine, desktop, dirs, config, log, signal } = options;
+    await prepareProfile(dirs.profile, machine);
+    const journal = await CookieJournal.open(dirs.identity, log);
+    const argv = chromiumCommand(config.browser);
+    const program = await machine.spawn({ argv, env: desktop.env, debuggingPipe: true });
+    const connection = new Connection(program.input, program.output, config.limits.cdp_message_mb * MIB);
+    const starting = new AbortController();
+    const giveUp = () => void program.kill();
+    void program.exited.then(() => starting.abort());
+    signal.addEventListener('abort', giveUp);
+    try {
+      signal.throwIfAborted();
+      const filter = [{ type: 'tab' }, { type: 'page' }, { type: 'service_worker' }];
+      connection.root.post('Target.setDiscoverTargets', { discover: true, filter });
+      const extension = await Extension.load(connection.root, starting.signal);
+      const browser = new Browser(program, connection, extension, journal, options);
+      await Promise.all([browser.tracker.start(), browser.downloads.start()]);
+      await Promise.all([browser.restoreCookies(), browser.spare.fill()]);
+      return browser;
+    } catch (cause) {
+      await program.kill();
+      await journal.close();
+      signal.throwIfAborted();
+      const { stderr } = await program.exited;
+      const message = `Chromium did not start (${messageOf(cause)}). Run "conifer doctor". ${stderr}`;
+      throw new ConiferError('desktop-unavailable', message, {}, { cause });
+    } finally {
+      signal.removeEventListener('abort', giveUp);
+    }
+  }
+
+  async openView({ blind, cookieAccess, allowedSites, url, files }: ViewOptions): Promise<View> {
+    const { dirs, log } = this.options;
+    const sites = new Sites(allowedSites);
+    const address = url && sites.check(url);
+    const opened = await this.spare.take();
+    const window = new Window(opened.tile, { blind, sites }, this.tracker, log);
+    const view = new View({
+      root: this.connection.root,
+      window,
+      downloads: this.downloads,
+      uploadsDir: runPath(dirs, 'uploads'),
+      files,
+      cookieAccess,
+    });
+    this.views.add(view);
+    view.once('closed', () => {
+      this.views.delete(view);
+      this.spare.refillSoon();
+      if (blind) void this.blinds.raise();
+    });
+    try {
+      window.occupy(opened);
+      if (blind) await this.blinds.lower();
+      if (address) await opened.tab.load(address);
+      return view;
+    } catch (error) {
+      await view.close();
+      throw error;
+    }
+  }
+
+  /** The ids of tabs that no session owns. */
+  orphanTabs(): string[] {
+    return [...this.tracker.orphans.keys()];
+  }
+
+  async closeOrphanTab(id: string): Promise<void> {
+    const tab = this.tracker.orphans.get(id);
+    if (!tab) throw new ConiferError('tab-not-found', 'No unowned tab has that id. List them again.');
+    await tab.close();
+  }
+
+  /** Resolves once every cookie is on disk. */
+  async saveCookies(): Promise<void> {
+    this.journal.replace(await this.extension.call('cookies'));
+    await this.journal.close();
+  }
+
+  /** Saves the identity, and waits until Chromium's processes have ended. */
+  async close(): Promise<void> {
+    this.closed = true;
+    this.spare.close();
+    const save = async () => {
+      await this.closeViews();
+      await this.saveCookies();
+      // Chromium drops cookies without an expiry as it closes, which is no sign-out.
+      this.extension.removeAllListeners('cookie');
+      this.connection.root.post('Browser.close');
+      await this.program.exited;
+    };
+    try {
+      if (!this.crashed) await atMost(SAVE_WAIT_MS, save());
+    } finally {
+      await this.program.kill();
+      await Promise.all([this.closeViews(), this.journal.close()]);
+    }
+  }
+
+  private async closeViews(reason?: ConiferError): Promise<void> {
+    await Promise.allSettled([...this.views].map((view) => view.close(reason)));
+  }
+
+  private async restoreCookies(): Promise<void> {
+    const { journal, extension } = this;
+    let cookies = await extension.call('cookies');
+    const corrections = journal.corrections(cookies);
+    if (corrections.length) {
+      const refused = await extension.call('changeCookies', corrections);
+      if (refused) this.options.log.warn({ refused }, 'Chromium refused cookies of the journal');
+      cookies = await extension.call('cookies');
+    }
+    journal.replace(cookies);
+    extension.on('cookie', (change) => journal.record(change));
+  }
+}

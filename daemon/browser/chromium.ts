@@ -1,0 +1,134 @@
+import type { BrowserConfig } from '../contract/config/browser.ts';
+
+/** Where Chromium sees the Computer's directories. */
+export const SANDBOX_PATHS = {
+  profile: '/profile',
+  extension: '/conifer/extension',
+  downloads: '/conifer/downloads',
+  uploads: '/conifer/uploads',
+  policies: ['/etc/chromium/policies/managed', '/etc/opt/chrome/policies/managed'],
+} as const;
+
+const BLOCK = 2;
+
+/** Managed policies, which neither a page nor a person can change. */
+export const POLICIES = {
+  // Only the web opens, whoever asks.
+  URLBlocklist: ['file://*', 'chrome://*', 'chrome-untrusted://*', 'view-source:*'],
+  NewTabPageLocation: 'about:blank',
+  IncognitoModeAvailability: 1,
+  BrowserGuestModeEnabled: false,
+  BrowserAddPersonEnabled: false,
+  TaskManagerEndProcessEnabled: false,
+  AllowFileSelectionDialogs: false,
+  PrintingEnabled: false,
+
+  // Nothing keeps what a person types or where they went, and no page sees beyond itself.
+  PasswordManagerEnabled: false,
+  PasswordManagerPasskeysEnabled: false,
+  PasswordLeakDetectionEnabled: false,
+  AutofillAddressEnabled: false,
+  AutofillCreditCardEnabled: false,
+  SavingBrowserHistoryDisabled: true,
+  SpellcheckEnabled: false,
+  ScreenCaptureAllowed: false,
+  AudioCaptureAllowed: false,
+  VideoCaptureAllowed: false,
+  DefaultClipboardSetting: BLOCK,
+  DefaultWindowManagementSetting: BLOCK,
+  DefaultFileSystemReadGuardSetting: BLOCK,
+  DefaultFileSystemWriteGuardSetting: BLOCK,
+  // A notification shows outside its window, and its click opens a tab in whichever is in front.
+  DefaultNotificationsSetting: BLOCK,
+
+  // A page loaded ahead of time would pass by the site list, and a discarded one loses its state.
+  NetworkPredictionOptions: 2,
+  HighEfficiencyModeEnabled: false,
+  // The Computer's own network is the wall, and nobody is there to answer the prompt.
+  LocalNetworkAccessAllowedForUrls: ['*'],
+
+  // Chromium calls no one by itself.
+  BrowserSignin: 0,
+  SyncDisabled: true,
+  MetricsReportingEnabled: false,
+  SafeBrowsingProtectionLevel: 0,
+  SearchSuggestEnabled: false,
+  DefaultSearchProviderEnabled: false,
+  TranslateEnabled: false,
+  AlternateErrorPagesEnabled: false,
+  BrowserNetworkTimeQueriesEnabled: false,
+  ComponentUpdatesEnabled: false,
+  DnsOverHttpsMode: 'off',
+  EnableMediaRouter: false,
+  BackgroundModeEnabled: false,
+  PromotionsEnabled: false,
+  CommandLineFlagSecurityWarningsEnabled: false,
+};
+
+const DISABLED_FEATURES = [
+  // Each window would bring hidden pages that double its cost.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'WebUIOmniboxFullPopup',
+  // The profile must outlive its last window.
+  'DestroyProfileOnBrowserClose',
+  // Tabs of two sessions must not share a process: one could hang the other, or inspect it.
+  'ProcessPerSiteUpToMainFrameThreshold',
+  // These open windows that belong to no tab.
+  'DocumentPictureInPictureAPI',
+  'WebPayments',
+  'HttpsUpgrades',
+  'AutofillServerCommunication',
+  'OptimizationHints',
+  'MediaRouter',
+  'Translate',
+];
+
+export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
+  return [
+    'chromium',
+    '--remote-debugging-pipe',
+    '--enable-unsafe-extension-debugging',
+    `--user-data-dir=${SANDBOX_PATHS.profile}`,
+    // The cache holds pages that a blind tab saw, so it stays in memory.
+    '--disk-cache-dir=/tmp/cache',
+    `--disk-cache-size=${config.cache_mb * 1024 * 1024}`,
+    // The key of the cookie store must not depend on a keyring being there.
+    '--password-store=basic',
+    '--no-startup-window',
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--hide-crash-restore-bubble',
+    // No toolbar, menu or shortcut leads a person out of their window.
+    '--kiosk',
+    '--force-app-mode',
+    // Sign-in pages refuse a browser whose navigator.webdriver is true.
+    '--disable-blink-features=AutomationControlled',
+    // A middle click would paste what a person selected in another window.
+    '--blink-settings=selectionClipboardBufferAvailable=false',
+    `--disable-features=${DISABLED_FEATURES.join()}`,
+    '--enable-features=DisableProcessReuse,CDPScreenshotNewSurface',
+    '--renderer-process-limit=4096',
+    // A window that nobody looks at works at full speed.
+    '--disable-background-timer-throttling',
+    '--disable-backgrounding-occluded-windows',
+    '--disable-renderer-backgrounding',
+    '--disable-hang-monitor',
+    '--disable-ipc-flooding-protection',
+    '--disable-popup-blocking',
+    '--disable-prompt-on-repost',
+    '--disable-back-forward-cache',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-component-extensions-with-background-pages',
+    '--disable-default-apps',
+    '--disable-domain-reliability',
+    '--disable-field-trial-config',
+    '--disable-breakpad',
+    '--disable-gpu',
+    '--mute-audio',
+    '--ozone-platform=x11',
+    `--accept-lang=${config.languages.join()}`,
+    ...(config.proxy ? [`--proxy-server=${config.proxy}`] : []),
+  ];
+}

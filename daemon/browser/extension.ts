@@ -1,0 +1,54 @@
+import { EventEmitter, on, once } from 'node:events';
+import type { Protocol } from 'devtools-protocol';
+import { SANDBOX_PATHS } from './chromium.ts';
+import { CdpSession, ProtocolError } from './connection.ts';
+import { CALLS, type ExtensionCalls, type ExtensionEvents, REPORT } from './extension/api.ts';
+
+/**
+ * The built-in extension, for what CDP can't do: put a tab in a given window, and tell of changes to
+ * cookies. The daemon's session keeps its service worker alive.
+ */
+export class Extension extends EventEmitter<ExtensionEvents> {
+  /** Resolves if the extension's process dies. */
+  readonly lost: Promise<unknown>;
+
+  private constructor(private readonly worker: CdpSession) {
+    super();
+    this.lost = once(worker, 'Inspector.targetCrashed');
+    worker.on('Runtime.bindingCalled', ({ payload }) => {
+      const [name, value] = JSON.parse(payload);
+      this.emit(name, value);
+    });
+  }
+
+  /** `root` must be discovering service workers. */
+  static async load(root: CdpSession, signal: AbortSignal): Promise<Extension> {
+    const created = on(root, 'Target.targetCreated', { signal });
+    // Google Chrome ignores --load-extension.
+    const { id } = await root.send('Extensions.loadUnpacked', { path: SANDBOX_PATHS.extension });
+    let targetId = '';
+    for await (const [{ targetInfo }] of created as AsyncIterable<[Protocol.Target.TargetCreatedEvent]>) {
+      targetId = targetInfo.targetId;
+      if (targetInfo.url.startsWith(`chrome-extension://${id}/`)) break;
+    }
+    const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
+    const worker = new CdpSession(root.connection, sessionId);
+    const extension = new Extension(worker);
+    await Promise.all([once(worker, 'Runtime.consoleAPICalled', { signal }), worker.send('Runtime.enable')]);
+    await worker.send('Runtime.addBinding', { name: REPORT });
+    return extension;
+  }
+
+  async call<Name extends keyof ExtensionCalls>(
+    name: Name,
+    ...values: Parameters<ExtensionCalls[Name]>
+  ): Promise<Awaited<ReturnType<ExtensionCalls[Name]>>> {
+    const { result, exceptionDetails } = await this.worker.send('Runtime.evaluate', {
+      expression: `${CALLS}.${name}(...${JSON.stringify(values)})`,
+      awaitPromise: true,
+      returnByValue: true,
+    });
+    if (exceptionDetails) throw new ProtocolError(exceptionDetails.text);
+    return result.value;
+  }
+}

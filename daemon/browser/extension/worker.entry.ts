@@ -1,0 +1,96 @@
+/// <reference types="chrome" />
+import { CALLS, type Cookie, type CookieChange, type ExtensionCalls, type ExtensionEvents, REPORT } from './api.ts';
+
+const SOURCE_WAIT_MS = 2000;
+
+function report<Name extends keyof ExtensionEvents>(name: Name, ...values: ExtensionEvents[Name]): void {
+  Reflect.get(globalThis, REPORT)?.(JSON.stringify([name, ...values]));
+}
+
+async function targetOf(tabId: number | undefined): Promise<string | undefined> {
+  return (await chrome.debugger.getTargets()).find((target) => tabId && target.tabId === tabId)?.id;
+}
+
+async function tabOf(targetId: string): Promise<number> {
+  const tabId = (await chrome.debugger.getTargets()).find((target) => target.id === targetId)?.tabId;
+  if (tabId === undefined) throw new Error('The tab has closed.');
+  return tabId;
+}
+
+function essentials(cookie: chrome.cookies.Cookie): Cookie {
+  const { name, value, domain, path, secure, httpOnly, sameSite, expirationDate, partitionKey } = cookie;
+  return { name, value, domain, path, secure, httpOnly, sameSite, expirationDate, partitionKey };
+}
+
+function change({ cookie: { domain, ...cookie }, removed }: CookieChange): Promise<unknown> {
+  return chrome.cookies.set({
+    ...cookie,
+    url: `${cookie.secure ? 'https' : 'http'}://${domain.replace(/^\./, '')}/`,
+    domain: domain.startsWith('.') ? domain : undefined,
+    // `remove` would take every cookie of that name that the URL gets.
+    expirationDate: removed ? 1 : cookie.expirationDate,
+  });
+}
+
+const sources = new Map<number, number>();
+const sourceFound = new EventTarget();
+
+const calls: ExtensionCalls = {
+  async createTab(windowId, url, active) {
+    const targetId = await targetOf((await chrome.tabs.create({ windowId, url, active })).id);
+    if (!targetId) throw new Error('The tab has closed.');
+    return targetId;
+  },
+  async moveTab(targetId, windowId) {
+    const tabId = await tabOf(targetId);
+    await chrome.tabs.move(tabId, { windowId, index: -1 });
+    await chrome.tabs.update(tabId, { active: true });
+  },
+  async activateTab(targetId) {
+    await chrome.tabs.update(await tabOf(targetId), { active: true });
+  },
+  async sourceOf(targetId) {
+    const tabId = await tabOf(targetId);
+    if (!sources.has(tabId)) {
+      await new Promise((resolve) => {
+        sourceFound.addEventListener(String(tabId), resolve, { signal: AbortSignal.timeout(SOURCE_WAIT_MS) });
+        setTimeout(resolve, SOURCE_WAIT_MS);
+      });
+    }
+    return targetOf(sources.get(tabId));
+  },
+  async cookies() {
+    // An empty partition key stands for all partitions, and for none.
+    return (await chrome.cookies.getAll({ partitionKey: {} })).map(essentials);
+  },
+  async changeCookies(changes) {
+    const results = await Promise.allSettled(changes.map(change));
+    return results.filter(({ status }) => status === 'rejected').length;
+  },
+};
+
+chrome.cookies.onChanged.addListener(({ cookie, removed, cause }) => {
+  // The new value follows; between the two, a crash would lose the cookie.
+  if (!(removed && cause === 'overwrite')) report('cookie', { cookie: essentials(cookie), removed });
+});
+
+chrome.tabs.onActivated.addListener(async ({ tabId }) => {
+  const targetId = await targetOf(tabId);
+  if (targetId) report('activated', targetId);
+});
+
+chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) => {
+  sources.set(tabId, sourceTabId);
+  sourceFound.dispatchEvent(new Event(String(tabId)));
+});
+chrome.tabs.onRemoved.addListener((tabId) => sources.delete(tabId));
+
+// Chromium's list of downloads is one for all windows.
+void chrome.downloads.setUiOptions({ enabled: false });
+chrome.downloads.onChanged.addListener(({ id, state }) => {
+  if (state && state.current !== 'in_progress') void chrome.downloads.erase({ id });
+});
+
+Reflect.set(globalThis, CALLS, calls);
+// The daemon waits for this line, which Chromium repeats to a debugger that comes late.
+console.debug('ready');

@@ -1,0 +1,96 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Tab, TargetInfo } from '../tab.ts';
+import type { Window } from '../window.ts';
+import type { Attachments, Listener } from './attachments.ts';
+
+type Filter = Protocol.Target.TargetFilter;
+
+export const DEFAULT_FILTER: Filter = [{ type: 'browser', exclude: true }, { type: 'tab', exclude: true }, {}];
+
+/** The first entry that fits decides. */
+export function admits(filter: Filter, { type }: { type: string }): boolean {
+  const entry = filter.find((candidate) => (candidate.type ?? type) === type);
+  return entry !== undefined && !entry.exclude;
+}
+
+/**
+ * Discovery and auto-attachment, as a browser's own session does them, over one window's tabs.
+ * Chromium never learns of it, so a client can neither hear of another session's tab nor pause one.
+ */
+export class BrowserSession {
+  private discovering: Filter = [];
+  private attaching: Filter = [];
+  private pausing = false;
+  private readonly attached = new WeakSet<Tab>();
+  private readonly pending = new Set<Promise<unknown>>();
+
+  constructor(
+    readonly id: string | undefined,
+    private readonly window: Window,
+    private readonly attachments: Attachments,
+    private readonly listener: Listener,
+  ) {
+    window.on('added', this.onAdded).on('removed', this.onRemoved);
+    window.on('changed', this.onChanged).on('crashed', this.onCrashed);
+  }
+
+  discover(filter: Filter): void {
+    const known = this.discovering;
+    this.discovering = filter;
+    for (const tab of this.window.tabs.values())
+      for (const targetInfo of tab.targets)
+        if (!admits(known, targetInfo)) this.tell('Target.targetCreated', targetInfo, { targetInfo });
+  }
+
+  async autoAttach(filter: Filter, pausing: boolean): Promise<void> {
+    this.attaching = filter;
+    this.pausing = pausing;
+    for (const tab of this.window.tabs.values()) this.attach(tab);
+    await this.settled();
+  }
+
+  /** Resolves once the client has heard of every tab that it attaches to by itself. */
+  async settled(): Promise<void> {
+    await Promise.all(this.pending);
+  }
+
+  close(): void {
+    this.window.off('added', this.onAdded).off('removed', this.onRemoved);
+    this.window.off('changed', this.onChanged).off('crashed', this.onCrashed);
+  }
+
+  private attach(tab: Tab): void {
+    const target = tab.targets.findLast((candidate) => admits(this.attaching, candidate));
+    if (!target || this.attached.has(tab)) return;
+    this.attached.add(tab);
+    // It fails only for a tab that has closed meanwhile.
+    const attaching = this.attachments
+      .attach(tab, target.targetId, this.id, this.pausing)
+      .catch(() => {})
+      .finally(() => this.pending.delete(attaching));
+    this.pending.add(attaching);
+  }
+
+  private tell(method: string, about: TargetInfo, params: object): void {
+    if (admits(this.discovering, about)) this.listener.emit(method, params, this.id);
+  }
+
+  private readonly onAdded = (tab: Tab): void => {
+    for (const targetInfo of tab.targets) this.tell('Target.targetCreated', targetInfo, { targetInfo });
+    this.attach(tab);
+  };
+
+  private readonly onRemoved = (tab: Tab): void => {
+    for (const target of tab.targets.toReversed())
+      this.tell('Target.targetDestroyed', target, { targetId: target.targetId });
+  };
+
+  private readonly onChanged = (targetInfo: TargetInfo): void => {
+    this.tell('Target.targetInfoChanged', targetInfo, { targetInfo });
+  };
+
+  private readonly onCrashed = (crash: Protocol.Target.TargetCrashedEvent): void => {
+    const tab = this.window.tabs.get(crash.targetId);
+    if (tab) this.tell('Target.targetCrashed', tab.page, crash);
+  };
+}

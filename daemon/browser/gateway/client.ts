@@ -1,0 +1,200 @@
+import { randomBytes } from 'node:crypto';
+import { ConiferError, messageOf } from '../../contract/errors.ts';
+import { ProtocolError, SERVER_ERROR } from '../connection.ts';
+import { drives, needsCookieAccess, passesInBrowser, passesInTab } from './allowed.ts';
+import { ANSWERS } from './answers.ts';
+import { type Attachment, Attachments } from './attachments.ts';
+import { BrowserSession } from './browser-session.ts';
+import type { Call, Params } from './call.ts';
+import { CHECKS, type Checked } from './checks.ts';
+import type { Grounds } from './grounds.ts';
+
+/** The other end of a connection to the gateway. */
+export interface Peer {
+  send(message: Buffer | string): void;
+  close(reason?: ConiferError): void;
+}
+
+interface Request {
+  id: number;
+  method: string;
+  params: Params;
+  sessionId?: string;
+}
+
+const INVALID_REQUEST = -32600;
+const METHOD_NOT_FOUND = -32601;
+const SESSION_NOT_FOUND = -32001;
+/** Chromium closes its pipe, and with it every session, on a message of 100 MiB. */
+export const LONGEST_REQUEST = 96 * 1024 * 1024;
+
+function parse(text: string): Request {
+  const { id, method, params, sessionId } = JSON.parse(text) ?? {};
+  const wellFormed =
+    Number.isInteger(id) &&
+    id >= 0 &&
+    id < 2 ** 31 &&
+    typeof method === 'string' &&
+    typeof (params ?? {}) === 'object' &&
+    typeof (sessionId ?? '') === 'string';
+  if (wellFormed) return { id, method, params: params ?? {}, sessionId: sessionId || undefined };
+  throw new Error('A message needs an id from 0 to 2^31 - 1, a method, and params that are an object.');
+}
+
+/** One connection to the gateway: to its peer, a browser that holds only the session's tabs. */
+export class Client {
+  hearsDownloads = false;
+  private readonly attachments: Attachments;
+  private readonly browserSessions = new Map<string | undefined, BrowserSession>();
+  /** Set while a check is under way, which later calls must not overtake. */
+  private waiting?: Promise<void>;
+  private closed = false;
+
+  constructor(
+    private readonly grounds: Grounds,
+    private readonly peer: Peer,
+    private readonly onClosed: () => void,
+  ) {
+    this.attachments = new Attachments(grounds, this);
+  }
+
+  /** Returns a promise when the peer should send no more until that resolves. */
+  receive(text: string): Promise<void> | undefined {
+    const work = this.waiting ? this.waiting.then(() => this.handle(text)) : this.handle(text);
+    if (!work) return;
+    const waiting = work.then(() => {
+      if (this.waiting === waiting) this.waiting = undefined;
+    });
+    this.waiting = waiting;
+    return waiting;
+  }
+
+  deliver(message: Buffer | string): void {
+    if (!this.closed) this.peer.send(message);
+  }
+
+  emit(method: string, params: object, sessionId?: string): void {
+    if (method === 'Target.detachedFromTarget' && 'sessionId' in params) this.dropBrowserSession(params.sessionId);
+    this.deliver(JSON.stringify({ method, params, sessionId }));
+  }
+
+  tellOfDownload(method: string, params: object): void {
+    if (this.hearsDownloads) this.emit(method, params);
+  }
+
+  openBrowserSession(): string {
+    const sessionId = randomBytes(16).toString('hex').toUpperCase();
+    this.browserSession(sessionId);
+    return sessionId;
+  }
+
+  closeBrowserSession(sessionId: string): boolean {
+    if (!this.browserSessions.has(sessionId)) return false;
+    this.attachments.detachAll(sessionId);
+    return true;
+  }
+
+  closeAfterAnswer(): void {
+    setImmediate(() => this.close());
+  }
+
+  close(reason?: ConiferError): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.attachments.close();
+    for (const session of this.browserSessions.values()) session.close();
+    this.peer.close(reason);
+    this.onClosed();
+  }
+
+  private handle(text: string): Promise<void> | undefined {
+    if (this.closed) return;
+    let request: Request;
+    try {
+      request = parse(text);
+    } catch (error) {
+      this.deliver(JSON.stringify({ error: { code: INVALID_REQUEST, message: messageOf(error) } }));
+      return;
+    }
+    try {
+      return this.route(request)?.catch((error) => this.refuse(request, error));
+    } catch (error) {
+      this.refuse(request, error);
+    }
+  }
+
+  private route(request: Request): Promise<void> | undefined {
+    const { method, params, sessionId } = request;
+    const attachment = sessionId ? this.attachments.get(sessionId) : undefined;
+    if (sessionId && !attachment && !this.browserSessions.has(sessionId))
+      throw new ProtocolError('Session with given id not found.', SESSION_NOT_FOUND);
+    this.assertPermitted(method);
+
+    if (attachment && Object.hasOwn(CHECKS, method)) {
+      const checked = CHECKS[method]?.(params, { ...this.call(sessionId, attachment), attachment });
+      if (checked instanceof Promise) return checked.then((result) => this.forward(request, result));
+      return this.forward(request, checked);
+    }
+    if (attachment && passesInTab(method)) return this.forward(request);
+    if (Object.hasOwn(ANSWERS, method)) {
+      this.answer(request, ANSWERS[method]?.(params, this.call(sessionId, attachment)));
+    } else if (passesInBrowser(method)) {
+      const { root } = this.grounds;
+      this.answer(request, root.connection.call(method, params, root.id));
+    } else {
+      const where = passesInTab(method) ? 'outside a tab: attach to one first' : 'to a Conifer session';
+      throw new ProtocolError(`'${method.slice(0, 100)}' is not allowed ${where}.`, METHOD_NOT_FOUND);
+    }
+  }
+
+  private assertPermitted(method: string): void {
+    if (this.grounds.window.held && drives(method)) {
+      const message = 'A person has control of this session. Wait until they hand it back.';
+      throw new ConiferError('control-not-held', message);
+    }
+    if (!this.grounds.cookieAccess && needsCookieAccess(method)) {
+      const message = `${method} reaches the cookies of every session. Create the session with "cookie_access": true.`;
+      throw new ConiferError('forbidden', message);
+    }
+  }
+
+  /** Chromium gets what was checked, written anew, and never the client's own bytes. */
+  private forward(request: Request, checked?: Checked): Promise<void> | undefined {
+    const { connection } = this.grounds.root;
+    const message = JSON.stringify({ ...request, ...checked });
+    if (message.length * 3 > LONGEST_REQUEST && Buffer.byteLength(message) > LONGEST_REQUEST)
+      throw new ProtocolError('Chromium takes no message of over 96 MiB. Send less at a time.');
+    return connection.write(message);
+  }
+
+  private answer(request: Request, result: unknown): void {
+    const { id, sessionId } = request;
+    Promise.resolve(result).then(
+      (value) => this.deliver(JSON.stringify({ id, result: value ?? {}, sessionId })),
+      (error) => this.refuse(request, error),
+    );
+  }
+
+  private refuse({ id, sessionId }: Request, cause: unknown): void {
+    const code = cause instanceof ProtocolError ? cause.code : SERVER_ERROR;
+    const message = cause instanceof ConiferError ? `${cause.slug}: ${cause.message}` : messageOf(cause);
+    this.deliver(JSON.stringify({ id, error: { code, message }, sessionId }));
+  }
+
+  private call(sessionId: string | undefined, attachment: Attachment | undefined): Call {
+    const { grounds, attachments } = this;
+    return { ...grounds, attachment, attachments, browser: this.browserSession(sessionId), client: this };
+  }
+
+  private browserSession(id: string | undefined): BrowserSession {
+    const session =
+      this.browserSessions.get(id) ?? new BrowserSession(id, this.grounds.window, this.attachments, this);
+    this.browserSessions.set(id, session);
+    return session;
+  }
+
+  private dropBrowserSession(id: unknown): void {
+    this.browserSessions.get(String(id))?.close();
+    this.browserSessions.delete(String(id));
+  }
+}

@@ -1,0 +1,14 @@
+import type { CdpSession } from '../connection.ts';
+import type { Uploads } from '../uploads.ts';
+import type { Window } from '../window.ts';
+import type { Clipboard } from './clipboard.ts';
+
+/** All that a session's CDP clients can reach. */
+export interface Grounds {
+  readonly root: CdpSession;
+  readonly window: Window;
+  readonly uploads: Uploads;
+  readonly clipboard: Clipboard;
+  readonly cookieAccess: boolean;
+  cancelDownload(guid: string): void;
+}

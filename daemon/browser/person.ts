@@ -1,0 +1,64 @@
+import { EventEmitter } from 'node:events';
+import type { TabInfo } from '../contract/tabs.ts';
+import { type CdpSession, tabClosed } from './connection.ts';
+import type { Tab } from './tab.ts';
+import type { Upload, Uploads } from './uploads.ts';
+import type { Window } from './window.ts';
+
+export interface FileChooser {
+  multiple: boolean;
+  choose(files: Upload[]): Promise<void>;
+}
+
+/** What the live view does for the person at a window, blind or not. Nothing else may use this. */
+export class Person extends EventEmitter<{ tabs: []; fileChooser: [FileChooser] }> {
+  constructor(
+    private readonly window: Window,
+    private readonly uploads: Uploads,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    window.on('tabs', () => this.emit('tabs'));
+    window.on('added', (tab) => this.offerFiles(tab));
+  }
+
+  /** The daemon's own session on the tab in front. No rule of the gateway applies to it. */
+  get cdp(): CdpSession {
+    const { active } = this.window;
+    if (!active) throw tabClosed();
+    return active.session;
+  }
+
+  tabs(): TabInfo[] {
+    return this.window.describeTabs();
+  }
+
+  async navigate(url: string): Promise<void> {
+    await this.cdp.send('Page.navigate', { url: this.window.rules.sites.check(url) });
+  }
+
+  async open(url = 'about:blank'): Promise<void> {
+    await this.window.openTab(this.window.rules.sites.check(url));
+  }
+
+  async activate(id: string): Promise<void> {
+    await this.window.activate(this.window.tab(id));
+  }
+
+  async close(id: string): Promise<void> {
+    await this.window.closeTab(this.window.tab(id));
+  }
+
+  private offerFiles(tab: Tab): void {
+    tab.interceptFiles(this.window.held);
+    tab.on('fileChooser', ({ mode, backendNodeId }, session) => {
+      this.emit('fileChooser', {
+        multiple: mode === 'selectMultiple',
+        choose: async (chosen) => {
+          const files = await Promise.all(chosen.map((upload) => this.uploads.stage(upload)));
+          await session.send('DOM.setFileInputFiles', { files, backendNodeId });
+        },
+      });
+    });
+  }
+}

@@ -1,0 +1,220 @@
+import { EventEmitter } from 'node:events';
+import type { Protocol } from 'devtools-protocol';
+import { ConiferError } from '../contract/errors.ts';
+import { CdpSession } from './connection.ts';
+import { atMost } from './deadline.ts';
+import type { Sites } from './sites.ts';
+
+export type TargetInfo = Protocol.Target.TargetInfo;
+
+/** What a tab's owner asks of it, and of each of its frames. */
+export interface TabRules {
+  blind: boolean;
+  sites: Sites;
+}
+
+const LOAD_WAIT_MS = 10_000;
+/** A frame that started a download may be gone by the time that Chromium reports it. */
+const REMEMBERED_FRAMES = 64;
+
+function deferred(): [Promise<void>, () => void] {
+  let settle = () => {};
+  const promise = new Promise<void>((resolve) => {
+    settle = resolve;
+  });
+  return [promise, settle];
+}
+
+/** A tab, with the daemon's own sessions on it. It starts paused, and runs once nothing holds it. */
+export class Tab extends EventEmitter<{
+  changed: [TargetInfo];
+  activated: [];
+  crashed: [Protocol.Target.TargetCrashedEvent];
+  fileChooser: [Protocol.Page.FileChooserOpenedEvent, CdpSession];
+}> {
+  readonly id: string;
+  readonly running: Promise<void>;
+  readonly closed: Promise<void>;
+  label?: string;
+  /** Of a window's tabs, the one with the highest is in front. */
+  activation = 0;
+  dialog?: Protocol.Page.JavascriptDialogOpeningEvent;
+  closing = false;
+
+  /** The sessions on its cross-site frames, by target id. */
+  private readonly remoteFrames = new Map<string, CdpSession>();
+  private readonly frames = new Set<string>();
+  private readonly formerFrames: string[] = [];
+  private holds = 1;
+  private rules?: TabRules;
+  private interceptsFiles = false;
+  private readonly markRunning: () => void;
+  private readonly markClosed: () => void;
+
+  constructor(
+    readonly session: CdpSession,
+    public page: TargetInfo,
+    /** The target of type `tab` around the page, which Puppeteer attaches to. */
+    public outer: TargetInfo | undefined,
+  ) {
+    super();
+    this.id = page.targetId;
+    [this.running, this.markRunning] = deferred();
+    [this.closed, this.markClosed] = deferred();
+    session.on('Page.javascriptDialogOpening', (dialog) => {
+      this.dialog = dialog;
+    });
+    session.on('Page.javascriptDialogClosed', () => {
+      this.dialog = undefined;
+    });
+    session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
+    this.watch(session);
+  }
+
+  get paused(): boolean {
+    return this.holds > 0;
+  }
+
+  get governed(): boolean {
+    return this.rules !== undefined;
+  }
+
+  get targets(): TargetInfo[] {
+    return this.outer ? [this.outer, this.page] : [this.page];
+  }
+
+  hasTarget(targetId: string): boolean {
+    return targetId === this.id || targetId === this.outer?.targetId || this.remoteFrames.has(targetId);
+  }
+
+  hadFrame(frameId: string): boolean {
+    return frameId === this.id || this.frames.has(frameId) || this.formerFrames.includes(frameId);
+  }
+
+  /** Puts the tab under its owner's rules. This comes before any page loads in it. */
+  govern(rules: TabRules): void {
+    this.rules = rules;
+    this.enforce(this.session, rules);
+  }
+
+  /** Keeps a paused tab so until a matching `release`. */
+  hold(): void {
+    this.holds++;
+  }
+
+  release(): void {
+    if (!this.paused || --this.holds > 0) return;
+    this.session.post('Runtime.runIfWaitingForDebugger');
+    this.markRunning();
+  }
+
+  /** Resolves when the page can be read, or is still loading after a while. */
+  async load(url: string): Promise<void> {
+    const [parsed, markParsed] = deferred();
+    const loading = async () => {
+      await this.running;
+      const { errorText, isDownload, loaderId } = await this.session.send('Page.navigate', { url });
+      if (isDownload || !loaderId) return;
+      if (errorText === 'net::ERR_BLOCKED_BY_CLIENT') {
+        const message = "The page redirects to a site that is not among this session's allowed_sites.";
+        throw new ConiferError('site-not-allowed', `${message} Use a session whose list has it.`);
+      }
+      // An error status with an empty body is still the site's answer.
+      if (errorText && errorText !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') {
+        const message = `The page did not load (${errorText}). Check the address; a port of the host must be in network.host_ports and is reached as host.internal.`;
+        throw new ConiferError('navigation-failed', message);
+      }
+      this.session.once('Page.domContentEventFired', markParsed);
+      await Promise.race([parsed, this.closed]);
+      await this.refresh();
+    };
+    await atMost(LOAD_WAIT_MS, loading()).finally(() =>
+      this.session.off('Page.domContentEventFired', markParsed),
+    );
+  }
+
+  interceptFiles(enabled: boolean): void {
+    if (enabled === this.interceptsFiles) return;
+    this.interceptsFiles = enabled;
+    for (const session of [this.session, ...this.remoteFrames.values()])
+      session.post('Page.setInterceptFileChooserDialog', { enabled });
+  }
+
+  update(info: TargetInfo): void {
+    if (info.targetId === this.id) this.page = info;
+    else this.outer = info;
+    this.emit('changed', info);
+  }
+
+  /** Closes it without asking its page, also when that hangs. */
+  close(): Promise<void> {
+    this.closing = true;
+    this.session.connection.root.post('Target.closeTarget', { targetId: this.id });
+    return this.closed;
+  }
+
+  dispose(): void {
+    this.closing = true;
+    for (const session of [this.session, ...this.remoteFrames.values()]) session.dispose();
+    this.markRunning();
+    this.markClosed();
+  }
+
+  private async refresh(): Promise<void> {
+    const { targetInfo } = await this.session.connection.root.send('Target.getTargetInfo', { targetId: this.id });
+    this.page = targetInfo;
+  }
+
+  // A paused target answers some calls only once it runs, so nothing here waits. Chromium takes them in order.
+  private watch(session: CdpSession): void {
+    session.on('Page.frameAttached', ({ frameId }) => this.frames.add(frameId));
+    session.on('Page.frameDetached', ({ frameId, reason }) => {
+      if (reason !== 'remove' || !this.frames.delete(frameId)) return;
+      if (this.formerFrames.push(frameId) > REMEMBERED_FRAMES) this.formerFrames.shift();
+    });
+    session.on('Page.fileChooserOpened', (event) => this.emit('fileChooser', event, session));
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      const frame = new CdpSession(session.connection, sessionId);
+      this.remoteFrames.set(targetInfo.targetId, frame);
+      this.watch(frame);
+      if (this.rules) this.enforce(frame, this.rules);
+      if (this.interceptsFiles) frame.post('Page.setInterceptFileChooserDialog', { enabled: true });
+      frame.post('Runtime.runIfWaitingForDebugger');
+    });
+    session.on('Target.detachedFromTarget', ({ sessionId }) => {
+      session.connection.forget(sessionId);
+      for (const [targetId, frame] of this.remoteFrames)
+        if (frame.id === sessionId) this.remoteFrames.delete(targetId);
+    });
+    session.post('Page.enable', {});
+    session.post('Target.setAutoAttach', {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      filter: [{ type: 'iframe' }],
+    });
+  }
+
+  private enforce(session: CdpSession, { blind, sites }: TabRules): void {
+    if (blind || sites.restricted) {
+      // A service worker would see a blind tab's requests, and could answer for a site off the list.
+      session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 });
+      session.post('Network.setBypassServiceWorker', { bypass: true });
+    }
+    if (blind) {
+      session.post('Network.setCacheDisabled', { cacheDisabled: true });
+      // Automation could have started the site's shared worker, with a script of its own.
+      session.post('Page.addScriptToEvaluateOnNewDocument', {
+        source: 'delete globalThis.SharedWorker',
+        runImmediately: true,
+      });
+    }
+    if (sites.restricted) {
+      session.on('Fetch.requestPaused', ({ requestId, request }) => {
+        if (sites.allows(request.url)) session.post('Fetch.continueRequest', { requestId });
+        else session.post('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+      });
+      session.post('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+    }
+  }
+}

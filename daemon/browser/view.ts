@@ -1,0 +1,210 @@
+import { EventEmitter } from 'node:events';
+import { ConiferError } from '../contract/errors.ts';
+import type { OpenTab, TabInfo, UpdateTab } from '../contract/tabs.ts';
+import type { Tile } from '../desktop/tile.ts';
+import { type CdpSession, tabClosed } from './connection.ts';
+import type { DownloadOwner, DownloadProgress, DownloadStart, Downloads } from './downloads.ts';
+import type { FileAccess } from './file-access.ts';
+import { Client, type Peer } from './gateway/client.ts';
+import { Clipboard } from './gateway/clipboard.ts';
+import type { Grounds } from './gateway/grounds.ts';
+import { Person } from './person.ts';
+import type { Tab } from './tab.ts';
+import { Uploads } from './uploads.ts';
+import type { Window } from './window.ts';
+
+/** A client of the gateway inside the daemon. */
+export interface Channel {
+  send(message: string): void;
+  onMessage: (message: string) => void;
+  onClose: () => void;
+  close(): void;
+}
+
+export interface SavedDownload {
+  url: string;
+  /** Relative to the session's working directory. */
+  path: string;
+  size: number;
+}
+
+export interface ViewParts {
+  root: CdpSession;
+  window: Window;
+  downloads: Downloads;
+  uploadsDir: string;
+  files: FileAccess;
+  cookieAccess: boolean;
+}
+
+/** The browser as one session has it. A blind view tells nothing, but to its `person`. */
+export class View
+  extends EventEmitter<{ tabs: []; download: [SavedDownload]; closed: [] }>
+  implements DownloadOwner
+{
+  readonly tile: Tile;
+  readonly blind: boolean;
+  readonly files: FileAccess;
+  readonly person: Person;
+  private readonly grounds: Grounds;
+  private readonly clients = new Set<Client>();
+  private ended?: ConiferError;
+  private closing?: Promise<void>;
+
+  constructor(private readonly parts: ViewParts) {
+    super();
+    this.setMaxListeners(0);
+    const { root, window, downloads, files, cookieAccess } = parts;
+    const uploads = new Uploads(parts.uploadsDir, files);
+    this.tile = window.tile;
+    this.blind = window.rules.blind;
+    this.files = files;
+    this.person = new Person(window, uploads);
+    this.grounds = {
+      root,
+      window,
+      uploads,
+      cookieAccess,
+      clipboard: new Clipboard(),
+      cancelDownload: (guid) => downloads.cancel(guid, this),
+    };
+    downloads.addOwner(this);
+    if (!this.blind) window.on('tabs', () => this.emit('tabs'));
+  }
+
+  get epoch(): number {
+    return this.parts.window.epoch;
+  }
+
+  get activeTabId(): string {
+    return this.window.active?.id ?? '';
+  }
+
+  describe() {
+    const ids = [...this.window.tabs.keys()];
+    return {
+      primary_tab_id: ids[0] ?? '',
+      owned_tab_ids: ids,
+      window_id: this.window.windowId,
+      active_tab_id: this.activeTabId,
+    };
+  }
+
+  /** Throws unless this session may open the address. */
+  checkUrl(url: string): string {
+    return this.parts.window.rules.sites.check(url);
+  }
+
+  listTabs(): TabInfo[] {
+    return this.window.describeTabs();
+  }
+
+  async openTab({ url, label }: OpenTab): Promise<TabInfo> {
+    const address = this.checkUrl(url);
+    const tab = await this.window.openTab();
+    tab.label = label ?? undefined;
+    try {
+      if (address !== 'about:blank') await tab.load(address);
+    } catch (error) {
+      await this.window.closeTab(tab);
+      throw error;
+    }
+    return this.describeTab(tab);
+  }
+
+  async updateTab(id: string, { active, label }: UpdateTab): Promise<TabInfo> {
+    const tab = this.window.tab(id);
+    if (active) await this.window.activate(tab);
+    tab.label = label ?? tab.label;
+    return this.describeTab(tab);
+  }
+
+  async closeTab(id: string): Promise<void> {
+    await this.window.closeTab(this.window.tab(id));
+  }
+
+  /** A window is always in front in its tile, so this only makes sure of its active tab. */
+  async focus(): Promise<void> {
+    await this.window.activate(this.window.tab(this.activeTabId));
+  }
+
+  version() {
+    this.assertSighted();
+    return this.parts.root.send('Browser.getVersion');
+  }
+
+  /** While a person has the window, the gateway refuses to drive it, and file choosers are theirs. */
+  setHeld(held: boolean): void {
+    const { window } = this.parts;
+    window.held = held;
+    for (const tab of window.tabs.values()) tab.interceptFiles(held);
+  }
+
+  /** Serves CDP to a peer, until either side closes. */
+  serve(peer: Peer): Client {
+    this.assertSighted();
+    const client = new Client(this.grounds, peer, () => this.clients.delete(client));
+    this.clients.add(client);
+    return client;
+  }
+
+  connect(): Channel {
+    const channel: Channel = {
+      send: (message) => void client.receive(message),
+      onMessage: () => {},
+      onClose: () => {},
+      close: () => client.close(),
+    };
+    // As over a socket, nothing arrives while `send` runs.
+    const client = this.serve({
+      send: (message) => queueMicrotask(() => channel.onMessage(message.toString())),
+      close: () => queueMicrotask(() => channel.onClose()),
+    });
+    return channel;
+  }
+
+  hadFrame(frameId: string): boolean {
+    return [...this.parts.window.tabs.values()].some((tab) => tab.hadFrame(frameId));
+  }
+
+  downloadBegan(start: DownloadStart): void {
+    for (const client of this.clients) client.tellOfDownload('Browser.downloadWillBegin', start);
+  }
+
+  downloadProgressed({ url }: DownloadStart, progress: DownloadProgress, path?: string): void {
+    const event = { ...progress, filePath: path && `/work/${path}` };
+    for (const client of this.clients) client.tellOfDownload('Browser.downloadProgress', event);
+    if (path && !this.blind) this.emit('download', { url, path, size: progress.receivedBytes });
+  }
+
+  close(reason = new ConiferError('session-not-found', 'The session has ended.')): Promise<void> {
+    this.ended ??= reason;
+    this.closing ??= this.end(reason);
+    return this.closing;
+  }
+
+  /** The window, for all but its person. */
+  private get window(): Window {
+    this.assertSighted();
+    return this.parts.window;
+  }
+
+  assertSighted(): void {
+    if (this.blind)
+      throw new ConiferError('blind-session', 'Only a person can use a blind window. Use a browser session.');
+    if (this.ended) throw this.ended;
+  }
+
+  private describeTab(tab: Tab): TabInfo {
+    const info = this.listTabs().find(({ target_id }) => target_id === tab.id);
+    if (!info) throw tabClosed();
+    return info;
+  }
+
+  private async end(reason: ConiferError): Promise<void> {
+    const { window, downloads } = this.parts;
+    for (const client of this.clients) client.close(reason);
+    await Promise.all([window.close(), downloads.removeOwner(this), this.grounds.uploads.close()]);
+    this.emit('closed');
+  }
+}

@@ -1,0 +1,153 @@
+import { EventEmitter } from 'node:events';
+import type { Protocol } from 'devtools-protocol';
+import type { Logger } from 'pino';
+import { ConiferError } from '../contract/errors.ts';
+import type { TabInfo } from '../contract/tabs.ts';
+import type { Tile } from '../desktop/tile.ts';
+import { atMost } from './deadline.ts';
+import type { Tab, TabRules, TargetInfo } from './tab.ts';
+import type { NewWindow, TabOwner, TabTracker } from './tab-tracker.ts';
+
+const CLOSE_WAIT_MS = 10_000;
+const MOST_TABS = 100;
+
+/** Shared by all windows, so that a session's epoch rises also when Chromium is replaced. */
+let lastEpoch = 0;
+
+/**
+ * A session's one window and the tabs in it. Pop-ups become its tabs too: a link in a pop-up window
+ * would open in the ordinary window last used, which may be another session's.
+ */
+export class Window
+  extends EventEmitter<{
+    /** The tab is still paused, and a listener may hold it. */
+    added: [Tab];
+    removed: [Tab];
+    changed: [TargetInfo];
+    crashed: [Protocol.Target.TargetCrashedEvent];
+    /** Anything that a list of the tabs shows has changed. */
+    tabs: [];
+  }>
+  implements TabOwner
+{
+  windowId = 0;
+  epoch = 0;
+  /** Whether a person has it. */
+  held = false;
+  /** Oldest first. */
+  readonly tabs = new Map<string, Tab>();
+  private reopening?: Promise<void>;
+  private closed = false;
+
+  constructor(
+    readonly tile: Tile,
+    readonly rules: TabRules,
+    private readonly tracker: TabTracker,
+    private readonly log: Logger,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    tracker.owners.add(this);
+  }
+
+  get active(): Tab | undefined {
+    let front: Tab | undefined;
+    for (const tab of this.tabs.values()) if (!front || tab.activation > front.activation) front = tab;
+    return front;
+  }
+
+  /** Another session's tab is as unknown as one that never was. */
+  tab(id: string): Tab {
+    const tab = this.tabs.get(id);
+    if (tab) return tab;
+    throw new ConiferError('tab-not-found', 'This session has no tab with that id. List its tabs.');
+  }
+
+  describeTabs(): TabInfo[] {
+    const { active } = this;
+    return [...this.tabs.values()].map((tab, index) => ({
+      target_id: tab.id,
+      url: tab.page.url || 'about:blank',
+      title: tab.page.title,
+      label: tab.label,
+      active: tab === active,
+      primary: index === 0,
+    }));
+  }
+
+  occupy({ windowId, tab }: NewWindow): void {
+    this.windowId = windowId;
+    this.epoch = ++lastEpoch;
+    this.tracker.assign(tab, this);
+    this.add(tab);
+  }
+
+  async admit(tab: Tab, from: number): Promise<void> {
+    if (from !== this.windowId && !this.closed) {
+      await this.reopening;
+      await this.tracker.move(tab, this.windowId);
+    }
+    this.add(tab);
+  }
+
+  /** The tab may still be paused for a client. */
+  async openTab(url = 'about:blank', active = true): Promise<Tab> {
+    if (this.tabs.size >= MOST_TABS)
+      throw new ConiferError('session-limit', `A session can have ${MOST_TABS} tabs. Close one first.`);
+    await this.reopening;
+    return this.tracker.openTab(this.windowId, url, active);
+  }
+
+  activate(tab: Tab): Promise<void> {
+    return this.tracker.activate(tab);
+  }
+
+  /** The window would go with its last tab, so a blank one takes that one's place. */
+  async keepOpenWithout(tab: Tab): Promise<void> {
+    if (![...this.tabs.values()].some((other) => other !== tab && !other.closing)) await this.openTab();
+  }
+
+  async closeTab(tab: Tab): Promise<void> {
+    tab.closing = true;
+    await this.keepOpenWithout(tab);
+    await atMost(CLOSE_WAIT_MS, tab.close());
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.tracker.owners.delete(this);
+    this.tile.release();
+    await atMost(CLOSE_WAIT_MS, Promise.all([...this.tabs.values()].map((tab) => tab.close())));
+  }
+
+  private add(tab: Tab): void {
+    if (this.closed || tab.closing || this.tabs.size >= MOST_TABS) {
+      void tab.close();
+      return;
+    }
+    tab.govern(this.rules);
+    this.tabs.set(tab.id, tab);
+    tab.on('activated', () => this.emit('tabs'));
+    tab.on('crashed', (crash) => this.emit('crashed', crash));
+    tab.on('changed', (info) => {
+      this.emit('changed', info);
+      if (info.targetId === tab.id) this.emit('tabs');
+    });
+    void tab.closed.then(() => this.remove(tab));
+    this.emit('added', tab);
+    this.emit('tabs');
+    tab.release();
+  }
+
+  private remove(tab: Tab): void {
+    this.tabs.delete(tab.id);
+    this.emit('removed', tab);
+    this.emit('tabs');
+    if (this.tabs.size || this.closed) return;
+    // A page or a person closed the last tab.
+    this.reopening = this.tracker.openWindow(this.tile).then(
+      (window) => this.occupy(window),
+      (err) => this.log.warn({ err }, 'a window could not be opened again'),
+    );
+  }
+}
