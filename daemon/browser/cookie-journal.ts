@@ -63,7 +63,9 @@ export class CookieJournal {
     if (!this.existed) return [];
     const present = new Map(inProfile.map((cookie) => [keyOf(cookie), contentOf(cookie)]));
     const removed = inProfile.filter((cookie) => !this.jar.has(keyOf(cookie)));
-    const missing = [...this.jar.values()].filter((cookie) => present.get(keyOf(cookie)) !== contentOf(cookie));
+    const missing = [...this.jar.values()].filter(
+      (cookie) => present.get(keyOf(cookie)) !== contentOf(cookie),
+    );
     return [
       ...removed.map((cookie) => ({ cookie, removed: true })),
       ...missing.map((cookie) => ({ cookie, removed: false })),

@@ -161,7 +161,9 @@ export class Tab extends EventEmitter<{
   }
 
   private async refresh(): Promise<void> {
-    const { targetInfo } = await this.session.connection.root.send('Target.getTargetInfo', { targetId: this.id });
+    const { targetInfo } = await this.session.connection.root.send('Target.getTargetInfo', {
+      targetId: this.id,
+    });
     this.page = targetInfo;
   }
 

@@ -21,10 +21,10 @@ export interface Channel {
   close(): void;
 }
 
-export interface SavedDownload {
+export interface EndedDownload {
   url: string;
-  /** Relative to the session's working directory. */
-  path: string;
+  /** Relative to the session's working directory. Absent if it failed or was cancelled. */
+  path?: string;
   size: number;
 }
 
@@ -39,7 +39,7 @@ export interface ViewParts {
 
 /** The browser as one session has it. A blind view tells nothing, but to its `person`. */
 export class View
-  extends EventEmitter<{ tabs: []; download: [SavedDownload]; closed: [] }>
+  extends EventEmitter<{ tabs: []; download: [EndedDownload]; closed: [] }>
   implements DownloadOwner
 {
   readonly tile: Tile;
@@ -48,6 +48,7 @@ export class View
   readonly person: Person;
   private readonly grounds: Grounds;
   private readonly clients = new Set<Client>();
+  private downloading = 0;
   private ended?: ConiferError;
   private closing?: Promise<void>;
 
@@ -90,9 +91,14 @@ export class View
     };
   }
 
-  /** Throws unless this session may open the address. */
-  checkUrl(url: string): string {
-    return this.parts.window.rules.sites.check(url);
+  /** How many downloads have begun and are not yet saved. */
+  get pendingDownloads(): number {
+    return this.blind ? 0 : this.downloading;
+  }
+
+  /** Whether this session may open the address. */
+  allows(url: string): boolean {
+    return this.parts.window.rules.sites.allows(url);
   }
 
   listTabs(): TabInfo[] {
@@ -100,7 +106,7 @@ export class View
   }
 
   async openTab({ url, label }: OpenTab): Promise<TabInfo> {
-    const address = this.checkUrl(url);
+    const address = this.window.rules.sites.check(url);
     const tab = await this.window.openTab();
     tab.label = label ?? undefined;
     try {
@@ -168,13 +174,16 @@ export class View
   }
 
   downloadBegan(start: DownloadStart): void {
+    this.downloading++;
     for (const client of this.clients) client.tellOfDownload('Browser.downloadWillBegin', start);
   }
 
   downloadProgressed({ url }: DownloadStart, progress: DownloadProgress, path?: string): void {
     const event = { ...progress, filePath: path && `/work/${path}` };
     for (const client of this.clients) client.tellOfDownload('Browser.downloadProgress', event);
-    if (path && !this.blind) this.emit('download', { url, path, size: progress.receivedBytes });
+    if (progress.state === 'inProgress') return;
+    this.downloading--;
+    if (!this.blind) this.emit('download', { url, path, size: progress.receivedBytes });
   }
 
   close(reason = new ConiferError('session-not-found', 'The session has ended.')): Promise<void> {

@@ -1,5 +1,12 @@
 /// <reference types="chrome" />
-import { CALLS, type Cookie, type CookieChange, type ExtensionCalls, type ExtensionEvents, REPORT } from './api.ts';
+import {
+  CALLS,
+  type Cookie,
+  type CookieChange,
+  type ExtensionCalls,
+  type ExtensionEvents,
+  REPORT,
+} from './api.ts';
 
 const SOURCE_WAIT_MS = 2000;
 

@@ -5,7 +5,9 @@
 
 const methods = (byDomain: Record<string, string>) =>
   new Set(
-    Object.entries(byDomain).flatMap(([domain, names]) => names.split(/\s+/).map((name) => `${domain}.${name}`)),
+    Object.entries(byDomain).flatMap(([domain, names]) =>
+      names.split(/\s+/).map((name) => `${domain}.${name}`),
+    ),
   );
 
 /** Passed on as they are to a tab, frame or worker of the session. `*` is a whole domain. */

@@ -67,7 +67,11 @@ export const ANSWERS: Record<string, Answer> = {
       browser.autoAttach(autoAttach ? filter : [], waitForDebuggerOnStart),
   ),
   'Target.attachToTarget': reading({ targetId, flatten }, async (params, call: Call) => ({
-    sessionId: await call.attachments.attach(tabWith(params.targetId, call), params.targetId, call.browser.id),
+    sessionId: await call.attachments.attach(
+      tabWith(params.targetId, call),
+      params.targetId,
+      call.browser.id,
+    ),
   })),
   'Target.attachToBrowserTarget': (_, { client, browser }) => {
     const sessionId = client.openBrowserSession();
@@ -112,7 +116,9 @@ export const ANSWERS: Record<string, Answer> = {
     client.hearsDownloads = eventsEnabled ?? false;
   }),
   'Page.setDownloadBehavior': () => {},
-  'Browser.cancelDownload': reading({ guid: z.string() }, ({ guid }, call: Call) => call.cancelDownload(guid)),
+  'Browser.cancelDownload': reading({ guid: z.string() }, ({ guid }, call: Call) =>
+    call.cancelDownload(guid),
+  ),
 
   'Page.bringToFront': (_, call) => call.window.activate(tabWith(undefined, call)),
   // The daemon's session saw the dialog open, so a client that came later can answer it too.

@@ -71,7 +71,8 @@ export class Attachments {
   }
 
   detachAll(announcedOn: string | undefined): void {
-    for (const attachment of this.all.values()) if (attachment.announcedOn === announcedOn) this.detach(attachment);
+    for (const attachment of this.all.values())
+      if (attachment.announcedOn === announcedOn) this.detach(attachment);
   }
 
   close(): void {
@@ -104,7 +105,14 @@ export class Attachments {
     switch (methodOf(message)) {
       case 'Target.attachedToTarget': {
         const { sessionId, targetInfo: target }: Protocol.Target.AttachedToTargetEvent = params();
-        this.add({ sessionId, target, tab: from.tab, announcedOn: from.sessionId, nested: true, holding: false });
+        this.add({
+          sessionId,
+          target,
+          tab: from.tab,
+          announcedOn: from.sessionId,
+          nested: true,
+          holding: false,
+        });
         break;
       }
       case 'Target.detachedFromTarget':

@@ -5,7 +5,11 @@ import type { Attachments, Listener } from './attachments.ts';
 
 type Filter = Protocol.Target.TargetFilter;
 
-export const DEFAULT_FILTER: Filter = [{ type: 'browser', exclude: true }, { type: 'tab', exclude: true }, {}];
+export const DEFAULT_FILTER: Filter = [
+  { type: 'browser', exclude: true },
+  { type: 'tab', exclude: true },
+  {},
+];
 
 /** The first entry that fits decides. */
 export function admits(filter: Filter, { type }: { type: string }): boolean {

@@ -39,7 +39,8 @@ export const CHECKS: Record<string, Check> = {
   },
 
   'Page.enable': (params, { attachment: { tab, target, sessionId }, client }) => {
-    if (tab.dialog && target.targetId === tab.id) client.emit('Page.javascriptDialogOpening', tab.dialog, sessionId);
+    if (tab.dialog && target.targetId === tab.id)
+      client.emit('Page.javascriptDialogOpening', tab.dialog, sessionId);
     return { params };
   },
   'Page.navigate': reading({ url: z.string() }, (params, { window }: TabCall) => ({

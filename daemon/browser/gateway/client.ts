@@ -26,7 +26,7 @@ const INVALID_REQUEST = -32600;
 const METHOD_NOT_FOUND = -32601;
 const SESSION_NOT_FOUND = -32001;
 /** Chromium closes its pipe, and with it every session, on a message of 100 MiB. */
-export const LONGEST_REQUEST = 96 * 1024 * 1024;
+const LONGEST_REQUEST = 96 * 1024 * 1024;
 
 function parse(text: string): Request {
   const { id, method, params, sessionId } = JSON.parse(text) ?? {};
@@ -74,7 +74,8 @@ export class Client {
   }
 
   emit(method: string, params: object, sessionId?: string): void {
-    if (method === 'Target.detachedFromTarget' && 'sessionId' in params) this.dropBrowserSession(params.sessionId);
+    if (method === 'Target.detachedFromTarget' && 'sessionId' in params)
+      this.dropBrowserSession(params.sessionId);
     this.deliver(JSON.stringify({ method, params, sessionId }));
   }
 
@@ -177,8 +178,8 @@ export class Client {
 
   private refuse({ id, sessionId }: Request, cause: unknown): void {
     const code = cause instanceof ProtocolError ? cause.code : SERVER_ERROR;
-    const message = cause instanceof ConiferError ? `${cause.slug}: ${cause.message}` : messageOf(cause);
-    this.deliver(JSON.stringify({ id, error: { code, message }, sessionId }));
+    const data = cause instanceof ConiferError ? cause.slug : undefined;
+    this.deliver(JSON.stringify({ id, error: { code, message: messageOf(cause), data }, sessionId }));
   }
 
   private call(sessionId: string | undefined, attachment: Attachment | undefined): Call {
