@@ -84,7 +84,7 @@ async function processUse(pid: number) {
 }
 
 /** Files come and go under `du`; it then fails, and still prints its total. */
-function diskUse(dir: string): Promise<number> {
+export function diskUse(dir: string): Promise<number> {
   return new Promise((resolve) => {
     execFile('du', ['-sxB1', '--', dir], { timeout: 10_000 }, (_error, total) =>
       resolve(Number.parseInt(total, 10) || 0),
