@@ -1,0 +1,109 @@
+import type { Computer } from '../../computer/computer.ts';
+import type { Config } from '../../contract/config/index.ts';
+import { MIB } from '../../contract/config/limits.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import { Snapshot } from '../../contract/pine.ts';
+import { computerRoute } from '../route.ts';
+import { pineOf } from './adapter.ts';
+
+function persistent(computer: Computer): Computer {
+  if (computer.describe().persistent) return computer;
+  throw new ConiferError('capture-not-enabled', 'An ephemeral Computer saves nothing. Use a persistent one.');
+}
+
+function capabilitiesOf({ limits, desktop }: Config) {
+  const limit = (id: string, description: string, value: number, unit: string, scope: string) => ({
+    id,
+    description,
+    value,
+    unit,
+    scope,
+    kind: 'hard',
+  });
+  return {
+    protocols: { agent: [1, 2] },
+    features: [
+      {
+        id: 'shell',
+        title: 'Shell',
+        description: 'Each session has a shell that keeps its directory and exports.',
+      },
+      {
+        id: 'artifacts',
+        title: 'Artifacts',
+        description: 'Files that the Computer keeps beyond its sessions.',
+      },
+      { id: 'skills', title: 'Skills', description: 'Tasks that are learned once and run again.' },
+      {
+        id: 'desktop',
+        title: 'Live view',
+        description: "A person can watch and take over a session's window.",
+      },
+    ],
+    limits: [
+      limit('sessions.concurrent', 'Sessions of any kind', limits.sessions, 'sessions', 'computer'),
+      limit('sessions.windows', 'Sessions with a window', desktop.windows, 'sessions', 'computer'),
+      limit('artifacts.size', 'One artifact', limits.artifact_mb * MIB, 'bytes', 'artifact'),
+    ],
+  };
+}
+
+/** A download or tab that no session owns is discarded at once, so there is never one to list or claim. */
+const noOrphans = [
+  ...['/downloads/orphans', '/orphans'].map((path) =>
+    computerRoute({
+      method: 'GET',
+      path,
+      needs: 'ct',
+      summary: 'Always empty',
+      handle: () => ({ orphans: [] }),
+    }),
+  ),
+  ...(
+    [
+      ['POST', '/downloads/orphans/:id/claim', 'download-not-found'],
+      ['DELETE', '/downloads/orphans/:id', 'download-not-found'],
+      ['DELETE', '/orphans/:id', 'tab-not-found'],
+    ] as const
+  ).map(([method, path, slug]) =>
+    computerRoute({
+      method,
+      path,
+      needs: 'ct',
+      summary: `Always ${slug}`,
+      handle() {
+        throw new ConiferError(slug, "Every download and tab belongs to a session. Look in that session's.");
+      },
+    }),
+  ),
+];
+
+export const computerRoutes = [
+  computerRoute({
+    method: 'POST',
+    path: '/v1/coord/capture',
+    needs: 'ct',
+    summary: 'Return once every cookie set so far is on disk',
+    async handle({ daemon, computer }) {
+      await (await persistent(computer).workstation.browser()).flush();
+      const { snapshot_id } = await pineOf(daemon).claims.noteSaved(computer);
+      return { snapshot_id, skipped: false };
+    },
+  }),
+  computerRoute({
+    method: 'GET',
+    path: '/state',
+    needs: 'ct',
+    summary: "Describe the Computer's latest capture",
+    returns: Snapshot,
+    handle: ({ daemon, computer }) => pineOf(daemon).claims.snapshot(persistent(computer)),
+  }),
+  computerRoute({
+    method: 'GET',
+    path: '/v1/capabilities',
+    needs: 'ct',
+    summary: "List the Computer's agent protocols, features and limits",
+    handle: ({ daemon }) => capabilitiesOf(daemon.config),
+  }),
+  ...noOrphans,
+];
