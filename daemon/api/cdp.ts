@@ -38,26 +38,23 @@ export const cdpRoutes = [
       return (socket) => serve(view, socket);
     },
   }),
-  // Playwright asks with the slash, and Puppeteer without.
-  ...['', '/'].map((slash) =>
-    sessionRoute({
-      method: 'GET',
-      path: `/sessions/:session/cdp/json/version${slash}`,
-      needs: 'ps',
-      summary: 'Find the CDP endpoint, for clients that take an http address',
-      returns: CdpVersion,
-      async handle(call) {
-        const { product, protocolVersion, userAgent, jsVersion } = await call.session.view.version();
-        const token = new URL(call.request.url, call.daemon.url).searchParams.get('token');
-        return {
-          Browser: product,
-          'Protocol-Version': protocolVersion,
-          'User-Agent': userAgent,
-          'V8-Version': jsVersion,
-          webSocketDebuggerUrl:
-            cdpUrl(call, call.session) + (token ? `?${new URLSearchParams({ token })}` : ''),
-        };
-      },
-    }),
-  ),
+  sessionRoute({
+    method: 'GET',
+    path: '/sessions/:session/cdp/json/version',
+    needs: 'ps',
+    summary: 'Find the CDP endpoint, for clients that take an http address',
+    returns: CdpVersion,
+    async handle(call) {
+      const { product, protocolVersion, userAgent, jsVersion } = await call.session.view.version();
+      const token = new URL(call.request.url, call.daemon.url).searchParams.get('token');
+      return {
+        Browser: product,
+        'Protocol-Version': protocolVersion,
+        'User-Agent': userAgent,
+        'V8-Version': jsVersion,
+        webSocketDebuggerUrl:
+          cdpUrl(call, call.session) + (token ? `?${new URLSearchParams({ token })}` : ''),
+      };
+    },
+  }),
 ];
