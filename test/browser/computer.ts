@@ -21,6 +21,9 @@ export function useComputer(pages = {}, config = {}) {
     world.site = await startSite(pages);
     world.daemon = await startDaemon({ config: { network: { host_ports: [world.site.port] }, ...config } });
     world.computer = await world.daemon.conifer.computers.create({ name: 'work' });
+    const probe = await world.computer.sessions.create({ browser: false });
+    [world.address] = (await probe.shell.exec('getent hosts host.internal')).output.split(/\s/);
+    await probe.destroy({ clean: true });
   });
   afterAll(async () => {
     await world.daemon?.close();
