@@ -1,6 +1,5 @@
 import { Epoch, OpenTab, TabList, TabReply, UpdateTab } from '../contract/tabs.ts';
 import { cdpRoutes } from './cdp.ts';
-import { orphanRoutes } from './orphans.ts';
 import { type Route, sessionRoute } from './route.ts';
 
 export const tabsRoutes: Route[] = [
@@ -69,5 +68,4 @@ export const tabsRoutes: Route[] = [
     },
   }),
   ...cdpRoutes,
-  ...orphanRoutes,
 ];
