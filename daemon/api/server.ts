@@ -1,11 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import websocket from '@fastify/websocket';
-import Fastify, { type FastifyBaseLogger, type FastifyInstance, type FastifyRequest } from 'fastify';
+import Fastify, {
+  type FastifyBaseLogger,
+  type FastifyInstance,
+  type FastifyRequest,
+  LogController,
+} from 'fastify';
 import { MIB } from '../contract/config/limits.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import type { Daemon } from './daemon.ts';
 import { mountRoute } from './dispatch.ts';
 import { checkOrigin } from './origins.ts';
+import { checkSandboxHost, rewriteUrl } from './pine/host.ts';
 import { sendProblem } from './problems.ts';
 import { routes } from './routes.ts';
 
@@ -14,12 +20,13 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
   const app = Fastify({
     loggerInstance: daemon.log as FastifyBaseLogger,
     // URLs can hold tokens and file names. The audit log says who called what.
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     genReqId: () => randomUUID(),
     bodyLimit: limits.json_body_mb * MIB,
     forceCloseConnections: true,
     exposeHeadRoutes: false,
-    routerOptions: { maxParamLength: 8192, ignoreTrailingSlash: true },
+    routerOptions: { maxParamLength: 8192 },
+    rewriteUrl: (request) => rewriteUrl(daemon, request),
     frameworkErrors: (error, _request, reply) => void sendProblem(reply, error),
   });
   await app.register(websocket, {
@@ -39,6 +46,7 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
       'x-content-type-options': 'nosniff',
     });
     checkOrigin(daemon, request, reply);
+    checkSandboxHost(daemon, request.raw);
   });
   app.setErrorHandler((error, _request, reply) => sendProblem(reply, error));
   app.setNotFoundHandler(({ method, url }) => {

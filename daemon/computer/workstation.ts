@@ -46,7 +46,7 @@ export class Workstation extends EventEmitter<{ crashed: [Error]; mended: [Brows
     const { runtime, config } = services;
     const mounts = await Promise.all([
       Desktop.mounts(layout.run, runtime.owner),
-      Browser.mounts(layout, runtime.owner, config),
+      Browser.mounts(layout, runtime.owner),
     ]);
     const network = { ...config.network, ...config.computers[name]?.network };
     const spec = { id, hostname: 'conifer', dir: layout.dir, mounts: mounts.flat(), network };
