@@ -48,36 +48,6 @@ function capabilitiesOf({ limits, desktop }: Config) {
   };
 }
 
-/** A download or tab that no session owns is discarded at once, so there is never one to list or claim. */
-const noOrphans = [
-  ...['/downloads/orphans', '/orphans'].map((path) =>
-    computerRoute({
-      method: 'GET',
-      path,
-      needs: 'ct',
-      summary: 'Always empty',
-      handle: () => ({ orphans: [] }),
-    }),
-  ),
-  ...(
-    [
-      ['POST', '/downloads/orphans/:id/claim', 'download-not-found'],
-      ['DELETE', '/downloads/orphans/:id', 'download-not-found'],
-      ['DELETE', '/orphans/:id', 'tab-not-found'],
-    ] as const
-  ).map(([method, path, slug]) =>
-    computerRoute({
-      method,
-      path,
-      needs: 'ct',
-      summary: `Always ${slug}`,
-      handle() {
-        throw new ConiferError(slug, "Every download and tab belongs to a session. Look in that session's.");
-      },
-    }),
-  ),
-];
-
 export const computerRoutes = [
   computerRoute({
     method: 'POST',
@@ -85,7 +55,7 @@ export const computerRoutes = [
     needs: 'ct',
     summary: 'Return once every cookie set so far is on disk',
     async handle({ daemon, computer }) {
-      await (await persistent(computer).workstation.browser()).flush();
+      await (await persistent(computer).workstation.browser()).saveCookies();
       const { snapshot_id } = await pineOf(daemon).claims.noteSaved(computer);
       return { snapshot_id, skipped: false };
     },
@@ -105,5 +75,4 @@ export const computerRoutes = [
     summary: "List the Computer's agent protocols, features and limits",
     handle: ({ daemon }) => capabilitiesOf(daemon.config),
   }),
-  ...noOrphans,
 ];
