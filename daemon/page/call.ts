@@ -138,12 +138,12 @@ export class Call {
   until(condition: () => boolean, ms = this.remainingMs): Promise<boolean> {
     if (condition()) return Promise.resolve(true);
     return new Promise((resolve, reject) => {
-      const { view } = this.tabs;
+      const { news } = this.settings;
       const finish = () => {
         clearTimeout(timer);
         link[Symbol.dispose]();
         this.tab.off('change', check);
-        view.off('tabs', check).off('download', check);
+        news.off('change', check);
         if (this.signal.aborted) reject(this.signal.reason);
         else resolve(condition());
       };
@@ -151,7 +151,7 @@ export class Call {
       const timer = setTimeout(finish, ms);
       const link = addAbortListener(this.signal, finish);
       this.tab.on('change', check);
-      view.on('tabs', check).on('download', check);
+      news.on('change', check);
     });
   }
 }

@@ -1,12 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import Chrome from 'chrome-remote-interface/lib/chrome.js';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import type { View } from '../browser/view.ts';
+import type { Channel } from '../browser/view.ts';
 import { ConiferError, type ErrorSlug, errorTypes } from '../contract/errors.ts';
 
 type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
-type Channel = ReturnType<View['connect']>;
 
 /** A call that Chromium refused. */
 export class CdpError extends Error {}
@@ -83,10 +82,11 @@ export class CdpSession {
     try {
       return (await this.client.send(method, params, this.id)) as Commands[Method]['returnType'];
     } catch (error) {
-      const { response } = error as { response?: { message: string; data?: string } };
+      const { response } = error as { response?: { message: string } };
       if (!response) throw browserGone();
-      if (response.data && Object.hasOwn(errorTypes, response.data))
-        throw new ConiferError(response.data as ErrorSlug, response.message);
+      // The gateway's own refusals begin with their type.
+      const [, slug = '', message = ''] = /^([a-z-]+): (.*)/s.exec(response.message) ?? [];
+      if (Object.hasOwn(errorTypes, slug)) throw new ConiferError(slug as ErrorSlug, message);
       throw new CdpError(response.message);
     }
   }

@@ -1,38 +1,53 @@
-import type { View } from '../browser/view.ts';
+import { EventEmitter } from 'node:events';
+import type { TabInfo } from '../contract/tabs.ts';
 import { clip } from './parts.ts';
+import type { Tabs } from './tabs.ts';
 
 const MOST_DOWNLOADS = 50;
 
 /** What has happened in the window since a caller last heard: downloads, and tabs that opened. */
-export class News {
-  private downloads: { path?: string; error?: string }[] = [];
+export class News extends EventEmitter<{ change: [] }> {
+  /** File names, by guid. */
+  private readonly running = new Map<string, string>();
+  private ended: { name: string; path?: string }[] = [];
   /** A download has ended since the last action that could have begun one. */
   private downloaded = false;
   private knownTabs = new Set<string>();
-  private readonly onDownload = (download: { path?: string; error?: string }) => {
-    this.downloads = [...this.downloads.slice(1 - MOST_DOWNLOADS), download];
-    this.downloaded = true;
-  };
+  private readonly changed = () => this.emit('change');
 
-  constructor(private readonly view: View) {
+  constructor(private readonly tabs: Tabs) {
+    super();
+    this.setMaxListeners(0);
     this.takeTabs();
-    view.on('download', this.onDownload);
+    tabs.view.on('tabs', this.changed);
+    tabs.browser.on('Browser.downloadWillBegin', ({ guid, suggestedFilename }) =>
+      this.running.set(guid, suggestedFilename),
+    );
+    tabs.browser.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
+      if (state === 'inProgress') return;
+      const download = { name: this.running.get(guid) ?? '', path: filePath?.replace(/^\/work\//, '') };
+      this.ended = [...this.ended.slice(1 - MOST_DOWNLOADS), download];
+      this.running.delete(guid);
+      this.downloaded = true;
+      this.changed();
+    });
+    tabs.browser.post('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true });
   }
 
   get downloadsDone(): boolean {
-    return this.downloaded && !this.view.pendingDownloads;
+    return this.downloaded && !this.running.size;
   }
 
   get hasNewTab(): boolean {
-    return this.view.listTabs().some(({ target_id }) => !this.knownTabs.has(target_id));
+    return this.tabs.view.listTabs().some(({ target_id }) => !this.knownTabs.has(target_id));
   }
 
   expectDownload(): void {
-    this.downloaded = this.downloads.length > 0;
+    this.downloaded = false;
   }
 
-  takeTabs(): ReturnType<View['listTabs']> {
-    const tabs = this.view.listTabs();
+  takeTabs(): TabInfo[] {
+    const tabs = this.tabs.view.listTabs();
     const opened = tabs.filter(({ target_id }) => !this.knownTabs.has(target_id));
     this.knownTabs = new Set(tabs.map(({ target_id }) => target_id));
     return opened;
@@ -40,23 +55,22 @@ export class News {
 
   take(redact: (text: string) => string): { notes: string[]; downloads?: string[] } {
     const quote = (text: string) => JSON.stringify(clip(redact(text), 300));
-    const opened = this.takeTabs();
-    const ended = this.downloads.splice(0);
+    const ended = this.ended.splice(0);
     const notes = [
-      ...opened.map(
+      ...this.takeTabs().map(
         ({ target_id, url, active }) =>
           `A new tab is open${active ? ' and current' : ''}: ${target_id} ${quote(url)}`,
       ),
-      ...ended.map(({ path, error = '' }) =>
-        path ? `Downloaded ${quote(path)}.` : `A download failed: ${error}`,
+      ...ended.map(({ name, path }) =>
+        path ? `Downloaded ${quote(path)}.` : `The download of ${quote(name)} failed.`,
       ),
     ];
-    if (this.view.pendingDownloads) notes.push('A download is under way. Call wait with download: true.');
+    if (this.running.size) notes.push('A download is under way. Call wait with download: true.');
     const paths = ended.flatMap(({ path }) => path ?? []);
     return { notes, downloads: paths.length ? paths : undefined };
   }
 
   close(): void {
-    this.view.off('download', this.onDownload);
+    this.tabs.view.off('tabs', this.changed);
   }
 }

@@ -23,8 +23,7 @@ export type StepListener = (step: Step, done: Promise<PageResult | undefined>) =
 
 interface Link {
   view: View;
-  tabs: Promise<Tabs>;
-  news: News;
+  parts: Promise<{ tabs: Tabs; news: News }>;
 }
 
 /** e, f, … z, aa, ab, … */
@@ -124,9 +123,11 @@ export class Page {
   }
 
   close(): void {
-    this.link?.news.close();
-    this.link?.tabs.then(
-      (tabs) => tabs.close(),
+    this.link?.parts.then(
+      ({ tabs, news }) => {
+        news.close();
+        tabs.close();
+      },
       () => {},
     );
     this.link = undefined;
@@ -156,11 +157,11 @@ export class Page {
   private async begin(settings: Omit<CallSettings, 'news'>): Promise<Call> {
     const view = this.session.view();
     if (this.link?.view !== view) this.close();
-    this.link ??= { view, tabs: this.connect(), news: new News(view) };
+    this.link ??= { view, parts: this.connect().then((tabs) => ({ tabs, news: new News(tabs) })) };
     const { link } = this;
-    const tabs = await link.tabs;
+    const { tabs, news } = await link.parts;
     if (tabs.closed && this.link === link) this.close();
-    return new Call(tabs, await tabs.current(), { ...settings, news: link.news });
+    return new Call(tabs, await tabs.current(), { ...settings, news });
   }
 
   private inTurn<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {

@@ -5,7 +5,7 @@ import { Tab, tabClosed } from './tab.ts';
 
 /** One connection to a session's view, and the tabs that it has attached to. */
 export class Tabs {
-  private readonly browser: CdpSession;
+  readonly browser: CdpSession;
   private readonly attaching = new Map<string, Promise<Tab>>();
   private readonly attached = new Set<Tab>();
 

@@ -8,9 +8,7 @@ export function webUrl(given: string): string {
   const text = given.trim();
   const bare = /^(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?#]|$)/i.exec(text);
   const local = bare && (bare[3] || /^(localhost|[\d.]+)$/i.test(bare[1] ?? ''));
-  const url = bare ? `${local ? 'http' : 'https'}://${text}` : text;
-  if (URL.canParse(url) && /^(https?:|data:|about:blank$)/i.test(url)) return url;
-  throw new ConiferError('invalid-field', 'That is not a web address. Give an http or https URL.');
+  return bare ? `${local ? 'http' : 'https'}://${text}` : text;
 }
 
 /** A script that never yields would keep its process, and so the next page of that site, from loading. */
@@ -39,7 +37,7 @@ async function traverse(call: Call, step: -1 | 1): Promise<void> {
 
 export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | 'dialog'> = {
   async navigate(call, input) {
-    const url = webUrl(input.url);
+    const url = call.tabs.view.checkUrl(webUrl(input.url));
     await leave(call, 'Navigated.');
     const { tab } = call;
     const failed = (cause: string) =>

@@ -18,14 +18,12 @@ export async function changeTabs(view: View, input: PageInput<'tabs'>): Promise<
 }
 
 export function listTabs(view: View, redact: (text: string) => string): Pick<PageResult, 'text' | 'tabs'> {
-  const tabs = view
-    .listTabs()
-    .map(({ target_id: id, url, title, active = false }) => ({
-      id,
-      url: redact(url),
-      title: redact(title),
-      active,
-    }));
+  const tabs = view.listTabs().map(({ target_id: id, url, title, active = false }) => ({
+    id,
+    url: redact(url),
+    title: redact(title),
+    active,
+  }));
   const lines = tabs.map(
     ({ id, url, title, active }) =>
       `${id} ${JSON.stringify(clip(title, 120))} ${clip(url, 300)}${active ? ' (current)' : ''}`,
