@@ -15,14 +15,13 @@ import type { SkillRun } from '../contract/skills.ts';
 import type { FeedOptions } from './feed.ts';
 import { History, type Observation } from './history.ts';
 import type { AgentHost, ControlChange } from './host.ts';
-import { Journal, newId, type TurnRecord } from './journal.ts';
+import { Journal, newRecord, type TurnRecord } from './journal.ts';
 import { Model } from './model.ts';
 import { TurnEnded } from './outcome.ts';
 import { repairGoal, userMessage } from './prompt.ts';
 import { Takeover } from './takeover.ts';
 import { describeRun } from './tools/skills.ts';
 import { RunningTurn } from './turn.ts';
-import { describeUsage, NO_TOKENS } from './usage.ts';
 
 interface Opening extends RunRequest {
   kind: 'run' | 'answer';
@@ -84,14 +83,14 @@ export class Agent {
         'no-pending-request',
         `That turn asks nothing: it is ${state}. Steer it, or run another.`,
       );
-    return this.start({ kind: 'answer', goal: answer, constraints: asked.constraints, secrets }).turn;
+    return this.start({ kind: 'answer', goal: answer, secrets }).turn;
   }
 
   cancel(turnId: string): Turn {
     const record = this.journal.get(turnId);
     const { turn } = record;
     if (turn.state === 'answered') this.latest(turnId);
-    if (turn.state === 'needs_input') this.withdraw(record);
+    if (turn.state === 'needs_input') this.journal.withdraw(record);
     if (turn.state === 'running' && !this.running?.outcome) {
       turn.state = 'canceling';
       this.running?.stop(new TurnEnded('canceled', 'The turn was canceled.'));
@@ -183,11 +182,8 @@ export class Agent {
   }
 
   private assertIdle(): void {
-    const turn_id = this.running?.record.turn.turn_id;
-    if (turn_id)
-      throw new ConiferError('session-busy', 'A turn is running. Wait for it, steer it or cancel it.', {
-        turn_id,
-      });
+    if (!this.running) return;
+    throw new ConiferError('session-busy', 'A turn is running. Wait for it, steer it or cancel it.');
   }
 
   private start({ kind, goal, context, skills, constraints = {}, secrets, ...opening }: Opening): TurnRecord {
@@ -202,62 +198,31 @@ export class Agent {
     const { latest: previous } = journal;
     const said = host.secrets.redactAll({ text: goal, context });
     const asked = kind === 'answer' ? previous : undefined;
-    const record: TurnRecord = {
-      turn: newTurn(),
-      goal: asked?.goal ?? said.text,
-      context: asked?.context ?? said.context,
-      constraints,
-      usage: describeUsage(NO_TOKENS, 0, 0, config.prices),
-      artifacts: [],
-    };
+    const record = newRecord(asked ?? { goal: said.text, context: said.context, constraints }, config.prices);
     const history = new History(journal.db);
     journal.begin(record, opening.idempotencyKey, () => {
-      if (asked) {
-        Object.assign(asked.turn, { state: 'answered', next_turn_id: record.turn.turn_id });
-        journal.save(Object.assign(asked, { answer: said.text }));
-      } else if (previous?.turn.state === 'needs_input') this.withdraw(previous);
+      if (asked) journal.markAnswered(asked, said.text, record);
+      else if (previous?.turn.state === 'needs_input') journal.withdraw(previous);
       const text = userMessage(host, goal, { context, skills });
       history.add({ role: 'user', text, goal: !asked, seen: opening.seen ?? [] });
       journal.emit(record, { type: 'input', payload: { kind, ...said } });
     });
     // A first turn has seen nothing yet that a person could have changed.
     if (!previous) takeover.unseen = host.held();
-    this.running = new RunningTurn(record, { host, model, config, journal, history, takeover, log });
-    void this.attend(this.running, journal, asked !== undefined);
-    return record;
-  }
 
-  private async attend(running: RunningTurn, journal: Journal, continues: boolean): Promise<void> {
-    const { host } = this;
-    const { record } = running;
     const rest = host.work();
-    const { reason, ...said } = await running.work(() =>
-      host.skills.beginTurn({ goal: record.goal, continues }),
-    );
-    const draft = await host.skills.endTurn({ completed: reason === 'completed' });
-    if (draft) {
-      record.repairs = [{ name: draft.name, version: draft.version }];
-      said.summary += `\n\nA repair of the skill ${draft.name} is ready for review, as version ${draft.version}.`;
-    }
-    try {
-      journal.finish(record, { reason, ...host.secrets.redactAll(said) });
-    } catch (error) {
-      this.log.error({ err: error }, "a turn's result could not be stored");
-    }
-    this.running = undefined;
-    rest();
-    this.endings.emit('end');
-  }
-
-  /** Closes a question that nobody will answer. */
-  private withdraw(record: TurnRecord): void {
-    const { turn } = record;
-    turn.state = 'canceled';
-    if (turn.result) turn.result.terminal_reason = 'canceled';
-    this.journal.emit(record, {
-      type: 'status',
-      payload: { state: 'canceled', text: 'The question was closed' },
+    this.running = new RunningTurn({ record, host, model, config, journal, history, takeover, log });
+    void this.running.work({ continues: asked !== undefined }).then((outcome) => {
+      try {
+        journal.finish(record, outcome);
+      } catch (error) {
+        log.error({ err: error }, "a turn's result could not be stored");
+      }
+      this.running = undefined;
+      rest();
+      this.endings.emit('end');
     });
+    return record;
   }
 
   private announce({ epoch, trigger }: ControlChange): void {
@@ -268,16 +233,4 @@ export class Agent {
       this.log.warn({ err: error }, 'a change of control could not be stored');
     }
   }
-}
-
-function newTurn(): Turn {
-  return {
-    turn_id: newId('turn'),
-    state: 'running',
-    result: null,
-    started_at: new Date().toISOString(),
-    ended_at: null,
-    first_event_id: 0,
-    last_event_id: 0,
-  };
 }

@@ -1,15 +1,18 @@
 import { addAbortListener } from 'node:events';
-import type { Logger } from 'pino';
-import type { Activity } from '../contract/agent.ts';
-import { messageOf } from '../contract/errors.ts';
-import type { Observation } from './history.ts';
-import type { Tool, ToolCall, ToolResult } from './tools/tool.ts';
+import type { Activity, FileRef } from '../contract/agent.ts';
+import { ConiferError, messageOf } from '../contract/errors.ts';
+import type { Artifact } from '../contract/files.ts';
+import type { Call, Observation, Step } from './history.ts';
+import { newId } from './journal.ts';
+import { sessionTools } from './tools/index.ts';
+import { guarded, type Tool, type ToolResult } from './tools/tool.ts';
+import type { TurnParts } from './turn-parts.ts';
 
 export const NOT_RUN: Observation = {
   text: 'Not run: the work was stopped or redirected first.',
   failed: true,
 };
-export const INTERRUPTED: Observation = {
+const INTERRUPTED: Observation = {
   text: 'Interrupted before it finished. It may have taken effect in part or in whole; check before repeating it.',
   failed: true,
 };
@@ -17,35 +20,113 @@ export const INTERRUPTED: Observation = {
 // An interrupted tool gets this long to stop what it started.
 const GRACE_MS = 5000;
 
-/** Runs one call. Undefined means that it was interrupted; whatever it gives after that is ignored. */
-export async function runCall(
-  tool: Tool,
-  input: Record<string, unknown>,
-  call: ToolCall,
-  log: Logger,
-): Promise<ToolResult | undefined> {
-  let grace: NodeJS.Timeout | undefined;
-  let link: Disposable | undefined;
-  const abandoned = new Promise<undefined>((resolve) => {
-    link = addAbortListener(call.signal, () => {
-      grace = setTimeout(() => resolve(undefined), GRACE_MS);
+/** Runs the calls of one turn, and records each in the history and the feed. */
+export class Calls {
+  readonly tools: Tool[];
+  /** Settles once the latest frame is in the feed, or has been given up. */
+  picturing: Promise<void> | undefined;
+
+  constructor(
+    private readonly parts: TurnParts,
+    ownTools: Tool[],
+    private readonly signal: AbortSignal,
+  ) {
+    const { host, config } = parts;
+    const tools = [...sessionTools(host), ...ownTools.map((tool) => guarded(tool, host.secrets))];
+    this.tools = tools.filter(({ name }) => config.vision || (name !== 'screenshot' && name !== 'computer'));
+  }
+
+  /** Runs them in order for as long as `stillWanted`. The rest stay "not run". */
+  async run(step: Step, calls: Call[], stillWanted: () => Promise<boolean>): Promise<void> {
+    const { host, history, journal, record, config } = this.parts;
+    let changedPage: string | undefined;
+    for (const [index, { toolName, input }] of calls.entries()) {
+      if (!(await stillWanted())) return;
+      const tool = this.find(toolName);
+      if (!tool) {
+        history.settle(step, index, { text: `There is no tool ${toolName}.`, failed: true });
+        continue;
+      }
+      // Stored first, so that it is the result if the daemon dies now.
+      history.settle(step, index, INTERRUPTED);
+      const activity = { activity_id: newId('act'), kind: tool.kind, title: tool.title };
+      journal.emit(record, { type: 'activity', payload: { ...activity, state: 'running' } });
+
+      const result = await this.perform(tool, input);
+      if (result) history.settle(step, index, config.vision ? result : { ...result, image: undefined });
+      if (result?.artifact) record.artifacts.push(fileRef(result.artifact, host.computerId));
+      const payload = { ...activity, state: stateOf(result), facts: result?.facts };
+      journal.emit(record, { type: 'activity', payload });
+      if (result && !tool.readOnly && ['browser', 'skill'].includes(tool.kind))
+        changedPage = activity.activity_id;
+    }
+    // Taken while the model thinks.
+    if (changedPage && config.frames) this.picturing = this.picture(changedPage);
+  }
+
+  /** A snapshot that the model did not ask for. */
+  async look(): Promise<Observation | undefined> {
+    const snapshot = this.find('snapshot');
+    const result = snapshot && (await this.perform(snapshot, {}));
+    return result && { text: result.text };
+  }
+
+  private find(name: string): Tool | undefined {
+    return this.tools.find((tool) => tool.name === name);
+  }
+
+  /** Undefined means that it was interrupted. Whatever the tool gives after that is ignored. */
+  private async perform(tool: Tool, input: Call['input']): Promise<ToolResult | undefined> {
+    const { host, takeover, record, log } = this.parts;
+    const call = new AbortController();
+    let grace: NodeJS.Timeout | undefined;
+    let interrupt = () => {};
+    const abandoned = new Promise<void>((resolve) => {
+      interrupt = () => {
+        call.abort(new ConiferError('control-not-held', 'The call was interrupted.'));
+        grace ??= setTimeout(resolve, GRACE_MS);
+      };
     });
-  });
-  try {
-    const result = await Promise.race([tool.run(input, call), abandoned]);
-    return call.signal.aborted ? undefined : result;
-  } catch (error) {
-    if (call.signal.aborted) return undefined;
-    log.error({ tool: tool.name, error: messageOf(error) }, 'a tool failed unexpectedly');
-    return { text: 'The tool failed unexpectedly. It may have taken effect.', failed: true };
-  } finally {
-    link?.[Symbol.dispose]();
-    clearTimeout(grace);
+    const link = addAbortListener(this.signal, interrupt);
+    // A person who takes this window has not thereby declined to sign in.
+    if (tool.kind !== 'tool') takeover.on('taken', interrupt);
+    try {
+      const running = tool.run(input, { signal: call.signal, turnId: record.turn.turn_id });
+      const result = await Promise.race([running, abandoned]);
+      return result && !call.signal.aborted ? result : undefined;
+    } catch (error) {
+      if (call.signal.aborted) return undefined;
+      log.error({ tool: tool.name, error: host.secrets.redact(messageOf(error)) }, 'a tool failed');
+      return { text: 'The tool failed unexpectedly. It may have taken effect.', failed: true };
+    } finally {
+      link[Symbol.dispose]();
+      takeover.off('taken', interrupt);
+      clearTimeout(grace);
+    }
+  }
+
+  private async picture(activity: string): Promise<void> {
+    const { host, takeover, journal, record, log } = this.parts;
+    try {
+      const action = { action: 'screenshot', format: 'webp', timeout_ms: 2000 } as const;
+      const shot = await host.page().run(action, this.signal, { ...host.pageOptions, quiet: true });
+      const { screenshot: data, screenshot_size: size } = shot;
+      if (!data || !size || takeover.unseen) return;
+      const frame = { ...size, data, activity, observed_at: new Date().toISOString() };
+      journal.emit(record, { type: 'frame', payload: { media_type: 'image/webp', ...frame } });
+    } catch {
+      log.debug('the page gave no frame');
+    }
   }
 }
 
-export function stateOf(result: ToolResult | undefined): Activity['state'] {
+function stateOf(result: ToolResult | undefined): Activity['state'] {
   if (!result) return 'interrupted';
   if (result.error === 'forbidden' || result.error === 'site-not-allowed') return 'declined';
   return result.failed ? 'failed' : 'completed';
+}
+
+function fileRef(artifact: Artifact, computer_id: string): FileRef {
+  const { id, relative_path, content_type, size, sha256, created_at: modified_at } = artifact;
+  return { root: 'artifact_store', computer_id, id, relative_path, content_type, size, sha256, modified_at };
 }

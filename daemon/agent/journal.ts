@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { Activity, Constraints, FileRef, Turn, Usage } from '../contract/agent.ts';
+import type { AgentConfig } from '../contract/config/agent.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { type AgentDatabase, openDatabase } from './database.ts';
 import { type Envelope, Feed, type News } from './feed.ts';
 import { type Outcome, stateAfter } from './outcome.ts';
+import { describeUsage, NO_TOKENS } from './usage.ts';
 
 /** A turn, with what is needed to answer it, or to close it after a crash. */
 export interface TurnRecord {
@@ -20,6 +22,22 @@ export interface TurnRecord {
 }
 
 export const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
+
+export function newRecord(
+  { goal, context, constraints }: Pick<TurnRecord, 'goal' | 'context' | 'constraints'>,
+  prices: AgentConfig['prices'],
+): TurnRecord {
+  const turn: Turn = {
+    turn_id: newId('turn'),
+    state: 'running',
+    result: null,
+    started_at: new Date().toISOString(),
+    ended_at: null,
+    first_event_id: 0,
+    last_event_id: 0,
+  };
+  return { turn, goal, context, constraints, usage: describeUsage(NO_TOKENS, 0, 0, prices), artifacts: [] };
+}
 
 /** An agent's stored task, turns and events. */
 export class Journal {
@@ -80,7 +98,7 @@ export class Journal {
     }
   }
 
-  save(record: TurnRecord): void {
+  private save(record: TurnRecord): void {
     this.db
       .prepare('UPDATE turns SET record = ? WHERE id = ?')
       .run(JSON.stringify(record), record.turn.turn_id);
@@ -107,6 +125,19 @@ export class Journal {
       if (activity) this.emit(record, { type: 'activity', payload: { ...activity, state: 'interrupted' } });
       this.emit(record, { type: 'result', payload: result });
     })();
+  }
+
+  markAnswered(asked: TurnRecord, answer: string, next: TurnRecord): void {
+    Object.assign(asked.turn, { state: 'answered', next_turn_id: next.turn.turn_id });
+    this.save(Object.assign(asked, { answer }));
+  }
+
+  /** Closes a question that nobody will answer. */
+  withdraw(record: TurnRecord): void {
+    const { turn } = record;
+    turn.state = 'canceled';
+    if (turn.result) turn.result.terminal_reason = 'canceled';
+    this.emit(record, { type: 'status', payload: { state: 'canceled', text: 'The question was closed' } });
   }
 
   /** Forgets everything, and begins a new task. */

@@ -1,9 +1,19 @@
-import { addAbortListener, once } from 'node:events';
+import { addAbortListener, type EventEmitter, once } from 'node:events';
 import type { AgentHost } from '../agent/host.ts';
 import type { ToolHost } from '../agent/tools/index.ts';
+import type { ComputerState } from '../contract/computers.ts';
 import { ConiferError } from '../contract/errors.ts';
-import type { Computer } from './computer.ts';
+import type { Artifacts } from '../files/artifacts.ts';
 import type { Session } from './session.ts';
+import type { SignIns } from './sign-in.ts';
+
+/** What the agents of a Computer's sessions use of it. */
+interface Computer extends EventEmitter<{ state: [] }> {
+  readonly id: string;
+  readonly state: ComputerState;
+  readonly artifacts: Artifacts;
+  readonly signIns: SignIns;
+}
 
 /** A session for the tools of someone else's agent. They give way to a person or a turn, and type no secret. */
 export function toolHost(computer: Computer, session: Session): ToolHost {
