@@ -21,10 +21,10 @@ export interface Channel {
   close(): void;
 }
 
-export interface EndedDownload {
+export interface SavedDownload {
   url: string;
-  /** Relative to the session's working directory. Absent if it failed or was cancelled. */
-  path?: string;
+  /** Relative to the session's working directory. */
+  path: string;
   size: number;
 }
 
@@ -39,7 +39,7 @@ export interface ViewParts {
 
 /** The browser as one session has it. A blind view tells nothing, but to its `person`. */
 export class View
-  extends EventEmitter<{ tabs: []; download: [EndedDownload]; closed: [] }>
+  extends EventEmitter<{ tabs: []; download: [SavedDownload]; closed: [] }>
   implements DownloadOwner
 {
   readonly tile: Tile;
@@ -48,7 +48,6 @@ export class View
   readonly person: Person;
   private readonly grounds: Grounds;
   private readonly clients = new Set<Client>();
-  private downloading = 0;
   private ended?: ConiferError;
   private closing?: Promise<void>;
 
@@ -89,11 +88,6 @@ export class View
       window_id: this.window.windowId,
       active_tab_id: this.activeTabId,
     };
-  }
-
-  /** How many downloads have begun and are not yet saved. */
-  get pendingDownloads(): number {
-    return this.blind ? 0 : this.downloading;
   }
 
   /** Whether this session may open the address. */
@@ -174,16 +168,13 @@ export class View
   }
 
   downloadBegan(start: DownloadStart): void {
-    this.downloading++;
     for (const client of this.clients) client.tellOfDownload('Browser.downloadWillBegin', start);
   }
 
   downloadProgressed({ url }: DownloadStart, progress: DownloadProgress, path?: string): void {
     const event = { ...progress, filePath: path && `/work/${path}` };
     for (const client of this.clients) client.tellOfDownload('Browser.downloadProgress', event);
-    if (progress.state === 'inProgress') return;
-    this.downloading--;
-    if (!this.blind) this.emit('download', { url, path, size: progress.receivedBytes });
+    if (path && !this.blind) this.emit('download', { url, path, size: progress.receivedBytes });
   }
 
   close(reason = new ConiferError('session-not-found', 'The session has ended.')): Promise<void> {

@@ -181,7 +181,7 @@ describe('a dialog with two clients', () => {
     await tab.send('Page.enable');
     await session.control.take();
 
-    const refusal = { data: 'control-not-held', message: expect.stringContaining('A person has control') };
+    const refusal = { message: expect.stringContaining('control-not-held: A person has control') };
     await expect(tab.send('Input.insertText', { text: 'x' })).rejects.toMatchObject(refusal);
     await expect(client.send('Target.createTarget', { url: 'about:blank' })).rejects.toMatchObject(refusal);
     await expect(page.goto(world.site.url('/other'))).rejects.toThrow('A person has control');

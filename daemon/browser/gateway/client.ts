@@ -178,8 +178,9 @@ export class Client {
 
   private refuse({ id, sessionId }: Request, cause: unknown): void {
     const code = cause instanceof ProtocolError ? cause.code : SERVER_ERROR;
-    const data = cause instanceof ConiferError ? cause.slug : undefined;
-    this.deliver(JSON.stringify({ id, error: { code, message: messageOf(cause), data }, sessionId }));
+    // Libraries pass on only the message, so that carries the error's type.
+    const message = cause instanceof ConiferError ? `${cause.slug}: ${cause.message}` : messageOf(cause);
+    this.deliver(JSON.stringify({ id, error: { code, message }, sessionId }));
   }
 
   private call(sessionId: string | undefined, attachment: Attachment | undefined): Call {
