@@ -1,3 +1,14 @@
+import type { ConsoleLink } from '../contract/console.ts';
 import type { Cli } from './cli.ts';
+import { printLink } from './links.ts';
 
-export function addConsoleCommands(_cli: Cli): void {}
+export function addConsoleCommands(cli: Cli): void {
+  cli.program
+    .command('console')
+    .description('print a link that signs you in to the web console, once')
+    .action(async () => {
+      const link = await cli.client().api.call<ConsoleLink>('POST', '/console/links');
+      cli.note('Open the console. This link works once, within 15 minutes:\n');
+      await printLink(cli, link);
+    });
+}
