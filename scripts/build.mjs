@@ -39,7 +39,7 @@ await Promise.all([
     ...browser,
     format: 'esm',
     minify: true,
-    loader: { '.woff2': 'file' },
+    loader: { '.woff2': 'file', '.svg': 'file' },
     assetNames: '[name]',
     outdir: 'dist/web',
     tsconfig: 'daemon/web/tsconfig.json',

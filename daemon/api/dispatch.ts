@@ -33,8 +33,9 @@ export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): 
   const handler = async (request: FastifyRequest, reply: FastifyReply) => {
     if (!route.handle)
       throw new ConiferError('malformed-request', 'This route is a WebSocket. Send an upgrade.');
+    if (route.before) await route.before(daemon, request);
     const call = prepare(daemon, route, request, reply);
-    if (isWork(route)) reply.raw.once('close', call.session?.work() ?? (() => {}));
+    if (call.session && isWork(route)) reply.raw.once('close', call.session.work());
     const result = await route.handle(call);
     if (reply.sent || result === reply) return reply;
     if (route.produces && !reply.hasHeader('content-type')) void reply.type(route.produces);
@@ -63,9 +64,14 @@ export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): 
   });
 }
 
-/** Work renews a Computer's idle time-out; reading and watching don't. */
+/** A look at state, which changes nothing and moves no file. */
+function isGlance(route: Route): boolean {
+  return route.method === 'GET' && Boolean(route.returns || route.polled);
+}
+
+/** Work renews a Computer's idle time-out; glances and event feeds don't. */
 function isWork(route: Route): boolean {
-  return route.scope === 'session' && (route.method !== 'GET' || /\/(files|artifacts)/.test(route.path));
+  return !isGlance(route) && !(route.method === 'GET' && route.produces === 'text/event-stream');
 }
 
 function prepare(daemon: Daemon, route: Route, request: FastifyRequest, reply: FastifyReply): ScopedCall {
@@ -109,8 +115,7 @@ function parse(schema: z.ZodType | undefined, value: unknown, part: string): unk
 }
 
 function audit(daemon: Daemon, route: Route, request: FastifyRequest, status: number): void {
-  // The console polls these, and they tell only what exists.
-  if (route.method === 'GET' && status < 400 && /^\/(status|metrics|computers)$/.test(route.path)) return;
+  if (status < 400 && isGlance(route)) return;
   const { computer, session } = request.params as Record<string, string | undefined>;
   daemon.audit({
     action: `${route.method} ${route.path}`,

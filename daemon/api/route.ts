@@ -57,6 +57,10 @@ interface Definition<
   status?: number;
   /** Also served while the Computer is stopped or paused. */
   anyState?: boolean;
+  /** Read over and over by monitors, and so left out of the audit log, like every GET of JSON. */
+  polled?: boolean;
+  /** Runs after the token check, before the path's session is looked up. */
+  before?(daemon: Daemon, request: FastifyRequest): Promise<void>;
   handle?(
     call: Call<Path, Query, Body> & Scope,
   ): Reply extends z.ZodType

@@ -25,6 +25,7 @@ export const statusRoutes = [
     path: '/metrics',
     needs: 'pk',
     summary: 'The same load, for Prometheus',
+    polled: true,
     produces: 'text/plain; version=0.0.4',
     handle: async ({ daemon }) => formatMetrics(await daemon.load.read()),
   }),

@@ -16,6 +16,7 @@ import { assertRoomFor } from './room.ts';
 import type { Services } from './services.ts';
 import type { Session } from './session.ts';
 import { Sessions } from './sessions.ts';
+import { SignIns } from './sign-in.ts';
 import { Workstation } from './workstation.ts';
 
 /** One Computer and its life cycle. Changes of state run one after another, and repeating one is harmless. */
@@ -25,6 +26,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   readonly layout: Layout;
   readonly log: Logger;
   readonly sessions = new Sessions(this);
+  readonly signIns = new SignIns(this.sessions);
   readonly artifacts: Artifacts;
   readonly skills: SkillLibrary;
   readonly seat: Seat;

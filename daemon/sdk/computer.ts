@@ -3,6 +3,7 @@ import type { CreatedSession, CreateSession, SessionInfo } from '../contract/ses
 import { Artifacts } from './artifacts.ts';
 import { type CallOptions, type Endpoint, segments } from './endpoint.ts';
 import { SessionHandle } from './session.ts';
+import { SignIns } from './sign-ins.ts';
 import { Skills } from './skills.ts';
 
 /** One Computer: its life cycle, and what its sessions share. */
@@ -10,6 +11,7 @@ export class ComputerHandle {
   /** The routes below `/computers/{c}`. */
   readonly api: Endpoint;
   readonly sessions: Sessions;
+  readonly signIns: SignIns;
   readonly artifacts: Artifacts;
   readonly skills: Skills;
 
@@ -19,6 +21,7 @@ export class ComputerHandle {
   ) {
     this.api = daemon.below(segments`/computers/${name}`);
     this.sessions = new Sessions(this.api);
+    this.signIns = new SignIns(this.api);
     this.artifacts = new Artifacts(this.api);
     this.skills = new Skills(this.api);
   }

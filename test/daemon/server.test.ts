@@ -95,12 +95,12 @@ test('pages may call only from allowed origins', async () => {
 
 test('keys are stored as hashes, outlast a restart, and end when revoked', async () => {
   const { id, token } = await daemon.conifer.keys.create({ name: 'backend' });
-  await daemon.request('GET', '/keys', { token });
+  await daemon.request('POST', '/keys', { token });
   expect(await daemon.stop()).toBe(0);
   const files = readdirSync(daemon.home, { withFileTypes: true }).filter((entry) => entry.isFile());
   expect(files.filter(({ name }) => readFileSync(join(daemon.home, name)).includes(token))).toEqual([]);
   expect(readFileSync(join(daemon.home, 'audit.log'), 'utf8')).toContain(
-    `"action":"GET /keys","token":"${id}"`,
+    `"action":"POST /keys","token":"${id}"`,
   );
   expect(daemon.log).not.toContain(token);
 
