@@ -1,3 +1,33 @@
+import { Option } from 'commander';
+import type { OfflineResults } from '../contract/doctor.ts';
 import type { Cli } from './cli.ts';
+import { CONFIG_OPTION, runOffline } from './offline.ts';
 
-export function addDoctorCommands(_cli: Cli): void {}
+function describe({ runtime, ok, findings }: OfflineResults['doctor']): string {
+  const width = Math.max(...findings.map(({ check }) => check.length));
+  const indent = `\n${' '.repeat(width + 8)}`;
+  const lines = findings.map(({ check, status, detail, remedy }) => {
+    const text = [...detail.split('\n'), ...(remedy ? [`→ ${remedy}`] : [])].join(indent);
+    return `${status.padEnd(4)}  ${check.padEnd(width)}  ${text}`;
+  });
+  const verdict = ok ? 'Computers can start' : 'No Computer can start yet';
+  return `${lines.join('\n')}\n\n${verdict} on the ${runtime} runtime.`;
+}
+
+export function addDoctorCommands(cli: Cli): void {
+  cli.program
+    .command('doctor')
+    .description('check that this host can run Computers, and say how to mend it; needs no daemon')
+    .option(...CONFIG_OPTION)
+    .addOption(
+      new Option('--runtime <name>', "the runtime to check (default: the config's)").choices([
+        'bubblewrap',
+        'docker',
+      ]),
+    )
+    .action(async (flags: { config?: string; runtime?: 'bubblewrap' | 'docker' }) => {
+      const report = await cli.progress('Checking', runOffline(cli, 'doctor', flags));
+      cli.print(report, describe(report));
+      if (!report.ok) process.exitCode = 1;
+    });
+}

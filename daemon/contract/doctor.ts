@@ -6,3 +6,16 @@ export interface Finding {
   detail: string;
   remedy?: string;
 }
+
+/** Work that needs no daemon, but more than a client may load. The CLI gives it to `dist/offline.js`. */
+export type OfflineJob = { home: string; config?: string } & (
+  | { job: 'doctor'; runtime?: 'bubblewrap' | 'docker' }
+  | { job: 'image'; base?: string; fresh?: boolean }
+);
+
+export interface OfflineResults {
+  doctor: { runtime: string; ok: boolean; findings: Finding[] };
+  image: { image: string };
+}
+
+export type OfflineAnswer<T> = { result: T } | { error: string };

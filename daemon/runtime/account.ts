@@ -5,6 +5,9 @@ const UNASSIGNED_ID = 65_520;
 
 export const SANDBOX_HOME = '/home/conifer';
 
+/** What every program in a sandbox starts with, beside a `PATH`. */
+export const SANDBOX_ENV = { HOME: SANDBOX_HOME, USER: 'conifer', LANG: 'C.UTF-8' };
+
 export function daemonIsRoot(): boolean {
   return process.geteuid?.() === 0;
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { Logger } from 'pino';
 import type { NetworkConfig } from '../contract/config/runtime.ts';
 
 /** Link-local holds most clouds' metadata services; the two single addresses are Azure's and Alibaba's. */
@@ -19,6 +20,8 @@ const PRIVATE = [
   '198.18.0.0/15',
 ];
 
+const RECHECK_MS = 5000;
+
 /** How a Computer's network is joined to the host's. */
 export interface Uplink {
   /** The ranges that the link itself uses, where the host and other Computers may be. */
@@ -29,7 +32,7 @@ export interface Uplink {
 }
 
 /** Every IPv4 address of the host. `os.networkInterfaces` would omit those of links with no carrier. */
-export function hostAddresses(): string[] {
+function hostAddresses(): string[] {
   const routes = readFileSync('/proc/net/fib_trie', 'utf8').split('|-- ');
   const local = routes.flatMap((leaf) => {
     const length = /\/(\d+) host LOCAL/.exec(leaf)?.[1];
@@ -39,7 +42,7 @@ export function hostAddresses(): string[] {
 }
 
 /** The nftables script for a Computer's namespace. It replaces an earlier one in a single step. */
-export function firewallRules({ access, host_ports }: NetworkConfig, uplink: Uplink): string {
+function firewallRules({ access, host_ports }: NetworkConfig, uplink: Uplink): string {
   const closed = [...NEVER, ...uplink.subnets, ...hostAddresses(), ...(access === 'public' ? PRIVATE : [])];
   const waysOut = [
     ...uplink.resolvers.map((address) => `ip daddr ${address} meta l4proto { tcp, udp } th dport 53 accept`),
@@ -67,4 +70,35 @@ table inet conifer {
   }
 }
 `;
+}
+
+/**
+ * Sets the rules, and sets them again whenever the host's addresses change, of which Node gives no notice.
+ * Resolves, once they stand, with the way to stop watching.
+ */
+export async function keepFirewall(
+  config: NetworkConfig,
+  uplink: Uplink,
+  apply: (rules: string) => Promise<unknown>,
+  log: Logger,
+): Promise<() => Promise<void>> {
+  let applied = firewallRules(config, uplink);
+  await apply(applied);
+  let updating: Promise<void> | undefined;
+  const update = async () => {
+    const rules = firewallRules(config, uplink);
+    if (rules !== applied) await apply(rules);
+    applied = rules;
+  };
+  const timer = setInterval(() => {
+    updating ??= update()
+      .catch((err) => log.error({ err }, "the network rules don't cover the host's new address yet"))
+      .finally(() => {
+        updating = undefined;
+      });
+  }, RECHECK_MS);
+  return async () => {
+    clearInterval(timer);
+    await updating;
+  };
 }

@@ -1,7 +1,8 @@
 import { BubblewrapRuntime } from './bubblewrap/runtime.ts';
+import { DockerRuntime } from './docker/runtime.ts';
 import type { Runtime, RuntimeOptions } from './runtime.ts';
 
 /** The runtime that the config names. */
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
-  return new BubblewrapRuntime(options);
+  return options.config.runtime === 'docker' ? new DockerRuntime(options) : new BubblewrapRuntime(options);
 }

@@ -45,6 +45,8 @@ export interface MachineSpec {
   /** What the desktop's programs see. */
   mounts: Mount[];
   network: NetworkConfig;
+  /** Hears of a fault that the machine goes on to mend by itself. */
+  onFault?(fault: Error): void;
 }
 
 /** One running Computer: a network, a desktop sandbox, and a sandbox for each shell. */
@@ -72,11 +74,16 @@ export interface ProgramSpec {
   debuggingPipe?: boolean;
 }
 
+export interface Exit {
+  code: number | null;
+  stderr: string;
+}
+
 export interface Program {
   readonly input: Writable;
   readonly output: Readable;
   /** Resolves once the program and all its children are gone, with the end of what it wrote to stderr. */
-  readonly exited: Promise<{ code: number | null; stderr: string }>;
+  readonly exited: Promise<Exit>;
   /** Kills the program with its children, and waits for `exited`. */
   kill(): Promise<void>;
 }

@@ -2,8 +2,8 @@ import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { accountFiles, SANDBOX_HOME } from '../account.ts';
-import { SYSTEM_PATH } from '../host-process.ts';
 import type { MachineSpec, Mount, Owner } from '../runtime.ts';
+import { SYSTEM_PATH } from './host-process.ts';
 import { UPLINK } from './network.ts';
 
 /** Where the holder has the Computer's directory, whose real path the sandboxes' user may be unable to walk. */
@@ -107,9 +107,10 @@ export class Filesystem {
   }
 
   holder(): string[] {
-    const home = realpathSync(this.home);
+    const home = existsSync(this.home) ? realpathSync(this.home) : '';
     return [
       ...this.system,
+      // Sandboxes see all of /usr, where some keep their services' state.
       ...(inUsr(home) ? ['--tmpfs', home] : []),
       ...readOnly(this.etc, '/etc'),
       ...this.hostEtc.flatMap((path) => readOnly(path)),
@@ -123,19 +124,22 @@ export class Filesystem {
   }
 
   desktop(): string[] {
-    return this.sandbox(this.desktopExtras, this.spec.mounts);
+    return this.sandbox(this.desktopExtras, this.spec.mounts, []);
   }
 
-  shell(mounts: Mount[]): string[] {
-    return this.sandbox(this.needsNode ? readOnly(NODE) : [], mounts);
+  /** `scratchBytes` caps each directory that lives in memory. */
+  shell(mounts: Mount[], scratchBytes?: number): string[] {
+    const size = scratchBytes ? ['--size', `${scratchBytes}`] : [];
+    return this.sandbox(this.needsNode ? readOnly(NODE) : [], mounts, size);
   }
 
-  private sandbox(extras: string[], mounts: Mount[]): string[] {
+  private sandbox(extras: string[], mounts: Mount[], size: string[]): string[] {
     return [
       ...this.system,
       ...readOnly('/etc'),
       ...readOnly('/sys/devices/system/cpu'),
-      ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--tmpfs', SANDBOX_HOME],
+      ...['--proc', '/proc', '--dev', '/dev'],
+      ...['/dev/shm', '/tmp', SANDBOX_HOME].flatMap((path) => [...size, '--tmpfs', path]),
       ...['--symlink', '../tmp', '/var/tmp'],
       ...extras,
       ...mounts.flatMap(({ source, target, readOnly }) => [
@@ -143,7 +147,7 @@ export class Filesystem {
         join(COMPUTER, relative(this.spec.dir, source)),
         target,
       ]),
-      ...['--remount-ro', '/'],
+      ...['--remount-ro', '/dev', '--remount-ro', '/'],
     ];
   }
 }

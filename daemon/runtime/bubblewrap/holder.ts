@@ -1,8 +1,9 @@
 import type { Readable } from 'node:stream';
 import { daemonIsRoot } from '../account.ts';
-import { type Exit, type HostProcess, startOnHost, untilReady } from '../host-process.ts';
+import { untilReady } from '../output.ts';
 import { treeOf } from '../process-tree.ts';
-import type { Owner } from '../runtime.ts';
+import type { Exit, Owner } from '../runtime.ts';
+import { type HostProcess, startOnHost } from './host-process.ts';
 
 /** The words that make the rest of a command run as the sandboxes' user. */
 export function asOwner({ uid, gid }: Owner): string[] {

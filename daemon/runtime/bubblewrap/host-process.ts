@@ -1,11 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { Readable } from 'node:stream';
+import { keepTail } from '../output.ts';
+import type { Exit } from '../runtime.ts';
 
 export const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
-export interface Exit {
-  code: number | null;
-  stderr: string;
+export type Stdio = ('pipe' | 'ignore' | number)[];
+
+/** Where a program stands from its first instruction on, so that no child of it can slip out. */
+export interface Placement {
+  cgroup?: string;
+  oomScore?: number;
 }
 
 export interface HostProcess {
@@ -22,9 +26,14 @@ const closeStrays = (kept: number) =>
  * Starts a program of the host with the given descriptors and no others, none of the daemon's environment,
  * and a session of its own, so that a Ctrl-C meant for the daemon doesn't cut its shutdown short.
  */
-export function startOnHost(argv: string[], stdio: ('pipe' | 'ignore' | number)[]): HostProcess {
-  const script = `${closeStrays(stdio.length)}; exec "$@"`;
-  const child = spawn('/bin/bash', ['--norc', '-c', script, 'conifer', ...argv], {
+export function startOnHost(argv: string[], stdio: Stdio, { cgroup, oomScore }: Placement = {}): HostProcess {
+  const script = [
+    closeStrays(stdio.length),
+    ...(cgroup ? ['echo $$ >"$0/cgroup.procs" || exit'] : []),
+    ...(oomScore ? [`echo ${oomScore} 2>&- >/proc/self/oom_score_adj`] : []),
+    'exec "$@"',
+  ];
+  const child = spawn('/bin/bash', ['--norc', '-c', script.join('\n'), cgroup ?? 'conifer', ...argv], {
     stdio,
     cwd: '/',
     env: { PATH: SYSTEM_PATH },
@@ -48,27 +57,4 @@ export async function runOnHost(argv: string[], input = ''): Promise<string> {
   const { code, stderr } = await exited;
   if (code !== 0) throw new Error(stderr || `${argv[0]} ended with status ${code}`);
   return stdout();
-}
-
-/** Drains a stream, and gives a way to read the last few kilobytes of it. */
-export function keepTail(stream: Readable | null | undefined): () => string {
-  let tail = '';
-  stream?.setEncoding('utf8').on('data', (text: string) => {
-    tail = (tail + text).slice(-4096);
-  });
-  return () => tail.trim();
-}
-
-/** Waits for a program's first output, its sign of readiness. Throws what it said if it ends instead. */
-export function untilReady(sign: Readable, exited: Promise<Exit>, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener('abort', abort, { once: true });
-    sign.once('data', () => {
-      signal?.removeEventListener('abort', abort);
-      resolve();
-    });
-    void exited.then(({ code, stderr }) => reject(new Error(stderr || `it ended with status ${code}`)));
-  });
 }

@@ -1,0 +1,29 @@
+import { join, resolve } from 'node:path';
+import type { OfflineAnswer, OfflineJob, OfflineResults } from '../contract/doctor.ts';
+import { defaultHome } from '../contract/home.ts';
+import type { Cli } from './cli.ts';
+
+export const CONFIG_OPTION = [
+  '--config <file>',
+  'the config (default: conifer.yaml in the home, if it is there)',
+] as const;
+
+/** Runs a job that needs no daemon, in a process of its own. Its progress goes to stderr. */
+export async function runOffline<Name extends OfflineJob['job']>(
+  cli: Cli,
+  name: Name,
+  options: Omit<Extract<OfflineJob, { job: Name }>, 'job' | 'home'>,
+): Promise<OfflineResults[Name]> {
+  const { fork } = await import('node:child_process');
+  const job = { ...options, job: name, home: resolve(cli.options.home ?? defaultHome()) };
+  const child = fork(join(__dirname, 'offline.js'), [JSON.stringify(job)]);
+  return new Promise((done, fail) => {
+    child.once('message', (answer: OfflineAnswer<OfflineResults[Name]>) =>
+      'error' in answer ? fail(new Error(answer.error)) : done(answer.result),
+    );
+    child.once('error', fail);
+    child.once('close', () =>
+      fail(new Error('The installation is broken, as shown above. Install Conifer again.')),
+    );
+  });
+}

@@ -1,0 +1,56 @@
+// The process behind `conifer doctor` and `conifer image build`. It answers its parent with one message.
+import { randomUUID } from 'node:crypto';
+import { pino } from 'pino';
+import { Config } from './contract/config/index.ts';
+import type { Finding, OfflineAnswer, OfflineJob, OfflineResults } from './contract/doctor.ts';
+import { messageOf } from './contract/errors.ts';
+import { connectEngine, explain } from './runtime/docker/engine.ts';
+import { buildImage } from './runtime/docker/image.ts';
+import { createRuntime } from './runtime/index.ts';
+import { loadConfig } from './store/config-file.ts';
+
+type Job<Name> = Extract<OfflineJob, { job: Name }>;
+
+async function doctor({
+  home,
+  config: file,
+  runtime: chosen,
+}: Job<'doctor'>): Promise<OfflineResults['doctor']> {
+  const findings: Finding[] = [];
+  let config = Config.parse({});
+  try {
+    config = loadConfig(home, file);
+  } catch (error) {
+    const remedy = 'Correct it. The checks below use the defaults.';
+    findings.push({ check: 'config', status: 'fail', detail: messageOf(error), remedy });
+  }
+  const runtime = await createRuntime({
+    home,
+    installationId: `doctor-${randomUUID()}`,
+    config: { ...config, runtime: chosen ?? config.runtime },
+    log: pino({ enabled: false }),
+  });
+  findings.push(...(await runtime.check()));
+  return { runtime: runtime.name, ok: findings.every(({ status }) => status !== 'fail'), findings };
+}
+
+async function image({ home, config: file, base, fresh }: Job<'image'>): Promise<OfflineResults['image']> {
+  const { docker } = loadConfig(home, file);
+  const engine = await connectEngine(docker.socket);
+  const onProgress = (text: string) => process.stderr.write(text);
+  try {
+    return { image: await buildImage(engine, { base: base ?? docker.base_image, fresh, onProgress }) };
+  } catch (error) {
+    throw explain(error, engine.socket);
+  }
+}
+
+process.once('disconnect', () => process.exit(1));
+// As in the daemon: sandboxes must be able to read what is mounted.
+process.umask(0o022);
+const job: OfflineJob = JSON.parse(process.argv[2] ?? '');
+const answer: OfflineAnswer<object> = await (job.job === 'doctor' ? doctor(job) : image(job)).then(
+  (result) => ({ result }),
+  (error) => ({ error: messageOf(error) }),
+);
+process.send?.(answer, () => process.exit());

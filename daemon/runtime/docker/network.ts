@@ -1,0 +1,31 @@
+import { isIPv4 } from 'node:net';
+import { text } from 'node:stream/consumers';
+import type { ContainerCreateOptions } from 'dockerode';
+import type { Uplink } from '../firewall.ts';
+import { demultiplex, remove, startAttached } from './container.ts';
+import type { Engine } from './engine.ts';
+
+/** Reads how the engine linked a container from its `/proc/net/route` and `/etc/resolv.conf`. */
+export function uplinkOf(report: string): Uplink {
+  const bytes = (littleEndian: string) => Buffer.from(littleEndian, 'hex').reverse();
+  const routes = report.matchAll(/^\S+\t(\w{8})\t0{8}\t(?:\S+\t){4}(?!0{8})(\w{8})\t/gm);
+  const subnets = [...routes].map(
+    ([, address = '', mask = '']) => `${bytes(address).join('.')}/${Math.clz32(~bytes(mask).readUInt32BE())}`,
+  );
+  const resolvers = [...report.matchAll(/^nameserver\s+(\S+)/gm)].map(([, address = '']) => address);
+  return { subnets, resolvers: resolvers.filter(isIPv4) };
+}
+
+/** Runs the container that sets the rules, to its end. */
+export async function applyRules(engine: Engine, firewall: ContainerCreateOptions): Promise<void> {
+  const { container, stream } = await startAttached(engine, firewall);
+  try {
+    const { output, stderr } = demultiplex(engine, stream);
+    await text(output);
+    const { StatusCode }: { StatusCode: number } = await container.wait();
+    if (StatusCode !== 0) throw new Error(`The network rules were refused: ${stderr()}`);
+  } finally {
+    stream.destroy();
+    await remove(container);
+  }
+}
