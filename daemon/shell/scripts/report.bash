@@ -3,7 +3,6 @@
 # shellcheck shell=bash
 
 export -n __conifer_key
-readonly __conifer_key
 
 # A place in the terminal's output.
 __conifer_mark() {
