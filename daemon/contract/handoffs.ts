@@ -11,25 +11,27 @@ export interface Sighting {
     row: Part[];
     row_depth?: number;
     column?: string;
-    near?: string;
+    near: string[];
     within: string[];
   };
   /** It is one of a list of like elements. */
   repeated: boolean;
+  /** Its name is its row's data: like elements in other rows have other names. */
+  varies: boolean;
   origin: string;
 }
 
-/** A text, and the tag and class of what holds it. */
+/** A text, and where it is in the element or its row. */
 export interface Part {
   text: string;
   in: string;
 }
 
 /** What was entered. A secret has a number in place of its value; equal numbers are equal values. */
-export type Entry = { value: string } | { secret: number };
+export type Entry = { value: string } | { secret: number; name?: string };
 
 export type Deed =
-  | { type: 'navigate'; url: string; by: 'address' | 'page' | 'history' }
+  | { type: 'navigate'; url: string; by: 'address' | 'page' | 'back'; new_tab?: boolean }
   | { type: 'click'; element: Sighting; button?: 'middle' | 'right'; count?: number; changed?: boolean }
   | { type: 'hover'; element: Sighting }
   | ({ type: 'fill'; element: Sighting; shown_in?: Sighting[] } & Entry)

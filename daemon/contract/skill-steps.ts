@@ -23,7 +23,6 @@ export const Hints = z.strictObject({
   href: text.optional(),
   near: text.optional(),
   within: text.optional(),
-  text_in: text.optional().describe('The tag and class of the part that holds `text` or `row`.'),
   row_depth: z.int().min(0).optional().describe('How many levels above the element its row is.'),
   only: z.boolean().optional().describe('It was the only element of its role.'),
 });
@@ -37,6 +36,7 @@ export const Target = z
     label: text.optional().describe("A field's label, tied to it or only beside it."),
     text: texts.optional().describe('The whole text of some part of it.'),
     row: texts.optional().describe('The whole text of some part of its row, list item or card.'),
+    text_in: texts.optional().describe('Where in the element or its row that text is, as recorded.'),
     column: text.optional().describe("Its column's header, or the column's number."),
     near: text.optional().describe('The text just before it.'),
     within: text.optional().describe('The title of a section, dialog or form round it.'),
@@ -52,7 +52,7 @@ export const Target = z
     hints: Hints.optional(),
   })
   .refine(
-    (target) => Object.keys(target).some((key) => !['any', 'position', 'frame', 'shadow'].includes(key)),
+    (target) => Object.keys(target).some((key) => !['any', 'position', 'frame', 'shadow', 'text_in'].includes(key)),
     'Say which element: give a role, name, label, text, row or css.',
   );
 export type Target = z.output<typeof Target>;

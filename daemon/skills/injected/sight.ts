@@ -1,0 +1,190 @@
+// Describes an element with the fewest signals that tell it from all others on the page.
+import type { Part, Sighting } from '../../contract/handoffs.ts';
+import type { Hints, Target } from '../../contract/skill-steps.ts';
+import { isTextField } from '../../page/injected/fields.ts';
+import { collapse, labelOf, nameOf, textOf } from '../../page/injected/names.ts';
+import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
+import { isShown } from '../../page/injected/search.ts';
+import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
+import type { Purpose } from '../shapes.ts';
+import { agreeing, hasWords, labelsFor, locate } from './locate.ts';
+import { hostNames, hostsOf, MARKS, marksOf } from './marks.ts';
+import { isSensitive } from './sensitive.ts';
+import {
+  columnsOf,
+  hasTwin,
+  isField,
+  isListed,
+  LONGEST_TEXT,
+  partsOf,
+  placeOf,
+  rowOf,
+  textsBeside,
+  titlesAbove,
+  twinsOf,
+} from './surroundings.ts';
+
+const hasLetters = ({ text }: Part) => /\p{L}/u.test(text);
+
+function partsIn(root: Element, except?: Element): Part[] {
+  return partsOf(root, except).map(({ text, holder }) => ({ text, in: placeOf(holder, root) }));
+}
+
+export function sight(element: Element, purpose: Purpose): Sighting {
+  const row = rowOf(element);
+  const around: Sighting['around'] = {
+    own: purpose === 'read' || isField(element) ? [] : partsIn(element),
+    row: row ? partsIn(row, element) : [],
+    row_depth: row && lineageOf(element).indexOf(row),
+    column: columnsOf(element)[0],
+    near: textsBeside(element),
+    within: titlesAbove(element),
+  };
+  const name = nameOf(element);
+  const twins = row ? [...twinsOf(element, row)].slice(0, 20) : [];
+  return {
+    target: new Narrowing(element, purpose).describe(around, row),
+    around,
+    repeated: lineageOf(element).slice(0, 4).some((outer) => hasTwin(element, outer)),
+    varies: ariaRole(element) !== 'button' && twins.length > 0 && twins.every(({ twin }) => nameOf(twin) !== name),
+    origin,
+  };
+}
+
+class Narrowing {
+  private target: Target;
+  private readonly marks: Hints;
+  private rivals: Element[];
+
+  constructor(
+    private readonly element: Element,
+    private readonly purpose: Purpose,
+  ) {
+    const role = purpose === 'read' ? ariaRole(element) : roleOf(element);
+    const hosts = hostsOf(element).map(({ localName }) => localName);
+    this.marks = marksOf(element);
+    this.target = { role: role && role !== 'scrollable' ? role : undefined, shadow: hosts.length ? hosts : undefined };
+    this.rivals = [];
+  }
+
+  describe(around: Sighting['around'], row: Element | undefined): Target {
+    const { element, purpose } = this;
+    if (element === document.body || element === document.documentElement) return { css: 'body' };
+    const inCell = row && around.column && (purpose === 'read' || !this.words(around).length);
+    if (inCell && (purpose === 'read' || isField(element))) this.adopt([{ column: around.column }]);
+    else this.adopt(this.words(around));
+
+    // "Remove" means its row's, also while the list has no other row.
+    const leads = row && partsOf(row)[0]?.text === around.own[0]?.text;
+    const belongs = row && isListed(row) && !leads && this.target.label === undefined;
+    const rows = around.row.toSorted((a, b) => Number(hasLetters(b)) - Number(hasLetters(a))).slice(0, 8);
+    const text_in = (part: Part) => [...(this.target.text_in ?? []), part.in];
+    const byRow = rows.map((part) => ({ row: [part.text], text_in: text_in(part) }));
+    if (belongs) this.adopt(byRow);
+    else this.narrow(byRow);
+
+    if (hasWords(this.target) || !this.ownMarks().length) this.tellApart(around);
+    return { ...this.target, hints: this.hints(around) };
+  }
+
+  private tellApart(around: Sighting['around']): void {
+    const hosts = hostsOf(this.element).map(hostNames);
+    this.narrow(around.within.map((within) => ({ within })));
+    this.narrow([{ column: around.column }]);
+    this.narrow([0, 1, -1].map((rank) => ({ shadow: hosts.map((names) => names.at(rank) ?? names[0] ?? '') })));
+    this.narrow(around.near.map((near) => ({ near })));
+    const attributes = ['data-testid', 'name', 'href', 'id'].flatMap((name) => {
+      const value = this.element.getAttribute(name);
+      return value && !/[\d?]/.test(value) ? [{ css: `[${name}=${JSON.stringify(value)}]` }] : [];
+    });
+    this.narrow(attributes);
+    if (!this.rivals.length) return;
+    const all = this.matches(this.target);
+    this.target.position = `${all.indexOf(this.element) + 1} of ${all.length}`;
+  }
+
+  /** The ways to say what the element itself says, best first. */
+  private words(around: Sighting['around']): Target[] {
+    const { element } = this;
+    if (isField(element) || this.purpose === 'read') {
+      const placeholder = element.getAttribute('placeholder');
+      const labels = labelsFor(element).filter((label) => label.length <= LONGEST_TEXT);
+      if (placeholder && !labelOf(element)) labels.unshift(placeholder);
+      return labels.map((label) => ({ label: label.replace(/(?<=.)[\s:*]+$/, '') }));
+    }
+    const name = nameOf(element);
+    const byName = name && name.length <= LONGEST_TEXT ? [{ name }] : [];
+    const pieces = new Set(around.own.map(({ text }) => text));
+    if (labelOf(element) || pieces.size <= 1) return byName;
+    // A click on a panel's background is not about any of the texts in it.
+    const inert = !CONTROLS.has(ariaRole(element)) && roleOf(element) !== 'clickable';
+    if (inert && pieces.size > 4) return [];
+    // "Issues 12" and a card's several lines change with the data, so one lasting part is better.
+    const composite = !pieces.has(name) || around.own.some((part) => !hasLetters(part));
+    const lasting = around.own.filter((part) => hasLetters(part) && part.text !== name).slice(0, 4);
+    return [...(composite ? lasting : []).map((part) => ({ text: [part.text], text_in: [part.in] })), ...byName];
+  }
+
+  /** Takes the first of these signals that leaves the fewest look-alikes. */
+  private adopt(options: Target[]): void {
+    const best = this.best(options);
+    if (best) this.target = best.target;
+    this.rivals = best?.rivals ?? this.matches(this.target).filter((other) => other !== this.element);
+  }
+
+  /** The same, but only if it is needed. */
+  private narrow(options: Target[]): void {
+    const best = this.rivals.length ? this.best(options) : undefined;
+    if (!best || best.rivals.length >= this.rivals.length) return;
+    this.target = best.target;
+    this.rivals = best.rivals;
+  }
+
+  private best(options: Target[]) {
+    let best: { target: Target; rivals: Element[] } | undefined;
+    for (const option of options) {
+      const target = { ...this.target, ...option };
+      const all = this.matches(target);
+      if (!all.includes(this.element) || (best && best.rivals.length < all.length)) continue;
+      best = { target, rivals: all.filter((other) => other !== this.element) };
+      if (!best.rivals.length) break;
+    }
+    return best;
+  }
+
+  private matches(target: Target): Element[] {
+    const { tag, class: classes } = this.marks;
+    const shown = (element: Element) => element === this.element || isShown(element);
+    return locate({ ...target, hints: { tag, class: classes } }, this.purpose, { shown, all: true }).elements;
+  }
+
+  /** The marks that no look-alike shares. */
+  private ownMarks() {
+    const shared = new Set(this.rivals.slice(0, 200).flatMap((rival) => agreeing(rival, this.marks)));
+    return MARKS.filter((key) => this.marks[key] !== undefined && !shared.has(key));
+  }
+
+  private hints(around: Sighting['around']): Hints {
+    const hints: Hints = { ...this.marks, within: this.target.within ? undefined : around.within[0] };
+    if (this.target.row) hints.row_depth = around.row_depth;
+    if (hasWords(this.target)) return hints;
+    const own = this.ownMarks();
+    for (const key of MARKS) if (!own.includes(key)) hints[key] = undefined;
+    return { ...hints, only: !this.rivals.length || undefined };
+  }
+}
+
+/** The elements, other than `field`, whose whole text is this: where an entered value may have been read. */
+export function showing(value: string, field: Element): Sighting[] {
+  const wanted = collapse(value);
+  if (!wanted) return [];
+  const shows = (element: Element) => {
+    if (isTextField(element)) return collapse(element.value) === wanted && !isSensitive(element);
+    if (element.childElementCount || element.textContent.length > value.length + 200) return false;
+    return collapse(element.textContent) === wanted && textOf(element) === wanted;
+  };
+  return elementsIn()
+    .filter((element) => shows(element) && !lineageOf(element).includes(field) && isShown(element))
+    .slice(0, 3)
+    .map((element) => sight(element, 'read'));
+}

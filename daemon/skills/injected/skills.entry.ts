@@ -1,0 +1,61 @@
+import { isTextField } from '../../page/injected/fields.ts';
+import { collapse, proseOf, textOf } from '../../page/injected/names.ts';
+import { elementOf, lookUp, refOf } from '../../page/injected/refs.ts';
+import { isVisible, lineageOf } from '../../page/injected/tree.ts';
+import type { SkillScript } from '../shapes.ts';
+import { hasWords, locate } from './locate.ts';
+import * as marks from './marks.ts';
+import { isSensitive } from './sensitive.ts';
+import { showing, sight } from './sight.ts';
+
+export { arm, nextChange, reacted } from './reaction.ts';
+export { watch } from './watch.ts';
+
+const CHOSEN =
+  '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], .active, .selected';
+
+function content(element: Element): string {
+  if (isSensitive(element)) return '';
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  return isTextField(element) ? element.value : proseOf(element);
+}
+
+export const describe: SkillScript['describe'] = (ref, purpose, entering) => {
+  const element = elementOf(ref);
+  const sensitive = isSensitive(element, entering);
+  return { element: sight(element, purpose), sensitive, shown_in: sensitive ? [] : showing(entering, element) };
+};
+
+export const frameNames: SkillScript['frameNames'] = (ref) => marks.frameNames(elementOf(ref));
+
+export const search: SkillScript['search'] = (target, purpose) => {
+  if (target.css && !CSS.supports(`selector(:is(${target.css}))`)) return 'bad-selector';
+  // A file input is usually hidden behind a button of the page's own.
+  const options = target.hints?.type === 'file' ? { shown: (element: Element) => element.matches('[type=file]') } : {};
+  const { elements, loose } = locate(target, purpose, options);
+  const [element] = elements;
+  if (!element || elements.length > 1) return { count: elements.length };
+  const chosen = lineageOf(element).slice(0, 2).some((each) => each.matches(CHOSEN));
+  return { count: 1, match: { ref: refOf(element), loose, chosen, text: purpose === 'read' ? content(element) : '' } };
+};
+
+export const opener: SkillScript['opener'] = (target) => {
+  const { elements } = hasWords(target) ? locate(target, 'act', { shown: () => true }) : { elements: [] };
+  const outer = elements.length === 1 && lineageOf(elements[0] as Element).slice(1, 5).find(isVisible);
+  return outer && outer !== document.body ? refOf(outer) : null;
+};
+
+export const contentOf: SkillScript['contentOf'] = (ref) => content(elementOf(ref));
+
+export const took: SkillScript['took'] = (ref, text) => {
+  const field = lookUp(ref);
+  // A page that moves on as soon as a field is complete has taken it. So has an editor that draws it elsewhere.
+  if (!field || !isVisible(field) || getComputedStyle(field).opacity === '0') return true;
+  const value = isTextField(field) ? field.value : textOf(field);
+  if (text === null) return value !== '';
+  const gist = (words: string) => words.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  return gist(value) === gist(text) || (value !== '' && Number(value) === Number(text));
+};
+
+export const shows: SkillScript['shows'] = (text) =>
+  document.body !== null && textOf(document.body).toLowerCase().includes(collapse(text).toLowerCase());

@@ -1,0 +1,225 @@
+// Tells the daemon what a person does in this document. Events that a page's script made up are ignored.
+import type { Deed, Sighting } from '../../contract/handoffs.ts';
+import { checkedOf, isEditor, isFileInput, isTextField } from '../../page/injected/fields.ts';
+import { collapse, textOf } from '../../page/injected/names.ts';
+import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
+import { elementAt, elementsIn, focusedElement, lineageOf, shadowOf } from '../../page/injected/tree.ts';
+import type { Report } from '../shapes.ts';
+import { atNextChange } from './reaction.ts';
+import { isSensitive, noteSensitive } from './sensitive.ts';
+import { showing, sight } from './sight.ts';
+import { hasTwin } from './surroundings.ts';
+
+const REACTION_MS = 500;
+const DRAG_PIXELS = 12;
+const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+)$/;
+/** With Control or Meta, these edit text or belong to the browser. */
+const OWN_SHORTCUTS = /^[acvxzylrtwnf0+=-]$|^(Tab|Delete|Backspace|Home|End|Arrow\w+|Page\w+)$/i;
+
+const takesText = (element: Element) => isTextField(element) || isEditor(element);
+const isChoice = (element: Element) => checkedOf(element, ariaRole(element)) !== undefined;
+
+/** What a click on `hit` was meant for. */
+function meant(hit: Element): Element {
+  const lineage = lineageOf(hit.closest('svg:not(:has(text))') ?? hit);
+  const [inner = hit] = lineage;
+  for (const element of lineage) {
+    if (element instanceof HTMLLabelElement && element.control) return element.control;
+    if (CONTROLS.has(ariaRole(element))) return element;
+    if (roleOf(element) !== 'clickable') continue;
+    // One handler may serve a whole toolbar, and then it matters which part was hit.
+    const whole = textOf(element) === textOf(inner) || (textOf(inner) && hasTwin(element, element));
+    const control = lineage.slice(0, 4).find((outer) => CONTROLS.has(ariaRole(outer)));
+    return whole ? element : (control ?? inner);
+  }
+  return inner;
+}
+
+interface Press {
+  element: Element;
+  sighting: Sighting;
+  event: PointerEvent;
+  id: string;
+  checked?: boolean;
+}
+
+class Watcher {
+  readonly ending = new AbortController();
+  private readonly prefix = Math.random().toString(36).slice(2);
+  private count = 0;
+  private readonly ids = new WeakMap<Element, string>();
+  private readonly examined = new WeakSet<Element>();
+  private typing?: { field: Element; element: Sighting };
+  private press?: Press;
+
+  constructor(private readonly report: (report: Report) => void) {
+    this.on('pointerover', this.pointerOver);
+    this.on('pointerdown', this.pointerDown);
+    this.on('pointerup', this.pointerUp);
+    this.on('drop', this.drop);
+    this.on('keydown', this.keyDown);
+    this.on('input', this.input);
+    this.on('copy', this.copy);
+    this.on('submit', this.submit);
+
+    // A "show password" button may be used before the first key or after the last.
+    const toggles = new MutationObserver((changes) => {
+      for (const { target, oldValue } of changes) {
+        if (oldValue === 'password') noteSensitive(target as Element);
+        this.tellIfSensitive(target as Element);
+      }
+    });
+    toggles.observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+    this.ending.signal.addEventListener('abort', () => toggles.disconnect());
+  }
+
+  private on<Type extends keyof WindowEventMap>(type: Type, handle: (event: WindowEventMap[Type]) => void) {
+    const listener = (event: WindowEventMap[Type]) => event.isTrusted && handle.call(this, event);
+    addEventListener(type, listener, { capture: true, passive: true, signal: this.ending.signal });
+  }
+
+  private idOf(element: Element): string {
+    const id = this.ids.get(element) ?? `${this.prefix}${++this.count}`;
+    this.ids.set(element, id);
+    return id;
+  }
+
+  private tell(deed: Deed, id?: string): void {
+    this.report({ kind: 'deed', deed, id });
+  }
+
+  private tellIfSensitive(field: Element): void {
+    if (!isTextField(field) || !isSensitive(field) || !field.value) return;
+    this.report({ kind: 'sensitive', id: this.idOf(field), value: field.value, field: field.name });
+  }
+
+  /** Also covers what was filled in before the hand-off, and fields in shadow trees. */
+  private tellSensitive(): void {
+    for (const element of elementsIn()) this.tellIfSensitive(element);
+  }
+
+  /** What is drawn in an element that seems empty may be in a closed shadow root that came after the load. */
+  private pointerOver({ clientX, clientY }: PointerEvent): void {
+    const hit = elementAt(clientX, clientY);
+    if (!hit || shadowOf(hit) || this.examined.has(hit)) return;
+    this.examined.add(hit);
+    if (hit.localName.includes('-') || (!hit.firstChild && hit.matches('div, span, section, p')))
+      this.report({ kind: 'unseen' });
+  }
+
+  private pointerDown(event: PointerEvent): void {
+    this.typing = undefined;
+    this.press = undefined;
+    this.tellSensitive();
+    const hit = elementAt(event.clientX, event.clientY);
+    const onScrollbar = hit === event.target && hit.clientWidth > 0 && event.offsetX > hit.clientWidth;
+    if (!hit || onScrollbar || event.button > 2) return;
+    const element = meant(hit);
+    if (element.matches('select, option') || isFileInput(element)) return;
+    // By the time the button comes up, the element may be gone.
+    const press: Press = { element, sighting: sight(element, 'act'), event, id: `${this.prefix}${++this.count}` };
+    if (isChoice(element)) press.checked = /radio/.test(ariaRole(element)) || !checkedOf(element, ariaRole(element));
+    this.press = press;
+    const stop = atNextChange(() => this.report({ kind: 'reaction', id: press.id }));
+    setTimeout(stop, REACTION_MS);
+  }
+
+  private pointerUp(event: PointerEvent): void {
+    const { press } = this;
+    this.press = undefined;
+    if (!press) return;
+    const { sighting: element, checked, event: down } = press;
+    const moved = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PIXELS;
+    if (moved && (takesText(press.element) || getSelection()?.toString())) return;
+    if (moved) this.tellDrag(press, event);
+    else if (checked !== undefined) this.tell({ type: 'check', element, checked });
+    else this.tell({ type: 'click', element, button: ([undefined, 'middle', 'right'] as const)[down.button] }, press.id);
+  }
+
+  private drop(event: DragEvent): void {
+    if (this.press) this.tellDrag(this.press, event);
+    this.press = undefined;
+  }
+
+  private tellDrag({ element, sighting }: Press, { clientX, clientY }: MouseEvent): void {
+    const under = document.elementsFromPoint(clientX, clientY).find((other) => !element.contains(other));
+    if (under) this.tell({ type: 'drag', element: sighting, to: sight(meant(under), 'act') });
+  }
+
+  private keyDown(event: KeyboardEvent): void {
+    const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
+    const focused = focusedElement();
+    if (!focused || event.isComposing || focused.localName === 'select') return;
+    if (key === 'Enter') this.tellSensitive();
+    // Control with Alt is how Windows reports AltGr, which types a character.
+    const shortcut = (ctrlKey || metaKey) && !altKey && !/^(Control|Meta|Shift)$/.test(key);
+    if (shortcut && OWN_SHORTCUTS.test(key)) return;
+    if (!shortcut && /^(button|link)$/.test(ariaRole(focused)) && /^(Enter| )$/.test(key)) {
+      if (!isFileInput(focused)) this.tell({ type: 'click', element: sight(focused, 'act') });
+      return;
+    }
+    // A printable key is never told as a key: it may be part of a password that goes where we can't see.
+    if (!shortcut && (!NAMED_KEYS.test(key) || this.edits(focused, key))) return;
+    const held = { Control: ctrlKey, Meta: metaKey, Alt: altKey, Shift: shiftKey };
+    const modifiers = Object.entries(held).flatMap(([name, down]) => (down ? [name] : []));
+    const element = takesText(focused) || CONTROLS.has(ariaRole(focused)) ? sight(focused, 'act') : undefined;
+    this.tell({ type: 'press', element, key: [...modifiers, key].join('+') });
+  }
+
+  /** Whether the key only changes the field's value, which is told as a whole. */
+  private edits(field: Element, key: string): boolean {
+    if (key === 'Escape' || key === 'Tab') return false;
+    if (isChoice(field)) return key !== 'Enter';
+    if (!takesText(field)) return false;
+    if (!(field instanceof HTMLInputElement)) return true;
+    return key !== 'Enter' && !(/^Arrow(Up|Down)$/.test(key) && /^(text|search)$/.test(field.type));
+  }
+
+  private input(event: Event): void {
+    const [seen] = event.composedPath();
+    const field = seen instanceof Element && !shadowOf(seen) ? seen : focusedElement();
+    if (!field) return;
+    if (field instanceof HTMLSelectElement) {
+      const values = [...field.selectedOptions].map(({ label }) => collapse(label));
+      const element = sight(field, 'act');
+      if (isSensitive(field))
+        this.report({ kind: 'entry', id: this.idOf(field), element, value: values.join(), sensitive: true, shown_in: [] });
+      else this.tell({ type: 'select', element, values });
+    } else if (field instanceof HTMLInputElement && field.files) {
+      this.tell({ type: 'upload', element: sight(field, 'act'), files: [...field.files].map(({ name }) => name) });
+    } else if (field instanceof HTMLInputElement && isChoice(field)) {
+      this.tell({ type: 'check', element: sight(field, 'act'), checked: field.checked });
+    } else if (takesText(field)) {
+      if (this.typing?.field !== field) this.typing = { field, element: sight(field, 'act') };
+      const value = isTextField(field) ? field.value : (field as HTMLElement).innerText.trimEnd();
+      const sensitive = isSensitive(field);
+      const shown_in = sensitive || value.length < 2 ? [] : showing(value, field);
+      this.report({ kind: 'entry', id: this.idOf(field), element: this.typing.element, value, sensitive, shown_in });
+    }
+  }
+
+  private copy(): void {
+    const selection = getSelection();
+    const holder = selection?.rangeCount ? selection.anchorNode?.parentElement : undefined;
+    const value = collapse(String(selection));
+    if (holder && value && value === textOf(holder)) this.tell({ type: 'read', element: sight(holder, 'read'), value });
+  }
+
+  private submit({ target }: SubmitEvent): void {
+    this.tellSensitive();
+    const form = target as HTMLFormElement;
+    // Hidden fields hold tokens, and nothing that the person entered.
+    const fields = [...form.querySelectorAll('[name]')].filter(isTextField).map((field) => ({
+      name: field.name,
+      ...(isSensitive(field) ? { redacted: true } : { value: field.value }),
+    }));
+    // A field named "action" or "method" hides the form's own property.
+    const url = new URL(form.getAttribute('action') ?? '', document.baseURI).href;
+    this.report({ kind: 'submit', form: { url, method: form.getAttribute('method')?.toUpperCase() ?? 'GET', fields } });
+  }
+}
+
+export function watch(send: (payload: string) => void): () => void {
+  const watcher = new Watcher((report) => send(JSON.stringify(report)));
+  return () => watcher.ending.abort();
+}

@@ -1,0 +1,57 @@
+import type { Deed, HandoffDetail, Sighting } from '../contract/handoffs.ts';
+import type { Target } from '../contract/skill-steps.ts';
+
+/** An element is read for its text, so that text can't be what finds it. */
+export type Purpose = 'act' | 'read';
+
+export interface Match {
+  ref: string;
+  /** Only a looser reading of the target fits, so an exact one may yet appear. */
+  loose: boolean;
+  /** It is already the chosen one of its kind, so a click may change nothing. */
+  chosen: boolean;
+  text: string;
+}
+
+export interface Search {
+  /** Present if the target means exactly one element. */
+  match?: Match;
+  count: number;
+}
+
+export interface Described {
+  element: Sighting;
+  sensitive: boolean;
+  /** Where the page shows the text that is about to be entered. */
+  shown_in: Sighting[];
+}
+
+/** What a watched page tells. A secret's value travels only so that it can be kept out of all else. */
+export type Report =
+  | { kind: 'deed'; deed: Deed; id?: string }
+  | { kind: 'entry'; id: string; value: string; element: Sighting; sensitive: boolean; shown_in: Sighting[] }
+  | { kind: 'sensitive'; id: string; value: string; field: string }
+  | { kind: 'reaction'; id: string }
+  | { kind: 'submit'; form: Omit<HandoffDetail['form_submit'][number], 'at'> }
+  | { kind: 'unseen' };
+
+/** The script that skills keep in a frame. */
+export interface SkillScript {
+  describe(ref: string, purpose: Purpose, entering: string): Described;
+  /** The names by which a frame's element is known, with the best that is its alone first. */
+  frameNames(ref: string): string[];
+  search(target: Target, purpose: Purpose): Search | 'bad-selector';
+  /** If the target is there but hidden: an element that may show it when pointed at, as a menu does. */
+  opener(target: Target): string | null;
+  /** A field's value, or an element's text. */
+  contentOf(ref: string): string;
+  /** Whether the field took this text, allowing for a page that formats it. Null stands for a secret. */
+  took(ref: string, text: string | null): boolean;
+  shows(text: string): boolean;
+  /** Starts to look out for the page's reaction to the next click. */
+  arm(): void;
+  reacted(): boolean;
+  /** Resolves at the next change to the document, with true, or else after this long. */
+  nextChange(ms: number): Promise<boolean>;
+  watch(send: (payload: string) => void): () => void;
+}
