@@ -28,22 +28,22 @@ export interface Part {
 }
 
 /** What was entered. A secret has a number in place of its value; equal numbers are equal values. */
-export type Entry = { value: string } | { secret: number; name?: string };
+export type Entry = { value: string } | { secret: number };
 
 export type Deed =
-  | { type: 'navigate'; url: string; by: 'address' | 'page' | 'back'; new_tab?: boolean }
+  | { type: 'navigate'; url: string; by: 'address' | 'page' | 'back' }
   | { type: 'click'; element: Sighting; button?: 'middle' | 'right'; count?: number; changed?: boolean }
   | { type: 'hover'; element: Sighting }
   | ({ type: 'fill'; element: Sighting; shown_in?: Sighting[] } & Entry)
   | ({ type: 'type'; element?: Sighting; shown_in?: Sighting[] } & Entry)
-  | ({ type: 'select'; element: Sighting } & ({ values: string[] } | { secret: number }))
+  | { type: 'select'; element: Sighting; values: string[] }
   | { type: 'check'; element: Sighting; checked: boolean }
   | { type: 'press'; element?: Sighting; key: string }
   | { type: 'drag'; element: Sighting; to: Sighting }
   | { type: 'upload'; element: Sighting; files: string[] }
   | { type: 'read'; element: Sighting; value: string }
   | { type: 'dialog'; accept: boolean; entry?: Entry }
-  | { type: 'wait'; text?: string; no_text?: string };
+  | { type: 'wait'; text: string; gone?: boolean };
 
 /** Something that a person or a program did, with the tab and the page that it was done in. */
 export type RecordedAction = Deed & { at: string; tab: string; page_url: string };

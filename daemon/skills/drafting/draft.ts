@@ -1,0 +1,148 @@
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { ConiferError } from '../../contract/errors.ts';
+import { Plan } from '../../contract/skill-steps.ts';
+import type { LearnRequest, RefineRequest, Skill } from '../../contract/skills.ts';
+import { NoDraft, type Progress } from '../authors.ts';
+import { readFolder, SKILL_FILE, splitFrontMatter, textOf, withTexts, writeSkillMd } from '../folder.ts';
+import type { SkillLibrary } from '../library.ts';
+import { outputsOf, STEPS_FILE, writePlan } from '../plan.ts';
+import { mapStrings, usesIn } from '../template.ts';
+import { stepInWords } from '../words.ts';
+import type { SkillWriter } from '../writer.ts';
+import { skillNameFor } from './names.ts';
+import { type Demonstration, planFrom } from './steps.ts';
+
+const REFINE_ATTEMPTS = 3;
+
+export interface Brief extends LearnRequest {
+  goal: string;
+  origin: string;
+  clarifications?: unknown;
+}
+
+export interface Redaction {
+  holds(text: string): boolean;
+  redact(text: string): string;
+}
+
+/** Makes drafts. Steps come from the recording alone; a model, if there is one, adds prose and drops detours. */
+export class Drafter {
+  constructor(
+    private readonly library: SkillLibrary,
+    private readonly secrets: () => Redaction,
+    private readonly writer: () => SkillWriter | undefined,
+  ) {}
+
+  async fromDemonstration(demonstration: Demonstration, brief: Brief, progress: Progress): Promise<Skill> {
+    let { plan, warnings } = this.planFor(demonstration, brief);
+    progress.say(`Found ${plan.steps.length} steps and ${Object.keys(plan.params).length} parameters.`);
+    const goal = this.withoutSecrets(brief, plan);
+    const scaffold = splitFrontMatter(brief.scaffold ?? '');
+    const given = scaffold.yaml ? parse(scaffold.yaml) : {};
+    const polished = await this.polish(plan, { ...brief, goal }, progress).catch((error) => {
+      if (error instanceof NoDraft || progress.signal.aborted) throw error;
+      warnings.push(`The model could not write the prose, so it is plain: ${error.message}`);
+    });
+    if (polished) plan = withoutDetours(plan, polished.detours, warnings);
+    const name = brief.name ?? given?.name ?? skillNameFor(goal);
+    const description = (brief.description ?? polished?.description ?? given?.description ?? goal).slice(0, 1024);
+    const prose = polished?.instructions ?? (scaffold.prose.trim() || plainProse(name, description, plan));
+    const files = withTexts(new Map(), writeSkillMd({ ...given, name, description }, prose), writePlan(plan));
+    progress.signal.throwIfAborted();
+    return this.library.add({ files, origin: brief.origin, reason: goal.slice(0, 2000), warnings });
+  }
+
+  /** The version that stopped, with what the agent did in place of the steps that failed. */
+  repair(demonstration: Demonstration, stopped: { name: string; version: number; reason: string }): Skill {
+    const { plan, warnings } = this.planFor(demonstration, {});
+    const old = this.library.files(this.library.find(stopped.name, stopped.version));
+    const files = withTexts(old, textOf(old, SKILL_FILE) ?? '', writePlan(plan));
+    return this.library.add({ files, origin: 'repair', reason: stopped.reason, warnings });
+  }
+
+  /** Refuses at once what can't work, and otherwise gives the work to do. */
+  refinement({ name, version, guidance }: RefineRequest): (progress: Progress) => Promise<Skill> {
+    const old = this.library.find(name, version);
+    const writer = this.writer();
+    if (!writer) {
+      const advice = 'Set one under "agent" in the config, or export the skill, edit it and import it.';
+      throw new ConiferError('action-not-implemented', `Refining needs a model. ${advice}`);
+    }
+    const stepsSchema = JSON.stringify(z.toJSONSchema(Plan, { io: 'input', reused: 'ref' }));
+    const reason = this.secrets().redact(guidance);
+    let files = this.library.files(old);
+    return async (progress) => {
+      for (let attempt = 1, mistake: string | undefined; ; attempt++) {
+        progress.say(mistake ? 'Asking the model to mend a mistake.' : 'Asking the model for the change.');
+        const texts = { skillMd: textOf(files, SKILL_FILE) ?? '', stepsYaml: textOf(files, STEPS_FILE) };
+        const answer = await writer.refine({ ...texts, guidance: reason, stepsSchema, mistake }, progress.signal);
+        progress.spend(answer.usage);
+        progress.signal.throwIfAborted();
+        files = withTexts(files, answer.skillMd, answer.stepsYaml);
+        try {
+          readFolder(files, name);
+        } catch (error) {
+          if (attempt === REFINE_ATTEMPTS || !(error instanceof ConiferError)) throw error;
+          mistake = error.message;
+          continue;
+        }
+        return this.library.add({ files, name, origin: 'refine', reason: reason.slice(0, 2000), tainted: old.tainted });
+      }
+    };
+  }
+
+  private planFor(demonstration: Demonstration, { params = {} }: LearnRequest) {
+    const made = planFrom(demonstration, params, (text) => this.secrets().holds(text));
+    if (made.plan.steps.length) return made;
+    throw new NoDraft('not_reusable', 'Nothing was done on a page, so there are no steps to keep.');
+  }
+
+  /** A goal often quotes the password that was then typed. */
+  private withoutSecrets({ goal, params = {} }: Brief, plan: Plan): string {
+    const named = Object.entries(params).filter(([name, value]) => Object.hasOwn(plan.secrets, name) && value !== '');
+    const general = named.reduce((text, [name, value]) => text.replaceAll(String(value), `<${name}>`), goal);
+    return this.secrets().redact(general);
+  }
+
+  private async polish(plan: Plan, { goal, clarifications, scaffold }: Brief, progress: Progress) {
+    const writer = this.writer();
+    if (!writer) return undefined;
+    progress.say('Asking the model to write it up.');
+    const request = { goal, steps: plan.steps.map(stepInWords), params: Object.keys(plan.params), clarifications, scaffold };
+    const polished = await writer.polish(mapStrings(request, (text) => this.secrets().redact(text)), progress.signal);
+    progress.spend(polished.usage);
+    if (!polished.questions?.length) return polished;
+    const summary = `${polished.questions.join(' ')} Ask again with the answers in "clarifications".`;
+    throw new NoDraft('clarification_requested', summary, polished.questions);
+  }
+}
+
+/** A model's word is taken only as far as every parameter and every value that is read stays in use. */
+function withoutDetours(plan: Plan, detours: number[], warnings: string[]): Plan {
+  const namesIn = (steps: unknown[]) => new Set(usesIn(JSON.stringify([plan.start, steps])).map(({ name }) => name));
+  const needed = namesIn(plan.steps);
+  let steps = plan.steps;
+  for (const [index, step] of plan.steps.entries()) {
+    const rest = steps.filter((other) => other !== step);
+    const harmless = rest.length && namesIn(rest).size === needed.size && !(step.action === 'read' && needed.has(step.as));
+    if (!detours.includes(index + 1) || !harmless) continue;
+    steps = rest;
+    warnings.push(`The model dropped this as a detour: ${stepInWords(step)}.`);
+  }
+  return { ...plan, steps };
+}
+
+function plainProse(name: string, description: string, plan: Plan): string {
+  const list = (title: string, items: string[]) => (items.length ? `## ${title}\n\n${items.join('\n')}` : '');
+  const params = Object.entries(plan.params).map(([param, { type }]) => `- \`${param}\` (${type})`);
+  const secrets = Object.keys(plan.secrets).map((secret) => `- \`${secret}\` (secret)`);
+  const sections = [
+    `# ${name}`,
+    description,
+    list('Parameters', [...params, ...secrets]),
+    list('Outputs', outputsOf(plan).map((output) => `- \`${output}\``)),
+    `Run this skill to have its steps replayed. They are in \`${STEPS_FILE}\`.`,
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,154 @@
+import type { Param, ParamValue } from '../../contract/skill-steps.ts';
+import { formatsOf, ISO_DATE, readDate } from '../dates.ts';
+import { escapeRegExp, literal, placeholder, type Use } from '../template.ts';
+
+const WORD_EDGE = '[\\p{L}\\p{N}]';
+
+export const gist = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+/** Whether a name such as `due_date` and a label such as "Due date:" seem to be about one thing. */
+export function resembles(name: string, label: string | undefined): boolean {
+  const [a, b] = [gist(name), gist(label ?? '')];
+  return a !== '' && b !== '' && (a.includes(b) || b.includes(a));
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+interface Search {
+  /** Which values may match a whole text, and which a part of one. */
+  whole?(value: string): boolean;
+  part?(value: string): boolean;
+  /** Settles which of two names with one value is meant. */
+  label?: string;
+}
+
+/** The named values of the example, and of what was read in it. It puts placeholders where they occur. */
+export class Example {
+  /** Those that were found somewhere. */
+  readonly params: Record<string, Param> = {};
+  readonly warnings = new Set<string>();
+  private readonly values: Map<string, string>;
+  private readonly outputs = new Set<string>();
+  private readonly used = new Set<string>();
+
+  constructor(private readonly given: Record<string, ParamValue>) {
+    this.values = new Map(Object.entries(given).map(([name, value]) => [name, String(value)]));
+  }
+
+  unused(): string[] {
+    return [...this.values.keys()].filter((name) => !this.used.has(name) && !this.outputs.has(name));
+  }
+
+  valueOf(name: string): string | undefined {
+    return this.values.get(name);
+  }
+
+  has(name: string): boolean {
+    return this.values.has(name);
+  }
+
+  /** The value was a secret, which must not be looked for or kept. */
+  forget(name: string): void {
+    this.values.delete(name);
+  }
+
+  /** From here on, this value stands for what was read. */
+  addOutput(name: string, value: string): void {
+    this.values.set(name, value);
+    this.outputs.add(name);
+  }
+
+  /** Whether the text holds one of the values in any spelling, as a slug or an id may. */
+  echoes(text: string): boolean {
+    return [...this.values.values()].some((value) => gist(value) && gist(text).includes(gist(value)));
+  }
+
+  /** The text as a template, or undefined if no value occurs in it. */
+  find(text: string, { whole = () => true, part = () => true, label }: Search = {}): string | undefined {
+    for (const filter of [undefined, 'lower', 'upper'] as const) {
+      const spell = (value: string) => (filter ? value[filter === 'lower' ? 'toLowerCase' : 'toUpperCase']() : value);
+      const name = this.nameOf((value) => spell(value).trim() === text.trim() && whole(value), label);
+      if (name) return this.use({ name, filter });
+    }
+    return this.replace(text, part, WORD_EDGE, literal);
+  }
+
+  /** Like `find`, for text that is only compared: there, letter case need not agree. */
+  findShown(text: string, search: Search): string | undefined {
+    const sameLetters = (value: string) => value.toLowerCase() === text.toLowerCase() && (search.whole?.(value) ?? true);
+    const name = this.nameOf(sameLetters);
+    return this.find(text, search) ?? (name && this.use({ name }));
+  }
+
+  /** A native date field holds YYYY-MM-DD, however the example wrote the date. */
+  findDate(iso: string): string | undefined {
+    const name = readDate(iso, ISO_DATE) && this.nameOf((value) => formatsOf(value, iso).length > 0);
+    if (!name) return undefined;
+    const template = this.use({ name, filter: 'iso' });
+    if (this.outputs.has(name)) return this.use({ name });
+    const [format, other] = formatsOf(this.values.get(name) ?? '', iso);
+    this.params[name] = { ...this.params[name], type: 'date', format: format === ISO_DATE ? undefined : format };
+    if (other) this.warnings.add(`"${name}" is taken to be written ${format}. If it is ${other}, change its format.`);
+    return template;
+  }
+
+  findFlag(label: string | undefined, checked: boolean): string | undefined {
+    const name = [...this.values.keys()].find((each) => this.given[each] === checked && resembles(each, label));
+    return name && this.use({ name });
+  }
+
+  /** The URL as a template. `trusted` says which values are not there by chance. */
+  findInUrl(url: string, trusted: (value: string) => boolean): string {
+    const base = this.nameOf((value) => /^https?:\/\/./.test(value) && `${url}/`.startsWith(value.replace(/\/?$/, '/')));
+    const head = base ? (this.values.get(base) ?? '') : (/^\w+:\/\/[^/?#]*/.exec(url)?.[0] ?? '');
+    const [, path = '', query = '', fragment = ''] = /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(url.slice(head.length)) ?? [];
+    const inPath = (text: string) =>
+      this.replace(decoded(text), trusted, '[^/#]', encodeURI, true) ??
+      this.replace(decoded(text), (value) => trusted(value) && !this.isUsed(value), WORD_EDGE, encodeURI, true) ??
+      literal(text);
+    const inQuery = query.replace(/(?<==)[^&]+/g, (text) => {
+      const value = decoded(text.replaceAll('+', ' '));
+      return this.replace(value, trusted, WORD_EDGE, encodeURIComponent) ?? literal(text);
+    });
+    return (base ? this.use({ name: base, filter: 'raw' }) : head) + inPath(path) + inQuery + inPath(fragment);
+  }
+
+  private isUsed(value: string): boolean {
+    return [...this.used].some((name) => this.values.get(name) === value);
+  }
+
+  /** Replaces each value that has no `edge` character next to it. Longer values go first. */
+  private replace(text: string, allowed: (value: string) => boolean, edge: string, keep: (rest: string) => string, inPath = false) {
+    const values = [...this.values.values()].filter((value) => value.trim() && allowed(value) && text.includes(value));
+    const options = values.toSorted((a, b) => b.length - a.length).map(escapeRegExp);
+    const pieces = values.length ? text.split(new RegExp(`(?<!${edge})(${options.join('|')})(?!${edge})`, 'u')) : [];
+    if (pieces.length < 2) return undefined;
+    const fill = (piece: string) => {
+      const name = this.nameOf((value) => value === piece) ?? '';
+      return this.use({ name, filter: inPath && piece.includes('/') ? 'path' : undefined });
+    };
+    return pieces.map((piece, index) => (index % 2 ? fill(piece) : keep(piece))).join('');
+  }
+
+  private nameOf(test: (value: string) => boolean, label?: string): string | undefined {
+    const names = [...this.values].flatMap(([name, value]) => (value.trim() && test(value) ? [name] : []));
+    const rivals = names.filter((name) => !this.outputs.has(name));
+    if (rivals.length > 1)
+      this.warnings.add(`${rivals.join(' and ')} had one value in the example. Check that each is used where it belongs.`);
+    return names.find((name) => resembles(name, label)) ?? rivals.find((name) => !this.used.has(name)) ?? rivals[0] ?? names.at(-1);
+  }
+
+  private use(use: Use): string {
+    const example = this.given[use.name];
+    this.used.add(use.name);
+    if (example !== undefined && !this.outputs.has(use.name))
+      this.params[use.name] ??= { type: typeof example as Param['type'], example };
+    return placeholder(use);
+  }
+}

@@ -1,0 +1,226 @@
+// Turns what was done into steps that can be done again with other values. No model takes part.
+import type { Entry, RecordedAction, Sighting } from '../../contract/handoffs.ts';
+import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
+import { literal } from '../template.ts';
+import { Example, gist } from './example.ts';
+import { freshName } from './names.ts';
+import { SecretNames } from './secrets.ts';
+import { Targets } from './targets.ts';
+import { tidy } from './tidy.ts';
+
+/** Steps of a skill that were replayed in the middle of what was recorded. */
+export interface Replayed {
+  type: 'replayed';
+  plan: Plan;
+  steps: Step[];
+  /** Whether they were the first of the plan, and so began at its start page. */
+  fromStart: boolean;
+  values: Record<string, ParamValue>;
+  outputs: Record<string, string>;
+}
+
+export interface Demonstration {
+  actions: (RecordedAction | Replayed)[];
+  /** The values of its secrets by number, if they are still known. */
+  secretValues: string[];
+  warnings: string[];
+}
+
+const isWeb = (url: string) => /^https?:\/\//.test(url);
+const pathOf = (url: string) => url.replace(/[?#].*/s, '');
+
+export function planFrom(
+  demonstration: Demonstration,
+  values: Record<string, ParamValue>,
+  holdsSecret: (text: string) => boolean,
+): { plan: Plan; warnings: string[] } {
+  const replays = demonstration.actions.filter((action) => action.type === 'replayed');
+  const example = new Example(Object.assign({}, ...replays.map((replay) => replay.values), values));
+  const actions = tidy(demonstration.actions);
+  const recorded = actions.filter((action) => action.type !== 'replayed');
+  const seen = JSON.stringify(recorded);
+  const secrets = new SecretNames(example, {
+    values: demonstration.secretValues,
+    isSecret: (name, value) =>
+      holdsSecret(value) || (SecretNames.seemsSecret(name) && !seen.includes(JSON.stringify(value).slice(1, -1))),
+  });
+  const writer = new StepWriter(example, new Targets(example, recorded), secrets);
+  for (const action of actions) writer.add(action);
+
+  const params = Object.assign({}, example.params, ...replays.map(({ plan }) => plan.params));
+  const unused = example.unused().filter((name) => !Object.hasOwn(params, name));
+  const warnings = [
+    ...demonstration.warnings,
+    ...example.warnings,
+    ...unused.map((name) => `The value of "${name}" was not typed and picked nothing out, so it is not a parameter.`),
+  ];
+  const declared = Object.assign({}, secrets.declared, ...replays.map(({ plan }) => plan.secrets));
+  return { plan: { format: 1, params, secrets: declared, start: writer.start, steps: writer.steps }, warnings };
+}
+
+class StepWriter {
+  readonly steps: Step[] = [];
+  start?: string;
+  private tab?: string;
+  private readonly urls = new Map<string, string>();
+  /** Parts of paths that came of a parameter's value, though they are not that value. */
+  private readonly varying = new Set<string>();
+  private readonly entered = new Set<string>();
+  /** The last step, while a navigation may still be its effect, and whether a parameter chose its element. */
+  private cause?: { step: Step; picked: boolean };
+
+  constructor(
+    private readonly example: Example,
+    private readonly targets: Targets,
+    private readonly secrets: SecretNames,
+  ) {}
+
+  add(action: RecordedAction | Replayed): void {
+    if (action.type === 'replayed') this.addReplayed(action);
+    else if (action.type === 'navigate' && action.by === 'page') this.arrive(action.tab, action.url);
+    else if (action.type === 'navigate') this.addNavigation(action);
+    else {
+      if (!this.steps.length && isWeb(action.page_url)) this.start ??= this.url(action.page_url);
+      this.arrive(action.tab, action.page_url);
+      this.enter(action.tab);
+      this.addDeed(action);
+    }
+  }
+
+  private addReplayed({ plan, steps, fromStart, outputs }: Replayed): void {
+    if (fromStart && plan.start && !this.steps.length) this.start = plan.start;
+    else if (fromStart && plan.start) this.steps.push({ action: 'open', url: plan.start });
+    this.steps.push(...steps);
+    for (const [name, value] of Object.entries(outputs)) this.example.addOutput(name, value);
+    this.cause = this.tab = undefined;
+  }
+
+  private addNavigation({ tab, url, by }: RecordedAction & { type: 'navigate' }): void {
+    const new_tab = this.tab !== undefined && this.tab !== tab && !this.urls.has(tab);
+    if (new_tab || !isWeb(this.urls.get(tab) ?? '')) this.tab = tab;
+    this.enter(tab);
+    this.steps.push(by === 'back' && this.steps.length ? { action: 'back' } : { action: 'open', url: this.url(url), new_tab: new_tab || undefined });
+    this.urls.set(tab, url);
+    this.cause = undefined;
+  }
+
+  private enter(tab: string): void {
+    if (this.tab !== undefined && this.tab !== tab)
+      this.steps.push({ action: 'tab', url: this.pattern(this.urls.get(tab) ?? '', '', this.cause?.picked) });
+    this.tab = tab;
+  }
+
+  /** The tab turned out to be at `url`. If the last step took it there, that is the step's check. */
+  private arrive(tab: string, url: string): void {
+    const from = this.urls.get(tab) ?? url;
+    this.urls.set(tab, url);
+    if (!this.cause || tab !== this.tab || pathOf(from) === pathOf(url) || !isWeb(url)) return;
+    this.cause.step.expect = { url: this.pattern(url, from, this.cause.picked) };
+  }
+
+  private addDeed(action: RecordedAction): void {
+    let picked = false;
+    const aim = (element: Sighting) => {
+      const found = this.targets.of(element);
+      picked ||= found.picked;
+      return found.target;
+    };
+    const step = this.stepFor(action, aim);
+    if (!step) return;
+    // A page that a dialog holds up cannot react.
+    if (step.action === 'dialog' && this.cause) this.cause.step.expect = undefined;
+    this.steps.push(step);
+    if (step.action !== 'read' && step.action !== 'wait') this.cause = { step, picked };
+  }
+
+  private stepFor(deed: RecordedAction, aim: (element: Sighting) => ReturnType<Targets['of']>['target']): Step | undefined {
+    const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
+    switch (deed.type) {
+      case 'click': {
+        const { button, count, changed } = deed;
+        return { action: 'click', target: aim(deed.element), button, count, expect: changed ? { change: true } : undefined };
+      }
+      case 'hover':
+        return { action: 'hover', target: aim(deed.element) };
+      case 'fill':
+        return { action: 'fill', target: aim(deed.element), value: this.entry(deed) };
+      case 'type':
+        return { action: 'type', target: deed.element && aim(deed.element), value: this.entry(deed) };
+      case 'select': {
+        const value = deed.values.map((each) => text(each, deed.element.target.label));
+        return { action: 'select', target: aim(deed.element), value };
+      }
+      case 'check': {
+        const checked = this.example.findFlag(deed.element.target.label, deed.checked) ?? deed.checked;
+        return { action: 'check', target: aim(deed.element), checked };
+      }
+      case 'press':
+        return { action: 'press', target: deed.element && aim(deed.element), key: deed.key };
+      case 'drag':
+        return { action: 'drag', target: aim(deed.element), to: aim(deed.to) };
+      case 'upload':
+        return { action: 'upload', target: aim(deed.element), files: deed.files.map((file) => text(file)) };
+      case 'dialog':
+        return { action: 'dialog', accept: deed.accept, value: deed.entry && this.entry({ ...deed, ...deed.entry }) };
+      case 'read':
+        return this.read(deed.element, deed.value);
+      case 'wait':
+        return { action: 'wait', expect: { [deed.gone ? 'no_text' : 'text']: text(deed.text) } };
+      case 'navigate':
+        return undefined;
+    }
+  }
+
+  private entry(deed: Entry & { element?: Sighting; shown_in?: Sighting[]; page_url: string }): string {
+    const { element, shown_in = [] } = deed;
+    const origin = element?.origin ?? (isWeb(deed.page_url) ? new URL(deed.page_url).origin : '');
+    return this.secrets.template(deed, element, origin, (value) => {
+      const label = element?.target.label;
+      const whole =
+        (element?.target.hints?.type === 'date' && this.example.findDate(value)) ||
+        this.example.find(value, { label, part: () => false });
+      const source = whole || this.entered.has(value) ? undefined : this.sourceAmong(shown_in);
+      if (source) this.steps.push(this.read(source, value));
+      this.entered.add(value);
+      return whole || (this.example.find(value, { label }) ?? literal(value));
+    });
+  }
+
+  /** Where a typed value was read: in a place that a parameter picks out, or one that plainly holds a value. */
+  private sourceAmong(places: Sighting[]): Sighting | undefined {
+    const holdsValue = ({ target, around }: Sighting) =>
+      target.role === 'textbox' ||
+      target.hints?.tag === 'dd' ||
+      (around.column !== undefined && around.row.length === 1) ||
+      around.near[0]?.endsWith(':');
+    return places.find((place) => this.targets.of(place).picked) ?? places.find(holdsValue);
+  }
+
+  private read(element: Sighting, value: string): Step {
+    const { target } = this.targets.of(element);
+    const given = this.example.unused().find((name) => this.example.valueOf(name) === value);
+    const header = target.column && /\p{L}/u.test(target.column) ? target.column : target.row?.[0];
+    const as = given ?? freshName([target.label, header], 'value', (name) => this.example.has(name));
+    this.example.addOutput(as, value);
+    return { action: 'read', target, as };
+  }
+
+  private url(url: string): string {
+    if (/\[hidden\]|\{\{secret:/.test(url)) this.example.warnings.add('A URL held a secret, which was taken out. Check it.');
+    return this.example.findInUrl(url, this.targets.trusted);
+  }
+
+  /** What any run's URL will have in common with this one: ids and the like become `*`. */
+  private pattern(url: string, from: string, picked = false): string {
+    const [, origin = '', path = ''] = /^(\w+:\/\/[^/]*)?(.*)$/s.exec(pathOf(url)) ?? [];
+    const before = pathOf(from).split('/');
+    const segments = this.example.findInUrl(path, this.targets.trusted).split('/');
+    const general = segments.map((segment) => {
+      if (segment === '' || /^\{\{[\w |]+\}\}$/.test(segment)) return segment;
+      if (picked && !before.includes(segment)) this.varying.add(segment);
+      const word = /^[A-Za-z_.-]{1,24}$/.test(segment) && gist(segment) !== '';
+      return word && !this.varying.has(segment) && !this.example.echoes(segment) ? segment : '*';
+    });
+    return (from.startsWith(`${origin}/`) || !from ? '' : origin) + general.join('/');
+  }
+}

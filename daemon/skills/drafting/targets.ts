@@ -1,0 +1,119 @@
+import type { Part, RecordedAction, Sighting } from '../../contract/handoffs.ts';
+import type { Hints, Target } from '../../contract/skill-steps.ts';
+import { literal, mapStrings } from '../template.ts';
+import type { Example } from './example.ts';
+
+/** Turns elements as they were seen into targets, with a parameter wherever its value picked one out. */
+export class Targets {
+  private readonly entered = new Set<string>();
+  private readonly named = new Set<string>();
+
+  constructor(
+    private readonly example: Example,
+    actions: RecordedAction[],
+  ) {
+    for (const action of actions) {
+      if (action.type !== 'read' && 'value' in action) this.entered.add(action.value);
+      if ('values' in action) for (const value of action.values) this.entered.add(value);
+      if (action.type === 'click') for (const { text } of action.element.around.own) this.named.add(text);
+    }
+  }
+
+  /** A quantity of 1 that was typed is not the 1 in some row or URL. */
+  readonly trusted = (value: string): boolean => !this.entered.has(value) || !/^(\d{1,3}|.{1,2})$/.test(value);
+
+  /** Whether nothing else in the recording accounts for the value. */
+  private readonly spare = (value: string): boolean => !this.entered.has(value) && !this.named.has(value);
+
+  of(sighting: Sighting): { target: Target; picked: boolean } {
+    const recorded = mapStrings(sighting.target, literal);
+    const own = this.byOwnText(sighting);
+    const outer = this.bySurroundings(sighting, own !== undefined);
+    const hints = this.lastingHints(recorded.hints, Boolean(own ?? outer));
+    if (!own && !outer) return { target: { ...recorded, hints }, picked: false };
+
+    // What told the example's element from its look-alikes says nothing of the one that another value picks.
+    const target: Target = { ...recorded, position: undefined, css: undefined, near: undefined };
+    const dropWords = own || (outer?.row && sighting.varies);
+    const wordPlaces = recorded.text ? recorded.text_in?.slice(0, 1) : undefined;
+    if (dropWords) Object.assign(target, { name: undefined, label: undefined, text: undefined });
+    if (own || outer?.row) Object.assign(target, { row: undefined, text_in: dropWords ? undefined : wordPlaces });
+    if (dropWords && !own) Object.assign(target, { column: sighting.around.column });
+    if (dropWords && hints) hints.icon = undefined;
+    if (outer?.row && hints) hints.row_depth = sighting.around.row_depth;
+    const places = [target, own, outer].flatMap((signals) => signals?.text_in ?? []);
+    return {
+      target: { ...target, ...own, ...outer, text_in: places.length ? places : undefined, hints },
+      picked: true,
+    };
+  }
+
+  private byOwnText({ target, around, repeated }: Sighting): Target | undefined {
+    // "Issue" as a title is not what makes a button say "New Issue".
+    const part = (value: string) => this.spare(value) || (repeated && target.role !== 'button' && value.length >= 4);
+    for (const search of [{ whole: this.trusted, part: () => false }, { whole: this.trusted, part }]) {
+      const label = target.label && this.example.findShown(target.label, { ...search, part: (value) => this.spare(value) && search.part(value) });
+      if (label) return { label };
+      const name = target.name && this.example.findShown(target.name, search);
+      if (name) return { name };
+      const parts = this.among(around.own, (text) => this.example.findShown(text, search));
+      if (parts) return { text: parts.texts, text_in: parts.places };
+    }
+    return undefined;
+  }
+
+  private bySurroundings({ target, around, varies }: Sighting, ownPicked: boolean): Target | undefined {
+    const signals: Target = {};
+    const inList = target.row !== undefined || (varies && !ownPicked);
+    const searches = [
+      { whole: this.spare, part: () => false },
+      { whole: (value: string) => inList && !ownPicked && this.trusted(value), part: () => false },
+      { whole: this.spare, part: (value: string) => inList && !ownPicked && this.trusted(value) },
+    ];
+    for (const search of ownPicked && !inList ? [] : searches) {
+      const parts = this.among(around.row, (text) => this.example.findShown(text, search));
+      if (parts) Object.assign(signals, { row: parts.texts, text_in: parts.places });
+      if (parts) break;
+    }
+    const shown = (texts: (string | undefined)[], needed: boolean) => {
+      const fit = needed ? this.trusted : (value: string) => this.spare(value) && this.isLeftOver(value);
+      for (const text of texts) {
+        const template = text && this.example.findShown(text, { whole: fit, part: fit });
+        if (template) return template;
+      }
+      return undefined;
+    };
+    const column = shown([target.column], true);
+    const near = signals.row || ownPicked ? undefined : shown(around.near, target.near !== undefined);
+    const within = shown(around.within, target.within !== undefined);
+    Object.assign(signals, column && { column }, near && { near }, within && { within });
+    return Object.keys(signals).length ? signals : undefined;
+  }
+
+  private isLeftOver(value: string): boolean {
+    return this.example.unused().some((name) => this.example.valueOf(name) === value);
+  }
+
+  /** The parts in which values occur, the first for each. */
+  private among(parts: Part[], find: (text: string) => string | undefined) {
+    const found = new Map<string, { text: string; place: string }>();
+    for (const part of parts) {
+      const text = find(part.text);
+      const key = text?.match(/\{\{\w+/)?.[0];
+      if (text && key && !found.has(key)) found.set(key, { text, place: literal(part.in) });
+    }
+    const all = [...found.values()];
+    return all.length ? { texts: all.map(({ text }) => text), places: all.map(({ place }) => place) } : undefined;
+  }
+
+  private lastingHints(recorded: Hints | undefined, picked: boolean): Hints | undefined {
+    if (!recorded) return undefined;
+    const hints = { ...recorded };
+    for (const key of ['id', 'test_id', 'field', 'href', 'within'] as const) {
+      const value = hints[key] ?? '';
+      const particular = key === 'href' || this.example.echoes(value) || /\d/.test(value);
+      if (picked && particular) hints[key] = undefined;
+    }
+    return hints;
+  }
+}
