@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Target } from './skill-steps.ts';
+import type { Step, Target } from './skill-steps.ts';
 
 /** An element as it was when it was used. */
 export interface Sighting {
@@ -30,9 +30,11 @@ export interface Part {
 /** What was entered. A secret has a number in place of its value; equal numbers are equal values. */
 export type Entry = { value: string } | { secret: number };
 
+type Manner = Pick<Extract<Step, { action: 'click' }>, 'button' | 'count' | 'modifiers'>;
+
 export type Deed =
   | { type: 'navigate'; url: string; by: 'address' | 'page' | 'back' }
-  | { type: 'click'; element: Sighting; button?: 'middle' | 'right'; count?: number; changed?: boolean }
+  | ({ type: 'click'; element: Sighting; changed?: boolean } & Manner)
   | { type: 'hover'; element: Sighting }
   | ({ type: 'fill'; element: Sighting; shown_in?: Sighting[] } & Entry)
   | ({ type: 'type'; element?: Sighting; shown_in?: Sighting[] } & Entry)

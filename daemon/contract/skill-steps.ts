@@ -85,6 +85,7 @@ export const Step = z.discriminatedUnion('action', [
     target: Target,
     button: z.enum(['left', 'middle', 'right']).optional(),
     count: z.int().min(1).max(3).optional(),
+    modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).optional(),
   }),
   step('hover', { target: Target }),
   step('fill', { target: Target, value: text }),

@@ -33,6 +33,7 @@ export type Report =
   | { kind: 'sensitive'; id: string; value: string; field: string }
   | { kind: 'reaction'; id: string }
   | { kind: 'submit'; form: Omit<HandoffDetail['form_submit'][number], 'at'> }
+  | { kind: 'double' }
   | { kind: 'unseen' };
 
 /** The script that skills keep in a frame. */
@@ -53,5 +54,7 @@ export interface SkillScript {
   reacted(): boolean;
   /** Resolves at the next change to the document, with true, or else after this long. */
   nextChange(ms: number): Promise<boolean>;
-  watch(send: (payload: string) => void): () => void;
+  /** Reports to the CDP binding of this name, until `unwatch`. */
+  watch(binding: string, frameId: string): void;
+  unwatch(): void;
 }

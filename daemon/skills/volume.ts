@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { hasCode } from '../contract/errors.ts';
-import type { SkillVersion } from '../contract/skills.ts';
+import { SkillName, type SkillVersion } from '../contract/skills.ts';
 import type { Files } from './folder.ts';
 
 /**
@@ -19,7 +19,9 @@ export class Volume {
 
   readIndex(): SkillVersion[] {
     try {
-      return JSON.parse(fs.readFileSync(join(this.dir, 'index.json'), 'utf8')).versions;
+      const versions: SkillVersion[] = JSON.parse(fs.readFileSync(join(this.dir, 'index.json'), 'utf8')).versions;
+      // These become paths, and the index may have come from an imported Computer.
+      return versions.filter(({ name, version }) => SkillName.safeParse(name).success && Number.isInteger(version));
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return [];
       throw error;

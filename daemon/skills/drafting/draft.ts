@@ -1,8 +1,9 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
+import type { SessionSecrets } from '../../access/secrets.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { Plan } from '../../contract/skill-steps.ts';
-import type { LearnRequest, RefineRequest, Skill } from '../../contract/skills.ts';
+import type { LearnRequest, RefineRequest, Skill, SkillRun } from '../../contract/skills.ts';
 import { NoDraft, type Progress } from '../authors.ts';
 import { readFolder, SKILL_FILE, splitFrontMatter, textOf, withTexts, writeSkillMd } from '../folder.ts';
 import type { SkillLibrary } from '../library.ts';
@@ -21,16 +22,11 @@ export interface Brief extends LearnRequest {
   clarifications?: unknown;
 }
 
-export interface Redaction {
-  holds(text: string): boolean;
-  redact(text: string): string;
-}
-
 /** Makes drafts. Steps come from the recording alone; a model, if there is one, adds prose and drops detours. */
 export class Drafter {
   constructor(
     private readonly library: SkillLibrary,
-    private readonly secrets: () => Redaction,
+    private readonly secrets: SessionSecrets,
     private readonly writer: () => SkillWriter | undefined,
   ) {}
 
@@ -54,11 +50,15 @@ export class Drafter {
   }
 
   /** The version that stopped, with what the agent did in place of the steps that failed. */
-  repair(demonstration: Demonstration, stopped: { name: string; version: number; reason: string }): Skill {
-    const { plan, warnings } = this.planFor(demonstration, {});
-    const old = this.library.files(this.library.find(stopped.name, stopped.version));
+  repair({ actions, ...rest }: Demonstration, { name, version, stopped }: SkillRun): Skill | undefined {
+    const first = actions.findIndex((action) => action.type === 'replayed' && action.name === name);
+    const since = actions.slice(first);
+    if (since.every(({ type }) => type === 'replayed')) return undefined;
+    const { plan, warnings } = this.planFor({ ...rest, actions: since }, {});
+    const old = this.library.files(this.library.find(name, version));
     const files = withTexts(old, textOf(old, SKILL_FILE) ?? '', writePlan(plan));
-    return this.library.add({ files, origin: 'repair', reason: stopped.reason, warnings });
+    const reason = `Version ${version} stopped at step ${stopped?.step}. ${stopped?.message}`;
+    return this.library.add({ files, origin: 'repair', reason, warnings });
   }
 
   /** Refuses at once what can't work, and otherwise gives the work to do. */
@@ -70,7 +70,7 @@ export class Drafter {
       throw new ConiferError('action-not-implemented', `Refining needs a model. ${advice}`);
     }
     const stepsSchema = JSON.stringify(z.toJSONSchema(Plan, { io: 'input', reused: 'ref' }));
-    const reason = this.secrets().redact(guidance);
+    const reason = this.secrets.redact(guidance);
     let files = this.library.files(old);
     return async (progress) => {
       for (let attempt = 1, mistake: string | undefined; ; attempt++) {
@@ -93,7 +93,7 @@ export class Drafter {
   }
 
   private planFor(demonstration: Demonstration, { params = {} }: LearnRequest) {
-    const made = planFrom(demonstration, params, (text) => this.secrets().holds(text));
+    const made = planFrom(demonstration, params, (text) => this.secrets.holds(text));
     if (made.plan.steps.length) return made;
     throw new NoDraft('not_reusable', 'Nothing was done on a page, so there are no steps to keep.');
   }
@@ -102,7 +102,7 @@ export class Drafter {
   private withoutSecrets({ goal, params = {} }: Brief, plan: Plan): string {
     const named = Object.entries(params).filter(([name, value]) => Object.hasOwn(plan.secrets, name) && value !== '');
     const general = named.reduce((text, [name, value]) => text.replaceAll(String(value), `<${name}>`), goal);
-    return this.secrets().redact(general);
+    return this.secrets.redact(general);
   }
 
   private async polish(plan: Plan, { goal, clarifications, scaffold }: Brief, progress: Progress) {
@@ -110,7 +110,7 @@ export class Drafter {
     if (!writer) return undefined;
     progress.say('Asking the model to write it up.');
     const request = { goal, steps: plan.steps.map(stepInWords), params: Object.keys(plan.params), clarifications, scaffold };
-    const polished = await writer.polish(mapStrings(request, (text) => this.secrets().redact(text)), progress.signal);
+    const polished = await writer.polish(mapStrings(request, (text) => this.secrets.redact(text)), progress.signal);
     progress.spend(polished.usage);
     if (!polished.questions?.length) return polished;
     const summary = `${polished.questions.join(' ')} Ask again with the answers in "clarifications".`;

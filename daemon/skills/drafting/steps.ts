@@ -1,7 +1,9 @@
 // Turns what was done into steps that can be done again with other values. No model takes part.
+import { SessionSecrets } from '../../access/secrets.ts';
 import type { Entry, RecordedAction, Sighting } from '../../contract/handoffs.ts';
 import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
 import { literal } from '../template.ts';
+import { SHORTEST_SEARCHED, scrub } from '../recording/scrub.ts';
 import { Example, gist } from './example.ts';
 import { freshName } from './names.ts';
 import { SecretNames } from './secrets.ts';
@@ -11,6 +13,7 @@ import { tidy } from './tidy.ts';
 /** Steps of a skill that were replayed in the middle of what was recorded. */
 export interface Replayed {
   type: 'replayed';
+  name: string;
   plan: Plan;
   steps: Step[];
   /** Whether they were the first of the plan, and so began at its start page. */
@@ -36,7 +39,7 @@ export function planFrom(
 ): { plan: Plan; warnings: string[] } {
   const replays = demonstration.actions.filter((action) => action.type === 'replayed');
   const example = new Example(Object.assign({}, ...replays.map((replay) => replay.values), values));
-  const actions = tidy(demonstration.actions);
+  const actions = tidy(scrubbed(demonstration));
   const recorded = actions.filter((action) => action.type !== 'replayed');
   const seen = JSON.stringify(recorded);
   const secrets = new SecretNames(example, {
@@ -56,6 +59,14 @@ export function planFrom(
   ];
   const declared = Object.assign({}, secrets.declared, ...replays.map(({ plan }) => plan.secrets));
   return { plan: { format: 1, params, secrets: declared, start: writer.start, steps: writer.steps }, warnings };
+}
+
+/** A page may have repeated a password in its URL or its text. */
+function scrubbed({ actions, secretValues: values }: Demonstration): Demonstration['actions'] {
+  const secrets = new SessionSecrets();
+  for (const value of values) if (value.trim().length >= SHORTEST_SEARCHED) secrets.conceal(value);
+  const known = { redact: secrets.redact, values, fields: new Set<string>() };
+  return actions.map((action) => (action.type === 'replayed' ? action : scrub(action, known)));
 }
 
 class StepWriter {
@@ -137,8 +148,8 @@ class StepWriter {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
     switch (deed.type) {
       case 'click': {
-        const { button, count, changed } = deed;
-        return { action: 'click', target: aim(deed.element), button, count, expect: changed ? { change: true } : undefined };
+        const { button, count, modifiers, changed } = deed;
+        return { action: 'click', target: aim(deed.element), button, count, modifiers, expect: changed ? { change: true } : undefined };
       }
       case 'hover':
         return { action: 'hover', target: aim(deed.element) };

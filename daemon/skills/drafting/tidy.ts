@@ -12,8 +12,6 @@ export function tidy(actions: Action[]): Action[] {
   for (const action of actions) {
     if (action.type === 'click' && isIdle(action)) continue;
     for (let last = kept.at(-1); last && isMadeNeedless(last, action, kept.at(-2)); last = kept.at(-1)) kept.pop();
-    const last = kept.at(-1);
-    if (last?.type === 'click' && action.type === 'click' && action.count === 2 && keyOf(last) === keyOf(action)) kept.pop();
     kept.push(action);
   }
   return kept;

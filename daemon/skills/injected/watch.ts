@@ -35,6 +35,16 @@ function meant(hit: Element): Element {
   return inner;
 }
 
+function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent | MouseEvent) {
+  const held = { Control: ctrlKey, Meta: metaKey, Alt: altKey, Shift: shiftKey };
+  return (Object.keys(held) as (keyof typeof held)[]).filter((name) => held[name]);
+}
+
+function mannerOf(event: MouseEvent) {
+  const modifiers = modifiersOf(event);
+  return { button: ([undefined, 'middle', 'right'] as const)[event.button], modifiers: modifiers.length ? modifiers : undefined };
+}
+
 interface Press {
   element: Element;
   sighting: Sighting;
@@ -56,6 +66,7 @@ class Watcher {
     this.on('pointerover', this.pointerOver);
     this.on('pointerdown', this.pointerDown);
     this.on('pointerup', this.pointerUp);
+    this.on('dblclick', this.doubleClick);
     this.on('drop', this.drop);
     this.on('keydown', this.keyDown);
     this.on('input', this.input);
@@ -133,7 +144,13 @@ class Watcher {
     if (moved && (takesText(press.element) || getSelection()?.toString())) return;
     if (moved) this.tellDrag(press, event);
     else if (checked !== undefined) this.tell({ type: 'check', element, checked });
-    else this.tell({ type: 'click', element, button: ([undefined, 'middle', 'right'] as const)[down.button] }, press.id);
+    else this.tell({ type: 'click', element, ...mannerOf(down) }, press.id);
+  }
+
+  private doubleClick({ clientX, clientY }: MouseEvent): void {
+    const hit = elementAt(clientX, clientY);
+    // Two quick presses of a button are two clicks, and in a field they only select a word.
+    if (hit && !CONTROLS.has(ariaRole(meant(hit)))) this.report({ kind: 'double' });
   }
 
   private drop(event: DragEvent): void {
@@ -147,7 +164,7 @@ class Watcher {
   }
 
   private keyDown(event: KeyboardEvent): void {
-    const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
+    const { key, ctrlKey, metaKey, altKey } = event;
     const focused = focusedElement();
     if (!focused || event.isComposing || focused.localName === 'select') return;
     if (key === 'Enter') this.tellSensitive();
@@ -160,10 +177,8 @@ class Watcher {
     }
     // A printable key is never told as a key: it may be part of a password that goes where we can't see.
     if (!shortcut && (!NAMED_KEYS.test(key) || this.edits(focused, key))) return;
-    const held = { Control: ctrlKey, Meta: metaKey, Alt: altKey, Shift: shiftKey };
-    const modifiers = Object.entries(held).flatMap(([name, down]) => (down ? [name] : []));
     const element = takesText(focused) || CONTROLS.has(ariaRole(focused)) ? sight(focused, 'act') : undefined;
-    this.tell({ type: 'press', element, key: [...modifiers, key].join('+') });
+    this.tell({ type: 'press', element, key: [...modifiersOf(event), key].join('+') });
   }
 
   /** Whether the key only changes the field's value, which is told as a whole. */
@@ -219,7 +234,14 @@ class Watcher {
   }
 }
 
-export function watch(send: (payload: string) => void): () => void {
-  const watcher = new Watcher((report) => send(JSON.stringify(report)));
-  return () => watcher.ending.abort();
+let watcher: Watcher | undefined;
+
+export function watch(binding: string, frameId: string): void {
+  const send = Reflect.get(globalThis, binding) as (payload: string) => void;
+  unwatch();
+  watcher = new Watcher((report) => send(JSON.stringify({ frameId, report })));
+}
+
+export function unwatch(): void {
+  watcher?.ending.abort();
 }

@@ -1,0 +1,137 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CdpSession } from '../../page/cdp.ts';
+import { type Frame, WORLD } from '../../page/frame.ts';
+import type { Tab } from '../../page/tab.ts';
+import type { Tabs } from '../../page/tabs.ts';
+import { ask, framePath } from '../script.ts';
+import type { Report } from '../shapes.ts';
+import type { Transcript } from './transcript.ts';
+
+const BINDING = 'coniferReport';
+/** A hung page must not hold up the start or the end of a hand-off. */
+const PATIENCE_MS = 2000;
+const SECRET_PROMPT = /pass|pin\b|code|secret|token|key\b|card/i;
+
+/** Follows every tab and frame of a session over a connection of its own, and fills a transcript. */
+export class Observer {
+  private readonly watched = new Set<Tab>();
+  private readonly pending = new Set<Promise<unknown>>();
+  /** What pages have asked to have opened in a new tab. */
+  private readonly opening = new Set<string>();
+  private prompts = 0;
+
+  constructor(
+    private readonly tabs: Tabs,
+    private readonly transcript: Transcript,
+  ) {}
+
+  get url(): string {
+    return [...this.watched].find(({ id }) => id === this.tabs.view.activeTabId)?.url ?? '';
+  }
+
+  async start(): Promise<void> {
+    await this.tabs.follow((tab) => this.follow(tab));
+    await this.caughtUp();
+  }
+
+  /** Returns false if the browser went away in the meantime. */
+  async stop(): Promise<boolean> {
+    const whole = !this.tabs.closed;
+    // Each answer also shows that the frame's last report has come.
+    for (const tab of this.watched) if (!tab.ended && !tab.dialog) for (const frame of tab.frames()) this.track(ask(frame, 'unwatch'));
+    await this.caughtUp();
+    this.tabs.close();
+    return whole;
+  }
+
+  private track(work: Promise<unknown>): void {
+    // A document may go at any moment, and its successor is then watched afresh.
+    const settled = work.catch(() => {}).then(() => this.pending.delete(settled));
+    this.pending.add(settled);
+  }
+
+  private async caughtUp(): Promise<void> {
+    const done = new AbortController();
+    const late = sleep(PATIENCE_MS, 'late', done).catch(() => {});
+    while (this.pending.size && (await Promise.race([Promise.all(this.pending), late])) !== 'late');
+    done.abort();
+  }
+
+  private follow(tab: Tab): void {
+    this.watched.add(tab);
+    for (const session of tab.sessions) this.listen(tab, session);
+    tab.on('session', (session) => this.listen(tab, session));
+    tab.on('document', (frame) => this.track(this.watch(frame)));
+    this.track(tab.ready.then(() => Promise.all(tab.frames().map((frame) => this.watch(frame)))));
+    this.followNavigation(tab);
+    this.followDialogs(tab);
+  }
+
+  private async watch(frame: Frame): Promise<void> {
+    await frame.contextId();
+    await frame.session.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD });
+    await ask(frame, 'watch', BINDING, frame.id);
+    await frame.discover();
+  }
+
+  private listen(tab: Tab, session: CdpSession): void {
+    session.on('Runtime.bindingCalled', ({ name, payload }) => {
+      if (name !== BINDING) return;
+      const { frameId, report }: { frameId: string; report: Report } = JSON.parse(payload);
+      const frame = tab.frames().find(({ id }) => id === frameId);
+      if (frame && report.kind === 'unseen') this.track(frame.discover());
+      const elements = this.transcript.take(report, { tab: tab.id, page_url: tab.url });
+      if (!frame?.parent || !elements.length) return;
+      this.track(
+        framePath(frame).then((path) => {
+          for (const { target } of elements) target.frame = path;
+        }),
+      );
+    });
+    session.on('Page.domContentEventFired', () => this.track(tab.main.discover()));
+    session.on('Network.requestWillBeSent', ({ type, request: { method, url } }) => {
+      if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method)) this.transcript.addRequest(method, url);
+    });
+    session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+  }
+
+  /** A page announces the navigations that it causes. Any other came from the address bar or its buttons. */
+  private followNavigation(tab: Tab): void {
+    let requested = false;
+    // A pop-up's first navigation began before it was followed.
+    let cause: { by: 'page' | 'address' | 'back'; url?: string } = { by: 'page' };
+    const arrive = (url: string) => {
+      if (/^https?:/.test(url)) this.transcript.add({ type: 'navigate', by: cause.by, url: cause.url ?? url }, { tab: tab.id, page_url: url });
+      if (cause.url && cause.url !== url) this.transcript.add({ type: 'navigate', by: 'page', url }, { tab: tab.id, page_url: url });
+      cause = { by: 'page' };
+      requested = false;
+    };
+    tab.session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
+      if (disposition !== 'currentTab') this.opening.add(url);
+      requested ||= frameId === tab.id && disposition === 'currentTab';
+    });
+    tab.session.on('Page.windowOpen', ({ url }) => this.opening.add(url));
+    tab.session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
+      if (frameId !== tab.id) return;
+      if (navigationType.startsWith('history')) cause = { by: 'back' };
+      else cause = requested || (this.opening.delete(url) && !/^https?:/.test(tab.url)) ? { by: 'page' } : { by: 'address', url };
+      requested = false;
+    });
+    tab.session.on('Page.frameNavigated', ({ frame }) => frame.id === tab.id && arrive(tab.url));
+    tab.session.on('Page.navigatedWithinDocument', ({ frameId, url }) => frameId === tab.id && arrive(url));
+  }
+
+  private followDialogs(tab: Tab): void {
+    let opened = { type: '', message: '' };
+    tab.session.on('Page.javascriptDialogOpening', (dialog) => {
+      opened = dialog;
+    });
+    tab.session.on('Page.javascriptDialogClosed', ({ result: accept, userInput: value }) => {
+      const place = { tab: tab.id, page_url: tab.url };
+      const answered = opened.type === 'prompt' && accept;
+      const secret = answered && SECRET_PROMPT.test(opened.message);
+      if (secret) this.transcript.take({ kind: 'sensitive', id: `prompt${++this.prompts}`, value, field: '' }, place);
+      this.transcript.add({ type: 'dialog', accept, entry: answered ? { value } : undefined }, place, secret ? `prompt${this.prompts}` : undefined);
+    });
+  }
+}

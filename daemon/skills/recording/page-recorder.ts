@@ -1,0 +1,144 @@
+import type { Deed, Entry, Sighting } from '../../contract/handoffs.ts';
+import type { PageAction, PageResult } from '../../contract/page.ts';
+import { MAX_STEPS } from '../../contract/skill-steps.ts';
+import type { Located, Step } from '../../page/hooks.ts';
+import type { Page } from '../../page/page.ts';
+import type { Demonstration, Replayed } from '../drafting/steps.ts';
+import { ask, framePath, tabIdOf } from '../script.ts';
+import type { Described, Purpose } from '../shapes.ts';
+
+const LONGEST_OUTPUT = 2000;
+const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll']);
+/** Their value is not the keys that were typed. */
+const PICKERS = /^(date|time|month|week|datetime-local)$/;
+
+/** Notes a session's successful page-tool calls, each with its element as it was just before. */
+export class PageRecorder {
+  private readonly demonstration: Demonstration = { actions: [], secretValues: [], warnings: [] };
+  private unsubscribe?: () => void;
+  private noted: Promise<void> = Promise.resolve();
+
+  get length(): number {
+    return this.demonstration.actions.length;
+  }
+
+  start(page: Page): void {
+    this.unsubscribe ??= page.onStep((step, done) => this.before(step, done));
+  }
+
+  /** It can be started again. */
+  async stop(): Promise<Demonstration> {
+    this.unsubscribe?.();
+    this.unsubscribe = undefined;
+    return this.read();
+  }
+
+  async read(): Promise<Demonstration> {
+    await this.noted;
+    return this.demonstration;
+  }
+
+  addReplayed(replayed: Replayed): void {
+    this.noted = this.noted.then(() => void this.demonstration.actions.push(replayed));
+  }
+
+  warn(warning: string): void {
+    const { warnings } = this.demonstration;
+    if (!warnings.includes(warning)) warnings.push(warning);
+  }
+
+  private async before({ action, url, target, to }: Step, done: Promise<PageResult>): Promise<void> {
+    await this.noted;
+    if (action.action === 'computer_use')
+      return this.warn('Some input was given by coordinates, which can not be replayed. Those steps are missing.');
+    if (UNRECORDED.has(action.action)) return;
+    if (this.length >= MAX_STEPS) return this.warn(`Only the first ${MAX_STEPS} actions were recorded.`);
+    const lost = () => this.warn(`A ${action.action} step could not be recorded, as its page went away.`);
+    const entering = action.action === 'fill' || action.action === 'type' ? action.text : '';
+    const purpose = action.action === 'read' ? 'read' : 'act';
+    const seen = await Promise.all([
+      target && describe(target, purpose, entering),
+      to && describe(to, 'act', ''),
+      action.action === 'click' && target && ask(target.frame, 'arm'),
+    ]).catch(lost);
+    if (!seen) return;
+    const [described, destination] = seen;
+    const note = async (result: PageResult) => {
+      const tab = target ? tabIdOf(target.frame) : result.tab_id;
+      const deeds = await this.deedsOf(action, result, described, destination?.element, target);
+      if (result.url !== url && result.tab_id === tab) deeds.push({ type: 'navigate', url: result.url, by: 'page' });
+      const at = new Date().toISOString();
+      this.demonstration.actions.push(...deeds.map((deed) => ({ ...deed, at, tab, page_url: url })));
+    };
+    this.noted = done.then((result) => note(result).catch(lost), () => {});
+  }
+
+  private async deedsOf(action: PageAction, result: PageResult, described?: Described, to?: Sighting, target?: Located): Promise<Deed[]> {
+    const element = described?.element;
+    const enter: Deed[] = 'submit' in action && action.submit ? [{ type: 'press', element, key: 'Enter' }] : [];
+    const entry = (text: string) => ({ ...this.entry(text, described?.sensitive), shown_in: described?.shown_in });
+    // While a dialog is open, its page answers nothing.
+    const askable = !result.dialog && !result.navigated && target;
+    switch (action.action) {
+      case 'navigate':
+        return [{ type: 'navigate', url: /^https?:/i.test(action.url) ? action.url : result.url, by: 'address' }];
+      case 'forward':
+      case 'reload':
+        return [{ type: 'navigate', url: result.url, by: 'address' }];
+      case 'back':
+        return [{ type: 'navigate', url: result.url, by: 'back' }];
+      case 'tabs':
+        return action.open ? [{ type: 'navigate', url: result.url, by: 'address' }] : [];
+      case 'dialog':
+        return [{ type: 'dialog', accept: action.accept, entry: action.text === undefined ? undefined : { value: action.text } }];
+      case 'wait':
+        return action.text ? [{ type: 'wait', text: action.text, gone: action.gone }] : [];
+      case 'press':
+        return [{ type: 'press', element, key: action.key }];
+      case 'type': {
+        if (!element || !askable || described.sensitive || !PICKERS.test(element.target.hints?.type ?? ''))
+          return [{ type: 'type', element, ...entry(action.text) }, ...enter];
+        return [{ type: 'fill', element, value: await ask(askable.frame, 'contentOf', askable.ref) }, ...enter];
+      }
+    }
+    if (!element) return [];
+    switch (action.action) {
+      case 'click': {
+        const changed = askable ? await ask(askable.frame, 'reacted').catch(() => true) : result.navigated;
+        const button = action.button === 'left' ? undefined : action.button;
+        return [{ type: 'click', element, button, count: action.count, modifiers: action.modifiers, changed }];
+      }
+      case 'hover':
+        return [{ type: 'hover', element }];
+      case 'fill':
+        return [{ type: 'fill', element, ...entry(action.text) }, ...enter];
+      case 'select':
+        return [{ type: 'select', element, values: action.values }];
+      case 'check':
+        return [{ type: 'check', element, checked: action.checked ?? true }];
+      case 'drag':
+        return to ? [{ type: 'drag', element, to }] : [];
+      case 'upload':
+        return [{ type: 'upload', element, files: action.paths }];
+      case 'read': {
+        const value = askable ? await ask(askable.frame, 'contentOf', askable.ref) : '';
+        return value && value.length <= LONGEST_OUTPUT ? [{ type: 'read', element, value }] : [];
+      }
+      default:
+        return [];
+    }
+  }
+
+  private entry(text: string, sensitive = false): Entry {
+    if (!sensitive || !text || text.includes('{{secret:')) return { value: text };
+    const { secretValues } = this.demonstration;
+    if (!secretValues.includes(text)) secretValues.push(text);
+    return { secret: secretValues.indexOf(text) };
+  }
+}
+
+async function describe({ frame, ref }: Located, purpose: Purpose, entering: string): Promise<Described> {
+  const [described, path] = await Promise.all([ask(frame, 'describe', ref, purpose, entering), framePath(frame)]);
+  for (const { target } of [described.element, ...described.shown_in]) target.frame = path;
+  return described;
+}

@@ -1,0 +1,35 @@
+import { mapStrings } from '../template.ts';
+
+const HIDDEN = '[hidden]';
+/** Anything shorter would be found in every text, so it is taken out only where it stands alone in a URL. */
+export const SHORTEST_SEARCHED = 4;
+const SECRET_PARAMETER = /pass(w|$)|pwd|secret|token|otp|cv[cv]/i;
+const URL_KEYS = /^(url|\w+_url|href)$/;
+/** These hold our own words, never a page's. */
+const OWN_KEYS = /^(at|\w+_at|tab|type|by|role|tag|origin|handoff_id|method|controller_\w+|button)$/;
+
+export interface Known {
+  redact(text: string): string;
+  /** The values of secret fields, and those fields' names. */
+  values: string[];
+  fields: Set<string>;
+}
+
+function scrubUrl(url: string, { redact, values, fields }: Known): string {
+  const [, scheme = '', host = '', rest = ''] = /^(?:(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*))?(.*)$/s.exec(url) ?? [];
+  const bare = rest.replace(/(?<=[?&#;])([^=&#?]+)=([^&#]+)/g, (pair) => {
+    const [[name = '', value = ''] = []] = new URLSearchParams(pair);
+    const secret = fields.has(name) || values.includes(value) || SECRET_PARAMETER.test(name) || (name === 'code' && value.length >= 6);
+    return secret ? `${pair.split('=')[0]}=${HIDDEN}` : pair;
+  });
+  return scheme + host + redact(bare);
+}
+
+/** Takes secrets out of a recording, also where a page repeated them in its text or its URL. */
+export function scrub<T>(recording: T, known: Known): T {
+  return mapStrings(recording, (text, path) => {
+    const key = String(path.at(-1));
+    if (URL_KEYS.test(key)) return scrubUrl(text, known);
+    return OWN_KEYS.test(key) ? text : known.redact(text);
+  });
+}

@@ -1,0 +1,117 @@
+import type { SessionSecrets } from '../../access/secrets.ts';
+import type { Deed, HandoffDetail, RecordedAction, Sighting } from '../../contract/handoffs.ts';
+import type { Report } from '../shapes.ts';
+import { SHORTEST_SEARCHED, scrub } from './scrub.ts';
+
+const MAX_ENTRIES = 1000;
+
+export type Contents = Pick<HandoffDetail, 'actions' | 'nav' | 'form_submit' | 'xhr_submit' | 'clicked_action' | 'start_url' | 'current_url' | 'partial'>;
+
+export interface Place {
+  tab: string;
+  page_url: string;
+}
+
+/** What a person did, as it is told. It holds secrets until `finish`, and so never leaves memory. */
+export class Transcript {
+  partial = false;
+  private readonly actions: { action: RecordedAction; id?: string }[] = [];
+  private readonly forms: HandoffDetail['form_submit'] = [];
+  private readonly requests: HandoffDetail['xhr_submit'] = [];
+  private readonly reactions = new Set<string>();
+  private readonly sensitive = new Set<string>();
+  private readonly secretFields = new Set<string>();
+  private readonly secretValues = new Set<string>();
+
+  constructor(private readonly secrets: SessionSecrets) {}
+
+  add(deed: Deed, place: Place, id?: string): void {
+    this.keep(this.actions, { action: { ...deed, ...place, at: now() }, id });
+  }
+
+  /** A query may hold what is being typed, key by key. */
+  addRequest(method: string, url: string): void {
+    this.keep(this.requests, { at: now(), method, url: url.replace(/[?#].*/s, '') });
+  }
+
+  /** Returns the elements that it keeps, for the caller to say which frame they are in. */
+  take(report: Report, place: Place): Sighting[] {
+    switch (report.kind) {
+      case 'deed':
+        this.add(report.deed, place, report.id);
+        return Object.entries(report.deed).flatMap(([key, value]) => (key === 'element' || key === 'to' ? (value as Sighting) : []));
+      case 'entry': {
+        const { id, element, value, shown_in } = report;
+        if (report.sensitive) this.sensitive.add(id);
+        if (this.actions.at(-1)?.id === id) this.actions.pop();
+        this.add({ type: 'fill', element, value, shown_in }, place, id);
+        return [element, ...shown_in];
+      }
+      case 'sensitive':
+        this.sensitive.add(report.id);
+        this.secretValues.add(report.value);
+        if (report.field) this.secretFields.add(report.field);
+        break;
+      case 'reaction':
+        this.reactions.add(report.id);
+        break;
+      case 'double':
+        this.joinClicks();
+        break;
+      case 'submit':
+        this.keep(this.forms, { at: now(), ...report.form });
+    }
+    return [];
+  }
+
+  /** From now on the session's agent and page tools redact what was typed into secret fields. */
+  conceal(): string[] {
+    const typed = this.actions.flatMap(({ action, id }) => ('value' in action && this.sensitive.has(id ?? '') ? action.value : []));
+    const values = [...new Set([...typed, ...this.secretValues])].filter(Boolean);
+    // A code that was typed into a box for each character, and a card's number without its spaces.
+    const joined = typed.filter((value) => value.length === 1).join('');
+    const bare = values.filter((value) => /^[\d -]+$/.test(value)).map((value) => value.replace(/\D/g, ''));
+    for (const value of [...values, joined, ...bare]) if (value.trim().length >= SHORTEST_SEARCHED) this.secrets.conceal(value);
+    return values;
+  }
+
+  finish(urls: Pick<Contents, 'start_url' | 'current_url'>): Contents {
+    const values = this.conceal();
+    const actions = this.actions.map(({ action, id = '' }): RecordedAction => {
+      if (action.type === 'click') return { ...action, changed: this.reactions.has(id) };
+      if (action.type === 'dialog' && action.entry && 'value' in action.entry && this.sensitive.has(id))
+        return { ...action, entry: { secret: values.indexOf(action.entry.value) } };
+      if (action.type !== 'fill' || !('value' in action) || !action.value || !this.sensitive.has(id)) return action;
+      const { value, shown_in: _, ...rest } = action;
+      return { ...rest, secret: values.indexOf(value) };
+    });
+    const contents: Contents = {
+      ...urls,
+      partial: this.partial,
+      nav: actions.flatMap((action) => (action.type === 'navigate' ? { at: action.at, url: action.url } : [])),
+      form_submit: this.forms,
+      xhr_submit: this.requests,
+      clicked_action: actions.flatMap((action) => {
+        if (action.type !== 'click' && action.type !== 'check') return [];
+        const { role, name, label, text } = action.element.target;
+        return { at: action.at, url: action.page_url, role, name: name ?? label ?? text?.[0] };
+      }),
+      actions,
+    };
+    return scrub(contents, { redact: this.secrets.redact, values, fields: this.secretFields });
+  }
+
+  private joinClicks(): void {
+    const [first, second] = this.actions.slice(-2);
+    if (first?.action.type !== 'click' || second?.action.type !== 'click') return;
+    first.action.count = 2;
+    this.actions.pop();
+  }
+
+  private keep<Item>(list: Item[], item: Item): void {
+    if (list.length < MAX_ENTRIES) list.push(item);
+    else this.partial = true;
+  }
+}
+
+const now = () => new Date().toISOString();

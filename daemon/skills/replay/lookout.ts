@@ -1,0 +1,157 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Target } from '../../contract/skill-steps.ts';
+import type { Frame } from '../../page/frame.ts';
+import type { Page } from '../../page/page.ts';
+import type { Tab } from '../../page/tab.ts';
+import { isGone } from '../../page/world.ts';
+import { ask, frameNames } from '../script.ts';
+import type { Match, Purpose } from '../shapes.ts';
+import { targetInWords } from '../words.ts';
+import { Stop } from './stop.ts';
+
+/** Not every change is a mutation: styles load, and frames and closed shadow roots have their own. */
+const LOOK_AGAIN_MS = 100;
+/** How long a page must hold still before a doubt about it is taken as final. */
+const STILL_MS = 400;
+const RESTLESS_MS = 3000;
+const ANSWER_GRACE_MS = 3000;
+const PLACEHOLDER_TEXT = /^\s*((loading|please wait)\W*|[.…\s]*)$/i;
+
+export interface Found extends Match {
+  frame: Frame;
+}
+
+/** Watches the active tab for the length of one wait. It only reads. */
+export class Lookout {
+  private readonly began = Date.now();
+  private changedAt = Date.now();
+  private discoveredAt = 0;
+
+  constructor(
+    private readonly page: Page,
+    private readonly timeoutMs: number,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get remainingMs(): number {
+    return Math.max(0, this.began + this.timeoutMs - Date.now());
+  }
+
+  private get settled(): boolean {
+    return Date.now() - this.changedAt >= STILL_MS || !this.remainingMs;
+  }
+
+  /** Waits for the one element that the target means. An optional one may turn out not to be there. */
+  async find(target: Target, purpose: Purpose, { optional = false, hover }: FindOptions): Promise<Found | undefined> {
+    let count = 0;
+    let hovered = false;
+    const found = await this.until(async (tab) => {
+      const searches = await this.search(tab, target, purpose);
+      count = searches.reduce((sum, search) => sum + search.count, 0);
+      const [first] = searches.flatMap(({ match, frame }) => (match ? { ...match, frame } : []));
+      const patient = this.settled || Date.now() - this.began > RESTLESS_MS;
+      if (count === 1 && first) {
+        const unready = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text) && this.remainingMs > 0;
+        return unready || (first.loose && !patient) ? undefined : first;
+      }
+      if (count > 1 ? patient : optional && patient) return false;
+      if (count || hovered || !this.settled) return undefined;
+      hovered = true;
+      const opener = target.frame ? null : await ask(tab.main, 'opener', target);
+      if (opener) await hover(opener);
+      return undefined;
+    });
+    if (found || (optional && !count)) return found || undefined;
+    const wanted = targetInWords(target);
+    if (count > 1) throw new Stop('ambiguous', `The target is ambiguous: ${count} elements fit ${wanted}.`);
+    throw new Stop('not_found', `Target not found: nothing fits ${wanted} after ${this.timeoutMs / 1000} s.`);
+  }
+
+  /** Waits for a dialog to open. */
+  async dialog(optional = false): Promise<boolean> {
+    const tab = await this.page.activeTab();
+    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(optional ? STILL_MS : this.remainingMs)]);
+    while (!tab.dialog && !signal.aborted) await once(tab, 'change', { signal }).catch(() => {});
+    if (tab.dialog || optional) return tab.dialog !== undefined;
+    throw new Stop('not_found', 'Dialog not found: the page opened none.');
+  }
+
+  async isThere(tab: Tab, target: Target): Promise<boolean> {
+    return (await this.search(tab, target, 'act')).some(({ count }) => count > 0);
+  }
+
+  async shows(tab: Tab, text: string): Promise<boolean> {
+    for (const frame of tab.frames()) if (await ask(frame, 'shows', text)) return true;
+    return false;
+  }
+
+  /** Looks at every change of the page, until `look` gives anything but undefined or the time is up. */
+  async until<Result>(look: (tab: Tab) => Promise<Result | undefined>): Promise<Result | undefined> {
+    for (;;) {
+      this.signal.throwIfAborted();
+      const tab = await this.page.activeTab();
+      const last = !this.remainingMs;
+      try {
+        const loading = tab.loading.has(tab.id) && !last;
+        const result = loading ? undefined : await this.guarded(tab, async () => tab.ready.then(() => look(tab)));
+        if (result !== undefined || last) return result;
+        const pause = Math.min(LOOK_AGAIN_MS, this.remainingMs);
+        const changed = await this.guarded(tab, () => (loading ? sleep(10, true) : ask(tab.main, 'nextChange', pause)));
+        if (changed || !tab.loaded) this.changedAt = Date.now();
+      } catch (error) {
+        if (!isGone(error)) throw error;
+        if (last) return undefined;
+        this.changedAt = Date.now();
+        await sleep(10);
+      }
+    }
+  }
+
+  private async search(tab: Tab, target: Target, purpose: Purpose) {
+    const path = target.frame ?? [];
+    const frames: Frame[] = [];
+    // Finding closed shadow roots and click listeners is costly, and most targets don't need it.
+    const needed = target.shadow?.length || path.length || Date.now() - this.began > LOOK_AGAIN_MS;
+    const discover = needed && Date.now() - this.discoveredAt > STILL_MS;
+    if (discover) this.discoveredAt = Date.now();
+    for (const frame of path.length ? tab.frames().slice(1) : [tab.main]) {
+      const names = await frameNames(frame);
+      if (names.length === path.length && names.every((each, depth) => each.includes(path[depth] ?? ''))) frames.push(frame);
+    }
+    return Promise.all(
+      frames.map(async (frame) => {
+        if (discover) await frame.discover();
+        const search = await ask(frame, 'search', target, purpose);
+        if (search === 'bad-selector') throw new Stop('failed', `"${target.css}" is not a CSS selector.`);
+        return { ...search, frame };
+      }),
+    );
+  }
+
+  /** A page with a dialog open, or a hung one, leaves calls unanswered. */
+  private async guarded<Result>(tab: Tab, work: () => Promise<Result>): Promise<Result> {
+    const over = new AbortController();
+    const signal = AbortSignal.any([over.signal, this.signal]);
+    const obstacle = async (): Promise<never> => {
+      while (!tab.dialog && !tab.crashed) await once(tab, 'change', { signal });
+      if (!tab.dialog) throw new Stop('failed', 'The page crashed.');
+      throw new Stop('dialog_open', `The page opened a dialog that the skill does not expect: "${tab.dialog.message.slice(0, 200)}".`);
+    };
+    const hang = async (): Promise<never> => {
+      await sleep(this.remainingMs + ANSWER_GRACE_MS, undefined, { signal });
+      throw new Stop('not_ready', 'The page does not answer.');
+    };
+    try {
+      return await Promise.race([obstacle(), hang(), work()]);
+    } finally {
+      over.abort();
+    }
+  }
+}
+
+interface FindOptions {
+  optional?: boolean;
+  /** Moves the pointer to an element, in the hope that a menu opens. */
+  hover(ref: string): Promise<void>;
+}

@@ -1,0 +1,30 @@
+import { escapeRegExp, type Lookup, render } from '../template.ts';
+
+/** Sites turn "Red Oak" into red-oak or Red_Oak, so only letters, digits and a URL's own structure count. */
+function skeleton(text: string): string {
+  const plain = text.replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
+  return plain.toLowerCase().replace(/[^\p{L}\p{N}/?#=&]/gu, '');
+}
+
+/** A pattern without an origin is about the path. The query and the fragment count only if it has them. */
+export function fitsPattern(address: string, pattern: string, lookup: Lookup): boolean {
+  if (!URL.canParse(address)) return false;
+  const { origin, pathname, search, hash } = new URL(address);
+  const pieces = pattern.replace(/\/$/, '').split('*').map((piece) => render(piece, lookup));
+  const whole = /^https?:/i.test(pieces[0] ?? '');
+  const tail = (pattern.includes('?') ? search : '') + (pattern.includes('#') ? hash : '');
+  const expression = pieces.map((piece) => escapeRegExp(skeleton(piece))).join('[^/]*');
+  return new RegExp(`^${expression}/?$`, 'u').test(skeleton((whole ? origin : '') + pathname + tail));
+}
+
+/** Whether a tab at `address` is on the start page. It may have more in its query, but nothing different. */
+export function isAt(address: string, start: string): boolean {
+  if (!URL.canParse(address) || !URL.canParse(start)) return false;
+  const [here, there] = [new URL(address), new URL(start)];
+  return (
+    here.origin === there.origin &&
+    here.pathname === there.pathname &&
+    (!there.hash || here.hash === there.hash) &&
+    [...there.searchParams].every(([name, value]) => here.searchParams.getAll(name).includes(value))
+  );
+}
