@@ -5,7 +5,7 @@ export const handoffsRoutes: Route[] = [
   sessionRoute({
     method: 'GET',
     path: '/v1/sessions/:session/handoffs',
-    needs: 'session',
+    needs: 'ps',
     summary: 'List the periods in which a person had control, newest first',
     query: HandoffQuery,
     returns: HandoffPage,
@@ -14,7 +14,7 @@ export const handoffsRoutes: Route[] = [
   sessionRoute({
     method: 'GET',
     path: '/v1/sessions/:session/handoffs/:id',
-    needs: 'session',
+    needs: 'ps',
     summary: 'Read what the person did in a hand-off',
     returns: HandoffDetail,
     handle: ({ session, params }) => session.skills.handoffs.get(params.id),

@@ -3,7 +3,18 @@ import { skillWriter } from '../agent/skill-writer.ts';
 import type { AgentConfig } from '../contract/config/agent.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { SessionKind } from '../contract/sessions.ts';
-import type { AuthorStarted, FinishRecording, LearnRequest, Recording, RefineRequest, RunSkill, Skill, SkillRun, SkillVersion, TeachRequest } from '../contract/skills.ts';
+import type {
+  AuthorStarted,
+  FinishRecording,
+  LearnRequest,
+  Recording,
+  RefineRequest,
+  RunSkill,
+  Skill,
+  SkillRun,
+  SkillVersion,
+  TeachRequest,
+} from '../contract/skills.ts';
 import type { AgentSkills } from '../skills/agent-skills.ts';
 import { Authors, NoDraft } from '../skills/authors.ts';
 import { Drafter } from '../skills/drafting/draft.ts';
@@ -66,9 +77,16 @@ export class SessionSkills implements AgentSkills {
   }
 
   /** Only an operator may try a draft, use the session's secrets or start the agent. */
-  async run(name: string, request: RunSkill, { operator, signal }: { operator: boolean; signal: AbortSignal }): Promise<SkillRun> {
+  async run(
+    name: string,
+    request: RunSkill,
+    { operator, signal }: { operator: boolean; signal: AbortSignal },
+  ): Promise<SkillRun> {
     if (!operator && (request.trial || request.repair))
-      throw new ConiferError('forbidden', "A trial run or a repair needs the Computer's token or a project key.");
+      throw new ConiferError(
+        'forbidden',
+        "A trial run or a repair needs the Computer's token or a project key.",
+      );
     this.session.assertDrivable();
     const ran = await this.runner.run(name, request, { lendSecrets: operator, signal });
     const { run, replayed } = ran;
@@ -116,11 +134,15 @@ export class SessionSkills implements AgentSkills {
 
   learn(request: LearnRequest): AuthorStarted {
     void this.session.page;
-    if (this.turn) throw new ConiferError('session-busy', 'A turn is running. Learn from it when it has ended.');
+    if (this.turn)
+      throw new ConiferError('session-busy', 'A turn is running. Learn from it when it has ended.');
     const { lastTurn } = this;
-    if (!lastTurn) throw new ConiferError('task-not-found', "This session's agent has finished no turn to learn from.");
+    if (!lastTurn)
+      throw new ConiferError('task-not-found', "This session's agent has finished no turn to learn from.");
     const brief = { ...request, goal: lastTurn.goal, origin: 'learn' };
-    return this.authors.start(async (job) => this.drafter.fromDemonstration(await lastTurn.recorder.read(), brief, job));
+    return this.authors.start(async (job) =>
+      this.drafter.fromDemonstration(await lastTurn.recorder.read(), brief, job),
+    );
   }
 
   async teach(request: TeachRequest): Promise<AuthorStarted> {
@@ -152,10 +174,19 @@ export class SessionSkills implements AgentSkills {
   /** The recording is kept if no draft comes of it, so that the request can be mended. */
   async finishRecording(request: FinishRecording, signal = this.session.signal): Promise<Skill> {
     const { recorder } = this;
-    if (!recorder) throw new ConiferError('no-active-task', 'Nothing is being recorded. Start a recording first.');
-    const brief = { ...request, goal: request.description ?? request.name.replaceAll('-', ' '), origin: 'record' };
+    if (!recorder)
+      throw new ConiferError('no-active-task', 'Nothing is being recorded. Start a recording first.');
+    const brief = {
+      ...request,
+      goal: request.description ?? request.name.replaceAll('-', ' '),
+      origin: 'record',
+    };
     try {
-      const draft = await this.drafter.fromDemonstration(await recorder.read(), brief, { signal, say() {}, spend() {} });
+      const draft = await this.drafter.fromDemonstration(await recorder.read(), brief, {
+        signal,
+        say() {},
+        spend() {},
+      });
       this.discardRecording();
       return draft;
     } catch (error) {

@@ -52,7 +52,8 @@ export const Target = z
     hints: Hints.optional(),
   })
   .refine(
-    (target) => Object.keys(target).some((key) => !['any', 'position', 'frame', 'shadow', 'text_in'].includes(key)),
+    (target) =>
+      Object.keys(target).some((key) => !['any', 'position', 'frame', 'shadow', 'text_in'].includes(key)),
     'Say which element: give a role, name, label, text, row or css.',
   );
 export type Target = z.output<typeof Target>;

@@ -19,9 +19,13 @@ export class Volume {
 
   readIndex(): SkillVersion[] {
     try {
-      const versions: SkillVersion[] = JSON.parse(fs.readFileSync(join(this.dir, 'index.json'), 'utf8')).versions;
+      const versions: SkillVersion[] = JSON.parse(
+        fs.readFileSync(join(this.dir, 'index.json'), 'utf8'),
+      ).versions;
       // These become paths, and the index may have come from an imported Computer.
-      return versions.filter(({ name, version }) => SkillName.safeParse(name).success && Number.isInteger(version));
+      return versions.filter(
+        ({ name, version }) => SkillName.safeParse(name).success && Number.isInteger(version),
+      );
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return [];
       throw error;

@@ -42,7 +42,10 @@ export class Drafter {
     });
     if (polished) plan = withoutDetours(plan, polished.detours, warnings);
     const name = brief.name ?? given?.name ?? skillNameFor(goal);
-    const description = (brief.description ?? polished?.description ?? given?.description ?? goal).slice(0, 1024);
+    const description = (brief.description ?? polished?.description ?? given?.description ?? goal).slice(
+      0,
+      1024,
+    );
     const prose = polished?.instructions ?? (scaffold.prose.trim() || plainProse(name, description, plan));
     const files = withTexts(new Map(), writeSkillMd({ ...given, name, description }, prose), writePlan(plan));
     progress.signal.throwIfAborted();
@@ -76,7 +79,10 @@ export class Drafter {
       for (let attempt = 1, mistake: string | undefined; ; attempt++) {
         progress.say(mistake ? 'Asking the model to mend a mistake.' : 'Asking the model for the change.');
         const texts = { skillMd: textOf(files, SKILL_FILE) ?? '', stepsYaml: textOf(files, STEPS_FILE) };
-        const answer = await writer.refine({ ...texts, guidance: reason, stepsSchema, mistake }, progress.signal);
+        const answer = await writer.refine(
+          { ...texts, guidance: reason, stepsSchema, mistake },
+          progress.signal,
+        );
         progress.spend(answer.usage);
         progress.signal.throwIfAborted();
         files = withTexts(files, answer.skillMd, answer.stepsYaml);
@@ -87,7 +93,13 @@ export class Drafter {
           mistake = error.message;
           continue;
         }
-        return this.library.add({ files, name, origin: 'refine', reason: reason.slice(0, 2000), tainted: old.tainted });
+        return this.library.add({
+          files,
+          name,
+          origin: 'refine',
+          reason: reason.slice(0, 2000),
+          tainted: old.tainted,
+        });
       }
     };
   }
@@ -100,7 +112,9 @@ export class Drafter {
 
   /** A goal often quotes the password that was then typed. */
   private withoutSecrets({ goal, params = {} }: Brief, plan: Plan): string {
-    const named = Object.entries(params).filter(([name, value]) => Object.hasOwn(plan.secrets, name) && value !== '');
+    const named = Object.entries(params).filter(
+      ([name, value]) => Object.hasOwn(plan.secrets, name) && value !== '',
+    );
     const general = named.reduce((text, [name, value]) => text.replaceAll(String(value), `<${name}>`), goal);
     return this.secrets.redact(general);
   }
@@ -109,8 +123,17 @@ export class Drafter {
     const writer = this.writer();
     if (!writer) return undefined;
     progress.say('Asking the model to write it up.');
-    const request = { goal, steps: plan.steps.map(stepInWords), params: Object.keys(plan.params), clarifications, scaffold };
-    const polished = await writer.polish(mapStrings(request, (text) => this.secrets.redact(text)), progress.signal);
+    const request = {
+      goal,
+      steps: plan.steps.map(stepInWords),
+      params: Object.keys(plan.params),
+      clarifications,
+      scaffold,
+    };
+    const polished = await writer.polish(
+      mapStrings(request, (text) => this.secrets.redact(text)),
+      progress.signal,
+    );
     progress.spend(polished.usage);
     if (!polished.questions?.length) return polished;
     const summary = `${polished.questions.join(' ')} Ask again with the answers in "clarifications".`;
@@ -120,12 +143,14 @@ export class Drafter {
 
 /** A model's word is taken only as far as every parameter and every value that is read stays in use. */
 function withoutDetours(plan: Plan, detours: number[], warnings: string[]): Plan {
-  const namesIn = (steps: unknown[]) => new Set(usesIn(JSON.stringify([plan.start, steps])).map(({ name }) => name));
+  const namesIn = (steps: unknown[]) =>
+    new Set(usesIn(JSON.stringify([plan.start, steps])).map(({ name }) => name));
   const needed = namesIn(plan.steps);
   let steps = plan.steps;
   for (const [index, step] of plan.steps.entries()) {
     const rest = steps.filter((other) => other !== step);
-    const harmless = rest.length && namesIn(rest).size === needed.size && !(step.action === 'read' && needed.has(step.as));
+    const harmless =
+      rest.length && namesIn(rest).size === needed.size && !(step.action === 'read' && needed.has(step.as));
     if (!detours.includes(index + 1) || !harmless) continue;
     steps = rest;
     warnings.push(`The model dropped this as a detour: ${stepInWords(step)}.`);
@@ -141,7 +166,10 @@ function plainProse(name: string, description: string, plan: Plan): string {
     `# ${name}`,
     description,
     list('Parameters', [...params, ...secrets]),
-    list('Outputs', outputsOf(plan).map((output) => `- \`${output}\``)),
+    list(
+      'Outputs',
+      outputsOf(plan).map((output) => `- \`${output}\``),
+    ),
     `Run this skill to have its steps replayed. They are in \`${STEPS_FILE}\`.`,
   ];
   return sections.filter(Boolean).join('\n\n');

@@ -72,7 +72,8 @@ export class Example {
   /** The text as a template, or undefined if no value occurs in it. */
   find(text: string, { whole = () => true, part = () => true, label }: Search = {}): string | undefined {
     for (const filter of [undefined, 'lower', 'upper'] as const) {
-      const spell = (value: string) => (filter ? value[filter === 'lower' ? 'toLowerCase' : 'toUpperCase']() : value);
+      const spell = (value: string) =>
+        filter ? value[filter === 'lower' ? 'toLowerCase' : 'toUpperCase']() : value;
       const name = this.nameOf((value) => spell(value).trim() === text.trim() && whole(value), label);
       if (name) return this.use({ name, filter });
     }
@@ -81,7 +82,8 @@ export class Example {
 
   /** Like `find`, for text that is only compared: there, letter case need not agree. */
   findShown(text: string, search: Search): string | undefined {
-    const sameLetters = (value: string) => value.toLowerCase() === text.toLowerCase() && (search.whole?.(value) ?? true);
+    const sameLetters = (value: string) =>
+      value.toLowerCase() === text.toLowerCase() && (search.whole?.(value) ?? true);
     const name = this.nameOf(sameLetters);
     return this.find(text, search) ?? (name && this.use({ name }));
   }
@@ -93,30 +95,48 @@ export class Example {
     const template = this.use({ name, filter: 'iso' });
     if (this.outputs.has(name)) return this.use({ name });
     const [format, other] = formatsOf(this.values.get(name) ?? '', iso);
-    this.params[name] = { ...this.params[name], type: 'date', format: format === ISO_DATE ? undefined : format };
-    if (other) this.warnings.add(`"${name}" is taken to be written ${format}. If it is ${other}, change its format.`);
+    this.params[name] = {
+      ...this.params[name],
+      type: 'date',
+      format: format === ISO_DATE ? undefined : format,
+    };
+    if (other)
+      this.warnings.add(`"${name}" is taken to be written ${format}. If it is ${other}, change its format.`);
     return template;
   }
 
   findFlag(label: string | undefined, checked: boolean): string | undefined {
-    const name = [...this.values.keys()].find((each) => this.given[each] === checked && resembles(each, label));
+    const name = [...this.values.keys()].find(
+      (each) => this.given[each] === checked && resembles(each, label),
+    );
     return name && this.use({ name });
   }
 
   /** The URL as a template. `trusted` says which values are not there by chance. */
   findInUrl(url: string, trusted: (value: string) => boolean): string {
-    const base = this.nameOf((value) => /^https?:\/\/./.test(value) && `${url}/`.startsWith(value.replace(/\/?$/, '/')));
+    const base = this.nameOf(
+      (value) => /^https?:\/\/./.test(value) && `${url}/`.startsWith(value.replace(/\/?$/, '/')),
+    );
     const head = base ? (this.values.get(base) ?? '') : (/^\w+:\/\/[^/?#]*/.exec(url)?.[0] ?? '');
-    const [, path = '', query = '', fragment = ''] = /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(url.slice(head.length)) ?? [];
+    const [, path = '', query = '', fragment = ''] =
+      /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(url.slice(head.length)) ?? [];
     const inPath = (text: string) =>
       this.replace(decoded(text), trusted, '[^/#]', encodeURI, true) ??
-      this.replace(decoded(text), (value) => trusted(value) && !this.isUsed(value), WORD_EDGE, encodeURI, true) ??
+      this.replace(
+        decoded(text),
+        (value) => trusted(value) && !this.isUsed(value),
+        WORD_EDGE,
+        encodeURI,
+        true,
+      ) ??
       literal(text);
     const inQuery = query.replace(/(?<==)[^&]+/g, (text) => {
       const value = decoded(text.replaceAll('+', ' '));
       return this.replace(value, trusted, WORD_EDGE, encodeURIComponent) ?? literal(text);
     });
-    return (base ? this.use({ name: base, filter: 'raw' }) : head) + inPath(path) + inQuery + inPath(fragment);
+    return (
+      (base ? this.use({ name: base, filter: 'raw' }) : head) + inPath(path) + inQuery + inPath(fragment)
+    );
   }
 
   private isUsed(value: string): boolean {
@@ -124,10 +144,20 @@ export class Example {
   }
 
   /** Replaces each value that has no `edge` character next to it. Longer values go first. */
-  private replace(text: string, allowed: (value: string) => boolean, edge: string, keep: (rest: string) => string, inPath = false) {
-    const values = [...this.values.values()].filter((value) => value.trim() && allowed(value) && text.includes(value));
+  private replace(
+    text: string,
+    allowed: (value: string) => boolean,
+    edge: string,
+    keep: (rest: string) => string,
+    inPath = false,
+  ) {
+    const values = [...this.values.values()].filter(
+      (value) => value.trim() && allowed(value) && text.includes(value),
+    );
     const options = values.toSorted((a, b) => b.length - a.length).map(escapeRegExp);
-    const pieces = values.length ? text.split(new RegExp(`(?<!${edge})(${options.join('|')})(?!${edge})`, 'u')) : [];
+    const pieces = values.length
+      ? text.split(new RegExp(`(?<!${edge})(${options.join('|')})(?!${edge})`, 'u'))
+      : [];
     if (pieces.length < 2) return undefined;
     const fill = (piece: string) => {
       const name = this.nameOf((value) => value === piece) ?? '';
@@ -140,8 +170,15 @@ export class Example {
     const names = [...this.values].flatMap(([name, value]) => (value.trim() && test(value) ? [name] : []));
     const rivals = names.filter((name) => !this.outputs.has(name));
     if (rivals.length > 1)
-      this.warnings.add(`${rivals.join(' and ')} had one value in the example. Check that each is used where it belongs.`);
-    return names.find((name) => resembles(name, label)) ?? rivals.find((name) => !this.used.has(name)) ?? rivals[0] ?? names.at(-1);
+      this.warnings.add(
+        `${rivals.join(' and ')} had one value in the example. Check that each is used where it belongs.`,
+      );
+    return (
+      names.find((name) => resembles(name, label)) ??
+      rivals.find((name) => !this.used.has(name)) ??
+      rivals[0] ??
+      names.at(-1)
+    );
   }
 
   private use(use: Use): string {

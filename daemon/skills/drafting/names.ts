@@ -1,10 +1,25 @@
 import { SkillName } from '../../contract/skills.ts';
 
-const wordsOf = (text: string) => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().match(/[a-z0-9]+/g) ?? [];
+const wordsOf = (text: string) =>
+  text
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? [];
 
 /** A variable's name from the first of these texts that can give one. */
-export function freshName(texts: (string | undefined)[], fallback: string, taken: (name: string) => boolean): string {
-  const usable = texts.filter((text) => text && !text.includes('{{')).map((text) => wordsOf(text ?? '').slice(0, 3).join('_'));
+export function freshName(
+  texts: (string | undefined)[],
+  fallback: string,
+  taken: (name: string) => boolean,
+): string {
+  const usable = texts
+    .filter((text) => text && !text.includes('{{'))
+    .map((text) =>
+      wordsOf(text ?? '')
+        .slice(0, 3)
+        .join('_'),
+    );
   const base = usable.find((name) => /^[a-z]\w{0,40}$/.test(name)) ?? fallback;
   let name = base;
   for (let number = 2; taken(name); number++) name = `${base}_${number}`;

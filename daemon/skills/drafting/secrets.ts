@@ -34,7 +34,12 @@ export class SecretNames {
   }
 
   /** The entry as a template. `plain` deals with the text that is no secret. */
-  template(entry: Entry, field: Sighting | undefined, origin: string, plain: (text: string) => string): string {
+  template(
+    entry: Entry,
+    field: Sighting | undefined,
+    origin: string,
+    plain: (text: string) => string,
+  ): string {
     if ('value' in entry) {
       const pieces = entry.value.split(SESSION_SECRET);
       return pieces.map((piece, index) => (index % 2 ? this.declare(piece, origin) : plain(piece))).join('');

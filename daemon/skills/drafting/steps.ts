@@ -2,8 +2,8 @@
 import { SessionSecrets } from '../../access/secrets.ts';
 import type { Entry, RecordedAction, Sighting } from '../../contract/handoffs.ts';
 import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
-import { literal } from '../template.ts';
 import { SHORTEST_SEARCHED, scrub } from '../recording/scrub.ts';
+import { literal } from '../template.ts';
 import { Example, gist } from './example.ts';
 import { freshName } from './names.ts';
 import { SecretNames } from './secrets.ts';
@@ -45,7 +45,8 @@ export function planFrom(
   const secrets = new SecretNames(example, {
     values: demonstration.secretValues,
     isSecret: (name, value) =>
-      holdsSecret(value) || (SecretNames.seemsSecret(name) && !seen.includes(JSON.stringify(value).slice(1, -1))),
+      holdsSecret(value) ||
+      (SecretNames.seemsSecret(name) && !seen.includes(JSON.stringify(value).slice(1, -1))),
   });
   const writer = new StepWriter(example, new Targets(example, recorded), secrets);
   for (const action of actions) writer.add(action);
@@ -55,10 +56,15 @@ export function planFrom(
   const warnings = [
     ...demonstration.warnings,
     ...example.warnings,
-    ...unused.map((name) => `The value of "${name}" was not typed and picked nothing out, so it is not a parameter.`),
+    ...unused.map(
+      (name) => `The value of "${name}" was not typed and picked nothing out, so it is not a parameter.`,
+    ),
   ];
   const declared = Object.assign({}, secrets.declared, ...replays.map(({ plan }) => plan.secrets));
-  return { plan: { format: 1, params, secrets: declared, start: writer.start, steps: writer.steps }, warnings };
+  return {
+    plan: { format: 1, params, secrets: declared, start: writer.start, steps: writer.steps },
+    warnings,
+  };
 }
 
 /** A page may have repeated a password in its URL or its text. */
@@ -110,7 +116,11 @@ class StepWriter {
     const new_tab = this.tab !== undefined && this.tab !== tab && !this.urls.has(tab);
     if (new_tab || !isWeb(this.urls.get(tab) ?? '')) this.tab = tab;
     this.enter(tab);
-    this.steps.push(by === 'back' && this.steps.length ? { action: 'back' } : { action: 'open', url: this.url(url), new_tab: new_tab || undefined });
+    this.steps.push(
+      by === 'back' && this.steps.length
+        ? { action: 'back' }
+        : { action: 'open', url: this.url(url), new_tab: new_tab || undefined },
+    );
     this.urls.set(tab, url);
     this.cause = undefined;
   }
@@ -144,12 +154,22 @@ class StepWriter {
     if (step.action !== 'read' && step.action !== 'wait') this.cause = { step, picked };
   }
 
-  private stepFor(deed: RecordedAction, aim: (element: Sighting) => ReturnType<Targets['of']>['target']): Step | undefined {
+  private stepFor(
+    deed: RecordedAction,
+    aim: (element: Sighting) => ReturnType<Targets['of']>['target'],
+  ): Step | undefined {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
     switch (deed.type) {
       case 'click': {
         const { button, count, modifiers, changed } = deed;
-        return { action: 'click', target: aim(deed.element), button, count, modifiers, expect: changed ? { change: true } : undefined };
+        return {
+          action: 'click',
+          target: aim(deed.element),
+          button,
+          count,
+          modifiers,
+          expect: changed ? { change: true } : undefined,
+        };
       }
       case 'hover':
         return { action: 'hover', target: aim(deed.element) };
@@ -172,7 +192,11 @@ class StepWriter {
       case 'upload':
         return { action: 'upload', target: aim(deed.element), files: deed.files.map((file) => text(file)) };
       case 'dialog':
-        return { action: 'dialog', accept: deed.accept, value: deed.entry && this.entry({ ...deed, ...deed.entry }) };
+        return {
+          action: 'dialog',
+          accept: deed.accept,
+          value: deed.entry && this.entry({ ...deed, ...deed.entry }),
+        };
       case 'read':
         return this.read(deed.element, deed.value);
       case 'wait':
@@ -217,7 +241,8 @@ class StepWriter {
   }
 
   private url(url: string): string {
-    if (/\[hidden\]|\{\{secret:/.test(url)) this.example.warnings.add('A URL held a secret, which was taken out. Check it.');
+    if (/\[hidden\]|\{\{secret:/.test(url))
+      this.example.warnings.add('A URL held a secret, which was taken out. Check it.');
     return this.example.findInUrl(url, this.targets.trusted);
   }
 

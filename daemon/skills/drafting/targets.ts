@@ -20,7 +20,8 @@ export class Targets {
   }
 
   /** A quantity of 1 that was typed is not the 1 in some row or URL. */
-  readonly trusted = (value: string): boolean => !this.entered.has(value) || !/^(\d{1,3}|.{1,2})$/.test(value);
+  readonly trusted = (value: string): boolean =>
+    !this.entered.has(value) || !/^(\d{1,3}|.{1,2})$/.test(value);
 
   /** Whether nothing else in the recording accounts for the value. */
   private readonly spare = (value: string): boolean => !this.entered.has(value) && !this.named.has(value);
@@ -37,7 +38,8 @@ export class Targets {
     const dropWords = own || (outer?.row && sighting.varies);
     const wordPlaces = recorded.text ? recorded.text_in?.slice(0, 1) : undefined;
     if (dropWords) Object.assign(target, { name: undefined, label: undefined, text: undefined });
-    if (own || outer?.row) Object.assign(target, { row: undefined, text_in: dropWords ? undefined : wordPlaces });
+    if (own || outer?.row)
+      Object.assign(target, { row: undefined, text_in: dropWords ? undefined : wordPlaces });
     if (dropWords && !own) Object.assign(target, { column: sighting.around.column });
     if (dropWords && hints) hints.icon = undefined;
     if (outer?.row && hints) hints.row_depth = sighting.around.row_depth;
@@ -50,9 +52,18 @@ export class Targets {
 
   private byOwnText({ target, around, repeated }: Sighting): Target | undefined {
     // "Issue" as a title is not what makes a button say "New Issue".
-    const part = (value: string) => this.spare(value) || (repeated && target.role !== 'button' && value.length >= 4);
-    for (const search of [{ whole: this.trusted, part: () => false }, { whole: this.trusted, part }]) {
-      const label = target.label && this.example.findShown(target.label, { ...search, part: (value) => this.spare(value) && search.part(value) });
+    const part = (value: string) =>
+      this.spare(value) || (repeated && target.role !== 'button' && value.length >= 4);
+    for (const search of [
+      { whole: this.trusted, part: () => false },
+      { whole: this.trusted, part },
+    ]) {
+      const label =
+        target.label &&
+        this.example.findShown(target.label, {
+          ...search,
+          part: (value) => this.spare(value) && search.part(value),
+        });
       if (label) return { label };
       const name = target.name && this.example.findShown(target.name, search);
       if (name) return { name };
@@ -103,7 +114,9 @@ export class Targets {
       if (text && key && !found.has(key)) found.set(key, { text, place: literal(part.in) });
     }
     const all = [...found.values()];
-    return all.length ? { texts: all.map(({ text }) => text), places: all.map(({ place }) => place) } : undefined;
+    return all.length
+      ? { texts: all.map(({ text }) => text), places: all.map(({ place }) => place) }
+      : undefined;
   }
 
   private lastingHints(recorded: Hints | undefined, picked: boolean): Hints | undefined {

@@ -11,7 +11,8 @@ export function tidy(actions: Action[]): Action[] {
   const kept: Action[] = [];
   for (const action of actions) {
     if (action.type === 'click' && isIdle(action)) continue;
-    for (let last = kept.at(-1); last && isMadeNeedless(last, action, kept.at(-2)); last = kept.at(-1)) kept.pop();
+    for (let last = kept.at(-1); last && isMadeNeedless(last, action, kept.at(-2)); last = kept.at(-1))
+      kept.pop();
     kept.push(action);
   }
   return kept;
@@ -19,8 +20,12 @@ export function tidy(actions: Action[]): Action[] {
 
 /** A click on the background that changed nothing. */
 function isIdle({ element: { target }, changed }: RecordedAction & { type: 'click' }): boolean {
-  const inert = !target.role || /^(main|navigation|form|region|group|heading|banner|contentinfo|table)$/.test(target.role);
-  return inert && !changed && (target.role !== undefined || !(target.name ?? target.text ?? target.hints?.icon));
+  const inert =
+    !target.role ||
+    /^(main|navigation|form|region|group|heading|banner|contentinfo|table)$/.test(target.role);
+  return (
+    inert && !changed && (target.role !== undefined || !(target.name ?? target.text ?? target.hints?.icon))
+  );
 }
 
 function isMadeNeedless(last: Action, next: Action, beforeLast: Action | undefined): boolean {
@@ -30,7 +35,8 @@ function isMadeNeedless(last: Action, next: Action, beforeLast: Action | undefin
     const completes = beforeLast?.type === 'press' && beforeLast.key.startsWith('Arrow');
     return !completes && keyOf(next) !== undefined;
   }
-  if (next.type === 'upload') return last.type === 'click' && next.element.target.hints?.type === 'file' && !last.changed;
+  if (next.type === 'upload')
+    return last.type === 'click' && next.element.target.hints?.type === 'file' && !last.changed;
   if (next.type === 'fill') return same && (last.type === 'click' || last.type === 'fill');
   return same && last.type === next.type && (next.type === 'check' || next.type === 'select');
 }

@@ -10,7 +10,10 @@ import { columnsOf, partsOf, placeOf, rowOf, textsBeside, titlesAbove } from './
 
 type Same = (found: string, wanted: string) => boolean;
 
-const tidy = (text: string) => collapse(text).normalize().replace(/(?<=.)[\s:*]+$/, '');
+const tidy = (text: string) =>
+  collapse(text)
+    .normalize()
+    .replace(/(?<=.)[\s:*]+$/, '');
 const slacken = (text: string) =>
   tidy(text)
     .toLowerCase()
@@ -108,7 +111,11 @@ function rowFor(element: Element, { hints, text_in }: Target): Element | undefin
 function innermost(elements: Element[]): Element[] {
   // A wrapper has the text of what it wraps.
   const outer = new Set(
-    elements.flatMap((element) => lineageOf(element).slice(1).filter((each) => each.textContent.trim() === element.textContent.trim())),
+    elements.flatMap((element) =>
+      lineageOf(element)
+        .slice(1)
+        .filter((each) => each.textContent.trim() === element.textContent.trim()),
+    ),
   );
   return elements.filter((element) => !outer.has(element));
 }
@@ -118,7 +125,9 @@ export function agreeing(element: Element, hints: Hints): string[] {
   const own = marksOf(element);
   const classes = own.class?.split(' ') ?? [];
   const agrees: Record<string, boolean | undefined> = {
-    ...Object.fromEntries([...MARKS, 'tag', 'type'].map((key) => [key, own[key as 'id'] === hints[key as 'id']])),
+    ...Object.fromEntries(
+      [...MARKS, 'tag', 'type'].map((key) => [key, own[key as 'id'] === hints[key as 'id']]),
+    ),
     class: hints.class?.split(' ').every((name) => classes.includes(name)),
     within: Boolean(hints.within && titlesAbove(element).includes(hints.within)),
   };
@@ -128,7 +137,9 @@ export function agreeing(element: Element, hints: Hints): string[] {
 /** An element without words is known by a mark that was its alone, or by being the only one of its kind. */
 function recognised(elements: Element[], hints: Hints | undefined): Element[] {
   if (!hints) return elements;
-  const plausible = elements.filter((element) => !hints.icon || hints.icon === (marksOf(element).icon ?? hints.icon));
+  const plausible = elements.filter(
+    (element) => !hints.icon || hints.icon === (marksOf(element).icon ?? hints.icon),
+  );
   const marked = plausible.filter((element) => MARKS.some((key) => agreeing(element, hints).includes(key)));
   return marked.length || !hints.only ? marked : plausible;
 }
@@ -155,5 +166,7 @@ function choose(elements: Element[], target: Target): Element[] {
 function leadToOnePage(elements: Element[]): boolean {
   const [first] = elements;
   if (!(first instanceof HTMLAnchorElement) || !/^https?:[^#]*$/.test(first.href)) return false;
-  return first.href !== location.href && elements.every((link) => (link as HTMLAnchorElement).href === first.href);
+  return (
+    first.href !== location.href && elements.every((link) => (link as HTMLAnchorElement).href === first.href)
+  );
 }

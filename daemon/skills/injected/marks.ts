@@ -19,7 +19,8 @@ const lasting = (id: string | null | undefined) => (id && !/\d|^[:«_]/.test(id)
 function pictureOf(element: Element): string | undefined {
   const style = getComputedStyle(element);
   const drawn = /url\("([^"]+)"\)/.exec(`${style.content} ${style.backgroundImage} ${style.maskImage}`)?.[1];
-  const url = element.matches('img, use, input') && (element.getAttribute('src') ?? element.getAttribute('href'));
+  const url =
+    element.matches('img, use, input') && (element.getAttribute('src') ?? element.getAttribute('href'));
   const source = url || drawn;
   if (!source || /^(data|blob):/.test(source)) return undefined;
   return source.replace(/\?.*/, '').split(/[/#]/).at(-1);
@@ -66,7 +67,9 @@ export function hostNames(host: Element): string[] {
 }
 
 export function frameNames(frame: Element): string[] {
-  const frames = elementsIn().filter((other) => other === frame || (other.matches('iframe, frame') && isVisible(other)));
+  const frames = elementsIn().filter(
+    (other) => other === frame || (other.matches('iframe, frame') && isVisible(other)),
+  );
   const namesOf = (element: Element) => {
     const id = lasting(element.id);
     const { src } = element as HTMLIFrameElement;

@@ -21,7 +21,8 @@ function seemsSensitive(element: Element, entering: string): boolean {
   const value = entering || element.value;
   // A code is often asked for in a row of one-character boxes.
   if (element.maxLength === 1 || isCardNumber(value)) return true;
-  const label = element.previousElementSibling?.matches('label, span, b') && element.previousElementSibling.textContent;
+  const label =
+    element.previousElementSibling?.matches('label, span, b') && element.previousElementSibling.textContent;
   const said = [element.name, element.id, element.placeholder, nameOf(element), label || ''].join(' | ');
   if (WORDS.test(said.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_-]|\d+\b/g, ' '))) return true;
   return /^code$/i.test(element.name) && /^\d{4,8}$/.test(value);

@@ -45,8 +45,11 @@ export function sight(element: Element, purpose: Purpose): Sighting {
   return {
     target: new Narrowing(element, purpose).describe(around, row),
     around,
-    repeated: lineageOf(element).slice(0, 4).some((outer) => hasTwin(element, outer)),
-    varies: ariaRole(element) !== 'button' && twins.length > 0 && twins.every(({ twin }) => nameOf(twin) !== name),
+    repeated: lineageOf(element)
+      .slice(0, 4)
+      .some((outer) => hasTwin(element, outer)),
+    varies:
+      ariaRole(element) !== 'button' && twins.length > 0 && twins.every(({ twin }) => nameOf(twin) !== name),
     origin,
   };
 }
@@ -63,7 +66,10 @@ class Narrowing {
     const role = purpose === 'read' ? ariaRole(element) : roleOf(element);
     const hosts = hostsOf(element).map(({ localName }) => localName);
     this.marks = marksOf(element);
-    this.target = { role: role && role !== 'scrollable' ? role : undefined, shadow: hosts.length ? hosts : undefined };
+    this.target = {
+      role: role && role !== 'scrollable' ? role : undefined,
+      shadow: hosts.length ? hosts : undefined,
+    };
     this.rivals = [];
   }
 
@@ -91,7 +97,9 @@ class Narrowing {
     const hosts = hostsOf(this.element).map(hostNames);
     this.narrow(around.within.map((within) => ({ within })));
     this.narrow([{ column: around.column }]);
-    this.narrow([0, 1, -1].map((rank) => ({ shadow: hosts.map((names) => names.at(rank) ?? names[0] ?? '') })));
+    this.narrow(
+      [0, 1, -1].map((rank) => ({ shadow: hosts.map((names) => names.at(rank) ?? names[0] ?? '') })),
+    );
     this.narrow(around.near.map((near) => ({ near })));
     const attributes = ['data-testid', 'name', 'href', 'id'].flatMap((name) => {
       const value = this.element.getAttribute(name);
@@ -122,7 +130,10 @@ class Narrowing {
     // "Issues 12" and a card's several lines change with the data, so one lasting part is better.
     const composite = !pieces.has(name) || around.own.some((part) => !hasLetters(part));
     const lasting = around.own.filter((part) => hasLetters(part) && part.text !== name).slice(0, 4);
-    return [...(composite ? lasting : []).map((part) => ({ text: [part.text], text_in: [part.in] })), ...byName];
+    return [
+      ...(composite ? lasting : []).map((part) => ({ text: [part.text], text_in: [part.in] })),
+      ...byName,
+    ];
   }
 
   /** Takes the first of these signals that leaves the fewest look-alikes. */

@@ -16,14 +16,19 @@ const CHOSEN =
 
 function content(element: Element): string {
   if (isSensitive(element)) return '';
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map(({ label }) => label).join(', ');
   return isTextField(element) ? element.value : proseOf(element);
 }
 
 export const describe: SkillScript['describe'] = (ref, purpose, entering) => {
   const element = elementOf(ref);
   const sensitive = isSensitive(element, entering);
-  return { element: sight(element, purpose), sensitive, shown_in: sensitive ? [] : showing(entering, element) };
+  return {
+    element: sight(element, purpose),
+    sensitive,
+    shown_in: sensitive ? [] : showing(entering, element),
+  };
 };
 
 export const frameNames: SkillScript['frameNames'] = (ref) => marks.frameNames(elementOf(ref));
@@ -31,17 +36,27 @@ export const frameNames: SkillScript['frameNames'] = (ref) => marks.frameNames(e
 export const search: SkillScript['search'] = (target, purpose) => {
   if (target.css && !CSS.supports(`selector(:is(${target.css}))`)) return 'bad-selector';
   // A file input is usually hidden behind a button of the page's own.
-  const options = target.hints?.type === 'file' ? { shown: (element: Element) => element.matches('[type=file]') } : {};
+  const options =
+    target.hints?.type === 'file' ? { shown: (element: Element) => element.matches('[type=file]') } : {};
   const { elements, loose } = locate(target, purpose, options);
   const [element] = elements;
   if (!element || elements.length > 1) return { count: elements.length };
-  const chosen = lineageOf(element).slice(0, 2).some((each) => each.matches(CHOSEN));
-  return { count: 1, match: { ref: refOf(element), loose, chosen, text: purpose === 'read' ? content(element) : '' } };
+  const chosen = lineageOf(element)
+    .slice(0, 2)
+    .some((each) => each.matches(CHOSEN));
+  return {
+    count: 1,
+    match: { ref: refOf(element), loose, chosen, text: purpose === 'read' ? content(element) : '' },
+  };
 };
 
 export const opener: SkillScript['opener'] = (target) => {
   const { elements } = hasWords(target) ? locate(target, 'act', { shown: () => true }) : { elements: [] };
-  const outer = elements.length === 1 && lineageOf(elements[0] as Element).slice(1, 5).find(isVisible);
+  const outer =
+    elements.length === 1 &&
+    lineageOf(elements[0] as Element)
+      .slice(1, 5)
+      .find(isVisible);
   return outer && outer !== document.body ? refOf(outer) : null;
 };
 

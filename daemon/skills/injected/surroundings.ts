@@ -2,7 +2,14 @@
 import { isTextField } from '../../page/injected/fields.ts';
 import { collapse, isInline, labelOf, proseOf, textOf } from '../../page/injected/names.ts';
 import { ariaRole, CELLS, CONTROLS } from '../../page/injected/roles.ts';
-import { childrenOf, elementsIn, isFolded, isVisible, lineageOf, parentOf } from '../../page/injected/tree.ts';
+import {
+  childrenOf,
+  elementsIn,
+  isFolded,
+  isVisible,
+  lineageOf,
+  parentOf,
+} from '../../page/injected/tree.ts';
 import { classesOf } from './marks.ts';
 import { isSensitive } from './sensitive.ts';
 
@@ -36,8 +43,10 @@ export function partsOf(root: Element, except?: Element): TextPart[] {
     if (text && text.length <= LONGEST_TEXT) parts.push({ text, holder });
   };
   const visit = (element: Element) => {
-    if (parts.length >= MAX_PARTS || element === except || isFolded(element, getComputedStyle(element))) return;
-    if (isTextField(element)) return add(element, except && !isSensitive(element) ? collapse(element.value) : '');
+    if (parts.length >= MAX_PARTS || element === except || isFolded(element, getComputedStyle(element)))
+      return;
+    if (isTextField(element))
+      return add(element, except && !isSensitive(element) ? collapse(element.value) : '');
     if (element instanceof HTMLImageElement) return add(element, collapse(element.alt));
     const inner = elementChildren(element);
     const oneLine = inner.every((child) => isInline(getComputedStyle(child)));
@@ -59,7 +68,9 @@ export function placeOf(holder: Element, root: Element): string {
   const steps = lineage.slice(0, lineage.indexOf(root)).map((element) => {
     const header = CELLS.has(ariaRole(element)) && headerOf(element);
     if (header) return `[${header}]`;
-    const index = siblingsOf(element).filter(({ localName }) => localName === element.localName).indexOf(element);
+    const index = siblingsOf(element)
+      .filter(({ localName }) => localName === element.localName)
+      .indexOf(element);
     return element.localName + (index > 0 ? `:${index + 1}` : '');
   });
   const classes = holder === root || cellOf(holder) ? [] : classesOf(holder);
@@ -151,7 +162,8 @@ export function textsBeside(element: Element): string[] {
     const before = firstText(nodes.slice(0, index).reverse(), -1);
     const after = () => firstText(nodes.slice(index + 1), 0);
     const alone = isField(element) && !elementsIn(outer).some((other) => other !== element && isField(other));
-    if (trailing && (alone || !firstText(nodes.slice(0, nodes.findIndex(isFieldNode)), 0))) texts.push(after());
+    if (trailing && (alone || !firstText(nodes.slice(0, nodes.findIndex(isFieldNode)), 0)))
+      texts.push(after());
     else if (alone && before === undefined && inner === element) texts.push(after());
     if (!trailing || !texts.some(Boolean)) texts.push(before);
     if (before !== undefined || outer.localName === 'form' || (isField(element) && !alone)) break;

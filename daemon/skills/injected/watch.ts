@@ -42,7 +42,10 @@ function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent | Mou
 
 function mannerOf(event: MouseEvent) {
   const modifiers = modifiersOf(event);
-  return { button: ([undefined, 'middle', 'right'] as const)[event.button], modifiers: modifiers.length ? modifiers : undefined };
+  return {
+    button: ([undefined, 'middle', 'right'] as const)[event.button],
+    modifiers: modifiers.length ? modifiers : undefined,
+  };
 }
 
 interface Press {
@@ -128,8 +131,14 @@ class Watcher {
     const element = meant(hit);
     if (element.matches('select, option') || isFileInput(element)) return;
     // By the time the button comes up, the element may be gone.
-    const press: Press = { element, sighting: sight(element, 'act'), event, id: `${this.prefix}${++this.count}` };
-    if (isChoice(element)) press.checked = /radio/.test(ariaRole(element)) || !checkedOf(element, ariaRole(element));
+    const press: Press = {
+      element,
+      sighting: sight(element, 'act'),
+      event,
+      id: `${this.prefix}${++this.count}`,
+    };
+    if (isChoice(element))
+      press.checked = /radio/.test(ariaRole(element)) || !checkedOf(element, ariaRole(element));
     this.press = press;
     const stop = atNextChange(() => this.report({ kind: 'reaction', id: press.id }));
     setTimeout(stop, REACTION_MS);
@@ -198,18 +207,37 @@ class Watcher {
       const values = [...field.selectedOptions].map(({ label }) => collapse(label));
       const element = sight(field, 'act');
       if (isSensitive(field))
-        this.report({ kind: 'entry', id: this.idOf(field), element, value: values.join(), sensitive: true, shown_in: [] });
+        this.report({
+          kind: 'entry',
+          id: this.idOf(field),
+          element,
+          value: values.join(),
+          sensitive: true,
+          shown_in: [],
+        });
       else this.tell({ type: 'select', element, values });
     } else if (field instanceof HTMLInputElement && field.files) {
-      this.tell({ type: 'upload', element: sight(field, 'act'), files: [...field.files].map(({ name }) => name) });
+      this.tell({
+        type: 'upload',
+        element: sight(field, 'act'),
+        files: [...field.files].map(({ name }) => name),
+      });
     } else if (field instanceof HTMLInputElement && isChoice(field)) {
       this.tell({ type: 'check', element: sight(field, 'act'), checked: field.checked });
     } else if (takesText(field)) {
       if (this.typing?.field !== field) this.typing = { field, element: sight(field, 'act') };
+      // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are in its layout
       const value = isTextField(field) ? field.value : (field as HTMLElement).innerText.trimEnd();
       const sensitive = isSensitive(field);
       const shown_in = sensitive || value.length < 2 ? [] : showing(value, field);
-      this.report({ kind: 'entry', id: this.idOf(field), element: this.typing.element, value, sensitive, shown_in });
+      this.report({
+        kind: 'entry',
+        id: this.idOf(field),
+        element: this.typing.element,
+        value,
+        sensitive,
+        shown_in,
+      });
     }
   }
 
@@ -217,7 +245,8 @@ class Watcher {
     const selection = getSelection();
     const holder = selection?.rangeCount ? selection.anchorNode?.parentElement : undefined;
     const value = collapse(String(selection));
-    if (holder && value && value === textOf(holder)) this.tell({ type: 'read', element: sight(holder, 'read'), value });
+    if (holder && value && value === textOf(holder))
+      this.tell({ type: 'read', element: sight(holder, 'read'), value });
   }
 
   private submit({ target }: SubmitEvent): void {
@@ -230,7 +259,10 @@ class Watcher {
     }));
     // A field named "action" or "method" hides the form's own property.
     const url = new URL(form.getAttribute('action') ?? '', document.baseURI).href;
-    this.report({ kind: 'submit', form: { url, method: form.getAttribute('method')?.toUpperCase() ?? 'GET', fields } });
+    this.report({
+      kind: 'submit',
+      form: { url, method: form.getAttribute('method')?.toUpperCase() ?? 'GET', fields },
+    });
   }
 }
 

@@ -50,7 +50,8 @@ export class Handoffs {
     await this.saving;
     const all = await this.readIndex();
     const start = before ? all.findIndex(({ handoff_id }) => handoff_id === before) + 1 : 0;
-    if (before && !start) throw new ConiferError('invalid-field', '"before" takes the next_before of an earlier page.');
+    if (before && !start)
+      throw new ConiferError('invalid-field', '"before" takes the next_before of an earlier page.');
     const handoffs = all.slice(start, start + limit);
     return { handoffs, next_before: (start + limit < all.length && handoffs.at(-1)?.handoff_id) || '' };
   }
@@ -58,11 +59,16 @@ export class Handoffs {
   /** By default, the latest. */
   async get(id?: string): Promise<HandoffDetail> {
     if (!id && this.current)
-      throw new ConiferError('handoff-unavailable', 'A person still has control. A hand-off is recorded when they release it.');
+      throw new ConiferError(
+        'handoff-unavailable',
+        'A person still has control. A hand-off is recorded when they release it.',
+      );
     const { handoffs } = await this.list({ limit: KEPT });
     const found = handoffs.find(({ handoff_id }) => !id || handoff_id === id);
     if (found) return JSON.parse(await readFile(this.fileOf(found), 'utf8'));
-    const message = id ? `This session has no hand-off ${id}. List its hand-offs.` : 'No person has had control of this session. Take control, do the work, and release it.';
+    const message = id
+      ? `This session has no hand-off ${id}. List its hand-offs.`
+      : 'No person has had control of this session. Take control, do the work, and release it.';
     throw new ConiferError('handoff-not-found', message);
   }
 
@@ -76,7 +82,9 @@ export class Handoffs {
       });
       return { observer, start_url: observer.url };
     };
-    const watching = watch().catch((err) => void this.session.log.warn({ err }, 'a hand-off is not being recorded'));
+    const watching = watch().catch(
+      (err) => void this.session.log.warn({ err }, 'a hand-off is not being recorded'),
+    );
     this.current = { started_at: new Date().toISOString(), transcript, watching };
   }
 
@@ -87,7 +95,8 @@ export class Handoffs {
     // The agent goes on at once, and must not read what was typed.
     current.transcript.conceal();
     const handoff_id = `${session.name}:${epoch}`;
-    const fail = (reason: string, partial: boolean) => session.control.feed.add('handoff_failed', { handoff_id, reason, partial });
+    const fail = (reason: string, partial: boolean) =>
+      session.control.feed.add('handoff_failed', { handoff_id, reason, partial });
     this.saving = Promise.all([this.finish(current, handoff_id), this.saving])
       .then(async ([{ detail, whole }]) => {
         await this.save(detail);
@@ -107,7 +116,14 @@ export class Handoffs {
     transcript.partial ||= !whole;
     const contents = transcript.finish({ start_url, current_url: observer?.url ?? '' });
     const controllers = { controller_at_start: 'human', controller_at_end: 'agent' };
-    const detail = { handoff_id, started_at, ended_at, ...controllers, action_count: contents.actions.length, ...contents };
+    const detail = {
+      handoff_id,
+      started_at,
+      ended_at,
+      ...controllers,
+      action_count: contents.actions.length,
+      ...contents,
+    };
     return { detail, whole };
   }
 

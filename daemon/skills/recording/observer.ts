@@ -38,7 +38,8 @@ export class Observer {
   async stop(): Promise<boolean> {
     const whole = !this.tabs.closed;
     // Each answer also shows that the frame's last report has come.
-    for (const tab of this.watched) if (!tab.ended && !tab.dialog) for (const frame of tab.frames()) this.track(ask(frame, 'unwatch'));
+    for (const tab of this.watched)
+      if (!tab.ended && !tab.dialog) for (const frame of tab.frames()) this.track(ask(frame, 'unwatch'));
     await this.caughtUp();
     this.tabs.close();
     return whole;
@@ -46,7 +47,7 @@ export class Observer {
 
   private track(work: Promise<unknown>): void {
     // A document may go at any moment, and its successor is then watched afresh.
-    const settled = work.catch(() => {}).then(() => this.pending.delete(settled));
+    const settled: Promise<unknown> = work.catch(() => {}).then(() => this.pending.delete(settled));
     this.pending.add(settled);
   }
 
@@ -90,7 +91,8 @@ export class Observer {
     });
     session.on('Page.domContentEventFired', () => this.track(tab.main.discover()));
     session.on('Network.requestWillBeSent', ({ type, request: { method, url } }) => {
-      if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method)) this.transcript.addRequest(method, url);
+      if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method))
+        this.transcript.addRequest(method, url);
     });
     session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
   }
@@ -101,8 +103,13 @@ export class Observer {
     // A pop-up's first navigation began before it was followed.
     let cause: { by: 'page' | 'address' | 'back'; url?: string } = { by: 'page' };
     const arrive = (url: string) => {
-      if (/^https?:/.test(url)) this.transcript.add({ type: 'navigate', by: cause.by, url: cause.url ?? url }, { tab: tab.id, page_url: url });
-      if (cause.url && cause.url !== url) this.transcript.add({ type: 'navigate', by: 'page', url }, { tab: tab.id, page_url: url });
+      if (/^https?:/.test(url))
+        this.transcript.add(
+          { type: 'navigate', by: cause.by, url: cause.url ?? url },
+          { tab: tab.id, page_url: url },
+        );
+      if (cause.url && cause.url !== url)
+        this.transcript.add({ type: 'navigate', by: 'page', url }, { tab: tab.id, page_url: url });
       cause = { by: 'page' };
       requested = false;
     };
@@ -114,7 +121,11 @@ export class Observer {
     tab.session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
       if (frameId !== tab.id) return;
       if (navigationType.startsWith('history')) cause = { by: 'back' };
-      else cause = requested || (this.opening.delete(url) && !/^https?:/.test(tab.url)) ? { by: 'page' } : { by: 'address', url };
+      else
+        cause =
+          requested || (this.opening.delete(url) && !/^https?:/.test(tab.url))
+            ? { by: 'page' }
+            : { by: 'address', url };
       requested = false;
     });
     tab.session.on('Page.frameNavigated', ({ frame }) => frame.id === tab.id && arrive(tab.url));
@@ -130,8 +141,13 @@ export class Observer {
       const place = { tab: tab.id, page_url: tab.url };
       const answered = opened.type === 'prompt' && accept;
       const secret = answered && SECRET_PROMPT.test(opened.message);
-      if (secret) this.transcript.take({ kind: 'sensitive', id: `prompt${++this.prompts}`, value, field: '' }, place);
-      this.transcript.add({ type: 'dialog', accept, entry: answered ? { value } : undefined }, place, secret ? `prompt${this.prompts}` : undefined);
+      if (secret)
+        this.transcript.take({ kind: 'sensitive', id: `prompt${++this.prompts}`, value, field: '' }, place);
+      this.transcript.add(
+        { type: 'dialog', accept, entry: answered ? { value } : undefined },
+        place,
+        secret ? `prompt${this.prompts}` : undefined,
+      );
     });
   }
 }

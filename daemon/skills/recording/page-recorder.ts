@@ -47,10 +47,15 @@ export class PageRecorder {
     if (!warnings.includes(warning)) warnings.push(warning);
   }
 
-  private async before({ action, url, target, to }: Step, done: Promise<PageResult>): Promise<void> {
+  private async before(
+    { action, url, target, to }: Step,
+    done: Promise<PageResult | undefined>,
+  ): Promise<void> {
     await this.noted;
     if (action.action === 'computer_use')
-      return this.warn('Some input was given by coordinates, which can not be replayed. Those steps are missing.');
+      return this.warn(
+        'Some input was given by coordinates, which can not be replayed. Those steps are missing.',
+      );
     if (UNRECORDED.has(action.action)) return;
     if (this.length >= MAX_STEPS) return this.warn(`Only the first ${MAX_STEPS} actions were recorded.`);
     const lost = () => this.warn(`A ${action.action} step could not be recorded, as its page went away.`);
@@ -66,22 +71,38 @@ export class PageRecorder {
     const note = async (result: PageResult) => {
       const tab = target ? tabIdOf(target.frame) : result.tab_id;
       const deeds = await this.deedsOf(action, result, described, destination?.element, target);
-      if (result.url !== url && result.tab_id === tab) deeds.push({ type: 'navigate', url: result.url, by: 'page' });
+      if (result.url !== url && result.tab_id === tab)
+        deeds.push({ type: 'navigate', url: result.url, by: 'page' });
       const at = new Date().toISOString();
       this.demonstration.actions.push(...deeds.map((deed) => ({ ...deed, at, tab, page_url: url })));
     };
-    this.noted = done.then((result) => note(result).catch(lost), () => {});
+    this.noted = done.then(
+      (result) => result && note(result).catch(lost),
+      () => {},
+    );
   }
 
-  private async deedsOf(action: PageAction, result: PageResult, described?: Described, to?: Sighting, target?: Located): Promise<Deed[]> {
+  private async deedsOf(
+    action: PageAction,
+    result: PageResult,
+    described?: Described,
+    to?: Sighting,
+    target?: Located,
+  ): Promise<Deed[]> {
     const element = described?.element;
-    const enter: Deed[] = 'submit' in action && action.submit ? [{ type: 'press', element, key: 'Enter' }] : [];
-    const entry = (text: string) => ({ ...this.entry(text, described?.sensitive), shown_in: described?.shown_in });
+    const enter: Deed[] =
+      'submit' in action && action.submit ? [{ type: 'press', element, key: 'Enter' }] : [];
+    const entry = (text: string) => ({
+      ...this.entry(text, described?.sensitive),
+      shown_in: described?.shown_in,
+    });
     // While a dialog is open, its page answers nothing.
     const askable = !result.dialog && !result.navigated && target;
     switch (action.action) {
       case 'navigate':
-        return [{ type: 'navigate', url: /^https?:/i.test(action.url) ? action.url : result.url, by: 'address' }];
+        return [
+          { type: 'navigate', url: /^https?:/i.test(action.url) ? action.url : result.url, by: 'address' },
+        ];
       case 'forward':
       case 'reload':
         return [{ type: 'navigate', url: result.url, by: 'address' }];
@@ -90,7 +111,13 @@ export class PageRecorder {
       case 'tabs':
         return action.open ? [{ type: 'navigate', url: result.url, by: 'address' }] : [];
       case 'dialog':
-        return [{ type: 'dialog', accept: action.accept, entry: action.text === undefined ? undefined : { value: action.text } }];
+        return [
+          {
+            type: 'dialog',
+            accept: action.accept,
+            entry: action.text === undefined ? undefined : { value: action.text },
+          },
+        ];
       case 'wait':
         return action.text ? [{ type: 'wait', text: action.text, gone: action.gone }] : [];
       case 'press':
@@ -98,7 +125,10 @@ export class PageRecorder {
       case 'type': {
         if (!element || !askable || described.sensitive || !PICKERS.test(element.target.hints?.type ?? ''))
           return [{ type: 'type', element, ...entry(action.text) }, ...enter];
-        return [{ type: 'fill', element, value: await ask(askable.frame, 'contentOf', askable.ref) }, ...enter];
+        return [
+          { type: 'fill', element, value: await ask(askable.frame, 'contentOf', askable.ref) },
+          ...enter,
+        ];
       }
     }
     if (!element) return [];
@@ -106,7 +136,9 @@ export class PageRecorder {
       case 'click': {
         const changed = askable ? await ask(askable.frame, 'reacted').catch(() => true) : result.navigated;
         const button = action.button === 'left' ? undefined : action.button;
-        return [{ type: 'click', element, button, count: action.count, modifiers: action.modifiers, changed }];
+        return [
+          { type: 'click', element, button, count: action.count, modifiers: action.modifiers, changed },
+        ];
       }
       case 'hover':
         return [{ type: 'hover', element }];
@@ -138,7 +170,10 @@ export class PageRecorder {
 }
 
 async function describe({ frame, ref }: Located, purpose: Purpose, entering: string): Promise<Described> {
-  const [described, path] = await Promise.all([ask(frame, 'describe', ref, purpose, entering), framePath(frame)]);
+  const [described, path] = await Promise.all([
+    ask(frame, 'describe', ref, purpose, entering),
+    framePath(frame),
+  ]);
   for (const { target } of [described.element, ...described.shown_in]) target.frame = path;
   return described;
 }

@@ -16,10 +16,15 @@ export interface Known {
 }
 
 function scrubUrl(url: string, { redact, values, fields }: Known): string {
-  const [, scheme = '', host = '', rest = ''] = /^(?:(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*))?(.*)$/s.exec(url) ?? [];
+  const [, scheme = '', host = '', rest = ''] =
+    /^(?:(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*))?(.*)$/s.exec(url) ?? [];
   const bare = rest.replace(/(?<=[?&#;])([^=&#?]+)=([^&#]+)/g, (pair) => {
     const [[name = '', value = ''] = []] = new URLSearchParams(pair);
-    const secret = fields.has(name) || values.includes(value) || SECRET_PARAMETER.test(name) || (name === 'code' && value.length >= 6);
+    const secret =
+      fields.has(name) ||
+      values.includes(value) ||
+      SECRET_PARAMETER.test(name) ||
+      (name === 'code' && value.length >= 6);
     return secret ? `${pair.split('=')[0]}=${HIDDEN}` : pair;
   });
   return scheme + host + redact(bare);

@@ -5,7 +5,17 @@ import { SHORTEST_SEARCHED, scrub } from './scrub.ts';
 
 const MAX_ENTRIES = 1000;
 
-export type Contents = Pick<HandoffDetail, 'actions' | 'nav' | 'form_submit' | 'xhr_submit' | 'clicked_action' | 'start_url' | 'current_url' | 'partial'>;
+export type Contents = Pick<
+  HandoffDetail,
+  | 'actions'
+  | 'nav'
+  | 'form_submit'
+  | 'xhr_submit'
+  | 'clicked_action'
+  | 'start_url'
+  | 'current_url'
+  | 'partial'
+>;
 
 export interface Place {
   tab: string;
@@ -39,7 +49,9 @@ export class Transcript {
     switch (report.kind) {
       case 'deed':
         this.add(report.deed, place, report.id);
-        return Object.entries(report.deed).flatMap(([key, value]) => (key === 'element' || key === 'to' ? (value as Sighting) : []));
+        return Object.entries(report.deed).flatMap(([key, value]) =>
+          key === 'element' || key === 'to' ? (value as Sighting) : [],
+        );
       case 'entry': {
         const { id, element, value, shown_in } = report;
         if (report.sensitive) this.sensitive.add(id);
@@ -66,12 +78,15 @@ export class Transcript {
 
   /** From now on the session's agent and page tools redact what was typed into secret fields. */
   conceal(): string[] {
-    const typed = this.actions.flatMap(({ action, id }) => ('value' in action && this.sensitive.has(id ?? '') ? action.value : []));
+    const typed = this.actions.flatMap(({ action, id }) =>
+      'value' in action && this.sensitive.has(id ?? '') ? action.value : [],
+    );
     const values = [...new Set([...typed, ...this.secretValues])].filter(Boolean);
     // A code that was typed into a box for each character, and a card's number without its spaces.
     const joined = typed.filter((value) => value.length === 1).join('');
     const bare = values.filter((value) => /^[\d -]+$/.test(value)).map((value) => value.replace(/\D/g, ''));
-    for (const value of [...values, joined, ...bare]) if (value.trim().length >= SHORTEST_SEARCHED) this.secrets.conceal(value);
+    for (const value of [...values, joined, ...bare])
+      if (value.trim().length >= SHORTEST_SEARCHED) this.secrets.conceal(value);
     return values;
   }
 
@@ -81,14 +96,17 @@ export class Transcript {
       if (action.type === 'click') return { ...action, changed: this.reactions.has(id) };
       if (action.type === 'dialog' && action.entry && 'value' in action.entry && this.sensitive.has(id))
         return { ...action, entry: { secret: values.indexOf(action.entry.value) } };
-      if (action.type !== 'fill' || !('value' in action) || !action.value || !this.sensitive.has(id)) return action;
+      if (action.type !== 'fill' || !('value' in action) || !action.value || !this.sensitive.has(id))
+        return action;
       const { value, shown_in: _, ...rest } = action;
       return { ...rest, secret: values.indexOf(value) };
     });
     const contents: Contents = {
       ...urls,
       partial: this.partial,
-      nav: actions.flatMap((action) => (action.type === 'navigate' ? { at: action.at, url: action.url } : [])),
+      nav: actions.flatMap((action) =>
+        action.type === 'navigate' ? { at: action.at, url: action.url } : [],
+      ),
       form_submit: this.forms,
       xhr_submit: this.requests,
       clicked_action: actions.flatMap((action) => {

@@ -43,7 +43,11 @@ export class Lookout {
   }
 
   /** Waits for the one element that the target means. An optional one may turn out not to be there. */
-  async find(target: Target, purpose: Purpose, { optional = false, hover }: FindOptions): Promise<Found | undefined> {
+  async find(
+    target: Target,
+    purpose: Purpose,
+    { optional = false, hover }: FindOptions,
+  ): Promise<Found | undefined> {
     let count = 0;
     let hovered = false;
     const found = await this.until(async (tab) => {
@@ -71,7 +75,10 @@ export class Lookout {
   /** Waits for a dialog to open. */
   async dialog(optional = false): Promise<boolean> {
     const tab = await this.page.activeTab();
-    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(optional ? STILL_MS : this.remainingMs)]);
+    const signal = AbortSignal.any([
+      this.signal,
+      AbortSignal.timeout(optional ? STILL_MS : this.remainingMs),
+    ]);
     while (!tab.dialog && !signal.aborted) await once(tab, 'change', { signal }).catch(() => {});
     if (tab.dialog || optional) return tab.dialog !== undefined;
     throw new Stop('not_found', 'Dialog not found: the page opened none.');
@@ -94,10 +101,14 @@ export class Lookout {
       const last = !this.remainingMs;
       try {
         const loading = tab.loading.has(tab.id) && !last;
-        const result = loading ? undefined : await this.guarded(tab, async () => tab.ready.then(() => look(tab)));
+        const result = loading
+          ? undefined
+          : await this.guarded(tab, async () => tab.ready.then(() => look(tab)));
         if (result !== undefined || last) return result;
         const pause = Math.min(LOOK_AGAIN_MS, this.remainingMs);
-        const changed = await this.guarded(tab, () => (loading ? sleep(10, true) : ask(tab.main, 'nextChange', pause)));
+        const changed = await this.guarded(tab, () =>
+          loading ? sleep(10, true) : ask(tab.main, 'nextChange', pause),
+        );
         if (changed || !tab.loaded) this.changedAt = Date.now();
       } catch (error) {
         if (!isGone(error)) throw error;
@@ -117,7 +128,8 @@ export class Lookout {
     if (discover) this.discoveredAt = Date.now();
     for (const frame of path.length ? tab.frames().slice(1) : [tab.main]) {
       const names = await frameNames(frame);
-      if (names.length === path.length && names.every((each, depth) => each.includes(path[depth] ?? ''))) frames.push(frame);
+      if (names.length === path.length && names.every((each, depth) => each.includes(path[depth] ?? '')))
+        frames.push(frame);
     }
     return Promise.all(
       frames.map(async (frame) => {
@@ -136,7 +148,10 @@ export class Lookout {
     const obstacle = async (): Promise<never> => {
       while (!tab.dialog && !tab.crashed) await once(tab, 'change', { signal });
       if (!tab.dialog) throw new Stop('failed', 'The page crashed.');
-      throw new Stop('dialog_open', `The page opened a dialog that the skill does not expect: "${tab.dialog.message.slice(0, 200)}".`);
+      throw new Stop(
+        'dialog_open',
+        `The page opened a dialog that the skill does not expect: "${tab.dialog.message.slice(0, 200)}".`,
+      );
     };
     const hang = async (): Promise<never> => {
       await sleep(this.remainingMs + ANSWER_GRACE_MS, undefined, { signal });

@@ -1,5 +1,10 @@
 import { ConiferError } from '../../contract/errors.ts';
-import { DEFAULT_TIMEOUT_MS, NAVIGATION_TIMEOUT_MS, type PageAction, type PageResult } from '../../contract/page.ts';
+import {
+  DEFAULT_TIMEOUT_MS,
+  NAVIGATION_TIMEOUT_MS,
+  type PageAction,
+  type PageResult,
+} from '../../contract/page.ts';
 import type { Plan, Step, Target } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
@@ -42,7 +47,8 @@ export class Replay {
     let number = 0;
     let step: Step | undefined = { action: 'open', url: plan.start ?? '' };
     try {
-      if (plan.start && !fromStep && !isAt(await this.url(), this.renderUrl(plan.start))) await this.perform(step);
+      if (plan.start && !fromStep && !isAt(await this.url(), this.renderUrl(plan.start)))
+        await this.perform(step);
       for (number = fromStep ?? 1; number <= plan.steps.length; number++) {
         step = plan.steps[number - 1] as Step;
         await this.perform(step, plan.steps[number]);
@@ -56,7 +62,9 @@ export class Replay {
   private async perform(step: Step, next?: Step): Promise<void> {
     const { page, signal, values } = this.options;
     const timeoutMs = step.timeout_ms ?? this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    const before: Before = { url: step.action === 'wait' || step.action === 'open' ? undefined : await this.url() };
+    const before: Before = {
+      url: step.action === 'wait' || step.action === 'open' ? undefined : await this.url(),
+    };
     this.last = undefined;
     for (const lookout = new Lookout(page, timeoutMs, signal); ; ) {
       try {
@@ -70,7 +78,11 @@ export class Replay {
     }
     const { dialog } = (this.last as PageResult | undefined) ?? {};
     if (dialog && next?.action === 'dialog') return;
-    if (dialog) throw new Stop('dialog_open', `The page opened a dialog that the skill does not expect: "${dialog.message}".`);
+    if (dialog)
+      throw new Stop(
+        'dialog_open',
+        `The page opened a dialog that the skill does not expect: "${dialog.message}".`,
+      );
     if (step.expect) await verify(step.expect, before, new Lookout(page, timeoutMs, signal), values.text);
   }
 
@@ -78,10 +90,14 @@ export class Replay {
   private async attempt(step: Step, lookout: Lookout, before: Before): Promise<boolean> {
     const { values } = this.options;
     const find = (target: Target) =>
-      lookout.find(mapStrings(target, (text) => render(text, values.text)), step.action === 'read' ? 'read' : 'act', {
-        optional: step.optional,
-        hover: (ref) => this.send({ action: 'hover', ref, timeout_ms: 1 }).catch(() => {}),
-      });
+      lookout.find(
+        mapStrings(target, (text) => render(text, values.text)),
+        step.action === 'read' ? 'read' : 'act',
+        {
+          optional: step.optional,
+          hover: (ref) => this.send({ action: 'hover', ref, timeout_ms: 1 }).catch(() => {}),
+        },
+      );
     const target = 'target' in step ? step.target : undefined;
     const found = target && (await find(target));
     if (target && !found) return false;
@@ -92,7 +108,9 @@ export class Replay {
       case 'open': {
         const url = this.renderUrl(step.url);
         const timeout_ms = Math.max(NAVIGATION_TIMEOUT_MS, on.timeout_ms);
-        await this.send(step.new_tab ? { action: 'tabs', open: url, timeout_ms } : { action: 'navigate', url, timeout_ms });
+        await this.send(
+          step.new_tab ? { action: 'tabs', open: url, timeout_ms } : { action: 'navigate', url, timeout_ms },
+        );
         break;
       }
       case 'back':
@@ -137,7 +155,11 @@ export class Replay {
       case 'dialog': {
         const opened = await lookout.dialog(step.optional);
         if (!opened) return false;
-        await this.send({ action: 'dialog', accept: step.accept, text: step.value && this.entry(step.value) });
+        await this.send({
+          action: 'dialog',
+          accept: step.accept,
+          text: step.value && this.entry(step.value),
+        });
         break;
       }
       case 'read':
@@ -149,7 +171,12 @@ export class Replay {
   private async send(action: PageAction): Promise<void> {
     const { page, signal, secrets } = this.options;
     const { reveal, redact } = secrets;
-    this.last = await page.run(action, signal, { quiet: true, reveal, redact, patienceMs: REQUEST_PATIENCE_MS });
+    this.last = await page.run(action, signal, {
+      quiet: true,
+      reveal,
+      redact,
+      patienceMs: REQUEST_PATIENCE_MS,
+    });
   }
 
   private entry(template: string): string {
@@ -159,21 +186,27 @@ export class Replay {
   private async checkEntry({ frame, ref }: Found, template: string): Promise<void> {
     const { plan, values } = this.options;
     const secret = usesIn(template).some(({ name }) => Object.hasOwn(plan.secrets, name));
-    const took = await ask(frame, 'took', ref, secret ? null : render(template, values.text)).catch(ignoreGone);
-    if (took === false) throw new Stop('check_failed', 'The check failed: the page changed or cut the text that was entered.');
+    const took = await ask(frame, 'took', ref, secret ? null : render(template, values.text)).catch(
+      ignoreGone,
+    );
+    if (took === false)
+      throw new Stop('check_failed', 'The check failed: the page changed or cut the text that was entered.');
   }
 
   private async switchTab(pattern: string, lookout: Lookout): Promise<void> {
     let fitting: NonNullable<PageResult['tabs']> = [];
     await lookout.until(async () => {
       await this.send({ action: 'tabs' });
-      fitting = (this.last?.tabs ?? []).filter(({ url }) => fitsPattern(url, pattern, this.options.values.text));
+      fitting = (this.last?.tabs ?? []).filter(({ url }) =>
+        fitsPattern(url, pattern, this.options.values.text),
+      );
       return fitting[0];
     });
     const [first] = fitting;
     if (fitting.some(({ active }) => active)) return;
     if (!first) throw new Stop('not_found', 'Tab not found: none is at that address.');
-    if (fitting.length > 1) throw new Stop('ambiguous', `The tab is ambiguous: ${fitting.length} are at that address.`);
+    if (fitting.length > 1)
+      throw new Stop('ambiguous', `The tab is ambiguous: ${fitting.length} are at that address.`);
     await this.send({ action: 'tabs', switch: first.id });
   }
 
@@ -188,11 +221,21 @@ export class Replay {
 
   private async report(number: number, step: Step, error: unknown): Promise<Omit<Outcome, 'steps_done'>> {
     const { page, signal, secrets } = this.options;
-    const { reason, message } = signal.aborted ? new Stop('interrupted', stopFor(signal.reason).message) : stopFor(error);
+    const { reason, message } = signal.aborted
+      ? new Stop('interrupted', stopFor(signal.reason).message)
+      : stopFor(error);
     // After an interruption the window may be a person's.
     const shot = { action: 'screenshot', timeout_ms: SCREENSHOT_MS } as const;
-    const picture = await page.run(shot, signal, { quiet: true, redact: secrets.redact }).catch(() => undefined);
-    const stopped = { step: number, summary: stepInWords(step), reason, message, screenshot: picture?.screenshot };
+    const picture = await page
+      .run(shot, signal, { quiet: true, redact: secrets.redact })
+      .catch(() => undefined);
+    const stopped = {
+      step: number,
+      summary: stepInWords(step),
+      reason,
+      message,
+      screenshot: picture?.screenshot,
+    };
     return { url: await this.url().catch(() => ''), stopped };
   }
 }

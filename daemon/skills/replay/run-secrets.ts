@@ -20,9 +20,14 @@ export class RunSecrets {
     private readonly session: SessionSecrets,
     lent: string[],
   ) {
-    const missing = Object.keys(declared).filter((name) => !Object.hasOwn(given, name) && !lent.includes(name));
+    const missing = Object.keys(declared).filter(
+      (name) => !Object.hasOwn(given, name) && !lent.includes(name),
+    );
     if (missing.length)
-      throw new ConiferError('invalid-field', `The skill needs the secret ${missing.join(' and ')}. Pass it in "secrets".`);
+      throw new ConiferError(
+        'invalid-field',
+        `The skill needs the secret ${missing.join(' and ')}. Pass it in "secrets".`,
+      );
     for (const name of Object.keys(declared)) {
       const value = Object.hasOwn(given, name) ? String(given[name]) : '';
       if (value.trim().length >= SHORTEST_SEARCHED) this.hidden.conceal(value);
@@ -31,20 +36,31 @@ export class RunSecrets {
 
   /** The text to enter, with a stand-in for each secret that `reveal` fills once the frame is known. */
   entry(template: string, lookup: Lookup): string {
-    return render(template, (use) => (Object.hasOwn(this.declared, use.name) ? `<${this.mark} ${use.name}>` : lookup(use)));
+    return render(template, (use) =>
+      Object.hasOwn(this.declared, use.name) ? `<${this.mark} ${use.name}>` : lookup(use),
+    );
   }
 
   readonly reveal = (text: string, origin: string): string =>
     text.replace(new RegExp(`<${this.mark} (\\w+)>`, 'g'), (_, name: string) => {
       const origins = this.declared[name]?.origins?.map((url) => new URL(url).origin);
       if (origins && !origins.includes(origin))
-        throw new Stop('secret_refused', `The secret ${name} is for ${origins.join(', ')} only, not for ${origin}.`);
-      return Object.hasOwn(this.given, name) ? String(this.given[name]) : this.session.reveal(placeholder(name), origin);
+        throw new Stop(
+          'secret_refused',
+          `The secret ${name} is for ${origins.join(', ')} only, not for ${origin}.`,
+        );
+      return Object.hasOwn(this.given, name)
+        ? String(this.given[name])
+        : this.session.reveal(placeholder(name), origin);
     });
 
   forAgent(): Secrets {
-    const names = Object.keys(this.declared).filter((name) => Object.hasOwn(this.given, name) && this.given[name] !== '');
-    return Object.fromEntries(names.map((name) => [name, { value: String(this.given[name]), origins: this.declared[name]?.origins }]));
+    const names = Object.keys(this.declared).filter(
+      (name) => Object.hasOwn(this.given, name) && this.given[name] !== '',
+    );
+    return Object.fromEntries(
+      names.map((name) => [name, { value: String(this.given[name]), origins: this.declared[name]?.origins }]),
+    );
   }
 
   readonly redact = (text: string): string => this.hidden.redact(this.session.redact(text));

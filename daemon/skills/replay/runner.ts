@@ -25,11 +25,19 @@ export class Runner {
 
   constructor(
     private readonly library: SkillLibrary,
-    private readonly session: { readonly page: Page; readonly control: Control; readonly secrets: SessionSecrets },
+    private readonly session: {
+      readonly page: Page;
+      readonly control: Control;
+      readonly secrets: SessionSecrets;
+    },
   ) {}
 
   /** Throws for what is wrong with the request, before the page is touched. What the page does is in the result. */
-  async run(name: string, request: RunSkill, caller: { lendSecrets: boolean; signal: AbortSignal }): Promise<Ran> {
+  async run(
+    name: string,
+    request: RunSkill,
+    caller: { lendSecrets: boolean; signal: AbortSignal },
+  ): Promise<Ran> {
     const { page, control, secrets: sessionSecrets } = this.session;
     const version = this.choose(name, request);
     const plan = this.library.plan(version);
@@ -40,7 +48,11 @@ export class Runner {
     const secrets = new RunSecrets(plan.secrets, given, sessionSecrets, lent);
     if (fromStep && fromStep > plan.steps.length)
       throw new ConiferError('invalid-field', `from_step: ${name} has only ${plan.steps.length} steps.`);
-    if (this.running) throw new ConiferError('session-busy', `This session is running ${this.running}. Wait, or use another session.`);
+    if (this.running)
+      throw new ConiferError(
+        'session-busy',
+        `This session is running ${this.running}. Wait, or use another session.`,
+      );
 
     const began = performance.now();
     const takeover = new AbortController();
@@ -48,10 +60,12 @@ export class Runner {
     const signal = AbortSignal.any([caller.signal, takeover.signal]);
     control.once('change', interrupt);
     this.running = name;
-    const outcome = await new Replay({ page, plan, values, secrets, fromStep, timeoutMs, signal }).run().finally(() => {
-      this.running = undefined;
-      control.off('change', interrupt);
-    });
+    const outcome = await new Replay({ page, plan, values, secrets, fromStep, timeoutMs, signal })
+      .run()
+      .finally(() => {
+        this.running = undefined;
+        control.off('change', interrupt);
+      });
 
     const { stopped, steps_done } = outcome;
     const outputs = mapStrings(Object.fromEntries(values.outputs), secrets.redact);
@@ -68,10 +82,21 @@ export class Runner {
     };
     // A step whose check failed was still done, so a repair keeps it and adds what was missing.
     const unchecked = stopped?.reason === 'check_failed' ? plan.steps.slice(steps_done, stopped.step) : [];
-    const steps = [...plan.steps.slice((fromStep ?? 1) - 1, steps_done), ...unchecked.flatMap((step) => (step.action === 'wait' ? [] : { ...step, expect: undefined }))];
+    const steps = [
+      ...plan.steps.slice((fromStep ?? 1) - 1, steps_done),
+      ...unchecked.flatMap((step) => (step.action === 'wait' ? [] : { ...step, expect: undefined })),
+    ];
     const open = Object.entries(params).filter(([key]) => Object.hasOwn(plan.params, key));
     const fromStart = !fromStep && stopped?.step !== 0;
-    const replayed: Replayed = { type: 'replayed', name, plan, steps, fromStart, values: Object.fromEntries(open), outputs };
+    const replayed: Replayed = {
+      type: 'replayed',
+      name,
+      plan,
+      steps,
+      fromStart,
+      values: Object.fromEntries(open),
+      outputs,
+    };
     return { run, replayed, secrets: secrets.forAgent() };
   }
 

@@ -2,7 +2,9 @@ import { escapeRegExp, type Lookup, render } from '../template.ts';
 
 /** Sites turn "Red Oak" into red-oak or Red_Oak, so only letters, digits and a URL's own structure count. */
 function skeleton(text: string): string {
-  const plain = text.replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
+  const plain = text.replace(/(%[\da-f]{2})+/gi, (bytes) =>
+    Buffer.from(bytes.replaceAll('%', ''), 'hex').toString(),
+  );
   return plain.toLowerCase().replace(/[^\p{L}\p{N}/?#=&]/gu, '');
 }
 
@@ -10,7 +12,10 @@ function skeleton(text: string): string {
 export function fitsPattern(address: string, pattern: string, lookup: Lookup): boolean {
   if (!URL.canParse(address)) return false;
   const { origin, pathname, search, hash } = new URL(address);
-  const pieces = pattern.replace(/\/$/, '').split('*').map((piece) => render(piece, lookup));
+  const pieces = pattern
+    .replace(/\/$/, '')
+    .split('*')
+    .map((piece) => render(piece, lookup));
   const whole = /^https?:/i.test(pieces[0] ?? '');
   const tail = (pattern.includes('?') ? search : '') + (pattern.includes('#') ? hash : '');
   const expression = pieces.map((piece) => escapeRegExp(skeleton(piece))).join('[^/]*');
