@@ -36,7 +36,8 @@ export type DaemonMessage =
   /** `drivable`: this viewer's input counts now. */
   | { type: 'control'; drivable: boolean }
   | { type: 'tabs'; tabs: LiveTab[] }
-  | { type: 'copy'; text: string }
+  /** An offer is what a page copied after a click. It reaches the clipboard only if the person agrees. */
+  | { type: 'copy' | 'copy-offer'; text: string }
   /** `pixels` is base64 of premultiplied BGRA rows. */
   | { type: 'cursor'; width: number; height: number; x: number; y: number; pixels: string }
   /** The page asks for files. Each goes to `PUT /vnc/files` with this token; `files-sent` hands them over. */

@@ -20,10 +20,6 @@ const BACKGROUND = 0xffffff;
 const LARGEST_COORDINATE = 32_767;
 const ROW_GAP = 512;
 
-export function contains(area: Geometry, { x, y }: Point): boolean {
-  return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
-}
-
 /**
  * The place of a tile. The screen is one tile large, and the tiles lie in rows to its right. Gaps
  * keep a menu that overhangs its own tile from reaching the next.

@@ -1,5 +1,5 @@
 import type { Geometry, XEvent } from 'x11';
-import { contains, type Frame, type Point } from './frame.ts';
+import type { Frame, Point } from './frame.ts';
 import type { XConnection } from './x-connection.ts';
 
 /**
@@ -14,11 +14,6 @@ export class Menus {
     private readonly frames: ReadonlySet<Frame>,
   ) {
     x.client.on('event', (event) => this.handle(event));
-  }
-
-  /** Whether a menu of this frame lies at a point of it. */
-  covers(frame: Frame, point: Point): boolean {
-    return [...this.menus.values()].some((menu) => menu.frame === frame && contains(menu.geometry, point));
   }
 
   /** Takes a frame's menus out of it, before it is destroyed. */

@@ -8,12 +8,13 @@ import type { XConnection } from './x-connection.ts';
 
 /** The viewer whose input came last. */
 export interface Hands {
-  copied(text: string): void;
+  /** `byShortcut`: it followed their Ctrl+C or Ctrl+X, and not merely a click. */
+  copied(text: string, byShortcut: boolean): void;
   cursorChanged(cursor: CursorImage): void;
 }
 
 const BUTTONS = 7;
-const CLICK_BUTTONS = 0b111;
+const LEFT_BUTTON = 1;
 const CURSOR_CHANGES = 1;
 /** X doesn't say which window a copy came from. It is the person's if it follows their input this closely. */
 const COPY_WITHIN_MS = 2000;
@@ -24,7 +25,7 @@ const BUTTON_KEYS = [Keysym.Enter, keysymOf(' ')];
 export class Sitting {
   hands?: Hands;
   private buttons = 0;
-  private copyBefore = 0;
+  private copy = { before: 0, byShortcut: false };
   private ended = false;
   private readonly clipboard: Clipboard;
 
@@ -36,10 +37,10 @@ export class Sitting {
   ) {
     windows.seat(frame);
     this.clipboard = new Clipboard(x, windows.ownWindow, () => {
-      const { hands } = this;
-      if (Date.now() > this.copyBefore) return undefined;
-      this.copyBefore = 0;
-      return (text) => text && hands?.copied(text);
+      const { hands, copy } = this;
+      if (Date.now() > copy.before) return undefined;
+      copy.before = 0;
+      return (text) => text && hands?.copied(text, copy.byShortcut);
     });
     x.extensions.fixes.SelectCursorInput(x.root, CURSOR_CHANGES);
     x.client.on('event', this.onEvent);
@@ -55,7 +56,7 @@ export class Sitting {
     if (down) await this.keyboard.prepare(keysym);
     if (this.ended) return;
     if (!down) return this.keyboard.release(keysym);
-    if ((this.controlIsDown ? COPY_KEYS : BUTTON_KEYS).includes(keysym)) this.expectCopy();
+    if ((this.controlIsDown ? COPY_KEYS : BUTTON_KEYS).includes(keysym)) this.expectCopy(this.controlIsDown);
     this.keyboard.press(keysym);
   }
 
@@ -73,8 +74,7 @@ export class Sitting {
     const { xtest } = this.x.extensions;
     const at = this.frame.fit({ x: left, y: top, width: 1, height: 1 });
     xtest.FakeInput(xtest.MotionNotify, 0, 0, this.x.root, at.x, at.y);
-    if (buttons & ~this.buttons & CLICK_BUTTONS) this.windows.pressAt(at);
-    if ((buttons ^ this.buttons) & CLICK_BUTTONS) this.expectCopy();
+    if (~buttons & this.buttons & LEFT_BUTTON) this.expectCopy(false);
     this.setButtons(buttons);
   }
 
@@ -105,8 +105,8 @@ export class Sitting {
     return this.keyboard.isDown(Keysym.Control, Keysym.ControlRight);
   }
 
-  private expectCopy(): void {
-    this.copyBefore = Date.now() + COPY_WITHIN_MS;
+  private expectCopy(byShortcut: boolean): void {
+    this.copy = { before: Date.now() + COPY_WITHIN_MS, byShortcut };
   }
 
   private setButtons(buttons: number): void {

@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
-import type { Frame, Rect, Size } from './frame.ts';
+import type { Frame, Rect } from './frame.ts';
 import type { Keyboard } from './keyboard.ts';
 import { Sitting } from './sitting.ts';
 import { type VncOptions, VncServer } from './vnc-server.ts';
 import type { WindowManager } from './window-manager.ts';
 import type { XConnection } from './x-connection.ts';
 
-export type { Rect, Size } from './frame.ts';
+export type { Rect } from './frame.ts';
 
 /** What the tiles of a desktop share. */
 export interface TileParts {
@@ -34,10 +34,10 @@ export class Tile extends EventEmitter<{ released: [] }> {
 
   /**
    * Takes a window in. `ask` has Chromium request the ticket's bounds for that window, by which the
-   * window manager knows it. The window fills the tile; a pop-up is centred at its size.
+   * window manager knows it. It fills the tile. No other window shows anywhere.
    */
-  adopt<T>(ask: (ticket: Rect) => Promise<T>, options: { popup?: Size } = {}): Promise<T> {
-    return this.parts.windows.adopt(this.frame, ask, options.popup);
+  adopt<T>(ask: (ticket: Rect) => Promise<T>): Promise<T> {
+    return this.parts.windows.adopt(this.frame, ask);
   }
 
   /** A connection to the tile's VNC server, which takes no input. */

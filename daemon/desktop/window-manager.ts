@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import x11, { type Geometry, type XEvent } from 'x11';
 import { ConiferError } from '../contract/errors.ts';
-import { contains, Frame, type Point, type Rect, type Size } from './frame.ts';
+import { Frame, type Rect } from './frame.ts';
 import { Menus } from './menus.ts';
 import type { XConnection } from './x-connection.ts';
 
@@ -12,15 +12,12 @@ interface ClientWindow {
   /** Chromium has asked to show it. */
   wanted: boolean;
   frame?: Frame;
-  /** Absent for a window that fills its frame. */
-  popup?: Size;
 }
 
 const ADOPTION_MS = 10_000;
 const NORMAL_STATE = 1;
 const REVERT_TO_NONE = 0;
 const CONFIGURE_BITS = { x: 1, y: 2, width: 4, height: 8 } as const;
-const POPUP_BORDER = { width: 2, color: 0x5f6b66 };
 /** Where a window is told that it is until it is adopted, so that its menus touch no frame. */
 const NOWHERE = { x: -16_000, y: 0 };
 
@@ -33,7 +30,6 @@ export class WindowManager {
   readonly ownWindow: number;
   private readonly frames = new Set<Frame>();
   private readonly menus: Menus;
-  /** From the bottom of the stack to its top. */
   private readonly windows = new Map<number, ClientWindow>();
   private readonly tickets = new Map<string, (window: ClientWindow) => void>();
   private seated?: Frame;
@@ -50,7 +46,7 @@ export class WindowManager {
     for (const window of [root, this.ownWindow])
       x.setProperty(window, '_NET_SUPPORTING_WM_CHECK', 'WINDOW', [this.ownWindow]);
     x.setProperty(this.ownWindow, '_NET_WM_NAME', 'UTF8_STRING', 'Conifer');
-    // Chromium takes the focus by itself unless it can ask for it with _NET_ACTIVE_WINDOW.
+    // Chromium takes the focus by itself unless it can ask with _NET_ACTIVE_WINDOW, which is never granted.
     const supported = [atoms._NET_ACTIVE_WINDOW, atoms._NET_WM_STATE, atoms._NET_WM_STATE_FULLSCREEN];
     x.setProperty(root, '_NET_SUPPORTED', 'ATOM', supported);
     this.focus();
@@ -79,21 +75,21 @@ export class WindowManager {
     frame.destroy();
   }
 
-  async adopt<T>(frame: Frame, ask: (ticket: Rect) => Promise<T>, popup?: Size): Promise<T> {
+  async adopt<T>(frame: Frame, ask: (ticket: Rect) => Promise<T>): Promise<T> {
     // A page can ask only for places on the screen, which these are far from.
     const [left, top] = [randomInt(4096, 28_000), randomInt(4096, 28_000)];
     const key = `${left},${top}`;
     let timer: NodeJS.Timeout | undefined;
     const seen = new Promise<void>((resolve, reject) => {
       this.tickets.set(key, (window) => {
-        if (!frame.destroyed) this.takeIn(window, frame, popup);
+        if (!frame.destroyed) this.takeIn(window, frame);
         resolve();
       });
       const late = () => new ConiferError('desktop-unavailable', 'The window did not open. Try again.');
       timer = setTimeout(() => reject(late()), ADOPTION_MS).unref();
     });
     try {
-      const { width, height } = popup ?? frame.bounds;
+      const { width, height } = frame.bounds;
       return (await Promise.all([ask({ left, top, width, height }), seen]))[0];
     } finally {
       clearTimeout(timer);
@@ -112,14 +108,6 @@ export class WindowManager {
     if (this.seated !== frame) return;
     this.seated = undefined;
     this.move(frame, false);
-  }
-
-  /** A person presses a button here: the window there comes to the front. */
-  pressAt(point: Point): void {
-    const frame = this.seated;
-    if (!frame || this.menus.covers(frame, point)) return;
-    const window = this.shownIn(frame).findLast((shown) => contains(this.placeOf(shown, frame), point));
-    if (window && window.id !== this.focused) this.show(window);
   }
 
   /** Resolves once Chromium has read the person's input so far. */
@@ -155,7 +143,6 @@ export class WindowManager {
         this.show(window);
         break;
       case 'ClientMessage':
-        if (event.message_type === this.x.atoms._NET_ACTIVE_WINDOW) this.show(window);
         if (event.message_type === this.x.atoms._NET_WM_STATE) this.changeState(window, event.data);
         break;
       case 'DestroyNotify':
@@ -173,24 +160,18 @@ export class WindowManager {
     this.place(window);
   }
 
-  private takeIn(window: ClientWindow, frame: Frame, popup: Size | undefined): void {
+  private takeIn(window: ClientWindow, frame: Frame): void {
     if (window.frame !== frame) this.x.client.ReparentWindow(window.id, frame.id, 0, 0);
-    Object.assign(window, { frame, popup });
-    if (popup) this.x.client.ChangeWindowAttributes(window.id, { borderPixel: POPUP_BORDER.color });
+    window.frame = frame;
     this.place(window);
     this.show(window);
   }
 
-  private show(window: ClientWindow): void {
-    if (!window.wanted || !window.frame) return;
-    const wasOnTop = this.shownIn(window.frame).at(-1) === window;
-    this.windows.delete(window.id);
-    this.windows.set(window.id, window);
-    // Raising the top window again would cover its own open menu.
-    if (!wasOnTop) this.x.client.RaiseWindow(window.id);
-    this.x.setProperty(window.id, 'WM_STATE', 'WM_STATE', [NORMAL_STATE, 0]);
-    this.x.client.MapWindow(window.id);
-    if (window.frame === this.seated) this.focus();
+  private show({ id, wanted, frame }: ClientWindow): void {
+    if (!wanted || !frame) return;
+    this.x.setProperty(id, 'WM_STATE', 'WM_STATE', [NORMAL_STATE, 0]);
+    this.x.client.MapWindow(id);
+    if (frame === this.seated) this.focus();
   }
 
   private move(frame: Frame, onScreen: boolean): void {
@@ -206,29 +187,18 @@ export class WindowManager {
   }
 
   /** Puts a window where it belongs, whatever it asked for, and tells Chromium where that is. */
-  private place(window: ClientWindow): void {
-    const { id, frame, popup } = window;
-    let told = { ...window.asked, ...NOWHERE };
-    if (frame) {
-      const { x, y, width, height } = this.placeOf(window, frame);
-      const borderWidth = popup ? POPUP_BORDER.width : 0;
-      this.x.client.ConfigureWindow(id, {
-        x: x - borderWidth,
-        y: y - borderWidth,
-        width,
-        height,
-        borderWidth,
-      });
-      told = { x: frame.origin.x + x, y: frame.origin.y + y, width, height };
-    }
-    const notice = { name: 'ConfigureNotify', wid: id, wid1: id, ...told };
+  private place({ id, frame, asked }: ClientWindow): void {
+    const { width, height } = frame?.bounds ?? asked;
+    if (frame) this.x.client.ConfigureWindow(id, { x: 0, y: 0, width, height });
+    const notice = {
+      name: 'ConfigureNotify',
+      wid: id,
+      wid1: id,
+      ...(frame?.origin ?? NOWHERE),
+      width,
+      height,
+    };
     this.x.client.SendEvent(id, 0, x11.eventMask.StructureNotify, notice);
-  }
-
-  private placeOf({ popup }: ClientWindow, { bounds }: Frame): Geometry {
-    const width = Math.min(popup?.width ?? Infinity, bounds.width);
-    const height = Math.min(popup?.height ?? Infinity, bounds.height);
-    return { x: (bounds.width - width) >> 1, y: (bounds.height - height) >> 1, width, height };
   }
 
   private shownIn(frame: Frame | undefined): ClientWindow[] {

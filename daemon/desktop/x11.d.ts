@@ -25,13 +25,11 @@ declare module 'x11' {
 
   export interface Attributes {
     backgroundPixel?: number;
-    borderPixel?: number;
     eventMask?: number;
   }
 
   export interface Property {
     type: number;
-    bytesAfter: number;
     data: Buffer;
   }
 
@@ -73,14 +71,10 @@ declare module 'x11' {
       attributes: Attributes,
     ): void;
     ChangeWindowAttributes(id: number, attributes: Attributes): void;
-    ConfigureWindow(
-      id: number,
-      values: Partial<Geometry> & { stackMode?: number; borderWidth?: number },
-    ): void;
+    ConfigureWindow(id: number, values: Partial<Geometry> & { stackMode?: number }): void;
     DestroyWindow(id: number): void;
     MapWindow(id: number): void;
     UnmapWindow(id: number): void;
-    RaiseWindow(id: number): void;
     ReparentWindow(id: number, parent: number, x: number, y: number): void;
     SetInputFocus(id: number, revertTo: number): void;
     InternAtom(onlyIfExists: boolean, name: string, callback: Callback<number>): void;

@@ -114,10 +114,10 @@ export class ConiferDesktop extends HTMLElement {
   /** Connects anew. */
   connect(): void {
     this.#stop();
-    if (!this.isConnected || !this.#getToken) return this.#enter('idle');
-    this.#run = new AbortController();
-    this.#enter('connecting');
-    void this.#keepConnected(this.#getToken, this.#run.signal);
+    const getToken = this.isConnected ? this.#getToken : undefined;
+    this.#run = getToken && new AbortController();
+    if (getToken && this.#run) void this.#keepConnected(getToken, this.#run.signal);
+    this.#enter(getToken ? 'connecting' : 'idle');
   }
 
   disconnect(): void {
@@ -209,6 +209,9 @@ export class ConiferDesktop extends HTMLElement {
         if (!this.#shares('out')) break;
         void this.#stage.copy(message.text);
         this.#emit('remotecopy', { text: message.text });
+        break;
+      case 'copy-offer':
+        if (this.#shares('out')) this.#stage.offerCopy(message.text);
         break;
       case 'cursor':
         this.#stage.setCursor(message);

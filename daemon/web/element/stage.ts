@@ -78,21 +78,25 @@ export class Stage {
     this.screen.style.setProperty('--cursor', cssCursor(cursor));
   }
 
-  /** Browsers write the clipboard, or open a file dialog, only soon after a click or a key. */
+  /** Some browsers write the clipboard only from a click, and only on https. */
   async copy(text: string): Promise<void> {
-    const byCommand = () => {
-      const fill = (event: ClipboardEvent) => {
-        event.preventDefault();
-        event.clipboardData?.setData('text/plain', text);
-      };
-      document.addEventListener('copy', fill, { once: true });
-      document.execCommand('copy');
-    };
     try {
       await navigator.clipboard.writeText(text);
     } catch {
-      this.notice.show('The page copied some text.', { label: 'Copy it here', run: byCommand });
+      this.offerCopy(text);
     }
+  }
+
+  offerCopy(text: string): void {
+    const fill = (event: ClipboardEvent) => {
+      event.preventDefault();
+      event.clipboardData?.setData('text/plain', text);
+    };
+    const run = () => {
+      document.addEventListener('copy', fill, { once: true });
+      document.execCommand('copy');
+    };
+    this.notice.show('The page copied some text.', { label: 'Copy it here', run });
   }
 
   askForFiles(multiple: boolean, upload: (files: File[]) => Promise<void>): void {

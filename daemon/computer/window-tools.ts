@@ -1,0 +1,117 @@
+import { addAbortListener } from 'node:events';
+import type { Readable } from 'node:stream';
+import { atMost } from '../browser/deadline.ts';
+import type { FileChooser, Person } from '../browser/person.ts';
+import { ConiferError } from '../contract/errors.ts';
+import type { LiveTab, ViewerMessage } from '../contract/live.ts';
+import type { Sitting } from '../desktop/sitting.ts';
+import type { Session } from './session.ts';
+
+/** A page's request for files, which a viewer is answering. */
+export interface FileRequest {
+  readonly multiple: boolean;
+  /** False once it is answered, or the viewer has left or lost control. */
+  isOpen(): boolean;
+  add(name: string, source: Readable, size?: number): Promise<void>;
+}
+
+const MOST_FILES = 1000;
+/** A page that shows a dialog takes no text, and the person needs their keys to answer it. */
+const PASTE_WAIT_MS = 2000;
+const ONE_SHORT_LINE = /^(\P{Cc}{0,512})\r?\n?$/u;
+
+/** What a viewer does with a window beyond keys and pointer: the toolbar's work, pasting and uploads. */
+export class WindowTools {
+  private readonly person: Person;
+  private asked?: { chooser: FileChooser; paths: string[] };
+
+  constructor(
+    private readonly session: Session,
+    private readonly signal: AbortSignal,
+  ) {
+    this.person = session.view.person;
+  }
+
+  followTabs(show: (tabs: LiveTab[]) => void): void {
+    let shown = '';
+    const update = () => {
+      const tabs = this.person
+        .tabs()
+        .map(({ target_id: id, url, title, active = false }) => ({
+          id,
+          url: url.slice(0, 2048),
+          title,
+          active,
+        }));
+      if (JSON.stringify(tabs) !== shown) show(tabs);
+      shown = JSON.stringify(tabs);
+    };
+    this.person.on('tabs', update);
+    addAbortListener(this.signal, () => this.person.off('tabs', update));
+    update();
+  }
+
+  followFileChoosers(ask: (request: FileRequest) => void): void {
+    const offer = (chooser: FileChooser) => {
+      const asked = { chooser, paths: [] as string[] };
+      this.asked = asked;
+      ask({
+        multiple: chooser.multiple,
+        isOpen: () => this.asked === asked && !this.signal.aborted && this.session.control.held,
+        add: async (name, source, size) => {
+          if (asked.paths.length >= MOST_FILES)
+            throw new ConiferError('invalid-field', `Choose at most ${MOST_FILES} files at a time.`);
+          asked.paths.push((await this.session.workdir.attach(name, source, size)).relative_path);
+        },
+      });
+    };
+    this.person.on('fileChooser', offer);
+    addAbortListener(this.signal, () => this.person.off('fileChooser', offer));
+  }
+
+  /** Text never goes by X's clipboard, which every window shares. */
+  async paste(text: string, sitting: Sitting): Promise<void> {
+    // A password or a code is typed, so that it is not even in the daemon's own CDP traffic.
+    const line = this.session.kind === 'blind' ? ONE_SHORT_LINE.exec(text)?.[1] : undefined;
+    if (line !== undefined) return sitting.type(line);
+    await sitting.settled();
+    await atMost(PASTE_WAIT_MS, this.person.cdp.send('Input.insertText', { text }));
+  }
+
+  async run(message: Exclude<ViewerMessage, { type: 'paste' }>): Promise<void> {
+    const { person } = this;
+    switch (message.type) {
+      case 'navigate':
+        return person.navigate(message.url);
+      case 'open-tab':
+        return person.open(message.url);
+      case 'activate-tab':
+        return person.activate(message.id);
+      case 'close-tab':
+        return person.close(message.id);
+      case 'reload':
+        return void (await person.cdp.send('Page.reload', {}));
+      case 'back':
+        return this.travel(-1);
+      case 'forward':
+        return this.travel(1);
+      case 'files-sent':
+        return this.handOverFiles();
+    }
+  }
+
+  private async travel(steps: number): Promise<void> {
+    const { cdp } = this.person;
+    const { entries, currentIndex } = await cdp.send('Page.getNavigationHistory');
+    const entry = entries[currentIndex + steps];
+    if (entry) await cdp.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+  }
+
+  private async handOverFiles(): Promise<void> {
+    const { asked } = this;
+    this.asked = undefined;
+    if (!asked) return;
+    const { workdir } = this.session;
+    await asked.chooser.choose(await Promise.all(asked.paths.map((path) => workdir.openUpload(path))));
+  }
+}
