@@ -1,3 +1,4 @@
+import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
 import { startSite } from '../support/site.ts';
@@ -21,8 +22,11 @@ export function useComputer(pages = {}, config = {}) {
     world.site = await startSite(pages);
     world.daemon = await startDaemon({ config: { network: { host_ports: [world.site.port] }, ...config } });
     world.computer = await world.daemon.conifer.computers.create({ name: 'work' });
-    const probe = await world.computer.sessions.create({ browser: false });
-    [world.address] = (await probe.shell.exec('getent hosts host.internal')).output.split(/\s/);
+    const probe = await world.computer.sessions.create();
+    const browser = await chromium.connectOverCDP(await probe.cdpUrl());
+    const response = await browser.contexts()[0].pages()[0].goto(world.site.url('/probe'));
+    world.address = (await response.serverAddr()).ipAddress;
+    await browser.close();
     await probe.destroy({ clean: true });
   });
   afterAll(async () => {
