@@ -54,7 +54,10 @@ export class Computer extends EventEmitter<{ state: [] }> {
     this.layout = layoutOf(home, record.id);
     this.log = log.child({ computer: record.name });
     this.seat = new Seat(config.desktop);
-    this.skills = new SkillLibrary({ dir: this.layout.skills });
+    this.skills = new SkillLibrary({
+      dir: this.layout.skills,
+      holdsSecret: (text) => this.sessions.list().some(({ secrets }) => secrets.holds(text)),
+    });
     const records = new ArtifactRecords(store.db, record.id);
     this.artifacts = new Artifacts({ dir: this.layout.artifacts, records, config, log: this.log });
   }

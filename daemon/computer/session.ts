@@ -19,6 +19,7 @@ import { Shell } from '../shell/shell.ts';
 import type { SkillLibrary } from '../skills/library.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
+import { SessionSkills } from './session-skills.ts';
 import type { Workstation } from './workstation.ts';
 
 /** What a session has of its Computer. */
@@ -56,6 +57,7 @@ export class Session {
   readonly workdir: Workdir;
   readonly shell: Shell;
   readonly control: Control;
+  readonly skills: SessionSkills;
   readonly secrets = new SessionSecrets();
 
   private readonly runDir: string;
@@ -84,6 +86,11 @@ export class Session {
     this.workdir = new Workdir(join(this.dir, 'work'), services.runtime.owner, limits);
     this.control = computer.seat.createControl(name);
     this.control.on('change', ({ held }) => this.window?.setHeld(held));
+    this.skills = new SessionSkills(this, {
+      library: computer.skills,
+      computerId: computer.id,
+      config: services.config,
+    });
     this.shell = new Shell({
       machine: workstation.machine,
       workdir: this.workdir.path,
@@ -220,6 +227,7 @@ export class Session {
     this.computer.services.tokens.endSessionTokens(this.id);
     // Before the window goes, so that keys that a person holds down are released into it.
     await this.control.close().catch(logFailure);
+    await this.skills.close().catch(logFailure);
     this.pageTools.close();
     await Promise.all([this.shell.close().catch(logFailure), this.window?.close().catch(logFailure)]);
     this.window = undefined;
