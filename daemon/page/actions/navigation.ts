@@ -37,7 +37,7 @@ async function traverse(call: Call, step: -1 | 1): Promise<void> {
 
 export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | 'dialog'> = {
   async navigate(call, input) {
-    const url = call.tabs.view.checkUrl(webUrl(input.url));
+    const url = webUrl(input.url);
     await leave(call, 'Navigated.');
     const { tab } = call;
     const failed = (cause: string) =>

@@ -1,0 +1,207 @@
+import { PNG } from 'pngjs';
+import { expect, test } from 'vitest';
+import { outline, refOf, useStage } from './stage.ts';
+
+const stage = useStage();
+const { open, run, refused } = stage;
+
+test('clicks and keys are real input events', async () => {
+  await open(`<button>Press</button><input aria-label="Field" value="old"><script>
+    for (const type of ['click', 'dblclick', 'contextmenu', 'keydown'])
+      addEventListener(type, (event) => {
+        log([type, event.isTrusted, event.code, event.shiftKey && 'shift'].filter(Boolean).join(' '));
+        if (type === 'contextmenu') event.preventDefault();
+      });
+  </script>`);
+  await run('click', { name: 'Press', count: 2 });
+  await run('click', { name: 'Press', button: 'right', modifiers: ['Shift'] });
+  await run('type', { name: 'Field', text: 'aB' });
+  await expect
+    .poll(stage.logged)
+    .toEqual([
+      'click true',
+      'click true',
+      'dblclick true',
+      'contextmenu true shift',
+      'keydown true KeyA',
+      'keydown true KeyB shift',
+    ]);
+  expect((await run('type', { text: ' żółć 日本 😀' })).text).toContain('= "oldaB żółć 日本 😀"');
+  await run('press', { key: 'Control+A' });
+  expect(outline(await run('press', { key: 'Backspace' }))).toMatch(/\+ textbox "Field" \[ref\]$/);
+});
+
+test('fills, chooses and checks, in a cross-site frame too, and the form sends it all', async () => {
+  stage.site.pages['/sent'] = 'Thank you';
+  const form = stage.serve(`<form action="/sent">
+    <input name="who" aria-label="Who" value="old"><textarea name="why" aria-label="Why">old</textarea>
+    <input name="none" aria-label="None" value="old"><input name="day" type="date" aria-label="Day">
+    <input name="short" aria-label="Short" maxlength="2">
+    <select name="size" aria-label="Size"><option value="s">Small<option value="l">Large</select>
+    <label><input type="checkbox" name="gift" style="display:none"> Gift</label>
+    <label><input type="checkbox" name="news" checked> News</label><button>Send</button></form>`);
+  await open(`<iframe width="900" src="${stage.otherOrigin + form}"></iframe>`);
+  await run('fill', { name: 'Why', text: 'one\ntwo' });
+  await run('fill', { name: 'None', text: '' });
+  await run('fill', { name: 'Day', text: '2031-04-25' });
+  expect((await run('fill', { name: 'Short', text: 'abc' })).text).toContain('altered or cut');
+  expect((await run('select', { name: 'Size', values: ['large'] })).text).toContain('Chose "Large"');
+  await run('check', { name: 'Gift' });
+  expect((await run('check', { name: 'Gift' })).text).toContain('already checked');
+  await run('check', { name: 'News', checked: false });
+  expect((await run('fill', { name: 'Who', text: 'Ada & "Bo"', submit: true })).text).toContain('Thank you');
+  expect(
+    Object.fromEntries(stage.site.requests.findLast(({ path }) => path === '/sent').url.searchParams),
+  ).toEqual({
+    who: 'Ada & "Bo"',
+    why: 'one\r\ntwo',
+    none: '',
+    day: '2031-04-25',
+    short: 'ab',
+    size: 'l',
+    gift: 'on',
+  });
+});
+
+test('fills a rich text editor', async () => {
+  await open('<div contenteditable aria-label="Body"><p>old</p><p>text</p></div>');
+  expect((await run('fill', { name: 'Body', text: 'new' })).text).toMatch(/\+ textbox "Body" \S+ = "new"/);
+});
+
+test("an action's report includes what its request and its navigation brought", async () => {
+  const slowly = (html) => () => new Promise((resolve) => setTimeout(resolve, 200, html));
+  Object.assign(stage.site.pages, {
+    '/data': slowly('Fetched'),
+    '/next': slowly('<title>Next</title>Arrived'),
+  });
+  const first =
+    await open(`<button onclick="fetch('/data').then((r) => r.text()).then((t) => out.append(t))">Load</button>
+    <p id="out"></p><a href="/next">Onward</a>`);
+  expect(outline(await run('click', { name: 'Load' }))).toBe('Changes:\n+ "Fetched"');
+  const next = await run('click', { name: 'Onward' });
+  expect(next).toMatchObject({ navigated: true, title: 'Next', text: expect.stringContaining('"Arrived"') });
+  expect(await run('back')).toMatchObject({ url: first.url, text: expect.stringContaining('Onward') });
+  expect((await run('forward')).title).toBe('Next');
+  expect(await refused('forward')).toMatchObject({ slug: 'navigation-failed' });
+  expect(await refused('navigate', { url: 'http://localhost:9911/' })).toMatchObject({
+    slug: 'navigation-failed',
+  });
+});
+
+test('hovers, scrolls and waits', async () => {
+  await open(`<style>#menu a { display: none } #menu:hover a { display: block }</style>
+    <div id="menu">Menu<a href="/">Item</a></div>
+    <div aria-label="List" style="height:100px;overflow:auto"><div style="height:400px"></div></div>
+    <button onclick="setTimeout(() => this.replaceWith('All done'), 300)">Start</button><div style="height:5000px"></div>`);
+  expect(outline(await run('hover', { name: 'Menu' }))).toBe('Changes:\n+ link "Item" [ref]');
+  const scrolled = await run('scroll', { name: 'List', direction: 'down', pixels: 1000 });
+  expect(scrolled.text).toContain('Scrolled down 300 pixels; this is the end.');
+  const { target } = await run('click', { name: 'Start' });
+  await run('wait', { text: 'all DONE' });
+  await run('wait', { ref: target.ref, gone: true });
+  expect(await refused('wait', { text: 'Never', timeout_ms: 100 })).toMatchObject({ slug: 'page-timeout' });
+  await run('scroll', { direction: 'down', pixels: 700 });
+  expect(await stage.evaluate('scrollY')).toBe(700);
+});
+
+test('drags both natively and for pages that follow the pointer', async () => {
+  await open(`<p draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
+    <p onpointerdown="window.held = true">Knob</p><div style="height:1500px"></div>
+    <p ondragover="return false" ondrop="log(event.dataTransfer.getData('text')); return false"
+       onpointerup="window.held && log('knob')">Bin</p>`);
+  await run('drag', { name: 'Card', to: { name: 'Bin' } });
+  await run('drag', { name: 'Knob', to: { name: 'Bin' } });
+  await expect.poll(stage.logged).toEqual(['card', 'knob']);
+});
+
+test('uploads through an input or the button that opens it, and reports a download', async () => {
+  stage.site.pages['/report.csv'] = (_request, response) => {
+    response.setHeader('content-disposition', 'attachment; filename=report.csv');
+    return 'a,b';
+  };
+  await stage.session.shell.exec('printf one > one.txt; printf two > two.txt');
+  await open(`<input id="picker" type="file" hidden onchange="this.files[0].text().then(log)">
+    <button onclick="picker.click()">Attach</button><a href="/report.csv">Report</a>`);
+  await run('upload', { name: 'Attach', paths: ['one.txt'] });
+  await expect.poll(stage.logged).toEqual(['one']);
+  await run('upload', { selector: '#picker', paths: ['/work/two.txt'] });
+  await expect.poll(stage.logged).toEqual(['one', 'two']);
+  expect(await refused('upload', { selector: '#picker', paths: ['absent.txt'] })).toMatchObject({
+    slug: 'file-not-found',
+  });
+  expect(await refused('upload', { selector: '#picker', paths: ['one.txt', 'two.txt'] })).toMatchObject({
+    slug: 'invalid-field',
+  });
+
+  const results = [await run('click', { name: 'Report' }), await run('wait', { download: true })];
+  expect(results.flatMap(({ downloads = [] }) => downloads)).toEqual(['downloads/report.csv']);
+  expect((await stage.session.shell.exec('cat downloads/report.csv')).output).toBe('a,b');
+});
+
+test('a dialog ends the call that opened it, blocks others at once, and can be answered', async () => {
+  await open(
+    `<button onclick="out.append(confirm('Sure?') + ' ' + prompt('Name?'))">Ask</button><p id="out"></p>`,
+  );
+  expect((await run('click', { name: 'Ask' })).dialog).toEqual({ type: 'confirm', message: 'Sure?' });
+  for (const action of ['snapshot', 'screenshot', 'reload'])
+    expect(await refused(action)).toMatchObject({ slug: 'dialog-open' });
+  expect((await run('dialog', { accept: false })).dialog).toEqual({ type: 'prompt', message: 'Name?' });
+  expect(outline(await run('dialog', { accept: true, text: 'Ada' }))).toBe('Changes:\n+ "false Ada"');
+});
+
+test('dialogs on leaving and on loading a page hang nothing', async () => {
+  const { url } = await open(
+    '<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>',
+  );
+  await run('click', { name: 'Edit' });
+  const next = { url: stage.site.url(stage.serve('<script>alert("Welcome")</script>Second')) };
+  expect((await run('navigate', next)).dialog.type).toBe('beforeunload');
+  expect((await run('dialog', { accept: false })).url).toBe(url);
+  await run('navigate', next);
+  expect((await run('dialog', { accept: true })).dialog.message).toBe('Welcome');
+  expect((await run('dialog', { accept: true })).text).toContain('"Second"');
+});
+
+test('follows a pop-up and returns when it closes; opens, switches and closes tabs', async () => {
+  const popup = stage.serve('<title>Popup</title><button onclick="window.close()">Done</button>');
+  const first = await open(`<title>First</title><a href="${popup}" target="_blank" rel="opener">Open</a>`);
+  const opened = await run('click', { name: 'Open' });
+  expect(opened).toMatchObject({ title: 'Popup', text: expect.stringContaining('A new tab is open') });
+  expect(await refused('click', { ref: refOf(first, 'Open') })).toMatchObject({ slug: 'stale-ref' });
+  await run('click', { ref: refOf(opened, 'Done') });
+  await expect.poll(async () => (await run('tabs')).tabs).toMatchObject([{ title: 'First', active: true }]);
+
+  const second = await run('tabs', { open: stage.site.url(popup) });
+  expect(second.text).toContain('button "Done"');
+  expect((await run('tabs', { switch: first.tab_id })).title).toBe('First');
+  expect((await run('tabs', { close: second.tab_id })).tabs).toHaveLength(1);
+  expect(await refused('tabs', { switch: second.tab_id })).toMatchObject({ slug: 'tab-not-found' });
+});
+
+test('a hung page times out and can be left; a hung frame holds nothing up', async () => {
+  const hang = '<button onclick="for (;;);">Hang</button>';
+  await open(hang);
+  const error = await refused('click', { name: 'Hang', timeout_ms: 100 });
+  expect(error).toMatchObject({ slug: 'page-timeout', retryable: false });
+
+  const frame = stage.otherOrigin + stage.serve('<script>onmessage = () => { for (;;); }</script>Framed');
+  await open(`<p>Outer</p><iframe src="${frame}"></iframe>`);
+  await stage.evaluate('frames[0].postMessage(1, "*")');
+  await expect.poll(async () => outline(await run('snapshot'))).toMatch(/"Outer"\n.*\n unreadable/);
+});
+
+test('takes pictures of the viewport, the page and an element', async () => {
+  await open(`<body style="margin:0"><div style="height:3000px"></div>
+    <div id="box" style="width:40px;height:30px;background:#f00"></div>`);
+  const take = async (fields) => PNG.sync.read(Buffer.from(await stage.session.page.screenshot(fields)));
+  expect((await take({ full_page: true })).height).toBe(3030);
+  const box = await take({ selector: '#box' });
+  expect([box.width, box.height, ...box.data.subarray(0, 3), ...box.data.subarray(-4, -1)]).toEqual([
+    40, 30, 255, 0, 0, 255, 0, 0,
+  ]);
+  const { screenshot, media_type } = await run('screenshot', { format: 'webp' });
+  expect([media_type, Buffer.from(screenshot, 'base64').toString('latin1', 8, 12)]).toEqual([
+    'image/webp',
+    'WEBP',
+  ]);
+});
