@@ -27,4 +27,6 @@ export interface RunOptions {
   redact?(text: string): string;
   /** Tells no step listener, and leaves out the report of what changed, which costs an outline. */
   quiet?: boolean;
+  /** How long to wait for the requests that the action began. */
+  patienceMs?: number;
 }

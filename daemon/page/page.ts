@@ -10,12 +10,11 @@ import {
 import { navigation } from './actions/navigation.ts';
 import { Call, type CallSettings } from './call.ts';
 import { sendInput } from './computer-use.ts';
-import type { Frame } from './frame.ts';
 import type { RunOptions, Step } from './hooks.ts';
 import { News } from './news.ts';
-import { readFrames } from './outline.ts';
 import { perform, runInput } from './perform.ts';
 import { capture } from './screenshot.ts';
+import type { Tab } from './tab.ts';
 import { Tabs } from './tabs.ts';
 
 /** Awaited before input is sent. `done` settles with the action, so the listener must not await it. */
@@ -102,13 +101,8 @@ export class Page {
     };
   }
 
-  /** The current tab's frames that answer, main frame first, with their closed shadow roots made known. */
-  async frames(signal: AbortSignal): Promise<Frame[]> {
-    const call = await this.begin({ signal, timeoutMs: DEFAULT_TIMEOUT_MS });
-    return call.run(async () => {
-      await call.ready();
-      return (await readFrames(call, async () => true)).map(([frame]) => frame);
-    });
+  async activeTab(): Promise<Tab> {
+    return (await this.linked()).tabs.current();
   }
 
   /** Hears each action that is not quiet, from any caller. Returns what stops it. */
@@ -155,13 +149,18 @@ export class Page {
   }
 
   private async begin(settings: Omit<CallSettings, 'news'>): Promise<Call> {
+    const { tabs, news } = await this.linked();
+    return new Call(tabs, await tabs.current(), { ...settings, news });
+  }
+
+  private async linked(): Link['parts'] {
     const view = this.session.view();
     if (this.link?.view !== view) this.close();
     this.link ??= { view, parts: this.connect().then((tabs) => ({ tabs, news: new News(tabs) })) };
     const { link } = this;
     const { tabs, news } = await link.parts;
     if (tabs.closed && this.link === link) this.close();
-    return new Call(tabs, await tabs.current(), { ...settings, news });
+    return { tabs, news };
   }
 
   private inTurn<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {

@@ -4,7 +4,7 @@ import { ConiferError } from '../contract/errors.ts';
 export const PART_LENGTH = 20_000;
 
 /** The nearest index at or before `index` that is not inside a surrogate pair. */
-function boundary(text: string, index: number): number {
+export function boundary(text: string, index: number): number {
   return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
 }
 

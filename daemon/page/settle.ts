@@ -26,7 +26,7 @@ export async function settle(call: Call): Promise<void> {
     if (!call.remainingMs) return;
     if (navigating() || tab.documents !== documents) continue;
     if (!activity.requests.size) return;
-    patienceEnds ??= Date.now() + Math.min(REQUEST_PATIENCE_MS, call.remainingMs);
+    patienceEnds ??= Date.now() + Math.min(call.settings.patienceMs ?? REQUEST_PATIENCE_MS, call.remainingMs);
     if (!(await call.until(() => !activity.requests.size || navigating(), patienceEnds - Date.now()))) return;
   }
 }
