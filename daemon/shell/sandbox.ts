@@ -62,7 +62,7 @@ export class Sandbox extends EventEmitter<SandboxEvents> {
     await makeOwnedDir(pipesDir, machine.owner);
     const key = String(randomInt(2 ** 47, 2 ** 48 - 1));
     const terminal = await machine.openTerminal({
-      argv: ['bash', `${GIVEN}/supervisor.bash`, key],
+      argv: ['bash', '-m', `${GIVEN}/supervisor.bash`, key],
       env,
       cwd: WORKDIR,
       mounts: [...mounts, { source: pipesDir, target: '/run/conifer-pipes' }],

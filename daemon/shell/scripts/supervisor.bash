@@ -1,5 +1,6 @@
 # The first program of a session's sandbox. It outlives the shell, so that background jobs and /tmp
 # do too, and it does for the daemon what can only be done from inside.
+# It runs as `bash -m`: only job control that is on from the start keeps the terminal once stderr is gone.
 # shellcheck shell=bash
 
 __conifer_key=$1
@@ -43,7 +44,6 @@ take_orders() {
 
 mkfifo -m 600 "$pipes"/{requests,reports,orders} || exit
 exec 0<>"$pipes/requests" 3<>"$pipes/reports" 4<>"$pipes/orders" >/dev/null 2>&1
-set -m
 trap : INT QUIT TERM
 take_orders <&4 3>&- 4>&- &
 disown
