@@ -106,6 +106,10 @@ export class Computer extends EventEmitter<{ state: [] }> {
     return new Agent(agentHost(this, session), this.services.config, session.log);
   }
 
+  noteFault({ message }: Error): void {
+    this.lastError = message;
+  }
+
   noteWork(): void {
     this.idle.renew();
   }
@@ -221,8 +225,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   }
 
   private watch(workstation: Workstation): void {
-    workstation.on('crashed', (crash) => {
-      this.lastError = crash.message;
+    workstation.on('crashed', () => {
       this.sessions.loseWindows();
       this.emit('state');
     });
@@ -235,7 +238,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
         if (this.running?.workstation !== workstation) return;
         await this.halt();
         await this.boot();
-        this.lastError = crash.message;
+        this.noteFault(crash);
       });
       this.inBackground(`its sandbox was lost (${crash.message}); starting it again`, restart);
     });

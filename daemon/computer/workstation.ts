@@ -20,6 +20,8 @@ export interface WorkstationOptions {
   layout: Layout;
   services: Services;
   log: Logger;
+  /** Hears of a fault that is being mended. */
+  noteFault(fault: Error): void;
 }
 
 interface Screen {
@@ -28,7 +30,7 @@ interface Screen {
 }
 
 /** The processes of a running Computer. It starts X and Chromium again when either dies; shells run on. */
-export class Workstation extends EventEmitter<{ crashed: [Error]; mended: [Browser] }> {
+export class Workstation extends EventEmitter<{ crashed: []; mended: [Browser] }> {
   private screen?: Screen;
   private supervising?: Promise<void>;
   private readonly closing = new AbortController();
@@ -49,7 +51,8 @@ export class Workstation extends EventEmitter<{ crashed: [Error]; mended: [Brows
       Browser.mounts(layout, runtime.owner),
     ]);
     const network = { ...config.network, ...config.computers[name]?.network };
-    const spec = { id, hostname: 'conifer', dir: layout.dir, mounts: mounts.flat(), network };
+    const onFault = (fault: Error) => options.noteFault(fault);
+    const spec = { id, hostname: 'conifer', dir: layout.dir, mounts: mounts.flat(), network, onFault };
     const workstation = new Workstation(await runtime.start(spec, signal), options);
     try {
       workstation.supervising = workstation.supervise(await workstation.openScreen(signal));
@@ -135,6 +138,7 @@ export class Workstation extends EventEmitter<{ crashed: [Error]; mended: [Brows
 
   private report(crash: Error): void {
     this.options.log.error({ reason: crash.message }, 'the desktop crashed; starting it again');
-    this.emit('crashed', crash);
+    this.options.noteFault(crash);
+    this.emit('crashed');
   }
 }

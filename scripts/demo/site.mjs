@@ -17,13 +17,11 @@ const signIn = `<h1>Sign in to Trailhead</h1><form method="post">
   <button>Sign in</button></form>`;
 
 createServer(async (request, response) => {
-  if (request.method === 'POST') {
+  if (request.method === 'POST' || request.url === '/sign-out') {
     const name = new URLSearchParams(await text(request)).get('name')?.replace(/\W/g, '') ?? '';
     return response.writeHead(303, { location: '/', 'set-cookie': `user=${name}; HttpOnly` }).end();
   }
   const user = /\buser=(\w+)/.exec(request.headers.cookie ?? '')?.[1];
   response.setHeader('content-type', 'text/html');
-  response.end(
-    page(user ? `<h1>Signed in as ${user}</h1><form method="post"><button>Sign out</button></form>` : signIn),
-  );
+  response.end(page(user ? `<h1>Signed in as ${user}</h1><a href="/sign-out">Sign out</a>` : signIn));
 }).listen(8080, '127.0.0.1');
