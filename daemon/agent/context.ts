@@ -1,5 +1,6 @@
+import { boundary } from '../page/parts.ts';
 import type { Entry, Observation } from './history.ts';
-import { boundary, clip } from './tools/clip.ts';
+import { clip } from './tools/clip.ts';
 
 const BYTES_PER_TOKEN = 3;
 const IMAGE_TOKENS = 1600;

@@ -1,10 +1,7 @@
+import { boundary } from '../../page/parts.ts';
+
 /** The most text that one call of the shell and file tools returns. */
 export const MAX_CHARACTERS = 20_000;
-
-/** The nearest place at or before `index` that is not inside a surrogate pair. */
-export function boundary(text: string, index: number): number {
-  return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
-}
 
 /** Keeps the two ends of a long text. `advice` says how to read the rest. */
 export function clip(text: string, advice: string, length = MAX_CHARACTERS): string {

@@ -3,7 +3,8 @@ import { text as readText } from 'node:stream/consumers';
 import { z } from 'zod';
 import { MIB } from '../../contract/config/limits.ts';
 import { FilePath, ListFilesQuery } from '../../contract/files.ts';
-import { boundary, clip, MAX_CHARACTERS } from './clip.ts';
+import { boundary } from '../../page/parts.ts';
+import { clip, MAX_CHARACTERS } from './clip.ts';
 import { defineTool, type Tool, type ToolHost } from './tool.ts';
 
 const MAX_READ_MIB = 8;
