@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { shellSessions } from '../support/shell-sessions.ts';
 
@@ -60,7 +61,9 @@ test('a bad name or too many bytes store nothing', async () => {
 });
 
 test('a file that the disk has no room for is refused at once', async () => {
-  await expect(t.session.files.write('huge', 'x', { size: 2 ** 49 })).rejects.toMatchObject({
+  const endless = new PassThrough();
+  endless.write('x');
+  await expect(t.session.files.write('huge', endless, { size: 2 ** 49 })).rejects.toMatchObject({
     slug: 'storage-exhausted',
   });
 });
