@@ -1,0 +1,85 @@
+import type { Computer } from '../../computer/computer.ts';
+import type { Session } from '../../computer/session.ts';
+import { Overview, type SessionSummary } from '../../contract/console.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import { CdpError, CdpSession, Client } from '../../page/cdp.ts';
+import { daemonRoute, sessionRoute } from '../route.ts';
+
+const THUMBNAIL_TIMEOUT_MS = 2000;
+const LONGEST_TEXT = 300;
+
+function summarize(computer: Computer, session: Session): SessionSummary {
+  const { name, label, kind, created_at, last_active_at, browser } = session.describe('');
+  const tab = browser?.active_tab_id ? session.view.listTabs().find(({ active }) => active) : undefined;
+  const shown = (text: string) => session.secrets.redact(text).slice(0, LONGEST_TEXT);
+  const control = kind === 'shell' ? undefined : session.control.describe();
+  return {
+    name,
+    label,
+    kind,
+    created_at,
+    last_active_at,
+    page: tab ? { title: shown(tab.title), url: shown(tab.url) } : null,
+    held: control?.controller === 'human',
+    help_request: control?.help_request ?? null,
+    turn: kind === 'blind' ? null : (session.agent.turns().at(-1)?.state ?? null),
+    sign_in: computer.signIns.pending(name)?.describe() ?? null,
+  };
+}
+
+/** At its own size: asking Chromium to scale would resize the page under whoever is using it. */
+async function thumbnail({ view }: Session): Promise<Buffer> {
+  const client = await Client.open(view.connect());
+  const deadline = setTimeout(() => client.close(), THUMBNAIL_TIMEOUT_MS);
+  try {
+    const browser = new CdpSession(client);
+    const target = { targetId: view.activeTabId, flatten: true };
+    const tab = browser.child((await browser.send('Target.attachToTarget', target)).sessionId);
+    const { data } = await tab.send('Page.captureScreenshot', {
+      format: 'jpeg',
+      quality: 50,
+      optimizeForSpeed: true,
+    });
+    return Buffer.from(data, 'base64');
+  } catch (error) {
+    if (!client.closed && !(error instanceof CdpError)) throw error;
+    throw new ConiferError(
+      'page-timeout',
+      'The page gave no picture: it is busy, or asks a question. Try again.',
+    );
+  } finally {
+    clearTimeout(deadline);
+    client.close();
+  }
+}
+
+export const overviewRoutes = [
+  daemonRoute({
+    method: 'GET',
+    path: '/console/overview',
+    needs: 'pk',
+    summary: 'Every Computer and session, with who is at work in it',
+    returns: Overview,
+    handle: ({ daemon }) => ({
+      computers: daemon.computers.list().map((computer) => ({
+        ...computer.describe(),
+        sessions: computer.sessions.list().map((session) => summarize(computer, session)),
+      })),
+    }),
+  }),
+  sessionRoute({
+    method: 'GET',
+    path: '/v1/sessions/:session/thumbnail',
+    needs: 'ct',
+    summary: "A rough picture of a session's active tab. It works whoever has control",
+    produces: 'image/jpeg',
+    polled: true,
+    async handle({ session, reply }) {
+      if (session.kind === 'blind') {
+        throw new ConiferError('blind-session', 'A blind session has no thumbnail. Open its live view.');
+      }
+      void reply.header('cache-control', 'no-store');
+      return thumbnail(session);
+    },
+  }),
+];

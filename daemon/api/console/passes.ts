@@ -1,0 +1,105 @@
+import { Tickets } from '../../access/tickets.ts';
+import type { Computer } from '../../computer/computer.ts';
+import type { SignIn } from '../../computer/sign-in.ts';
+import { LinkCode } from '../../contract/console.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import {
+  FinishRequest,
+  type LinkedSignIn,
+  PassRequest,
+  PassView,
+  SignInPass,
+} from '../../contract/sign-in.ts';
+import type { Daemon } from '../daemon.ts';
+import { issueDesktopToken } from '../live.ts';
+import { daemonRoute } from '../route.ts';
+
+interface Invitation {
+  computer: Computer;
+  signIn: SignIn;
+  /** Aborts at the sign-in's end, or when a newer link replaces this one. */
+  signal: AbortSignal;
+}
+
+// Longer than any sign-in lasts: the invitation's signal is what ends them.
+const TICKET_MS = 25 * 3_600_000;
+const codes = new Tickets<Invitation>('sl', TICKET_MS);
+const passes = new Tickets<Invitation>('sp', TICKET_MS);
+
+export function withLink(daemon: Daemon, computer: Computer, signIn: SignIn): LinkedSignIn {
+  const { token } = codes.issue({ computer, signIn, signal: signIn.invite() });
+  return { ...signIn.describe(), link: `${daemon.publicUrl}/login#code=${token}` };
+}
+
+function valid(invitation: Invitation | undefined): Invitation {
+  if (invitation && !invitation.signal.aborted) return invitation;
+  throw new ConiferError(
+    'link-expired',
+    'This link was already used, or its sign-in is over. Ask for a new one.',
+  );
+}
+
+/** What the person who opened a sign-in link may do. */
+export const passRoutes = [
+  daemonRoute({
+    method: 'POST',
+    path: '/login/open',
+    needs: 'ticket',
+    summary: "Trade a sign-in link's code for a pass to its window",
+    body: LinkCode,
+    returns: SignInPass,
+    handle({ daemon, body, request }) {
+      const invitation = valid(codes.redeem(body.code));
+      const { computer, signIn } = invitation;
+      signIn.open();
+      const { session, site, reason } = signIn.describe();
+      daemon.audit({ action: 'sign-in link opened', computer: computer.name, session, address: request.ip });
+      return { pass: passes.issue(invitation).token, computer: computer.name, site, reason };
+    },
+  }),
+  daemonRoute({
+    method: 'POST',
+    path: '/login/view',
+    needs: 'ticket',
+    summary: "Get a dt_ token for a pass's window",
+    body: PassRequest,
+    returns: PassView,
+    handle(call) {
+      const { computer, signIn, signal } = valid(passes.peek(call.body.pass));
+      return {
+        token: issueDesktopToken(call, computer, signIn.session, { signal, issuer: 'sign-in link' }).token,
+      };
+    },
+  }),
+  daemonRoute({
+    method: 'POST',
+    path: '/login/control',
+    needs: 'ticket',
+    summary: "Take control of a pass's window",
+    body: PassRequest,
+    async handle({ body }) {
+      const { computer, signIn } = valid(passes.peek(body.pass));
+      computer.assertRunning();
+      try {
+        await signIn.session.control.take({ check: () => valid(passes.peek(body.pass)) });
+      } catch (error) {
+        if (!(error instanceof ConiferError && error.slug === 'session-busy')) throw error;
+        // That error names the other session, of which a pass must learn nothing.
+        throw new ConiferError(
+          'session-busy',
+          "Someone else is using this Computer's keyboard. Try again shortly.",
+        );
+      }
+    },
+  }),
+  daemonRoute({
+    method: 'POST',
+    path: '/login/finish',
+    needs: 'ticket',
+    summary: "End a pass's sign-in, as done or as canceled",
+    body: FinishRequest,
+    async handle({ body }) {
+      await valid(passes.redeem(body.pass)).signIn.finish(body.state);
+    },
+  }),
+];

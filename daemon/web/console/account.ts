@@ -1,0 +1,49 @@
+import { messageOf } from '../../contract/errors.ts';
+import type { CreatedKey } from '../../contract/keys.ts';
+import { ConiferError, connect } from '../../sdk/browser.ts';
+import { daemonUrl, takeLinkCode } from '../daemon-url.ts';
+
+// Not a cookie: every port of a host shares its cookies, so any other local server would get the key.
+const STORED = `conifer-key ${location.pathname}`;
+
+const storedKey = (): CreatedKey | null => JSON.parse(localStorage.getItem(STORED) ?? 'null');
+
+/** Trades the code in the address, if there is one, for a key. Returns why that failed. */
+async function redeemLink(): Promise<string | undefined> {
+  const code = takeLinkCode();
+  if (!code) return;
+  try {
+    const { api } = connect({ url: daemonUrl });
+    const { key } = await api.call<{ key: CreatedKey }>('POST', '/console/sign-in', { json: { code } });
+    const replaced = storedKey();
+    localStorage.setItem(STORED, JSON.stringify(key));
+    if (replaced) await revoke(replaced).catch(() => {});
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+async function revoke({ id, token }: CreatedKey): Promise<void> {
+  try {
+    await connect({ url: daemonUrl, token }).keys.revoke(id);
+  } catch (error) {
+    if (!isSignedOut(error)) throw error;
+  }
+}
+
+export function isSignedOut(error: unknown): boolean {
+  return error instanceof ConiferError && error.slug === 'unauthorized';
+}
+
+export const linkProblem = await redeemLink();
+export const key = storedKey();
+export const conifer = connect({ url: daemonUrl, token: key?.token });
+
+export async function signOut(): Promise<void> {
+  if (key) await revoke(key);
+  localStorage.removeItem(STORED);
+  location.replace(location.pathname);
+}
+
+// Other tabs follow a sign-in or a sign-out.
+addEventListener('storage', (event) => event.key === STORED && location.reload());

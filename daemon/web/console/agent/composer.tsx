@@ -1,0 +1,56 @@
+import { ArrowUp, Square } from 'lucide';
+import { useRef, useState } from 'preact/hooks';
+import { act, Button } from '../ui/button.tsx';
+
+interface Props {
+  /** What sending does now. */
+  mode: keyof typeof MODES;
+  onSend(text: string): Promise<unknown>;
+  onCancel(): Promise<unknown>;
+}
+
+const MODES = {
+  run: { prompt: 'Give the agent a goal', send: 'Run' },
+  steer: { prompt: 'Add a note while it works', send: 'Steer' },
+  answer: { prompt: 'Answer its question', send: 'Answer' },
+};
+
+export function Composer({ mode, onSend, onCancel }: Props) {
+  const [text, setText] = useState('');
+  const sending = useRef(false);
+  const send = async () => {
+    if (sending.current || !text.trim()) return;
+    sending.current = true;
+    await onSend(text).finally(() => {
+      sending.current = false;
+    });
+    setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
+  };
+  const onKey = (event: KeyboardEvent) => {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    void act(send());
+  };
+  return (
+    <div class="composer">
+      <textarea
+        aria-label="Message to the agent"
+        placeholder={MODES[mode].prompt}
+        rows={2}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={onKey}
+      />
+      <div class="row">
+        {mode !== 'run' && <Button label="Cancel turn" icon={Square} tone="quiet" onPress={onCancel} />}
+        <Button
+          label={MODES[mode].send}
+          icon={ArrowUp}
+          tone="primary"
+          disabled={!text.trim()}
+          onPress={send}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import { useState } from 'preact/hooks';
+import type { SessionKind } from '../../../contract/sessions.ts';
+import { conifer } from '../account.ts';
+import { webAddress } from '../format.ts';
+import { goWhenLoaded } from '../hooks/route.ts';
+import { Dialog, type Fields } from '../ui/dialog.tsx';
+import { Choices, Field, NameField } from '../ui/fields.tsx';
+import { KIND_ICONS } from './status.tsx';
+
+const kind = (value: SessionKind, title: string, text: string) => ({
+  value,
+  icon: KIND_ICONS[value],
+  title,
+  text,
+});
+const KINDS = [
+  kind('browser', 'Browser', 'A window for an agent or a program. You can take over.'),
+  kind('shell', 'Shell only', 'A shell and files, with no window.'),
+  kind('blind', 'Blind', 'A window for a person alone. No agent or program sees it.'),
+];
+
+export function NewSession({ computer }: { computer: string }) {
+  const [chosen, setChosen] = useState<SessionKind>('browser');
+  const create = async (field: Fields) => {
+    const { name } = await conifer.computer(computer).sessions.create({
+      name: field('name') || undefined,
+      label: field('label'),
+      url: webAddress(field('url')),
+      browser: chosen !== 'shell',
+      blind: chosen === 'blind',
+    });
+    await goWhenLoaded(computer, 'sessions', name);
+  };
+  return (
+    <Dialog title={`New session on ${computer}`} action="Create" onSubmit={create}>
+      <Choices label="Kind" value={chosen} options={KINDS} onChange={setChosen} />
+      <NameField />
+      <Field label="Label" name="label" placeholder="What it is for (optional)" />
+      {chosen !== 'shell' && <Field label="First page" name="url" placeholder="example.com (optional)" />}
+    </Dialog>
+  );
+}

@@ -1,0 +1,48 @@
+import { useEffect, useRef } from 'preact/hooks';
+import { segments } from '../../../sdk/endpoint.ts';
+import { conifer } from '../account.ts';
+import { useOnScreen, usePageVisible } from '../hooks/visible.ts';
+import { blobOf } from '../save.ts';
+
+const PAUSE_MS = 2000;
+
+// One picture at a time, however many cards show: that bounds the host's work, and leaves the
+// browser's few connections to the rest of the console.
+let queue = Promise.resolve();
+
+export function Thumbnail({ computer, session }: { computer: string; session: string }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const onScreen = useOnScreen(canvas);
+  const seen = usePageVisible() && onScreen;
+
+  useEffect(() => {
+    if (!seen) return;
+    const end = new AbortController();
+    let timer: number | undefined;
+    const draw = async () => {
+      const path = segments`/computers/${computer}/v1/sessions/${session}/thumbnail`;
+      const { body } = await conifer.api.request('GET', path, { signal: end.signal });
+      const picture = await createImageBitmap(await blobOf(body), {
+        resizeWidth: 640,
+        resizeQuality: 'high',
+      });
+      canvas.current?.getContext('bitmaprenderer')?.transferFromImageBitmap(picture);
+    };
+    const takeTurn = () => {
+      queue = queue
+        .then(draw)
+        // A page that is busy or crashed keeps its last picture.
+        .catch(() => {})
+        .then(() => {
+          if (!end.signal.aborted) timer = setTimeout(takeTurn, PAUSE_MS);
+        });
+    };
+    takeTurn();
+    return () => {
+      end.abort();
+      clearTimeout(timer);
+    };
+  }, [computer, session, seen]);
+
+  return <canvas ref={canvas} />;
+}

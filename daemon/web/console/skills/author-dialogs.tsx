@@ -1,0 +1,127 @@
+import { Plus } from 'lucide';
+import { useState } from 'preact/hooks';
+import type { HandoffDetail } from '../../../contract/handoffs.ts';
+import type { Skill } from '../../../contract/skills.ts';
+import type { SessionHandle } from '../../../sdk/browser.ts';
+import { ago, plural } from '../format.ts';
+import { goWhenLoaded } from '../hooks/route.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog, type Fields } from '../ui/dialog.tsx';
+import { Field } from '../ui/fields.tsx';
+
+interface Props {
+  computer: string;
+  session: SessionHandle;
+}
+
+interface Example {
+  name: string;
+  value: string;
+}
+
+export function TeachSkill({ computer, session, handoff }: Props & { handoff: HandoffDetail }) {
+  const { handoff_id, action_count, ended_at } = handoff;
+  const teach = async (field: Fields) =>
+    review(computer, session.skills.teach({ goal: field('goal'), handoff_id, ...namesIn(field) }));
+  return (
+    <Dialog
+      title="Teach a skill"
+      intro={`From what was last done by hand here: ${plural(action_count, 'action')}, ${ago(ended_at)}. You review the draft before anything uses it.`}
+      action="Make a draft"
+      onSubmit={teach}
+    >
+      <Field
+        label="What does it do?"
+        name="goal"
+        placeholder="Open an issue in a repository"
+        required
+        autofocus
+      />
+      <Naming entered={valuesEntered(handoff)} />
+    </Dialog>
+  );
+}
+
+export function LearnSkill({ computer, session }: Props) {
+  return (
+    <Dialog
+      title="Save as a skill"
+      intro="From the agent's last turn. You review the draft before anything uses it."
+      action="Make a draft"
+      onSubmit={async (field) => review(computer, session.skills.learn(namesIn(field)))}
+    >
+      <Naming entered={[]} />
+    </Dialog>
+  );
+}
+
+async function review(computer: string, draft: Promise<Skill>): Promise<void> {
+  await goWhenLoaded(computer, 'skills', (await draft).name);
+}
+
+function Naming({ entered }: { entered: Example[] }) {
+  const blank = { name: '', value: '' };
+  const [rows, setRows] = useState(entered.length ? entered : [blank]);
+  return (
+    <>
+      <Field
+        label="Skill name"
+        name="name"
+        pattern="[a-z0-9]+(-[a-z0-9]+)*"
+        placeholder="Optional"
+        hint="Lower-case words joined by hyphens. An existing name gets a new version."
+      />
+      <fieldset class="field examples">
+        <legend>Values that change from run to run</legend>
+        {rows.map(({ name, value }, index) => (
+          <div key={index} class="row">
+            <input
+              name={`value-${index}`}
+              aria-label={`Value ${index + 1}`}
+              placeholder="As typed or picked"
+              defaultValue={value}
+            />
+            <input
+              name={`name-${index}`}
+              aria-label={`Name of value ${index + 1}`}
+              placeholder="Its name"
+              defaultValue={name}
+              pattern="[A-Za-z_]\w*"
+              title="Letters, digits and _"
+            />
+          </div>
+        ))}
+        <small>A named value becomes a parameter. One without a name stays as it is.</small>
+        <Button label="Add a value" icon={Plus} tone="quiet" onPress={() => setRows([...rows, blank])} />
+        <input type="hidden" name="rows" value={rows.length} />
+      </fieldset>
+    </>
+  );
+}
+
+function namesIn(field: Fields) {
+  const rows = Array.from({ length: Number(field('rows')) }, (_, at) => [
+    field(`name-${at}`),
+    field(`value-${at}`),
+  ]);
+  const named = rows.filter(([name, value]) => name && value);
+  const params: Record<string, string> = Object.fromEntries(named);
+  if (Object.keys(params).length < named.length)
+    throw new Error('Two values have the same name. Rename one.');
+  return { name: field('name') || undefined, params };
+}
+
+/** What was typed or chosen, each named after its field. */
+function valuesEntered({ actions }: HandoffDetail): Example[] {
+  const names = new Map<string, string>();
+  for (const action of actions) {
+    if (action.type !== 'fill' && action.type !== 'select') continue;
+    const value = 'value' in action ? action.value : 'values' in action && action.values[0];
+    if (!value || value.includes('\n') || names.has(value)) continue;
+    const { label, name, hints } = action.element.target;
+    const words = (label ?? name ?? hints?.field)?.toLowerCase().match(/[a-z][a-z\d]*/g) ?? ['value'];
+    const base = words.slice(0, 3).join('_');
+    names.set(value, [...names.values()].includes(base) ? `${base}_${names.size + 1}` : base);
+  }
+  return [...names].map(([value, name]) => ({ name, value }));
+}

@@ -1,0 +1,115 @@
+import type { ComputerSummary } from '../../../contract/console.ts';
+import type { Param } from '../../../contract/skill-steps.ts';
+import type { SkillRun, SkillVersion } from '../../../contract/skills.ts';
+import { conifer } from '../account.ts';
+import { duration, plural } from '../format.ts';
+import { goWhenLoaded } from '../hooks/route.ts';
+import { Dialog, type Fields, openDialog } from '../ui/dialog.tsx';
+import { Field, Select } from '../ui/fields.tsx';
+
+export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill: SkillVersion }) {
+  const { name, version, status, params, secrets } = skill;
+  const trial = status !== 'active';
+  const handle = conifer.computer(computer.id);
+
+  const run = async (field: Fields) => {
+    const given = (kind: string, declared: object) =>
+      Object.fromEntries(Object.keys(declared).map((key) => [key, field(`${kind}-${key}`)]));
+    const session = field('session')
+      ? handle.session(field('session'))
+      : await handle.sessions.create({ label: `Runs ${name}` });
+    try {
+      const outcome = await session.skills.run(name, given('param', params), {
+        secrets: given('secret', secrets),
+        version,
+        trial,
+      });
+      await goWhenLoaded(computer.name, 'sessions', session.name);
+      openDialog(<Outcome run={outcome} />);
+    } catch (error) {
+      if (!field('session')) await session.destroy({ clean: true });
+      throw error;
+    }
+  };
+
+  return (
+    <Dialog
+      title={`Run ${name}`}
+      intro={
+        trial
+          ? `Version ${version} is not active. A trial run acts on the real site all the same.`
+          : skill.description
+      }
+      action="Run"
+      onSubmit={run}
+    >
+      {Object.entries(params).map(([key, param]) => (
+        <ParamField key={key} name={key} param={param} />
+      ))}
+      {Object.entries(secrets).map(([key, { description }]) => (
+        <Field key={key} label={key} name={`secret-${key}`} hint={description} secret required />
+      ))}
+      <Select label="In session" name="session">
+        <option value="">A new session</option>
+        {computer.sessions
+          .filter(({ kind }) => kind === 'browser')
+          .map((session) => (
+            <option key={session.name}>{session.name}</option>
+          ))}
+      </Select>
+    </Dialog>
+  );
+}
+
+function ParamField({ name, param }: { name: string; param: Param }) {
+  const choices = param.type === 'boolean' ? ['true', 'false'] : param.choices;
+  const usual = param.default?.toString();
+  if (choices) {
+    return (
+      <Select label={name} name={`param-${name}`}>
+        {choices.map((choice) => (
+          <option key={choice} selected={choice === usual || undefined}>
+            {choice}
+          </option>
+        ))}
+      </Select>
+    );
+  }
+  return (
+    <Field
+      label={name}
+      name={`param-${name}`}
+      hint={param.description ?? (param.type === 'date' ? 'YYYY-MM-DD' : undefined)}
+      placeholder={param.example?.toString()}
+      defaultValue={usual}
+      required={usual === undefined}
+    />
+  );
+}
+
+function Outcome({ run }: { run: SkillRun }) {
+  const { name, stopped, outputs, steps_done, steps_total, duration_ms, repair_turn_id } = run;
+  const title = stopped ? `${name} stopped at step ${stopped.step} of ${steps_total}` : `${name} is done`;
+  return (
+    <Dialog
+      title={title}
+      intro={stopped?.summary ?? `${plural(steps_done, 'step')} in ${duration(duration_ms)}, with no model.`}
+    >
+      {stopped && <p class="callout amber">{stopped.message}</p>}
+      {stopped?.screenshot && (
+        <img src={`data:image/png;base64,${stopped.screenshot}`} alt="The page when the run stopped" />
+      )}
+      {repair_turn_id && <p>The agent is going on from there, and will offer its repair as a draft.</p>}
+      <dl class="variables">
+        {Object.entries(outputs).map(([key, value]) => (
+          <div key={key}>
+            <dt>
+              <var>{key}</var>
+            </dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

@@ -1,0 +1,55 @@
+import type { IconNode } from 'lucide';
+import { useState } from 'preact/hooks';
+import { messageOf } from '../../../contract/errors.ts';
+import { reloadAll } from '../hooks/resource.ts';
+import { Icon } from './icon.tsx';
+import { toast } from './toast.ts';
+
+/** Sees through what the person asked for: tells them if it failed, and shows the new state. */
+export async function act(work: Promise<unknown>): Promise<void> {
+  await work.catch((error: unknown) => toast(messageOf(error), 'failure'));
+  await reloadAll();
+}
+
+interface Props {
+  label: string;
+  icon?: IconNode;
+  /** Shows the icon alone. */
+  square?: boolean;
+  tone?: 'primary' | 'person' | 'quiet';
+  disabled?: boolean;
+  /** While a promise that it returns is pending, the button is busy. */
+  onPress(): unknown;
+}
+
+export function Button({
+  label,
+  icon,
+  square,
+  tone = square ? 'quiet' : undefined,
+  disabled,
+  onPress,
+}: Props) {
+  const [busy, setBusy] = useState(false);
+  const press = async () => {
+    const work = busy ? undefined : onPress();
+    if (!(work instanceof Promise)) return;
+    setBusy(true);
+    await act(work);
+    setBusy(false);
+  };
+  return (
+    <button
+      type="button"
+      class={['button', tone, square && 'square'].filter(Boolean).join(' ')}
+      aria-label={square ? label : undefined}
+      title={square ? label : undefined}
+      aria-busy={busy}
+      disabled={disabled}
+      onClick={press}
+    >
+      {busy ? <span class="spinner" /> : icon && <Icon of={icon} size={15} />}
+      {!square && label}
+    </button>
+  );
+}

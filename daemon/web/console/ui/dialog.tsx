@@ -1,0 +1,88 @@
+import { X } from 'lucide';
+import { type ComponentChildren, render, type VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../../contract/errors.ts';
+import { reloadAll } from '../hooks/resource.ts';
+import { Button } from './button.tsx';
+
+export function openDialog(content: VNode): void {
+  const dialog = document.body.appendChild(document.createElement('dialog'));
+  dialog.addEventListener('close', () => {
+    render(null, dialog);
+    dialog.remove();
+  });
+  render(content, dialog);
+  dialog.ariaLabel = dialog.querySelector('h2')?.textContent ?? null;
+  // A stray click beside a form must not lose what was typed.
+  if (!dialog.querySelector('form input')) dialog.setAttribute('closedby', 'any');
+  dialog.showModal();
+}
+
+/** Reads a form's field by its name. */
+export type Fields = (name: string) => string;
+
+interface Props {
+  title: string;
+  intro?: ComponentChildren;
+  children?: ComponentChildren;
+  /** The label of the button that submits. Without one, the dialog only tells something. */
+  action?: string;
+  danger?: boolean;
+  /** The dialog closes when this resolves, and stays with the message when it rejects. */
+  onSubmit?(field: Fields): Promise<unknown>;
+}
+
+export function Dialog({ title, intro, children, action, danger, onSubmit }: Props) {
+  const form = useRef<HTMLFormElement>(null);
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState('');
+  const close = () => form.current?.closest('dialog')?.close();
+
+  const submit = async (event: SubmitEvent) => {
+    event.preventDefault();
+    if (busy || !form.current) return;
+    const data = new FormData(form.current);
+    setBusy(true);
+    setProblem('');
+    await onSubmit?.((name) => String(data.get(name) ?? '')).then(close, (error) =>
+      setProblem(messageOf(error)),
+    );
+    setBusy(false);
+    await reloadAll();
+  };
+
+  return (
+    <form ref={form} class="dialog" onSubmit={submit} autocomplete="off">
+      <header>
+        <h2>{title}</h2>
+        {intro && <p class="soft">{intro}</p>}
+      </header>
+      {children}
+      {problem && (
+        <p class="callout red" role="alert">
+          {problem}
+        </p>
+      )}
+      {action && (
+        <footer>
+          <Button label="Cancel" onPress={close} />
+          <button type="submit" class={`button ${danger ? 'danger' : 'primary'}`} aria-busy={busy}>
+            {busy && <span class="spinner" />}
+            {action}
+          </button>
+        </footer>
+      )}
+      <Button label="Close" icon={X} square onPress={close} />
+    </form>
+  );
+}
+
+/** Asks before something that can't be undone. */
+export function confirmThen(
+  title: string,
+  intro: string,
+  action: string,
+  work: () => Promise<unknown>,
+): void {
+  openDialog(<Dialog title={title} intro={intro} action={action} danger onSubmit={work} />);
+}

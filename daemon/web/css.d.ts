@@ -1,0 +1,2 @@
+// The bundler gathers imported style sheets beside the entry's script.
+declare module '*.css';

@@ -1,0 +1,113 @@
+import './login.css';
+import { messageOf } from '../../contract/errors.ts';
+import type { SignInPass } from '../../contract/sign-in.ts';
+import { ConiferError, connect } from '../../sdk/browser.ts';
+import { daemonUrl, takeLinkCode } from '../daemon-url.ts';
+import { ConiferDesktop, type DesktopEvents } from '../element/index.ts';
+
+// For this tab alone, so that a reload goes on where it was although the link is used up.
+const STORED = 'conifer-sign-in';
+
+const { api } = connect({ url: daemonUrl });
+const part = (id: string) => document.getElementById(id) as HTMLElement;
+const isExpired = (error: unknown) => error instanceof ConiferError && error.slug === 'link-expired';
+
+function tell(title: string, text: string): void {
+  part('window').replaceChildren();
+  part('desk').hidden = true;
+  part('notice').hidden = false;
+  part('notice-title').textContent = title;
+  part('notice-text').textContent = text;
+}
+
+function tellExpired(): void {
+  sessionStorage.removeItem(STORED);
+  tell(
+    'This link no longer works',
+    'It was already used, or the sign-in is over. Ask its sender for a new one.',
+  );
+}
+
+function trouble(text: string): void {
+  part('trouble').hidden = !text;
+  part('trouble-text').textContent = text;
+}
+
+async function obtainPass(): Promise<SignInPass | null> {
+  const code = takeLinkCode();
+  const stored: (SignInPass & { code: string }) | null = JSON.parse(sessionStorage.getItem(STORED) ?? 'null');
+  if (!code || code === stored?.code) return stored;
+  const pass = await api.call<SignInPass>('POST', '/login/open', { json: { code } });
+  sessionStorage.setItem(STORED, JSON.stringify({ ...pass, code }));
+  return pass;
+}
+
+function showWindow({ pass, site, reason, computer }: SignInPass): void {
+  let finishing = false;
+  const fail = (error: unknown) =>
+    isExpired(error) ? finishing || tellExpired() : trouble(messageOf(error));
+  const desktop = new ConiferDesktop();
+  desktop.setAttribute('url', `${daemonUrl}/vnc/connect`);
+  desktop.setAttribute('mode', 'drive');
+  desktop.getToken = () =>
+    api.call<{ token: string }>('POST', '/login/view', { json: { pass } }).catch((error: unknown) => {
+      fail(error);
+      throw error;
+    });
+
+  const takeControl = async () => {
+    await api.call('POST', '/login/control', { json: { pass } });
+    trouble('');
+    if (desktop.state === 'closed') desktop.connect();
+    desktop.focus();
+  };
+  desktop.addEventListener('statechange', (event) => {
+    const { state, error } = (event as CustomEvent<DesktopEvents['statechange']>).detail;
+    if (finishing || !desktop.isConnected) return;
+    if (state === 'connected') takeControl().catch(fail);
+    // The token's request tells whether the sign-in is over, or only this connection.
+    if (state === 'closed')
+      desktop.getToken?.().then(
+        () => trouble(error?.message ?? 'The connection ended.'),
+        () => {},
+      );
+  });
+  desktop.addEventListener('controlchange', () => {
+    trouble(
+      desktop.drivable || finishing || desktop.state !== 'connected'
+        ? ''
+        : 'The window is not taking your input now.',
+    );
+  });
+
+  const finish = async (state: 'done' | 'canceled') => {
+    if (finishing) return;
+    finishing = true;
+    try {
+      await api.call('POST', '/login/finish', { json: { pass, state } });
+    } catch (error) {
+      finishing = false;
+      return void fail(error);
+    }
+    sessionStorage.removeItem(STORED);
+    if (state === 'done')
+      tell('All done', 'The window is closed, and the sign-in stays. You can close this tab.');
+    else tell('Canceled', 'The window is closed. You can close this tab.');
+  };
+  part('done').onclick = () => finish('done');
+  part('cancel').onclick = () => finish('canceled');
+  part('retry').onclick = () => takeControl().catch(fail);
+
+  if (site) part('heading').textContent = `Sign in to ${site}`;
+  part('reason').textContent = reason ?? 'When you are signed in, press Done.';
+  part('promise').textContent =
+    `No agent or program sees this window or what you type. Afterwards, those on the Computer “${computer}” can use the account.`;
+  part('notice').hidden = true;
+  part('desk').hidden = false;
+  part('window').append(desktop);
+}
+
+obtainPass().then(
+  (pass) => (pass ? showWindow(pass) : tellExpired()),
+  (error: unknown) => (isExpired(error) ? tellExpired() : tell("The window didn't open", messageOf(error))),
+);

@@ -1,0 +1,144 @@
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { startDaemon } from '../support/daemon.ts';
+import { call, startModel } from '../support/model.ts';
+import { startSite } from '../support/site.ts';
+import { launchOwnBrowser } from '../support/viewer.ts';
+import { bluePage, openConsole, press, reachIntoWindow, sees } from './person.ts';
+
+const site = await startSite({ '/': bluePage('/found'), '/found': '<title>Found</title><h1>Results</h1>' });
+const model = await startModel();
+const network = { host_ports: [site.port] };
+const [daemon, browser] = await Promise.all([startDaemon({ config: { network } }), launchOwnBrowser()]);
+const computer = await daemon.conifer.computers.create({ name: 'work' });
+
+afterEach(async () => {
+  for (const { name } of await computer.sessions.list()) await computer.session(name).destroy();
+  expect(model.refusals).toEqual([]);
+});
+afterAll(async () => {
+  await browser.close();
+  await Promise.all([daemon.close(), model.close()]);
+  site.close();
+});
+
+const consoleAt = (session) => openConsole(browser, daemon, `work/sessions/${session.name}`);
+const sent = () => site.requests.map(({ body }) => body);
+
+describe('skills, with no model', () => {
+  test('one is taught by hand, reviewed, activated and run with another value', async () => {
+    const page = await consoleAt(await computer.sessions.create({ url: site.url() }));
+    const dialog = page.getByRole('dialog');
+    await press(page, 'Take control');
+    await reachIntoWindow(page);
+    await page.keyboard.type('cedar\n');
+    await expect.poll(sent).toContain('word=cedar');
+    await press(page, 'Release control');
+
+    await press(page, 'Teach a skill');
+    expect(await dialog.getByLabel('Value 1', { exact: true }).inputValue()).toBe('cedar');
+    await dialog.getByLabel('What does it do?').fill('Search for a tree');
+    await dialog.getByLabel('Skill name').fill('search');
+    await press(dialog, 'Make a draft');
+    await sees(page, 'Draft v1');
+    await sees(page.getByRole('listitem'), 'search_term');
+    await press(page, 'Activate');
+    await press(page, 'Run');
+    await dialog.getByLabel('search_term').fill('larch');
+    await press(dialog, 'Run');
+    await sees(page, 'search is done');
+    expect(sent()).toContain('word=larch');
+  });
+
+  test("a draft's changes are shown, and its trial run says where it stopped", async () => {
+    const session = await computer.sessions.create();
+    const register = (button) =>
+      session.skills.register({
+        name: 'tidy',
+        skill_md: '---\nname: tidy\ndescription: Tidies <b>up</b>\n---\n',
+        steps_yaml: `start: ${site.url()}\nsteps:\n  - action: click\n    timeout_ms: 200\n    target: { name: ${button} }\n`,
+      });
+    await register('Archive');
+    await computer.skills.activate('tidy', 1);
+    await register('Remove');
+
+    const page = await openConsole(browser, daemon, 'work/skills/tidy');
+    await sees(page, 'Tidies <b>up</b>');
+    await page.getByRole('tab', { name: 'Changes' }).click();
+    expect(await page.locator('del').textContent()).toContain('Archive');
+    expect(await page.locator('ins').textContent()).toContain('Remove');
+    await page.getByLabel('Version', { exact: true }).selectOption('1');
+    await press(page, 'Deactivate');
+    await expect.poll(async () => (await computer.skills.versions('tidy'))[0].status).toBe('inactive');
+
+    await page.getByLabel('Version', { exact: true }).selectOption('2');
+    await press(page, 'Trial run');
+    await page.getByLabel('In session').selectOption(session.name);
+    await press(page.getByRole('dialog'), 'Run');
+    await sees(page, 'tidy stopped at step 1 of 1');
+    await page.getByAltText('The page when the run stopped').waitFor();
+  });
+});
+
+describe('the conversation', () => {
+  beforeAll(async () => {
+    await daemon.stop();
+    await daemon.start({ agent: model.config() });
+    await computer.start();
+  });
+
+  const say = async (page, prompt, text) => {
+    await page.getByPlaceholder(prompt).fill(text);
+    await page.keyboard.press('Enter');
+  };
+
+  test('runs a goal, steers it, answers its question, and is still there after a reload', async () => {
+    const session = await computer.sessions.create({ browser: false });
+    const heard = model.script('Count the trees', [
+      { text: 'Counting <i>now</i>.', ...call('shell', { command: 'until [ -e go ]; do sleep 0.05; done' }) },
+      call('ask_user', { question: 'Saplings too?', options: ['Yes', 'No'] }),
+      'There are 12.',
+    ]);
+    const page = await consoleAt(session);
+    const log = page.getByRole('log');
+    await say(page, 'Give the agent a goal', 'Count the trees');
+    await sees(log, 'Counting <i>now</i>.');
+    await say(page, 'Add a note while it works', 'Only firs');
+    await sees(log, 'Only firs');
+    await session.files.write('go', '');
+    await sees(log, 'Saplings too?');
+    await press(log, 'No');
+    await sees(log, 'There are 12.');
+    expect(heard[1].news).toContain('Only firs');
+    expect(heard[2].news).toContain('No');
+
+    await page.reload();
+    await sees(log, 'There are 12.');
+    expect(await log.getByText('Count the trees').count()).toBe(1);
+    await press(page, 'Start afresh');
+    await press(page, 'Forget');
+    await sees(page, 'What should it do?');
+  });
+
+  test('cancels a turn', async () => {
+    const session = await computer.sessions.create({ browser: false });
+    model.script('Wait for spring', [call('shell', { command: 'sleep 600' })]);
+    const page = await consoleAt(session);
+    await say(page, 'Give the agent a goal', 'Wait for spring');
+    await page.locator('.step .spinner').waitFor();
+    await press(page, 'Cancel turn');
+    await page.getByPlaceholder('Give the agent a goal').waitFor();
+    expect((await session.agent.task()).turn.state).toBe('canceled');
+  });
+
+  test('leads to the window when the agent asks for a sign-in, and the agent goes on after Done', async () => {
+    const session = await computer.sessions.create();
+    const heard = model.script('Fetch my orders', [call('request_sign_in', { url: site.url() }), 'Fetched.']);
+    const page = await consoleAt(session);
+    await say(page, 'Give the agent a goal', 'Fetch my orders');
+    await page.getByRole('link', { name: 'Open the private window' }).click();
+    await reachIntoWindow(page);
+    await press(page, 'Done');
+    await sees(page, 'Fetched.');
+    expect(heard[1].news).toContain('signed in');
+  });
+});

@@ -1,0 +1,187 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { afterAll, afterEach, describe, expect, onTestFinished, test } from 'vitest';
+import { CLI, startDaemon } from '../support/daemon.ts';
+import { startSite } from '../support/site.ts';
+import { launchOwnBrowser } from '../support/viewer.ts';
+import { bluePage, newTab, openConsole, press, reachIntoWindow, sees } from './person.ts';
+
+const site = await startSite({
+  '/login': bluePage('/session', 'password'),
+  '/session': (request, response) => {
+    response.setHeader('set-cookie', `knew=${request.body.length}; HttpOnly`);
+    return '<title>Welcome</title>';
+  },
+  '/me': (request) => `<title>${request.headers.cookie ?? 'nobody'}</title>`,
+});
+const [daemon, browser] = await Promise.all([
+  startDaemon({ config: { network: { host_ports: [site.port] } } }),
+  launchOwnBrowser(),
+]);
+const computer = await daemon.conifer.computers.create({ name: 'work' });
+const { signIns } = computer;
+const url = site.url('/login');
+
+afterEach(async () => {
+  for (const { name } of await computer.sessions.list()) await computer.session(name).destroy();
+});
+afterAll(async () => {
+  await browser.close();
+  await daemon.close();
+  site.close();
+});
+
+const asPerson = (path, json) => daemon.request('POST', `/login/${path}`, { token: null, json });
+const open = (link) => asPerson('open', { code: link.split('#code=')[1] });
+
+async function startLogin(...flags) {
+  const child = spawn(process.execPath, [CLI, '--home', daemon.home, 'login', 'work', url, ...flags]);
+  onTestFinished(() => void child.kill());
+  const ended = Promise.all([once(child, 'exit'), text(child.stderr)]).then(([[code], stderr]) => ({
+    code,
+    stderr,
+  }));
+  const [link] = await once(createInterface({ input: child.stdout }), 'line');
+  return { child, link, ended };
+}
+
+async function typePassword(page, password) {
+  await reachIntoWindow(page);
+  await page.keyboard.type(`${password}\n`);
+  await expect.poll(() => site.requests.map(({ body }) => body)).toContain(`word=${password}`);
+  await page.waitForFunction(() => document.querySelector('conifer-desktop').tabs[0]?.title === 'Welcome');
+}
+
+describe('conifer login', () => {
+  test('signs the whole Computer in, through a link that survives a preview and a reload and opens once', async () => {
+    const { link, ended } = await startLogin('--reason', 'For the <b>reports</b>');
+    expect((await fetch(link)).status).toBe(200);
+    const page = await newTab(browser);
+    await page.goto(link);
+    await sees(page, 'For the <b>reports</b>');
+    await reachIntoWindow(page);
+    await page.reload();
+
+    const latecomer = await newTab(browser);
+    await latecomer.goto(link);
+    await sees(latecomer, 'This link no longer works');
+
+    await typePassword(page, 'Larch-and-Yew');
+    await press(page, 'Done');
+    await sees(page, 'All done');
+    expect(await ended).toEqual({ code: 0, stderr: expect.stringContaining('ssh -N -L') });
+    expect(await computer.sessions.list()).toEqual([]);
+    const session = await computer.sessions.create({ url: site.url('/me') });
+    await expect.poll(async () => (await session.tabs.list())[0].title).toBe('knew=18');
+
+    const logs = daemon.log + (await readFile(join(daemon.home, 'audit.log'), 'utf8'));
+    expect(logs).toContain('sign-in link opened');
+    for (const secret of ['Larch-and-Yew', link.split('=')[1], url]) expect(logs).not.toContain(secret);
+  });
+
+  test("destroys the session on Ctrl-C, and the person's page says so", async () => {
+    const { child, link, ended } = await startLogin();
+    const page = await newTab(browser);
+    await page.goto(link);
+    await reachIntoWindow(page);
+    child.kill('SIGINT');
+    expect((await ended).code).toBe(130);
+    expect(await computer.sessions.list()).toEqual([]);
+    await sees(page, 'This link no longer works');
+  });
+
+  test('fails when the person cancels, or nobody comes', async () => {
+    const declined = await startLogin();
+    const page = await newTab(browser);
+    await page.goto(declined.link);
+    await press(page, 'Cancel');
+    expect(await declined.ended).toEqual({ code: 1, stderr: expect.stringContaining('Canceled') });
+
+    const unheard = await startLogin('--expires', '1');
+    expect(await unheard.ended).toEqual({ code: 1, stderr: expect.stringContaining('Time ran out') });
+    expect((await open(unheard.link)).json.type).toBe('/errors/link-expired');
+    expect(await computer.sessions.list()).toEqual([]);
+  });
+});
+
+describe('a sign-in', () => {
+  test("gives a pass that is no API token, and that neither displaces nor names another session's person", async () => {
+    const { pass } = (await open((await signIns.begin({ url })).link)).json;
+    expect((await daemon.request('GET', '/computers/work/sessions', { token: pass })).status).toBe(401);
+    const other = await computer.sessions.create();
+    await other.control.take();
+    const refused = await asPerson('control', { pass });
+    expect(refused.json.type).toBe('/errors/session-busy');
+    expect(refused.text).not.toContain(other.name);
+    await other.control.release();
+    expect((await asPerson('control', { pass })).status).toBe(204);
+  });
+
+  test('lends a blind session of the caller, and a new link or Done cuts the last person off', async () => {
+    const session = await computer.sessions.create({ blind: true, url });
+    const first = await newTab(browser);
+    await first.goto((await signIns.begin({ session: session.name })).link);
+    await reachIntoWindow(first);
+    await expect(signIns.begin({ session: session.name })).rejects.toMatchObject({ slug: 'session-busy' });
+
+    const { pass } = (await open((await signIns.link(session.name)).link)).json;
+    await sees(first, 'This link no longer works');
+    const waiting = signIns.wait(session.name);
+    expect((await asPerson('view', { pass })).status).toBe(200);
+    await asPerson('finish', { pass, state: 'done' });
+    expect((await waiting).state).toBe('done');
+    expect((await asPerson('view', { pass })).status).toBe(410);
+    expect((await session.control.get()).controller).toBe('agent');
+    expect((await signIns.cancel(session.name)).state).toBe('done');
+  });
+
+  test('ends as canceled with its session', async () => {
+    const { session, link } = await signIns.begin({ url });
+    const waiting = signIns.wait(session);
+    await computer.session(session).destroy();
+    expect((await waiting).state).toBe('canceled');
+    expect((await open(link)).status).toBe(410);
+    await expect(signIns.link(session)).rejects.toMatchObject({ slug: 'link-expired' });
+  });
+
+  test('refuses what is not a web page or a blind session, and leaves nothing behind', async () => {
+    const { name } = await computer.sessions.create({ browser: false });
+    for (const request of [
+      {},
+      { url: 'example' },
+      { url: 'file:///work' },
+      { url, session: name },
+      { session: name },
+    ]) {
+      await expect(signIns.begin(request)).rejects.toMatchObject({ slug: 'invalid-field' });
+    }
+    expect((await computer.sessions.list()).map((session) => session.name)).toEqual([name]);
+  });
+
+  test('is done in the console, without a link', async () => {
+    const page = await openConsole(browser, daemon, 'work');
+    await press(page, 'Sign in to a site');
+    await page.getByLabel('Sign-in page').fill(url);
+    await page.keyboard.press('Enter');
+    await typePassword(page, 'Spruce');
+    await press(page, 'Done');
+    await sees(page, 'shares this sign-in');
+    expect((await signIns.list()).at(-1).state).toBe('done');
+    expect(await computer.sessions.list()).toEqual([]);
+  });
+});
+
+test('links use public_url, and then need no tunnel', async () => {
+  await daemon.stop();
+  await daemon.start({ public_url: 'https://conifer.example.com/desk/' });
+  await computer.start();
+  const { child, link, ended } = await startLogin();
+  expect(link).toMatch(/^https:\/\/conifer\.example\.com\/desk\/login#code=/);
+  child.kill('SIGTERM');
+  expect((await ended).stderr).not.toContain('ssh');
+  expect((await daemon.cli(['console'])).stdout).toMatch(/^https:\/\/conifer\.example\.com\/desk\/#code=/);
+});
