@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startAccountSite } from '../support/account-site.ts';
@@ -60,10 +60,7 @@ test.each(['SIGTERM', 'SIGKILL'])(
   async (signal) => {
     const { computer, session, statusWith } = await furnished();
     const ephemeral = await furnished({ persistent: false });
-    // A cookie is safe from a kill once the journal has it, and a stop and start is the condition that shows so.
-    await expect
-      .poll(() => readdirSync(join(daemon.home, 'computers', computer.info.id, 'identity')))
-      .not.toEqual([]);
+    await expect.poll(() => readFileSync(join(dir, 'identity/cookies.jsonl'), 'utf8')).toContain('ada');
     const before = processesBelow(daemon.process.pid);
     expect(before.map(({ command }) => command)).toContain('sleep 600');
 

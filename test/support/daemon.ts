@@ -39,6 +39,7 @@ export function runCli(args, { input = '', env = {}, cwd = undefined } = {}) {
 export async function startDaemon({
   config = {},
   env = {},
+  bin = CLI,
   home = mkdtempSync(join(tmpdir(), 'conifer-test-')),
 } = {}) {
   const daemon = {
@@ -57,7 +58,7 @@ export async function startDaemon({
     async start(changes = {}) {
       const defaults = { runtime: RUNTIME, log_level: 'debug' };
       writeFileSync(join(home, 'conifer.yaml'), stringify({ ...defaults, ...config, ...changes }));
-      const args = [CLI, 'serve', '--home', home, '--listen', '127.0.0.1:0'];
+      const args = [bin, 'serve', '--home', home, '--listen', '127.0.0.1:0'];
       const child = spawn(process.execPath, args, {
         env: { ...cleanEnv, ...env },
         stdio: ['ignore', 'ignore', 'pipe'],
