@@ -39,6 +39,10 @@ export const page: PageScript = {
 
   learn(...nodes) {
     for (const node of nodes as Node[]) {
+      if (node.ownerDocument !== document) continue;
+      // The search for listeners enters frames, so a parent may have wrapped this node in its own classes.
+      if (!Object.prototype.isPrototypeOf.call(Node.prototype, node))
+        Object.setPrototypeOf(node, Reflect.get(window, node.constructor.name).prototype);
       if (!(node instanceof ShadowRoot)) registry.listening.add(node);
       else registry.closedRoots.set(node.host, node);
     }
