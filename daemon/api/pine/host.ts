@@ -14,7 +14,8 @@ export function sandboxOf(daemon: Daemon, { headers }: IncomingMessage): string 
 
 /** Leads a sandbox's host to its Computer's routes. The host grants nothing: tokens are checked as ever. */
 export function rewriteUrl(daemon: Daemon, request: IncomingMessage): string {
-  const url = request.url ?? '/';
+  // A client without wildcard DNS can name the daemon as its HTTP proxy, and then sends whole URLs.
+  const url = request.url?.replace(/^http:\/\/[^/]+/, '') || '/';
   const id = sandboxOf(daemon, request);
   // A session's ws_url is a whole path already.
   if (!id || BEFORE_BIND.test(url) || url.startsWith('/computers/')) return url;

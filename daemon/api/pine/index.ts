@@ -1,5 +1,6 @@
 import type { Route } from '../route.ts';
 import { agentRoutesV1 } from './agent.ts';
+import { authoringRoutesV1 } from './authoring.ts';
 import { computerRoutes } from './computer.ts';
 import { lifecycleRoutes } from './lifecycle.ts';
 import { portalRoutes } from './portal.ts';
@@ -11,5 +12,6 @@ export const pineRoutes: Route[] = [
   ...lifecycleRoutes,
   ...computerRoutes,
   ...agentRoutesV1,
+  ...authoringRoutesV1,
   ...unsupportedRoutes,
 ];
