@@ -14,6 +14,7 @@ import {
 } from '../contract/skills.ts';
 import type { AuthorJob } from '../skills/authors.ts';
 import { withTexts } from '../skills/folder.ts';
+import { lastEventId } from './agent.ts';
 import { type Frame, sendEvents } from './event-stream.ts';
 import { type Route, sessionRoute } from './route.ts';
 
@@ -126,7 +127,7 @@ export const sessionSkillsRoutes: Route[] = [
     produces: 'text/event-stream',
     handle(call) {
       const job = call.session.skills.authors.get(call.params.id);
-      const after = z.coerce.number().int().min(0).catch(0).parse(call.request.headers['last-event-id']);
+      const after = lastEventId(call.request) ?? 0;
       return sendEvents(call, framesOf(job, after, call.signal));
     },
   }),

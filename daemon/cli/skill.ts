@@ -1,3 +1,219 @@
-import type { Cli } from './cli.ts';
+import type { Command } from 'commander';
+import type { Skill, SkillRun } from '../contract/skills.ts';
+import { type Cli, COMPUTER_ARGUMENT, printable, SESSION_ARGUMENT, splitSession, table, wholeNumber } from './cli.ts';
 
-export function addSkillCommands(_cli: Cli): void {}
+const NAME = ['<name>', "the skill's name"] as const;
+const EXAMPLE = ['[values...]', "the example's values as NAME=VALUE; each becomes a parameter"] as const;
+
+interface RunFlags {
+  secret?: string[];
+  trial?: boolean | number;
+  fromStep?: number;
+  timeout?: number;
+  repair: boolean;
+  screenshot?: string;
+}
+
+export function addSkillCommands(cli: Cli): void {
+  const skill = cli.program.command('skill').description('teach a workflow once, review it, and run it without a model');
+  addRun(cli, skill);
+  addSources(cli, skill);
+  addReview(cli, skill);
+}
+
+function addRun(cli: Cli, skill: Command): void {
+  skill
+    .command('run')
+    .description('replay a skill in a session')
+    .argument(...SESSION_ARGUMENT)
+    .argument(...NAME)
+    .argument('[params...]', 'NAME=VALUE')
+    .option('--secret <NAME>', 'a secret, from the environment variable NAME; may be repeated', (name, earlier: string[] = []) => [...earlier, name])
+    .option('--trial [version]', 'try a version that is not active; by default the newest', wholeNumber)
+    .option('--from-step <number>', 'begin at this step, on the page as it is', wholeNumber)
+    .option('--timeout <seconds>', 'how long each step may wait', wholeNumber)
+    .option('--no-repair', "after a stop, don't let the agent go on")
+    .option('--screenshot <file>', 'after a stop, save the picture of the page here')
+    .addHelpText('after', '\nExit codes: 0 completed, 1 stopped or refused.')
+    .action(async (reference: string, name: string, pairs: string[], flags: RunFlags) => {
+      const run = await cli.session(reference).skills.run(name, valuesOf(pairs), {
+        secrets: Object.fromEntries((flags.secret ?? []).map(secretFrom)),
+        trial: flags.trial !== undefined,
+        version: typeof flags.trial === 'number' ? flags.trial : undefined,
+        from_step: flags.fromStep,
+        timeout_ms: flags.timeout && flags.timeout * 1000,
+        repair: flags.repair && undefined,
+      });
+      const outputs = Object.entries(run.outputs).map(([output, value]) => `${output}=${printable(value)}`);
+      cli.print(run, outputs.join('\n'));
+      if (flags.screenshot && run.stopped?.screenshot) {
+        const { writeFile } = await import('node:fs/promises');
+        await writeFile(flags.screenshot, run.stopped.screenshot, 'base64');
+      }
+      if (!cli.options.json) cli.note(outcomeOf(run, reference));
+      if (run.stopped) process.exitCode = 1;
+    });
+}
+
+function addSources(cli: Cli, skill: Command): void {
+  const command = (name: string, description: string) => skill.command(name).description(description);
+  const onProgress = (text: string) => cli.note(text);
+  const drafted = (reference: string, draft: Skill) => printDraft(cli, splitSession(reference)[0], draft);
+
+  command('teach', 'make a draft from what a person did while they had control')
+    .argument(...SESSION_ARGUMENT)
+    .argument('<goal>', 'what they did, in a sentence')
+    .argument(...EXAMPLE)
+    .option('--name <name>', 'by default, made from the goal')
+    .option('--handoff <id>', 'by default, the latest')
+    .action(async (reference: string, goal: string, pairs: string[], flags: { name?: string; handoff?: string }) => {
+      const request = { goal, params: valuesOf(pairs), name: flags.name, handoff_id: flags.handoff };
+      drafted(reference, await cli.session(reference).skills.teach(request, { onProgress }));
+    });
+
+  command('learn', "make a draft from the agent's last turn")
+    .argument(...SESSION_ARGUMENT)
+    .argument(...EXAMPLE)
+    .option('--name <name>', "by default, made from the turn's goal")
+    .action(async (reference: string, pairs: string[], { name }: { name?: string }) => {
+      drafted(reference, await cli.session(reference).skills.learn({ name, params: valuesOf(pairs) }, { onProgress }));
+    });
+
+  command('record', "start to record a session's page-tool and MCP calls")
+    .argument(...SESSION_ARGUMENT)
+    .action(async (reference: string) => {
+      const recording = await cli.session(reference).skills.startRecording();
+      cli.print(recording, `Recording. When the work is done: conifer skill finish ${reference} NAME [KEY=VALUE…]`);
+    });
+
+  command('finish', 'make a draft of the recording')
+    .argument(...SESSION_ARGUMENT)
+    .argument(...NAME)
+    .argument(...EXAMPLE)
+    .option('--description <text>', 'what it does and when to use it')
+    .action(async (reference: string, name: string, pairs: string[], { description }: { description?: string }) => {
+      drafted(reference, await cli.session(reference).skills.finishRecording({ name, description, params: valuesOf(pairs) }));
+    });
+
+  command('refine', 'have the model rewrite a version as a new draft')
+    .argument(...SESSION_ARGUMENT)
+    .argument(...NAME)
+    .argument('<version>', undefined, wholeNumber)
+    .argument('<guidance...>', 'what to change')
+    .action(async (reference: string, name: string, version: number, words: string[]) => {
+      drafted(reference, await cli.session(reference).skills.refine({ name, version, guidance: words.join(' ') }, { onProgress }));
+    });
+
+  command('import', 'add a folder with a SKILL.md as a draft')
+    .argument(...COMPUTER_ARGUMENT)
+    .argument('<folder>')
+    .action(async (computer: string, folder: string) => {
+      const { readSkillFolder } = await import('./skill-folder.ts');
+      printDraft(cli, computer, await cli.client().computer(computer).skills.import(await readSkillFolder(folder)));
+    });
+}
+
+function addReview(cli: Cli, skill: Command): void {
+  const skillsOf = (computer: string) => cli.client().computer(computer).skills;
+  const command = (name: string, description: string) => skill.command(name).description(description).argument(...COMPUTER_ARGUMENT);
+  const ofSkill = (name: string, description: string) => command(name, description).argument(...NAME);
+
+  command('list', 'list every version of every skill')
+    .alias('ls')
+    .action(async (computer: string) => {
+      const versions = await skillsOf(computer).versions();
+      const rows = versions
+        .toSorted((a, b) => a.name.localeCompare(b.name))
+        .map(({ name, version, status, description }) => [name, `${version}`, status === 'pending' ? 'draft' : status, description.slice(0, 70)]);
+      cli.print(versions, rows.length ? table(['NAME', 'VERSION', 'STATUS', 'DESCRIPTION'], rows) : 'No skills yet. See: conifer skill --help');
+    });
+
+  ofSkill('show', "show a version's parameters and steps")
+    .argument('[version]', 'by default the active one, or else the newest', wholeNumber)
+    .action(async (computer: string, name: string, version?: number) => {
+      const found = await skillsOf(computer).get(name, version);
+      cli.print(found, inWords(found));
+    });
+
+  ofSkill('diff', 'compare two versions; by default the active one with the newest')
+    .argument('[from]', undefined, wholeNumber)
+    .argument('[to]', undefined, wholeNumber)
+    .action(async (computer: string, name: string, from?: number, to?: number) => {
+      const result = await skillsOf(computer).diff(name, { from, to });
+      cli.print(result, lines(result.diff.trimEnd().split('\n')));
+    });
+
+  ofSkill('activate', 'make a version the one that runs and that agents see')
+    .argument('<version>', undefined, wholeNumber)
+    .action(async (computer: string, name: string, version: number) => {
+      await skillsOf(computer).activate(name, version);
+      cli.print({ name, active: version }, `Version ${version} of ${name} is active.`);
+    });
+
+  ofSkill('deactivate', 'withdraw a skill; its versions stay').action(async (computer: string, name: string) => {
+    await skillsOf(computer).deactivate(name);
+    cli.print({ name, active: null }, `No version of ${name} is active.`);
+  });
+
+  ofSkill('delete', 'delete a version')
+    .alias('rm')
+    .argument('<version>', undefined, wholeNumber)
+    .action(async (computer: string, name: string, version: number) => {
+      await skillsOf(computer).delete(name, version);
+      cli.print({ name, deleted: version }, `Deleted version ${version} of ${name}.`);
+    });
+
+  ofSkill('export', 'write a version to a new folder')
+    .argument('[version]', 'by default the active one, or else the newest', wholeNumber)
+    .option('-o, --output <folder>', "by default, the skill's name")
+    .action(async (computer: string, name: string, given: number | undefined, { output = name }) => {
+      const { writeSkillFolder } = await import('./skill-folder.ts');
+      const { version } = await skillsOf(computer).get(name, given);
+      await writeSkillFolder(output, await skillsOf(computer).export(name, version));
+      cli.print({ name, version, folder: output }, `Wrote version ${version} of ${name} to ${output}.`);
+    });
+}
+
+function valuesOf(pairs: string[]): Record<string, string> {
+  const entries = pairs.map((pair, index) => {
+    const [, name, value] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
+    if (name) return [name, value];
+    throw new Error(`Value ${index + 1} is not NAME=VALUE. Put quotes round one with spaces: title="Printer jams".`);
+  });
+  return Object.fromEntries(entries);
+}
+
+// Other users can read a command's arguments, so a secret comes from the environment.
+function secretFrom(name: string): [string, string] {
+  if (!/^\w+$/.test(name)) throw new Error('A secret is not given as a flag. Write: NAME=value conifer skill run … --secret NAME');
+  const value = process.env[name] ?? process.env[name.toUpperCase()];
+  if (value) return [name, value];
+  throw new Error(`The environment variable ${name} is not set. Export it with the secret's value.`);
+}
+
+const lines = (all: (string | false | undefined)[]) => all.flatMap((line) => (typeof line === 'string' ? printable(line) : [])).join('\n');
+
+function outcomeOf({ stopped, steps_total, duration_ms, url, repair_turn_id }: SkillRun, reference: string): string {
+  if (!stopped) return lines([`Done in ${(duration_ms / 1000).toFixed(1)} s, at ${url}`]);
+  return lines([
+    `Stopped at step ${stopped.step} of ${steps_total}: ${stopped.summary}`,
+    stopped.message,
+    repair_turn_id && `The agent goes on from there: conifer agent follow ${reference}`,
+  ]);
+}
+
+function inWords({ name, version, status, description, params, secrets, start, steps, warnings, body }: Skill): string {
+  const takes = [...Object.entries(params).map(([param, { type }]) => `${param} (${type})`), ...Object.keys(secrets).map((secret) => `${secret} (secret)`)];
+  return lines([
+    `${name}, version ${version} (${status === 'pending' ? 'draft' : status}): ${description}`,
+    takes.length > 0 && `Takes ${takes.join(', ')}`,
+    start && `Starts at ${start}`,
+    ...steps.map(({ summary, check }, index) => `${String(index + 1).padStart(3)}. ${summary}${check ? `; check that ${check}` : ''}`),
+    ...(steps.length ? [] : ['', ...body.trimEnd().split(/\r?\n/)]),
+    ...warnings.map((warning) => `Note: ${warning}`),
+  ]);
+}
+
+function printDraft(cli: Cli, computer: string, draft: Skill): void {
+  cli.print(draft, `${inWords(draft)}\n\nIf it is right: conifer skill activate ${computer} ${draft.name} ${draft.version}`);
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_FOLDER_FILES } from './skill-limits.ts';
 import { Param, ParamValue, SecretParam, VariableName } from './skill-steps.ts';
 
 export const SkillName = z
@@ -56,7 +57,7 @@ export const SkillFile = z.object({
 });
 export type SkillFile = z.output<typeof SkillFile>;
 
-export const SkillFolder = z.object({ files: z.array(SkillFile).min(1).max(200) });
+export const SkillFolder = z.object({ files: z.array(SkillFile).min(1).max(MAX_FOLDER_FILES) });
 export type SkillFolder = z.output<typeof SkillFolder>;
 
 const reason = z.string().max(2000);

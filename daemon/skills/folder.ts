@@ -2,13 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { ConiferError } from '../contract/errors.ts';
+import { MAX_FOLDER_BYTES } from '../contract/skill-limits.ts';
 import type { Plan } from '../contract/skill-steps.ts';
 import { type SkillFile, SkillName } from '../contract/skills.ts';
 import { readPlan, STEPS_FILE } from './plan.ts';
 import { invalidSkill, YamlSource } from './yaml-source.ts';
 
 export const SKILL_FILE = 'SKILL.md';
-const MAX_FOLDER_BYTES = 4 * 1024 * 1024;
 const MAX_YAML_BYTES = 256 * 1024;
 const FRONT_MATTER = /^(\s*---[ \t]*\r?\n)(.*?)^---[ \t]*(?:\r?\n|$)/ms;
 
