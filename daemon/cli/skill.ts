@@ -198,7 +198,7 @@ function outcomeOf({ stopped, steps_total, duration_ms, url, repair_turn_id }: S
   return lines([
     `Stopped at step ${stopped.step} of ${steps_total}: ${stopped.summary}`,
     stopped.message,
-    repair_turn_id && `The agent goes on from there: conifer agent follow ${reference}`,
+    repair_turn_id && `The agent goes on from there: conifer agent attach ${reference}`,
   ]);
 }
 

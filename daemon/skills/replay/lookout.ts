@@ -109,7 +109,7 @@ export class Lookout {
         const changed = await this.guarded(tab, () =>
           loading ? sleep(10, true) : ask(tab.main, 'nextChange', pause),
         );
-        if (changed || !tab.loaded) this.changedAt = Date.now();
+        if (changed) this.changedAt = Date.now();
       } catch (error) {
         if (!isGone(error)) throw error;
         if (last) return undefined;
