@@ -74,8 +74,8 @@ describe('among look-alikes', () => {
     for (const site of [stage.site, stage.otherSite]) site.pages['/saved'] = ({ body }) => String(saved.push(body));
     stage.site.pages['/inner'] = shadow('open', save('shadow in frame'));
     stage.otherSite.pages['/outer'] = save('frame in shadow');
-    // A trailing dot makes it another site, with a process of its own.
-    const crossSite = stage.otherSite.url('/outer').replace('host.internal', 'host.internal.');
+    const { output } = await (await stage.session({ browser: false })).shell.exec('getent hosts host.internal');
+    const crossSite = stage.otherSite.url('/outer').replace('host.internal', output.split(/\s/)[0]);
     const page = stage.page(
       `${shadow('open', save('open'))}${shadow('closed', save('closed'))}${shadow('open', `<iframe src="${crossSite}"></iframe>`)}<iframe src="/inner"></iframe>`,
     );

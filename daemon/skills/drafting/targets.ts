@@ -23,6 +23,8 @@ export class Targets {
   readonly trusted = (value: string): boolean =>
     !this.entered.has(value) || !/^(\d{1,3}|.{1,2})$/.test(value);
 
+  private readonly untyped = (value: string): boolean => !this.entered.has(value);
+
   /** Whether nothing else in the recording accounts for the value. */
   private readonly spare = (value: string): boolean => !this.entered.has(value) && !this.named.has(value);
 
@@ -51,6 +53,8 @@ export class Targets {
   }
 
   private byOwnText({ target, around, repeated }: Sighting): Target | undefined {
+    const label = target.label && this.example.findShown(target.label, { whole: this.untyped, part: this.spare });
+    if (label) return { label };
     // "Issue" as a title is not what makes a button say "New Issue".
     const part = (value: string) =>
       this.spare(value) || (repeated && target.role !== 'button' && value.length >= 4);
@@ -58,13 +62,6 @@ export class Targets {
       { whole: this.trusted, part: () => false },
       { whole: this.trusted, part },
     ]) {
-      const label =
-        target.label &&
-        this.example.findShown(target.label, {
-          ...search,
-          part: (value) => this.spare(value) && search.part(value),
-        });
-      if (label) return { label };
       const name = target.name && this.example.findShown(target.name, search);
       if (name) return { name };
       const parts = this.among(around.own, (text) => this.example.findShown(text, search));

@@ -15,6 +15,7 @@ import { isSensitive } from './sensitive.ts';
 
 export const LONGEST_TEXT = 200;
 const LONGEST_LABEL = 60;
+const SENTENCE = /(\s\S+){3}[.!]$/;
 const MAX_PARTS = 60;
 const FIELDS = 'input:not([type=hidden], [type=submit], [type=button]), select, textarea, [contenteditable]';
 const TITLES = 'h1, h2, h3, h4, h5, h6, legend, caption, summary, [role=heading]';
@@ -168,7 +169,7 @@ export function textsBeside(element: Element): string[] {
     if (!trailing || !texts.some(Boolean)) texts.push(before);
     if (before !== undefined || outer.localName === 'form' || (isField(element) && !alone)) break;
   }
-  return texts.filter((text): text is string => Boolean(text) && String(text).length <= LONGEST_LABEL);
+  return texts.flatMap((text) => (text && text.length <= LONGEST_LABEL && !SENTENCE.test(text) ? text : []));
 }
 
 const isFieldNode = (node: Node) => node instanceof Element && isField(node);
