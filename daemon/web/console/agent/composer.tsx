@@ -1,4 +1,4 @@
-import { ArrowUp, Square } from 'lucide';
+import { ArrowUp, CircleStop } from 'lucide';
 import { useRef, useState } from 'preact/hooks';
 import { act, Button } from '../ui/button.tsx';
 
@@ -42,7 +42,7 @@ export function Composer({ mode, onSend, onCancel }: Props) {
         onKeyDown={onKey}
       />
       <div class="row">
-        {mode !== 'run' && <Button label="Cancel turn" icon={Square} tone="quiet" onPress={onCancel} />}
+        {mode !== 'run' && <Button label="Cancel turn" icon={CircleStop} tone="quiet" onPress={onCancel} />}
         <Button
           label={MODES[mode].send}
           icon={ArrowUp}

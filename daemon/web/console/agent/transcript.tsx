@@ -70,12 +70,13 @@ function Entry({ computer, event }: { computer: string; event: AgentEvent }) {
   }
 }
 
-function Step({ kind, state, title }: Activity) {
+function Step({ kind, state, title, facts = {} }: Activity) {
+  const subject = facts.target?.name || facts.skill?.name || facts.files?.[0]?.path || facts.page?.title;
   return (
     <p class={`step ${state}`}>
       {state === 'running' ? <span class="spinner" /> : <Icon of={ACTIVITY_ICONS[kind]} size={14} />}
-      <span class="clip" title={title}>
-        {title}
+      <span class="clip" title={subject}>
+        {title} {subject && <b>{subject}</b>}
       </span>
       {state !== 'running' && state !== 'completed' && <small>{state}</small>}
     </p>

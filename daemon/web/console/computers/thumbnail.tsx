@@ -26,7 +26,10 @@ export function Thumbnail({ computer, session }: { computer: string; session: st
         resizeWidth: 640,
         resizeQuality: 'high',
       });
-      canvas.current?.getContext('bitmaprenderer')?.transferFromImageBitmap(picture);
+      if (!canvas.current) return;
+      Object.assign(canvas.current, { width: picture.width, height: picture.height });
+      canvas.current.getContext('2d')?.drawImage(picture, 0, 0);
+      picture.close();
     };
     const takeTurn = () => {
       queue = queue

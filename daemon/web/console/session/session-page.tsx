@@ -1,4 +1,4 @@
-import { Pause, Play, X } from 'lucide';
+import { Pause, Play, Trash2 } from 'lucide';
 import { useMemo } from 'preact/hooks';
 import type { ComputerSummary, SessionSummary } from '../../../contract/console.ts';
 import type { Status } from '../../../contract/status.ts';
@@ -57,7 +57,7 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
               <ControlButton held={held} handle={handle} />
             )}
             {opened && sign_in && <DoneButton computer={computer.name} name={name} asker={asker} />}
-            <Button label="End session" icon={X} square onPress={end} />
+            <Button label="End session" icon={Trash2} square onPress={end} />
           </>
         )}
       </PageHeader>

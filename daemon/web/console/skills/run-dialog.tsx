@@ -4,8 +4,12 @@ import type { SkillRun, SkillVersion } from '../../../contract/skills.ts';
 import { conifer } from '../account.ts';
 import { duration, plural } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
+import { act } from '../ui/button.tsx';
 import { Dialog, type Fields, openDialog } from '../ui/dialog.tsx';
 import { Field, Select } from '../ui/fields.tsx';
+
+// A wrong value is refused at once, and belongs in the form. After that the person watches the run.
+const REFUSAL_MS = 400;
 
 export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill: SkillVersion }) {
   const { name, version, status, params, secrets } = skill;
@@ -18,18 +22,16 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
     const session = field('session')
       ? handle.session(field('session'))
       : await handle.sessions.create({ label: `Runs ${name}` });
+    const options = { secrets: given('secret', secrets), version, trial };
+    const running = session.skills.run(name, given('param', params), options);
     try {
-      const outcome = await session.skills.run(name, given('param', params), {
-        secrets: given('secret', secrets),
-        version,
-        trial,
-      });
-      await goWhenLoaded(computer.name, 'sessions', session.name);
-      openDialog(<Outcome run={outcome} />);
+      await Promise.race([running, new Promise((resolve) => setTimeout(resolve, REFUSAL_MS))]);
     } catch (error) {
       if (!field('session')) await session.destroy({ clean: true });
       throw error;
     }
+    void act(running.then((outcome) => openDialog(<Outcome run={outcome} />)));
+    await goWhenLoaded(computer.name, 'sessions', session.name);
   };
 
   return (
