@@ -41,6 +41,11 @@ export class SessionSecrets {
     if (!this.masks.has(value)) this.mask(value, HIDDEN);
   }
 
+  /** Whether there is anything to redact. */
+  get any(): boolean {
+    return this.masks.size > 0;
+  }
+
   /** What may be told about each: everything but its value. */
   list(): ({ name: string } & Omit<Secret, 'value'>)[] {
     return [...this.named].map(([name, { origins, shell }]) => ({ name, origins, shell }));
@@ -75,7 +80,7 @@ export class SessionSecrets {
 
   /** Takes the values out, however they are spelled. Redacting twice changes nothing more. */
   readonly redact = (text: string): string => {
-    if (!this.masks.size) return text;
+    if (!this.any) return text;
     const found = [...this.masks.values()].flatMap(({ label, patterns }) =>
       patterns.flatMap((pattern) => spans(text, pattern, label)),
     );
@@ -99,7 +104,7 @@ export class SessionSecrets {
 
   /** Redacts every string in a JSON value. */
   redactAll<T>(value: T): T {
-    if (!this.masks.size || value === undefined) return value;
+    if (!this.any || value === undefined) return value;
     return JSON.parse(JSON.stringify(value), (_, part) =>
       typeof part === 'string' ? this.redact(part) : part,
     );

@@ -109,7 +109,7 @@ export class Calls {
     const { host, takeover, journal, record, log } = this.parts;
     try {
       const action = { action: 'screenshot', format: 'webp', timeout_ms: 2000 } as const;
-      const shot = await host.page().run(action, this.signal, { ...host.pageOptions, quiet: true });
+      const shot = await host.page().run(action, this.signal, { ...host.pageOptions(), quiet: true });
       const { screenshot: data, screenshot_size: size } = shot;
       if (!data || !size || takeover.unseen) return;
       const frame = { ...size, data, activity, observed_at: new Date().toISOString() };

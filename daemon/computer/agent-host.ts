@@ -21,7 +21,8 @@ export function toolHost(computer: Computer, session: Session): ToolHost {
   return {
     hasWindow: session.kind === 'browser',
     secrets,
-    pageOptions: { redact: secrets.redact },
+    // With `redact`, each screenshot first searches the whole page.
+    pageOptions: () => (secrets.any ? { redact: secrets.redact } : {}),
     files: session.workdir,
     skills: {
       list: () => skills.list(),
@@ -49,7 +50,7 @@ export function agentHost(computer: Computer, session: Session): AgentHost {
     sessionName: session.name,
     stateDir: session.stateDir,
     allowedSites: session.describe('').allowed_sites ?? undefined,
-    pageOptions: { redact: secrets.redact, reveal: secrets.reveal },
+    pageOptions: () => ({ ...tools.pageOptions(), reveal: secrets.reveal }),
     skills: {
       ...tools.skills,
       run: (name, request, signal) => skills.runInTurn(name, request, signal),

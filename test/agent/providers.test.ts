@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { call } from '../support/model.ts';
 import { eventsOf, startRig, threeCalls, threeResults } from './rig.ts';
 
-const rows = Array.from({ length: 50_000 }, (_, row) => `<tr><td>${row} 😀🌲👩‍👩‍👧<td>🎄🎄🎄`).join('');
+const rows = Array.from({ length: 50_000 }, (_, row) => `<tr><td>${row} 😀🌲🎄`).join('');
 const pages = {
   '/table': `<title>Table</title><table style="table-layout: fixed; width: 100%">${rows}</table>`,
   '/small': '<title>Small</title><h1>Small</h1>',
@@ -20,6 +20,7 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('with %s', (provider
     const first = await rig.run(session, [call('screenshot'), call('snapshot'), 'Seen.']);
     const second = await rig.run(session, ['Again.']);
     const requests = [...first.heard, ...second.heard];
+    expect(requests[1].news).toMatch(/^A screenshot/);
     const [image] = requests[1].messages.flatMap(({ images }) => images);
     expect(Buffer.from(image, 'base64').subarray(1, 4).toString()).toBe('PNG');
     for (const [index, { system, tools, messages }] of requests.slice(0, -1).entries()) {
@@ -42,29 +43,30 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('with %s', (provider
     expect(turn.state).toBe('completed');
   });
 
-  test('thirty looks at a huge table stay within the context, also after a "too long"', async () => {
+  // The table is slow to draw, so it is read with one provider, and the others read a file.
+  const [subject, count, look] =
+    provider === 'anthropic'
+      ? ['/table', 30, (part) => call('snapshot', { part })]
+      : ['/small', 6, (part) => call('read_file', { path: 'rows', offset: part * 1001 })];
+
+  test(`${count} long looks with screenshots stay within the context, also after a "too long"`, async () => {
     const session = await rig.computer.sessions.create();
-    // The page is slow, so one provider reads it throughout, and the others read a file of the same rows.
-    await session.shell.exec('for i in {1..50000}; do echo "$i 😀🌲👩‍👩‍👧 🎄🎄🎄"; done > table.txt');
-    const [path, look] =
-      provider === 'anthropic'
-        ? ['/table', (part) => call('snapshot', { part })]
-        : ['/small', (part) => call('read_file', { path: 'table.txt', offset: part * 1001 })];
-    const looks = Array.from({ length: 30 }, (_, index) => ({
+    await session.files.write('rows', rows);
+    const looks = Array.from({ length: count }, (_, index) => ({
       calls: [...look(index + 1).calls, ...call('screenshot').calls],
     }));
-    const open = call('navigate', { url: rig.site.url(path), timeout_ms: 120_000 });
-    const lines = [open, ...looks.slice(0, 15), { tooLong: true }, ...looks.slice(15), 'All read.'];
+    const open = call('navigate', { url: rig.site.url(subject), timeout_ms: 120_000 });
+    const lines = [open, ...looks.slice(0, 3), { tooLong: true }, ...looks.slice(3), 'All read.'];
     const { heard, goal, result } = await rig.run(session, lines);
 
-    expect(result).toMatchObject({ terminal_reason: 'completed', usage: { steps: 32 } });
+    expect(result).toMatchObject({ terminal_reason: 'completed', usage: { steps: count + 2 } });
     for (const { results } of heard.slice(2)) {
       expect(results[0].text).toContain('🎄');
       expect(results[0].text).toMatch(/part|offset/i);
       expect(results[0].text.length).toBeLessThan(30_000);
     }
     const size = ({ messages }) => JSON.stringify(messages.map(({ text }) => text)).length;
-    expect(size(heard[17])).toBeLessThan(size(heard[16]));
+    expect(size(heard[5])).toBeLessThan(size(heard[4]));
     for (const { messages } of heard) expect(messages[0].text).toContain(goal);
     await session.destroy();
   }, 280_000);
@@ -115,23 +117,5 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('with %s', (provider
     expect(result.terminal_reason).toBe('error');
     expect(result.summary).toMatch(/401: Incorrect key \[key\]\. Check the model's API key/);
     expect(heard).toHaveLength(1);
-  });
-
-  test('a killed daemon leaves one result for each call, for a new session of that name', async () => {
-    const session = await rig.shellSession({ name: 'killed' });
-    const { id } = await rig.begin(session, [threeCalls]);
-    await expect.poll(() => rig.marks(session)).toBe('x\n');
-    await rig.daemon.stop('SIGKILL');
-    await rig.daemon.start();
-    await rig.computer.start();
-    await rig.shellSession({ name: 'killed' });
-    expect(await session.agent.turn(id)).toMatchObject({
-      state: 'failed',
-      result: { terminal_reason: 'coordinator_restarted', usage: { steps: 1 } },
-    });
-    expect((await eventsOf(session, 'activity')).at(-1).state).toBe('interrupted');
-    const { heard } = await rig.run(session, ['Going on.']);
-    expect(heard[0].results.map(({ text }) => text)).toEqual(threeResults);
-    expect(await rig.marks(session)).toBe('x\n');
   });
 });

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { AgentEvent, Turn } from '../../daemon/contract/agent.ts';
 import { call, MODEL_KEY } from '../support/model.ts';
-import { eventsOf, heldLine, startRig, storedText } from './rig.ts';
+import { eventsOf, heldLine, startRig, storedText, threeCalls, threeResults } from './rig.ts';
 
 let rig;
 beforeAll(async () => {
@@ -295,4 +295,22 @@ test("the shell gets only the secrets meant for it, never the model's key, and c
   await session.destroy();
   const again = await rig.shellSession({ name: 'keys' });
   expect((await again.shell.exec('cat "$SESSION_SECRETS"')).output).not.toContain('TOKEN');
+});
+
+test('a killed daemon leaves one result for each call, for a new session of that name', async () => {
+  const session = await rig.shellSession({ name: 'killed' });
+  const { id } = await rig.begin(session, [threeCalls]);
+  await expect.poll(() => rig.marks(session)).toBe('x\n');
+  await rig.daemon.stop('SIGKILL');
+  await rig.daemon.start();
+  await rig.computer.start();
+  await rig.shellSession({ name: 'killed' });
+  expect(await session.agent.turn(id)).toMatchObject({
+    state: 'failed',
+    result: { terminal_reason: 'coordinator_restarted', usage: { steps: 1 } },
+  });
+  expect((await eventsOf(session, 'activity')).at(-1).state).toBe('interrupted');
+  const { heard } = await rig.run(session, ['Going on.']);
+  expect(heard[0].results.map(({ text }) => text)).toEqual(threeResults);
+  expect(await rig.marks(session)).toBe('x\n');
 });

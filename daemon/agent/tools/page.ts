@@ -43,7 +43,7 @@ export function pageTools(host: ToolHost): Tool[] {
       kind: 'browser',
       title: titles[action],
       run: async (input, { signal }) =>
-        present(await host.page().run({ action, ...input } as PageAction, signal, host.pageOptions)),
+        present(await host.page().run({ action, ...input } as PageAction, signal, host.pageOptions())),
     }),
   );
 }
@@ -94,11 +94,11 @@ export const computerTool = (host: ToolHost) =>
     async run(input, { signal }) {
       const use = ComputerUse.safeParse(input);
       if (!use.success) return { text: `Invalid input. ${describeIssues(use.error)}`, failed: true };
-      if (input.action !== 'screenshot') await host.page().computerUse(use.data, signal, host.pageOptions);
+      if (input.action !== 'screenshot') await host.page().computerUse(use.data, signal, host.pageOptions());
       // The input has landed, so a dialog that blocks the picture must not read as its failure.
       return host
         .page()
-        .run({ action: 'screenshot' }, signal, host.pageOptions)
+        .run({ action: 'screenshot' }, signal, host.pageOptions())
         .then(present, (error: Error) => {
           if (input.action === 'screenshot') throw error;
           return { text: `Done, but there is no screenshot. ${error.message}` };

@@ -15,10 +15,10 @@ import type { AgentSkills } from '../../skills/agent-skills.ts';
 export interface ToolHost {
   readonly hasWindow: boolean;
   readonly secrets: SessionSecrets;
-  readonly pageOptions: RunOptions;
   readonly files: Workdir;
   readonly skills: Pick<AgentSkills, 'list' | 'read'> & { run: AgentSkills['runInTurn'] };
   page(): Page;
+  pageOptions(): RunOptions;
   exec(command: string, timeoutMs: number, signal: AbortSignal): Promise<ExecResult>;
   publish(artifact: Omit<NewArtifact, 'session' | 'createdBy'>): Promise<Artifact>;
 }
