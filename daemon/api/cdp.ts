@@ -38,23 +38,24 @@ export const cdpRoutes = [
       return (socket) => serve(view, socket);
     },
   }),
-  sessionRoute({
-    method: 'GET',
-    path: '/sessions/:session/cdp/json/version',
-    needs: 'ps',
-    summary: 'Find the CDP endpoint, for clients that take an http address',
-    returns: CdpVersion,
-    async handle(call) {
-      const { product, protocolVersion, userAgent, jsVersion } = await call.session.view.version();
-      const token = new URL(call.request.url, call.daemon.url).searchParams.get('token');
-      return {
-        Browser: product,
-        'Protocol-Version': protocolVersion,
-        'User-Agent': userAgent,
-        'V8-Version': jsVersion,
-        webSocketDebuggerUrl:
-          cdpUrl(call, call.session) + (token ? `?${new URLSearchParams({ token })}` : ''),
-      };
-    },
-  }),
+  // Playwright adds the slash.
+  ...['/sessions/:session/cdp/json/version', '/sessions/:session/cdp/json/version/'].map((path) =>
+    sessionRoute({
+      method: 'GET',
+      path,
+      needs: 'ps',
+      summary: 'Find the CDP endpoint, for clients that take an http address',
+      returns: CdpVersion,
+      async handle(call) {
+        const { product, protocolVersion, userAgent, jsVersion } = await call.session.view.version();
+        return {
+          Browser: product,
+          'Protocol-Version': protocolVersion,
+          'User-Agent': userAgent,
+          'V8-Version': jsVersion,
+          webSocketDebuggerUrl: cdpUrl(call, call.session),
+        };
+      },
+    }),
+  ),
 ];

@@ -1,5 +1,6 @@
 import { Epoch, OpenTab, TabList, TabReply, UpdateTab } from '../contract/tabs.ts';
 import { cdpRoutes } from './cdp.ts';
+import { orphanRoutes } from './orphans.ts';
 import { type Route, sessionRoute } from './route.ts';
 
 export const tabsRoutes: Route[] = [
@@ -9,7 +10,10 @@ export const tabsRoutes: Route[] = [
     needs: 'ps',
     summary: "List a session's tabs",
     returns: TabList,
-    handle: ({ session }) => ({ tabs: session.view.listTabs() }),
+    async handle({ session: { view } }) {
+      await view.refreshTabs();
+      return { tabs: view.listTabs() };
+    },
   }),
   sessionRoute({
     method: 'POST',
@@ -68,4 +72,5 @@ export const tabsRoutes: Route[] = [
     },
   }),
   ...cdpRoutes,
+  ...orphanRoutes,
 ];

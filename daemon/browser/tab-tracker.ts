@@ -61,6 +61,12 @@ export class TabTracker {
       const tab = this.tabs.get(targetId);
       if (tab?.id === targetId) this.drop(tab);
     });
+    extension.on('retitled', (targetId) =>
+      this.tabs
+        .get(targetId)
+        ?.refresh()
+        .catch(() => {}),
+    );
     extension.on('activated', (targetId) => {
       const tab = this.tabs.get(targetId);
       if (tab) this.noteActive(tab);

@@ -160,11 +160,12 @@ export class Tab extends EventEmitter<{
     this.markClosed();
   }
 
-  private async refresh(): Promise<void> {
+  /** CDP has no event for a new title. */
+  async refresh(): Promise<void> {
     const { targetInfo } = await this.session.connection.root.send('Target.getTargetInfo', {
       targetId: this.id,
     });
-    this.page = targetInfo;
+    if (targetInfo.title !== this.page.title || targetInfo.url !== this.page.url) this.update(targetInfo);
   }
 
   // A paused target answers some calls only once it runs, so nothing here waits. Chromium takes them in order.

@@ -95,6 +95,11 @@ export class View
     return this.parts.window.rules.sites.allows(url);
   }
 
+  /** Titles otherwise follow a moment after their pages. */
+  async refreshTabs(): Promise<void> {
+    await Promise.allSettled([...this.window.tabs.values()].map((tab) => tab.refresh()));
+  }
+
   listTabs(): TabInfo[] {
     return this.window.describeTabs();
   }

@@ -2,12 +2,7 @@ import { chromium } from 'playwright-core';
 import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
 import { cdpOn, playwrightOn, puppeteerOn } from '../support/playwright.ts';
-import { useComputer } from './computer.ts';
-
-const script = (source) => (_request, response) => {
-  response.setHeader('content-type', 'text/javascript');
-  return source;
-};
+import { script, useComputer } from './computer.ts';
 
 const world = useComputer({
   '/': '<title>Home</title><input><a href="/other" target="_blank">Other</a>',
@@ -48,9 +43,10 @@ describe('Playwright', () => {
     await (await context.newPage()).goto(world.site.url());
   });
 
-  test('follows pop-ups, with its scripts in place before they run', async () => {
+  test('follows pop-ups, which stay in the tile and get its routes from their first request', async () => {
     const { context, page } = await playwrightOn(await world.session({ url: world.site.url() }));
-    await context.addInitScript('window.early = document.title');
+    const routed = [];
+    await context.route('**/other', (route) => routed.push(route.request().url()) && route.continue());
     const openers = [
       () => page.click('a'),
       () => page.evaluate('void open("/other", "", "left=0,top=0,width=300,height=200")'),
@@ -58,7 +54,8 @@ describe('Playwright', () => {
     for (const open of openers) {
       const [popup] = await Promise.all([page.waitForEvent('popup'), open()]);
       await popup.click('button');
-      expect(await popup.evaluate('[early, document.body.innerText]')).toEqual(['', 'Pressed']);
+      expect(await popup.innerText('body')).toBe('Pressed');
+      expect(routed.splice(0)).toEqual([world.site.url('/other')]);
       expect(await popup.evaluate('[screenX, screenY]')).toEqual(await page.evaluate('[screenX, screenY]'));
       await expect.poll(() => popup.evaluate('innerWidth')).toBe(1280);
       await popup.close();
@@ -76,13 +73,18 @@ describe('Playwright', () => {
     expect(targetInfo).toMatchObject({ type: 'iframe', url: world.elsewhere('/other') });
     await inFrame.detach();
 
-    const [worker] = await Promise.all([page.waitForEvent('worker'), page.evaluate('w = new Worker("/worker.js")')]);
+    const [worker] = await Promise.all([
+      page.waitForEvent('worker'),
+      page.evaluate('w = new Worker("/worker.js")'),
+    ]);
     expect(await worker.evaluate('location.pathname')).toBe('/worker.js');
   });
 
   test('intercepts requests and photographs a tab that is not in front', async () => {
     const { context, page } = await playwrightOn(await world.session());
-    await context.route('**/made-up', (route) => route.fulfill({ contentType: 'text/html', body: '<title>Mine</title>' }));
+    await context.route('**/made-up', (route) =>
+      route.fulfill({ contentType: 'text/html', body: '<title>Mine</title>' }),
+    );
     await page.goto(world.site.url('/red'));
     const front = await context.newPage();
     await front.goto(world.site.url('/made-up'));
@@ -127,7 +129,9 @@ describe('Puppeteer', () => {
     const session = await world.session();
     const { page } = await puppeteerOn(session);
     await page.setRequestInterception(true);
-    page.on('request', (request) => request.respond({ contentType: 'text/html', body: '<body bgcolor="#0000ff">' }));
+    page.on('request', (request) =>
+      request.respond({ contentType: 'text/html', body: '<body bgcolor="#0000ff">' }),
+    );
     page.on('dialog', (dialog) => dialog.accept('typed'));
     await page.goto(world.site.url('/made-up'));
     expect(await page.evaluate('window.answer = prompt()')).toBe('typed');
@@ -150,7 +154,9 @@ describe('a dialog with two clients', () => {
     for (const client of clients)
       await expect.poll(() => client.events('Page.javascriptDialogOpening')).toMatchObject([{ type }]);
 
-    const answers = await Promise.allSettled(tabs.map((tab) => tab.send('Page.handleJavaScriptDialog', { accept: false })));
+    const answers = await Promise.allSettled(
+      tabs.map((tab) => tab.send('Page.handleJavaScriptDialog', { accept: false })),
+    );
     expect(answers.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
     await asked;
     for (const tab of tabs) expect(await tab.evaluate('location.pathname')).toBe('/leaving');
@@ -167,7 +173,9 @@ describe('a dialog with two clients', () => {
     const late = await cdpOn(session);
     const lateTab = await late.attach();
     const enabled = lateTab.send('Page.enable');
-    await expect.poll(() => late.events('Page.javascriptDialogOpening')).toMatchObject([{ message: 'Name?' }]);
+    await expect
+      .poll(() => late.events('Page.javascriptDialogOpening'))
+      .toMatchObject([{ message: 'Name?' }]);
     await lateTab.send('Page.handleJavaScriptDialog', { accept: true, promptText: 'Ada' });
     expect(await asked).toBe('Ada');
     await enabled;
@@ -216,7 +224,7 @@ test('a crashed page is reported to its session alone, and a reload recovers it'
   const tab = await (await cdpOn(mine)).attach();
   void tab.send('Page.crash').catch(() => {});
   await page.waitForEvent('crash');
-  await expect(page.title()).rejects.toThrow(/crashed/);
+  await expect(page.evaluate('1')).rejects.toThrow(/crashed/);
   expect(await neighbour.page.title()).toBe('Home');
 
   await tab.send('Page.reload');

@@ -32,6 +32,7 @@ export interface ExtensionCalls {
 
 export interface ExtensionEvents {
   cookie: [CookieChange];
+  retitled: [targetId: string];
   activated: [targetId: string];
 }
 

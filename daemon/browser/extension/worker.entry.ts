@@ -86,6 +86,11 @@ chrome.tabs.onActivated.addListener(async ({ tabId }) => {
   if (targetId) report('activated', targetId);
 });
 
+chrome.tabs.onUpdated.addListener(async (tabId, { title }) => {
+  const targetId = title !== undefined && (await targetOf(tabId));
+  if (targetId) report('retitled', targetId);
+});
+
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) => {
   sources.set(tabId, sourceTabId);
   sourceFound.dispatchEvent(new Event(String(tabId)));
