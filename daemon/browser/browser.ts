@@ -139,7 +139,7 @@ export class Browser {
     try {
       window.occupy(opened);
       if (blind) await this.blinds.lower();
-      if (address) await opened.tab.load(address);
+      if (address && address !== 'about:blank') await opened.tab.load(address);
       return view;
     } catch (error) {
       await view.close();

@@ -77,6 +77,18 @@ export class Connection {
     this.receivers.set(sessionId, receiver);
   }
 
+  /**
+   * Lets go of a target that was attached automatically. A filter is no way to avoid one: Chromium
+   * pauses the workers that it leaves out too, and then nobody can resume them.
+   */
+  dismiss(sessionId: string, parentId: string): void {
+    this.listen(sessionId, () => {});
+    this.call('Runtime.runIfWaitingForDebugger', {}, sessionId)
+      .finally(() => this.call('Target.detachFromTarget', { sessionId }, parentId))
+      .catch(() => {})
+      .finally(() => this.forget(sessionId));
+  }
+
   /** Chromium never answers the calls of a session that has ended. */
   forget(sessionId: string): void {
     this.receivers.delete(sessionId);

@@ -111,6 +111,12 @@ export class Tab extends EventEmitter<{
   /** Resolves when the page can be read, or is still loading after a while. */
   async load(url: string): Promise<void> {
     const [parsed, markParsed] = deferred();
+    // The page's events may come in one read with the answer, so these listen from before the call.
+    const committed = ({ frame }: Protocol.Page.FrameNavigatedEvent) => {
+      if (!frame.parentId && frame.url !== 'about:blank')
+        this.session.once('Page.domContentEventFired', markParsed);
+    };
+    this.session.on('Page.frameNavigated', committed);
     const loading = async () => {
       await this.running;
       const { errorText, isDownload, loaderId } = await this.session.send('Page.navigate', { url });
@@ -124,12 +130,11 @@ export class Tab extends EventEmitter<{
         const message = `The page did not load (${errorText}). Check the address; a port of the host must be in network.host_ports and is reached as host.internal.`;
         throw new ConiferError('navigation-failed', message);
       }
-      this.session.once('Page.domContentEventFired', markParsed);
       await Promise.race([parsed, this.closed]);
       await this.refresh();
     };
     await atMost(LOAD_WAIT_MS, loading()).finally(() =>
-      this.session.off('Page.domContentEventFired', markParsed),
+      this.session.off('Page.frameNavigated', committed).off('Page.domContentEventFired', markParsed),
     );
   }
 
@@ -177,6 +182,7 @@ export class Tab extends EventEmitter<{
     });
     session.on('Page.fileChooserOpened', (event) => this.emit('fileChooser', event, session));
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      if (targetInfo.type !== 'iframe') return session.connection.dismiss(sessionId, session.id);
       const frame = new CdpSession(session.connection, sessionId);
       this.remoteFrames.set(targetInfo.targetId, frame);
       this.watch(frame);
@@ -190,12 +196,7 @@ export class Tab extends EventEmitter<{
         if (frame.id === sessionId) this.remoteFrames.delete(targetId);
     });
     session.post('Page.enable', {});
-    session.post('Target.setAutoAttach', {
-      autoAttach: true,
-      waitForDebuggerOnStart: true,
-      flatten: true,
-      filter: [{ type: 'iframe' }],
-    });
+    session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
   }
 
   private enforce(session: CdpSession, { blind, sites }: TabRules): void {

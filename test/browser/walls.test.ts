@@ -136,9 +136,9 @@ describe('the gateway', () => {
     const before = await tab.evaluate('[screenX, screenY, innerWidth]');
     const { windowId } = await tab.send('Browser.getWindowForTarget');
     await client.send('Browser.setWindowBounds', { windowId, bounds: { left: 0, top: 0, width: 500 } });
-    expect(await tab.evaluate('moveTo(0, 0), resizeTo(500, 500), [screenX, screenY, innerWidth]')).toEqual(
-      before,
-    );
+    await tab.evaluate('moveTo(0, 0), resizeTo(500, 500)');
+    await tab.send('Page.captureScreenshot');
+    await expect.poll(() => tab.evaluate('[screenX, screenY, innerWidth]')).toEqual(before);
     await expect(client.send('Browser.getWindowBounds', { windowId: windowId + 1 })).rejects.toThrow(
       'not found',
     );
@@ -224,6 +224,7 @@ describe('a list of sites', () => {
       await page.evaluate(attempt);
       await expect.poll(() => blocked.splice(0).join()).toContain('BLOCKED_BY_CLIENT');
     }
+    await expect.poll(() => page.url()).toMatch(/^chrome-error:/);
     await page.goto(world.site.url());
     for (const features of ['', 'noopener', 'width=200']) {
       const [popup] = await Promise.all([

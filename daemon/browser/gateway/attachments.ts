@@ -14,6 +14,8 @@ export interface Attachment {
   readonly nested: boolean;
   /** It keeps its new tab paused until the client lets that run. */
   holding: boolean;
+  /** The types of target below it that the client is told of. */
+  childTypes?: string[];
 }
 
 export interface Listener {
@@ -101,10 +103,12 @@ export class Attachments {
   }
 
   private receive(from: Attachment, message: Buffer): void {
+    const { connection } = this.grounds.root;
     const params = () => JSON.parse(message.toString()).params;
     switch (methodOf(message)) {
       case 'Target.attachedToTarget': {
         const { sessionId, targetInfo: target }: Protocol.Target.AttachedToTargetEvent = params();
+        if (!from.childTypes?.includes(target.type)) return connection.dismiss(sessionId, from.sessionId);
         this.add({
           sessionId,
           target,
@@ -117,7 +121,11 @@ export class Attachments {
       }
       case 'Target.detachedFromTarget':
         this.onDetached(params());
+        connection.forget(params().sessionId);
         return;
+      case 'Target.targetInfoChanged':
+        if (!from.childTypes?.includes(params().targetInfo.type)) return;
+        break;
       case 'Fetch.requestPaused':
         if (this.grounds.window.rules.sites.restricted && this.blocks(from, params())) return;
         break;

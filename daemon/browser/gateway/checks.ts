@@ -27,9 +27,9 @@ function oneOrigin(field: string): Check {
 export const CHECKS: Record<string, Check> = {
   'Target.setAutoAttach': reading(
     { autoAttach: z.boolean(), filter: TargetFilter },
-    ({ filter = DEFAULT_FILTER, ...params }) => {
-      const wanted = PRIVATE_TARGETS.filter((type) => admits(filter, { type })).map((type) => ({ type }));
-      return { params: { ...params, flatten: true, filter: params.autoAttach ? wanted : undefined } };
+    ({ filter = DEFAULT_FILTER, ...params }, { attachment }: TabCall) => {
+      attachment.childTypes = PRIVATE_TARGETS.filter((type) => admits(filter, { type }));
+      return { params: { ...params, flatten: true } };
     },
   ),
   'Runtime.runIfWaitingForDebugger': (params, { attachments, attachment }) => {
