@@ -21,18 +21,24 @@ interface Invitation {
   signal: AbortSignal;
 }
 
-// Longer than any sign-in lasts: the invitation's signal is what ends them.
+// Longer than any sign-in lasts: the invitation's end is what ends them.
 const TICKET_MS = 25 * 3_600_000;
 const codes = new Tickets<Invitation>('sl', TICKET_MS);
 const passes = new Tickets<Invitation>('sp', TICKET_MS);
 
+function issue(tickets: Tickets<Invitation>, invitation: Invitation): string {
+  const { token } = tickets.issue(invitation);
+  invitation.signal.addEventListener('abort', () => tickets.redeem(token));
+  return token;
+}
+
 export function withLink(daemon: Daemon, computer: Computer, signIn: SignIn): LinkedSignIn {
-  const { token } = codes.issue({ computer, signIn, signal: signIn.invite() });
-  return { ...signIn.describe(), link: `${daemon.publicUrl}/login#code=${token}` };
+  const code = issue(codes, { computer, signIn, signal: signIn.invite() });
+  return { ...signIn.describe(), link: `${daemon.publicUrl}/login#code=${code}` };
 }
 
 function valid(invitation: Invitation | undefined): Invitation {
-  if (invitation && !invitation.signal.aborted) return invitation;
+  if (invitation) return invitation;
   throw new ConiferError(
     'link-expired',
     'This link was already used, or its sign-in is over. Ask for a new one.',
@@ -54,7 +60,7 @@ export const passRoutes = [
       signIn.open();
       const { session, site, reason } = signIn.describe();
       daemon.audit({ action: 'sign-in link opened', computer: computer.name, session, address: request.ip });
-      return { pass: passes.issue(invitation).token, computer: computer.name, site, reason };
+      return { pass: issue(passes, invitation), computer: computer.name, site, reason };
     },
   }),
   daemonRoute({
