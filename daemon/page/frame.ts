@@ -1,12 +1,13 @@
 import { CdpError, type CdpSession } from './cdp.ts';
 import type { PageScript } from './script.ts';
-import { Gone, World } from './world.ts';
+import { Gone, ignoreGone, World } from './world.ts';
 
 export { WORLD } from './world.ts';
 
 /** A frame of a tab. Its documents come and go, and with them its world and its refs. */
 export class Frame {
   url = '';
+  readonly children = new Set<Frame>();
   /** Of this document's refs; empty until it has a world. */
   prefix = '';
   /** An earlier call is still unanswered, so readers pass it over. */
@@ -31,9 +32,13 @@ export class Frame {
 
   async inWorld<Result>(use: (world: World) => Promise<Result>): Promise<Result> {
     if (!this.current) {
-      this.prefix = this.newPrefix();
-      const created = World.create(this.session, this.id, this.prefix);
-      created.catch(() => this.current === created && this.reset());
+      const created = World.create(this.session, this.id, this.newPrefix());
+      created.then(
+        ({ prefix }) => {
+          if (this.current === created) this.prefix = prefix;
+        },
+        () => this.current === created && this.reset(),
+      );
       this.current = created;
     }
     const used = this.current;
@@ -73,8 +78,12 @@ export class Frame {
   }
 
   /** Makes closed shadow roots and click listeners known to the scripts. */
-  discover(): Promise<void> {
-    return this.inWorld((world) => world.discover());
+  async discover(): Promise<void> {
+    const local = [...this.children].filter(({ session }) => session === this.session);
+    const inner = await Promise.all(
+      local.map((child) => child.inWorld(async (world) => [world]).catch(ignoreGone)),
+    );
+    await this.inWorld((world) => world.discover(inner.flatMap((worlds) => worlds ?? [])));
   }
 
   contextId(): Promise<number> {

@@ -159,7 +159,6 @@ export async function focused(
 ): Promise<{ frame: Frame; element?: Located }> {
   const line = await frame.ask('focused');
   if (line?.role !== 'iframe') return { frame, element: line && { ...elementOf(line, call), frame } };
-  for (const child of call.tab.frames())
-    if (child.parent === frame && (await child.owner()) === line.ref) return focused(call, child);
+  for (const child of frame.children) if ((await child.owner()) === line.ref) return focused(call, child);
   return { frame };
 }

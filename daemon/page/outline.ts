@@ -76,9 +76,8 @@ async function outlineFrame(call: Call, frame: Frame, ref: string | null, limit:
   if (!shown.size) return own;
 
   const inside = new Map<string | undefined, Line[]>();
-  const children = call.tab.frames().filter(({ parent }) => parent === frame);
   await Promise.all(
-    children.map(async (child) => {
+    [...frame.children].map(async (child) => {
       const owner = await child.owner().catch(ignoreGone);
       if (!shown.has(owner)) return;
       const outline = await readFrame(call, child, () => outlineFrame(call, child, null, limit));

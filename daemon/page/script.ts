@@ -16,8 +16,8 @@ export interface Viewport extends Box {
 
 /** The script that the daemon keeps in each frame. A null ref means the whole document. */
 export interface PageScript {
-  /** Returns the document's origin. */
-  start(prefix: string): string;
+  /** Offers a prefix for the document's refs. One that it already has stays. */
+  start(prefix: string): { prefix: string; origin: string };
   /** Takes what only CDP can find: closed shadow roots, and elements that listen for clicks. */
   learn(...nodes: unknown[]): void;
   closedRootCount(): number;

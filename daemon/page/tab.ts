@@ -209,20 +209,21 @@ export class Tab extends EventEmitter<TabEvents> {
     const frame = this.byId.get(id) ?? new Frame(id, session, parent, this.newPrefix);
     if (frame.session !== session) frame.reset(session);
     this.byId.set(id, frame);
+    frame.parent?.children.add(frame);
     return frame;
   }
 
   /** Forgets a frame's document and the frames in it, or only those of one session. */
   private forget(frame: Frame, only?: CdpSession): void {
     frame.reset();
-    for (const child of this.frames())
-      if (child.parent === frame && (!only || child.session === only)) this.remove(child);
+    for (const child of frame.children) if (!only || child.session === only) this.remove(child);
   }
 
   private remove(frame: Frame | undefined): void {
     if (!frame) return;
     this.forget(frame);
     this.byId.delete(frame.id);
+    frame.parent?.children.delete(frame);
     this.loading.delete(frame.id);
   }
 

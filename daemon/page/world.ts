@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
 import { packageFile } from '../runtime/package-files.ts';
 import { CdpError, type CdpSession } from './cdp.ts';
+import type { PageScript } from './script.ts';
 
 /** The name of the isolated world. A page's own scripts can neither see nor change what runs there. */
 export const WORLD = 'conifer';
@@ -47,6 +48,7 @@ function closedRootsIn(tree: Protocol.DOM.Node): number[] {
 /** Our scripts in one document. Calls go by object id, which unlike a context id is never reused. */
 export class World {
   origin = '';
+  prefix = '';
   private readonly scripts = new Map<string, Promise<string>>();
   private readonly learned = new Set<number>();
   private closedRoots = 0;
@@ -56,7 +58,6 @@ export class World {
   private constructor(
     private readonly session: CdpSession,
     readonly contextId: number,
-    readonly prefix: string,
   ) {}
 
   static async create(session: CdpSession, frameId: string, prefix: string): Promise<World> {
@@ -64,10 +65,10 @@ export class World {
       frameId,
       worldName: WORLD,
     });
-    const world = new World(session, executionContextId, prefix);
-    [world.documentId, world.origin] = await Promise.all([
+    const world = new World(session, executionContextId);
+    [world.documentId, { origin: world.origin, prefix: world.prefix }] = await Promise.all([
       world.evaluate('document'),
-      world.call<string>('start', [{ value: prefix }]),
+      world.call<ReturnType<PageScript['start']>>('start', [{ value: prefix }]),
     ]);
     return world;
   }
@@ -105,16 +106,29 @@ export class World {
     });
   }
 
-  /** Tells the page script what no script can find out: closed shadow roots, and who listens for clicks. */
-  async discover(): Promise<void> {
-    const objectId = this.documentId;
-    const [{ outerHTML }, { listeners }] = await Promise.all([
-      this.session.send('DOM.getOuterHTML', { objectId, includeShadowDOM: true }),
-      this.session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true }),
-    ]);
-    const found = listeners.flatMap(({ type, backendNodeId }) =>
+  /** Nodes that listen for clicks, in this document and in its frames that share its process. */
+  async listening(): Promise<number[]> {
+    const { listeners } = await this.session.send('DOMDebugger.getEventListeners', {
+      objectId: this.documentId,
+      depth: -1,
+      pierce: true,
+    });
+    return listeners.flatMap(({ type, backendNodeId }) =>
       backendNodeId && PRESSES.has(type) ? backendNodeId : [],
     );
+  }
+
+  /** Tells the page script what no script can find out: closed shadow roots, and who listens for clicks. */
+  async discover(inner: World[]): Promise<void> {
+    const objectId = this.documentId;
+    const [{ outerHTML }, listening, ...inFrames] = await Promise.all([
+      this.session.send('DOM.getOuterHTML', { objectId, includeShadowDOM: true }),
+      this.listening(),
+      ...inner.map((world) => world.listening().catch(ignoreGone)),
+    ]);
+    // A frame's node that was first touched from here would fail every `instanceof` in its own document.
+    const foreign = new Set(inFrames.flat());
+    const found = listening.filter((id) => !foreign.has(id));
     // Markup costs far less than the node tree, so the tree is fetched only if markup shows unknown roots.
     const closedRoots = outerHTML.split('<template shadowrootmode="closed"').length - 1;
     if (closedRoots && (!this.closedRoots || closedRoots !== (await this.call('closedRootCount', [])))) {

@@ -1,9 +1,9 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import CDP from 'chrome-remote-interface';
 import { PNG } from 'pngjs';
 import { expect, onTestFinished, test } from 'vitest';
+import { cdpOn } from '../support/playwright.ts';
 import { refOf, useStage } from './stage.ts';
 
 const stage = useStage();
@@ -144,12 +144,10 @@ test('while a person has control, only observing works', async () => {
 });
 
 test('a crashed page says so, and a reload revives it', async () => {
-  const { tab_id: targetId } = await open('<button>Alive</button>');
+  await open('<button>Alive</button>');
   const waiting = refused('wait', { text: 'Never', timeout_ms: 60_000 });
-  const client = await CDP({ target: await stage.session.cdpUrl(), protocol: { domains: [] } });
-  onTestFinished(() => client.close());
-  const { sessionId } = await client.send('Target.attachToTarget', { targetId, flatten: true });
-  client.send('Page.crash', {}, sessionId).catch(() => {});
+  const tab = await (await cdpOn(stage.session)).attach();
+  tab.send('Page.crash').catch(() => {});
   expect(await waiting).toMatchObject({ slug: 'page-crashed' });
   expect((await post('observe', {})).json.type).toBe('/errors/page-crashed');
   expect((await run('reload')).text).toContain('button "Alive"');

@@ -1,10 +1,12 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
+import { cdpOn } from '../support/playwright.ts';
 import { startSite } from '../support/site.ts';
 
 /** One daemon, Computer and site for a file, and a fresh session for each test. */
 export function useStage() {
   let pages = 0;
+  let client;
   const stage = {
     site: undefined,
     daemon: undefined,
@@ -36,19 +38,8 @@ export function useStage() {
 
     /** Evaluates in the page's own world, as an outside CDP client. */
     async evaluate(expression) {
-      const { default: CDP } = await import('chrome-remote-interface');
-      const { token } = stage.session.info;
-      const client = await CDP({ target: await stage.session.cdpUrl({ token }), protocol: { domains: [] } });
-      try {
-        const targetId = (await stage.session.get()).browser.active_tab_id;
-        const { sessionId } = await client.send('Target.attachToTarget', { targetId, flatten: true });
-        const options = { expression, returnByValue: true, awaitPromise: true };
-        const { result, exceptionDetails } = await client.send('Runtime.evaluate', options, sessionId);
-        expect(exceptionDetails).toBeUndefined();
-        return result.value;
-      } finally {
-        await client.close();
-      }
+      client ??= await cdpOn(stage.session);
+      return (await client.attach((await stage.session.get()).browser.active_tab_id)).evaluate(expression);
     },
 
     logged: () => stage.evaluate('logged'),
@@ -63,6 +54,7 @@ export function useStage() {
     stage.otherOrigin = `http://${address}:${stage.site.port}`;
   });
   beforeEach(async () => {
+    client = undefined;
     stage.session = await stage.computer.sessions.create();
   });
   afterEach(() => stage.session.destroy({ clean: true }));

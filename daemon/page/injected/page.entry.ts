@@ -31,18 +31,16 @@ function validSelector({ selector }: Target): boolean {
 
 export const page: PageScript = {
   start(prefix) {
-    registry.prefix = prefix;
-    registry.byRef.clear();
-    registry.byElement = new WeakMap();
-    return origin;
+    // Connections share this world, and a frame's first document can hand its world on to the second.
+    if (registry.document !== document) {
+      Object.assign(registry, { document, prefix, byElement: new WeakMap() });
+      registry.byRef.clear();
+    }
+    return { prefix: registry.prefix, origin };
   },
 
   learn(...nodes) {
     for (const node of nodes as Node[]) {
-      if (node.ownerDocument !== document) continue;
-      // The search for listeners enters frames, so a parent may have wrapped this node in its own classes.
-      if (!Object.prototype.isPrototypeOf.call(Node.prototype, node))
-        Object.setPrototypeOf(node, Reflect.get(window, node.constructor.name).prototype);
       if (!(node instanceof ShadowRoot)) registry.listening.add(node);
       else registry.closedRoots.set(node.host, node);
     }

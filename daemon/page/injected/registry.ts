@@ -10,6 +10,7 @@ function create() {
   return {
     /** Marks this document's refs. The daemon never gives one out twice. */
     prefix: '',
+    document: undefined as Document | undefined,
     count: 0,
     byRef,
     byElement: new WeakMap<Element, Binding>(),

@@ -1,0 +1,31 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { expect, onTestFinished } from 'vitest';
+import { CLI } from '../support/daemon.ts';
+
+async function connected(transport) {
+  const client = new Client({ name: 'tests', version: '1' });
+  onTestFinished(() => client.close());
+  await client.connect(transport);
+
+  /** Calls a tool that must succeed. */
+  async function call(name, input = {}) {
+    const { content, isError } = await client.callTool({ name, arguments: input });
+    expect(isError, `${name}: ${content[0].text}`).toBeFalsy();
+    return { text: content[0].text, image: content[1] };
+  }
+  return { client, call };
+}
+
+/** The official client on a session of the Computer `work`, until the test ends. */
+export function overHttp(daemon, session, token = daemon.key) {
+  const url = new URL(`/computers/work/v1/sessions/${session}/mcp`, daemon.url);
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  return connected(new StreamableHTTPClientTransport(url, { requestInit }));
+}
+
+export function overStdio(daemon, reference) {
+  const args = [CLI, '--home', daemon.home, 'mcp', reference];
+  return connected(new StdioClientTransport({ command: process.execPath, args, stderr: 'ignore' }));
+}
