@@ -16,6 +16,9 @@ export const POLICIES = {
   // Only the web opens, whoever asks.
   URLBlocklist: ['file://*', 'chrome://*', 'chrome-untrusted://*', 'view-source:*'],
   NewTabPageLocation: 'about:blank',
+  // Unless it is set to restore its tabs, Chromium drops cookies without an expiry when its last window
+  // closes. It finds no tabs to restore: see `prepareProfile`.
+  RestoreOnStartup: 1,
   IncognitoModeAvailability: 1,
   BrowserGuestModeEnabled: false,
   BrowserAddPersonEnabled: false,

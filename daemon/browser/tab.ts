@@ -14,6 +14,8 @@ export interface TabRules {
 }
 
 const LOAD_WAIT_MS = 10_000;
+/** Longer than Chromium waits for a hung page, since each request starts that wait anew. */
+const CLOSE_AGAIN_MS = 750;
 /** A frame that started a download may be gone by the time that Chromium reports it. */
 const REMEMBERED_FRAMES = 64;
 
@@ -154,8 +156,11 @@ export class Tab extends EventEmitter<{
   /** Closes it without asking its page, also when that hangs. */
   close(): Promise<void> {
     this.closing = true;
-    this.session.connection.root.post('Target.closeTarget', { targetId: this.id });
-    return this.closed;
+    const ask = () => this.session.connection.root.post('Target.closeTarget', { targetId: this.id });
+    ask();
+    // Chromium forgets the request if a navigation commits meanwhile.
+    const again = setInterval(ask, CLOSE_AGAIN_MS);
+    return this.closed.finally(() => clearInterval(again));
   }
 
   dispose(): void {

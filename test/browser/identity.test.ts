@@ -17,20 +17,29 @@ import { useComputer } from './computer.ts';
 /** Restarts are slow, so by default this tries twice. */
 const ROUNDS = Number(process.env.CONIFER_TEST_ROUNDS ?? 2);
 
-const world = useComputer({
-  '/': '<title>Home</title>',
-  '/old': '<title>Old</title>',
-  '/set': (_request, response, url) => {
-    response.setHeader('set-cookie', url.searchParams.getAll('cookie'));
-    return '<title>Set</title>';
+const world = useComputer(
+  {
+    '/': '<title>Home</title>',
+    '/old': '<title>Old</title>',
+    '/set': (_request, response, url) => {
+      response.setHeader('set-cookie', url.searchParams.getAll('cookie'));
+      return '<title>Set</title>';
+    },
   },
-});
+  { desktop: { windows: 1 } },
+);
 
 const setting = (...cookies) =>
   world.site.url(`/set?${new URLSearchParams(cookies.map((cookie) => ['cookie', cookie]))}`);
 const inComputer = (path) => join(world.daemon.home, 'computers', world.computer.info.id, path);
 const journal = () => readFileSync(inComputer('identity/cookies.jsonl'), 'utf8');
-const tabAt = async (url) => (await cdpOn(await world.session({ url }))).attach();
+const tabAt = async (url) => (await cdpOn(await onlySession({ url }))).attach();
+
+/** With one window at a time, Chromium is left with none between two sessions. */
+async function onlySession(options) {
+  for (const { name } of await world.computer.sessions.list()) await world.computer.session(name).destroy();
+  return world.session(options);
+}
 
 async function restart() {
   await world.computer.stop();
@@ -39,18 +48,18 @@ async function restart() {
 
 /** The cookies on a new session's first request. */
 async function sentCookies() {
-  await world.session({ url: world.site.url() });
+  await onlySession({ url: world.site.url() });
   return world.site.requests.findLast(({ path }) => path === '/').headers.cookie?.split('; ') ?? [];
 }
 
 test('cookies of every kind survive restarts, and a sign-out stays', async () => {
-  await world.session({ url: setting('s=1; HttpOnly', 'p=1; Max-Age=86400') });
+  await onlySession({ url: setting('s=1; HttpOnly', 'p=1; Max-Age=86400') });
   const jarOf = async (session) =>
     (await (await playwrightOn(session)).context.cookies())
       .filter(({ secure }) => secure)
       .map((cookie) => ({ ...cookie, expires: Math.round(cookie.expires) }))
       .sort((a, b) => a.value.localeCompare(b.value));
-  const keeper = await world.session({ cookie_access: true });
+  const keeper = await onlySession({ cookie_access: true });
   const common = { name: 'n', path: '/', secure: true };
   await (await playwrightOn(keeper)).context.addCookies([
     { ...common, value: 'a', domain: 'example.test', sameSite: 'Strict' },
@@ -67,11 +76,20 @@ test('cookies of every kind survive restarts, and a sign-out stays', async () =>
     await restart();
     expect((await sentCookies()).sort()).toEqual(['p=1', 's=1']);
   }
-  expect(await jarOf(await world.session({ cookie_access: true }))).toEqual(before);
-  await world.session({ url: setting('s=; Max-Age=0') });
+  expect(await jarOf(await onlySession({ cookie_access: true }))).toEqual(before);
+  await onlySession({ url: setting('s=; Max-Age=0') });
   await restart();
   expect(await sentCookies()).toEqual(['p=1']);
   expect(statSync(inComputer('identity/cookies.jsonl')).mode & 0o077).toBe(0);
+});
+
+test('cookies without an expiry outlast the last window, and its tabs do not', async () => {
+  const session = await onlySession({ url: setting('brief=1') });
+  await session.tabs.open(world.site.url('/old'));
+  await session.destroy();
+  world.site.requests.length = 0;
+  expect(await sentCookies()).toContain('brief=1');
+  expect(world.site.requests.map(({ path }) => path)).not.toContain('/old');
 });
 
 test('what a page wrote just before a stop is there after it', { timeout: ROUNDS * 60_000 }, async () => {
@@ -100,9 +118,9 @@ test('what a page wrote just before a stop is there after it', { timeout: ROUNDS
 
 test('after Chromium is killed, sign-ins and sign-outs stand and no old page comes back', async () => {
   // This one is in Chromium's own store since the last stop.
-  await world.session({ url: setting('out=1; Max-Age=86400') });
+  await onlySession({ url: setting('out=1; Max-Age=86400') });
   await restart();
-  const session = await world.session({ url: setting('out=; Max-Age=0', 'in=1; HttpOnly') });
+  const session = await onlySession({ url: setting('out=; Max-Age=0', 'in=1; HttpOnly') });
   for (const _ of [1, 2]) await session.tabs.open(world.site.url('/old'));
   const client = await cdpOn(session);
   const { epoch } = await session.tabs.epoch();
@@ -127,7 +145,7 @@ test('after Chromium is killed, sign-ins and sign-outs stand and no old page com
 });
 
 test("after the daemon is killed, neither another host's lock nor a torn journal keeps the Computer down", async () => {
-  await world.session({ url: setting('killed=1') });
+  await onlySession({ url: setting('killed=1') });
   await expect.poll(journal).toContain('"name":"killed"');
   const lock = inComputer('profile/SingletonLock');
   const held = readlinkSync(lock);
@@ -163,7 +181,7 @@ test('a profile from a newer Chromium is refused, untouched', async () => {
   // The profile alone has lasting cookies too: their key comes from no keyring.
   writeFileSync(marker, version);
   await world.computer.start();
-  await world.session({ url: setting('lasting=1; Max-Age=86400') });
+  await onlySession({ url: setting('lasting=1; Max-Age=86400') });
   await world.computer.stop();
   rmSync(inComputer('identity/cookies.jsonl'));
   await world.computer.start();

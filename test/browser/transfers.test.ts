@@ -72,8 +72,10 @@ describe('downloads', () => {
   test('find their session from a cross-site frame, a new tab, a script and the tabs API', async () => {
     const session = await world.session({ url: world.site.url('/framed') });
     const { page } = await playwrightOn(session);
-    await page.waitForLoadState();
-    await page.frames()[1].evaluate('location = "/report?frame"');
+    await page
+      .frameLocator('iframe')
+      .locator('input')
+      .evaluate(() => location.assign('/report?frame'));
     await page.evaluate('void open("/report?tab", "", "noopener")');
     await page.evaluate(() => {
       for (const download of ['one.txt', 'two.txt'])

@@ -108,7 +108,10 @@ export class Attachments {
     switch (methodOf(message)) {
       case 'Target.attachedToTarget': {
         const { sessionId, targetInfo: target }: Protocol.Target.AttachedToTargetEvent = params();
-        if (!from.childTypes?.includes(target.type)) return connection.dismiss(sessionId, from.sessionId);
+        if (!from.childTypes?.includes(target.type)) {
+          connection.dismiss(sessionId, from.sessionId);
+          return;
+        }
         this.add({
           sessionId,
           target,
