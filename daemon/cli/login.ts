@@ -1,3 +1,4 @@
+import { withScheme } from '../contract/web-address.ts';
 import { type Cli, COMPUTER_ARGUMENT, wholeNumber } from './cli.ts';
 import { printLink } from './links.ts';
 
@@ -25,7 +26,7 @@ async function login(cli: Cli, computer: string, url: string, flags: LoginFlags)
   const interrupt = new AbortController();
   for (const [signal, code] of Object.entries(EXIT_CODES)) process.once(signal, () => interrupt.abort(code));
 
-  const request = { url, reason: flags.reason, expires_in_seconds: flags.expires };
+  const request = { url: withScheme(url), reason: flags.reason, expires_in_seconds: flags.expires };
   const begun = await cli.progress('Opening', signIns.begin(request));
   cli.note(`Open this link, sign in to ${begun.site} and press Done. It works once:\n`);
   await printLink(cli, begun);

@@ -91,7 +91,7 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
     clearTimeout(this.timer);
     this.sessionWatch[Symbol.dispose]();
     this.access.abort();
-    await this.leave().catch((err) => this.session.log.error({ err }, 'a sign-in was not cleared away'));
+    await this.leave();
     this.endedAt = new Date();
     this.enter(ending);
     this.emit('end', ending);
@@ -114,7 +114,10 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
 export class SignIns {
   private readonly known = new Map<string, SignIn>();
 
-  constructor(private readonly sessions: Sessions) {}
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly isPaused = () => false,
+  ) {}
 
   list(): SignIn[] {
     return [...this.known.values()];
@@ -142,7 +145,7 @@ export class SignIns {
   private async make(request: BeginSignIn): Promise<SignIn> {
     const name = `sign-in-${randomBytes(4).toString('hex')}`;
     const session = await this.sessions.create({ name, blind: true, url: request.url });
-    return new SignIn(session, request, () => this.sessions.destroy(session, { clean: true }));
+    return this.start(session, request, () => this.sessions.destroy(session, { clean: true }));
   }
 
   private borrow(name: string, request: BeginSignIn): SignIn {
@@ -153,6 +156,16 @@ export class SignIns {
     if (this.pending(name)) {
       throw new ConiferError('session-busy', `"${name}" has a sign-in. Cancel it, or get a new link to it.`);
     }
-    return new SignIn(session, request, () => session.control.release());
+    return this.start(session, request, () => session.control.release());
+  }
+
+  private start(session: Session, request: BeginSignIn, clearAway: () => Promise<void>): SignIn {
+    return new SignIn(session, request, async () => {
+      const cleared = clearAway().catch((err) =>
+        session.log.error({ err }, 'a sign-in was not cleared away'),
+      );
+      // A frozen window closes only after the resume.
+      if (!this.isPaused()) await cleared;
+    });
   }
 }

@@ -148,6 +148,18 @@ describe('a sign-in', () => {
     await expect(signIns.link(session)).rejects.toMatchObject({ slug: 'link-expired' });
   });
 
+  test('can be canceled while its Computer is paused', async () => {
+    const { session, link } = await signIns.begin({ url });
+    await computer.pause();
+    try {
+      expect((await signIns.cancel(session)).state).toBe('canceled');
+      expect((await open(link)).status).toBe(410);
+    } finally {
+      await computer.resume();
+    }
+    expect(await computer.sessions.list()).toEqual([]);
+  });
+
   test('refuses what is not a web page or a blind session, and leaves nothing behind', async () => {
     const { name } = await computer.sessions.create({ browser: false });
     for (const request of [

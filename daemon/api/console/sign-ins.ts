@@ -15,7 +15,7 @@ const ending = (verb: 'done' | 'cancel', state: 'done' | 'canceled', summary: st
     needs: 'ct',
     summary,
     returns: SignInReply,
-    anyState: state === 'canceled',
+    anyState: true,
     async handle({ computer, params }) {
       const signIn = computer.signIns.get(params.name);
       await signIn.finish(state);

@@ -22,10 +22,3 @@ export function duration(ms: number): string {
   if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
-
-/** An address as people type it, without its scheme. */
-export function webAddress(typed: string): string | undefined {
-  const text = typed.trim();
-  if (!text || /^(\w+:\/\/|about:)/.test(text)) return text || undefined;
-  return `${/^(localhost|host\.internal|127\.[\d.]+)(?![\w.-])/i.test(text) ? 'http' : 'https'}://${text}`;
-}

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { SessionKind } from '../../../contract/sessions.ts';
+import { withScheme } from '../../../contract/web-address.ts';
 import { conifer } from '../account.ts';
-import { webAddress } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { Dialog, type Fields } from '../ui/dialog.tsx';
 import { Choices, Field, NameField } from '../ui/fields.tsx';
@@ -25,7 +25,7 @@ export function NewSession({ computer }: { computer: string }) {
     const { name } = await conifer.computer(computer).sessions.create({
       name: field('name') || undefined,
       label: field('label'),
-      url: webAddress(field('url')),
+      url: withScheme(field('url')) || undefined,
       browser: chosen !== 'shell',
       blind: chosen === 'blind',
     });

@@ -1,8 +1,8 @@
 import { KeyRound, Link } from 'lucide';
 import { useState } from 'preact/hooks';
 import type { LinkedSignIn } from '../../../contract/sign-in.ts';
+import { withScheme } from '../../../contract/web-address.ts';
 import { conifer } from '../account.ts';
-import { webAddress } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { Dialog, type Fields, openDialog } from '../ui/dialog.tsx';
 import { Choices, Copyable, Field } from '../ui/fields.tsx';
@@ -15,7 +15,7 @@ const WAYS = [
 export function NewSignIn({ computer }: { computer: string }) {
   const [byLink, setByLink] = useState(false);
   const begin = async (field: Fields) => {
-    const request = { url: webAddress(field('url')), reason: field('reason') };
+    const request = { url: withScheme(field('url')), reason: field('reason') };
     const signIn = await conifer.computer(computer).signIns.begin(request);
     if (byLink) showLink(signIn);
     else await goWhenLoaded(computer, 'sessions', signIn.session, 'open');
