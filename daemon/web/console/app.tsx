@@ -1,8 +1,9 @@
 import { Compass } from 'lucide';
+import { useEffect, useState } from 'preact/hooks';
 import type { ComputerSummary, Overview } from '../../contract/console.ts';
 import { messageOf } from '../../contract/errors.ts';
 import type { Status } from '../../contract/status.ts';
-import { conifer, isSignedOut, linkProblem } from './account.ts';
+import { conifer, isSignedOut, key, linkProblem } from './account.ts';
 import { ComputerPage } from './computers/computer-page.tsx';
 import { Home } from './computers/home.tsx';
 import { useResource } from './hooks/resource.ts';
@@ -16,6 +17,12 @@ const OVERVIEW_MS = 1500;
 const LOAD_MS = 10_000;
 
 export function App() {
+  const [ended, setEnded] = useState(false);
+  if (key && !ended) return <Console onEnded={() => setEnded(true)} />;
+  return <SignedOut problem={linkProblem ?? (ended ? 'Your sign-in has ended.' : undefined)} />;
+}
+
+function Console({ onEnded }: { onEnded(): void }) {
   const route = useRoute();
   const overview = useResource(
     (signal) => conifer.api.call<Overview>('GET', '/console/overview', { signal }),
@@ -23,7 +30,7 @@ export function App() {
     OVERVIEW_MS,
   );
   const { value: status } = useResource((signal) => conifer.status({ signal }), [], LOAD_MS);
-  if (isSignedOut(overview.error)) return <SignedOut problem={linkProblem ?? 'Your sign-in has ended.'} />;
+  useEffect(() => void (isSignedOut(overview.error) && onEnded()), [overview.error]);
 
   const computers = overview.value?.computers;
   return (

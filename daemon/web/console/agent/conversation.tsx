@@ -7,7 +7,7 @@ import { LearnSkill } from '../skills/author-dialogs.tsx';
 import { Button } from '../ui/button.tsx';
 import { confirmThen, openDialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Empty } from '../ui/states.tsx';
+import { Empty, Waiting } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
 import { useAgentFeed } from './feed.ts';
 import { Transcript } from './transcript.tsx';
@@ -73,6 +73,8 @@ export function Conversation({ computer, session, handle, model }: Props) {
             </div>
           </div>
         </div>
+      ) : model === undefined || session.turn ? (
+        <Waiting />
       ) : (
         <Invitation model={model} />
       )}

@@ -74,8 +74,11 @@ async function attach(host: HTMLElement, shell: Shell, signal: AbortSignal): Pro
   xterm.loadAddon(fit);
   xterm.open(host);
   fit.fit();
-  // Tab completes, so the way out for a keyboard is Shift-Tab.
-  xterm.attachCustomKeyEventHandler(({ key, shiftKey }) => !(key === 'Tab' && shiftKey));
+  // The browser keeps two keys: Shift-Tab, a keyboard's way out, and Ctrl-C while text is selected.
+  xterm.attachCustomKeyEventHandler(
+    ({ key, shiftKey, ctrlKey }) =>
+      !((key === 'Tab' && shiftKey) || (key === 'c' && ctrlKey && xterm.hasSelection())),
+  );
   const resizes = new ResizeObserver(() => host.offsetParent && fit.fit());
   resizes.observe(host);
   signal.addEventListener('abort', () => {

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { href } from '../hooks/route.ts';
 
 interface Props {
@@ -12,8 +12,11 @@ interface Props {
 }
 
 export function PageHeader({ title, within, status, detail, children }: Props) {
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.title = [title, within, 'Conifer'].filter(Boolean).join(' · ');
+    return () => {
+      document.title = 'Conifer';
+    };
   }, [title, within]);
   return (
     <header class="page-header">
