@@ -12,6 +12,7 @@ import type {
 import type { Config } from '../contract/config/index.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { SkillRun } from '../contract/skills.ts';
+import { hasDatabase } from './database.ts';
 import type { FeedOptions } from './feed.ts';
 import { History, type Observation } from './history.ts';
 import type { AgentHost, ControlChange } from './host.ts';
@@ -48,6 +49,11 @@ export class Agent {
   /** Whether a turn has the session. */
   get busy(): boolean {
     return this.running !== undefined;
+  }
+
+  /** Unlike `task`, this stores nothing for a session that has had no turn. */
+  get latestTurn(): Turn | undefined {
+    return this.opened || hasDatabase(this.host.stateDir) ? this.journal.latest?.turn : undefined;
   }
 
   run(request: RunRequest, idempotencyKey?: string): Turn {

@@ -1,13 +1,16 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 
 export type AgentDatabase = Database.Database;
 
+const pathIn = (stateDir: string) => join(stateDir, 'agent.db');
+
+export const hasDatabase = (stateDir: string) => existsSync(pathIn(stateDir));
+
 /** One agent's memory. It lies in the session's own directory, so it is kept and removed with that. */
 export function openDatabase(stateDir: string): AgentDatabase {
-  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-  const db = new Database(join(stateDir, 'agent.db'));
+  const db = new Database(pathIn(stateDir));
   try {
     db.exec(`
       PRAGMA auto_vacuum = FULL;

@@ -41,7 +41,7 @@ export class ModelError extends Error {
 export const CACHE_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
 const TOO_LONG =
-  /too long|too large|context[ _](length|window|size|limit)|maximum context|too many tokens|exceeds the (max|available)/i;
+  /(prompt|input|request|message)s?\W+(is\W+)?too.(long|large)|context.(length|window|size|limit)|(too many|maximum number of) tokens/i;
 const LONGEST_PAUSE_MS = 15 * 60_000;
 
 /** The configured model. The AI SDK is loaded at the first request, to keep the daemon's start short. */
@@ -156,10 +156,11 @@ async function loadProvider({ provider, name, baseURL, apiKey }: ModelSettings):
 }
 
 function kindOf({ statusCode, message, responseBody = '' }: APICallError): ModelError['kind'] {
-  const said = message + responseBody;
-  if (statusCode === 429 || statusCode === 401 || statusCode === 403) return 'other';
-  if (/image|multimodal|vision/i.test(message)) return 'bad-image';
-  return statusCode === 413 || TOO_LONG.test(said) ? 'too-long' : 'other';
+  // Local servers answer 500 where the hosted ones answer 400.
+  if (![400, 413, 422, 500].includes(statusCode ?? 0)) return 'other';
+  if (statusCode === 413 || TOO_LONG.test(message + responseBody)) return 'too-long';
+  if (/image|multimodal|\bvision/i.test(message)) return 'bad-image';
+  return /too long/i.test(message) && statusCode !== 500 ? 'too-long' : 'other';
 }
 
 /** How long to wait before another attempt, if there should be one. */

@@ -188,6 +188,8 @@ describe('skills', () => {
 
   test('the agent sees active ones only, reads one, and runs it in one call', async () => {
     const session = await rig.computer.sessions.create();
+    // The list of skills is in the prompt, so the turn before had another.
+    await rig.run(session, ['None yet.']);
     await register(session, 'only-a-draft', 'Order');
     await rig.computer.skills.activate(
       'order-item',

@@ -111,6 +111,14 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('with %s', (provider
     expect((await rig.end(session, id)).state).toBe('canceled');
   });
 
+  test('an overloaded server is tried again, and a goal that can never fit fails clearly', async () => {
+    const session = await rig.shellSession();
+    const busy = { status: 503, message: 'The request took too long', retryAfter: 0 };
+    expect((await rig.run(session, [busy, 'Through.'])).turn.state).toBe('completed');
+    const { result } = await rig.run(await rig.shellSession(), [{ tooLong: true }]);
+    expect(result).toMatchObject({ terminal_reason: 'error', summary: expect.stringContaining('Shorten') });
+  });
+
   test('a rejected key fails at once, and is not repeated', async () => {
     const message = `Incorrect key ${rig.model.config().api_key}`;
     const { result, heard } = await rig.run(await rig.shellSession(), [{ status: 401, message }]);

@@ -56,7 +56,8 @@ describe('a turn', () => {
     expect(events[0]).toMatchObject({ type: 'input', event_id: turn.first_event_id });
     expect(events.at(-1)).toMatchObject({ type: 'result', event_id: turn.last_event_id, payload: result });
     expect(await eventsOf(session, 'progress')).toEqual([{ text: 'Writing it down.' }]);
-    expect(JSON.stringify(events)).not.toMatch(/tr p v|vine|🌲/);
+    expect(JSON.stringify(events)).not.toMatch(/tr p v|vine|🌲|Let me think/);
+    expect(heard[1].raw).toContain('Let me think');
   });
 
   test('tells the model what was wrong with a call, and goes on', async () => {

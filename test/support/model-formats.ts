@@ -10,6 +10,8 @@ export interface Heard {
     images: string[];
     calls: { id: string; name: string; input: unknown }[];
     callId?: string;
+    /** Of its thinking. */
+    signature?: string;
   }[];
 }
 
@@ -49,17 +51,21 @@ const anthropic = {
             ? message('tool', part.content, { callId: part.tool_use_id })
             : message('user', [part]),
         );
-      return message(role, parts, { calls: parts.filter((part) => part.type === 'tool_use') });
+      const calls = parts
+        .filter((part) => part.type === 'tool_use')
+        .map(({ id, name, input }) => ({ id, name, input }));
+      return message(role, parts, { calls, signature: parts[0].signature });
     });
     const tools = (body.tools ?? []).map((tool) => ({ ...tool, schema: tool.input_schema }));
     return { system: message('system', body.system).text, tools, messages };
   },
-  write: ({ id, text, calls, cutOff, tokens }) => ({
+  write: ({ id, text, calls, cutOff, tokens, signature }) => ({
     type: 'message',
     id: `msg_${id}`,
     role: 'assistant',
     model: 'scripted',
     content: [
+      { type: 'thinking', thinking: 'Let me think.', signature },
       ...(text ? [{ type: 'text', text }] : []),
       ...calls.map((call) => ({ type: 'tool_use', ...call })),
     ],

@@ -1,5 +1,6 @@
 // A scripted model behind the providers' wire formats, on loopback. Like the real services, it
 // refuses a history that is malformed or too long.
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';
@@ -67,9 +68,11 @@ export async function startModel({ contextTokens = 200_000 } = {}) {
     if (format.key(headers) !== MODEL_KEY) return fail(401, 'invalid api key');
 
     let heard: Heard;
+    let signature: string;
     try {
       heard = format.read(JSON.parse(raw));
       checkHistory(heard);
+      signature = checkThinking(heard);
     } catch (error) {
       return refuse(error.message);
     }
@@ -102,7 +105,7 @@ export async function startModel({ contextTokens = 200_000 } = {}) {
     if ('tooLong' in reply) return fail(400, format.tooLong(tokens, tokens - 1));
     if ('status' in reply) return fail(reply.status, reply.message ?? 'scripted failure', reply.retryAfter);
     const calls = (reply.calls ?? []).map((each) => ({ ...each, id: `call_${++ids}` }));
-    return { status: 200, body: format.write({ ...reply, calls, id: ++ids, tokens }) };
+    return { status: 200, body: format.write({ ...reply, calls, id: ++ids, tokens, signature }) };
   }
 
   const server = createServer(async (request, response) => {
@@ -144,6 +147,17 @@ export async function startModel({ contextTokens = 200_000 } = {}) {
 
 const spoken = ({ text, calls }: Heard['messages'][number]) =>
   text + calls.map(({ input }) => JSON.stringify(input)).join('');
+
+/** Anthropic binds thinking to all that came before it. Returns the signature for the next. */
+function checkThinking({ system, tools, messages }: Heard) {
+  const hash = createHash('sha256').update(JSON.stringify([system, tools]));
+  for (const message of messages) {
+    if (message.signature && message.signature !== hash.copy().digest('hex'))
+      throw new Error('The thinking block is bound to a different conversation');
+    hash.update(JSON.stringify(message));
+  }
+  return hash.digest('hex');
+}
 
 function checkHistory({ system, tools, messages }: Heard) {
   if (messages[0]?.role !== 'user') throw new Error('The first message must be from the user');
