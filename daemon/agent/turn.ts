@@ -47,7 +47,7 @@ export class RunningTurn implements TurnControls {
 
   /** Works until the turn is over, and says how it ended. It never rejects. */
   async work({ continues }: { continues: boolean }): Promise<Outcome> {
-    const { host, record } = this.parts;
+    const { host, record, log } = this.parts;
     const ms = record.constraints.max_wall_ms;
     const overtime = new TurnEnded('timeout', `The turn reached its time budget of ${ms} ms.`);
     const deadline = ms && setTimeout(() => this.stop(overtime), ms);
@@ -61,7 +61,9 @@ export class RunningTurn implements TurnControls {
     await this.calls.picturing;
 
     const { reason, ...said } = this.outcome;
-    const draft = await host.skills.endTurn({ completed: reason === 'completed' });
+    const draft = await host.skills
+      .endTurn({ completed: reason === 'completed' })
+      .catch((error) => log.error({ err: error }, "a turn's steps could not be kept"));
     if (draft) {
       record.repairs = [{ name: draft.name, version: draft.version }];
       said.summary += `\n\nA repair of the skill ${draft.name} is ready for review, as version ${draft.version}.`;

@@ -8,6 +8,8 @@ const pages = {
     <button onclick="row.prepend(Object.assign(Keep.cloneNode(), {id: 'New', textContent: 'New'}))">Insert</button>
     <button onclick="Archive.remove()">Take away</button>`,
   '/fired': '',
+  '/stuck': `<title>Stuck</title><button onclick="confirm('Sure?')">Ask</button>
+    <button onclick="setTimeout(() => { for (;;); })">Spin</button>`,
   '/note': (_request, _response, url) => `<title>Note</title><h1>Note ${url.search.slice(1)}</h1>`,
   '/members': ({ headers }) =>
     `<title>Members</title>${headers.cookie?.includes('member') ? 'Welcome' : 'Sign in first'}`,
@@ -57,6 +59,19 @@ test('a ref keeps to its element, and is refused once that is gone', async () =>
   const [frame] = await eventsOf(session, 'frame');
   expect(Buffer.from(frame.data, 'base64').subarray(8, 12).toString()).toBe('WEBP');
   expect((await session.agent.eventPage()).events.map(({ type }) => type)).not.toContain('frame');
+  await session.destroy();
+});
+
+test('a turn ends while a dialog is open, and can be canceled while the page hangs', async () => {
+  const session = await open('/stuck');
+  const asked = await rig.run(session, [call('click', { name: 'Ask' }), 'It asks.']);
+  expect(asked.heard[1].news).toContain('Sure?');
+  const wait = call('wait', { text: 'never', timeout_ms: 300_000 });
+  const spin = { calls: [...call('click', { name: 'Spin', timeout_ms: 1000 }).calls, ...wait.calls] };
+  const { id } = await rig.begin(session, [call('dialog', { accept: false }), spin]);
+  await expect.poll(async () => (await eventsOf(session, 'activity')).at(-1).title).toBe('Wait');
+  await session.agent.cancel(id);
+  expect((await rig.end(session, id)).state).toBe('canceled');
   await session.destroy();
 });
 
