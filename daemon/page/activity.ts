@@ -24,8 +24,9 @@ export class Activity {
     const ended = ({ requestId }: { requestId: string }) =>
       this.requests.delete(requestId) && this.tab.emit('change');
     this.disposers.push(
-      session.on('Network.requestWillBeSent', ({ requestId, type = 'Other' }) => {
-        if (this.counting && AWAITED.has(type)) this.requests.add(requestId);
+      session.on('Network.requestWillBeSent', ({ requestId, loaderId, type = 'Other' }) => {
+        // A worker's script has no loader, and its end is told to the worker.
+        if (this.counting && loaderId && AWAITED.has(type)) this.requests.add(requestId);
       }),
       session.on('Network.responseReceived', (event) => {
         if (!this.requests.has(event.requestId)) return;

@@ -7,11 +7,20 @@ import { renderAll, type Style } from './render.ts';
 const MOST_EDITS = 600;
 const MOST_REMOVED_SHOWN = 6;
 
+/** The ref that follows a line's role and name, and not one that the page wrote in its text. */
+const refIn = (line: string) => /^ *\w+ (?:"(?:[^"\\]|\\.)*" )?\[ref=(\w+)/.exec(line)?.[1];
+
+/** Lines marked + for new, - for gone, and ~ for a control that is as it now reads. */
 function diff(before: string[], after: string[]): string[] | undefined {
-  return diffArrays(before, after, { maxEditLength: MOST_EDITS })?.flatMap(({ added, removed, value }) => {
-    if (added) return value.map((line) => `+ ${line}`);
-    if (!removed) return [];
-    const gone = value.map((line) => `- ${line}`);
+  const runs = diffArrays(before, after, { maxEditLength: MOST_EDITS });
+  const refsOf = (kind: 'added' | 'removed') =>
+    new Set(runs?.flatMap((run) => (run[kind] ? run.value.flatMap((line) => refIn(line) ?? []) : [])));
+  const [come, left] = [refsOf('added'), refsOf('removed')];
+  return runs?.flatMap(({ added, removed, value }) => {
+    if (added) return value.map((line) => `${left.has(refIn(line) ?? '') ? '~' : '+'} ${line}`);
+    const gone = removed
+      ? value.filter((line) => !come.has(refIn(line) ?? '')).map((line) => `- ${line}`)
+      : [];
     if (gone.length <= MOST_REMOVED_SHOWN) return gone;
     return [
       ...gone.slice(0, MOST_REMOVED_SHOWN - 1),

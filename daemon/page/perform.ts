@@ -38,8 +38,7 @@ export async function runInput(call: Call, work: () => Promise<void>): Promise<v
 async function act(call: Call, { action, ...input }: PageAction): Promise<void> {
   const { activity, tab, settings } = call;
   if (!(action in navigation)) await call.ready();
-  if (!(action in navigation) && action !== 'wait') activity.watch(tab.session);
-  if (action === 'dialog') activity.watch(tab.session);
+  if (action !== 'wait') activity.watch(tab.session);
   if (action !== 'wait') settings.news.expectDownload();
   await (acting[action as keyof typeof acting] as Handler<void>)(call, input);
   await settle(call);

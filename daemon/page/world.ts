@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
+import { ConiferError } from '../contract/errors.ts';
 import { packageFile } from '../runtime/package-files.ts';
 import { CdpError, type CdpSession } from './cdp.ts';
 import type { PageScript } from './script.ts';
@@ -32,7 +33,10 @@ function resultOf({
   const description = exceptionDetails.exception?.description ?? exceptionDetails.text;
   throw description.startsWith('Error: stale-ref')
     ? new Gone()
-    : new Error(`A script failed in the page: ${description}`);
+    : new ConiferError(
+        'computer-use-failed',
+        `This page could not be read (${description.split('\n')[0]}). Try a screenshot and computer-use.`,
+      );
 }
 
 function closedRootsIn(tree: Protocol.DOM.Node): number[] {
@@ -53,6 +57,7 @@ export class World {
   private readonly learned = new Set<number>();
   private closedRoots = 0;
   private documentId = '';
+  private pagesDocumentId?: Promise<string>;
   private groups = 0;
 
   private constructor(
@@ -108,8 +113,9 @@ export class World {
 
   /** Nodes that listen for clicks, in this document and in its frames that share its process. */
   async listening(): Promise<number[]> {
+    this.pagesDocumentId ??= this.documentInPagesWorld();
     const { listeners } = await this.session.send('DOMDebugger.getEventListeners', {
-      objectId: this.documentId,
+      objectId: await this.pagesDocumentId,
       depth: -1,
       pierce: true,
     });
@@ -140,6 +146,13 @@ export class World {
     for (let start = 0; start < fresh.length; start += 1000)
       await this.callWithNodes('learn', fresh.slice(start, start + 1000));
     for (const id of fresh) this.learned.add(id);
+  }
+
+  /** Asked for listeners from this world, Chromium leaves nodes here with the page's own prototypes. */
+  private async documentInPagesWorld(): Promise<string> {
+    const { node } = await this.session.send('DOM.describeNode', { objectId: this.documentId, depth: 0 });
+    const { object } = await this.session.send('DOM.resolveNode', { backendNodeId: node.backendNodeId });
+    return object.objectId ?? '';
   }
 
   private async inGroup<Result>(use: (objectGroup: string) => Promise<Result>): Promise<Result> {

@@ -28,7 +28,7 @@ test('clicks and keys are real input events', async () => {
     ]);
   expect((await run('type', { text: ' żółć 日本 😀' })).text).toContain('= "oldaB żółć 日本 😀"');
   await run('press', { key: 'Control+A' });
-  expect(outline(await run('press', { key: 'Backspace' }))).toMatch(/\+ textbox "Field" \[ref\]$/);
+  expect(outline(await run('press', { key: 'Backspace' }))).toMatch(/~ textbox "Field" \[ref\]$/);
 });
 
 test('fills, chooses and checks, in a cross-site frame too, and the form sends it all', async () => {
@@ -65,7 +65,7 @@ test('fills, chooses and checks, in a cross-site frame too, and the form sends i
 
 test('fills a rich text editor', async () => {
   await open('<div contenteditable aria-label="Body"><p>old</p><p>text</p></div>');
-  expect((await run('fill', { name: 'Body', text: 'new' })).text).toMatch(/\+ textbox "Body" \S+ = "new"/);
+  expect((await run('fill', { name: 'Body', text: 'new' })).text).toMatch(/~ textbox "Body" \S+ = "new"/);
 });
 
 test("an action's report includes what its request and its navigation brought", async () => {

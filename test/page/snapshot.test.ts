@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { clip, split } from '../../daemon/page/parts.ts';
+import { cdpOn } from '../support/playwright.ts';
 import { outline, refOf, refsOf, useStage } from './stage.ts';
 
 const stage = useStage();
@@ -57,6 +58,37 @@ test('lists elements that are clickable without a role', async () => {
   );
   await run('click', { ref: refOf(page, 'Listener') });
   await expect.poll(stage.logged).toEqual(['heard']);
+});
+
+test('lists a control with listeners that the page holds no reference to', async () => {
+  const tab = await (await cdpOn(stage.session)).attach();
+  const path = stage.serve(
+    `<a href="/">Bell</a><script>document.links[0].addEventListener('focus', () => {})</script>`,
+  );
+  await tab.send('Page.navigate', { url: stage.site.url(path) });
+  await expect.poll(() => tab.evaluate('document.body?.innerText')).toBe('Bell');
+  await tab.send('HeapProfiler.collectGarbage');
+  expect(outline(await run('snapshot'))).toBe('link "Bell" [ref]');
+});
+
+test('works a form whose fields are named like its properties', async () => {
+  const names = [
+    'labels',
+    'control',
+    'matches',
+    'closest',
+    'id',
+    'name',
+    'title',
+    'style',
+    'children',
+    'type',
+  ];
+  const fields = names.map((name) => `<input name="${name}" aria-label="${name}">`);
+  const page = await open(`<form aria-label="Odd" style="cursor:pointer">${fields.join('')}Press</form>`);
+  expect(refsOf(page, 'textbox')).toHaveLength(names.length);
+  expect((await run('fill', { name: 'labels', text: 'x' })).text).toContain('= "x"');
+  expect((await run('hover', { name: 'Odd' })).target.role).toBe('form');
 });
 
 test('lists and clicks buttons in open and closed shadow roots and in frames', async () => {

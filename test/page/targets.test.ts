@@ -38,7 +38,7 @@ test('a ref is refused when its node is reused for another label or row', async 
 test('a ref follows a button that its own click relabels', async () => {
   const ref = refOf(await open('<button onclick="this.textContent++">0</button>'), 'button');
   await run('click', { ref });
-  expect((await run('click', { ref })).text).toContain(`+ button "2" [ref=${ref}]`);
+  expect((await run('click', { ref })).text).toContain(`~ button "2" [ref=${ref}]`);
 });
 
 test('a covered target is an error that names the cover', async () => {

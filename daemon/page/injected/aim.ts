@@ -26,7 +26,7 @@ export function current(ref: string): Element | Obstacle {
 export function pathTo(target: Element, hit: Element | undefined): Element[] | undefined {
   const lineage = hit ? lineageOf(hit) : [];
   const end = lineage.findIndex(
-    (element) => element === target || (element as HTMLLabelElement).control === target,
+    (element) => element === target || (element instanceof HTMLLabelElement && element.control === target),
   );
   return end < 0 ? undefined : lineage.slice(0, end);
 }

@@ -13,7 +13,7 @@ const hasOwnText = (element: Element) =>
 export function shownTexts(): string[] {
   candidates = elementsIn().filter(
     (element) =>
-      (element.matches('input:not([type="password"]), textarea') || hasOwnText(element)) &&
+      ((isTextField(element) && element.type !== 'password') || hasOwnText(element)) &&
       element.checkVisibility(),
   );
   return candidates.map((element) => (isTextField(element) ? element.value : element.textContent));

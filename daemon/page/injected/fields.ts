@@ -36,6 +36,7 @@ export function isSecret(element: Element): boolean {
 }
 
 export function isDisabled(element: Element): boolean {
+  if (element.localName === 'form') return false;
   return element.matches(':disabled') || element.closest('[aria-disabled="true"]') !== null;
 }
 

@@ -66,7 +66,8 @@ function captionOf(element: Element): string {
 }
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
-  return [...((element as HTMLInputElement).labels ?? [])];
+  // On a form, any property may be shadowed by a field of that name.
+  return element.localName === 'form' ? [] : [...((element as HTMLInputElement).labels ?? [])];
 }
 
 /** The name that markup gives the element, apart from its content. */

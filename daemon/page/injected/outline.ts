@@ -124,7 +124,7 @@ class Outliner {
   private dropEchoes(start: number, name: string): void {
     if (name.length > LONG_NAME) return;
     for (const line of this.lines.splice(start))
-      if (line.ref || !name.includes(line.name)) this.lines.push(line);
+      if (line.ref || !(name.includes(line.name) || (name && line.role === 'img'))) this.lines.push(line);
   }
 
   private control(element: Element, role: string, context: Context): void {

@@ -6,7 +6,7 @@ const ROWS = 'tr, li, [role="row"], [role="listitem"]';
 
 /** The first words of the element's row, which tell one "Remove" from the next. */
 function rowKey(element: Element): string {
-  const row = element.closest(ROWS);
+  const row = Element.prototype.closest.call(element, ROWS);
   if (!row) return '';
   const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   for (let text = texts.nextNode(); text; text = texts.nextNode()) {

@@ -14,6 +14,9 @@ export const GROUPS = words(`heading navigation main banner contentinfo compleme
   article dialog alertdialog alert status tooltip table grid treegrid row listitem group radiogroup menu
   menubar tablist tabpanel toolbar tree img progressbar meter`);
 
+/** These listen on behalf of what is in them. */
+const DELEGATES = words('form main nav table tbody');
+
 const BY_TAG = new Map(
   Object.entries({
     article: 'article',
@@ -88,7 +91,9 @@ export function ariaRole(element: Element): string {
 export function invitesClick(element: Element, startsPointer: boolean): boolean {
   if (element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
-  if (startsPointer || registry.listening.has(element) || element.hasAttribute('onclick')) return true;
+  if (startsPointer) return true;
+  if (DELEGATES.has(element.localName)) return false;
+  if (registry.listening.has(element) || element.hasAttribute('onclick')) return true;
   return element.getAttribute('draggable') === 'true' || element.getAttribute('tabindex') === '0';
 }
 

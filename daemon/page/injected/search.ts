@@ -30,7 +30,8 @@ function byName(name: string, role: string | undefined): Element[] {
   const says = (element: Element) =>
     element.textContent.replace(/\s+/g, '').toLowerCase().includes(squeezed) &&
     textOf(element).toLowerCase() === wanted;
-  const labelled = (element: Element) => element.matches('[aria-label], [title], [alt]') && called(element);
+  const labelled = (element: Element) =>
+    ['aria-label', 'title', 'alt'].some((name) => element.hasAttribute(name)) && called(element);
   return innermost([
     ...new Set([...controls, ...all.filter((element) => says(element) || labelled(element))]),
   ]);
