@@ -15,6 +15,6 @@ RUN apt-get update \
 # only in the short-lived container that sets a Computer's network rules: no other may hold the capability.
 RUN install -D /usr/sbin/nft /usr/libexec/conifer/nft \
  && setcap cap_net_admin=ep /usr/libexec/conifer/nft \
- && mkdir -p /home/conifer
+ && install -d -m 1777 /home/conifer
 
 LABEL org.opencontainers.image.title=conifer

@@ -1,13 +1,15 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { cp, mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { accountFiles, SANDBOX_HOME } from '../account.ts';
 import type { MachineSpec, Mount, Owner } from '../runtime.ts';
+import type { Gates } from './as-owner.ts';
 import { SYSTEM_PATH } from './host-process.ts';
 import { UPLINK } from './network.ts';
 
 /** Where the holder has the Computer's directory, whose real path the sandboxes' user may be unable to walk. */
 const COMPUTER = '/computer';
+const ETC = 'run/machine/etc';
 const NODE = '/opt/node';
 
 export const SANDBOX_PATH = `${NODE}/bin:${SYSTEM_PATH}`;
@@ -34,8 +36,7 @@ const COPIED_ETC = [
   'ssl/openssl.cnf',
 ];
 
-/** The parents are made apart, because a bind would make them for their owner alone, who may be root. */
-const readOnly = (source: string, target = source) => ['--dir', dirname(target), '--ro-bind', source, target];
+const readOnly = (source: string, target = source) => ['--ro-bind', source, target];
 const inUsr = (path: string) => path.startsWith('/usr/');
 
 /** `/usr`, and the top-level names that lead into it or stand beside it. */
@@ -48,7 +49,8 @@ function system(): string[] {
 }
 
 /** The daemon's own Node.js with its npm, and nothing else of the home or prefix that it lies in. */
-function ownNode(): string[] {
+function ownNode(gates: Gates): string[] {
+  const node = join(gates.to(dirname(process.execPath)), basename(process.execPath));
   const npm = join(process.execPath, '../../lib/node_modules/npm');
   const links = ['npm', 'npx'].map((name) => [
     '--symlink',
@@ -56,14 +58,14 @@ function ownNode(): string[] {
     `${NODE}/bin/${name}`,
   ]);
   return [
-    ...readOnly(process.execPath, `${NODE}/bin/node`),
-    ...(existsSync(npm) ? [...readOnly(npm, `${NODE}/npm`), ...links.flat()] : []),
+    ...readOnly(node, `${NODE}/bin/node`),
+    ...(existsSync(npm) ? [...readOnly(gates.to(npm), `${NODE}/npm`), ...links.flat()] : []),
   ];
 }
 
 /**
- * What a machine's processes see, as bubblewrap's arguments. The holder gathers it from the host, with the
- * daemon's rights; each sandbox then takes its share from the holder.
+ * What a machine's processes see, as bubblewrap's arguments. The holder gathers it from the host,
+ * and each sandbox then takes its share from the holder.
  */
 export class Filesystem {
   private readonly system = system();
@@ -77,10 +79,10 @@ export class Filesystem {
     private readonly home: string,
     chromium: string | undefined,
   ) {
-    this.etc = join(spec.dir, 'run/machine/etc');
+    this.etc = join(spec.dir, ETC);
     const browser = chromium && !inUsr(chromium) ? [dirname(chromium)] : [];
     const fontCaches = ['/var/cache/fontconfig'].filter((path) => existsSync(path));
-    this.desktopExtras = [...browser, ...fontCaches].flatMap((path) => readOnly(path));
+    this.desktopExtras = [...browser, ...fontCaches];
   }
 
   /** Writes the made-up `/etc`. */
@@ -106,25 +108,30 @@ export class Filesystem {
     ]);
   }
 
-  holder(): string[] {
+  holder(gates: Gates): string[] {
+    const computer = gates.to(this.spec.dir);
     const home = existsSync(this.home) ? realpathSync(this.home) : '';
     return [
       ...this.system,
       // Sandboxes see all of /usr, where some keep their services' state.
       ...(inUsr(home) ? ['--tmpfs', home] : []),
-      ...readOnly(this.etc, '/etc'),
+      ...readOnly(join(computer, ETC), '/etc'),
       ...this.hostEtc.flatMap((path) => readOnly(path)),
-      ...(this.needsNode ? ownNode() : []),
-      ...this.desktopExtras,
+      ...(this.needsNode ? ownNode(gates) : []),
+      ...this.desktopExtras.flatMap((dir) => readOnly(gates.to(dir), dir)),
       ...readOnly('/sys/devices/system/cpu'),
       // The kernel mounts a new /proc only where a whole one is in view.
       ...['--bind', '/proc', '/proc', '--dev-bind', '/dev', '/dev', '--dir', '/tmp'],
-      ...['--bind', this.spec.dir, COMPUTER],
+      ...['--bind', computer, COMPUTER],
     ];
   }
 
   desktop(): string[] {
-    return this.sandbox(this.desktopExtras, this.spec.mounts, []);
+    return this.sandbox(
+      this.desktopExtras.flatMap((dir) => readOnly(dir)),
+      this.spec.mounts,
+      [],
+    );
   }
 
   /** `scratchBytes` caps each directory that lives in memory. */

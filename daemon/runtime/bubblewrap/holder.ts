@@ -1,14 +1,9 @@
 import type { Readable } from 'node:stream';
-import { daemonIsRoot } from '../account.ts';
 import { untilReady } from '../output.ts';
 import { treeOf } from '../process-tree.ts';
 import type { Exit, Owner } from '../runtime.ts';
+import { asOwner, Gates } from './as-owner.ts';
 import { type HostProcess, startOnHost } from './host-process.ts';
-
-/** The words that make the rest of a command run as the sandboxes' user. */
-export function asOwner({ uid, gid }: Owner): string[] {
-  return daemonIsRoot() ? ['setpriv', `--reuid=${uid}`, `--regid=${gid}`, '--clear-groups'] : [];
-}
 
 /**
  * The process whose namespaces a machine's sandboxes are made in. It is the init of their process
@@ -19,18 +14,21 @@ export class Holder {
 
   private constructor(
     private readonly process: HostProcess,
+    private readonly owner: Owner,
     /** The host's id of the init. */
     readonly pid: number,
   ) {
     this.exited = process.exited;
   }
 
-  static async start(filesystem: string[], owner: Owner, signal: AbortSignal): Promise<Holder> {
+  static async start(layout: (gates: Gates) => string[], owner: Owner, signal: AbortSignal): Promise<Holder> {
     const namespaces = ['--user', '--map-root-user', '--net', '--ipc', '--pid', '--fork', '--mount-proc'];
     // With SIGCHLD ignored, the kernel reaps the orphans that fall to this init.
     const init = ['/bin/bash', '--norc', '-c', 'trap "" CHLD; echo ready; exec cat'];
+    const gates = new Gates();
+    const filesystem = layout(gates);
     const process = startOnHost(
-      ['bwrap', ...filesystem, ...asOwner(owner), 'unshare', ...namespaces, ...init],
+      [...gates.asOwner(owner), 'bwrap', ...filesystem, 'unshare', ...namespaces, ...init],
       ['pipe', 'pipe', 'pipe'],
     );
     try {
@@ -40,22 +38,18 @@ export class Holder {
       await process.exited;
       throw error;
     }
-    return new Holder(process, treeOf(process.child.pid as number).at(-1) as number);
+    return new Holder(process, owner, treeOf(process.child.pid as number).at(-1) as number);
   }
 
   /** The words that make the rest of a command run in the holder's namespaces, with power over them. */
   get enter(): string[] {
-    // Root takes on the namespace's ids, the owner's, and sheds its groups. Others have them, and may not.
-    const credentials = daemonIsRoot() ? [] : ['--preserve-credentials'];
+    const namespaces = ['--user', '--mount', '--net', '--ipc', '--pid'];
     return [
+      ...asOwner(this.owner),
       'nsenter',
       `--target=${this.pid}`,
-      '--user',
-      '--mount',
-      '--net',
-      '--ipc',
-      '--pid',
-      ...credentials,
+      ...namespaces,
+      '--preserve-credentials',
     ];
   }
 

@@ -1,11 +1,11 @@
 import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { daemonIsRoot } from '../account.ts';
 import { keepFirewall, type Uplink } from '../firewall.ts';
 import { untilReady } from '../output.ts';
 import type { MachineSpec, Owner } from '../runtime.ts';
-import { asOwner, type Holder } from './holder.ts';
+import { asOwner } from './as-owner.ts';
+import type { Holder } from './holder.ts';
 import { type HostProcess, runOnHost, startOnHost } from './host-process.ts';
 
 // Not slirp4netns's usual 10.0.2.0/24, which would hide a range that real networks often use.
@@ -16,11 +16,7 @@ export const UPLINK = {
 } satisfies Uplink;
 
 /** Root gives the helper a tun device of its own, so the mode of the host's doesn't matter. */
-const WITH_OWN_TUN = [
-  ...['unshare', '--mount', '/bin/sh', '-ec'],
-  'mount -n -t tmpfs -o mode=755 tun /dev/net; mknod -m 666 /dev/net/tun c 10 200; exec "$@"',
-  'tun',
-];
+const OWN_TUN = 'mount -n -t tmpfs -o mode=755 tun /dev/net; mknod -m 666 /dev/net/tun c 10 200';
 
 const FIRST_BACKOFF_MS = 100;
 const LONGEST_BACKOFF_MS = 10_000;
@@ -29,8 +25,7 @@ const LONGEST_BACKOFF_MS = 10_000;
 function startSlirp(holder: Holder, owner: Owner): HostProcess {
   return startOnHost(
     [
-      ...(daemonIsRoot() ? WITH_OWN_TUN : []),
-      ...asOwner(owner),
+      ...asOwner(owner, OWN_TUN),
       ...['slirp4netns', '--configure', '--mtu=65520', `--cidr=${UPLINK.subnets[0]}`],
       ...['--enable-sandbox', '--enable-seccomp', '--exit-fd=0', '--ready-fd=3', `${holder.pid}`, 'tap0'],
     ],

@@ -2,7 +2,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { DockerVersion } from 'dockerode';
 import { ConiferError } from '../../contract/errors.ts';
-import { daemonIsRoot } from '../account.ts';
 
 /** The part of `GET /info` that matters here. */
 export interface EngineInfo {
@@ -30,8 +29,8 @@ export interface Dialect {
 export function dialectOf(version: DockerVersion, info: EngineInfo, socket: string): Dialect {
   const rootless = Boolean(info.Rootless || info.SecurityOptions?.includes('name=rootless'));
   const podman = version.Components?.some(({ Name }) => Name === 'Podman Engine');
-  if (rootless) assertOwn(socket);
   if (podman) {
+    if (rootless) assertOwn(socket);
     return {
       name: `${rootless ? 'rootless ' : ''}Podman ${version.Version}`,
       cpus: info.NCPU,
@@ -64,7 +63,7 @@ export function dialectOf(version: DockerVersion, info: EngineInfo, socket: stri
 /** A rootless engine can mount only its own user's files. */
 function assertOwn(socket: string): void {
   const { uid } = statSync(socket);
-  if (uid === process.geteuid?.() && !daemonIsRoot()) return;
+  if (uid === process.geteuid?.()) return;
   throw new ConiferError(
     'runtime-unavailable',
     `The engine at ${socket} is rootless and belongs to user ${uid}. Run Conifer as that user.`,
