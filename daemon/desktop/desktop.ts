@@ -57,7 +57,7 @@ export class Desktop {
     { machine, runDir, config }: DesktopOptions,
   ) {
     const windows = new WindowManager(x);
-    const keyboard = new Keyboard(x, () => windows.inputRead());
+    const keyboard = new Keyboard(x, windows);
     this.parts = { x, windows, keyboard, vnc: { machine, dir: socketDir(runDir), env } };
     this.config = config;
     this.tiles = Array.from({ length: config.windows });

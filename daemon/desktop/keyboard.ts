@@ -1,4 +1,5 @@
 import { Keysym, keysymOf } from '../contract/keysyms.ts';
+import type { WindowManager } from './window-manager.ts';
 import type { XConnection } from './x-connection.ts';
 
 interface Key {
@@ -9,6 +10,7 @@ interface Key {
 
 const isFunction = (keysym: number) => keysym >= 0xfe00 && keysym <= 0xffff;
 const isVendors = (keysym: number) => keysym >= 0x10000000;
+const KEYBOARD_MAPPING = 1;
 const KEYPAD = { first: 0xffaa, last: 0xffb9, toAscii: 0xff80 };
 /** Keysyms already say which character is meant, so a lock or a level key could only falsify it. */
 const IGNORED: number[] = [Keysym.CapsLock, Keysym.NumLock, Keysym.AltGraph, Keysym.ModeChange];
@@ -27,8 +29,7 @@ export class Keyboard {
 
   constructor(
     private readonly x: XConnection,
-    /** Resolves once the focused program has read all keys so far. */
-    private readonly keysRead: () => Promise<void>,
+    private readonly windows: WindowManager,
   ) {}
 
   /** Does what may take time before `press`, which then takes none. */
@@ -39,12 +40,15 @@ export class Keyboard {
     const keycode = [...this.spares.keys()].find((spare) => !this.down.has(spare));
     if (keycode === undefined) return;
     // Chromium looks a key up in the layout as it is when it reads the key, not as it was at the press.
-    if (this.unread.has(keycode)) {
-      await this.keysRead();
-      this.unread.clear();
-    }
+    if (this.unread.has(keycode)) await this.windows.inputRead();
     this.spares.set(keycode, keysym);
     this.x.client.ChangeKeyboardMapping(keycode, 2, [keysym, keysym]);
+    // Chromium hasn't asked X to tell it of such a change, but heeds the news when it comes.
+    const notice = { name: 'MappingNotify', request: KEYBOARD_MAPPING, firstKeyCode: keycode, count: 1 };
+    this.x.client.SendEvent(this.windows.focused ?? this.windows.ownWindow, 0, 0, notice);
+    // Its input method learns of it on another connection, which the key must not overtake.
+    await this.windows.inputRead();
+    this.unread.clear();
   }
 
   press(keysym: number): void {

@@ -115,7 +115,8 @@ export class WindowManager {
     if (this.focused) await this.x.ping(this.focused);
   }
 
-  private get focused(): number | undefined {
+  /** The window that a person's keys go to. */
+  get focused(): number | undefined {
     return this.shownIn(this.seated).at(-1)?.id;
   }
 

@@ -15,8 +15,7 @@ styles.replaceSync(`
   overflow: hidden;
   background: var(--ground);
   color: var(--text);
-  font-size: 13px;
-  line-height: 1.3;
+  font: 13px / 1.3 var(--conifer-font, system-ui, sans-serif);
 }
 :host([toolbar="off"]) { aspect-ratio: 1280 / 800; }
 :host([hidden]), :host([toolbar="off"]) .toolbar, [hidden], .site:empty { display: none !important; }
