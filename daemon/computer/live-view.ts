@@ -44,8 +44,6 @@ export class LiveView implements Hands {
   private readonly ending = new AbortController();
   private readonly tools: WindowTools;
   private relay?: Relay;
-  /** Input keeps its order, although some of it waits for Chromium. */
-  private input: Promise<void> = Promise.resolve();
   private waiting = 0;
   /** What this viewer pastes with Ctrl+V. X's own clipboard is never used. */
   private clipboard = '';
@@ -106,7 +104,10 @@ export class LiveView implements Hands {
       watchedBlind.add(session);
       atEnd(() => watchedBlind.delete(session));
     }
-    atEnd(() => this.input.then(() => control.sitting?.hands === this && control.sitting.letGo()));
+    atEnd(() => {
+      const { sitting } = control;
+      void sitting?.inOrder(() => (sitting.hands === this ? sitting.letGo() : undefined));
+    });
     atEnd(this.keepAlive());
 
     const server = await tile.openStream(ending.signal);
@@ -166,8 +167,8 @@ export class LiveView implements Hands {
     if (!sitting || input.type === 'cut-text') return;
     if (++this.waiting > MAX_WAITING_INPUT) throw new RfbError('Input came faster than it could be typed.');
     this.session.control.noteInput();
-    this.input = this.input
-      .then(() => (sitting === this.session.control.sitting ? this.apply(input, sitting) : undefined))
+    void sitting
+      .inOrder(() => this.apply(input, sitting))
       .catch((error) => this.report(error))
       .finally(() => this.waiting--);
   }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { CursorImage, XEvent } from 'x11';
 import { Keysym, keysymOf } from '../contract/keysyms.ts';
 import { Clipboard } from './clipboard.ts';
@@ -14,6 +15,7 @@ export interface Hands {
 }
 
 const BUTTONS = 7;
+const DRAIN_MS = 2000;
 const LEFT_BUTTON = 1;
 const CURSOR_CHANGES = 1;
 /** X doesn't say which window a copy came from. It is the person's if it follows their input this closely. */
@@ -27,6 +29,7 @@ export class Sitting {
   private buttons = 0;
   private copy = { before: 0, byShortcut: false };
   private ended = false;
+  private queue: Promise<void> = Promise.resolve();
   private readonly clipboard: Clipboard;
 
   constructor(
@@ -44,6 +47,13 @@ export class Sitting {
     });
     x.extensions.fixes.SelectCursorInput(x.root, CURSOR_CHANGES);
     x.client.on('event', this.onEvent);
+  }
+
+  /** Input keeps its order, although some of it waits for Chromium. */
+  inOrder(input: () => void | Promise<void>): Promise<void> {
+    const done = this.queue.then(() => (this.ended ? undefined : input()));
+    this.queue = done.catch(() => {});
+    return done;
   }
 
   /** Whether this key, with those that are down, means "paste". */
@@ -90,7 +100,9 @@ export class Sitting {
     if (!this.ended) await this.windows.inputRead();
   }
 
+  /** Input that has already come is still carried out, if it doesn't take long. */
   async end(): Promise<void> {
+    if (!this.frame.destroyed) await Promise.race([this.queue, delay(DRAIN_MS, undefined, { ref: false })]);
     if (this.ended) return;
     this.letGo();
     this.ended = true;
