@@ -22,8 +22,8 @@ interface ViewerTerms {
   issuer?: string;
 }
 
-const viewerTickets = new Tickets<ViewerTerms & { computer: Computer; session: Session }>('dt_', 120_000);
-const uploadTickets = new Tickets<FileRequest>('ut_', 3_600_000);
+const viewerTickets = new Tickets<ViewerTerms & { computer: Computer; session: Session }>('dt', 120_000);
+const uploadTickets = new Tickets<FileRequest>('ut', 3_600_000);
 
 /** Lets one viewer connect to a session's live view. */
 export function issueDesktopToken(

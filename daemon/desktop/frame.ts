@@ -17,17 +17,18 @@ export interface Rect extends Size {
 }
 
 const BACKGROUND = 0xffffff;
-const LARGEST_COORDINATE = 32_767;
-const ROW_GAP = 512;
+/** X's coordinates end at 32,767. */
+export const BELOW_ALL_TILES = 32_000;
+const GAP = 128;
 
 /**
- * The place of a tile. The screen is one tile large, and the tiles lie in rows to its right. Gaps
- * keep a menu that overhangs its own tile from reaching the next.
+ * The place of a tile. The screen is one tile large, and the tiles lie in a column below it: a page
+ * can push its menus sideways, but Chromium lets none start above the page's own window.
  */
 export function boundsAt(index: number, { width, height }: Size): Rect {
-  const columns = Math.floor(LARGEST_COORDINATE / (2 * width)) - 1;
-  const [row, column] = [Math.floor(index / columns), (index % columns) + 1];
-  return { left: column * 2 * width, top: row * (height + ROW_GAP), width, height };
+  const rows = Math.floor(BELOW_ALL_TILES / (height + GAP)) - 1;
+  const [column, row] = [Math.floor(index / rows), (index % rows) + 1];
+  return { left: column * 3 * width, top: row * (height + GAP), width, height };
 }
 
 /**
@@ -38,7 +39,10 @@ export class Frame {
   readonly id: number;
   /** Where it is now. The pointer can't leave the screen, so a person's frame moves there. */
   origin: Point;
+  onScreen = false;
   destroyed = false;
+  /** When Chromium last asked to activate its window, as it does at automation's clicks and keys. */
+  drivenAt = 0;
 
   constructor(
     private readonly x: XConnection,
@@ -55,14 +59,15 @@ export class Frame {
   }
 
   setOnScreen(onScreen: boolean): void {
+    this.onScreen = onScreen;
     this.origin = onScreen ? { x: 0, y: 0 } : { x: this.bounds.left, y: this.bounds.top };
     this.x.client.ConfigureWindow(this.id, { ...this.origin, stackMode: 0 });
   }
 
-  /** Whether a rectangle, in the root's coordinates, overlaps it or lies against it. */
-  touches({ x, y, width, height }: Geometry): boolean {
+  /** Whether a rectangle, in the root's coordinates, begins at its height and touches it. */
+  holds({ x, y, width }: Geometry): boolean {
     const [left, top] = [x - this.origin.x, y - this.origin.y];
-    return left <= this.bounds.width && left + width >= 0 && top <= this.bounds.height && top + height >= 0;
+    return top >= 0 && top <= this.bounds.height && left <= this.bounds.width && left + width >= 0;
   }
 
   /** The nearest place inside it for a rectangle in its own coordinates. */

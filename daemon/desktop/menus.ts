@@ -2,9 +2,13 @@ import type { Geometry, XEvent } from 'x11';
 import type { Frame, Point } from './frame.ts';
 import type { XConnection } from './x-connection.ts';
 
+const DRIVEN_WITHIN_MS = 2000;
+
 /**
  * Brings select lists, pickers and tooltips into their tiles. They place and show themselves, and
- * Chromium names no owner for them, so a menu belongs to the one frame that it touches.
+ * Chromium names no owner for them, so a menu belongs to the frame where it begins. No other frame's
+ * menu can begin on the screen. Below it one can, if its page emulates a tall viewport, so there
+ * the frame must also have just had input.
  */
 export class Menus {
   private readonly menus = new Map<number, { geometry: Geometry; frame?: Frame }>();
@@ -46,8 +50,8 @@ export class Menus {
   private takeIn(id: number): void {
     const menu = this.menus.get(id);
     if (!menu) return;
-    const [frame, second] = [...this.frames].filter((candidate) => candidate.touches(menu.geometry));
-    if (!frame || second) return;
+    const frame = [...this.frames].find((candidate) => candidate.holds(menu.geometry));
+    if (!frame || (!frame.onScreen && Date.now() - frame.drivenAt > DRIVEN_WITHIN_MS)) return;
     menu.frame = frame;
     menu.geometry = { ...menu.geometry, ...this.placeIn(frame, menu.geometry) };
     this.x.client.ReparentWindow(id, frame.id, menu.geometry.x, menu.geometry.y);
@@ -62,7 +66,7 @@ export class Menus {
     const inside = frame.fit(geometry);
     if (inside.x === geometry.x && inside.y === geometry.y) return;
     // Chromium moves it in the root's coordinates, unaware of the frame.
-    this.x.client.ConfigureWindow(id, frame.touches(geometry) ? this.placeIn(frame, geometry) : inside);
+    this.x.client.ConfigureWindow(id, frame.holds(geometry) ? this.placeIn(frame, geometry) : inside);
   }
 
   private placeIn(frame: Frame, { x, y, width, height }: Geometry): Point {

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import x11, { type Geometry, type XEvent } from 'x11';
 import { ConiferError } from '../contract/errors.ts';
-import { Frame, type Rect } from './frame.ts';
+import { BELOW_ALL_TILES, Frame, type Rect } from './frame.ts';
 import { Menus } from './menus.ts';
 import type { XConnection } from './x-connection.ts';
 
@@ -18,8 +18,8 @@ const ADOPTION_MS = 10_000;
 const NORMAL_STATE = 1;
 const REVERT_TO_NONE = 0;
 const CONFIGURE_BITS = { x: 1, y: 2, width: 4, height: 8 } as const;
-/** Where a window is told that it is until it is adopted, so that its menus touch no frame. */
-const NOWHERE = { x: -16_000, y: 0 };
+/** Where a window is told that it is until it is adopted, so that its menus fall in no frame. */
+const NOWHERE = { x: 0, y: BELOW_ALL_TILES };
 
 /**
  * Keeps each window in its owner's frame, and X's focus with the person. Every child of the root is
@@ -144,6 +144,7 @@ export class WindowManager {
         this.show(window);
         break;
       case 'ClientMessage':
+        if (event.message_type === this.x.atoms._NET_ACTIVE_WINDOW && window.frame) window.frame.drivenAt = Date.now();
         if (event.message_type === this.x.atoms._NET_WM_STATE) this.changeState(window, event.data);
         break;
       case 'DestroyNotify':

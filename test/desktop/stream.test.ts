@@ -34,7 +34,7 @@ test('the VNC server runs only while somebody watches, and listens on nothing th
 test('a desktop token opens one connection to its own Computer, and nothing else does', async () => {
   const session = await stage.open(painted(RED));
   const { token, expires_at } = await session.control.desktopToken();
-  expect(token).toMatch(/^dt_/);
+  expect(token).toMatch(/^dt_[\w-]+$/);
   expect(Date.parse(expires_at) - Date.now()).toBeLessThanOrEqual(120_000);
   const { stream } = await liveSocket(socketUrl(`/vnc/connect?token=${token}`));
   expect((await speakRfb(stream)).width).toBe(1280);

@@ -47,10 +47,9 @@ export class Connection {
       else channel.onmessage?.(event);
     };
     socket.onclose = (event) => {
-      if (this.closed) return;
-      this.closed = true;
       channel.onclose?.(event);
-      listener.closed();
+      if (!this.closed) listener.closed();
+      this.closed = true;
     };
     this.socket = socket;
     this.rfb = Object.assign(new RFB(screen, channel), {
