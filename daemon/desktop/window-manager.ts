@@ -144,7 +144,8 @@ export class WindowManager {
         this.show(window);
         break;
       case 'ClientMessage':
-        if (event.message_type === this.x.atoms._NET_ACTIVE_WINDOW && window.frame) window.frame.drivenAt = Date.now();
+        if (event.message_type === this.x.atoms._NET_ACTIVE_WINDOW && window.frame)
+          window.frame.drivenAt = Date.now();
         if (event.message_type === this.x.atoms._NET_WM_STATE) this.changeState(window, event.data);
         break;
       case 'DestroyNotify':

@@ -156,7 +156,7 @@ test('keys and buttons are let go on blur, on a dropped connection and on releas
   }
 });
 
-test('a scaled view takes touches at the right place, and view mode sends nothing', async () => {
+test('a scaled or zoomed view takes touches at the right place, and view mode sends nothing', async () => {
   const { viewer, reads } = await driving(
     '<script>clicks = []; onclick = (e) => clicks.push([e.x, e.y].map((n) => Math.round(n / 10) * 10))</script>',
     { viewport: { width: 640, height: 700 }, hasTouch: true },
@@ -165,9 +165,13 @@ test('a scaled view takes touches at the right place, and view mode sends nothin
   await viewer.click(300, 300);
   await viewer.element.evaluate((desktop) => (desktop.mode = 'drive'));
   await viewer.page.touchscreen.tap(...(await viewer.at(1200, 700)));
+  await viewer.element.getByRole('button', { name: 'Zoom in or out' }).click();
+  await expect.poll(async () => (await viewer.element.locator('canvas').boundingBox()).width).toBe(1280);
+  await viewer.page.touchscreen.tap(...(await viewer.at(640, 300)));
   await reads('clicks').toEqual([
     [20, 20],
     [1200, 700],
+    [640, 300],
   ]);
 });
 

@@ -176,7 +176,9 @@ test.each([
     if (held) await own.control.take();
 
     for (const index of corners.keys()) {
-      await tab.evaluate(`menu${index}.focus(); menu${index}.showPicker()`);
+      const [x, y] = [index % 2 ? 1000 : 20, index < 2 ? 20 : 780];
+      for (const type of ['mousePressed', 'mouseReleased'])
+        await tab.send('Input.dispatchMouseEvent', { type, x, y, button: 'left', clickCount: 1 });
       await expect.poll(() => other.count(RED), { message: `menu ${index}` }).toBeGreaterThan(10_000);
       await tab.send('Input.dispatchKeyEvent', {
         type: 'rawKeyDown',

@@ -33,13 +33,22 @@ const WORDS = {
   closed: 'Disconnected.',
 };
 
+/** An element whose `addEventListener` knows these events. */
+const EventfulElement = HTMLElement as new () => {
+  addEventListener<Type extends keyof DesktopEvents>(
+    type: Type,
+    listener: (event: CustomEvent<DesktopEvents[Type]>) => void,
+    options?: AddEventListenerOptions | boolean,
+  ): void;
+} & HTMLElement;
+
 /**
  * The live view of one session.
  * @example
  * <conifer-desktop mode="drive"></conifer-desktop>
  * desktop.getToken = () => fetch('/my-backend/desktop-token').then((response) => response.json());
  */
-export class ConiferDesktop extends HTMLElement {
+export class ConiferDesktop extends EventfulElement {
   static readonly observedAttributes = ['mode', 'scale'];
 
   #getToken?: TokenCallback;
@@ -61,7 +70,10 @@ export class ConiferDesktop extends HTMLElement {
       this.#connection?.send(message);
       this.focus();
     },
-    () => this.showKeyboard(),
+    {
+      showKeyboard: () => this.showKeyboard(),
+      toggleZoom: () => this.setAttribute('scale', this.getAttribute('scale') === 'none' ? 'fit' : 'none'),
+    },
   );
 
   constructor() {
@@ -255,6 +267,7 @@ export class ConiferDesktop extends HTMLElement {
     if (changed) this.#stage.setDrivable(drivable);
     const scaleViewport = this.getAttribute('scale') !== 'none';
     if (this.#connection) Object.assign(this.#connection.rfb, { viewOnly: !drivable, scaleViewport });
+    this.#stage.setFullSize(!scaleViewport);
     this.#toolbar.show(this.#tabs, drivable);
     if (changed) this.#emit('controlchange', { drivable });
   }

@@ -22,6 +22,7 @@ export class Stage {
   private readonly keys: Keys;
   private pointer = { clientX: 0, clientY: 0, buttons: 0 };
   private wantsFocus = false;
+  private fullSize = false;
 
   constructor(listener: KeysListener) {
     const { screen, field } = this;
@@ -35,6 +36,9 @@ export class Stage {
     // noVNC stops mouse events at its canvas.
     for (const type of ['mousedown', 'mousemove', 'mouseup'] as const)
       screen.addEventListener(type, (event) => (this.pointer = event), { capture: true });
+    // At full size a finger pans the picture, and the browser makes a click of a tap.
+    for (const type of ['touchstart', 'touchmove', 'touchend', 'touchcancel'])
+      screen.addEventListener(type, (event) => this.fullSize && event.stopPropagation(), { capture: true });
     screen.addEventListener('pointerdown', (event) => {
       // An input method shows its candidates beside the field.
       const { left, top } = screen.getBoundingClientRect();
@@ -72,6 +76,13 @@ export class Stage {
     this.element.classList.toggle('drivable', drivable);
     this.field.disabled = !drivable;
     if (drivable && this.wantsFocus) this.focus();
+  }
+
+  /** Once noVNC has stopped or begun to scale. The middle comes into view: forms tend to be there. */
+  setFullSize(fullSize: boolean): void {
+    const scroller = this.screen.firstElementChild;
+    if (fullSize && !this.fullSize) scroller?.scrollTo((scroller.scrollWidth - scroller.clientWidth) / 2, 0);
+    this.fullSize = fullSize;
   }
 
   setCursor(cursor: Extract<DaemonMessage, { type: 'cursor' }>): void {

@@ -28,6 +28,9 @@ svg { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; s
 .icon { display: grid; flex: none; place-items: center; width: 28px; height: 28px; border-radius: 6px; }
 .icon:enabled:hover { background: color-mix(in srgb, var(--text) 10%, transparent); }
 .icon:disabled { opacity: 0.35; }
+.toolbar { container-type: inline-size; }
+@container (width >= 1000px) { :host(:not([scale="none"])) .zoom { display: none; } }
+@container (width < 520px) { .forward { display: none; } }
 @media not (any-pointer: coarse) { .keyboard { display: none; } }
 
 .strip, .tabs, .tab, form, .address, .site, .notice { display: flex; align-items: center; }
@@ -53,7 +56,7 @@ form { height: 40px; margin: 0; padding: 0 6px; gap: 2px; background: var(--surf
 
 .stage { position: relative; flex: 1; min-height: 0; }
 .screen { position: absolute; inset: 0; }
-.screen canvas { cursor: default !important; }
+.screen canvas { flex: none; cursor: default !important; }
 .drivable canvas { cursor: var(--cursor, default) !important; }
 .stage:not(.drivable) canvas { pointer-events: none; }
 .veil { position: absolute; inset: 0; display: grid; place-items: center; padding: 24px;

@@ -22,7 +22,7 @@ export class Toolbar {
 
   constructor(
     private readonly act: (message: ViewerMessage) => void,
-    showKeyboard: () => void,
+    device: { showKeyboard(): void; toggleZoom(): void },
   ) {
     const onsubmit = (event: Event) => {
       event.preventDefault();
@@ -46,7 +46,8 @@ export class Toolbar {
         iconButton('forward', 'Forward', () => act({ type: 'forward' })),
         iconButton('reload', 'Reload', () => act({ type: 'reload' })),
         make('label', { className: 'address' }, this.site, this.address),
-        iconButton('keyboard', 'Show the keyboard', showKeyboard),
+        iconButton('zoom', 'Zoom in or out', device.toggleZoom),
+        iconButton('keyboard', 'Show the keyboard', device.showKeyboard),
       ),
     );
     this.element.part.add('toolbar');
@@ -58,7 +59,8 @@ export class Toolbar {
 
   show(tabs: LiveTab[], enabled: boolean): void {
     this.tabs.replaceChildren(...tabs.map((tab) => this.tab(tab, tabs.length > 1)));
-    for (const button of this.element.querySelectorAll('button')) button.disabled = !enabled;
+    for (const button of this.element.querySelectorAll<HTMLButtonElement>('button:not(.zoom)'))
+      button.disabled = !enabled;
     this.address.readOnly = !enabled;
     this.url = tabs.find((tab) => tab.active)?.url ?? '';
     if (!enabled || !this.address.matches(':focus')) this.showAddress();
