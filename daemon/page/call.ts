@@ -5,7 +5,8 @@ import { Activity } from './activity.ts';
 import type { Located, RunOptions, Step } from './hooks.ts';
 import type { News } from './news.ts';
 import { clip } from './parts.ts';
-import type { Tab } from './tab.ts';
+import type { Style } from './render.ts';
+import { originOf, type Tab } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 import { isGone } from './world.ts';
 
@@ -56,6 +57,10 @@ export class Call {
 
   get remainingMs(): number {
     return Math.max(0, this.deadline - Date.now());
+  }
+
+  get style(): Style {
+    return { redact: this.redact, origin: originOf(this.tab.url) };
   }
 
   /** Starts the clock again, for long work that is making progress. */

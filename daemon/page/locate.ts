@@ -29,7 +29,7 @@ export function hasTarget({ ref, name, role, selector }: Target): boolean {
 }
 
 export function refusal(call: Call, subject: string, { obstacle, reason, other }: Obstacle): ConiferError {
-  const culprit = other ? ` ${render(other, { redact: call.redact, brief: true })}` : '';
+  const culprit = other ? ` ${render(other, { ...call.style, brief: true })}` : '';
   return new ConiferError(obstacle, `${subject} ${reason}${culprit}.${NEXT_STEPS[obstacle]}`);
 }
 
@@ -52,7 +52,7 @@ async function byRef(call: Call, given: string): Promise<Found> {
     throw isGone(error) ? stale(call, ref, 'is of a page that has gone') : error;
   });
   if (isObstacle(inspection)) throw refusal(call, `The element of ref ${ref}`, inspection);
-  return { ...inspection, ...elementOf(inspection.line, call), ref, frame };
+  return { ...inspection, ...elementOf(inspection.line, call.style), ref, frame };
 }
 
 /** What a selector, name or role matches in any frame. Hidden elements count only if none is shown. */
@@ -95,7 +95,7 @@ async function locate(call: Call, target: Target): Promise<Found> {
     });
   const listed = matches
     .slice(0, LISTED)
-    .map(([, line]) => render(line, { redact: call.redact, brief: true }));
+    .map(([, line]) => render(line, { ...call.style, brief: true, urls: true }));
   throw new ConiferError(
     'ambiguous-target',
     `${count} elements match ${wanted}. Give the ref of one:\n${listed.join('\n')}`,
@@ -158,7 +158,7 @@ export async function focused(
   frame = call.tab.main,
 ): Promise<{ frame: Frame; element?: Located }> {
   const line = await frame.ask('focused');
-  if (line?.role !== 'iframe') return { frame, element: line && { ...elementOf(line, call), frame } };
+  if (line?.role !== 'iframe') return { frame, element: line && { ...elementOf(line, call.style), frame } };
   for (const child of frame.children) if ((await child.owner()) === line.ref) return focused(call, child);
   return { frame };
 }

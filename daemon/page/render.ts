@@ -11,8 +11,10 @@ const PROSE = new Set(['text', 'row', 'listitem', 'heading', 'alert', 'status', 
 
 export interface Style {
   redact(text: string): string;
-  /** Show links' URLs, and shorten those on this origin to their path. */
-  urlsFrom?: string;
+  /** URLs of this origin are shortened to their path. */
+  origin: string;
+  /** Show every link's URL, not only those of links without a name. */
+  urls?: boolean;
   /** For a message: prose is cut like a name. */
   brief?: boolean;
   everyOption?: boolean;
@@ -24,7 +26,7 @@ export function elementOf({ ref = '', role, name }: Line, { redact }: Style): Pa
 
 export function render(line: Line, style: Style): string {
   const quote = (text: string, length: number) => JSON.stringify(clip(style.redact(text), length));
-  const { role, name, ref, state, value, url, options, hint } = line;
+  const { role, name, ref, state, value, url, options, hint, row } = line;
   const words = role === 'text' && !ref ? [] : [role];
   if (name)
     words.push(quote(name, PROSE.has(role) && !style.brief ? Number.POSITIVE_INFINITY : LONGEST_NAME));
@@ -36,10 +38,11 @@ export function render(line: Line, style: Style): string {
     const more = shown.length < options.length ? ` and ${options.length - shown.length} more` : '';
     words.push(`of ${shown.map((option) => quote(option, LONGEST_NAME)).join(',')}${more}`);
   }
-  if (url && (style.urlsFrom || !name)) {
-    const local = style.urlsFrom && url.startsWith(`${style.urlsFrom}/`);
-    words.push('->', quote(local ? url.slice(style.urlsFrom?.length) : url, style.urlsFrom ? 2000 : 80));
+  if (url && (style.urls || !name)) {
+    const short = url.startsWith(`${style.origin}/`) ? url.slice(style.origin.length) : url;
+    words.push('->', quote(short, style.urls ? 2000 : 80));
   } else if (hint) words.push(`hint=${quote(hint, 60)}`);
+  if (row && row !== name) words.push(`in the row ${quote(row, 60)}`);
   return words.join(' ');
 }
 

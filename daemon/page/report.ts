@@ -10,12 +10,11 @@ import { ignoreGone } from './world.ts';
 export async function whatChanged(call: Call): Promise<Outcome> {
   const { tab } = call;
   const outline = await outlineOf(call);
-  const changes = changesOf(tab.reported, outline, call);
+  const changes = changesOf(tab.reported, outline, call.style);
   tab.reported = outline;
   if (changes) return { text: changes, title: outline.title };
   tab.snapshot = outline;
-  const whole = wholeOf(outline, call);
-  return { ...whole, title: outline.title };
+  return { ...wholeOf(outline, call.style), title: outline.title };
 }
 
 /** Keeps the target's ref good through a change that the action made to it. */

@@ -23,6 +23,8 @@ export interface Line {
   options?: string[];
   /** An id or class, for a control that has no name. */
   hint?: string;
+  /** The first words of its row, for a line that is shown out of its place. */
+  row?: string;
 }
 
 /** Why an element can't take an action. The first three may pass with time. */

@@ -82,7 +82,7 @@ export class Tab extends EventEmitter<TabEvents> {
         this.dialog = {
           type,
           message,
-          origin: URL.canParse(url) ? new URL(url).origin : 'null',
+          origin: originOf(url),
           defaultText: defaultPrompt,
         };
       }),
@@ -234,6 +234,10 @@ export class Tab extends EventEmitter<TabEvents> {
     this.sessions.delete(session);
     for (const frame of this.frames()) if (frame.session === session) this.remove(frame);
   }
+}
+
+export function originOf(url: string): string {
+  return URL.parse(url)?.origin ?? 'null';
 }
 
 function urlOf(frame: Protocol.Page.Frame): string {

@@ -49,6 +49,13 @@ test('outlines text and controls with their names, states and values', async () 
   expect(outline(await run('snapshot', { selector: 'nav' }))).not.toContain('terms');
 });
 
+test("keeps text that happens to be part of its region's name", async () => {
+  const page = await open(
+    '<main aria-label="Order 12"><p>Order</p><h2>1</h2><h2><a href="/">2</a></h2></main>',
+  );
+  expect(outline(page)).toBe('main "Order 12"\n "Order"\n heading "1" (h2)\n heading (h2)\n  link "2" [ref]');
+});
+
 test('lists elements that are clickable without a role', async () => {
   const page = await open(`<div style="cursor:pointer"><b>Pointer</b></div><div onclick="">Attribute</div>
     <span id="listens">Listener</span><div>Plain</div>

@@ -1,15 +1,8 @@
 import { ConiferError } from '../../contract/errors.ts';
+import { withScheme } from '../../contract/web-address.ts';
 import type { Call } from '../call.ts';
 import { CdpError } from '../cdp.ts';
 import type { Handlers } from './outcome.ts';
-
-/** Takes a bare host too, as an address bar does. */
-export function webUrl(given: string): string {
-  const text = given.trim();
-  const bare = /^(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?#]|$)/i.exec(text);
-  const local = bare && (bare[3] || /^(localhost|[\d.]+)$/i.test(bare[1] ?? ''));
-  return bare ? `${local ? 'http' : 'https'}://${text}` : text;
-}
 
 /** A script that never yields would keep its process, and so the next page of that site, from loading. */
 function interruptIfHung({ tab }: Call): void {
@@ -37,7 +30,7 @@ async function traverse(call: Call, step: -1 | 1): Promise<void> {
 
 export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | 'dialog'> = {
   async navigate(call, input) {
-    const url = webUrl(input.url);
+    const url = withScheme(input.url);
     await leave(call, 'Navigated.');
     const { tab } = call;
     const failed = (cause: string) =>

@@ -5,7 +5,7 @@ import { changesOf, wholeOf } from '../changes.ts';
 import { element, hasTarget, search } from '../locate.ts';
 import { LINES_A_PART, outlineOf, readFrames } from '../outline.ts';
 import { clip, partOf } from '../parts.ts';
-import { elementOf, render, type Style } from '../render.ts';
+import { elementOf, render } from '../render.ts';
 import { capture } from '../screenshot.ts';
 import type { Line } from '../shapes.ts';
 import type { Handlers, Outcome } from './outcome.ts';
@@ -13,8 +13,6 @@ import type { Handlers, Outcome } from './outcome.ts';
 const MOST_MATCHES = 2000;
 const WHOLE_PAGE = Number.MAX_SAFE_INTEGER;
 const RECORDS = new Set(['row', 'listitem', 'article', 'clickable']);
-
-const originOf = ({ tab }: Call) => (URL.canParse(tab.url) ? new URL(tab.url).origin : 'null');
 
 /** Indexes of the lines that match, each with its row and that row's controls, which tell look-alikes apart. */
 function withContext(lines: Line[], hits: number[]): number[] {
@@ -66,7 +64,7 @@ async function matchingLines(call: Call, { text, role, selector }: PageInput<'fi
 export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outcome> = {
   async snapshot(call, { diff, part = 1, urls, ...target }) {
     const { tab } = call;
-    const style: Style = { redact: call.redact, urlsFrom: urls ? originOf(call) : undefined };
+    const style = { ...call.style, urls };
     const limit = part * LINES_A_PART;
     if (hasTarget(target)) {
       if (diff)
@@ -86,7 +84,7 @@ export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outc
   async find(call, input) {
     const { hits, count, shown } = await matchingLines(call, input);
     if (!count) return { text: 'Nothing matches.', matches: [] };
-    const style = { redact: call.redact, urlsFrom: originOf(call) };
+    const style = { ...call.style, urls: true };
     const top = shown.reduce((least, { depth }) => Math.min(least, depth), Number.POSITIVE_INFINITY);
     const lines = shown.map((line) => ' '.repeat(line.depth - top) + clip(render(line, style), 2500));
     const found = partOf(lines.join('\n'), 'find', input.part);

@@ -1,8 +1,8 @@
 import type { View } from '../../browser/view.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { PageInput, PageResult } from '../../contract/page.ts';
+import { withScheme } from '../../contract/web-address.ts';
 import { clip } from '../parts.ts';
-import { webUrl } from './navigation.ts';
 
 /** These need nothing of the page, so they work while it hangs. */
 export async function changeTabs(view: View, input: PageInput<'tabs'>): Promise<void> {
@@ -11,9 +11,8 @@ export async function changeTabs(view: View, input: PageInput<'tabs'>): Promise<
       'invalid-field',
       'Give open or switch, not both: a new tab becomes the current one.',
     );
-  const url = input.open === undefined ? undefined : webUrl(input.open);
   if (input.close !== undefined) await view.closeTab(input.close);
-  if (url !== undefined) await view.openTab({ url });
+  if (input.open !== undefined) await view.openTab({ url: withScheme(input.open) });
   if (input.switch !== undefined) await view.updateTab(input.switch, { active: true });
 }
 

@@ -112,7 +112,7 @@ export const typing: Handlers<'fill' | 'type' | 'press' | 'select'> = {
       });
       if (isObstacle(chosen)) call.retract();
       const labels = cleared(call, found, chosen).map((name) =>
-        render({ depth: 0, role: 'text', name }, call),
+        render({ depth: 0, role: 'text', name }, call.style),
       );
       call.summary = `Chose ${labels.join(', ') || 'nothing'} in ${mention(found)}.`;
     }),

@@ -123,8 +123,10 @@ class Outliner {
   /** Drops lines from `start` on that only repeat a name. */
   private dropEchoes(start: number, name: string): void {
     if (name.length > LONG_NAME) return;
-    for (const line of this.lines.splice(start))
-      if (line.ref || !(name.includes(line.name) || (name && line.role === 'img'))) this.lines.push(line);
+    for (const line of this.lines.splice(start)) {
+      const echoes = line.role === 'img' ? name !== '' : line.name !== '' && name.includes(line.name);
+      if (line.ref || !echoes) this.lines.push(line);
+    }
   }
 
   private control(element: Element, role: string, context: Context): void {
@@ -167,7 +169,8 @@ class Outliner {
     if (state) line.state = state;
     if (role === 'progressbar' || role === 'meter') line.value = shownValue(element);
     const start = this.nest(line, element, context);
-    if (name) this.dropEchoes(start, name);
+    const caption = this.lines[start];
+    if (caption?.role === 'text' && caption.name === name) this.lines.splice(start, 1);
 
     const first = this.lines[start];
     const count = this.lines.length - start;

@@ -9,7 +9,7 @@ import { checkedOf, isFileInput, isSecret, isTextField } from './fields.ts';
 import { arm, disarm } from './guard.ts';
 import { proseOf } from './names.ts';
 import { lineOf, outlineOf } from './outline.ts';
-import { elementOf, refOf, renew } from './refs.ts';
+import { elementOf, refOf, renew, rowKey } from './refs.ts';
 import { registry } from './registry.ts';
 import { ariaRole } from './roles.ts';
 import { scrollFrom } from './scrolling.ts';
@@ -67,7 +67,7 @@ export const page: PageScript = {
     const shown = all.filter(isShown);
     const best = shown.length ? shown : all;
     return {
-      lines: best.slice(0, limit).map((element) => lineOf(element)),
+      lines: best.slice(0, limit).map((element) => ({ ...lineOf(element), row: rowKey(element) })),
       count: best.length,
       shown: shown.length > 0,
     };

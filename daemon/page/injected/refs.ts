@@ -5,7 +5,7 @@ import { registry } from './registry.ts';
 const ROWS = 'tr, li, [role="row"], [role="listitem"]';
 
 /** The first words of the element's row, which tell one "Remove" from the next. */
-function rowKey(element: Element): string {
+export function rowKey(element: Element): string {
   const row = Element.prototype.closest.call(element, ROWS);
   if (!row) return '';
   const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);

@@ -13,10 +13,11 @@ function bySelector(selector: string): Element[] {
   return roots.flatMap((root) => [...root.querySelectorAll(selector)]);
 }
 
-const innermost = (elements: Element[]) => {
-  const outer = new Set(elements.flatMap((element) => lineageOf(element).slice(1)));
+/** A wrapper says the same as what it wraps, and is no second match. */
+function innermost(elements: Element[]): Element[] {
+  const outer = new Set(elements.filter(isShown).flatMap((element) => lineageOf(element).slice(1)));
   return elements.filter((element) => !outer.has(element));
-};
+}
 
 function byName(name: string, role: string | undefined): Element[] {
   const wanted = collapse(name).toLowerCase();
