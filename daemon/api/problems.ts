@@ -32,7 +32,8 @@ export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
   if (problem.slug === 'internal') reply.log.error({ err: error }, 'a request failed');
   if (problem.status === 401) void reply.header('www-authenticate', 'Bearer');
   // The rest of a refused upload is not worth reading.
-  if (problem.status === 413) void reply.header('connection', 'close');
+  const { raw } = reply.request;
+  if (problem.status === 413 || (raw.readableDidRead && !raw.complete)) void reply.header('connection', 'close');
   return reply
     .code(problem.status)
     .removeHeader('content-length')

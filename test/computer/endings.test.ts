@@ -58,7 +58,7 @@ test('a stop ends sessions, tokens and files, keeps identity and artifacts, and 
 test.each(['SIGTERM', 'SIGKILL'])(
   'after %s a Computer starts again with its files and ct_',
   async (signal) => {
-    const { computer, session, statusWith } = await furnished();
+    const { computer, session, statusWith, dir } = await furnished();
     const ephemeral = await furnished({ persistent: false });
     await expect.poll(() => readFileSync(join(dir, 'identity/cookies.jsonl'), 'utf8')).toContain('ada');
     const before = processesBelow(daemon.process.pid);
