@@ -43,5 +43,6 @@ module.exports = {
       to: { circular: true },
     },
   ],
-  options: { parser: 'swc', doNotFollow: { path: 'node_modules' } },
+  // Its swc parser can't read TSX, so biome.json holds the clients' rule for those files.
+  options: { parser: 'swc', extraExtensionsToScan: ['.tsx'], doNotFollow: { path: 'node_modules' } },
 };

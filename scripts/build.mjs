@@ -1,11 +1,9 @@
 // Builds dist/. With --types it also writes the declarations that the package exports.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const sources = readdirSync('daemon', { recursive: true }).map((path) => `daemon/${path}`);
-const present = (entries) =>
-  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
 const node = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
 const browser = { bundle: true, platform: 'browser', target: 'es2022', logLevel: 'warning' };
 
@@ -15,17 +13,16 @@ const mainStaysApart = {
     bundler.onResolve({ filter: /^\.\.\/main\.ts$/ }, () => ({ path: './main.js', external: true })),
 };
 
-await Promise.all([
+const [, , web] = await Promise.all([
   build({
     ...node,
     format: 'esm',
     outdir: 'dist',
-    splitting: false,
-    entryPoints: present({
+    entryPoints: {
       main: 'daemon/main.ts',
       offline: 'daemon/offline.ts',
       sdk: 'daemon/sdk/index.ts',
-    }),
+    },
   }),
   // One CommonJS file starts fastest, and the CLI runs once a command.
   build({
@@ -39,16 +36,17 @@ await Promise.all([
     ...browser,
     format: 'esm',
     minify: true,
+    metafile: true,
     loader: { '.woff2': 'file', '.svg': 'file' },
     assetNames: '[name]',
     outdir: 'dist/web',
     tsconfig: 'daemon/web/tsconfig.json',
-    entryPoints: present({
+    entryPoints: {
       sdk: 'daemon/sdk/browser.ts',
       desktop: 'daemon/web/element/index.ts',
       console: 'daemon/web/console/main.tsx',
       login: 'daemon/web/login/main.ts',
-    }),
+    },
   }),
   // Scripts that run inside pages. Each is one expression's worth: `<script>; injected` gives its exports.
   build({
@@ -72,6 +70,17 @@ for (const path of sources.filter((path) => /(\.(sh|bash|py|html|svg|nft)|manife
   cpSync(path, path.replace(/^daemon/, 'dist'));
 }
 chmodSync('dist/cli.cjs', 0o755);
+
+// The pages bundle libraries and fonts, whose licences must travel with them.
+const bundled = Object.keys(web.metafile.inputs).flatMap(
+  (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+);
+const licences = [...new Set(bundled)].sort().flatMap((dir) =>
+  readdirSync(dir)
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => `${dir.replace(/^.*node_modules\//, '')}\n\n${readFileSync(`${dir}/${name}`, 'utf8')}`),
+);
+writeFileSync('dist/web/LICENSES.txt', licences.join(`\n${'-'.repeat(80)}\n`));
 
 if (process.argv.includes('--types')) {
   const emit = '--noEmit false --declaration --emitDeclarationOnly --rootDir daemon --outDir dist/types';

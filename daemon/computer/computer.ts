@@ -26,7 +26,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   readonly layout: Layout;
   readonly log: Logger;
   readonly sessions = new Sessions(this);
-  readonly signIns = new SignIns(this.sessions);
+  readonly signIns: SignIns = new SignIns(this.sessions, () => this.phase === 'paused');
   readonly artifacts: Artifacts;
   readonly skills: SkillLibrary;
   readonly seat: Seat;
