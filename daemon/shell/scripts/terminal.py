@@ -13,6 +13,9 @@ import sys
 import termios
 import threading
 
+# With it, Backspace erases a whole character. Python's termios lacks the name.
+IUTF8 = 0o40000
+
 name, key = sys.argv[1:]
 
 
@@ -44,6 +47,9 @@ def await_shell():
 screen, link = connect(), connect()
 messages = screen.makefile("rb")
 master, slave = os.openpty()
+modes = termios.tcgetattr(slave)
+modes[0] |= IUTF8
+termios.tcsetattr(slave, termios.TCSANOW, modes)
 keyboard = open(master, "wb", closefd=False)
 obey(messages.readline())
 
