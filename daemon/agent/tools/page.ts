@@ -57,25 +57,14 @@ function present(result: PageResult): ToolResult {
   return { text, facts, image: { data: screenshot, mediaType: media_type } };
 }
 
+const actions = ComputerUse.options.flatMap(({ shape: { action } }) =>
+  'options' in action ? action.options : [action.value],
+);
 const point = z.array(z.number()).length(2).optional();
 
 /** A model's tool takes one flat object, where the route takes a union. */
 const ComputerInput = z.strictObject({
-  action: z.enum([
-    'screenshot',
-    'left_click',
-    'right_click',
-    'middle_click',
-    'double_click',
-    'triple_click',
-    'mouse_move',
-    'left_mouse_down',
-    'left_mouse_up',
-    'left_click_drag',
-    'scroll',
-    'type',
-    'key',
-  ]),
+  action: z.enum(actions).exclude(['wait', 'hold_key', 'cursor_position', 'zoom']),
   coordinate: point.describe('[x, y] in a screenshot of the viewport.'),
   end_coordinate: point.describe('Where a drag ends.'),
   text: z.string().optional().describe('What to type, or a key such as Enter or ctrl+a.'),
