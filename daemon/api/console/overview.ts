@@ -22,7 +22,7 @@ function summarize(computer: Computer, session: Session): SessionSummary {
     page: tab ? { title: shown(tab.title), url: shown(tab.url) } : null,
     held: control?.controller === 'human',
     help_request: control?.help_request ?? null,
-    turn: kind === 'blind' ? null : (session.agent.turns().at(-1)?.state ?? null),
+    turn: kind === 'blind' ? null : (session.agent.latestTurn?.state ?? null),
     sign_in: computer.signIns.pending(name)?.describe() ?? null,
   };
 }

@@ -90,9 +90,8 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
       return void fail(error);
     }
     sessionStorage.removeItem(STORED);
-    if (state === 'done')
-      tell('All done', 'The window is closed, and the sign-in stays. You can close this tab.');
-    else tell('Canceled', 'The window is closed. You can close this tab.');
+    if (state === 'done') tell('All done', 'The Computer stays signed in. You can close this tab.');
+    else tell('Canceled', 'You can close this tab.');
   };
   part('done').onclick = () => finish('done');
   part('cancel').onclick = () => finish('canceled');

@@ -1,5 +1,5 @@
-import { Pause, Play, Trash2 } from 'lucide';
-import { useMemo } from 'preact/hooks';
+import { Maximize2, Minimize2, Pause, Play, Trash2 } from 'lucide';
+import { useMemo, useState } from 'preact/hooks';
 import type { ComputerSummary, SessionSummary } from '../../../contract/console.ts';
 import type { Status } from '../../../contract/status.ts';
 import { conifer } from '../account.ts';
@@ -28,6 +28,7 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
   const { name, kind, label, held, sign_in, help_request } = session;
   const handle = useMemo(() => conifer.computer(computer.id).session(name), [computer.id, name]);
   const place = { computer: computer.name, session, handle };
+  const [wide, setWide] = useState(false);
   const news = sessionStatus(session);
   const end = () =>
     confirmThen(
@@ -38,7 +39,7 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
     );
 
   return (
-    <div class={`workspace ${kind}`}>
+    <div class={`workspace ${kind}${wide ? ' wide' : ''}`}>
       <PageHeader
         title={name}
         within={computer.name}
@@ -57,6 +58,14 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
               <ControlButton held={held} handle={handle} />
             )}
             {opened && sign_in && <DoneButton computer={computer.name} name={name} asker={asker} />}
+            {kind === 'browser' && (
+              <Button
+                label={wide ? 'Show the panels' : 'Enlarge the window'}
+                icon={wide ? Minimize2 : Maximize2}
+                square
+                onPress={() => setWide(!wide)}
+              />
+            )}
             <Button label="End session" icon={Trash2} square onPress={end} />
           </>
         )}
