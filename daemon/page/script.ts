@@ -1,5 +1,5 @@
 import type { Target } from '../contract/page.ts';
-import type { Aim, AimOptions, Box, Direction, Line, Obstacle, Point, Scrolled } from './shapes.ts';
+import type { Aim, AimOptions, Box, Direction, Filling, Line, Obstacle, Point, Scrolled } from './shapes.ts';
 
 export interface Inspection {
   line: Line;
@@ -50,7 +50,9 @@ export interface PageScript {
   scrollTo(ref: string): void;
   scroll(ref: string | null, direction: Direction, pixels: number | null): Scrolled;
   focus(ref: string): Obstacle | undefined;
-  beginFill(ref: string, text: string): boolean | Obstacle;
+  beginFill(ref: string, text: string): Filling | Obstacle;
+  /** Whether the focused editor took the text as a paste. */
+  paste(text: string): boolean;
   insertSecret(text: string): Obstacle | undefined;
   choose(ref: string, values: string[]): string[] | Obstacle;
 

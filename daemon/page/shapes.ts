@@ -49,6 +49,9 @@ export interface Aim extends Point {
   scrolled: boolean;
 }
 
+/** How a field stands once filling has begun. An editor has a selection of its own; one for code also indents what is typed. */
+export type Filling = 'done' | 'selected' | 'editor' | 'code';
+
 export type Direction = 'up' | 'down' | 'left' | 'right';
 
 export interface Scrolled {

@@ -68,6 +68,14 @@ test('fills a rich text editor', async () => {
   expect((await run('fill', { name: 'Body', text: 'new' })).text).toMatch(/~ textbox "Body" \S+ = "new"/);
 });
 
+test('fills a code editor by select-all and paste, which it does not indent', async () => {
+  await open(`<textarea aria-label="Code" style="height:0;padding:0;border:0;border-top:1px solid"
+    onkeydown="event.ctrlKey && event.key === 'a' && log('all')"
+    onpaste="log(event.clipboardData.getData('text')); return false"></textarea>`);
+  await run('fill', { name: 'Code', text: 'a\n  b' });
+  await expect.poll(stage.logged).toEqual(['all', 'a\n  b']);
+});
+
 test("an action's report includes what its request and its navigation brought", async () => {
   const slowly = (html) => () => new Promise((resolve) => setTimeout(resolve, 200, html));
   Object.assign(stage.site.pages, {

@@ -12,7 +12,7 @@ import type { Handlers, Outcome } from './outcome.ts';
 
 const MOST_MATCHES = 2000;
 const WHOLE_PAGE = Number.MAX_SAFE_INTEGER;
-const RECORDS = new Set(['row', 'listitem', 'article', 'clickable']);
+const RECORDS = new Set(['row', 'listitem', 'article']);
 
 /** Indexes of the lines that match, each with its row and that row's controls, which tell look-alikes apart. */
 function withContext(lines: Line[], hits: number[]): number[] {

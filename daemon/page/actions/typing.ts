@@ -4,11 +4,11 @@ import type { Call } from '../call.ts';
 import type { Frame } from '../frame.ts';
 import type { Located } from '../hooks.ts';
 import { pressKey, typeKeys } from '../keyboard.ts';
-import { namedKey, parseChord } from '../keys.ts';
+import { keyFor, namedKey, parseChord } from '../keys.ts';
 import { aim, cleared, focused, hasTarget, withTarget } from '../locate.ts';
 import { reread } from '../outline.ts';
 import { mention, render } from '../render.ts';
-import { isObstacle } from '../shapes.ts';
+import { type Filling, isObstacle, type Obstacle } from '../shapes.ts';
 import { ignoreGone, type World } from '../world.ts';
 import type { Handlers } from './outcome.ts';
 
@@ -40,6 +40,20 @@ export async function typeEntry(call: Call, { text, secretFor }: Entry): Promise
   for (const character of text) await insertSecret(call, secretFor, character);
 }
 
+async function replaceText(
+  call: Call,
+  frame: Frame,
+  filling: Filling,
+  { text, secretFor }: Entry,
+): Promise<void> {
+  if (filling !== 'selected') await pressKey(call, keyFor('a'), ['Control']);
+  if (secretFor) return insertSecret(call, secretFor, text);
+  if (!text) return pressKey(call, namedKey('Delete'));
+  if (filling === 'code' && (await frame.ask('paste', text))) return;
+  call.signal.throwIfAborted();
+  await call.tab.session.send('Input.insertText', { text });
+}
+
 /** Gives the target the focus, if there is one, and then acts on whatever has it. */
 async function withFocus(
   call: Call,
@@ -68,17 +82,15 @@ export const typing: Handlers<'fill' | 'type' | 'press' | 'select'> = {
       await aim(call, found, { need: 'text' }, tries);
       const { text, secretFor } = await entryFor(call, frame, written);
       await call.commit(`Filled ${mention(found)}${andEnter(submit)}.`, found);
-      const begun = await (secretFor?.call<boolean>('beginFill', [{ value: ref }, { value: text }]) ??
-        frame.ask('beginFill', ref, text));
+      const begun = await (secretFor?.call<Filling | Obstacle>('beginFill', [
+        { value: ref },
+        { value: text },
+      ]) ?? frame.ask('beginFill', ref, text));
       if (isObstacle(begun)) call.retract();
-      if (cleared(call, found, begun)) {
-        call.signal.throwIfAborted();
-        if (secretFor) await insertSecret(call, secretFor, text);
-        else if (text) await call.tab.session.send('Input.insertText', { text });
-        else await pressKey(call, namedKey('Delete'));
-      }
+      const filling = cleared(call, found, begun);
+      if (filling !== 'done') await replaceText(call, frame, filling, { text, secretFor });
       if (submit) return pressKey(call, namedKey('Enter'));
-      if (secretFor || call.settings.quiet) return;
+      if (secretFor || filling !== 'selected' || call.settings.quiet) return;
       if ((await frame.ask('holds', ref, text).catch(ignoreGone)) === false)
         call.summary += ' The page altered or cut the text.';
     }),

@@ -1,6 +1,6 @@
 // Finds a point at which the pointer reaches an element, or says why there is none.
 import type { Aim, AimOptions, Obstacle, Point } from '../shapes.ts';
-import { isDisabled, isEditor, isTextField } from './fields.ts';
+import { isCodeInput, isDisabled, isEditor, isTextField } from './fields.ts';
 import { labelsOf } from './names.ts';
 import { lineOf } from './outline.ts';
 import { identityOf, lookUp } from './refs.ts';
@@ -91,7 +91,7 @@ async function isMoving(element: Element): Promise<boolean> {
 }
 
 function fitness(element: Element, need: AimOptions['need']): Obstacle | undefined {
-  if (need === 'text' && !isTextField(element) && !isEditor(element))
+  if (need === 'text' && !isTextField(element) && !isEditor(element) && !isCodeInput(element))
     return unfit('takes no text. Name a text field, or click this and then use type');
   if (need === 'choice' && !(element instanceof HTMLSelectElement))
     return unfit('is not a native <select>. Click it, and then click the option');
@@ -104,6 +104,7 @@ function fitness(element: Element, need: AimOptions['need']): Obstacle | undefin
 function isDressed(field: Element, cover: Element): boolean {
   const { width, height } = field.getBoundingClientRect();
   return (
+    isCodeInput(field) ||
     width < 3 ||
     height < 3 ||
     getComputedStyle(field).opacity === '0' ||

@@ -1,6 +1,6 @@
-import type { Obstacle } from '../shapes.ts';
+import type { Filling, Obstacle } from '../shapes.ts';
 import { notReady, unfit } from './aim.ts';
-import { isEditor, isTextField } from './fields.ts';
+import { isCodeInput, isEditor, isTextField } from './fields.ts';
 import { collapse } from './names.ts';
 import { lineOf } from './outline.ts';
 import { registry } from './registry.ts';
@@ -42,22 +42,37 @@ export function focus(element: Element, selection: 'all' | 'keep'): Obstacle | u
   return undefined;
 }
 
-/** Readies a field to have its text replaced. Returns false if it is of a kind that was set here and now. */
-export function beginFill(element: Element, text: string): boolean | Obstacle {
+/** Readies a field to have its text replaced. One with a picker is set here and now. */
+export function beginFill(element: Element, text: string): Filling | Obstacle {
+  if (isCodeInput(element)) return focus(element, 'keep') ?? 'code';
+  if (isEditor(element) && element.hasAttribute('contenteditable')) return focus(element, 'all') ?? 'editor';
   const example =
     element instanceof HTMLInputElement && (element.type === 'number' ? '42' : PICKED[element.type]);
-  if (!example) return focus(element, 'all') ?? true;
+  if (!example) return focus(element, 'all') ?? 'selected';
   const trial = element.cloneNode() as HTMLInputElement;
   const value = text.trim();
   trial.value = value;
   const taken =
     trial.value.toLowerCase() === value.toLowerCase() || (element.type === 'datetime-local' && trial.value);
   if (!taken) return unfit(`can't hold that text. It takes a value such as ${example}`);
-  if (element.type === 'number') return focus(element, 'all') ?? true;
+  if (element.type === 'number') return focus(element, 'all') ?? 'selected';
   element.focus();
   element.value = value;
   announce(element);
-  return false;
+  return 'done';
+}
+
+/** Pastes without a clipboard, which is not ours to overwrite. */
+export function paste(text: string): boolean {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  const event = new ClipboardEvent('paste', {
+    clipboardData,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
+  return focusedElement()?.dispatchEvent(event) === false;
 }
 
 /** Inserts in this document only. Key events would go to whichever frame had the focus by then. */

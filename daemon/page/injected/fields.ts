@@ -19,6 +19,12 @@ export function isEditor(element: Element): element is HTMLElement {
   return element instanceof HTMLElement && element.isContentEditable;
 }
 
+/** Code editors draw their own text, and take input through a sliver of a textarea or an edit context. */
+export function isCodeInput(element: Element): boolean {
+  if (element instanceof HTMLTextAreaElement) return Math.min(element.offsetWidth, element.offsetHeight) < 3;
+  return 'editContext' in element && element.editContext !== null;
+}
+
 export function isFileInput(element: Element): boolean {
   return element instanceof HTMLInputElement && element.type === 'file';
 }

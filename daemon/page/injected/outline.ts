@@ -38,7 +38,7 @@ export function lineOf(element: Element, role = roleOf(element), depth = 0): Lin
 function hintOf(element: Element): string | undefined {
   const id = element.getAttribute('name') || element.getAttribute('id');
   if (id) return id;
-  const icon = element.querySelector(':scope > svg, :scope > i');
+  const icon = element.querySelector('svg[class], i[class]');
   return (icon?.getAttribute('class') ?? element.getAttribute('class'))?.trim() || undefined;
 }
 
@@ -138,7 +138,12 @@ class Outliner {
     }
     const start = this.nest(line, element, { ...context, pointer: true });
     this.dropEchoes(start, line.name);
-    if (this.lines.length > start) line.hint = undefined;
+    const first = this.lines[start];
+    if (first) line.hint = undefined;
+    // A list that the page draws itself is often known only by what it shows.
+    if (line.name || first?.role !== 'text' || first.name.length > LONG_NAME) return;
+    line.name = first.name;
+    this.lines.splice(start, 1);
   }
 
   private label(label: Element, control: Element, context: Context): void {

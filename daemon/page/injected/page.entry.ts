@@ -4,7 +4,7 @@ import type { PageScript } from '../script.ts';
 import { isObstacle } from '../shapes.ts';
 import { aimAt, coveredBy, current, nextFrame, notReady, outOfFrame } from './aim.ts';
 import { blank, shownTexts, unblank } from './blanking.ts';
-import { beginFill, choose, focus, insertSecret } from './editing.ts';
+import { beginFill, choose, focus, insertSecret, paste } from './editing.ts';
 import { checkedOf, isFileInput, isSecret, isTextField } from './fields.ts';
 import { arm, disarm } from './guard.ts';
 import { proseOf } from './names.ts';
@@ -156,6 +156,7 @@ export const page: PageScript = {
   beginFill: (ref, text) => beginFill(elementOf(ref), text),
   choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
   insertSecret,
+  paste,
   renew,
   disarm,
   shownTexts,

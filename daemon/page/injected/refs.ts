@@ -1,6 +1,7 @@
 import { isEditor } from './fields.ts';
-import { nameOf } from './names.ts';
+import { labelOf, nameOf } from './names.ts';
 import { registry } from './registry.ts';
+import { scrolls } from './roles.ts';
 
 const ROWS = 'tr, li, [role="row"], [role="listitem"]';
 
@@ -18,7 +19,9 @@ export function rowKey(element: Element): string {
 
 /** Frameworks reuse a node for other content, so a ref holds only while the node says the same. */
 export function identityOf(element: Element, name = nameOf(element)): string {
-  return `${name}\n${rowKey(element)}`;
+  // A pane that scrolls is the same pane whatever it now holds.
+  const isPane = element.childElementCount > 0 && scrolls(element, getComputedStyle(element));
+  return `${isPane ? labelOf(element) : name}\n${rowKey(element)}`;
 }
 
 export function refOf(element: Element, name?: string): string {

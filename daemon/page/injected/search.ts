@@ -1,5 +1,5 @@
 import type { Target } from '../../contract/page.ts';
-import { collapse, labelsOf, nameOf, textOf } from './names.ts';
+import { collapse, labelsOf, nameOf, proseOf, textOf } from './names.ts';
 import { isShownByLabel } from './outline.ts';
 import { ariaRole, CONTROLS, roleOf } from './roles.ts';
 import { elementsIn, isVisible, lineageOf, shadowOf } from './tree.ts';
@@ -19,11 +19,20 @@ function innermost(elements: Element[]): Element[] {
   return elements.filter((element) => !outer.has(element));
 }
 
+/** The link or button that a piece of text is part of. */
+function pressedThrough(text: Element): Element | undefined {
+  return lineageOf(text).find((element) => /^(link|button|option|tab|menuitem)$/.test(ariaRole(element)));
+}
+
 function byName(name: string, role: string | undefined): Element[] {
   const wanted = collapse(name).toLowerCase();
   const all = elementsIn();
   const called = (element: Element) => nameOf(element).toLowerCase() === wanted;
-  if (role) return innermost(all.filter((element) => hasRole(element, role) && called(element)));
+  if (role) {
+    const shows = (element: Element) =>
+      !nameOf(element) && proseOf(element).split('\n')[0]?.toLowerCase() === wanted;
+    return innermost(all.filter((element) => hasRole(element, role) && (called(element) || shows(element))));
+  }
   const controls = all.filter((element) => CONTROLS.has(ariaRole(element)) && called(element));
   if (controls.some(isShown)) return innermost(controls);
   const squeezed = wanted.replaceAll(' ', '');
@@ -33,9 +42,8 @@ function byName(name: string, role: string | undefined): Element[] {
     textOf(element).toLowerCase() === wanted;
   const labelled = (element: Element) =>
     ['aria-label', 'title', 'alt'].some((name) => element.hasAttribute(name)) && called(element);
-  return innermost([
-    ...new Set([...controls, ...all.filter((element) => says(element) || labelled(element))]),
-  ]);
+  const texts = innermost(all.filter((element) => says(element) || labelled(element)));
+  return [...new Set([...controls, ...texts.map((text) => (isShown(text) && pressedThrough(text)) || text)])];
 }
 
 function hasRole(element: Element, role: string): boolean {
