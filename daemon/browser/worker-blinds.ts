@@ -63,6 +63,7 @@ export class WorkerBlinds {
         worker.post('Runtime.runIfWaitingForDebugger');
       };
       worker.on('Inspector.targetReloadedAfterCrash', start);
+      worker.post('Inspector.enable');
       // One that already runs may have kept the real functions.
       if (waitingForDebugger) start();
       else browser.post('Target.closeTarget', { targetId });

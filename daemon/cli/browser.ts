@@ -1,11 +1,5 @@
+import { withScheme } from '../contract/web-address.ts';
 import { type Cli, printable, SESSION_ARGUMENT, table } from './cli.ts';
-
-/** People leave the scheme out, as in an address bar. */
-function withScheme(address: string): string {
-  if (/^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(address)) return address;
-  const local = /^(localhost|host\.internal|[\d.]+)([:/?#]|$)/i.test(address);
-  return `${local ? 'http' : 'https'}://${address}`;
-}
 
 export function addBrowserCommands(cli: Cli): void {
   cli.program

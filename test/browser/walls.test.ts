@@ -52,12 +52,12 @@ describe('the gateway', () => {
     await client.send('Target.setDiscoverTargets', { discover: true, filter: [{}] });
     await tab.send('Target.setAutoAttach', everything);
     await tab.send('Network.enable');
-    await tab.evaluate(
-      'navigator.serviceWorker.register("/service.js").then(() => navigator.serviceWorker.ready)',
-    );
     const shared =
       'new Promise((heard) => { new SharedWorker("/shared.js").port.onmessage = ({ data }) => heard(data) })';
     expect(await tab.evaluate(shared)).toBe('shared');
+    await tab.evaluate(
+      'navigator.serviceWorker.register("/service.js").then(() => navigator.serviceWorker.ready)',
+    );
     expect(await theirs.tabs.open(`${local}private`)).toMatchObject({ title: 'From the worker' });
 
     await tab.send('Target.getTargets', { filter: [{}] });

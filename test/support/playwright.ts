@@ -32,8 +32,8 @@ export async function cdpOn(session) {
     heard.push(message);
     pending.get(message.id)?.(message);
   });
-  const closed = once(socket, 'close');
   await once(socket, 'open');
+  const closed = new Promise((done) => socket.on('close', (...outcome) => done(outcome)));
   onTestFinished(() => socket.terminate());
 
   async function send(method, params = {}, sessionId = undefined) {
@@ -52,7 +52,7 @@ export async function cdpOn(session) {
     async function evaluate(expression) {
       const options = { expression, awaitPromise: true, returnByValue: true, userGesture: true };
       const { result, exceptionDetails } = await inTab('Runtime.evaluate', options);
-      if (exceptionDetails) throw new Error(result.description);
+      if (exceptionDetails) throw new Error(`${exceptionDetails.text} ${result.description}`);
       return result.value;
     }
     return { targetId, sessionId, send: inTab, evaluate };
