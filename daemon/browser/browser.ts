@@ -18,7 +18,7 @@ import { SpareWindow } from './spare-window.ts';
 import { TabTracker } from './tab-tracker.ts';
 import { View } from './view.ts';
 import { Window } from './window.ts';
-import { WorkerBlinds } from './worker-blinds.ts';
+import { Workers } from './workers.ts';
 
 export interface BrowserOptions {
   machine: Machine;
@@ -48,7 +48,7 @@ export class Browser {
   readonly downloads: Downloads;
   private readonly tracker: TabTracker;
   private readonly spare: SpareWindow;
-  private readonly blinds: WorkerBlinds;
+  private readonly workers: Workers;
   private readonly views = new Set<View>();
   private crashed = false;
   private closed = false;
@@ -64,7 +64,7 @@ export class Browser {
     const { root } = connection;
     this.tracker = new TabTracker(root, extension, log);
     this.spare = new SpareWindow(desktop, this.tracker);
-    this.blinds = new WorkerBlinds(root);
+    this.workers = new Workers(root);
     this.downloads = new Downloads(root, runPath(dirs, 'downloads'), config.limits.file_mb * MIB, log);
     const death = Promise.race([
       // What Chromium printed may name a blind tab's address.
@@ -130,15 +130,15 @@ export class Browser {
       files,
       cookieAccess,
     });
+    window.occupy(opened);
     this.views.add(view);
     view.once('closed', () => {
       this.views.delete(view);
       this.spare.refillSoon();
-      if (blind) void this.blinds.raise();
+      if (blind) this.workers.blindWindowClosed();
     });
     try {
-      window.occupy(opened);
-      if (blind) await this.blinds.lower();
+      if (blind) await this.workers.blindWindowOpened();
       if (address && address !== 'about:blank') await opened.tab.load(address);
       return view;
     } catch (error) {

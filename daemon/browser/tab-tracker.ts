@@ -44,8 +44,7 @@ export class TabTracker {
       lastOuter = targetInfo.type === 'tab' ? targetInfo : undefined;
     });
     root.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const { targetId, type } = targetInfo;
-      if (!['tab', 'page', 'iframe'].includes(type)) return root.connection.dismiss(sessionId, root.id);
+      const { targetId } = targetInfo;
       // The gateway's attachments come later than this first one, and are announced here too.
       if (!outers.has(targetId)) return;
       const tab = new Tab(new CdpSession(root.connection, sessionId), targetInfo, outers.get(targetId));

@@ -20,7 +20,8 @@ const world = useComputer({
     response.setHeader('set-cookie', 'user=ada; HttpOnly');
     return `<title>${PATH}</title><iframe src="/cached.js"></iframe><script>onload = () => fetch('/welcomed')</script>`;
   },
-  '/cached.js': (request, response) => script('')(request, response.setHeader('cache-control', 'max-age=3600')),
+  '/cached.js': (request, response) =>
+    script('')(request, response.setHeader('cache-control', 'max-age=3600')),
   '/spy.js': script(`
     const log = new BroadcastChannel('log');
     const matchAll = clients.matchAll.bind(clients);
@@ -51,10 +52,20 @@ async function signIn(blind) {
 describe('a blind session', () => {
   test('refuses the tabs API and CDP, to any token', async () => {
     const blind = await world.session({ blind: true, url: world.site.url(`/?${PATH}`) });
-    const calls = [['GET', 'tabs'], ['POST', 'tabs'], ['PATCH', 'tabs/1'], ['DELETE', 'tabs/1'], ['GET', 'epoch'], ['POST', 'focus'], ['GET', 'cdp/json/version']];
+    const calls = [
+      ['GET', 'tabs'],
+      ['POST', 'tabs'],
+      ['PATCH', 'tabs/1'],
+      ['DELETE', 'tabs/1'],
+      ['GET', 'epoch'],
+      ['POST', 'focus'],
+      ['GET', 'cdp/json/version'],
+    ];
     for (const [method, path] of calls) {
       const json = method === 'GET' ? undefined : { url: 'about:blank' };
-      const reply = await world.daemon.request(method, `/computers/work/sessions/${blind.name}/${path}`, { json });
+      const reply = await world.daemon.request(method, `/computers/work/sessions/${blind.name}/${path}`, {
+        json,
+      });
       expect([method, path, reply.json.type]).toEqual([method, path, '/errors/blind-session']);
     }
     const address = `${world.daemon.url}/computers/work/sessions/${blind.name}/cdp?token=${world.daemon.key}`;
@@ -69,7 +80,11 @@ describe('a blind session', () => {
     await client.send('Target.setDiscoverTargets', { discover: true, filter: [{}] });
     const tab = await client.attach((await spy.tabs.open(local)).target_id);
     await tab.send('Network.enable');
-    await tab.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false, flatten: true });
+    await tab.send('Target.setAutoAttach', {
+      autoAttach: true,
+      waitForDebuggerOnStart: false,
+      flatten: true,
+    });
     await tab.evaluate(`
       window.fetched = [];
       new BroadcastChannel('log').onmessage = ({ data }) => fetched.push(data);
@@ -97,7 +112,11 @@ describe('a blind session', () => {
     expect(requests('/').at(-1).headers.cookie).toBe('user=ada');
 
     await blind.destroy();
-    await expect.poll(() => tab.evaluate('Promise.race([tabsOfSite(), new Promise((late) => setTimeout(late, 500, []))])')).toContain(local);
+    await expect
+      .poll(() =>
+        tab.evaluate('Promise.race([tabsOfSite(), new Promise((late) => setTimeout(late, 500, []))])'),
+      )
+      .toContain(local);
   });
 
   test('leaves no password, form entry, history or page behind', async () => {
@@ -112,9 +131,13 @@ describe('a blind session', () => {
 
     // A stop makes Chromium write all that it means to keep.
     await world.computer.stop();
-    const files = readdirSync(world.daemon.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    const files = readdirSync(world.daemon.home, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name));
     const holding = (text) =>
-      files.filter((path) => ['utf8', 'utf16le'].some((encoding) => readFileSync(path).includes(Buffer.from(text, encoding))));
+      files.filter((path) =>
+        ['utf8', 'utf16le'].some((encoding) => readFileSync(path).includes(Buffer.from(text, encoding))),
+      );
     const found = ['meant-to-stay', ...SECRETS].map(holding);
     await world.computer.start();
     expect(found).toEqual([[expect.any(String)], [], [], []]);
@@ -125,8 +148,12 @@ describe('a blind session', () => {
 describe('automation', () => {
   test('can capture no screen and read no saved password', async () => {
     const session = await world.session();
-    const tab = await (await cdpOn(session)).attach((await session.tabs.open(await world.onLocalhost(session))).target_id);
-    await expect(tab.evaluate('navigator.mediaDevices.getDisplayMedia()')).rejects.toThrow('NotAllowedError');
+    const tab = await (await cdpOn(session)).attach(
+      (await session.tabs.open(await world.onLocalhost(session))).target_id,
+    );
+    expect(await tab.evaluate('navigator.mediaDevices.getDisplayMedia().catch(({ name }) => name)')).toBe(
+      'NotAllowedError',
+    );
     const stored = `navigator.credentials.store(new PasswordCredential({ id: 'ada', password: 'p' })).then(() => navigator.credentials.get({ password: true }))`;
     expect(await tab.evaluate(stored)).toBeNull();
   });
@@ -141,7 +168,9 @@ describe('automation', () => {
     expect(await neighbour.inputValue('textarea')).toBe('theirstheirs');
     await neighbour.dblclick('textarea', { position: { x: 9, y: 9 } });
 
-    await page.evaluate('window.pasted = []; onpaste = (event) => pasted.push(event.clipboardData.getData("text"))');
+    await page.evaluate(
+      'window.pasted = []; onpaste = (event) => pasted.push(event.clipboardData.getData("text"))',
+    );
     await page.click('textarea');
     for (const key of ['Control+v', 'Control+Shift+v', 'Shift+Insert']) await page.keyboard.press(key);
     await page.click('textarea', { button: 'middle' });
@@ -157,7 +186,9 @@ describe('automation', () => {
     for (const type of ['rawKeyDown', 'keyDown', 'char', 'keyUp'])
       for (const key of keys) await tab.send('Input.dispatchKeyEvent', { type, ...key });
     expect(await tab.evaluate('document.execCommand("paste")')).toBe(false);
-    await expect(tab.evaluate('navigator.clipboard.readText()')).rejects.toThrow('NotAllowedError');
+    expect(await tab.evaluate('navigator.clipboard.readText().catch(({ name }) => name)')).toBe(
+      'NotAllowedError',
+    );
     expect(await page.evaluate('document.querySelector("textarea").value + pasted')).not.toContain('theirs');
   });
 });

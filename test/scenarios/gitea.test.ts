@@ -8,7 +8,13 @@ let daemon;
 
 beforeAll(async () => {
   gitea = await startGitea();
-  await gitea.api('POST', '/user/repos', { name: 'notes', description: 'Field notes', private: true, auto_init: true, readme: 'Default' });
+  await gitea.api('POST', '/user/repos', {
+    name: 'notes',
+    description: 'Field notes',
+    private: true,
+    auto_init: true,
+    readme: 'Default',
+  });
   await gitea.api('POST', '/user/repos', { name: 'handbook' });
   daemon = await startDaemon({ config: { network: { host_ports: [gitea.port] } } });
 });
@@ -35,16 +41,22 @@ test('sessions share a sign-in to Gitea and nothing else, and only the sign-in o
   expect([await urlsOf(a), await urlsOf(b)]).toEqual([[gitea.url()], [repository]]);
 
   await pageB.getByRole('button', { name: 'Code' }).click();
-  const [download] = await Promise.all([pageB.waitForEvent('download'), pageB.getByRole('link', { name: 'Download TAR.GZ' }).click()]);
+  const [download] = await Promise.all([
+    pageB.waitForEvent('download'),
+    pageB.getByRole('link', { name: 'Download TAR.GZ' }).click(),
+  ]);
   expect(await download.failure()).toBeNull();
   const unpacked = await b.shell.exec('tar xzf downloads/notes-main.tar.gz && cat notes/README.md');
   expect(unpacked).toMatchObject({ exit_code: 0, output: expect.stringContaining('Field notes') });
-  const search = 'find / \\( -path /usr -o -path /proc -o -path /sys \\) -prune -o -name "notes*" -print 2>/dev/null';
+  const search =
+    'find / \\( -path /usr -o -path /proc -o -path /sys \\) -prune -o -name "notes*" -print 2>/dev/null';
   expect((await b.shell.exec(search)).output).toContain('/work/downloads/notes-main.tar.gz');
   expect((await a.shell.exec(search)).output).toBe('');
 
   const script = await computer.sessions.create({ name: 'script', browser: false });
-  const listed = await script.shell.exec(`curl -s ${gitea.url('/api/v1/repos/search')} | jq -r '.data[].full_name'`);
+  const listed = await script.shell.exec(
+    `curl -s ${gitea.url('/api/v1/repos/search')} | jq -r '.data[].full_name'`,
+  );
   expect(listed.output).toBe(`${gitea.user}/handbook\n`);
 
   await computer.stop();

@@ -52,7 +52,7 @@ export async function cdpOn(session) {
     async function evaluate(expression) {
       const options = { expression, awaitPromise: true, returnByValue: true, userGesture: true };
       const { result, exceptionDetails } = await inTab('Runtime.evaluate', options);
-      if (exceptionDetails) throw new Error(`${exceptionDetails.text} ${result.description}`);
+      if (exceptionDetails) throw new Error(result.description ?? exceptionDetails.text);
       return result.value;
     }
     return { targetId, sessionId, send: inTab, evaluate };
