@@ -43,7 +43,7 @@ test('sessions share a sign-in to Gitea and nothing else, and only the sign-in o
   await pageB.getByRole('button', { name: 'Code' }).click();
   const [download] = await Promise.all([
     pageB.waitForEvent('download'),
-    pageB.getByRole('link', { name: 'Download TAR.GZ' }).click(),
+    pageB.getByRole('link', { name: 'Download TAR.GZ' }).press('Enter'),
   ]);
   expect(await download.failure()).toBeNull();
   const unpacked = await b.shell.exec('tar xzf downloads/notes-main.tar.gz && cat notes/README.md');

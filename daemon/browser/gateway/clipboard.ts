@@ -6,7 +6,8 @@ import type { Tab } from '../tab.ts';
 const Key = z.looseObject({
   type: z.string(),
   modifiers: z.int().default(0),
-  windowsVirtualKeyCode: z.int().default(0),
+  // Chromium would read the higher bits as modifiers.
+  windowsVirtualKeyCode: z.int().min(0).max(255).catch(0),
   key: z.string().default(''),
   commands: z.array(z.string()).default([]),
 });
