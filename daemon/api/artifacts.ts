@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Artifact, ArtifactList, ArtifactsQuery } from '../contract/files.ts';
 import { computerRoute, type Route, sessionRoute } from './route.ts';
-import { announcedSize, sendFile } from './send-file.ts';
+import { announcedSize, bodyOf, sendFile } from './send-file.ts';
 
 const ZIP_NAME = 'artifacts.zip';
 
@@ -26,13 +26,13 @@ export const artifactsRoutes: Route[] = [
     upload: true,
     returns: Artifact,
     status: 201,
-    handle: ({ computer, session, query, request }) =>
+    handle: ({ computer, session, query, ...call }) =>
       computer.artifacts.add({
         session,
         filename: query.filename,
         createdBy: 'upload',
-        source: request.raw,
-        size: announcedSize(request),
+        source: bodyOf(call),
+        size: announcedSize(call.request),
       }),
   }),
   sessionRoute({
@@ -42,8 +42,8 @@ export const artifactsRoutes: Route[] = [
     summary: "Read the session's artifacts as one zip file",
     query: ArtifactsQuery,
     produces: 'application/zip',
-    handle: ({ computer, session, query, reply }) =>
-      sendFile(reply, {
+    handle: ({ computer, session, query, ...call }) =>
+      sendFile(call, {
         name: ZIP_NAME,
         stream: computer.artifacts.zip({ sessionId: session.id, turnId: query.turn_id }),
       }),
@@ -54,8 +54,8 @@ export const artifactsRoutes: Route[] = [
     needs: 'ps',
     summary: "Read one of the session's artifacts",
     produces: 'application/octet-stream',
-    handle: async ({ computer, session, params, reply }) =>
-      sendFile(reply, await computer.artifacts.read(params.id, session.id)),
+    handle: async ({ computer, session, params, ...call }) =>
+      sendFile(call, await computer.artifacts.read(params.id, session.id)),
   }),
   computerRoute({
     method: 'GET',
@@ -75,8 +75,8 @@ export const artifactsRoutes: Route[] = [
     summary: "Read the Computer's artifacts as one zip file",
     query: ArtifactsQuery,
     produces: 'application/zip',
-    handle: ({ computer, query, reply }) =>
-      sendFile(reply, { name: ZIP_NAME, stream: computer.artifacts.zip({ turnId: query.turn_id }) }),
+    handle: ({ computer, query, ...call }) =>
+      sendFile(call, { name: ZIP_NAME, stream: computer.artifacts.zip({ turnId: query.turn_id }) }),
   }),
   computerRoute({
     method: 'GET',
@@ -85,7 +85,7 @@ export const artifactsRoutes: Route[] = [
     anyState: true,
     summary: 'Read an artifact',
     produces: 'application/octet-stream',
-    handle: async ({ computer, params, reply }) => sendFile(reply, await computer.artifacts.read(params.id)),
+    handle: async ({ computer, params, ...call }) => sendFile(call, await computer.artifacts.read(params.id)),
   }),
   computerRoute({
     method: 'DELETE',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FileList, FilePath, ListFilesQuery, StoredFile, WriteFileQuery } from '../contract/files.ts';
 import { type Route, sessionRoute } from './route.ts';
-import { announcedSize, sendFile } from './send-file.ts';
+import { announcedSize, bodyOf, sendFile } from './send-file.ts';
 
 const PathQuery = z.object({ path: FilePath });
 
@@ -22,7 +22,7 @@ export const filesRoutes: Route[] = [
     summary: 'Read a file',
     query: PathQuery,
     produces: 'application/octet-stream',
-    handle: async ({ session, query, reply }) => sendFile(reply, await session.workdir.read(query.path)),
+    handle: async ({ session, query, ...call }) => sendFile(call, await session.workdir.read(query.path)),
   }),
   sessionRoute({
     method: 'PUT',
@@ -32,8 +32,8 @@ export const filesRoutes: Route[] = [
     query: z.object({ path: z.string().describe('A bare file name') }),
     upload: true,
     returns: StoredFile,
-    handle: ({ session, query, request }) =>
-      session.workdir.attach(query.path, request.raw, announcedSize(request)),
+    handle: ({ session, query, ...call }) =>
+      session.workdir.attach(query.path, bodyOf(call), announcedSize(call.request)),
   }),
   sessionRoute({
     method: 'PUT',
@@ -43,9 +43,9 @@ export const filesRoutes: Route[] = [
     query: WriteFileQuery,
     upload: true,
     returns: StoredFile,
-    handle: ({ session, params, query, request }) =>
-      session.workdir.write(params['*'], request.raw, {
-        size: announcedSize(request),
+    handle: ({ session, params, query, ...call }) =>
+      session.workdir.write(params['*'], bodyOf(call), {
+        size: announcedSize(call.request),
         mode: query.mode ? Number.parseInt(query.mode, 8) : undefined,
       }),
   }),

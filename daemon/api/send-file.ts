@@ -1,13 +1,15 @@
-import type { Readable } from 'node:stream';
+import { addAbortListener } from 'node:events';
+import { addAbortSignal, type Readable } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { lookup } from 'mime-types';
+import type { Call } from './route.ts';
 
 /** Types that a browser would run or render as a page. */
 const ACTIVE = /html|xml|javascript|pdf|multipart/;
 
 /** Sends a file that a session made, in a way that no browser runs on the daemon's origin. */
 export function sendFile(
-  reply: FastifyReply,
+  { reply, signal }: Pick<Call, 'reply' | 'signal'>,
   file: { name: string; size?: number; stream: Readable },
 ): FastifyReply {
   const type = lookup(file.name);
@@ -22,11 +24,17 @@ export function sendFile(
       'content-security-policy': "sandbox; default-src 'none'",
       'cache-control': 'no-store',
     })
-    .send(file.stream);
+    .send(addAbortSignal(signal, file.stream));
 }
 
 function percentEncode(byte: string): string {
   return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+}
+
+/** An upload's body, which breaks off when the session or the token ends. */
+export function bodyOf({ request, reply, signal }: Pick<Call, 'request' | 'reply' | 'signal'>): Readable {
+  addAbortListener(signal, () => reply.sent || request.raw.destroy(signal.reason));
+  return request.raw;
 }
 
 export function announcedSize(request: FastifyRequest): number | undefined {

@@ -133,15 +133,21 @@ export async function copy(
     if (type === 'directory') await to.makeDirectory(join(top, path));
     else if (type !== 'file') progress.skipped.push(join(source, path));
   }
-  async function* counted(chunks: Chunks): Chunks {
+  async function* counted({ path, size }: Item, chunks: Chunks): Chunks {
+    let seen = 0;
     for await (const chunk of chunks) {
       progress.bytes += chunk.length;
+      seen += chunk.length;
+      if (size && seen > size) break;
       yield chunk;
     }
+    // The daemon was told the size, and would wait for the rest.
+    if (size && seen !== size)
+      throw new Error(`${join(source, path)} changed size while it was copied. Try again.`);
   }
   const work = async () => {
     for (let item = files.pop(); item; item = files.pop()) {
-      await to.write(join(top, item.path), counted(await from.read(join(source, item.path))), item);
+      await to.write(join(top, item.path), counted(item, await from.read(join(source, item.path))), item);
       progress.files++;
     }
   };

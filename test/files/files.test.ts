@@ -150,6 +150,17 @@ describe('a transfer', () => {
     expect(await output('ls -A; cat f')).toBe('f\nold');
   });
 
+  test('ends with its session', async () => {
+    await exec('truncate -s 300M big');
+    const download = await files().stream('big');
+    beginUpload('late').write('begun');
+    await expect.poll(waiting).toHaveLength(1);
+    await t.session.destroy();
+    await expect.poll(waiting).toEqual([]);
+    await expect(new Response(download).arrayBuffer()).rejects.toThrow();
+    expect(readdirSync(t.dir)).toEqual(['big']);
+  });
+
   test('over the limit is refused before it is sent', async () => {
     const upload = beginUpload('big', { 'content-length': 401 * MIB });
     const [response] = await once(upload, 'response');

@@ -299,7 +299,11 @@ describe('a bound sandbox', () => {
 
     test('learns a draft from a turn, on a feed that ends', async () => {
       const agent = await agentOf({ browser: true });
-      model.script('See who I am', [call('navigate', { url: site.url('/me') }), 'Nobody.', 'Shows who is signed in.']);
+      model.script('See who I am', [
+        call('navigate', { url: site.url('/me') }),
+        'Nobody.',
+        'Shows who is signed in.',
+      ]);
       await agent.act('run', { goal: 'See who I am' });
       await agent.until('result');
       const { status, json } = await operate('POST', `/v1/sessions/${agent.name}/learn`, {});

@@ -35,6 +35,19 @@ describe('input', () => {
   });
 });
 
+test('a command goes on after its Computer was paused', async () => {
+  await exec('v=kept');
+  const run = watch(`python3 -c 'print(input("ready"))'`);
+  await shown(run, 'ready');
+  for (let round = 0; round < 5; round++) {
+    await t.computer.pause();
+    await t.computer.resume();
+  }
+  await t.session.shell.input('on\n');
+  expect(await run.ended).toMatchObject({ exit_code: 0, shell_restarted: false });
+  expect(await output('echo $v')).toBe('kept\n');
+});
+
 describe('ending a command', () => {
   test.each([
     'echo start; sleep 700; echo late',
