@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
-import type { Outline } from './outline.ts';
 import { type Part, partOf } from './parts.ts';
 import { renderAll, type Style } from './render.ts';
+import type { Outline } from './shapes.ts';
 
 /** Beyond this many changed lines, the new outline is the shorter story. */
 const MOST_EDITS = 600;

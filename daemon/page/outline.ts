@@ -2,21 +2,12 @@ import type { Call } from './call.ts';
 import type { Frame } from './frame.ts';
 import type { Located } from './hooks.ts';
 import { PART_LENGTH } from './parts.ts';
-import type { Line } from './shapes.ts';
+import type { Line, Outline } from './shapes.ts';
 import { ignoreGone, isGone } from './world.ts';
 
 /** Enough lines to fill one part, however short they are. Huge pages are read no further than needed. */
 export const LINES_A_PART = PART_LENGTH / 4;
 const FRAME_PATIENCE_MS = 5000;
-
-export interface Outline {
-  title: string;
-  lines: Line[];
-  /** The page goes on beyond these lines. */
-  partial: boolean;
-  /** Tells one document from the next. */
-  prefix: string;
-}
 
 /** Reads from a frame. A child frame that is hung or going away yields nothing, and holds up no call twice. */
 export async function readFrame<Result>(

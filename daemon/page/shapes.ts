@@ -27,6 +27,15 @@ export interface Line {
   row?: string;
 }
 
+export interface Outline {
+  title: string;
+  lines: Line[];
+  /** The page goes on beyond these lines. */
+  partial: boolean;
+  /** Tells one document from the next. */
+  prefix: string;
+}
+
 /** Why an element can't take an action. The first three may pass with time. */
 export interface Obstacle {
   obstacle: 'target-not-ready' | 'target-covered' | 'element-not-found' | 'stale-ref' | 'invalid-field';

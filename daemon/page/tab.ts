@@ -5,7 +5,7 @@ import type { PageDialog } from '../contract/page.ts';
 import type { CdpSession } from './cdp.ts';
 import { Frame } from './frame.ts';
 import { Mouse } from './mouse.ts';
-import type { Outline } from './outline.ts';
+import type { Outline } from './shapes.ts';
 
 interface TabEvents {
   /** Any of its public state has changed. */

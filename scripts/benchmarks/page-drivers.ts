@@ -1,0 +1,85 @@
+// The three ways to work a page that are compared. Each has a headed Chromium of its own.
+import { execFile } from 'node:child_process';
+import { chmodSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import type { SessionHandle } from '../../daemon/sdk/index.ts';
+import { BASELINES, CHROMIUM } from './plain-browser.ts';
+
+export interface Driver {
+  open(url: string): Promise<unknown>;
+  snapshot(): Promise<string>;
+  click(ref: string): Promise<unknown>;
+  fill(ref: string, text: string): Promise<unknown>;
+  close(): Promise<unknown>;
+}
+
+export function conifer({ page }: SessionHandle): Driver {
+  return {
+    open: (url) => page.navigate(url),
+    async snapshot() {
+      let whole = '';
+      for (let part: number | undefined = 1; part; ) {
+        const { text, next_part } = await page.snapshot({ part });
+        whole += `${text}\n`;
+        part = next_part;
+      }
+      return whole;
+    },
+    click: (ref) => page.click(ref),
+    fill: (ref, text) => page.fill(ref, text),
+    close: async () => {},
+  };
+}
+
+/** Its native binary, without the Node.js launcher. */
+export function agentBrowser(home: string, display: string): Driver {
+  const binary = join(BASELINES, `agent-browser/bin/agent-browser-linux-${process.arch}`);
+  chmodSync(binary, 0o755);
+  mkdirSync(home);
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    DISPLAY: display,
+    AGENT_BROWSER_HEADED: 'true',
+    AGENT_BROWSER_EXECUTABLE_PATH: CHROMIUM,
+    AGENT_BROWSER_ARGS: '--no-sandbox',
+  };
+  const run = async (...args: string[]) => (await promisify(execFile)(binary, args, { env })).stdout;
+  return {
+    open: (url) => run('open', url),
+    snapshot: () => run('snapshot'),
+    click: (ref) => run('click', `@${ref}`),
+    fill: (ref, text) => run('fill', `@${ref}`, text),
+    close: () => run('close'),
+  };
+}
+
+export async function playwrightMcp(home: string, display: string): Promise<Driver> {
+  mkdirSync(home);
+  const flags = ['--timeout-settle', '0', '--isolated', '--no-sandbox', '--executable-path', CHROMIUM];
+  const client = new Client({ name: 'bench', version: '1' });
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [join(BASELINES, '@playwright/mcp/cli.js'), ...flags, '--viewport-size', '1280x800'],
+      env: { HOME: home, DISPLAY: display },
+      cwd: home,
+    }),
+  );
+  async function call(name: string, input: Record<string, string> = {}): Promise<string> {
+    const { content, isError } = await client.callTool({ name: `browser_${name}`, arguments: input });
+    const text = (content as { text: string }[]).map((part) => part.text).join('\n');
+    if (isError) throw new Error(text);
+    return text;
+  }
+  return {
+    open: (url) => call('navigate', { url }),
+    snapshot: () => call('snapshot'),
+    click: (target) => call('click', { target }),
+    fill: (target, text) => call('type', { target, text }),
+    close: () => call('close').finally(() => client.close()),
+  };
+}

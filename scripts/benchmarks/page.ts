@@ -1,0 +1,125 @@
+import { startDaemon } from '../../test/support/daemon.ts';
+import { startGitea } from '../../test/support/gitea.ts';
+import { startSite } from '../../test/support/site.ts';
+import { type Bench, timed } from './bench.ts';
+import { agentBrowser, conifer, type Driver, playwrightMcp } from './page-drivers.ts';
+import { plainBrowsers } from './plain-browser.ts';
+import { times } from './stage.ts';
+
+type Side = 'conifer' | 'agent-browser' | 'Playwright MCP';
+
+interface Subject {
+  name: string;
+  place: { url(path: string): string; hostUrl(path: string): string };
+  path: string;
+  /** The snapshot lines of what is clicked and filled. */
+  button: RegExp;
+  field: RegExp;
+}
+
+const CONTROL_ROLES = ['link', 'button', 'textbox', 'searchbox', 'checkbox', 'radio', 'combobox'];
+
+const TABLE = `<title>Orders</title><h1>Orders</h1><input aria-label="Search"><p id="status"></p><table>
+  ${times(100, (n) => `<tr><td><input type="checkbox" aria-label="Select ${n}"><td><a href="/orders/${n}">Order ${n}</a><td>Customer ${n}<td>${n * 7} kg<td><button>Ship ${n}</button>`).join('')}
+  </table><script>let clicks = 0; onclick = () => document.getElementById('status').textContent = ++clicks + ' shipped'</script>`;
+
+function refIn(snapshot: string, line: RegExp): string {
+  const ref = /ref=(\w+)/.exec(snapshot.split('\n').find((each) => line.test(each)) ?? '')?.[1];
+  if (!ref) throw new Error(`No line matches ${line} in:\n${snapshot}`);
+  return ref;
+}
+
+/** A smaller snapshot counts only if it has as many controls of every role. */
+function assertEveryControl(ours: string, theirs: string): void {
+  for (const role of CONTROL_ROLES) {
+    const count = (snapshot: string) =>
+      snapshot.match(new RegExp(`^[ '-]*${role}\\b.*ref=`, 'gm'))?.length ?? 0;
+    if (count(ours) < count(theirs))
+      throw new Error(`The snapshot has ${count(ours)} of ${count(theirs)} of role ${role}.`);
+  }
+}
+
+async function measure(
+  bench: Bench,
+  drivers: Record<Side, Driver>,
+  { name, place, path, button, field }: Subject,
+): Promise<void> {
+  const sides = Object.entries(drivers) as [Side, Driver][];
+  const seen = {} as Record<Side, string>;
+  for (const [side, driver] of sides) {
+    await driver.open(side === 'conifer' ? place.url(path) : place.hostUrl(path));
+    seen[side] = await driver.snapshot();
+  }
+
+  assertEveryControl(seen.conifer, seen['Playwright MCP']);
+  const kilobytes = (side: Side) => [Buffer.byteLength(seen[side]) / 1000];
+  const size = { work: `snapshot size, ${name}`, baseline: 'Playwright MCP', unit: 'kB', target: 0.5 };
+  bench.add(size, kilobytes('conifer'), kilobytes('Playwright MCP'));
+
+  let fills = 0;
+  const works: Record<string, (driver: Driver, snapshot: string) => () => Promise<unknown>> = {
+    snapshot: (driver) => () => driver.snapshot(),
+    fill(driver, snapshot) {
+      const ref = refIn(snapshot, field);
+      return () => driver.fill(ref, `cedar ${++fills}`);
+    },
+    click(driver, snapshot) {
+      const ref = refIn(snapshot, button);
+      return () => driver.click(ref);
+    },
+  };
+  for (const [work, prepare] of Object.entries(works)) {
+    const samplers = {} as Record<Side, () => Promise<number>>;
+    for (const [side, driver] of sides) {
+      const act = prepare(driver, await driver.snapshot());
+      samplers[side] = () => timed(act);
+    }
+    const { conifer: ours, ...others } = await bench.interleave(30, samplers);
+    for (const [baseline, theirs] of Object.entries(others))
+      bench.add({ work: `${work}, ${name}`, baseline, target: 1 }, ours, theirs);
+  }
+}
+
+export default async function page(bench: Bench): Promise<void> {
+  const closers: (() => unknown)[] = [];
+  const owned = <Part extends { close(): unknown }>(part: Part) => {
+    closers.unshift(() => part.close());
+    return part;
+  };
+  try {
+    const site = owned(await startSite({ '/': TABLE }));
+    const gitea = owned(await startGitea());
+    await gitea.api('POST', '/user/repos', { name: 'notes', auto_init: true });
+    for (let n = 0; n < 20; n++)
+      await gitea.api('POST', '/repos/ada/notes/issues', { title: `Plant tree ${n}` });
+    const config = { log_level: 'info', network: { host_ports: [site.port, gitea.port] } };
+    const daemon = owned(await startDaemon({ config }));
+    const computer = await daemon.conifer.computers.create({ name: 'bench' });
+    const { display, profile } = owned(await plainBrowsers());
+    const drivers = {
+      conifer: conifer(await computer.sessions.create()),
+      'agent-browser': owned(agentBrowser(profile('agent-browser'), display)),
+      'Playwright MCP': owned(await playwrightMcp(profile('playwright-mcp'), display)),
+    };
+    const subjects: Subject[] = [
+      { name: '100-row table', place: site, path: '/', button: /button "Ship 3"/, field: /textbox "Search"/ },
+      {
+        name: 'Gitea repository',
+        place: gitea,
+        path: '/ada/notes',
+        button: /button "Code"/,
+        field: /box "Search code/,
+      },
+      {
+        name: 'Gitea issue list',
+        place: gitea,
+        path: '/ada/notes/issues',
+        button: /button "Search/,
+        field: /box "Search/,
+      },
+    ];
+    for (const subject of subjects) await measure(bench, drivers, subject);
+  } finally {
+    for (const close of closers) await close();
+  }
+}
