@@ -160,8 +160,9 @@ export class Browser {
 
   /** Resolves once every cookie is on disk. */
   async saveCookies(): Promise<void> {
-    this.journal.replace(await this.extension.call('cookies'));
-    await this.journal.close();
+    // The answer comes after the reports of all earlier changes.
+    await this.extension.call('cookies');
+    await this.journal.saved();
   }
 
   /** Saves the identity, and waits until Chromium's processes have ended. */
@@ -170,8 +171,8 @@ export class Browser {
     this.spare.close();
     const save = async () => {
       await this.closeViews();
-      await this.saveCookies();
-      // Chromium drops cookies without an expiry as it closes, which is no sign-out.
+      this.journal.replace(await this.extension.call('cookies'));
+      // What Chromium drops as it closes is no sign-out.
       this.extension.removeAllListeners('cookie');
       this.connection.root.post('Browser.close');
       await this.program.exited;

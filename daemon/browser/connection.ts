@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { ConiferError } from '../contract/errors.ts';
+import { atMost } from './deadline.ts';
 import { idOf, MessageSplitter, methodOf, sessionOf } from './messages.ts';
 
 type Commands = ProtocolMapping.Commands;
@@ -26,6 +27,7 @@ interface PendingCall {
 }
 
 const ROOT = '';
+const RESUME_WAIT_MS = 30_000;
 const BACKLOG_BYTES = 1024 * 1024;
 
 /**
@@ -83,7 +85,7 @@ export class Connection {
    */
   dismiss(sessionId: string, parentId: string): void {
     this.listen(sessionId, () => {});
-    this.call('Runtime.runIfWaitingForDebugger', {}, sessionId)
+    atMost(RESUME_WAIT_MS, this.call('Runtime.runIfWaitingForDebugger', {}, sessionId))
       .finally(() => this.call('Target.detachFromTarget', { sessionId }, parentId))
       .catch(() => {})
       .finally(() => this.forget(sessionId));

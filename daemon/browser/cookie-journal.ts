@@ -1,7 +1,7 @@
 import { appendFile, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
-import { hasCode } from '../contract/errors.ts';
+import { ConiferError, hasCode } from '../contract/errors.ts';
 import type { Cookie, CookieChange } from './extension/api.ts';
 
 /** How many lines beyond one a cookie the file may have before it is written anew. */
@@ -84,6 +84,13 @@ export class CookieJournal {
     for (const cookie of cookies) this.apply({ cookie, removed: false });
     this.lines = Infinity;
     this.flush();
+  }
+
+  /** Resolves once every change so far is on disk. */
+  async saved(): Promise<void> {
+    await this.writing;
+    if (this.retry)
+      throw new ConiferError('storage-exhausted', 'Cookies could not be saved. Free some disk space.');
   }
 
   async close(): Promise<void> {

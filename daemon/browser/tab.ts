@@ -50,6 +50,7 @@ export class Tab extends EventEmitter<{
   private holds = 1;
   private rules?: TabRules;
   private interceptsFiles = false;
+  private picture?: Promise<Buffer>;
   private readonly markRunning: () => void;
   private readonly markClosed: () => void;
 
@@ -138,6 +139,20 @@ export class Tab extends EventEmitter<{
     await atMost(LOAD_WAIT_MS, loading()).finally(() =>
       this.session.off('Page.frameNavigated', committed).off('Page.domContentEventFired', markParsed),
     );
+  }
+
+  /**
+   * A rough JPEG, one at a time so that calls don't pile up on a hung page. Scaling would resize the
+   * page, and a session of its own would reset other clients' emulation as it left.
+   */
+  thumbnail(): Promise<Buffer> {
+    this.picture ??= this.session
+      .send('Page.captureScreenshot', { format: 'jpeg', quality: 50, optimizeForSpeed: true })
+      .then(({ data }) => Buffer.from(data, 'base64'))
+      .finally(() => {
+        this.picture = undefined;
+      });
+    return this.picture;
   }
 
   interceptFiles(enabled: boolean): void {

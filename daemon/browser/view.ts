@@ -133,6 +133,10 @@ export class View
     await this.window.activate(this.window.tab(this.activeTabId));
   }
 
+  async thumbnail(): Promise<Buffer | undefined> {
+    return this.window.active?.thumbnail();
+  }
+
   version() {
     this.assertSighted();
     return this.parts.root.send('Browser.getVersion');

@@ -4,14 +4,15 @@ import { describe, expect, test } from 'vitest';
 import { cdpOn, playwrightOn, puppeteerOn } from '../support/playwright.ts';
 import { script, useComputer } from './computer.ts';
 
-const world = useComputer({
-  '/': '<title>Home</title><input><a href="/other" target="_blank">Other</a>',
-  '/other': '<title>Other</title><button onclick="this.textContent = `Pressed`">Press</button>',
-  '/framed': () => `<title>Framed</title><iframe src="${world.elsewhere('/other')}"></iframe>`,
-  '/red': '<body style="background: #f00">',
-  '/worker.js': script('postMessage("from the worker")'),
-  '/leaving': '<button>Stay</button><script>onbeforeunload = (event) => event.preventDefault()</script>',
-  '/tall': `<body style="margin: 0"><script>
+const world = useComputer(
+  {
+    '/': '<title>Home</title><input><a href="/other" target="_blank">Other</a>',
+    '/other': '<title>Other</title><button onclick="this.textContent = `Pressed`">Press</button>',
+    '/framed': () => `<title>Framed</title><iframe src="${world.elsewhere('/other')}"></iframe>`,
+    '/red': '<body style="background: #f00">',
+    '/worker.js': script('postMessage("from the worker")'),
+    '/leaving': '<button>Stay</button><script>onbeforeunload = (event) => event.preventDefault()</script>',
+    '/tall': `<body style="margin: 0"><script>
     for (let row = 0; row < 20; row++) {
       const canvas = Object.assign(document.createElement('canvas'), { width: 1200, height: 500 });
       const pen = canvas.getContext('2d');
@@ -19,7 +20,9 @@ const world = useComputer({
       pen.fillRect(0, 0, 1200, 500);
       document.body.append(Object.assign(new Image(), { src: canvas.toDataURL(), style: 'display: block' }));
     }</script>`,
-});
+  },
+  { browser: { languages: ['de-CH', 'de'], webgl: true } },
+);
 
 const pixel = (png, x, y) => [...png.data.subarray((y * png.width + x) * 4).subarray(0, 3)];
 
@@ -202,6 +205,20 @@ describe('a dialog with two clients', () => {
     await tab.send('Page.handleJavaScriptDialog', { accept: true });
     expect(await asked).toBe(true);
   });
+});
+
+test('pages get the configured languages and WebGL', async () => {
+  const tab = await (await cdpOn(await world.session({ url: world.site.url() }))).attach();
+  expect(world.site.requests.at(-1).headers['accept-language']).toMatch(/^de-CH,de/);
+  expect(await tab.evaluate('new OffscreenCanvas(1, 1).getContext("webgl") !== null')).toBe(true);
+});
+
+test("a link to another program's scheme leaves the page usable", async () => {
+  const { page } = await playwrightOn(await world.session({ url: world.site.url('/other') }));
+  await Promise.all([page.waitForEvent('requestfailed'), page.evaluate('location = "editor://open"')]);
+  await page.screenshot();
+  await page.click('button');
+  expect(await page.innerText('button')).toBe('Pressed');
 });
 
 test('five sessions photograph tall pages of images at once', async () => {

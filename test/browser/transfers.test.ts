@@ -116,6 +116,8 @@ describe('uploads', () => {
     const [chooser] = await Promise.all([other.waitForEvent('filechooser'), other.click('input')]);
     await chooser.setFiles({ name: 'mine.txt', mimeType: 'text/plain', buffer: Buffer.from('second') });
     expect(await page.evaluate(chosen)).toEqual([['mine.txt', 'second']]);
+    await other.setInputFiles('input', join(world.daemon.home, 'conifer.yaml'));
+    expect(await page.evaluate(chosen)).toEqual([['conifer.yaml', expect.stringContaining('host_ports')]]);
     await session.destroy();
     expect(staged('uploads')).toEqual([]);
   });

@@ -1,9 +1,14 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
+import { SANDBOX_PATHS } from '../../daemon/browser/chromium.ts';
 import { cdpOn, playwrightOn } from '../support/playwright.ts';
 import { script, useComputer } from './computer.ts';
 
-const redirect = (to) => (_request, response) => void response.writeHead(302, { location: to() }).end();
+// Chromium derives it from the extension's path.
+const EXTENSION_ID = [...createHash('sha256').update(SANDBOX_PATHS.extension).digest('hex').slice(0, 32)]
+  .map((digit) => 'abcdefghijklmnop'[Number.parseInt(digit, 16)])
+  .join('');
 
 const world = useComputer(
   {
@@ -13,8 +18,10 @@ const world = useComputer(
       response.setHeader('set-cookie', 'user=ada; HttpOnly');
       return '<title>Signed in</title>';
     },
-    '/away': redirect(() => world.elsewhere('/other')),
-    '/to-file': redirect(() => 'file:///etc/passwd'),
+    '/redirect': (_request, response, url) =>
+      void response.writeHead(302, { location: url.searchParams.get('to') }).end(),
+    '/paper.pdf': (_request, response) =>
+      void response.setHeader('content-type', 'application/pdf').end('%PDF-1.4'),
     '/service.js': script(
       'onfetch = (event) => event.respondWith(new Response("<title>From the worker</title>", { headers: { "content-type": "text/html" } }))',
     ),
@@ -22,6 +29,8 @@ const world = useComputer(
   },
   { limits: { cdp_message_mb: 1 } },
 );
+
+const redirectingTo = (to) => world.site.url(`/redirect?${new URLSearchParams({ to })}`);
 
 describe('the gateway', () => {
   test('refuses what would reach past the session, on every kind of CDP session', async () => {
@@ -81,7 +90,7 @@ describe('the gateway', () => {
       'chrome://history',
       'about:history',
       'devtools://devtools/bundled/inspector.html',
-      'chrome-extension://a/b',
+      `chrome-extension://${EXTENSION_ID}/manifest.json`,
       'view-source:file:///etc/passwd',
       'blob:file:///a',
       'filesystem:file:///a',
@@ -99,11 +108,24 @@ describe('the gateway', () => {
       };
       await tab.send('Input.dispatchDragEvent', { type, x: 600, y: 600, data });
     }
-    expect((await tab.send('Page.navigate', { url: world.site.url('/to-file') })).errorText).toBeTruthy();
+    for (const url of addresses)
+      expect([url, (await tab.send('Page.navigate', { url: redirectingTo(url) })).errorText]).toEqual([
+        url,
+        expect.stringContaining('ERR'),
+      ]);
     for (const { target_id } of await session.tabs.list()) {
       const opened = await client.attach(target_id);
       expect(await opened.evaluate('location.protocol')).toMatch(/^(about|chrome-error|http):$/);
     }
+  });
+
+  test("downloads a PDF, since Chromium's viewer has an extension's powers", async () => {
+    const session = await world.session();
+    const client = await cdpOn(session);
+    await client.send('Target.createTarget', { url: 'data:text/html,<title>Mine</title>' });
+    await expect.poll(async () => (await session.tabs.list()).at(-1).title).toBe('Mine');
+    await session.tabs.open(world.site.url('/paper.pdf'));
+    await expect.poll(() => session.files.readText('downloads/paper.pdf').catch(String)).toBe('%PDF-1.4');
   });
 
   test('keeps the whole cookie jar for sessions with cookie_access', async () => {
@@ -201,14 +223,14 @@ describe('a list of sites', () => {
   const listed = () => world.session({ allowed_sites: ['HOST.internal'], url: world.site.url() });
 
   test('stops navigations, redirects, pop-ups and frames before any request', async () => {
-    const free = await world.session({ url: world.site.url('/away') });
+    const free = await world.session({ url: redirectingTo(world.elsewhere('/other')) });
     expect(await free.tabs.list()).toMatchObject([{ url: world.elsewhere('/other') }]);
     await free.destroy();
     world.site.requests.length = 0;
 
     const session = await listed();
     const off = world.elsewhere('/other');
-    for (const url of [off, world.site.url('/away')])
+    for (const url of [off, redirectingTo(world.elsewhere('/other'))])
       await expect(session.tabs.open(url)).rejects.toMatchObject({ slug: 'site-not-allowed' });
     const { context, page } = await playwrightOn(session);
     await expect(page.goto(off)).rejects.toThrow('site-not-allowed');
@@ -257,7 +279,7 @@ describe('a list of sites', () => {
     expect(client.events('Fetch.requestPaused')).toHaveLength(1);
 
     await tab.send('Fetch.disable');
-    const { errorText } = await tab.send('Page.navigate', { url: world.site.url('/away') });
+    const { errorText } = await tab.send('Page.navigate', { url: redirectingTo(world.elsewhere('/other')) });
     expect([errorText, visitsElsewhere()]).toEqual(['net::ERR_BLOCKED_BY_CLIENT', []]);
   });
 

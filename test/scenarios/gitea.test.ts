@@ -43,6 +43,7 @@ test('sessions share a sign-in to Gitea and nothing else, and only the sign-in o
   await pageB.getByRole('button', { name: 'Code' }).click();
   const [download] = await Promise.all([
     pageB.waitForEvent('download'),
+    // Playwright takes this link for covered by its own menu, and would never click it.
     pageB.getByRole('link', { name: 'Download TAR.GZ' }).press('Enter'),
   ]);
   expect(await download.failure()).toBeNull();
