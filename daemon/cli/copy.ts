@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
+import { closeSync, createReadStream, createWriteStream, openSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdir, readdir, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { ConiferError } from '../contract/errors.ts';
@@ -61,11 +61,18 @@ export const localPlace: Place = {
       return pipeline(chunks, createWriteStream(path));
     await mkdir(dirname(path), { recursive: true });
     const partial = join(dirname(path), `.conifer-${randomUUID()}`);
+    const fd = openSync(partial, 'wx', mode);
+    const discard = () => rmSync(partial, { force: true });
+    const quit = () => process.exit(130);
+    process.on('exit', discard).on('SIGINT', quit);
     try {
-      await pipeline(chunks, createWriteStream(partial, { mode, highWaterMark: 2 * MIB }));
+      // Nothing else waits here, and a chunk that is written at once takes half the processor time.
+      for await (const chunk of chunks) writeFileSync(fd, chunk);
       await rename(partial, path);
     } finally {
-      await rm(partial, { force: true });
+      closeSync(fd);
+      discard();
+      process.off('exit', discard).off('SIGINT', quit);
     }
   },
 };

@@ -143,6 +143,10 @@ describe('the shell', () => {
     expect(await output(`kill -0 $JOB && ${KEPT}`)).toBe('1 keep\n');
   });
 
+  test("shows what a user's EXIT trap prints", async () => {
+    expect(await exec('trap "echo bye" EXIT; exit 2')).toMatchObject({ output: 'bye\n', exit_code: 2 });
+  });
+
   test('keeps what the command that ended it had set and unset', async () => {
     await exec(`mkdir $'d\\xff\\n'; cd d*; export V=$'a\\n"b" $c\\xfe\\ndeclare -x W=1'; unset PAGER; exit`);
     expect(await output('printf "%q %q %s" "$PWD" "$V" "${PAGER-none}${W-}"')).toBe(

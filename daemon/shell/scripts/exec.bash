@@ -9,6 +9,8 @@
 . /run/conifer/report.bash
 unset HISTFILE MAILCHECK
 PS1= PS2=
+# A user's EXIT trap runs after the command's redirections are undone.
+exec >/dev/tty
 
 # Before 1.7, jq colours what it writes to a terminal whatever NO_COLOR says.
 alias jq='jq -M'
