@@ -1,6 +1,14 @@
 import type { Command } from 'commander';
 import type { Skill, SkillRun } from '../contract/skills.ts';
-import { type Cli, COMPUTER_ARGUMENT, printable, SESSION_ARGUMENT, splitSession, table, wholeNumber } from './cli.ts';
+import {
+  type Cli,
+  COMPUTER_ARGUMENT,
+  printable,
+  SESSION_ARGUMENT,
+  splitSession,
+  table,
+  wholeNumber,
+} from './cli.ts';
 
 const NAME = ['<name>', "the skill's name"] as const;
 const EXAMPLE = ['[values...]', "the example's values as NAME=VALUE; each becomes a parameter"] as const;
@@ -15,7 +23,9 @@ interface RunFlags {
 }
 
 export function addSkillCommands(cli: Cli): void {
-  const skill = cli.program.command('skill').description('teach a workflow once, review it, and run it without a model');
+  const skill = cli.program
+    .command('skill')
+    .description('teach a workflow once, review it, and run it without a model');
   addRun(cli, skill);
   addSources(cli, skill);
   addReview(cli, skill);
@@ -28,7 +38,11 @@ function addRun(cli: Cli, skill: Command): void {
     .argument(...SESSION_ARGUMENT)
     .argument(...NAME)
     .argument('[params...]', 'NAME=VALUE')
-    .option('--secret <NAME>', 'a secret, from the environment variable NAME; may be repeated', (name, earlier: string[] = []) => [...earlier, name])
+    .option(
+      '--secret <NAME>',
+      'a secret, from the environment variable NAME; may be repeated',
+      (name, earlier: string[] = []) => [...earlier, name],
+    )
     .option('--trial [version]', 'try a version that is not active; by default the newest', wholeNumber)
     .option('--from-step <number>', 'begin at this step, on the page as it is', wholeNumber)
     .option('--timeout <seconds>', 'how long each step may wait', wholeNumber)
@@ -66,24 +80,37 @@ function addSources(cli: Cli, skill: Command): void {
     .argument(...EXAMPLE)
     .option('--name <name>', 'by default, made from the goal')
     .option('--handoff <id>', 'by default, the latest')
-    .action(async (reference: string, goal: string, pairs: string[], flags: { name?: string; handoff?: string }) => {
-      const request = { goal, params: valuesOf(pairs), name: flags.name, handoff_id: flags.handoff };
-      drafted(reference, await cli.session(reference).skills.teach(request, { onProgress }));
-    });
+    .action(
+      async (
+        reference: string,
+        goal: string,
+        pairs: string[],
+        flags: { name?: string; handoff?: string },
+      ) => {
+        const request = { goal, params: valuesOf(pairs), name: flags.name, handoff_id: flags.handoff };
+        drafted(reference, await cli.session(reference).skills.teach(request, { onProgress }));
+      },
+    );
 
   command('learn', "make a draft from the agent's last turn")
     .argument(...SESSION_ARGUMENT)
     .argument(...EXAMPLE)
     .option('--name <name>', "by default, made from the turn's goal")
     .action(async (reference: string, pairs: string[], { name }: { name?: string }) => {
-      drafted(reference, await cli.session(reference).skills.learn({ name, params: valuesOf(pairs) }, { onProgress }));
+      drafted(
+        reference,
+        await cli.session(reference).skills.learn({ name, params: valuesOf(pairs) }, { onProgress }),
+      );
     });
 
   command('record', "start to record a session's page-tool and MCP calls")
     .argument(...SESSION_ARGUMENT)
     .action(async (reference: string) => {
       const recording = await cli.session(reference).skills.startRecording();
-      cli.print(recording, `Recording. When the work is done: conifer skill finish ${reference} NAME [KEY=VALUE…]`);
+      cli.print(
+        recording,
+        `Recording. When the work is done: conifer skill finish ${reference} NAME [KEY=VALUE…]`,
+      );
     });
 
   command('finish', 'make a draft of the recording')
@@ -91,9 +118,14 @@ function addSources(cli: Cli, skill: Command): void {
     .argument(...NAME)
     .argument(...EXAMPLE)
     .option('--description <text>', 'what it does and when to use it')
-    .action(async (reference: string, name: string, pairs: string[], { description }: { description?: string }) => {
-      drafted(reference, await cli.session(reference).skills.finishRecording({ name, description, params: valuesOf(pairs) }));
-    });
+    .action(
+      async (reference: string, name: string, pairs: string[], { description }: { description?: string }) => {
+        drafted(
+          reference,
+          await cli.session(reference).skills.finishRecording({ name, description, params: valuesOf(pairs) }),
+        );
+      },
+    );
 
   command('refine', 'have the model rewrite a version as a new draft')
     .argument(...SESSION_ARGUMENT)
@@ -101,7 +133,12 @@ function addSources(cli: Cli, skill: Command): void {
     .argument('<version>', undefined, wholeNumber)
     .argument('<guidance...>', 'what to change')
     .action(async (reference: string, name: string, version: number, words: string[]) => {
-      drafted(reference, await cli.session(reference).skills.refine({ name, version, guidance: words.join(' ') }, { onProgress }));
+      drafted(
+        reference,
+        await cli
+          .session(reference)
+          .skills.refine({ name, version, guidance: words.join(' ') }, { onProgress }),
+      );
     });
 
   command('import', 'add a folder with a SKILL.md as a draft')
@@ -109,13 +146,24 @@ function addSources(cli: Cli, skill: Command): void {
     .argument('<folder>')
     .action(async (computer: string, folder: string) => {
       const { readSkillFolder } = await import('./skill-folder.ts');
-      printDraft(cli, computer, await cli.client().computer(computer).skills.import(await readSkillFolder(folder)));
+      printDraft(
+        cli,
+        computer,
+        await cli
+          .client()
+          .computer(computer)
+          .skills.import(await readSkillFolder(folder)),
+      );
     });
 }
 
 function addReview(cli: Cli, skill: Command): void {
   const skillsOf = (computer: string) => cli.client().computer(computer).skills;
-  const command = (name: string, description: string) => skill.command(name).description(description).argument(...COMPUTER_ARGUMENT);
+  const command = (name: string, description: string) =>
+    skill
+      .command(name)
+      .description(description)
+      .argument(...COMPUTER_ARGUMENT);
   const ofSkill = (name: string, description: string) => command(name, description).argument(...NAME);
 
   command('list', 'list every version of every skill')
@@ -124,8 +172,18 @@ function addReview(cli: Cli, skill: Command): void {
       const versions = await skillsOf(computer).versions();
       const rows = versions
         .toSorted((a, b) => a.name.localeCompare(b.name))
-        .map(({ name, version, status, description }) => [name, `${version}`, status === 'pending' ? 'draft' : status, description.slice(0, 70)]);
-      cli.print(versions, rows.length ? table(['NAME', 'VERSION', 'STATUS', 'DESCRIPTION'], rows) : 'No skills yet. See: conifer skill --help');
+        .map(({ name, version, status, description }) => [
+          name,
+          `${version}`,
+          status === 'pending' ? 'draft' : status,
+          description.slice(0, 70),
+        ]);
+      cli.print(
+        versions,
+        rows.length
+          ? table(['NAME', 'VERSION', 'STATUS', 'DESCRIPTION'], rows)
+          : 'No skills yet. See: conifer skill --help',
+      );
     });
 
   ofSkill('show', "show a version's parameters and steps")
@@ -150,10 +208,12 @@ function addReview(cli: Cli, skill: Command): void {
       cli.print({ name, active: version }, `Version ${version} of ${name} is active.`);
     });
 
-  ofSkill('deactivate', 'withdraw a skill; its versions stay').action(async (computer: string, name: string) => {
-    await skillsOf(computer).deactivate(name);
-    cli.print({ name, active: null }, `No version of ${name} is active.`);
-  });
+  ofSkill('deactivate', 'withdraw a skill; its versions stay').action(
+    async (computer: string, name: string) => {
+      await skillsOf(computer).deactivate(name);
+      cli.print({ name, active: null }, `No version of ${name} is active.`);
+    },
+  );
 
   ofSkill('delete', 'delete a version')
     .alias('rm')
@@ -178,22 +238,29 @@ function valuesOf(pairs: string[]): Record<string, string> {
   const entries = pairs.map((pair, index) => {
     const [, name, value] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
     if (name) return [name, value];
-    throw new Error(`Value ${index + 1} is not NAME=VALUE. Put quotes round one with spaces: title="Printer jams".`);
+    throw new Error(
+      `Value ${index + 1} is not NAME=VALUE. Put quotes round one with spaces: title="Printer jams".`,
+    );
   });
   return Object.fromEntries(entries);
 }
 
 // Other users can read a command's arguments, so a secret comes from the environment.
 function secretFrom(name: string): [string, string] {
-  if (!/^\w+$/.test(name)) throw new Error('A secret is not given as a flag. Write: NAME=value conifer skill run … --secret NAME');
+  if (!/^\w+$/.test(name))
+    throw new Error('A secret is not given as a flag. Write: NAME=value conifer skill run … --secret NAME');
   const value = process.env[name] ?? process.env[name.toUpperCase()];
   if (value) return [name, value];
   throw new Error(`The environment variable ${name} is not set. Export it with the secret's value.`);
 }
 
-const lines = (all: (string | false | undefined)[]) => all.flatMap((line) => (typeof line === 'string' ? printable(line) : [])).join('\n');
+const lines = (all: (string | false | undefined)[]) =>
+  all.flatMap((line) => (typeof line === 'string' ? printable(line) : [])).join('\n');
 
-function outcomeOf({ stopped, steps_total, duration_ms, url, repair_turn_id }: SkillRun, reference: string): string {
+function outcomeOf(
+  { stopped, steps_total, duration_ms, url, repair_turn_id }: SkillRun,
+  reference: string,
+): string {
   if (!stopped) return lines([`Done in ${(duration_ms / 1000).toFixed(1)} s, at ${url}`]);
   return lines([
     `Stopped at step ${stopped.step} of ${steps_total}: ${stopped.summary}`,
@@ -202,18 +269,38 @@ function outcomeOf({ stopped, steps_total, duration_ms, url, repair_turn_id }: S
   ]);
 }
 
-function inWords({ name, version, status, description, params, secrets, start, steps, warnings, body }: Skill): string {
-  const takes = [...Object.entries(params).map(([param, { type }]) => `${param} (${type})`), ...Object.keys(secrets).map((secret) => `${secret} (secret)`)];
+function inWords({
+  name,
+  version,
+  status,
+  description,
+  params,
+  secrets,
+  start,
+  steps,
+  warnings,
+  body,
+}: Skill): string {
+  const takes = [
+    ...Object.entries(params).map(([param, { type }]) => `${param} (${type})`),
+    ...Object.keys(secrets).map((secret) => `${secret} (secret)`),
+  ];
   return lines([
     `${name}, version ${version} (${status === 'pending' ? 'draft' : status}): ${description}`,
     takes.length > 0 && `Takes ${takes.join(', ')}`,
     start && `Starts at ${start}`,
-    ...steps.map(({ summary, check }, index) => `${String(index + 1).padStart(3)}. ${summary}${check ? `; check that ${check}` : ''}`),
+    ...steps.map(
+      ({ summary, check }, index) =>
+        `${String(index + 1).padStart(3)}. ${summary}${check ? `; check that ${check}` : ''}`,
+    ),
     ...(steps.length ? [] : ['', ...body.trimEnd().split(/\r?\n/)]),
     ...warnings.map((warning) => `Note: ${warning}`),
   ]);
 }
 
 function printDraft(cli: Cli, computer: string, draft: Skill): void {
-  cli.print(draft, `${inWords(draft)}\n\nIf it is right: conifer skill activate ${computer} ${draft.name} ${draft.version}`);
+  cli.print(
+    draft,
+    `${inWords(draft)}\n\nIf it is right: conifer skill activate ${computer} ${draft.name} ${draft.version}`,
+  );
 }

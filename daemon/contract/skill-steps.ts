@@ -21,7 +21,6 @@ export const Hints = z.strictObject({
   class: text.optional(),
   icon: text.optional(),
   href: text.optional(),
-  near: text.optional(),
   within: text.optional(),
   row_depth: z.int().min(0).optional().describe('How many levels above the element its row is.'),
   only: z.boolean().optional().describe('It was the only element of its role.'),

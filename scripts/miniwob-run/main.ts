@@ -23,9 +23,12 @@ const program = new Command('scripts/miniwob')
 const { further, seeds, recordSeed, verbose, json } = program.opts();
 const [folder = '', ...chosen] = program.args;
 const names = chosen.length ? chosen : Object.keys(further ? FURTHER_TASKS : TASKS);
-const root = ['.', '..', 'html', 'miniwob/html'].map((path) => resolve(folder, path)).find((path) => existsSync(join(path, 'core/core.js')));
+const root = ['.', '..', 'html', 'miniwob/html']
+  .map((path) => resolve(folder, path))
+  .find((path) => existsSync(join(path, 'core/core.js')));
 if (!root) program.error(`${folder} does not hold the MiniWoB++ pages: there is no core/core.js.`);
-for (const name of names) if (!Object.hasOwn(all, name)) program.error(`There is no demonstration of ${name}. See --help.`);
+for (const name of names)
+  if (!Object.hasOwn(all, name)) program.error(`There is no demonstration of ${name}. See --help.`);
 
 const serve = async (_request, response, { pathname }) => {
   const bytes = await readFile(join(root, pathname)).catch(() => undefined);
@@ -42,7 +45,9 @@ async function measure(computer, name: string) {
   const page = await attach(await session.cdpUrl());
   const begin = async (seed: number) => {
     await session.page.run({ action: 'reload' });
-    const utterance = await page.evaluate(`Math.seedrandom(${seed}); core.startEpisodeReal(); core.getUtterance()`);
+    const utterance = await page.evaluate(
+      `Math.seedrandom(${seed}); core.startEpisodeReal(); core.getUtterance()`,
+    );
     const values = instruction.exec(utterance)?.groups;
     if (!instruction.test(utterance)) throw new Error(`${name}, seed ${seed}: can't read "${utterance}"`);
     return { ...values };
@@ -64,7 +69,8 @@ async function measure(computer, name: string) {
     const earned = await reward();
     const outcome = earned === 1 ? 'succeeded' : earned ? 'wrong' : stopped ? 'stopped' : 'unfinished';
     result[outcome]++;
-    if (outcome !== 'succeeded' || stopped) say(`${name}, seed ${seed}, ${JSON.stringify(values)}: ${outcome}. ${stopped?.message ?? ''}`);
+    if (outcome !== 'succeeded' || stopped)
+      say(`${name}, seed ${seed}, ${JSON.stringify(values)}: ${outcome}. ${stopped?.message ?? ''}`);
   }
   await session.destroy();
   return result;
@@ -75,7 +81,9 @@ try {
   const rows = [];
   for (const name of names) rows.push(await measure(computer, name));
   const outcomes = ['succeeded', 'stopped', 'wrong', 'unfinished'];
-  const total = Object.fromEntries(outcomes.map((key) => [key, rows.reduce((sum, row) => sum + row[key], 0)]));
+  const total = Object.fromEntries(
+    outcomes.map((key) => [key, rows.reduce((sum, row) => sum + row[key], 0)]),
+  );
   const cells = [...rows, { task: 'all', ...total }].map((row) => Object.values(row).map(String));
   console.log(json ? JSON.stringify({ seeds, tasks: rows, total }) : table(['task', ...outcomes], cells));
   if (total.wrong || total.succeeded < 0.95 * seeds * names.length) process.exitCode = 1;

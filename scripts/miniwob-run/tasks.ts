@@ -57,7 +57,10 @@ export const TASKS: Record<string, Task> = {
       await click('#subbtn');
     },
   },
-  'click-button': { instruction: /^Click on the "(?<label>.+)" button/, demonstrate: pick('button', 'label') },
+  'click-button': {
+    instruction: /^Click on the "(?<label>.+)" button/,
+    demonstrate: pick('button', 'label'),
+  },
   'choose-list': {
     instruction: /^Select (?<item>.+) from the list/,
     async demonstrate({ act, click }, { item }) {
@@ -89,7 +92,10 @@ export const TASKS: Record<string, Task> = {
   'read-table': {
     instruction: /^Enter the value of (?<key>.+) into/,
     async demonstrate({ evaluate, fill, click, holding }, { key }) {
-      await fill('#tt', await evaluate(`document.querySelector('${await holding('tr', key)}').cells[1].textContent`));
+      await fill(
+        '#tt',
+        await evaluate(`document.querySelector('${await holding('tr', key)}').cells[1].textContent`),
+      );
       await click('#subbtn');
     },
   },
@@ -109,7 +115,10 @@ export const FURTHER_TASKS: Record<string, Task> = {
       await click('#subbtn');
     },
   },
-  'click-dialog': { instruction: /^Close the dialog/, demonstrate: ({ click }) => click('.ui-dialog-titlebar-close') },
+  'click-dialog': {
+    instruction: /^Close the dialog/,
+    demonstrate: ({ click }) => click('.ui-dialog-titlebar-close'),
+  },
   'click-collapsible': {
     instruction: /^Expand the section/,
     async demonstrate({ click }) {
@@ -140,8 +149,14 @@ export const FURTHER_TASKS: Record<string, Task> = {
       await click('#subbtn');
     },
   },
-  'email-inbox-delete': { instruction: /^Find the email by (?<sender>.+) and click/, demonstrate: inMail('.trash') },
-  'email-inbox-important': { instruction: /^Find the email by (?<sender>.+) and click/, demonstrate: inMail('.star') },
+  'email-inbox-delete': {
+    instruction: /^Find the email by (?<sender>.+) and click/,
+    demonstrate: inMail('.trash'),
+  },
+  'email-inbox-important': {
+    instruction: /^Find the email by (?<sender>.+) and click/,
+    demonstrate: inMail('.star'),
+  },
   'email-inbox-reply': {
     instruction: /^Find the email by (?<sender>.+) and reply to them with the text "(?<text>.+)"/,
     async demonstrate({ fill, click, holding }, { sender, text }) {

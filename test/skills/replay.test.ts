@@ -8,38 +8,46 @@ const stage = useStage();
 const lists = {
   table: (names) =>
     `<table><tr><th>Tree<th>Owner<th>${names.map((name, index) => `<tr><td>${name}<td>${index ? 'Ada' : 'Cedar'}<td><button id="remove-${index}" onclick="did('${name}')">Remove</button>`).join('')}</table>`,
-  'list of items': (names) => `<ul>${names.map((name) => `<li>${name} <button onclick="did('${name}')">Remove</button>`).join('')}</ul>`,
+  'list of items': (names) =>
+    `<ul>${names.map((name) => `<li>${name} <button onclick="did('${name}')">Remove</button>`).join('')}</ul>`,
   'set of plain cards': (names) =>
     `<p>Remove <b>Cedar</b> or any other.</p><div>${names.map((name) => `<div><div>${name}</div><div><span>2 m</span><button onclick="did('${name}')">Remove</button></div></div>`).join('')}</div>`,
 };
 const removeCedar = (page) => page.click({ selector: '[onclick*=Cedar]' });
 
 describe('among look-alikes', () => {
-  test.each(Object.keys(lists))('finds the row by its text in a %s, or stops and clicks nothing', async (kind) => {
-    const page = stage.page(lists[kind](['Ash', 'Birch', 'Cedar']));
-    const { run } = await stage.record(page, {}, removeCedar);
+  test.each(Object.keys(lists))(
+    'finds the row by its text in a %s, or stops and clicks nothing',
+    async (kind) => {
+      const page = stage.page(lists[kind](['Ash', 'Birch', 'Cedar']));
+      const { run } = await stage.record(page, {}, removeCedar);
 
-    page.html = lists[kind](['Cedar', 'Birch', 'Ash']);
-    completed(await run());
-    expect(page.done).toEqual(['Cedar']);
+      page.html = lists[kind](['Cedar', 'Birch', 'Ash']);
+      completed(await run());
+      expect(page.done).toEqual(['Cedar']);
 
-    page.html = lists[kind](['Cedar']);
-    completed(await run());
-    expect(page.done).toEqual(['Cedar']);
+      page.html = lists[kind](['Cedar']);
+      completed(await run());
+      expect(page.done).toEqual(['Cedar']);
 
-    for (const others of [['Ash', 'Cedar Grove'], ['Ash']]) {
-      page.html = lists[kind](others);
-      expect((await run({}, briefly)).stopped).toMatchObject({ step: 1, reason: 'not_found', message: expect.stringContaining('not found') });
+      for (const others of [['Ash', 'Cedar Grove'], ['Ash']]) {
+        page.html = lists[kind](others);
+        expect((await run({}, briefly)).stopped).toMatchObject({
+          step: 1,
+          reason: 'not_found',
+          message: expect.stringContaining('not found'),
+        });
+        expect(page.done).toEqual([]);
+      }
+
+      page.html = lists[kind](['Ash', 'Cedar', 'Cedar']);
+      const { status, stopped } = await run();
+      expect({ status, ...stopped }).toMatchObject({ status: 'stopped', reason: 'ambiguous' });
+      expect(stopped.message).toContain('ambiguous');
+      expect(PNG.sync.read(Buffer.from(stopped.screenshot, 'base64')).width).toBe(1280);
       expect(page.done).toEqual([]);
-    }
-
-    page.html = lists[kind](['Ash', 'Cedar', 'Cedar']);
-    const { status, stopped } = await run();
-    expect({ status, ...stopped }).toMatchObject({ status: 'stopped', reason: 'ambiguous' });
-    expect(stopped.message).toContain('ambiguous');
-    expect(PNG.sync.read(Buffer.from(stopped.screenshot, 'base64')).width).toBe(1280);
-    expect(page.done).toEqual([]);
-  });
+    },
+  );
 
   test('takes the row from a parameter, exact letter case before any other', async () => {
     const page = stage.page(lists.table(['Ash', 'Birch', 'Cedar']));
@@ -47,14 +55,24 @@ describe('among look-alikes', () => {
     expect(draft.steps[0].summary).toBe('Click the button "Remove" in the row "{{tree}}"');
 
     page.html = lists.table(['ash', 'Ash', 'Birch']);
-    for (const [tree, removed] of [['Ash', 'Ash'], ['ash', 'ash'], ['BIRCH', 'Birch']]) {
+    for (const [tree, removed] of [
+      ['Ash', 'Ash'],
+      ['ash', 'ash'],
+      ['BIRCH', 'Birch'],
+    ]) {
       completed(await run({ tree }));
       expect(page.done).toEqual([removed]);
     }
   });
 
   test('knows a button without words by its icon, and takes no other for it', async () => {
-    const bar = (icons) => icons.map((icon) => `<button class="tool" onclick="did('${icon}')"><i class="fa fa-${icon}" style="padding:9px"></i></button>`).join('');
+    const bar = (icons) =>
+      icons
+        .map(
+          (icon) =>
+            `<button class="tool" onclick="did('${icon}')"><i class="fa fa-${icon}" style="padding:9px"></i></button>`,
+        )
+        .join('');
     const page = stage.page(bar(['pen', 'trash', 'star']));
     const { run } = await stage.record(page, {}, (tools) => tools.click({ selector: '[onclick*=trash]' }));
 
@@ -68,13 +86,17 @@ describe('among look-alikes', () => {
   });
 
   test('clicks each Save in its own shadow root or frame', async () => {
-    const save = (what) => `<button onclick="fetch('/saved', { method: 'POST', body: '${what}' })">Save</button>`;
+    const save = (what) =>
+      `<button onclick="fetch('/saved', { method: 'POST', body: '${what}' })">Save</button>`;
     const shadow = (mode, html) => `<div><template shadowrootmode="${mode}">${html}</template></div>`;
     const saved = [];
-    for (const site of [stage.site, stage.otherSite]) site.pages['/saved'] = ({ body }) => String(saved.push(body));
+    for (const site of [stage.site, stage.otherSite])
+      site.pages['/saved'] = ({ body }) => String(saved.push(body));
     stage.site.pages['/inner'] = shadow('open', save('shadow in frame'));
     stage.otherSite.pages['/outer'] = save('frame in shadow');
-    const { output } = await (await stage.session({ browser: false })).shell.exec('getent hosts host.internal');
+    const { output } = await (await stage.session({ browser: false })).shell.exec(
+      'getent hosts host.internal',
+    );
     const crossSite = stage.otherSite.url('/outer').replace('host.internal', output.split(/\s/)[0]);
     const page = stage.page(
       `${shadow('open', save('open'))}${shadow('closed', save('closed'))}${shadow('open', `<iframe src="${crossSite}"></iframe>`)}<iframe src="/inner"></iframe>`,
@@ -115,21 +137,34 @@ describe('on a page that has changed', () => {
       await tools.run({ action: 'check', selector: '#oldg' });
       await tools.click({ name: 'Order' });
     });
-    expect(draft.params).toMatchObject({ due: { type: 'date', format: 'DD/MM/YYYY' }, gift: { type: 'boolean' } });
+    expect(draft.params).toMatchObject({
+      due: { type: 'date', format: 'DD/MM/YYYY' },
+      gift: { type: 'boolean' },
+    });
 
     page.html = form(['gift', 'due', 'city', 'size', 'name'], 'new');
-    completed(await run({ name: '{{city}} "Żó"', city: 'Oslo', size: 'large', due: '01/02/2032', gift: false }));
+    completed(
+      await run({ name: '{{city}} "Żó"', city: 'Oslo', size: 'large', due: '01/02/2032', gift: false }),
+    );
     expect(page.done).toEqual(['city=Oslo, by rail,due=2032-02-01,gift=false,name={{city}} "Żó",size=large']);
 
-    await expect(run({ ...example, due: '31/02/2032' })).rejects.toThrow('"due" must be a date written DD/MM/YYYY');
-    await expect(run({ name: 'Ada', town: 'Oslo' })).rejects.toThrow(/"city" is missing.*"town" is not a parameter/);
-    expect((await run({ ...example, size: 'Huge' }, briefly)).stopped).toMatchObject({ step: 3, reason: 'not_found' });
+    await expect(run({ ...example, due: '31/02/2032' })).rejects.toThrow(
+      '"due" must be a date written DD/MM/YYYY',
+    );
+    await expect(run({ name: 'Ada', town: 'Oslo' })).rejects.toThrow(
+      /"city" is missing.*"town" is not a parameter/,
+    );
+    expect((await run({ ...example, size: 'Huge' }, briefly)).stopped).toMatchObject({
+      step: 3,
+      reason: 'not_found',
+    });
     expect(page.done).toEqual([]);
   });
 
   test('waits for a slow page, and does not act on the rows that it is about to replace', async () => {
     let slowMs = 0;
-    stage.site.pages['/rows'] = () => delay(slowMs, '<li>Cedar <button onclick="did(\'fresh\')">Open</button>');
+    stage.site.pages['/rows'] = () =>
+      delay(slowMs, '<li>Cedar <button onclick="did(\'fresh\')">Open</button>');
     const body = `<button onclick="fetch('/rows').then((r) => r.text()).then((html) => { list.innerHTML = html })">Search</button>
       <ul id="list"><li>Cedar <button onclick="did('stale')">Open</button></ul>`;
     const page = stage.page(body);
@@ -178,14 +213,20 @@ describe('checks', () => {
 
     page.html = body('did(1)', '/orders/18');
     completed(await run());
-    for (const [step, html] of [body('', '/orders/18'), body('did(1)', '/orders/18', 2), body('did(1)', '')].entries()) {
+    for (const [step, html] of [
+      body('', '/orders/18'),
+      body('did(1)', '/orders/18', 2),
+      body('did(1)', ''),
+    ].entries()) {
       page.html = html;
       expect((await run({}, briefly)).stopped).toMatchObject({ step: step + 1, reason: 'check_failed' });
     }
   });
 
   test('answers a recorded dialog, and stops at another', async () => {
-    const page = stage.page(`<button onclick="confirm('Sure?') && did('gone')">Delete</button><button onclick="did('next')">Next</button>`);
+    const page = stage.page(
+      `<button onclick="confirm('Sure?') && did('gone')">Delete</button><button onclick="did('next')">Next</button>`,
+    );
     const { run } = await stage.record(page, {}, async (tools) => {
       await tools.click({ name: 'Delete' });
       await tools.run({ action: 'dialog', accept: true });
@@ -203,23 +244,36 @@ describe('checks', () => {
   test('runs hand-written steps with optional steps, checks and a menu that opens under the pointer', async () => {
     const page = stage.page(`<style>nav ul { display: none } nav:hover ul { display: block }</style>
       <nav>More<ul><li><a href="#" onclick="did('archived'); out.textContent = 'Archived 3'">Archive</a></ul></nav><p id="out"></p>`);
-    const { run } = await stage.written(page, `steps:
+    const { run } = await stage.written(
+      page,
+      `steps:
   - { action: click, target: { role: button, name: Accept cookies }, optional: true }
   - { action: click, target: { role: link, name: Archive }, expect: { text: archived, no_text: Error } }
   - { action: read, target: { css: '#out' }, as: result }
   - { action: wait, expect: { gone: { css: '#out' } }, timeout_ms: 200 }
-`);
-    expect(await run()).toMatchObject({ outputs: { result: 'Archived 3' }, steps_done: 3, stopped: { step: 4, reason: 'check_failed' } });
+`,
+    );
+    expect(await run()).toMatchObject({
+      outputs: { result: 'Archived 3' },
+      steps_done: 3,
+      stopped: { step: 4, reason: 'check_failed' },
+    });
     expect(page.done).toEqual(['archived']);
   });
 });
 
 describe('values', () => {
   test('reads a cell by its row and column, types it later, and gives what was read', async () => {
-    const body = (columns, rows) => `<table><thead><tr>${columns.map((name) => `<th>${name}`).join('')}</thead>
+    const body = (
+      columns,
+      rows,
+    ) => `<table><thead><tr>${columns.map((name) => `<th>${name}`).join('')}</thead>
       ${rows.map((row) => `<tr>${columns.map((name) => `<td>${row[name]}`).join('')}`).join('')}</table>
       <dl><dt>Clerk<dd>${rows.length} clerks</dl><input id="field"><button onclick="did(field.value)">Book</button>`;
-    const rows = [{ Item: 'Nails', Price: '4.10', Stock: '70' }, { Item: 'Glue', Price: '9.95', Stock: '12' }];
+    const rows = [
+      { Item: 'Nails', Price: '4.10', Stock: '70' },
+      { Item: 'Glue', Price: '9.95', Stock: '12' },
+    ];
     const page = stage.page(body(['Item', 'Price', 'Stock'], rows));
     const { run } = await stage.record(page, { item: 'Glue' }, async (tools) => {
       await tools.read({ selector: 'dd' });
@@ -234,19 +288,32 @@ describe('values', () => {
 
   test('puts parameters into URLs as data, and follows a link into its tab', async () => {
     const page = stage.page('');
-    stage.site.pages['/acme/tools/find'] = stage.site.pages['/b%20c/d/find'] = `<a href="${page.path}" target="_blank">Report</a>`;
+    stage.site.pages['/acme/tools/find'] = stage.site.pages['/b%20c/d/find'] =
+      `<a href="${page.path}" target="_blank">Report</a>`;
     page.html = `<button onclick="did('printed')">Print</button>`;
-    const { run, draft } = await stage.record(page, { repo: 'acme/tools', query: 'red oak' }, async (tools, session) => {
-      await tools.navigate(stage.site.url('/acme/tools/find?q=red+oak&page=1'));
-      await tools.click({ name: 'Report' });
-      await expect.poll(async () => (await session.tabs.list()).find(({ active }) => active).url).toBe(page.url);
-      await tools.click({ name: 'Print' });
-      await tools.run({ action: 'tabs', close: (await session.tabs.list()).find(({ active }) => active).target_id });
-    });
+    const { run, draft } = await stage.record(
+      page,
+      { repo: 'acme/tools', query: 'red oak' },
+      async (tools, session) => {
+        await tools.navigate(stage.site.url('/acme/tools/find?q=red+oak&page=1'));
+        await tools.click({ name: 'Report' });
+        await expect
+          .poll(async () => (await session.tabs.list()).find(({ active }) => active).url)
+          .toBe(page.url);
+        await tools.click({ name: 'Print' });
+        await tools.run({
+          action: 'tabs',
+          close: (await session.tabs.list()).find(({ active }) => active).target_id,
+        });
+      },
+    );
     expect(draft.steps[0].summary).toBe(`Open ${stage.site.url('/{{repo | path}}/find?q={{query}}&page=1')}`);
 
     completed(await run({ repo: 'b c/d', query: 'a&page=2#x' }));
-    expect([...stage.site.requests.find(({ path }) => path === '/b%20c/d/find').url.searchParams]).toEqual([['q', 'a&page=2#x'], ['page', '1']]);
+    expect([...stage.site.requests.find(({ path }) => path === '/b%20c/d/find').url.searchParams]).toEqual([
+      ['q', 'a&page=2#x'],
+      ['page', '1'],
+    ]);
     expect(page.done).toEqual(['printed']);
     expect((await run({ repo: '../admin', query: '' })).stopped.message).toContain('cannot be . or ..');
   });
@@ -256,32 +323,45 @@ describe('values', () => {
     stage.site.pages['/signed-in'] = 'Welcome';
     stage.otherSite.pages['/sign-in'] = html;
     const page = stage.page(html);
-    const { run, draft, session } = await stage.record(page, { user: 'ada', key: 'first "pass"/1' }, async (tools) => {
-      await tools.fill({ name: 'User' }, 'ada');
-      await tools.fill({ name: 'Password' }, 'first "pass"/1');
-      await tools.click({ name: 'Sign in' });
-    });
+    const { run, draft, session } = await stage.record(
+      page,
+      { user: 'ada', key: 'first "pass"/1' },
+      async (tools) => {
+        await tools.fill({ name: 'User' }, 'ada');
+        await tools.fill({ name: 'Password' }, 'first "pass"/1');
+        await tools.click({ name: 'Sign in' });
+      },
+    );
     expect(draft).toMatchObject({ tainted: true, secrets: { key: { origins: [stage.site.url('')] } } });
     expect(JSON.stringify(draft)).not.toContain('first');
 
     const result = await run({ user: 'bob' }, { secrets: { key: 'second "pass"/2' } });
     completed(result);
-    expect(stage.site.requests.findLast(({ path }) => path === '/signed-in').url.searchParams.get('pw')).toBe('second "pass"/2');
+    expect(stage.site.requests.findLast(({ path }) => path === '/signed-in').url.searchParams.get('pw')).toBe(
+      'second "pass"/2',
+    );
     expect(JSON.stringify(result) + stage.daemon.log).not.toContain('second');
     await expect(run({ user: 'bob' })).rejects.toThrow('needs the secret key');
 
     await session.page.navigate(stage.otherSite.url('/sign-in'));
-    const { stopped } = await session.skills.run(draft.name, { user: 'bob', key: 'second' }, { from_step: 1 });
+    const { stopped } = await session.skills.run(
+      draft.name,
+      { user: 'bob', key: 'second' },
+      { from_step: 1 },
+    );
     expect(stopped).toMatchObject({ step: 2, reason: 'secret_refused' });
   });
 });
 
 test('runs one skill at a time in a session, and ends when a person takes control', async () => {
   const page = stage.page(`<button onclick="did('first')">First</button>`);
-  const { run, session, draft } = await stage.written(page, `steps:
+  const { run, session, draft } = await stage.written(
+    page,
+    `steps:
   - { action: click, target: { name: First } }
   - { action: click, target: { name: Never }, timeout_ms: 100000 }
-`);
+`,
+  );
   const running = run();
   await expect.poll(() => page.done).toEqual(['first']);
   await expect(session.skills.run(draft.name)).rejects.toMatchObject({ slug: 'session-busy' });

@@ -4,10 +4,14 @@ import { cdpOn } from '../support/playwright.ts';
 import { startSite } from '../support/site.ts';
 import { vncOn } from '../support/viewer.ts';
 
-export const skillMd = (name, description = 'Does a thing.') => `---\nname: ${name}\ndescription: ${description}\n---\n\nProse.\n`;
+export const skillMd = (name, description = 'Does a thing.') =>
+  `---\nname: ${name}\ndescription: ${description}\n---\n\nProse.\n`;
 
 export const folderOf = (name, steps = undefined, description = undefined) => ({
-  files: [{ path: 'SKILL.md', content: skillMd(name, description) }, ...(steps ? [{ path: 'steps.yaml', content: steps }] : [])],
+  files: [
+    { path: 'SKILL.md', content: skillMd(name, description) },
+    ...(steps ? [{ path: 'steps.yaml', content: steps }] : []),
+  ],
 });
 
 /** One daemon, Computer and site for a file. A page's `did(what)` tells the site, and shows it. */
@@ -85,14 +89,18 @@ export const completed = (run) => expect(run.stopped?.message ?? run.status).toB
 
 /** A person who has taken control, and who sees where things are. Their input goes through the live view. */
 export async function takeOver(session) {
-  const eyes = await (await cdpOn(session)).attach();
+  const cdp = await cdpOn(session);
+  const eyes = await cdp.attach();
+  await eyes.send('Page.enable');
   await session.control.take();
   const person = await vncOn(session);
   const see = (expression) => eyes.evaluate(expression).catch(() => undefined);
   return {
     ...person,
     see,
-    until: (expression) => expect.poll(() => see(`Boolean(${expression})`), { message: expression }).toBe(true),
+    until: (expression) =>
+      expect.poll(() => see(`Boolean(${expression})`), { message: expression }).toBe(true),
+    dialog: () => expect.poll(() => cdp.events('Page.javascriptDialogOpening')).toHaveLength(1),
     clickAt: person.click,
     /** `element` is a selector, or an expression in brackets. */
     async click(element) {

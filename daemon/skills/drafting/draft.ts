@@ -8,11 +8,12 @@ import { NoDraft, type Progress } from '../authors.ts';
 import { readFolder, SKILL_FILE, splitFrontMatter, textOf, withTexts, writeSkillMd } from '../folder.ts';
 import type { SkillLibrary } from '../library.ts';
 import { outputsOf, STEPS_FILE, writePlan } from '../plan.ts';
+import type { Demonstration } from '../recording/demonstration.ts';
 import { mapStrings, usesIn } from '../template.ts';
 import { stepInWords } from '../words.ts';
 import type { SkillWriter } from '../writer.ts';
+import { planFrom } from './generalise.ts';
 import { skillNameFor } from './names.ts';
-import { type Demonstration, planFrom } from './steps.ts';
 
 const REFINE_ATTEMPTS = 3;
 

@@ -1,81 +1,17 @@
-// Turns what was done into steps that can be done again with other values. No model takes part.
-import { SessionSecrets } from '../../access/secrets.ts';
 import type { Entry, RecordedAction, Sighting } from '../../contract/handoffs.ts';
-import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
-import { SHORTEST_SEARCHED, scrub } from '../recording/scrub.ts';
+import type { Step } from '../../contract/skill-steps.ts';
+import type { Replayed } from '../recording/demonstration.ts';
 import { literal } from '../template.ts';
-import { Example, gist } from './example.ts';
+import { type Example, gist } from './example.ts';
 import { freshName } from './names.ts';
-import { SecretNames } from './secrets.ts';
-import { Targets } from './targets.ts';
-import { tidy } from './tidy.ts';
-
-/** Steps of a skill that were replayed in the middle of what was recorded. */
-export interface Replayed {
-  type: 'replayed';
-  name: string;
-  plan: Plan;
-  steps: Step[];
-  /** Whether they were the first of the plan, and so began at its start page. */
-  fromStart: boolean;
-  values: Record<string, ParamValue>;
-  outputs: Record<string, string>;
-}
-
-export interface Demonstration {
-  actions: (RecordedAction | Replayed)[];
-  /** The values of its secrets by number, if they are still known. */
-  secretValues: string[];
-  warnings: string[];
-}
+import type { SecretNames } from './secrets.ts';
+import type { Targets } from './targets.ts';
 
 const isWeb = (url: string) => /^https?:\/\//.test(url);
 const pathOf = (url: string) => url.replace(/[?#].*/s, '');
 
-export function planFrom(
-  demonstration: Demonstration,
-  values: Record<string, ParamValue>,
-  holdsSecret: (text: string) => boolean,
-): { plan: Plan; warnings: string[] } {
-  const replays = demonstration.actions.filter((action) => action.type === 'replayed');
-  const example = new Example(Object.assign({}, ...replays.map((replay) => replay.values), values));
-  const actions = tidy(scrubbed(demonstration));
-  const recorded = actions.filter((action) => action.type !== 'replayed');
-  const seen = JSON.stringify(recorded);
-  const secrets = new SecretNames(example, {
-    values: demonstration.secretValues,
-    isSecret: (name, value) =>
-      holdsSecret(value) ||
-      (SecretNames.seemsSecret(name) && !seen.includes(JSON.stringify(value).slice(1, -1))),
-  });
-  const writer = new StepWriter(example, new Targets(example, recorded), secrets);
-  for (const action of actions) writer.add(action);
-
-  const params = Object.assign({}, example.params, ...replays.map(({ plan }) => plan.params));
-  const unused = example.unused().filter((name) => !Object.hasOwn(params, name));
-  const warnings = [
-    ...demonstration.warnings,
-    ...example.warnings,
-    ...unused.map(
-      (name) => `The value of "${name}" was not typed and picked nothing out, so it is not a parameter.`,
-    ),
-  ];
-  const declared = Object.assign({}, secrets.declared, ...replays.map(({ plan }) => plan.secrets));
-  return {
-    plan: { format: 1, params, secrets: declared, start: writer.start, steps: writer.steps },
-    warnings,
-  };
-}
-
-/** A page may have repeated a password in its URL or its text. */
-function scrubbed({ actions, secretValues: values }: Demonstration): Demonstration['actions'] {
-  const secrets = new SessionSecrets();
-  for (const value of values) if (value.trim().length >= SHORTEST_SEARCHED) secrets.conceal(value);
-  const known = { redact: secrets.redact, values, fields: new Set<string>() };
-  return actions.map((action) => (action.type === 'replayed' ? action : scrub(action, known)));
-}
-
-class StepWriter {
+/** Writes each recorded action as a step, with the check that what followed it suggests. */
+export class StepWriter {
   readonly steps: Step[] = [];
   start?: string;
   private tab?: string;

@@ -53,7 +53,8 @@ export class Targets {
   }
 
   private byOwnText({ target, around, repeated }: Sighting): Target | undefined {
-    const label = target.label && this.example.findShown(target.label, { whole: this.untyped, part: this.spare });
+    const label =
+      target.label && this.example.findShown(target.label, { whole: this.untyped, part: this.spare });
     if (label) return { label };
     // "Issue" as a title is not what makes a button say "New Issue".
     const part = (value: string) =>

@@ -1,5 +1,5 @@
 import type { RecordedAction } from '../../contract/handoffs.ts';
-import type { Demonstration } from './steps.ts';
+import type { Demonstration } from '../recording/demonstration.ts';
 
 type Action = Demonstration['actions'][number];
 

@@ -1,7 +1,7 @@
 // Finds the elements that a target means. Each signal only ever narrows: nothing here picks a "best guess".
 import type { Hints, Target } from '../../contract/skill-steps.ts';
 import { collapse, labelOf, nameOf } from '../../page/injected/names.ts';
-import { ariaRole, roleOf } from '../../page/injected/roles.ts';
+import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
 import { isShown } from '../../page/injected/search.ts';
 import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
 import type { Purpose } from '../shapes.ts';
@@ -36,7 +36,8 @@ export function locate(target: Target, purpose: Purpose, { shown = isShown, all 
   const kin = ofKind(target, purpose, shown);
   const anonymous = !hasWords(target) && !(target.column ?? target.css ?? target.near ?? target.position);
   for (const same of [exactly, loosely]) {
-    const fitting = innermost(kin.filter((element) => fits(element, target, same)));
+    const matching = kin.filter((element) => fits(element, target, same));
+    const fitting = hasWords(target) ? plainest(matching) : matching;
     if (all) return { elements: fitting, loose: false };
     const known = anonymous ? recognised(fitting, target.hints) : fitting;
     if (known.length) return { elements: choose(known, target), loose: same === loosely };
@@ -108,16 +109,12 @@ function rowFor(element: Element, { hints, text_in }: Target): Element | undefin
   return depth && (!row || lineage.indexOf(row) > depth) ? lineage[depth] : row;
 }
 
-function innermost(elements: Element[]): Element[] {
-  // A wrapper has the text of what it wraps.
-  const outer = new Set(
-    elements.flatMap((element) =>
-      lineageOf(element)
-        .slice(1)
-        .filter((each) => each.textContent.trim() === element.textContent.trim()),
-    ),
-  );
-  return elements.filter((element) => !outer.has(element));
+/** A wrapper says what it wraps, and a heading may say what a button does. Neither is meant. */
+function plainest(elements: Element[]): Element[] {
+  const controls = elements.filter((element) => CONTROLS.has(ariaRole(element)));
+  const likely = controls.length ? controls : elements;
+  const outer = new Set(likely.flatMap((element) => lineageOf(element).slice(1)));
+  return likely.filter((element) => !outer.has(element));
 }
 
 /** The hints that the element bears out. */

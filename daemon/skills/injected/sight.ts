@@ -116,7 +116,9 @@ class Narrowing {
     const { element } = this;
     if (isField(element) || this.purpose === 'read') {
       const placeholder = element.getAttribute('placeholder');
-      const labels = labelsFor(element).filter((label) => label.length <= LONGEST_TEXT);
+      // Text that only stands beside a field may be data, or a question that changes.
+      const lasting = (label: string) => labelOf(element) || !/\d|(\s\S+){5}/.test(label);
+      const labels = labelsFor(element).filter((label) => label.length <= LONGEST_TEXT && lasting(label));
       if (placeholder && !labelOf(element)) labels.unshift(placeholder);
       return labels.map((label) => ({ label: label.replace(/(?<=.)[\s:*]+$/, '') }));
     }

@@ -139,13 +139,14 @@ export function columnsOf(element: Element): string[] {
 
 const isControl = (element: Element) => CONTROLS.has(ariaRole(element)) && ariaRole(element) !== 'link';
 
-/** The first text among the nodes; false if a control comes first, whose text it would be. */
-function firstText(nodes: Node[], line: 0 | -1): string | false | undefined {
+/** The first text among the nodes. False if a control comes first, or a block too large for a label. */
+function firstText(nodes: Node[]): string | false | undefined {
   for (const node of nodes) {
     if (node instanceof Text && collapse(node.data)) return collapse(node.data);
     if (!(node instanceof Element) || !isVisible(node)) continue;
     if ((node as HTMLLabelElement).control || [node, ...elementsIn(node)].some(isControl)) return false;
-    const text = collapse(proseOf(node).split('\n').at(line) ?? '');
+    const [text = '', ...more] = proseOf(node).split('\n');
+    if (more.length > 1 || text.includes('\t')) return false;
     if (/[\p{L}\p{N}]/u.test(text)) return text;
   }
   return undefined;
@@ -160,11 +161,10 @@ export function textsBeside(element: Element): string[] {
     if (!outer) break;
     const nodes = childrenOf(outer);
     const index = nodes.indexOf(inner);
-    const before = firstText(nodes.slice(0, index).reverse(), -1);
-    const after = () => firstText(nodes.slice(index + 1), 0);
+    const before = firstText(nodes.slice(0, index).reverse());
+    const after = () => firstText(nodes.slice(index + 1));
     const alone = isField(element) && !elementsIn(outer).some((other) => other !== element && isField(other));
-    if (trailing && (alone || !firstText(nodes.slice(0, nodes.findIndex(isFieldNode)), 0)))
-      texts.push(after());
+    if (trailing && (alone || !firstText(nodes.slice(0, nodes.findIndex(isFieldNode))))) texts.push(after());
     else if (alone && before === undefined && inner === element) texts.push(after());
     if (!trailing || !texts.some(Boolean)) texts.push(before);
     if (before !== undefined || outer.localName === 'form' || (isField(element) && !alone)) break;

@@ -94,7 +94,7 @@ export class Observer {
       if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method))
         this.transcript.addRequest(method, url);
     });
-    session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+    session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 });
   }
 
   /** A page announces the navigations that it causes. Any other came from the address bar or its buttons. */

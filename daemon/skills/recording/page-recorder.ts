@@ -3,9 +3,9 @@ import type { PageAction, PageResult } from '../../contract/page.ts';
 import { MAX_STEPS } from '../../contract/skill-steps.ts';
 import type { Located, Step } from '../../page/hooks.ts';
 import type { Page } from '../../page/page.ts';
-import type { Demonstration, Replayed } from '../drafting/steps.ts';
 import { ask, framePath, tabIdOf } from '../script.ts';
 import type { Described, Purpose } from '../shapes.ts';
+import type { Demonstration, Replayed } from './demonstration.ts';
 
 const LONGEST_OUTPUT = 2000;
 const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll']);

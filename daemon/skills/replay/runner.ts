@@ -5,8 +5,8 @@ import type { RunSkill, SkillRun, SkillVersion } from '../../contract/skills.ts'
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
 import { Arguments } from '../arguments.ts';
-import type { Replayed } from '../drafting/steps.ts';
 import type { SkillLibrary } from '../library.ts';
+import type { Replayed } from '../recording/demonstration.ts';
 import { mapStrings } from '../template.ts';
 import { Replay } from './replay.ts';
 import { RunSecrets } from './run-secrets.ts';

@@ -1,0 +1,21 @@
+import type { RecordedAction } from '../../contract/handoffs.ts';
+import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
+
+/** Steps of a skill that were replayed in the middle of what was recorded. */
+export interface Replayed {
+  type: 'replayed';
+  name: string;
+  plan: Plan;
+  steps: Step[];
+  /** Whether they were the first of the plan, and so began at its start page. */
+  fromStart: boolean;
+  values: Record<string, ParamValue>;
+  outputs: Record<string, string>;
+}
+
+export interface Demonstration {
+  actions: (RecordedAction | Replayed)[];
+  /** The values of its secrets by number, if they are still known. */
+  secretValues: string[];
+  warnings: string[];
+}
