@@ -17,24 +17,7 @@ export class ArtifactRecords {
   constructor(
     private readonly db: Database,
     private readonly computerId: string,
-  ) {
-    db.exec(`
-      CREATE TABLE IF NOT EXISTS artifacts (
-        id TEXT PRIMARY KEY,
-        computer_id TEXT NOT NULL REFERENCES computers(id) ON DELETE CASCADE,
-        session_id TEXT NOT NULL,
-        session_name TEXT NOT NULL,
-        turn_id TEXT,
-        filename TEXT NOT NULL,
-        content_type TEXT NOT NULL,
-        size INTEGER NOT NULL,
-        sha256 TEXT NOT NULL,
-        created_by TEXT NOT NULL,
-        created_at TEXT NOT NULL
-      );
-      CREATE INDEX IF NOT EXISTS artifacts_by_computer ON artifacts (computer_id, created_at);
-    `);
-  }
+  ) {}
 
   add(record: ArtifactRecord): void {
     this.db

@@ -28,6 +28,37 @@ const steps = [
    CREATE TABLE computer_tokens (
      hash TEXT PRIMARY KEY,
      computer_id TEXT NOT NULL REFERENCES computers (id) ON DELETE CASCADE
+   ) STRICT;
+
+   CREATE TABLE artifacts (
+     id TEXT PRIMARY KEY,
+     computer_id TEXT NOT NULL REFERENCES computers (id) ON DELETE CASCADE,
+     session_id TEXT NOT NULL,
+     session_name TEXT NOT NULL,
+     turn_id TEXT,
+     filename TEXT NOT NULL,
+     content_type TEXT NOT NULL,
+     size INTEGER NOT NULL,
+     sha256 TEXT NOT NULL,
+     created_by TEXT NOT NULL,
+     created_at TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX artifacts_by_computer ON artifacts (computer_id, created_at);
+
+   CREATE TABLE pine_claims (
+     computer_id TEXT PRIMARY KEY,
+     revision INTEGER NOT NULL,
+     key_generation INTEGER NOT NULL,
+     snapshot TEXT
+   ) STRICT;
+
+   CREATE TABLE pine_sandboxes (
+     id TEXT PRIMARY KEY,
+     computer_id TEXT NOT NULL UNIQUE,
+     token_hash TEXT NOT NULL UNIQUE REFERENCES computer_tokens (hash) ON DELETE CASCADE,
+     create_id TEXT,
+     metadata TEXT NOT NULL,
+     created_at TEXT NOT NULL
    ) STRICT;`,
 ];
 

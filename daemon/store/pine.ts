@@ -21,24 +21,7 @@ export interface BoundSandbox {
 }
 
 export class PineRecords {
-  constructor(private readonly db: Database) {
-    db.exec(`
-      CREATE TABLE IF NOT EXISTS pine_claims (
-        computer_id TEXT PRIMARY KEY,
-        revision INTEGER NOT NULL,
-        key_generation INTEGER NOT NULL,
-        snapshot TEXT
-      ) STRICT;
-      CREATE TABLE IF NOT EXISTS pine_sandboxes (
-        id TEXT PRIMARY KEY,
-        computer_id TEXT NOT NULL UNIQUE,
-        token_hash TEXT NOT NULL UNIQUE REFERENCES computer_tokens (hash) ON DELETE CASCADE,
-        create_id TEXT,
-        metadata TEXT NOT NULL,
-        created_at TEXT NOT NULL
-      ) STRICT;
-    `);
-  }
+  constructor(private readonly db: Database) {}
 
   claim(computerId: string): Claim | undefined {
     return this.db
