@@ -22,6 +22,12 @@ function action<Shape extends z.ZodRawShape>(description: string, shape: Shape) 
   return z.strictObject({ ...shape, timeout_ms }).describe(description);
 }
 
+/** An action that a program may repeat many times, and need not hear about. */
+function input<Shape extends z.ZodRawShape>(description: string, shape: Shape) {
+  const report = z.boolean().optional().describe('False leaves out what changed.');
+  return action(description, { ...shape, report });
+}
+
 /** Each page tool's input, less `action`. The descriptions are what a model reads. */
 export const pageActions = {
   navigate: action('Open a URL in the current tab. Returns a snapshot of the page.', {
@@ -47,7 +53,7 @@ export const pageActions = {
     part,
   }),
   read: action('Read the visible text of the page, or of one element, without refs.', { ...target, part }),
-  click: action('Click an element, once it is visible, enabled and not covered.', {
+  click: input('Click an element, once it is visible, enabled and not covered.', {
     ...target,
     button: z.enum(['left', 'right', 'middle']).optional(),
     count: z.int().min(1).max(3).optional().describe('2 is a double click.'),
@@ -57,12 +63,12 @@ export const pageActions = {
       .optional(),
   }),
   hover: action('Move the pointer over an element.', target),
-  fill: action('Replace the whole text of a field or editor. Dates are written 2031-04-25.', {
+  fill: input('Replace the whole text of a field or editor. Dates are written 2031-04-25.', {
     ...target,
     text: z.string().max(1_000_000).describe('Empty text clears the field.'),
     submit: z.boolean().optional().describe('Press Enter afterwards.'),
   }),
-  type: action(
+  type: input(
     'Type key by key, adding to an element or to whatever has the focus. Use fill unless the page reacts to each key.',
     {
       ...target,
@@ -70,15 +76,15 @@ export const pageActions = {
       submit: z.boolean().optional().describe('Press Enter afterwards.'),
     },
   ),
-  select: action('Choose in a native <select>. For any other list, click it and then click the option.', {
+  select: input('Choose in a native <select>. For any other list, click it and then click the option.', {
     ...target,
     values: z.array(z.string().max(2000)).max(1000).describe('The label or value of each option to choose.'),
   }),
-  check: action('Set a checkbox, radio button or switch.', {
+  check: input('Set a checkbox, radio button or switch.', {
     ...target,
     checked: z.boolean().optional().describe('False clears it. True by default.'),
   }),
-  press: action('Press a key, in an element or in whatever has the focus.', {
+  press: input('Press a key, in an element or in whatever has the focus.', {
     ...target,
     key: z.string().min(1).max(100).describe('Such as Enter, Escape, ArrowDown, a or Control+a.'),
   }),
@@ -123,8 +129,8 @@ export type PageActionName = keyof typeof pageActions;
 export type PageInput<Name extends PageActionName> = z.output<(typeof pageActions)[Name]>;
 export type PageAction = { [Name in PageActionName]: { action: Name } & PageInput<Name> }[PageActionName];
 
-const variants = Object.entries(pageActions).map(([name, input]) =>
-  z.strictObject({ action: z.literal(name), ...input.shape }).describe(input.description ?? name),
+const variants = Object.entries(pageActions).map(([name, schema]) =>
+  z.strictObject({ action: z.literal(name), ...schema.shape }).describe(schema.description ?? name),
 );
 type Variant = (typeof variants)[number];
 

@@ -27,6 +27,9 @@ export class Call {
   /** Set once input may have reached the page, after which the call must not be repeated blindly. */
   summary?: string;
   target?: Located;
+  /** What was written into the target, and what it holds once the page has settled. */
+  filled?: string;
+  fieldText?: string;
 
   private announced = false;
   private deadline = 0;

@@ -65,7 +65,7 @@ async function prepare(call: Call, input: ComputerUse): Promise<() => Promise<un
       return async () => {
         await mouse.wheel(point, along('right', 'left'), along('down', 'up'));
         // The compositor scrolls, and the page learns of it a frame later.
-        await reread(call, () => main.ask('settle', 2));
+        await reread(call, () => main.ask('awaitFrames', 2));
       };
     }
     default: {

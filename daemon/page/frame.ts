@@ -12,6 +12,7 @@ export class Frame {
   prefix = '';
   /** An earlier call is still unanswered, so readers pass it over. */
   stalled = false;
+  discovered = false;
   private current?: Promise<World>;
   private ownerRef?: { ref: string; prefix: string };
 
@@ -27,6 +28,7 @@ export class Frame {
     this.session = session;
     this.current = undefined;
     this.prefix = '';
+    this.discovered = false;
     this.stalled = false;
   }
 
@@ -77,13 +79,14 @@ export class Frame {
     );
   }
 
-  /** Makes closed shadow roots and click listeners known to the scripts. */
-  async discover(): Promise<void> {
+  /** Makes closed shadow roots and click listeners known to the scripts. Returns whether any were new. */
+  async discover(): Promise<boolean> {
     const local = [...this.children].filter(({ session }) => session === this.session);
     const inner = await Promise.all(
       local.map((child) => child.inWorld(async (world) => [world]).catch(ignoreGone)),
     );
-    await this.inWorld((world) => world.discover(inner.flatMap((worlds) => worlds ?? [])));
+    this.discovered = true;
+    return this.inWorld((world) => world.discover(inner.flatMap((worlds) => worlds ?? [])));
   }
 
   contextId(): Promise<number> {

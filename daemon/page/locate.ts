@@ -145,7 +145,7 @@ export async function aim(call: Call, element: Located, options: AimOptions, tri
   let point: Point = inner;
   for (const [parent, owner] of await framesAbove(frame)) {
     // Scrolling reaches other processes late, and Chromium routes input by the last frame that it drew.
-    if (scrolled) await parent.ask('settle', 2);
+    if (scrolled) await parent.ask('awaitFrames', 2);
     point = cleared(call, element, await parent.ask('passThrough', owner, point, options.guard === true));
   }
   call.signal.throwIfAborted();

@@ -2,7 +2,7 @@ import type { Call } from './call.ts';
 import type { Frame } from './frame.ts';
 import type { Located } from './hooks.ts';
 import { PART_LENGTH } from './parts.ts';
-import type { Line, Outline } from './shapes.ts';
+import type { FrameOutline, Line, Outline } from './shapes.ts';
 import { ignoreGone, isGone } from './world.ts';
 
 /** Enough lines to fill one part, however short they are. Huge pages are read no further than needed. */
@@ -59,10 +59,23 @@ export async function readFrames<Result>(
   return results.flat();
 }
 
-async function outlineFrame(call: Call, frame: Frame, ref: string | null, limit: number): Promise<Outline> {
-  await frame.discover();
-  const { title, lines } = await frame.ask('outline', ref, limit);
-  const own = { title, lines, partial: lines.length >= limit, prefix: frame.prefix };
+interface Scope {
+  limit: number;
+  /** Look for listeners and closed shadow roots only if the page has new elements. */
+  lazy: boolean;
+}
+
+async function ownOutline(frame: Frame, ref: string | null, { limit, lazy }: Scope): Promise<FrameOutline> {
+  const take = async (): Promise<FrameOutline> => JSON.parse(await frame.ask('outline', ref, limit));
+  const first = lazy && frame.discovered ? await take() : undefined;
+  if (first && !first.sawNew) return first;
+  const learned = await frame.discover();
+  return first && !learned ? first : take();
+}
+
+async function outlineFrame(call: Call, frame: Frame, ref: string | null, scope: Scope): Promise<Outline> {
+  const { title, lines } = await ownOutline(frame, ref, scope);
+  const own = { title, lines, partial: lines.length >= scope.limit, prefix: frame.prefix };
   const shown = new Set(lines.flatMap((line) => (line.role === 'iframe' ? line.ref : [])));
   if (!shown.size) return own;
 
@@ -71,7 +84,7 @@ async function outlineFrame(call: Call, frame: Frame, ref: string | null, limit:
     [...frame.children].map(async (child) => {
       const owner = await child.owner().catch(ignoreGone);
       if (!shown.has(owner)) return;
-      const outline = await readFrame(call, child, () => outlineFrame(call, child, null, limit));
+      const outline = await readFrame(call, child, () => outlineFrame(call, child, null, scope));
       inside.set(
         owner,
         outline?.lines ?? [{ depth: 0, role: 'unreadable', name: 'This frame is loading or hung.' }],
@@ -85,7 +98,11 @@ async function outlineFrame(call: Call, frame: Frame, ref: string | null, limit:
 }
 
 /** The outline of the tab, or of one element, with each frame's below its `iframe` line. */
-export function outlineOf(call: Call, limit = LINES_A_PART, within?: Located): Promise<Outline> {
-  if (within) return outlineFrame(call, within.frame, within.ref, limit);
-  return reread(call, () => outlineFrame(call, call.tab.main, null, limit));
+export function outlineOf(
+  call: Call,
+  { limit = LINES_A_PART, lazy = false }: Partial<Scope>,
+  within?: Located,
+): Promise<Outline> {
+  if (within) return outlineFrame(call, within.frame, within.ref, { limit, lazy });
+  return reread(call, () => outlineFrame(call, call.tab.main, null, { limit, lazy }));
 }

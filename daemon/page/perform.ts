@@ -10,7 +10,7 @@ import { typing } from './actions/typing.ts';
 import { waiting } from './actions/waiting.ts';
 import { Call } from './call.ts';
 import { reread } from './outline.ts';
-import { renewTarget, resultOf, whatChanged } from './report.ts';
+import { resultOf, whatChanged } from './report.ts';
 import { settle } from './settle.ts';
 
 /** How long a tab or download that the page has asked for may take to begin, or a small download to end. */
@@ -38,11 +38,13 @@ export async function runInput(call: Call, work: () => Promise<void>): Promise<v
 async function act(call: Call, { action, ...input }: PageAction): Promise<void> {
   const { activity, tab, settings } = call;
   if (!(action in navigation)) await call.ready();
-  if (action !== 'wait') activity.watch(tab.session);
-  if (action !== 'wait') settings.news.expectDownload();
+  if (action !== 'wait') {
+    activity.watch(tab.session);
+    settings.news.expectDownload();
+  }
   await (acting[action as keyof typeof acting] as Handler<void>)(call, input);
   await settle(call);
-  await renewTarget(call);
+
   if (activity.popup !== undefined) await call.until(() => settings.news.hasNewTab, ARRIVAL_MS);
   if (activity.downloading) await call.until(() => settings.news.downloadsDone, ARRIVAL_MS);
 }
@@ -103,6 +105,10 @@ export async function perform(call: Call, action: PageAction): Promise<PageResul
   await runInput(call, () => act(call, action));
   const { popup } = call.activity;
   const moved = call.tabs.view.activeTabId !== call.tab.id;
-  const [shown, outcome] = await lookAfter(call, true, moved && popup?.startsWith('http') === true);
+  const [shown, outcome] = await lookAfter(
+    call,
+    !('report' in action) || action.report !== false,
+    moved && popup?.startsWith('http') === true,
+  );
   return resultOf(call, shown, outcome);
 }

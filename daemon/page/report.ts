@@ -4,22 +4,16 @@ import type { Call } from './call.ts';
 import { changesOf, wholeOf } from './changes.ts';
 import { outlineOf } from './outline.ts';
 import { clip } from './parts.ts';
-import { ignoreGone } from './world.ts';
 
 /** How the page differs from what the caller last saw of it: the changes, or for a new page a snapshot. */
 export async function whatChanged(call: Call): Promise<Outcome> {
   const { tab } = call;
-  const outline = await outlineOf(call);
+  const outline = await outlineOf(call, { lazy: true });
   const changes = changesOf(tab.reported, outline, call.style);
   tab.reported = outline;
   if (changes) return { text: changes, title: outline.title };
   tab.snapshot = outline;
   return { ...wholeOf(outline, call.style), title: outline.title };
-}
-
-/** Keeps the target's ref good through a change that the action made to it. */
-export async function renewTarget({ target }: Call): Promise<void> {
-  if (target?.frame.prefix) await target.frame.ask('renew', target.ref).catch(ignoreGone);
 }
 
 /** `done` acted and `shown` looked afterwards; they differ if the action moved to another tab. */
@@ -30,6 +24,8 @@ export function resultOf(done: Call, shown: Call, outcome: Outcome, heading = tr
   const url = redact(tab.url || (listed?.url ?? ''));
   const title = clip(redact(outcome.title ?? listed?.title ?? ''), 300);
   const { notes, downloads } = quiet ? { notes: [], downloads: undefined } : news.take(redact);
+  if (done.filled !== undefined && (done.fieldText ?? done.filled) !== done.filled)
+    notes.unshift('The page altered or cut the text.');
   if (done.tab.ended) notes.unshift('That tab has closed.');
   if (done.activity.requests.size)
     notes.push('The page is still waiting for its server, so more may change.');

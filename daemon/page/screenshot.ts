@@ -21,7 +21,7 @@ async function boxOf(call: Call, element: Located): Promise<Box> {
     cleared(call, element, { obstacle: 'target-not-ready', reason: 'is not visible' });
   let corner = { x: box.x, y: box.y };
   for (const [parent, owner] of await framesAbove(element.frame)) {
-    await parent.ask('settle', 2);
+    await parent.ask('awaitFrames', 2);
     corner = await parent.ask('outOfFrame', owner, corner);
   }
   return { ...box, ...corner };
@@ -35,7 +35,7 @@ async function blankSecrets(call: Call): Promise<void> {
       texts.flatMap((text, index) => (call.redact(text) === text ? [] : index)),
     );
     // A cross-site frame is drawn apart from the tab, which could still hold its last picture.
-    if (frame.session !== call.tab.session) await frame.ask('settle', 2);
+    if (frame.session !== call.tab.session) await frame.ask('awaitFrames', 2);
   });
 }
 

@@ -24,14 +24,15 @@ export interface PageScript {
   refOf(element: unknown): string | undefined;
   elementOf(ref: string): unknown;
 
-  outline(ref: string | null, limit: number): { title: string; lines: Line[] };
+  /** A `FrameOutline` as JSON, which crosses CDP several times faster than the objects would. */
+  outline(ref: string | null, limit: number): string;
   prose(ref: string | null): string;
   /** Hidden matches count only if no match is shown. */
   search(target: Target, limit: number): { lines: Line[]; count: number; shown: boolean } | 'bad-selector';
   inspect(ref: string): Inspection | Obstacle;
   checked(ref: string): Inspection['checked'];
   focused(): Line | undefined;
-  holds(ref: string, text: string): boolean;
+
   viewport(): Viewport;
 
   aim(ref: string, options: AimOptions): Promise<Aim | Obstacle>;
@@ -41,11 +42,11 @@ export interface PageScript {
   /** Whether the guard swallowed a click. */
   disarm(): boolean;
   boxOf(ref: string): Box;
-  /** Waits for queued tasks and some animation frames. */
-  settle(frames: number): Promise<void>;
+  awaitFrames(count: number): Promise<void>;
+  /** Lets the page react to input, and renews the ref. Returns its text if it is a field that is no secret. */
+  settle(ref: string | null): Promise<string | undefined>;
   /** Waits until the document is parsed, and a while longer for its images and frames. */
   loaded(): Promise<void>;
-  renew(ref: string): void;
 
   scrollTo(ref: string): void;
   scroll(ref: string | null, direction: Direction, pixels: number | null): Scrolled;

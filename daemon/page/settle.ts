@@ -10,12 +10,14 @@ export async function settle(call: Call): Promise<void> {
   const { tab, activity, target } = call;
   const frame = target?.frame ?? tab.main;
   const navigating = () => tab.loading.has(tab.id) || tab.loading.has(frame.id);
-  const frames = call.settings.quiet ? 0 : 1;
+
   let patienceEnds: number | undefined;
   call.extend();
   for (;;) {
     const [documents, prefix] = [tab.documents, frame.prefix];
-    await (tab.frames().includes(frame) ? frame : tab.main).ask('settle', frames).catch(ignoreGone);
+    call.fieldText = await (tab.frames().includes(frame) ? frame : tab.main)
+      .ask('settle', target?.ref ?? null)
+      .catch(ignoreGone);
     const navigated = navigating() || tab.documents !== call.documentsBefore || frame.prefix !== prefix;
     if (!(await call.until(() => !navigating())) && tab.loading.has(tab.id))
       throw pageTimeout(call.settings.timeoutMs);

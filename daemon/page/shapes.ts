@@ -27,6 +27,13 @@ export interface Line {
   row?: string;
 }
 
+export interface FrameOutline {
+  title: string;
+  lines: Line[];
+  /** It met elements that no outline before it had. */
+  sawNew: boolean;
+}
+
 export interface Outline {
   title: string;
   lines: Line[];

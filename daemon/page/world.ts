@@ -125,7 +125,7 @@ export class World {
   }
 
   /** Tells the page script what no script can find out: closed shadow roots, and who listens for clicks. */
-  async discover(inner: World[]): Promise<void> {
+  async discover(inner: World[]): Promise<boolean> {
     const objectId = this.documentId;
     const [{ outerHTML }, listening, ...inFrames] = await Promise.all([
       this.session.send('DOM.getOuterHTML', { objectId, includeShadowDOM: true }),
@@ -146,6 +146,7 @@ export class World {
     for (let start = 0; start < fresh.length; start += 1000)
       await this.callWithNodes('learn', fresh.slice(start, start + 1000));
     for (const id of fresh) this.learned.add(id);
+    return fresh.length > 0;
   }
 
   /** Asked for listeners from this world, Chromium leaves nodes here with the page's own prototypes. */

@@ -96,6 +96,15 @@ test("an action's report includes what its request and its navigation brought", 
   });
 });
 
+test('a report waits for the task or the frame that an action queued, unless it is declined', async () => {
+  await open(`<button onclick="setTimeout(() => out.append('task '))">Task</button>
+    <button onclick="requestAnimationFrame(() => out.append('frame '))">Frame</button><p id="out"></p>`);
+  expect(outline(await run('click', { name: 'Task' }))).toContain('+ "task"');
+  expect(outline(await run('click', { name: 'Frame' }))).toContain('+ "task frame"');
+  expect((await run('click', { name: 'Task', report: false })).text).not.toContain('task frame');
+  expect(outline(await run('click', { name: 'Frame' }))).toContain('+ "task frame task frame"');
+});
+
 test('hovers, scrolls and waits', async () => {
   await open(`<style>#menu a { display: none } #menu:hover a { display: block }</style>
     <div id="menu">Menu<a href="/">Item</a></div>

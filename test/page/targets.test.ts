@@ -41,6 +41,15 @@ test('a ref follows a button that its own click relabels', async () => {
   expect((await run('click', { ref })).text).toContain(`~ button "2" [ref=${ref}]`);
 });
 
+test('a ref does not follow its button into another row', async () => {
+  const page = await open(
+    `<ul><li><span id="tree">Cedar</span><button onclick="log(tree.textContent); tree.textContent = 'Birch'">Remove</button></ul>`,
+  );
+  await run('click', { ref: refOf(page, 'Remove') });
+  expect(await refused('click', { ref: refOf(page, 'Remove') })).toMatchObject({ slug: 'stale-ref' });
+  await expect.poll(stage.logged).toEqual(['Cedar']);
+});
+
 test('a covered target is an error that names the cover', async () => {
   await open(`${button('Buy')}<input aria-label="Note">${COVER}`);
   const error = await refused('click', { name: 'Buy', timeout_ms: 200 });

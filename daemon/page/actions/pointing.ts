@@ -110,7 +110,7 @@ export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll' 
     const { moved, remaining } = await frame.ask('scroll', found?.ref ?? null, way, pixels ?? null);
     call.summary = `Scrolled ${way} ${moved} pixels; ${remaining ? `${remaining} remain` : 'this is the end'}.`;
     // Lists load more from an intersection observer, which runs after the frame that scrolled.
-    await frame.ask('settle', 1);
+    await frame.ask('awaitFrames', 1);
   },
 
   upload: (call, { paths, ...target }) =>

@@ -46,7 +46,7 @@ async function matchingLines(call: Call, { text, role, selector }: PageInput<'fi
   }
   if (selector !== undefined || (text === undefined && role === undefined))
     throw new ConiferError('invalid-field', 'Give either text or selector, or role alone.');
-  const { lines } = await outlineOf(call, WHOLE_PAGE);
+  const { lines } = await outlineOf(call, { limit: WHOLE_PAGE });
   const wanted = text?.replace(/\s+/g, ' ').trim().toLowerCase() ?? '';
   // Redacted first, or guesses could spell a secret out.
   const says = ({ name, value = '', hint = '', options = [] }: Line) =>
@@ -70,12 +70,12 @@ export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outc
       if (diff)
         throw new ConiferError('invalid-field', 'A diff is of the whole page. Leave out ref and selector.');
       return wholeOf(
-        await outlineOf(call, limit, await element(call, target)),
+        await outlineOf(call, { limit }, await element(call, target)),
         { ...style, everyOption: true },
         part,
       );
     }
-    const outline = await outlineOf(call, limit);
+    const outline = await outlineOf(call, { limit });
     const changes = diff && part === 1 ? changesOf(tab.snapshot, outline, style) : undefined;
     if (part === 1) tab.snapshot = tab.reported = outline;
     return { title: outline.title, ...(changes ? { text: changes } : wholeOf(outline, style, part)) };

@@ -9,7 +9,7 @@ import { aim, cleared, focused, hasTarget, withTarget } from '../locate.ts';
 import { reread } from '../outline.ts';
 import { mention, render } from '../render.ts';
 import { type Filling, isObstacle, type Obstacle } from '../shapes.ts';
-import { ignoreGone, type World } from '../world.ts';
+import type { World } from '../world.ts';
 import type { Handlers } from './outcome.ts';
 
 /** Text on its way to a document. A secret is bound to the world whose origin it was revealed for. */
@@ -90,9 +90,7 @@ export const typing: Handlers<'fill' | 'type' | 'press' | 'select'> = {
       const filling = cleared(call, found, begun);
       if (filling !== 'done') await replaceText(call, frame, filling, { text, secretFor });
       if (submit) return pressKey(call, namedKey('Enter'));
-      if (secretFor || filling !== 'selected' || call.settings.quiet) return;
-      if ((await frame.ask('holds', ref, text).catch(ignoreGone)) === false)
-        call.summary += ' The page altered or cut the text.';
+      if (!secretFor && filling === 'selected') call.filled = text.replaceAll('\r\n', '\n');
     }),
 
   type: (call, { text, submit, ...target }) =>

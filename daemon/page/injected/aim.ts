@@ -6,6 +6,7 @@ import { lineOf } from './outline.ts';
 import { identityOf, lookUp } from './refs.ts';
 import { registry } from './registry.ts';
 import { ariaRole, CONTROLS, roleOf } from './roles.ts';
+import { nextFrame } from './timing.ts';
 import { boxesOf, elementAt, isVisible, lineageOf } from './tree.ts';
 
 /** Where to try in a box, as fractions of it. */
@@ -62,14 +63,6 @@ export function coveredBy(hit: Element): Obstacle {
   const other = lineOf(cover);
   if (other.role === 'text') other.role = cover.localName;
   return { obstacle: 'target-covered', reason: 'is covered by', other };
-}
-
-export function nextFrame(): Promise<void> {
-  return new Promise((resolve) => {
-    requestAnimationFrame(() => resolve());
-    // A tab in the background draws no frames.
-    setTimeout(resolve, 100);
-  });
 }
 
 async function isMoving(element: Element): Promise<boolean> {

@@ -32,7 +32,7 @@ export function isFileInput(element: Element): boolean {
 /** Whether the element's value must never be shown. It stays so when a "show password" button is used. */
 export function isSecret(element: Element): boolean {
   if (registry.secretFields.has(element)) return true;
-  if (!(element instanceof HTMLInputElement)) return false;
+  if (!(element instanceof HTMLInputElement) || UNTYPED.has(element.type)) return false;
   const secret =
     element.type === 'password' ||
     /-password/i.test(element.getAttribute('autocomplete') ?? '') ||

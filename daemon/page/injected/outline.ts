@@ -1,4 +1,4 @@
-import type { Line } from '../shapes.ts';
+import type { FrameOutline, Line } from '../shapes.ts';
 import { isEditor, isFileInput, isSecret, shownValue, stateOf } from './fields.ts';
 import { collapse, isInline, labelOf, nameOf, proseOf } from './names.ts';
 import { refOf } from './refs.ts';
@@ -12,6 +12,8 @@ const NEED_NAME = new Set(['form', 'region', 'group', 'img', 'tabpanel']);
 const NEED_SEVERAL = new Set(['listitem', 'article']);
 /** Groups whose first text goes on their own line. */
 const LED_BY_TEXT = new Set(['heading', 'row', 'listitem', 'alert', 'status', 'tooltip']);
+
+const outlined = new WeakSet<Element>();
 
 interface Context {
   depth: number;
@@ -50,6 +52,7 @@ export function isShownByLabel(control: Element): boolean {
 
 class Outliner {
   readonly lines: Line[] = [];
+  sawNew = false;
   private text = '';
   /** Bars between cells, written only if more text follows. */
   private bars = '';
@@ -59,6 +62,10 @@ class Outliner {
   visit(element: Element, context: Context): void {
     const style = getComputedStyle(element);
     if (isFolded(element, style) || element.hasAttribute('inert')) return;
+    if (!outlined.has(element)) {
+      outlined.add(element);
+      this.sawNew = true;
+    }
     const block = !isInline(style) || element.localName === 'br';
     const breaks =
       block && !context.inRow && (element.localName === 'br' || !style.display.startsWith('inline'));
@@ -196,9 +203,9 @@ class Outliner {
 }
 
 /** The outline of an element. It stops soon after `limit` lines. */
-export function outlineOf(root: Element, limit: number): Line[] {
+export function outlineOf(root: Element | null, limit: number): Omit<FrameOutline, 'title'> {
   const outliner = new Outliner(limit);
-  outliner.visit(root, { depth: 0, pointer: false, inRow: false });
+  if (root) outliner.visit(root, { depth: 0, pointer: false, inRow: false });
   outliner.flush(0);
-  return outliner.lines;
+  return { lines: outliner.lines, sawNew: outliner.sawNew };
 }

@@ -2,21 +2,20 @@
 import type { Target } from '../../contract/page.ts';
 import type { PageScript } from '../script.ts';
 import { isObstacle } from '../shapes.ts';
-import { aimAt, coveredBy, current, nextFrame, notReady, outOfFrame } from './aim.ts';
+import { aimAt, coveredBy, current, notReady, outOfFrame } from './aim.ts';
 import { blank, shownTexts, unblank } from './blanking.ts';
 import { beginFill, choose, focus, insertSecret, paste } from './editing.ts';
 import { checkedOf, isFileInput, isSecret, isTextField } from './fields.ts';
 import { arm, disarm } from './guard.ts';
 import { proseOf } from './names.ts';
 import { lineOf, outlineOf } from './outline.ts';
-import { elementOf, refOf, renew, rowKey } from './refs.ts';
+import { elementOf, lookUp, refOf, renew, rowKey } from './refs.ts';
 import { registry } from './registry.ts';
 import { ariaRole } from './roles.ts';
 import { scrollFrom } from './scrolling.ts';
 import { isShown, matching } from './search.ts';
+import { catchUp, loaded, nextFrame, wantsFrame } from './timing.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from './tree.ts';
-
-const LOAD_GRACE_MS = 3000;
 
 const rootOf = (ref: string | null): Element | null => (ref ? elementOf(ref) : document.documentElement);
 
@@ -52,7 +51,7 @@ export const page: PageScript = {
 
   outline(ref, limit) {
     const root = rootOf(ref);
-    return { title: document.title, lines: root ? outlineOf(root, limit) : [] };
+    return JSON.stringify({ title: document.title, ...outlineOf(root, limit) });
   },
 
   prose(ref) {
@@ -96,6 +95,7 @@ export const page: PageScript = {
     if (isObstacle(element)) return element;
     const aim = await aimAt(element, options);
     if (options.guard && !isObstacle(aim)) arm(element, () => current(ref) === element);
+    wantsFrame();
     return aim;
   },
 
@@ -129,23 +129,16 @@ export const page: PageScript = {
     title: document.title,
   }),
 
-  async settle(frames) {
-    // What the action queued, such as a form's submission, runs first.
-    await new Promise((resolve) => setTimeout(resolve));
-    for (let count = 0; count < frames; count++) await nextFrame();
+  async awaitFrames(count) {
+    for (let frame = 0; frame < count; frame++) await nextFrame();
   },
 
-  async loaded() {
-    const change = () =>
-      new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
-    if (document.readyState === 'loading') await change();
-    if (document.readyState === 'interactive')
-      await Promise.race([change(), new Promise((resolve) => setTimeout(resolve, LOAD_GRACE_MS))]);
-  },
-
-  holds(ref, text) {
-    const field = elementOf(ref);
-    return !isTextField(field) || isSecret(field) || field.value === text.replaceAll('\r\n', '\n');
+  async settle(ref) {
+    await catchUp();
+    const element = ref ? lookUp(ref) : undefined;
+    if (!ref || !element) return undefined;
+    renew(ref);
+    return isTextField(element) && !isSecret(element) ? element.value : undefined;
   },
 
   scrollTo: (ref) =>
@@ -157,7 +150,7 @@ export const page: PageScript = {
   choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
   insertSecret,
   paste,
-  renew,
+  loaded,
   disarm,
   shownTexts,
   blank,

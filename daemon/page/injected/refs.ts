@@ -12,7 +12,9 @@ export function rowKey(element: Element): string {
   const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   for (let text = texts.nextNode(); text; text = texts.nextNode()) {
     const words = text.nodeValue?.trim();
-    if (words) return text.parentElement && isEditor(text.parentElement) ? '' : words;
+    // Its own words are its name's business, unless it is the row.
+    if (!words || (row !== element && element.contains(text))) continue;
+    return text.parentElement && isEditor(text.parentElement) ? '' : words;
   }
   return '';
 }
@@ -20,7 +22,7 @@ export function rowKey(element: Element): string {
 /** Frameworks reuse a node for other content, so a ref holds only while the node says the same. */
 export function identityOf(element: Element, name = nameOf(element)): string {
   // A pane that scrolls is the same pane whatever it now holds.
-  const isPane = element.childElementCount > 0 && scrolls(element, getComputedStyle(element));
+  const isPane = element.firstElementChild !== null && scrolls(element, getComputedStyle(element));
   return `${isPane ? labelOf(element) : name}\n${rowKey(element)}`;
 }
 
@@ -51,6 +53,8 @@ export function renew(ref: string): void {
   const binding = registry.byRef.get(ref);
   const element = lookUp(ref);
   if (!binding || !element) return;
+  // If the row is another, the action removed or moved the one that the caller meant.
+  if (!binding.identity.endsWith(`\n${rowKey(element)}`)) return;
   binding.identity = identityOf(element);
   registry.byElement.set(element, binding);
 }

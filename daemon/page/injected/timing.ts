@@ -1,0 +1,34 @@
+const LOAD_GRACE_MS = 3000;
+
+/** Handles count up across worlds, so a gap between two of ours shows that the page asked for a frame. */
+let lastHandle: number | undefined;
+
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve());
+    // A tab in the background draws no frames.
+    setTimeout(resolve, 100);
+  });
+}
+
+/** Whether the page has asked for an animation frame since this was last called. */
+export function wantsFrame(): boolean {
+  const before = lastHandle;
+  lastHandle = requestAnimationFrame(() => {});
+  cancelAnimationFrame(lastHandle);
+  return lastHandle - 1 !== before;
+}
+
+/** Lets the page do what input made it queue: its tasks, and its next frame if it has work there. */
+export async function catchUp(): Promise<void> {
+  await new Promise((resolve) => setTimeout(resolve));
+  if (wantsFrame()) await nextFrame();
+}
+
+export async function loaded(): Promise<void> {
+  const change = () =>
+    new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
+  if (document.readyState === 'loading') await change();
+  if (document.readyState === 'interactive')
+    await Promise.race([change(), new Promise((resolve) => setTimeout(resolve, LOAD_GRACE_MS))]);
+}
