@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
+import { playwrightOn } from '../support/playwright.ts';
 import { startSite } from '../support/site.ts';
 import { launchOwnBrowser } from '../support/viewer.ts';
 import { BLUE, bluePage, colourOf, newTab, openConsole, press, reachIntoWindow, sees } from './person.ts';
@@ -136,6 +137,23 @@ describe('thumbnails', () => {
     expect(refused.json.type).toBe('/errors/blind-session');
     const { sessions } = (await daemon.request('GET', '/console/overview')).json.computers[0];
     expect(sessions.map(({ page }) => page?.url)).toEqual([site.url('/red'), undefined]);
+  });
+
+  test('leave the emulation and the screenshots of a CDP client as they are', async () => {
+    const session = await newSession({ url: site.url() });
+    const { page } = await playwrightOn(session);
+    await page.setViewportSize({ width: 500, height: 400 });
+    await page.emulateMedia({ colorScheme: 'dark', media: 'print' });
+    await page.evaluate(() => document.body.style.setProperty('height', '3000px'));
+    const thumbnail = async () => (await daemon.request('GET', `/computers/work/v1/sessions/${session.name}/thumbnail`)).status;
+    const alone = await page.screenshot({ fullPage: true, caret: 'initial' });
+    expect(await thumbnail()).toBe(200);
+    for (let round = 0; round < 3; round++) {
+      const [, meanwhile] = await Promise.all([thumbnail(), page.screenshot({ fullPage: true, caret: 'initial' })]);
+      expect(meanwhile.equals(alone)).toBe(true);
+    }
+    const seen = () => [innerWidth, document.hasFocus(), matchMedia('print').matches, matchMedia('(prefers-color-scheme: dark)').matches];
+    expect(await page.evaluate(seen)).toEqual([500, true, true, true]);
   });
 
   test('a hidden console asks the daemon for nothing until it is shown again', async () => {
