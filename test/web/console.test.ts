@@ -145,14 +145,23 @@ describe('thumbnails', () => {
     await page.setViewportSize({ width: 500, height: 400 });
     await page.emulateMedia({ colorScheme: 'dark', media: 'print' });
     await page.evaluate(() => document.body.style.setProperty('height', '3000px'));
-    const thumbnail = async () => (await daemon.request('GET', `/computers/work/v1/sessions/${session.name}/thumbnail`)).status;
+    const thumbnail = async () =>
+      (await daemon.request('GET', `/computers/work/v1/sessions/${session.name}/thumbnail`)).status;
     const alone = await page.screenshot({ fullPage: true, caret: 'initial' });
     expect(await thumbnail()).toBe(200);
     for (let round = 0; round < 3; round++) {
-      const [, meanwhile] = await Promise.all([thumbnail(), page.screenshot({ fullPage: true, caret: 'initial' })]);
+      const [, meanwhile] = await Promise.all([
+        thumbnail(),
+        page.screenshot({ fullPage: true, caret: 'initial' }),
+      ]);
       expect(meanwhile.equals(alone)).toBe(true);
     }
-    const seen = () => [innerWidth, document.hasFocus(), matchMedia('print').matches, matchMedia('(prefers-color-scheme: dark)').matches];
+    const seen = () => [
+      innerWidth,
+      document.hasFocus(),
+      matchMedia('print').matches,
+      matchMedia('(prefers-color-scheme: dark)').matches,
+    ];
     expect(await page.evaluate(seen)).toEqual([500, true, true, true]);
   });
 

@@ -1,8 +1,8 @@
+import { atMost } from '../../browser/deadline.ts';
 import type { Computer } from '../../computer/computer.ts';
 import type { Session } from '../../computer/session.ts';
 import { Overview, type SessionSummary } from '../../contract/console.ts';
 import { ConiferError } from '../../contract/errors.ts';
-import { CdpError, CdpSession, Client } from '../../page/cdp.ts';
 import { daemonRoute, sessionRoute } from '../route.ts';
 
 const THUMBNAIL_TIMEOUT_MS = 2000;
@@ -25,32 +25,6 @@ function summarize(computer: Computer, session: Session): SessionSummary {
     turn: kind === 'blind' ? null : (session.agent.latestTurn?.state ?? null),
     sign_in: computer.signIns.pending(name)?.describe() ?? null,
   };
-}
-
-/** At its own size: asking Chromium to scale would resize the page under whoever is using it. */
-async function thumbnail({ view }: Session): Promise<Buffer> {
-  const client = await Client.open(view.connect());
-  const deadline = setTimeout(() => client.close(), THUMBNAIL_TIMEOUT_MS);
-  try {
-    const browser = new CdpSession(client);
-    const target = { targetId: view.activeTabId, flatten: true };
-    const tab = browser.child((await browser.send('Target.attachToTarget', target)).sessionId);
-    const { data } = await tab.send('Page.captureScreenshot', {
-      format: 'jpeg',
-      quality: 50,
-      optimizeForSpeed: true,
-    });
-    return Buffer.from(data, 'base64');
-  } catch (error) {
-    if (!client.closed && !(error instanceof CdpError)) throw error;
-    throw new ConiferError(
-      'page-timeout',
-      'The page gave no picture: it is busy, or asks a question. Try again.',
-    );
-  } finally {
-    clearTimeout(deadline);
-    client.close();
-  }
 }
 
 export const overviewRoutes = [
@@ -79,7 +53,15 @@ export const overviewRoutes = [
         throw new ConiferError('blind-session', 'A blind session has no thumbnail. Open its live view.');
       }
       void reply.header('cache-control', 'no-store');
-      return thumbnail(session);
+      const picture = await atMost(
+        THUMBNAIL_TIMEOUT_MS,
+        session.view.thumbnail().catch(() => undefined),
+      );
+      if (picture) return picture;
+      throw new ConiferError(
+        'page-timeout',
+        'The page gave no picture: it is busy or has crashed. Try again.',
+      );
     },
   }),
 ];

@@ -3,7 +3,7 @@ import { messageOf } from '../../contract/errors.ts';
 import type { SignInPass } from '../../contract/sign-in.ts';
 import { ConiferError, connect } from '../../sdk/browser.ts';
 import { daemonUrl, takeLinkCode } from '../daemon-url.ts';
-import { ConiferDesktop, type DesktopEvents } from '../element/index.ts';
+import { ConiferDesktop } from '../element/index.ts';
 
 // For this tab alone, so that a reload goes on where it was although the link is used up.
 const STORED = 'conifer-sign-in';
@@ -49,11 +49,8 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
   const desktop = new ConiferDesktop();
   desktop.setAttribute('url', `${daemonUrl}/vnc/connect`);
   desktop.setAttribute('mode', 'drive');
-  desktop.getToken = () =>
-    api.call<{ token: string }>('POST', '/login/view', { json: { pass } }).catch((error: unknown) => {
-      fail(error);
-      throw error;
-    });
+  const getToken = () => api.call<{ token: string }>('POST', '/login/view', { json: { pass } });
+  desktop.getToken = getToken;
 
   const takeControl = async () => {
     await api.call('POST', '/login/control', { json: { pass } });
@@ -61,23 +58,15 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
     if (desktop.state === 'closed') desktop.connect();
     desktop.focus();
   };
-  desktop.addEventListener('statechange', (event) => {
-    const { state, error } = (event as CustomEvent<DesktopEvents['statechange']>).detail;
+  desktop.addEventListener('statechange', ({ detail: { state, error } }) => {
     if (finishing || !desktop.isConnected) return;
     if (state === 'connected') takeControl().catch(fail);
-    // The token's request tells whether the sign-in is over, or only this connection.
-    if (state === 'closed')
-      desktop.getToken?.().then(
-        () => trouble(error?.message ?? 'The connection ended.'),
-        () => {},
-      );
+    // Asking for a token tells whether the sign-in is over, or only this connection.
+    if (state === 'closed') getToken().then(() => trouble(error?.message ?? 'The connection ended.'), fail);
   });
-  desktop.addEventListener('controlchange', () => {
-    trouble(
-      desktop.drivable || finishing || desktop.state !== 'connected'
-        ? ''
-        : 'The window is not taking your input now.',
-    );
+  desktop.addEventListener('controlchange', ({ detail: { drivable } }) => {
+    const lost = !drivable && !finishing && desktop.state === 'connected';
+    trouble(lost ? 'The window is not taking your input now.' : '');
   });
 
   const finish = async (state: 'done' | 'canceled') => {
