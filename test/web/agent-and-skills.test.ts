@@ -1,27 +1,16 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { startDaemon } from '../support/daemon.ts';
 import { call, startModel } from '../support/model.ts';
-import { startSite } from '../support/site.ts';
-import { launchOwnBrowser } from '../support/viewer.ts';
 import { bluePage, openConsole, press, reachIntoWindow, sees } from './person.ts';
+import { startSetting } from './setting.ts';
 
-const site = await startSite({ '/': bluePage('/found'), '/found': '<title>Found</title><h1>Results</h1>' });
+const { site, daemon, browser, computer, consoleAt } = await startSetting({
+  '/': bluePage('/found'),
+  '/found': '<h1>Results</h1>',
+});
 const model = await startModel();
-const network = { host_ports: [site.port] };
-const [daemon, browser] = await Promise.all([startDaemon({ config: { network } }), launchOwnBrowser()]);
-const computer = await daemon.conifer.computers.create({ name: 'work' });
+afterEach(() => expect(model.refusals).toEqual([]));
+afterAll(() => model.close());
 
-afterEach(async () => {
-  for (const { name } of await computer.sessions.list()) await computer.session(name).destroy();
-  expect(model.refusals).toEqual([]);
-});
-afterAll(async () => {
-  await browser.close();
-  await Promise.all([daemon.close(), model.close()]);
-  site.close();
-});
-
-const consoleAt = (session) => openConsole(browser, daemon, `work/sessions/${session.name}`);
 const sent = () => site.requests.map(({ body }) => body);
 
 describe('skills, with no model', () => {

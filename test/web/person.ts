@@ -38,6 +38,7 @@ export const colourOf = (canvas) =>
     return [...probe.getImageData(0, 0, 1, 1).data.slice(0, 3)].map((part) => Math.round(part / 255));
   });
 
+export const MARKUP = '<img src=x onerror=alert(1)>';
 export const BLUE = [0, 0, 1];
 
 /** Waits until the live view shows a blue page and takes input, and clicks its upper left corner. */

@@ -4,13 +4,12 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { afterAll, afterEach, describe, expect, onTestFinished, test } from 'vitest';
-import { CLI, startDaemon } from '../support/daemon.ts';
-import { startSite } from '../support/site.ts';
-import { launchOwnBrowser } from '../support/viewer.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { CLI } from '../support/daemon.ts';
 import { bluePage, newTab, openConsole, press, reachIntoWindow, sees } from './person.ts';
+import { startSetting } from './setting.ts';
 
-const site = await startSite({
+const { site, daemon, browser, computer } = await startSetting({
   '/login': bluePage('/session', 'password'),
   '/session': (request, response) => {
     response.setHeader('set-cookie', `knew=${request.body.length}; HttpOnly`);
@@ -18,22 +17,8 @@ const site = await startSite({
   },
   '/me': (request) => `<title>${request.headers.cookie ?? 'nobody'}</title>`,
 });
-const [daemon, browser] = await Promise.all([
-  startDaemon({ config: { network: { host_ports: [site.port] } } }),
-  launchOwnBrowser(),
-]);
-const computer = await daemon.conifer.computers.create({ name: 'work' });
 const { signIns } = computer;
 const url = site.url('/login');
-
-afterEach(async () => {
-  for (const { name } of await computer.sessions.list()) await computer.session(name).destroy();
-});
-afterAll(async () => {
-  await browser.close();
-  await daemon.close();
-  site.close();
-});
 
 const asPerson = (path, json) => daemon.request('POST', `/login/${path}`, { token: null, json });
 const open = (link) => asPerson('open', { code: link.split('#code=')[1] });

@@ -44,7 +44,7 @@ export function Terminal({ shell, hidden }: { shell: Shell; hidden: boolean }) {
     const end = new AbortController();
     setEnding('');
     if (host.current) {
-      void attach(host.current, shell, end.signal)
+      void attach(host.current, shell, attempt > 0, end.signal)
         .catch(messageOf)
         .then((why) => end.signal.aborted || setEnding(why));
     }
@@ -65,7 +65,7 @@ export function Terminal({ shell, hidden }: { shell: Shell; hidden: boolean }) {
 }
 
 /** Runs a terminal in `host`, and resolves with why it ended. */
-async function attach(host: HTMLElement, shell: Shell, signal: AbortSignal): Promise<string> {
+async function attach(host: HTMLElement, shell: Shell, focus: boolean, signal: AbortSignal): Promise<string> {
   // xterm.js measures its cells once, so the font must be there first.
   await document.fonts.load(`${FONT.fontSize}px ${FONT.fontFamily}`);
   signal.throwIfAborted();
@@ -73,6 +73,7 @@ async function attach(host: HTMLElement, shell: Shell, signal: AbortSignal): Pro
   const fit = new FitAddon();
   xterm.loadAddon(fit);
   xterm.open(host);
+  if (focus) xterm.focus();
   fit.fit();
   // The browser keeps two keys: Shift-Tab, a keyboard's way out, and Ctrl-C while text is selected.
   xterm.attachCustomKeyEventHandler(

@@ -1,0 +1,26 @@
+import { afterAll, afterEach } from 'vitest';
+import { startDaemon } from '../support/daemon.ts';
+import { startSite } from '../support/site.ts';
+import { launchOwnBrowser } from '../support/viewer.ts';
+import { openConsole } from './person.ts';
+
+/** For one file: a site, a daemon with the Computer "work", and a person's browser. Sessions end with each test. */
+export async function startSetting(pages) {
+  const site = await startSite(pages);
+  const [daemon, browser] = await Promise.all([
+    startDaemon({ config: { network: { host_ports: [site.port] } } }),
+    launchOwnBrowser(),
+  ]);
+  const computer = await daemon.conifer.computers.create({ name: 'work' });
+  afterEach(async () => {
+    for (const { name } of await computer.sessions.list())
+      await computer.session(name).destroy({ clean: true });
+  });
+  afterAll(async () => {
+    await browser.close();
+    await daemon.close();
+    site.close();
+  });
+  const consoleAt = (session) => openConsole(browser, daemon, `work/sessions/${session.name}`);
+  return { site, daemon, browser, computer, consoleAt };
+}
