@@ -54,7 +54,4 @@ export interface SkillScript {
   reacted(): boolean;
   /** Resolves at the next change to the document, with true, or else after this long. */
   nextChange(ms: number): Promise<boolean>;
-  /** Reports to the CDP binding of this name, until `unwatch`. */
-  watch(binding: string, frameId: string): void;
-  unwatch(): void;
 }

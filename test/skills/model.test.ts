@@ -48,7 +48,7 @@ test("learns from a turn: the model writes the prose and drops a detour, and nev
 
   const path = `/computers/work/v1/sessions/${session.name}/skills/book-room/run`;
   const borrowed = await stage.daemon.request('POST', path, {
-    token: session.token,
+    token: await session.createToken(),
     json: { params: { guest: 'Bo' } },
   });
   expect(borrowed.json.detail).toContain('needs the secret DOOR');
@@ -122,7 +122,7 @@ test('makes one draft at a time, can be canceled, and resumes its feed', async (
   expect((await v2('POST', `${job}/cancel`, { json: {} })).status).toBe(202);
 
   const { text } = await v2('GET', `${job}/events`, {
-    token: session.token,
+    token: await session.createToken(),
     headers: { 'last-event-id': '1' },
   });
   const [, data] = /^id: 2\nevent: result\ndata: (.*)\n\n$/.exec(text);

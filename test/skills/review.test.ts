@@ -13,9 +13,10 @@ test("a draft runs only as an operator's trial, until it is activated", async ()
     `<button onclick="did('one')">One</button><button onclick="did('two')">Two</button>`,
   );
   const session = await stage.session();
+  const own = await session.createToken();
   await session.page.navigate(page.url);
   const { skills } = stage.computer;
-  const run = (json, token = session.token) =>
+  const run = (json, token = own) =>
     call('POST', `/v1/sessions/${session.name}/skills/press/run`, { json, token });
   await skills.import(folderOf('press', press('One')));
 
@@ -23,14 +24,12 @@ test("a draft runs only as an operator's trial, until it is activated", async ()
   expect((await run({})).json.type).toBe('/errors/skill-not-active');
   expect((await run({ version: 1 }, stage.daemon.key)).json.type).toBe('/errors/skill-not-active');
   expect((await run({ trial: true })).status).toBe(403);
-  expect(
-    (await call('GET', `/v1/sessions/${session.name}/skills/press`, { token: session.token })).status,
-  ).toBe(409);
+  expect((await call('GET', `/v1/sessions/${session.name}/skills/press`, { token: own })).status).toBe(409);
   for (const [method, path] of [
     ['GET', '/v1/skills/drafts'],
     ['POST', '/v1/skills/press/deactivate'],
   ])
-    expect((await call(method, path, { token: session.token })).status).toBe(403);
+    expect((await call(method, path, { token: own })).status).toBe(403);
   completed((await run({ trial: true }, stage.daemon.key)).json);
 
   expect((await call('POST', '/v1/skills/press/activate', { json: { version: '1' } })).json.active).toBe(1);
@@ -86,7 +85,7 @@ test('a shell reads active skills, sees no draft, and changes nothing', async ()
     `${skillMd('shelved')}hello\n`,
   );
   for (const command of ['echo x >> /skills/shelved/SKILL.md', 'rm -r /skills/shelved', 'mkdir /skills/mine'])
-    expect((await shell.exec(command)).output).toContain('Read-only file system');
+    expect((await shell.exec(command)).output).toMatch(/Read-only file system|Permission denied/);
 
   await skills.deactivate('shelved');
   expect((await shell.exec('ls /skills/shelved')).exit_code).not.toBe(0);

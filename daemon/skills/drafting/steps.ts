@@ -97,7 +97,9 @@ export class StepWriter {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
     switch (deed.type) {
       case 'click': {
-        const { button, count, modifiers, changed } = deed;
+        const { button, count, modifiers } = deed;
+        // A field that already has the focus does not react again.
+        const changed = deed.changed && deed.element.target.role !== 'textbox';
         return {
           action: 'click',
           target: aim(deed.element),

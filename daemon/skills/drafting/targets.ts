@@ -3,6 +3,9 @@ import type { Hints, Target } from '../../contract/skill-steps.ts';
 import { literal, mapStrings } from '../template.ts';
 import type { Example } from './example.ts';
 
+/** The element itself, or emphasis, which may mark any piece of a longer name. */
+const UNSLOTTED = /^(self|b|strong|em|i|u|mark)\b/;
+
 /** Turns elements as they were seen into targets, with a parameter wherever its value picked one out. */
 export class Targets {
   private readonly entered = new Set<string>();
@@ -64,7 +67,9 @@ export class Targets {
       { whole: this.trusted, part },
     ]) {
       const name = target.name && this.example.findShown(target.name, search);
-      if (name) return { name };
+      // Where the name has a place of its own in a list's item, other items may say more beside it.
+      const slot = repeated && around.own.find((own) => own.text === target.name && !UNSLOTTED.test(own.in));
+      if (name) return slot ? { text: [name], text_in: [literal(slot.in)] } : { name };
       const parts = this.among(around.own, (text) => this.example.findShown(text, search));
       if (parts) return { text: parts.texts, text_in: parts.places };
     }
@@ -123,7 +128,7 @@ export class Targets {
     for (const key of ['id', 'test_id', 'field', 'href', 'within'] as const) {
       const value = hints[key] ?? '';
       const particular = key === 'href' || this.example.echoes(value) || /\d/.test(value);
-      if (picked && particular) hints[key] = undefined;
+      if (picked ? particular : key === 'href' && this.example.echoes(value)) hints[key] = undefined;
     }
     return hints;
   }

@@ -114,17 +114,14 @@ class Narrowing {
   /** The ways to say what the element itself says, best first. */
   private words(around: Sighting['around']): Target[] {
     const { element } = this;
-    if (isField(element) || this.purpose === 'read') {
-      const placeholder = element.getAttribute('placeholder');
-      // Text that only stands beside a field may be data, or a question that changes.
-      const lasting = (label: string) => labelOf(element) || !/\d|(\s\S+){5}/.test(label);
-      const labels = labelsFor(element).filter((label) => label.length <= LONGEST_TEXT && lasting(label));
-      if (placeholder && !labelOf(element)) labels.unshift(placeholder);
-      return labels.map((label) => ({ label: label.replace(/(?<=.)[\s:*]+$/, '') }));
-    }
+    if (isField(element) || this.purpose === 'read') return this.labels();
     const name = nameOf(element);
     const byName = name && name.length <= LONGEST_TEXT ? [{ name }] : [];
     const pieces = new Set(around.own.map(({ text }) => text));
+    const byPart = (part: Part) => ({ text: [part.text], text_in: [part.in] });
+    // A list that the page draws itself has no name but its label, or what it shows while closed.
+    if (!name && ariaRole(element) === 'combobox')
+      return [...this.labels(), ...around.own.slice(0, 2).map(byPart)];
     if (labelOf(element) || pieces.size <= 1) return byName;
     // A click on a panel's background is not about any of the texts in it.
     const inert = !CONTROLS.has(ariaRole(element)) && roleOf(element) !== 'clickable';
@@ -132,10 +129,17 @@ class Narrowing {
     // "Issues 12" and a card's several lines change with the data, so one lasting part is better.
     const composite = !pieces.has(name) || around.own.some((part) => !hasLetters(part));
     const lasting = around.own.filter((part) => hasLetters(part) && part.text !== name).slice(0, 4);
-    return [
-      ...(composite ? lasting : []).map((part) => ({ text: [part.text], text_in: [part.in] })),
-      ...byName,
-    ];
+    return [...(composite ? lasting : []).map(byPart), ...byName];
+  }
+
+  private labels(): Target[] {
+    const { element } = this;
+    const placeholder = element.getAttribute('placeholder');
+    // Text that only stands beside a field may be data, or a question that changes.
+    const lasting = (label: string) => labelOf(element) || !/\d|(\s\S+){5}/.test(label);
+    const labels = labelsFor(element).filter((label) => label.length <= LONGEST_TEXT && lasting(label));
+    if (placeholder && !labelOf(element)) labels.unshift(placeholder);
+    return labels.map((label) => ({ label: label.replace(/(?<=.)[\s:*]+$/, '') }));
   }
 
   /** Takes the first of these signals that leaves the fewest look-alikes. */

@@ -9,7 +9,6 @@ import { isSensitive } from './sensitive.ts';
 import { showing, sight } from './sight.ts';
 
 export { arm, nextChange, reacted } from './reaction.ts';
-export { unwatch, watch } from './watch.ts';
 
 const CHOSEN =
   '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], .active, .selected';

@@ -1,52 +1,17 @@
 // Tells the daemon what a person does in this document. Events that a page's script made up are ignored.
 import type { Deed, Sighting } from '../../contract/handoffs.ts';
-import { checkedOf, isEditor, isFileInput, isTextField } from '../../page/injected/fields.ts';
+import { checkedOf, isFileInput, isTextField } from '../../page/injected/fields.ts';
 import { collapse, textOf } from '../../page/injected/names.ts';
-import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
-import { elementAt, elementsIn, focusedElement, lineageOf, shadowOf } from '../../page/injected/tree.ts';
+import { ariaRole, CONTROLS } from '../../page/injected/roles.ts';
+import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/injected/tree.ts';
 import type { Report } from '../shapes.ts';
+import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './intent.ts';
 import { atNextChange } from './reaction.ts';
 import { isSensitive, noteSensitive } from './sensitive.ts';
 import { showing, sight } from './sight.ts';
-import { hasTwin } from './surroundings.ts';
 
 const REACTION_MS = 500;
 const DRAG_PIXELS = 12;
-const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+)$/;
-/** With Control or Meta, these edit text or belong to the browser. */
-const OWN_SHORTCUTS = /^[acvxzylrtwnf0+=-]$|^(Tab|Delete|Backspace|Home|End|Arrow\w+|Page\w+)$/i;
-
-const takesText = (element: Element) => isTextField(element) || isEditor(element);
-const isChoice = (element: Element) => checkedOf(element, ariaRole(element)) !== undefined;
-
-/** What a click on `hit` was meant for. */
-function meant(hit: Element): Element {
-  const lineage = lineageOf(hit.closest('svg:not(:has(text))') ?? hit);
-  const [inner = hit] = lineage;
-  for (const element of lineage) {
-    if (element instanceof HTMLLabelElement && element.control) return element.control;
-    if (CONTROLS.has(ariaRole(element))) return element;
-    if (roleOf(element) !== 'clickable') continue;
-    // One handler may serve a whole toolbar, and then it matters which part was hit.
-    const whole = textOf(element) === textOf(inner) || (textOf(inner) && hasTwin(element, element));
-    const control = lineage.slice(0, 4).find((outer) => CONTROLS.has(ariaRole(outer)));
-    return whole ? element : (control ?? inner);
-  }
-  return inner;
-}
-
-function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent | MouseEvent) {
-  const held = { Control: ctrlKey, Meta: metaKey, Alt: altKey, Shift: shiftKey };
-  return (Object.keys(held) as (keyof typeof held)[]).filter((name) => held[name]);
-}
-
-function mannerOf(event: MouseEvent) {
-  const modifiers = modifiersOf(event);
-  return {
-    button: ([undefined, 'middle', 'right'] as const)[event.button],
-    modifiers: modifiers.length ? modifiers : undefined,
-  };
-}
 
 interface Press {
   element: Element;
@@ -56,7 +21,7 @@ interface Press {
   checked?: boolean;
 }
 
-class Watcher {
+export class Watcher {
   readonly ending = new AbortController();
   private readonly prefix = Math.random().toString(36).slice(2);
   private count = 0;
@@ -173,30 +138,13 @@ class Watcher {
   }
 
   private keyDown(event: KeyboardEvent): void {
-    const { key, ctrlKey, metaKey, altKey } = event;
     const focused = focusedElement();
-    if (!focused || event.isComposing || focused.localName === 'select') return;
-    if (key === 'Enter') this.tellSensitive();
-    // Control with Alt is how Windows reports AltGr, which types a character.
-    const shortcut = (ctrlKey || metaKey) && !altKey && !/^(Control|Meta|Shift)$/.test(key);
-    if (shortcut && OWN_SHORTCUTS.test(key)) return;
-    if (!shortcut && /^(button|link)$/.test(ariaRole(focused)) && /^(Enter| )$/.test(key)) {
-      if (!isFileInput(focused)) this.tell({ type: 'click', element: sight(focused, 'act') });
-      return;
-    }
-    // A printable key is never told as a key: it may be part of a password that goes where we can't see.
-    if (!shortcut && (!NAMED_KEYS.test(key) || this.edits(focused, key))) return;
-    const element = takesText(focused) || CONTROLS.has(ariaRole(focused)) ? sight(focused, 'act') : undefined;
-    this.tell({ type: 'press', element, key: [...modifiersOf(event), key].join('+') });
-  }
-
-  /** Whether the key only changes the field's value, which is told as a whole. */
-  private edits(field: Element, key: string): boolean {
-    if (key === 'Escape' || key === 'Tab') return false;
-    if (isChoice(field)) return key !== 'Enter';
-    if (!takesText(field)) return false;
-    if (!(field instanceof HTMLInputElement)) return true;
-    return key !== 'Enter' && !(/^Arrow(Up|Down)$/.test(key) && /^(text|search)$/.test(field.type));
+    if (!focused) return;
+    if (event.key === 'Enter') this.tellSensitive();
+    if (pressesButton(event, focused)) this.tell({ type: 'click', element: sight(focused, 'act') });
+    const key = commandKey(event, focused);
+    const aimed = key && (takesText(focused) || CONTROLS.has(ariaRole(focused)));
+    if (key) this.tell({ type: 'press', element: aimed ? sight(focused, 'act') : undefined, key });
   }
 
   private input(event: Event): void {
@@ -264,16 +212,4 @@ class Watcher {
       form: { url, method: form.getAttribute('method')?.toUpperCase() ?? 'GET', fields },
     });
   }
-}
-
-let watcher: Watcher | undefined;
-
-export function watch(binding: string, frameId: string): void {
-  const send = Reflect.get(globalThis, binding) as (payload: string) => void;
-  unwatch();
-  watcher = new Watcher((report) => send(JSON.stringify({ frameId, report })));
-}
-
-export function unwatch(): void {
-  watcher?.ending.abort();
 }

@@ -1,13 +1,16 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CdpSession } from '../../page/cdp.ts';
 import { type Frame, WORLD } from '../../page/frame.ts';
 import type { Tab } from '../../page/tab.ts';
 import type { Tabs } from '../../page/tabs.ts';
-import { ask, framePath } from '../script.ts';
+import { packageFile } from '../../runtime/package-files.ts';
+import { framePath } from '../script.ts';
 import type { Report } from '../shapes.ts';
 import type { Transcript } from './transcript.ts';
 
-const BINDING = 'coniferReport';
+const SCRIPT = 'dist/skills/injected/watch.entry.js';
 /** A hung page must not hold up the start or the end of a hand-off. */
 const PATIENCE_MS = 2000;
 const SECRET_PROMPT = /pass|pin\b|code|secret|token|key\b|card/i;
@@ -18,6 +21,8 @@ export class Observer {
   private readonly pending = new Set<Promise<unknown>>();
   /** What pages have asked to have opened in a new tab. */
   private readonly opening = new Set<string>();
+  private readonly binding = `report${randomBytes(8).toString('hex')}`;
+  private readonly source = readFileSync(packageFile(SCRIPT), 'utf8');
   private prompts = 0;
 
   constructor(
@@ -39,7 +44,8 @@ export class Observer {
     const whole = !this.tabs.closed;
     // Each answer also shows that the frame's last report has come.
     for (const tab of this.watched)
-      if (!tab.ended && !tab.dialog) for (const frame of tab.frames()) this.track(ask(frame, 'unwatch'));
+      if (!tab.ended && !tab.dialog)
+        for (const frame of tab.frames()) this.track(frame.call(SCRIPT, 'end', this.binding));
     await this.caughtUp();
     this.tabs.close();
     return whole;
@@ -70,14 +76,14 @@ export class Observer {
 
   private async watch(frame: Frame): Promise<void> {
     await frame.contextId();
-    await frame.session.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD });
-    await ask(frame, 'watch', BINDING, frame.id);
+    await frame.session.send('Runtime.addBinding', { name: this.binding, executionContextName: WORLD });
+    await frame.call(SCRIPT, 'connect', this.binding, frame.id);
     await frame.discover();
   }
 
   private listen(tab: Tab, session: CdpSession): void {
     session.on('Runtime.bindingCalled', ({ name, payload }) => {
-      if (name !== BINDING) return;
+      if (name !== this.binding) return;
       const { frameId, report }: { frameId: string; report: Report } = JSON.parse(payload);
       const frame = tab.frames().find(({ id }) => id === frameId);
       if (frame && report.kind === 'unseen') this.track(frame.discover());
@@ -89,6 +95,9 @@ export class Observer {
         }),
       );
     });
+    // A quick hand is at a new page before a call could be.
+    const source = `(() => {${this.source}; injected.begin('${this.binding}') })()`;
+    this.track(session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD }));
     session.on('Page.domContentEventFired', () => this.track(tab.main.discover()));
     session.on('Network.requestWillBeSent', ({ type, request: { method, url } }) => {
       if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method))

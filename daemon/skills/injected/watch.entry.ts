@@ -1,0 +1,35 @@
+import type { Report } from '../shapes.ts';
+import { Watcher } from './watch.ts';
+
+interface Watch {
+  binding: string;
+  watcher: Watcher;
+  /** What happened before the daemon could be told. */
+  waiting: Report[];
+  send?(report: Report): void;
+}
+
+// This script is evaluated at a document's start and again when the daemon reaches it.
+const world = globalThis as { coniferWatch?: Watch };
+
+/** `binding` is one hand-off's own. */
+export function begin(binding: string): Watch {
+  if (world.coniferWatch?.binding === binding) return world.coniferWatch;
+  world.coniferWatch?.watcher.ending.abort();
+  const watcher = new Watcher((report) => (watch.send ? watch.send(report) : watch.waiting.push(report)));
+  const watch: Watch = { binding, watcher, waiting: [] };
+  world.coniferWatch = watch;
+  return watch;
+}
+
+/** Reports through the CDP binding, which by now exists. */
+export function connect(binding: string, frameId: string): void {
+  const watch = begin(binding);
+  const call = Reflect.get(globalThis, binding) as (payload: string) => void;
+  watch.send = (report) => call(JSON.stringify({ frameId, report }));
+  for (const report of watch.waiting.splice(0)) watch.send(report);
+}
+
+export function end(binding: string): void {
+  if (world.coniferWatch?.binding === binding) world.coniferWatch.watcher.ending.abort();
+}
