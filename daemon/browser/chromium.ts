@@ -13,8 +13,11 @@ const BLOCK = 2;
 
 /** Managed policies, which neither a page nor a person can change. */
 export const POLICIES = {
-  // Only the web opens, whoever asks.
-  URLBlocklist: ['file://*', 'chrome://*', 'chrome-untrusted://*', 'view-source:*'],
+  // Only the web opens, whoever asks. Another program's scheme would bring a dialog that blocks the page.
+  URLBlocklist: ['*'],
+  URLAllowlist: ['http://*', 'https://*', 'data:*', 'blob:*', 'about:*'],
+  // The viewer is an extension, in whose frame a CDP client could manage every window's tabs.
+  AlwaysOpenPdfExternally: true,
   NewTabPageLocation: 'about:blank',
   // Unless it is set to restore its tabs, Chromium drops cookies without an expiry when its last window
   // closes. It finds no tabs to restore: see `prepareProfile`.
@@ -80,7 +83,9 @@ const DISABLED_FEATURES = [
   // These open windows that belong to no tab.
   'DocumentPictureInPictureAPI',
   'WebPayments',
+  // An http address is opened as it is given.
   'HttpsUpgrades',
+  // Background traffic.
   'AutofillServerCommunication',
   'OptimizationHints',
   'MediaRouter',
@@ -132,6 +137,7 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     '--mute-audio',
     '--ozone-platform=x11',
     `--accept-lang=${config.languages.join()}`,
+    ...(config.webgl ? ['--enable-unsafe-swiftshader'] : []),
     ...(config.proxy ? [`--proxy-server=${config.proxy}`] : []),
   ];
 }

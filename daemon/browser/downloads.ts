@@ -18,7 +18,7 @@ export interface DownloadOwner {
   hadFrame(frameId: string): boolean;
   downloadBegan(start: DownloadStart): void;
   /** `path` comes with the state `completed`, once the file is in the session's directory. */
-  downloadProgressed(start: DownloadStart, progress: DownloadProgress, path?: string): void;
+  downloadProgressed(progress: DownloadProgress, path?: string): void;
 }
 
 interface Download {
@@ -107,7 +107,7 @@ export class Downloads {
     const download = this.running.get(guid);
     if (state === 'inProgress') {
       if (Math.max(receivedBytes, totalBytes) > this.sizeLimit) this.cancel(guid, download?.owner);
-      download?.owner?.downloadProgressed(download.start, progress);
+      download?.owner?.downloadProgressed(progress);
       return;
     }
     this.running.delete(guid);
@@ -133,7 +133,7 @@ export class Downloads {
         return undefined;
       });
     }
-    owner?.downloadProgressed(start, { ...progress, state: path ? 'completed' : 'canceled' }, path);
+    owner?.downloadProgressed({ ...progress, state: path ? 'completed' : 'canceled' }, path);
     await this.remove(guid);
   }
 

@@ -3,21 +3,20 @@ import type { Protocol } from 'devtools-protocol';
 import { ConiferError } from '../contract/errors.ts';
 import { CdpSession } from './connection.ts';
 import { atMost } from './deadline.ts';
-import type { Sites } from './sites.ts';
+import { enforce, type TabRules } from './tab-rules.ts';
 
 export type TargetInfo = Protocol.Target.TargetInfo;
-
-/** What a tab's owner asks of it, and of each of its frames. */
-export interface TabRules {
-  blind: boolean;
-  sites: Sites;
-}
 
 const LOAD_WAIT_MS = 10_000;
 /** Longer than Chromium waits for a hung page, since each request starts that wait anew. */
 const CLOSE_AGAIN_MS = 750;
 /** A frame that started a download may be gone by the time that Chromium reports it. */
 const REMEMBERED_FRAMES = 64;
+
+/** Policy blocks an address such as `mailto:`, but with an error page in place of the one that has the link. */
+const IGNORE_OTHER_SCHEMES = `navigation.addEventListener('navigate', (event) => {
+  if (!/^(https?|data|blob|about):/.test(event.destination.url)) event.preventDefault();
+})`;
 
 function deferred(): [Promise<void>, () => void] {
   let settle = () => {};
@@ -71,6 +70,10 @@ export class Tab extends EventEmitter<{
       this.dialog = undefined;
     });
     session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
+    session.post('Page.addScriptToEvaluateOnNewDocument', {
+      source: IGNORE_OTHER_SCHEMES,
+      worldName: 'conifer-links',
+    });
     this.watch(session);
   }
 
@@ -97,7 +100,7 @@ export class Tab extends EventEmitter<{
   /** Puts the tab under its owner's rules. This comes before any page loads in it. */
   govern(rules: TabRules): void {
     this.rules = rules;
-    this.enforce(this.session, rules);
+    enforce(this.session, rules);
   }
 
   /** Keeps a paused tab so until a matching `release`. */
@@ -206,7 +209,7 @@ export class Tab extends EventEmitter<{
       const frame = new CdpSession(session.connection, sessionId);
       this.remoteFrames.set(targetInfo.targetId, frame);
       this.watch(frame);
-      if (this.rules) this.enforce(frame, this.rules);
+      if (this.rules) enforce(frame, this.rules);
       if (this.interceptsFiles) frame.post('Page.setInterceptFileChooserDialog', { enabled: true });
       frame.post('Runtime.runIfWaitingForDebugger');
     });
@@ -217,28 +220,5 @@ export class Tab extends EventEmitter<{
     });
     session.post('Page.enable', {});
     session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
-  }
-
-  private enforce(session: CdpSession, { blind, sites }: TabRules): void {
-    if (blind || sites.restricted) {
-      // A service worker would see a blind tab's requests, and could answer for a site off the list.
-      session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 });
-      session.post('Network.setBypassServiceWorker', { bypass: true });
-    }
-    if (blind) {
-      session.post('Network.setCacheDisabled', { cacheDisabled: true });
-      // Automation could have started the site's shared worker, with a script of its own.
-      session.post('Page.addScriptToEvaluateOnNewDocument', {
-        source: 'delete globalThis.SharedWorker',
-        runImmediately: true,
-      });
-    }
-    if (sites.restricted) {
-      session.on('Fetch.requestPaused', ({ requestId, request }) => {
-        if (sites.allows(request.url)) session.post('Fetch.continueRequest', { requestId });
-        else session.post('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
-      });
-      session.post('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
-    }
   }
 }

@@ -21,13 +21,6 @@ export interface Channel {
   close(): void;
 }
 
-export interface SavedDownload {
-  url: string;
-  /** Relative to the session's working directory. */
-  path: string;
-  size: number;
-}
-
 export interface ViewParts {
   root: CdpSession;
   window: Window;
@@ -38,10 +31,7 @@ export interface ViewParts {
 }
 
 /** The browser as one session has it. A blind view tells nothing, but to its `person`. */
-export class View
-  extends EventEmitter<{ tabs: []; download: [SavedDownload]; closed: [] }>
-  implements DownloadOwner
-{
+export class View extends EventEmitter<{ tabs: []; closed: [] }> implements DownloadOwner {
   readonly tile: Tile;
   readonly blind: boolean;
   readonly files: FileAccess;
@@ -180,10 +170,9 @@ export class View
     for (const client of this.clients) client.tellOfDownload('Browser.downloadWillBegin', start);
   }
 
-  downloadProgressed({ url }: DownloadStart, progress: DownloadProgress, path?: string): void {
+  downloadProgressed(progress: DownloadProgress, path?: string): void {
     const event = { ...progress, filePath: path && `/work/${path}` };
     for (const client of this.clients) client.tellOfDownload('Browser.downloadProgress', event);
-    if (path && !this.blind) this.emit('download', { url, path, size: progress.receivedBytes });
   }
 
   close(reason = new ConiferError('session-not-found', 'The session has ended.')): Promise<void> {

@@ -5,7 +5,8 @@ import { ConiferError } from '../contract/errors.ts';
 import type { TabInfo } from '../contract/tabs.ts';
 import type { Tile } from '../desktop/tile.ts';
 import { atMost } from './deadline.ts';
-import type { Tab, TabRules, TargetInfo } from './tab.ts';
+import type { Tab, TargetInfo } from './tab.ts';
+import type { TabRules } from './tab-rules.ts';
 import type { NewWindow, TabOwner, TabTracker } from './tab-tracker.ts';
 
 const CLOSE_WAIT_MS = 10_000;

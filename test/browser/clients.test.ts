@@ -215,8 +215,15 @@ test('pages get the configured languages and WebGL', async () => {
 
 test("a link to another program's scheme leaves the page usable", async () => {
   const { page } = await playwrightOn(await world.session({ url: world.site.url('/other') }));
-  await Promise.all([page.waitForEvent('requestfailed'), page.evaluate('location = "editor://open"')]);
-  await page.screenshot();
+  await page.evaluate('location = "editor://open"');
+  await page.evaluate(
+    () =>
+      new Promise((onload) =>
+        document.body.append(
+          Object.assign(document.createElement('iframe'), { src: 'editor://open', onload }),
+        ),
+      ),
+  );
   await page.click('button');
   expect(await page.innerText('button')).toBe('Pressed');
 });

@@ -1,0 +1,32 @@
+import type { CdpSession } from './connection.ts';
+import type { Sites } from './sites.ts';
+
+/** What a tab's owner asks of it, and of each of its frames. */
+export interface TabRules {
+  blind: boolean;
+  sites: Sites;
+}
+
+/** Applies the rules through the daemon's own session, which no client can change. */
+export function enforce(session: CdpSession, { blind, sites }: TabRules): void {
+  if (blind || sites.restricted) {
+    // A service worker would see a blind tab's requests, and could answer for a site off the list.
+    session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 });
+    session.post('Network.setBypassServiceWorker', { bypass: true });
+  }
+  if (blind) {
+    session.post('Network.setCacheDisabled', { cacheDisabled: true });
+    // Automation could have started the site's shared worker, with a script of its own.
+    session.post('Page.addScriptToEvaluateOnNewDocument', {
+      source: 'delete globalThis.SharedWorker',
+      runImmediately: true,
+    });
+  }
+  if (sites.restricted) {
+    session.on('Fetch.requestPaused', ({ requestId, request }) => {
+      if (sites.allows(request.url)) session.post('Fetch.continueRequest', { requestId });
+      else session.post('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    });
+    session.post('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+  }
+}
