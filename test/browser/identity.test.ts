@@ -12,6 +12,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { programs, running } from '../support/computer-processes.ts';
 import { cdpOn, playwrightOn } from '../support/playwright.ts';
+import { vncOn } from '../support/viewer.ts';
 import { useComputer } from './computer.ts';
 
 /** Restarts are slow, so by default this tries twice. */
@@ -137,9 +138,13 @@ test('after Chromium is killed, sign-ins and sign-outs stand and no old page com
       ),
     )
     .toBeGreaterThan(epoch);
+  expect(await session.tabs.list()).toMatchObject([{ url: 'about:blank' }]);
+  // A prompt to restore would lie over the page.
+  await (await (await cdpOn(session)).attach()).evaluate('document.body.bgColor = "#00ff00"');
+  const screen = await vncOn(session);
+  await expect.poll(() => screen.count(0x00ff00)).toBe(screen.width * screen.height);
   const cookies = await sentCookies();
   expect([cookies.includes('in=1'), cookies.includes('out=1')]).toEqual([true, false]);
-  expect(await session.tabs.list()).toMatchObject([{ url: 'about:blank' }]);
   expect(world.site.requests.map(({ path }) => path)).not.toContain('/old');
   expect((await world.daemon.request('GET', '/computers/work/orphans')).json.orphans).toEqual([]);
 });
