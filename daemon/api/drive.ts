@@ -1,3 +1,4 @@
+import { toolHost } from '../computer/agent-host.ts';
 import {
   ComputerUse,
   ComputerUseResult,
@@ -14,7 +15,8 @@ export const driveRoutes = [
     needs: 'ps',
     summary: 'Get a screenshot of the current tab, with its URL, size and scroll position',
     returns: Observation,
-    handle: ({ session, signal }) => session.page.observe(signal, { redact: session.secrets.redact }),
+    handle: ({ computer, session, signal }) =>
+      session.page.observe(signal, toolHost(computer, session).pageOptions()),
   }),
   sessionRoute({
     method: 'POST',
@@ -23,9 +25,9 @@ export const driveRoutes = [
     summary: 'Use the pointer or keyboard by coordinates',
     body: ComputerUse,
     returns: ComputerUseResult,
-    handle({ session, body, signal }) {
+    handle({ computer, session, body, signal }) {
       session.assertDrivable();
-      return session.page.computerUse(body, signal, { redact: session.secrets.redact });
+      return session.page.computerUse(body, signal, toolHost(computer, session).pageOptions());
     },
   }),
   sessionRoute({
@@ -35,11 +37,13 @@ export const driveRoutes = [
     summary: 'Give a file of the working directory to a file input',
     body: UploadFile,
     returns: UploadFileResult,
-    async handle({ session, body: { selector, file }, signal }) {
+    async handle({ computer, session, body: { selector, file }, signal }) {
       session.assertDrivable();
-      await session.page.run({ action: 'upload', selector, paths: [file] }, signal, {
-        redact: session.secrets.redact,
-      });
+      await session.page.run(
+        { action: 'upload', selector, paths: [file] },
+        signal,
+        toolHost(computer, session).pageOptions(),
+      );
       return { staged: true };
     },
   }),

@@ -1,3 +1,4 @@
+import { toolHost } from '../computer/agent-host.ts';
 import { PageAction, PageResult } from '../contract/page.ts';
 import { sessionRoute } from './route.ts';
 
@@ -9,9 +10,9 @@ export const pageRoutes = [
     summary: 'Run a page tool on the current tab',
     body: PageAction,
     returns: PageResult,
-    handle({ session, body, signal }) {
+    handle({ computer, session, body, signal }) {
       session.assertDrivable();
-      return session.page.run(body, signal, { redact: session.secrets.redact });
+      return session.page.run(body, signal, toolHost(computer, session).pageOptions());
     },
   }),
 ];

@@ -52,8 +52,7 @@ async function act(call: Call, { action, ...input }: PageAction): Promise<void> 
 /** Looks at whichever tab is current now. `arriving` means that it may not have left its blank page yet. */
 async function lookAfter(done: Call, look: boolean, arriving: boolean): Promise<[Call, Outcome]> {
   const { tabs, settings } = done;
-  if (done.tab.ended && !tabs.closed) await tabs.replaced(done.tab, settings.signal);
-  const call = new Call(tabs, await tabs.current(), settings);
+  const call = new Call(tabs, await tabs.current(done.tab.ended && done.tab), settings);
   const { tab } = call;
   const outcome = await call
     .run(async () => {

@@ -26,7 +26,7 @@ export function resultOf(done: Call, shown: Call, outcome: Outcome, heading = tr
   const { notes, downloads } = quiet ? { notes: [], downloads: undefined } : news.take(redact);
   if (done.filled !== undefined && (done.fieldText ?? done.filled) !== done.filled)
     notes.unshift('The page altered or cut the text.');
-  if (done.tab.ended) notes.unshift('That tab has closed.');
+  if (done.tab.ended && !outcome.tabs) notes.unshift('That tab has closed.');
   if (done.activity.requests.size)
     notes.push('The page is still waiting for its server, so more may change.');
   const obstruction = shown.obstruction();

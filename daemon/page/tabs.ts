@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { View } from '../browser/view.ts';
 import { browserGone, CdpError, CdpSession, Client } from './cdp.ts';
 import { Tab, tabClosed } from './tab.ts';
@@ -41,14 +40,21 @@ export class Tabs {
     return tab;
   }
 
-  current(): Promise<Tab> {
+  /** The active tab. Just after one has closed, the view may not yet have put another in its place. */
+  async current(closed?: Tab): Promise<Tab> {
+    while (!this.closed && [closed?.id, ''].includes(this.view.activeTabId)) {
+      await new Promise<void>((resolve) => {
+        const changed = () => {
+          this.view.off('tabs', changed);
+          this.client.off('disconnect', changed);
+          resolve();
+        };
+        this.view.on('tabs', changed);
+        this.client.on('disconnect', changed);
+      });
+    }
+    if (this.closed) throw browserGone();
     return this.get(this.view.activeTabId);
-  }
-
-  /** Waits until the view has put another tab in a closed one's place. */
-  async replaced(closed: Tab, signal: AbortSignal): Promise<void> {
-    while ([closed.id, ''].includes(this.view.activeTabId) && !this.closed)
-      await once(this.view, 'tabs', { signal });
   }
 
   /** Calls `listener` once for each of the session's tabs, now and later. */

@@ -105,6 +105,22 @@ test('a report waits for the task or the frame that an action queued, unless it 
   expect(outline(await run('click', { name: 'Frame' }))).toContain('+ "task frame task frame"');
 });
 
+test('works pages and frames whose scripts are forbidden', async () => {
+  const form = '<label><input type="checkbox"> Agree</label><input aria-label="Note">';
+  stage.site.pages['/sandboxed'] = (_request, response) => {
+    response.setHeader('content-security-policy', 'sandbox');
+    return form;
+  };
+  const framed = stage.serve(
+    `<div style="height:2000px"></div><iframe sandbox src="${stage.serve(form)}"></iframe>`,
+  );
+  for (const path of ['/sandboxed', framed]) {
+    await run('navigate', { url: stage.site.url(path) });
+    expect((await run('check', { name: 'Agree' })).text).toContain('(checked)');
+    expect((await run('fill', { name: 'Note', text: 'fine' })).text).toContain('= "fine"');
+  }
+});
+
 test('hovers, scrolls and waits', async () => {
   await open(`<style>#menu a { display: none } #menu:hover a { display: block }</style>
     <div id="menu">Menu<a href="/">Item</a></div>

@@ -33,7 +33,7 @@ export function lineOf(element: Element, role = roleOf(element), depth = 0): Lin
   if (value) line.value = value;
   if (element instanceof HTMLAnchorElement) line.url = element.href;
   if (element instanceof HTMLSelectElement) line.options = [...element.options].map(({ label }) => label);
-  if (!name) line.hint = hintOf(element);
+  if (!name && role !== 'iframe') line.hint = hintOf(element);
   return line;
 }
 

@@ -3,7 +3,17 @@ const LOAD_GRACE_MS = 3000;
 /** Handles count up across worlds, so a gap between two of ours shows that the page asked for a frame. */
 let lastHandle: number | undefined;
 
+/** In a sandboxed document no timer or listener fires, not even ours. Promises still settle. */
+const scriptsForbidden = () => matchMedia('(scripting: none)').matches;
+
+async function frameByPromise(): Promise<void> {
+  const animation = new Animation(new KeyframeEffect(null, null, 1));
+  animation.play();
+  await animation.finished;
+}
+
 export function nextFrame(): Promise<void> {
+  if (scriptsForbidden()) return frameByPromise();
   return new Promise((resolve) => {
     requestAnimationFrame(() => resolve());
     // A tab in the background draws no frames.
@@ -21,11 +31,16 @@ export function wantsFrame(): boolean {
 
 /** Lets the page do what input made it queue: its tasks, and its next frame if it has work there. */
 export async function catchUp(): Promise<void> {
+  if (scriptsForbidden()) return frameByPromise();
   await new Promise((resolve) => setTimeout(resolve));
   if (wantsFrame()) await nextFrame();
 }
 
 export async function loaded(): Promise<void> {
+  if (scriptsForbidden()) {
+    while (document.readyState === 'loading') await frameByPromise();
+    return;
+  }
   const change = () =>
     new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
   if (document.readyState === 'loading') await change();
