@@ -10,6 +10,7 @@ export const SANDBOX_PATHS = {
 } as const;
 
 const BLOCK = 2;
+const NOWHERE = 'https://nowhere.invalid:1';
 
 /** Managed policies, which neither a page nor a person can change. */
 export const POLICIES = {
@@ -128,6 +129,9 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     '--disable-back-forward-cache',
     '--disable-background-networking',
     '--disable-component-update',
+    // No switch stops these two services from being called, but Chromium never connects to port 1.
+    `--gaia-url=${NOWHERE}`,
+    `--component-updater=url-source=${NOWHERE}`,
     '--disable-component-extensions-with-background-pages',
     '--disable-default-apps',
     '--disable-domain-reliability',
