@@ -105,7 +105,7 @@ export const ParamValue = z.union([z.string().max(100_000), z.number(), z.boolea
 export type ParamValue = z.output<typeof ParamValue>;
 
 export const Param = z.strictObject({
-  type: z.enum(['string', 'number', 'boolean', 'date']).default('string'),
+  type: z.enum(['string', 'number', 'boolean', 'date', 'time']).default('string'),
   description: text.optional(),
   format: z
     .string()

@@ -1,7 +1,7 @@
 import { ConiferError } from '../contract/errors.ts';
-import type { Param, ParamValue, Plan } from '../contract/skill-steps.ts';
-import { ISO_DATE, readDate, writeDate } from './dates.ts';
-import { filters, type Use } from './template.ts';
+import type { Param, ParamValue, Plan, Target } from '../contract/skill-steps.ts';
+import { ISO_DATE, readDate, readTime, writeDate } from './dates.ts';
+import { filters, mapStrings, render, type Use } from './template.ts';
 
 /** The value as text (a date as YYYY-MM-DD), or what is wrong with it. */
 export function checkValue(param: Param, given: ParamValue): { value?: string; problem?: string } {
@@ -17,6 +17,8 @@ export function checkValue(param: Param, given: ParamValue): { value?: string; p
       return /^(true|false)$/i.test(value)
         ? { value: value.toLowerCase() }
         : { problem: 'must be true or false' };
+    case 'time':
+      return readTime(value) ? { value } : { problem: 'must be a time, like 21:37 or 9:37 PM' };
     case 'date': {
       const formats = [...new Set([param.format ?? ISO_DATE, ISO_DATE])];
       const iso = formats.map((format) => readDate(value, format)).find(Boolean);
@@ -61,6 +63,13 @@ export class Arguments {
     if (format && filter !== 'iso') return writeDate(value, format);
     return filters[filter ?? '']?.(value) ?? value;
   };
+
+  /** In a selector too, a value stays text. */
+  target(target: Target): Target {
+    const escaped = (use: Use) =>
+      this.text(use).replace(/[^A-Za-z]/gu, (each) => `\\${each.codePointAt(0)?.toString(16)} `);
+    return mapStrings(target, (template, [key]) => render(template, key === 'css' ? escaped : this.text));
+  }
 
   /** A value cannot add a segment, a query or a fragment that the skill did not allow for. */
   readonly inUrl = (use: Use): string => {

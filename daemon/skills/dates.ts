@@ -1,13 +1,11 @@
-import { escapeRegExp } from './template.ts';
-
 export const ISO_DATE = 'YYYY-MM-DD';
 const PART = /YYYY|MM?|DD?/g;
 
 /** The date as YYYY-MM-DD, if `text` is a real date in this format. */
 export function readDate(text: string, format: string): string | undefined {
-  const pattern = escapeRegExp(format).replace(PART, (part) =>
-    part === 'YYYY' ? '(?<Y>\\d{4})' : `(?<${part[0]}>\\d{1,2})`,
-  );
+  const pattern = format
+    .replaceAll('.', '\\.')
+    .replace(PART, (part) => (part === 'YYYY' ? '(?<Y>\\d{4})' : `(?<${part[0]}>\\d{1,2})`));
   const { Y, M, D } = new RegExp(`^${pattern}$`).exec(text.trim())?.groups ?? {};
   if (!Y || !M || !D) return undefined;
   const iso = `${Y}-${M.padStart(2, '0')}-${D.padStart(2, '0')}`;
@@ -31,4 +29,12 @@ export function formatsOf(text: string, iso: string): string[] {
     [day, month, 'YYYY'],
   ];
   return orders.map((order) => order.join(separator)).filter((format) => readDate(text, format) === iso);
+}
+
+/** The time as HH:MM, if `text` is one such as 21:37 or 9:37 PM. */
+export function readTime(text: string): string | undefined {
+  const [, hours, minutes, half] = /^(\d\d?):([0-5]\d) ?(?:([ap])\.?m\.?)?$/i.exec(text.trim()) ?? [];
+  if (!hours || Number(hours) > (half ? 12 : 23)) return undefined;
+  const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
+  return `${String(hour).padStart(2, '0')}:${minutes}`;
 }

@@ -10,7 +10,7 @@ import { invalidSkill, YamlSource } from './yaml-source.ts';
 
 export const SKILL_FILE = 'SKILL.md';
 const MAX_YAML_BYTES = 256 * 1024;
-const FRONT_MATTER = /^(\s*---[ \t]*\r?\n)(.*?)^---[ \t]*(?:\r?\n|$)/ms;
+const FRONT_MATTER = /^(\s*---[ \t]*\r?\n)(.*?)(?<=\n)---[ \t]*(?:\r?\n|$)/s;
 
 export interface File {
   bytes: Buffer;
@@ -77,10 +77,16 @@ function sourceOf(files: Files, file: string): string | undefined {
   return textOf(files, file);
 }
 
-export function splitFrontMatter(skillMd: string): { yaml?: string; line?: number; prose: string } {
+function splitFrontMatter(skillMd: string): { yaml?: string; line?: number; prose: string } {
   const match = FRONT_MATTER.exec(skillMd);
-  if (!match?.[1] || match.index > 0) return { prose: skillMd };
+  if (!match?.[1]) return { prose: skillMd };
   return { yaml: match[2], line: match[1].split('\n').length, prose: skillMd.slice(match[0].length) };
+}
+
+/** A SKILL.md to start from, of which any part may be missing. */
+export function readScaffold(scaffold = '') {
+  const { yaml = '', line, prose } = splitFrontMatter(scaffold);
+  return { front: new YamlSource('scaffold', yaml, line).parse(FrontMatter.partial()), prose: prose.trim() };
 }
 
 export function writeSkillMd(front: object, prose: string): string {

@@ -1,3 +1,5 @@
+import { readTime } from './dates.ts';
+
 const PLACEHOLDER = /\{\{\s*([A-Za-z_]\w*)\s*(?:\|\s*(\w+)\s*)?\}\}|\{\{\s*"\{\{"\s*\}\}/g;
 const BRACES = '{{"{{"}}';
 
@@ -8,8 +10,8 @@ export const filters: Record<string, (value: string) => string> = {
   path: (value) => value,
   /** In a URL, a value that is itself a URL or an origin stays as it is. */
   raw: (value) => value,
-  /** A date parameter as YYYY-MM-DD, whatever its `format`. */
-  iso: (value) => value,
+  /** A date parameter as YYYY-MM-DD, whatever its `format`, or a time as HH:MM. */
+  iso: (value) => readTime(value) ?? value,
 };
 
 export interface Use {

@@ -30,11 +30,10 @@ export class YamlSource {
     text: string,
     private readonly firstLine = 1,
   ) {
-    const unquoted = /^[^#'"\n]*(?::|-) +\{\{/m.exec(text);
     this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false, logLevel: 'error' });
     const [error] = this.document.errors;
     if (error) {
-      const quoting = unquoted && this.lineAt(unquoted.index) === this.lineAt(error.pos[0]);
+      const quoting = /[:-] +\{\{/.test(text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '');
       const message = quoting ? 'Put quotes round a value that begins with {{.' : `${error.message}.`;
       throw invalidSkill({ file, line: this.lineAt(error.pos[0]), message });
     }

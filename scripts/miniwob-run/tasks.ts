@@ -166,4 +166,29 @@ export const FURTHER_TASKS: Record<string, Task> = {
       await click('#send-reply');
     },
   },
+  'login-user-popup': TASKS['login-user'],
+  'multi-layouts': {
+    instruction: TASKS['multi-orderings'].instruction,
+    async demonstrate({ evaluate, fill, click }, values) {
+      for (const [name, value] of Object.entries(values)) {
+        await evaluate(`[...document.querySelectorAll('#area input')]
+          .find((field) => /${name}|${name === 'year' ? 'date' : name}/i.test((field.closest('tr') ?? field.parentElement).textContent))
+          .setAttribute('data-${name}', '')`);
+        await fill(`[data-${name}]`, value);
+      }
+      await click('#area :is(button, .final)');
+    },
+  },
+  'social-media': {
+    instruction: /^For the user (?<user>\S+), click on the "(?<action>.+)" button/,
+    async demonstrate({ evaluate, click, holding }, { user, action }) {
+      const post = await holding('.media', user);
+      if (/^(Reply|Retweet|Like)$/.test(action)) return click(`${post} .${action.toLowerCase()}`);
+      await click(`${post} .more`);
+      await evaluate(
+        `[...document.querySelectorAll('${post} li')].find((item) => item.textContent.startsWith('${action}')).dataset.item = ''`,
+      );
+      await click('[data-item]');
+    },
+  },
 };

@@ -55,7 +55,6 @@ test('a person teaches opening a labelled issue, and after a restart it runs for
     goal,
     params: { title: 'Hose leaks', label: 'bug', repository: 'garden' },
   });
-  console.log(draft.steps_yaml);
   expect(draft).toMatchObject({ name: 'open-issue', warnings: [] });
   await computer.skills.activate(draft.name, draft.version);
   await computer.stop();

@@ -1,11 +1,10 @@
-import { parse } from 'yaml';
 import { z } from 'zod';
 import type { SessionSecrets } from '../../access/secrets.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { Plan } from '../../contract/skill-steps.ts';
 import type { LearnRequest, RefineRequest, Skill, SkillRun } from '../../contract/skills.ts';
 import { NoDraft, type Progress } from '../authors.ts';
-import { readFolder, SKILL_FILE, splitFrontMatter, textOf, withTexts, writeSkillMd } from '../folder.ts';
+import { readFolder, readScaffold, SKILL_FILE, textOf, withTexts, writeSkillMd } from '../folder.ts';
 import type { SkillLibrary } from '../library.ts';
 import { outputsOf, STEPS_FILE, writePlan } from '../plan.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
@@ -35,19 +34,18 @@ export class Drafter {
     let { plan, warnings } = this.planFor(demonstration, brief);
     progress.say(`Found ${plan.steps.length} steps and ${Object.keys(plan.params).length} parameters.`);
     const goal = this.withoutSecrets(brief, plan);
-    const scaffold = splitFrontMatter(brief.scaffold ?? '');
-    const given = scaffold.yaml ? parse(scaffold.yaml) : {};
+    const { front: given, prose: givenProse } = readScaffold(brief.scaffold);
     const polished = await this.polish(plan, { ...brief, goal }, progress).catch((error) => {
       if (error instanceof NoDraft || progress.signal.aborted) throw error;
       warnings.push(`The model could not write the prose, so it is plain: ${error.message}`);
     });
     if (polished) plan = withoutDetours(plan, polished.detours, warnings);
-    const name = brief.name ?? given?.name ?? skillNameFor(goal);
-    const description = (brief.description ?? polished?.description ?? given?.description ?? goal).slice(
+    const name = brief.name ?? given.name ?? skillNameFor(goal);
+    const description = (brief.description ?? polished?.description ?? given.description ?? goal).slice(
       0,
       1024,
     );
-    const prose = polished?.instructions ?? (scaffold.prose.trim() || plainProse(name, description, plan));
+    const prose = polished?.instructions ?? (givenProse || plainProse(name, description, plan));
     const files = withTexts(new Map(), writeSkillMd({ ...given, name, description }, prose), writePlan(plan));
     progress.signal.throwIfAborted();
     return this.library.add({ files, origin: brief.origin, reason: goal.slice(0, 2000), warnings });

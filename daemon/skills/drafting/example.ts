@@ -1,5 +1,5 @@
 import type { Param, ParamValue } from '../../contract/skill-steps.ts';
-import { formatsOf, ISO_DATE, readDate } from '../dates.ts';
+import { formatsOf, ISO_DATE, readDate, readTime } from '../dates.ts';
 import { escapeRegExp, literal, placeholder, type Use } from '../template.ts';
 
 const WORD_EDGE = '[\\p{L}\\p{N}]';
@@ -102,6 +102,13 @@ export class Example {
     };
     if (other)
       this.warnings.add(`"${name}" is taken to be written ${format}. If it is ${other}, change its format.`);
+    return template;
+  }
+
+  findTime(time: string): string | undefined {
+    const name = this.nameOf((value) => readTime(value) === time);
+    const template = name && this.use({ name, filter: 'iso' });
+    if (name && this.params[name]) this.params[name].type = 'time';
     return template;
   }
 

@@ -151,6 +151,7 @@ export class StepWriter {
       const label = element?.target.label;
       const whole =
         (element?.target.hints?.type === 'date' && this.example.findDate(value)) ||
+        (element?.target.hints?.type === 'time' && this.example.findTime(value)) ||
         this.example.find(value, { label, part: () => false });
       const source = whole || this.entered.has(value) ? undefined : this.sourceAmong(shown_in);
       if (source) this.steps.push(this.read(source, value));

@@ -1,5 +1,5 @@
 import type { Part, RecordedAction, Sighting } from '../../contract/handoffs.ts';
-import type { Hints, Target } from '../../contract/skill-steps.ts';
+import { type Hints, Target } from '../../contract/skill-steps.ts';
 import { literal, mapStrings } from '../template.ts';
 import type { Example } from './example.ts';
 
@@ -36,6 +36,8 @@ export class Targets {
     const own = this.byOwnText(sighting);
     const outer = this.bySurroundings(sighting, own !== undefined);
     const hints = this.lastingHints(recorded.hints, Boolean(own ?? outer));
+    const mark = own ? undefined : this.byClass(sighting);
+    if (mark && hints) Object.assign(hints, { class: mark, icon: undefined, id: undefined, only: undefined });
     if (!own && !outer) return { target: { ...recorded, hints }, picked: false };
 
     // What told the example's element from its look-alikes says nothing of the one that another value picks.
@@ -46,11 +48,18 @@ export class Targets {
     if (own || outer?.row)
       Object.assign(target, { row: undefined, text_in: dropWords ? undefined : wordPlaces });
     if (dropWords && !own) Object.assign(target, { column: sighting.around.column });
-    if (dropWords && hints) hints.icon = undefined;
+    if (dropWords && hints) Object.assign(hints, { icon: undefined, only: own ? undefined : hints.only });
     if (outer?.row && hints) hints.row_depth = sighting.around.row_depth;
     const places = [target, own, outer].flatMap((signals) => signals?.text_in ?? []);
     return {
-      target: { ...target, ...own, ...outer, text_in: places.length ? places : undefined, hints },
+      // Parsing puts the signals in their usual order.
+      target: Target.parse({
+        ...target,
+        ...own,
+        ...outer,
+        text_in: places.length ? places : undefined,
+        hints,
+      }),
       picked: true,
     };
   }
@@ -72,6 +81,17 @@ export class Targets {
       if (name) return slot ? { text: [name], text_in: [literal(slot.in)] } : { name };
       const parts = this.among(around.own, (text) => this.example.findShown(text, search));
       if (parts) return { text: parts.texts, text_in: parts.places };
+    }
+    return undefined;
+  }
+
+  /** An icon has no words, but its class may be the word for it. */
+  private byClass({ target: { name, label, text, hints } }: Sighting): string | undefined {
+    if (name ?? label ?? text) return undefined;
+    const fit = (value: string) => this.spare(value) && this.isLeftOver(value);
+    for (const word of hints?.class?.split(' ') ?? []) {
+      const template = this.example.find(word, { whole: fit, part: fit });
+      if (template) return template;
     }
     return undefined;
   }

@@ -24,6 +24,8 @@ const exactly: Same = (found, wanted) => tidy(found) === tidy(wanted);
 /** Letter case and a count in brackets may differ. A part of a text is never enough. */
 const loosely: Same = (found, wanted) => slacken(found) === slacken(wanted);
 
+const renumbered: Same = (found, wanted) => loosely(found.replace(/\d+/g, '0'), wanted.replace(/\d+/g, '0'));
+
 export interface Found {
   elements: Element[];
   loose: boolean;
@@ -35,12 +37,13 @@ export const hasWords = ({ name, label, text }: Target): boolean => (name ?? lab
 export function locate(target: Target, purpose: Purpose, { shown = isShown, all = false } = {}): Found {
   const kin = ofKind(target, purpose, shown);
   const anonymous = !hasWords(target) && !(target.column ?? target.css ?? target.near ?? target.position);
-  for (const same of [exactly, loosely]) {
+  const alone = kin.length === 1 && target.hints?.only && target.name !== undefined && !target.row;
+  for (const same of alone ? [exactly, loosely, renumbered] : [exactly, loosely]) {
     const matching = kin.filter((element) => fits(element, target, same));
     const fitting = hasWords(target) ? plainest(matching) : matching;
     if (all) return { elements: fitting, loose: false };
     const known = anonymous ? recognised(fitting, target.hints) : fitting;
-    if (known.length) return { elements: choose(known, target), loose: same === loosely };
+    if (known.length) return { elements: choose(known, target), loose: same !== exactly };
   }
   return { elements: [], loose: false };
 }

@@ -184,7 +184,13 @@ class Narrowing {
   private hints(around: Sighting['around']): Hints {
     const hints: Hints = { ...this.marks, within: this.target.within ? undefined : around.within[0] };
     if (this.target.row) hints.row_depth = around.row_depth;
-    if (hasWords(this.target)) return hints;
+    if (hasWords(this.target)) {
+      // Unfolding the only section that there is harms nothing, whatever its number.
+      const only =
+        this.element.matches('[aria-expanded], summary') &&
+        this.matches({ role: this.target.role }).length === 1;
+      return { ...hints, only: only || undefined };
+    }
     const own = this.ownMarks();
     for (const key of MARKS) if (!own.includes(key)) hints[key] = undefined;
     return { ...hints, only: !this.rivals.length || undefined };

@@ -11,7 +11,7 @@ import { showing, sight } from './sight.ts';
 export { arm, nextChange, reacted } from './reaction.ts';
 
 const CHOSEN =
-  '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], .active, .selected';
+  '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], :checked, .active, .selected';
 
 function content(element: Element): string {
   if (isSensitive(element)) return '';

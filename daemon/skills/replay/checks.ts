@@ -1,8 +1,9 @@
 import type { Check } from '../../contract/skill-steps.ts';
 import type { Frame } from '../../page/frame.ts';
 import type { Tab } from '../../page/tab.ts';
+import type { Arguments } from '../arguments.ts';
 import { ask } from '../script.ts';
-import { type Lookup, mapStrings, render } from '../template.ts';
+import { mapStrings, render } from '../template.ts';
 import { checkInWords } from '../words.ts';
 import type { Lookout } from './lookout.ts';
 import { Stop } from './stop.ts';
@@ -16,9 +17,15 @@ export interface Before {
 }
 
 /** Waits until all of a step's checks hold at once. */
-export async function verify(check: Check, before: Before, lookout: Lookout, lookup: Lookup): Promise<void> {
-  const wanted = mapStrings(check, (text) => render(text, lookup));
-  const { text, no_text, visible, gone, change } = wanted;
+export async function verify(
+  check: Check,
+  before: Before,
+  lookout: Lookout,
+  values: Arguments,
+): Promise<void> {
+  const wanted = mapStrings(check, (text) => render(text, values.text));
+  const { text, no_text, change } = wanted;
+  const [visible, gone] = [check.visible, check.gone].map((target) => target && values.target(target));
   let failing: Check = wanted;
   let address = '';
 
@@ -26,7 +33,7 @@ export async function verify(check: Check, before: Before, lookout: Lookout, loo
     address = tab.url;
     // /issues/new fits /issues/*, but a form that stayed where it was has not been taken.
     const stayed = check.url?.includes('*') && tab.url === before.url;
-    if (check.url && (stayed || !fitsPattern(tab.url, check.url, lookup))) return { url: wanted.url };
+    if (check.url && (stayed || !fitsPattern(tab.url, check.url, values.text))) return { url: wanted.url };
     const armed = change && tab.frames().find((frame) => frame === before.armed);
     if (armed && !(await ask(armed, 'reacted'))) return { change };
     if (text && !(await lookout.shows(tab, text))) return { text };

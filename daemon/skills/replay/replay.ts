@@ -11,7 +11,7 @@ import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/world.ts';
 import type { Arguments } from '../arguments.ts';
 import { ask } from '../script.ts';
-import { mapStrings, render, usesIn } from '../template.ts';
+import { render, usesIn } from '../template.ts';
 import { stepInWords } from '../words.ts';
 import { type Before, verify } from './checks.ts';
 import { type Found, Lookout } from './lookout.ts';
@@ -83,21 +83,17 @@ export class Replay {
         'dialog_open',
         `The page opened a dialog that the skill does not expect: "${dialog.message}".`,
       );
-    if (step.expect) await verify(step.expect, before, new Lookout(page, timeoutMs, signal), values.text);
+    if (step.expect) await verify(step.expect, before, new Lookout(page, timeoutMs, signal), values);
   }
 
   /** Returns false if the step is optional and there is nothing to do. */
   private async attempt(step: Step, lookout: Lookout, before: Before): Promise<boolean> {
     const { values } = this.options;
     const find = (target: Target) =>
-      lookout.find(
-        mapStrings(target, (text) => render(text, values.text)),
-        step.action === 'read' ? 'read' : 'act',
-        {
-          optional: step.optional,
-          hover: (ref) => this.send({ action: 'hover', ref, timeout_ms: 1 }).catch(() => {}),
-        },
-      );
+      lookout.find(values.target(target), step.action === 'read' ? 'read' : 'act', {
+        optional: step.optional,
+        hover: (ref) => this.send({ action: 'hover', ref, timeout_ms: 1 }).catch(() => {}),
+      });
     const target = 'target' in step ? step.target : undefined;
     const found = target && (await find(target));
     if (target && !found) return false;
@@ -129,7 +125,9 @@ export class Replay {
       }
       case 'fill':
         await this.send({ action: 'fill', ...on, text: this.entry(step.value) });
-        if (found && !this.last?.dialog && !this.last?.navigated) await this.checkEntry(found, step.value);
+        // A step with a check of its own may expect the page to rewrite the text.
+        if (found && !step.expect && !this.last?.dialog && !this.last?.navigated)
+          await this.checkEntry(found, step.value);
         break;
       case 'type':
         await this.send({ action: 'type', ...on, text: this.entry(step.value) });
