@@ -9,7 +9,11 @@ interface Key {
 }
 
 const isFunction = (keysym: number) => keysym >= 0xfe00 && keysym <= 0xffff;
+const isModifier = (keysym: number) => keysym >= Keysym.Shift && keysym <= 0xffee;
+const isLetter = (keysym: number) => /[a-z]/i.test(String.fromCharCode(keysym));
 const isVendors = (keysym: number) => keysym >= 0x10000000;
+const SHIFTS = [Keysym.Shift, Keysym.ShiftRight];
+const CONTROLS = [Keysym.Control, Keysym.ControlRight];
 const KEYBOARD_MAPPING = 1;
 const KEYPAD = { first: 0xffaa, last: 0xffb9, toAscii: 0xff80 };
 /** Keysyms already say which character is meant, so a lock or a level key could only falsify it. */
@@ -61,14 +65,9 @@ export class Keyboard {
       this.spares.set(keycode, borrowed);
       this.unread.add(keycode);
     }
-    const shifts = [Keysym.Shift, Keysym.ShiftRight].flatMap((name) => this.find(name)?.keycode ?? []);
-    const held = shifts.filter((code) => this.down.has(code));
-    let flipped: number[] = [];
-    if (shift === false) flipped = held;
-    else if (shift && held.length === 0) flipped = shifts.slice(0, 1);
-
+    const flipped = shift === undefined ? [] : this.shiftsToFlip(shift, keysym);
     // X ignores a second press of a key that is down, which is how a viewer repeats it.
-    if (this.down.has(keycode) && !this.isModifier(keysym)) this.send(keycode, false);
+    if (this.down.has(keycode) && !isModifier(keysym)) this.send(keycode, false);
     for (const code of flipped) this.send(code, !this.down.has(code));
     this.send(keycode, true);
     for (const code of flipped) this.send(code, !this.down.has(code));
@@ -79,16 +78,27 @@ export class Keyboard {
     if (key && this.down.has(key.keycode)) this.send(key.keycode, false);
   }
 
-  isDown(...keysyms: number[]): boolean {
-    return keysyms.some((keysym) => this.down.has(this.find(keysym)?.keycode ?? 0));
+  get shift(): boolean {
+    return this.keycodesOf(SHIFTS).some((keycode) => this.down.has(keycode));
+  }
+
+  get control(): boolean {
+    return this.keycodesOf(CONTROLS).some((keycode) => this.down.has(keycode));
   }
 
   releaseAll(): void {
     for (const keycode of this.down) this.send(keycode, false);
   }
 
-  private isModifier(keysym: number): boolean {
-    return keysym >= Keysym.Shift && keysym <= 0xffee;
+  private shiftsToFlip(wanted: boolean, keysym: number): number[] {
+    // In a shortcut a capital may come of Caps Lock, and must not bring Shift with it.
+    if (wanted === this.shift || (this.control && isLetter(keysym))) return [];
+    const shifts = this.keycodesOf(SHIFTS);
+    return wanted ? shifts.slice(0, 1) : shifts.filter((keycode) => this.down.has(keycode));
+  }
+
+  private keycodesOf(keysyms: number[]): number[] {
+    return keysyms.flatMap((keysym) => this.layout.get(keysym)?.keycode ?? []);
   }
 
   private find(keysym: number): Key | undefined {

@@ -11,13 +11,23 @@ const DRIVEN_WITHIN_MS = 2000;
  * the frame must also have just had input.
  */
 export class Menus {
-  private readonly menus = new Map<number, { geometry: Geometry; frame?: Frame }>();
+  private readonly menus = new Map<number, { geometry: Geometry; frame?: Frame; open?: boolean }>();
 
   constructor(
     private readonly x: XConnection,
     private readonly frames: ReadonlySet<Frame>,
   ) {
     x.client.on('event', (event) => this.handle(event));
+  }
+
+  /** Closes the menus that are not on the screen, and says whether there were any. */
+  closeOthers(): boolean {
+    const others = [...this.menus].filter(([, menu]) => menu.open && !menu.frame?.onScreen);
+    for (const [id, menu] of others) {
+      menu.open = false;
+      this.x.ask(id, 'WM_DELETE_WINDOW');
+    }
+    return others.length > 0;
   }
 
   /** Takes a frame's menus out of it, before it is destroyed. */
@@ -50,6 +60,7 @@ export class Menus {
   private takeIn(id: number): void {
     const menu = this.menus.get(id);
     if (!menu) return;
+    menu.open = true;
     const frame = [...this.frames].find((candidate) => candidate.holds(menu.geometry));
     if (!frame || (!frame.onScreen && Date.now() - frame.drivenAt > DRIVEN_WITHIN_MS)) return;
     menu.frame = frame;

@@ -21,6 +21,8 @@ const CURSOR_CHANGES = 1;
 /** X doesn't say which window a copy came from. It is the person's if it follows their input this closely. */
 const COPY_WITHIN_MS = 2000;
 const COPY_KEYS = [...'cCxX'].map(keysymOf).concat(Keysym.Insert);
+/** With Ctrl and Shift, the one way to a screen of Chromium's own that its kiosk mode leaves. */
+const DEV_TOOLS_KEYS = [...'iIjJcC'].map(keysymOf);
 const BUTTON_KEYS = [Keysym.Enter, keysymOf(' ')];
 
 /** A person's use of X's keyboard, pointer and clipboard in one frame. After `end` it does nothing. */
@@ -58,15 +60,17 @@ export class Sitting {
 
   /** Whether this key, with those that are down, means "paste". */
   pastes(keysym: number): boolean {
-    if (keysym === Keysym.Insert) return this.keyboard.isDown(Keysym.Shift, Keysym.ShiftRight);
-    return this.controlIsDown && [...'vV'].map(keysymOf).includes(keysym);
+    if (keysym === Keysym.Insert) return this.keyboard.shift;
+    return this.keyboard.control && [...'vV'].map(keysymOf).includes(keysym);
   }
 
   async key(keysym: number, down: boolean): Promise<void> {
     if (down) await this.keyboard.prepare(keysym);
     if (this.ended) return;
     if (!down) return this.keyboard.release(keysym);
-    if ((this.controlIsDown ? COPY_KEYS : BUTTON_KEYS).includes(keysym)) this.expectCopy(this.controlIsDown);
+    const { control, shift } = this.keyboard;
+    if (control && shift && DEV_TOOLS_KEYS.includes(keysym)) return;
+    if ((control ? COPY_KEYS : BUTTON_KEYS).includes(keysym)) this.expectCopy(control);
     this.keyboard.press(keysym);
   }
 
@@ -79,7 +83,8 @@ export class Sitting {
   }
 
   /** `buttons` has a bit for each, as in RFB. */
-  point(left: number, top: number, buttons: number): void {
+  async point(left: number, top: number, buttons: number): Promise<void> {
+    if (buttons & ~this.buttons && !this.ended) await this.windows.freePointer();
     if (this.ended) return;
     const { xtest } = this.x.extensions;
     const at = this.frame.fit({ x: left, y: top, width: 1, height: 1 });
@@ -111,10 +116,6 @@ export class Sitting {
     if (!this.frame.destroyed) await this.windows.inputRead();
     this.clipboard.close();
     this.windows.unseat(this.frame);
-  }
-
-  private get controlIsDown(): boolean {
-    return this.keyboard.isDown(Keysym.Control, Keysym.ControlRight);
   }
 
   private expectCopy(byShortcut: boolean): void {

@@ -110,6 +110,14 @@ export class WindowManager {
     this.move(frame, false);
   }
 
+  /** An open menu holds the pointer, so another window's would swallow the person's click. */
+  async freePointer(): Promise<void> {
+    if (!this.menus.closeOthers()) return;
+    // Chromium closes the menu in a task that follows the first answer.
+    await this.inputRead();
+    await this.inputRead();
+  }
+
   /** Resolves once Chromium has read the person's input so far. */
   async inputRead(): Promise<void> {
     if (this.focused) await this.x.ping(this.focused);

@@ -8,6 +8,7 @@ const ATOM_NAMES = [
   'PRIMARY',
   'UTF8_STRING',
   'WINDOW',
+  'WM_DELETE_WINDOW',
   'WM_PROTOCOLS',
   'WM_STATE',
   '_NET_ACTIVE_WINDOW',
@@ -108,11 +109,16 @@ export class XConnection {
     });
   }
 
+  /** Sends a window's program one of the window manager's requests. */
+  ask(window: number, protocol: 'WM_DELETE_WINDOW' | '_NET_WM_PING'): void {
+    const message = { name: 'ClientMessage', format: 32, wid: window, message_type: this.atoms.WM_PROTOCOLS };
+    this.client.SendEvent(window, 0, 0, { ...message, data: [this.atoms[protocol], 0, window] });
+  }
+
   /** Resolves once the window's program has handled every event that came before. */
   async ping(window: number): Promise<void> {
-    const { WM_PROTOCOLS, _NET_WM_PING } = this.atoms;
-    const message = { name: 'ClientMessage', format: 32, wid: window, message_type: WM_PROTOCOLS };
-    this.client.SendEvent(window, 0, 0, { ...message, data: [_NET_WM_PING, 0, window] });
+    const { _NET_WM_PING } = this.atoms;
+    this.ask(window, '_NET_WM_PING');
     await this.next(
       (event): event is XEvent => event.name === 'ClientMessage' && event.data[0] === _NET_WM_PING,
     );

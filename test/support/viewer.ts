@@ -98,6 +98,15 @@ export async function startEmbedder() {
             },
             [x, y],
           ),
+        /** Whether a colour is anywhere in the picture, give or take what JPEG does to it. */
+        shows: (color) =>
+          canvas.evaluate((drawn, wanted) => {
+            const { data } = drawn.getContext('2d').getImageData(0, 0, drawn.width, drawn.height);
+            const near = (at, shift) => Math.abs(data[at] - ((wanted >> shift) & 255)) < 8;
+            for (let at = 0; at < data.length; at += 4)
+              if (near(at, 16) && near(at + 1, 8) && near(at + 2, 0)) return true;
+            return false;
+          }, color),
         /** Takes control, and waits until the element knows. */
         async take() {
           await session.control.take();

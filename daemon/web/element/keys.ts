@@ -52,7 +52,8 @@ export class Keys {
     field.addEventListener('keydown', (event) => this.press(event));
     field.addEventListener('keyup', (event) => {
       this.set(event.code, undefined);
-      this.followModifiers(event, usesAltGraph(event));
+      // What is left of AltGr as it comes up must not count as a press of Alt.
+      this.followModifiers(event, usesAltGraph(event) || !(this.down.has('Control') || this.down.has('Alt')));
     });
     field.addEventListener('beforeinput', (event) => {
       const keysym = event.isComposing ? undefined : EDITS[event.inputType];

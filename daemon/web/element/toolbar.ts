@@ -1,12 +1,6 @@
 import type { LiveTab, ViewerMessage } from '../../contract/live.ts';
+import { withScheme } from '../../contract/web-address.ts';
 import { icon, iconButton, make } from './dom.ts';
-
-/** What people type for an address, as a URL. */
-function urlOf(typed: string): string {
-  if (/^([a-z][a-z\d+.-]*:\/\/|about:)/i.test(typed)) return typed;
-  const isLocal = /^(localhost|host\.internal|[\d.]+)(:\d+)?(\/|$)/i.test(typed);
-  return `${isLocal ? 'http' : 'https'}://${typed}`;
-}
 
 /** The session's tabs and the active one's true address. It is outside the picture, where no page can draw. */
 export class Toolbar {
@@ -27,7 +21,7 @@ export class Toolbar {
     const onsubmit = (event: Event) => {
       event.preventDefault();
       const typed = this.address.value.trim();
-      if (typed) act({ type: 'navigate', url: urlOf(typed) });
+      if (typed) act({ type: 'navigate', url: withScheme(typed) });
     };
     const openTab = () => {
       act({ type: 'open-tab', url: 'about:blank' });
