@@ -160,7 +160,9 @@ test('a call for a person shows until one comes, and a feed resumes after an id'
 
 test('during a takeover a dialog stays up for the person, whatever clients answer', async () => {
   const button = `<button ${at(0, 700)} onclick="fetch('/tell/answer', {method: 'POST', body: confirm('Sure?')})">`;
-  const session = await stage.open(painted(0xffffff, button));
+  const session = await stage.open(
+    painted(0xffffff, `${button}</button><script>onkeyup = ({ key }) => (window.heard = key)</script>`),
+  );
   const clients = await Promise.all([playwrightOn(session), playwrightOn(session)]);
   const answers = clients.map(({ page }) =>
     page.waitForEvent('dialog').then((dialog) => dialog.dismiss().then(() => 'answered', String)),
@@ -180,4 +182,6 @@ test('during a takeover a dialog stays up for the person, whatever clients answe
       { interval: 300 },
     )
     .toBe('true');
+  person.press('q');
+  await expect.poll(() => clients[0].page.evaluate('window.heard')).toBe('q');
 });

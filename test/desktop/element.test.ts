@@ -73,7 +73,7 @@ test("an input method's text arrives once, and the Enter that commits it submits
 
 test("the viewer's layout decides the characters, and AltGr fires no shortcut", async () => {
   const { reads, device } = await driving(
-    `${FORM}<script>shortcuts = []; onkeydown = (e) => e.key.length < 2 && (e.ctrlKey || e.altKey) && shortcuts.push(e.key)</script>`,
+    `${FORM}<script>shortcuts = []; onkeydown = (e) => { if (e.key.length < 2 && (e.ctrlKey || e.altKey)) shortcuts.push(e.key) }</script>`,
   );
   const [ALT, CONTROL] = [1, 2];
   for (const [type, code, key, modifiers, text] of [

@@ -59,8 +59,7 @@ test('input counts only while a person has control, and never from a view-only v
   const send = async (viewer, text) => {
     viewer.click(10, 10);
     viewer.type(text);
-    viewer.socket.ping();
-    await once(viewer.socket, 'pong');
+    await viewer.delivered();
   };
 
   await send(person, 'early');
@@ -82,7 +81,11 @@ test('any script is typed as it is, and a plain client pastes its cut text', asy
   const text = 'éa <|> ~"Q" Съешь же ещё этих мягких французских булок 日本語 😀 € Żółć Àà';
   await session.control.take();
   person.click(10, 10);
+  person.type('replaced');
+  // As with Caps Lock on.
+  person.press('Control+A');
   person.type(text);
+  await person.delivered();
   person.socket.send(Buffer.from('\x06\0\0\0\0\0\0\x04caf\xe9', 'latin1'));
   person.press('Control+v');
   person.type('.');
@@ -190,7 +193,9 @@ test.each([
     const { windowId } = await client.send('Browser.getWindowForTarget', { targetId: tab.targetId });
     for (const bounds of [{ windowState: 'maximized' }, { left: 0, top: 0, width: 9000, height: 3000 }])
       await client.send('Browser.setWindowBounds', { windowId, bounds }).catch(() => {});
-    await tab.evaluate(`document.body.style.background = '#f01020'; document.body.requestFullscreen()`);
+    await tab.evaluate(
+      `document.body.style.background = '#f01020'; document.documentElement.requestFullscreen()`,
+    );
     await expect.poll(() => other.pixel(640, 400)).toBe(RED);
     const popup = stage.serve(painted(BLUE, '<script>moveTo(0, 0); resizeTo(9000, 3000)</script>'));
     await tab.evaluate(`void open('${popup}', 'popup', 'left=0,top=0,width=1000,height=700')`);

@@ -4,8 +4,7 @@ import { Keysym, keysymOf } from '../../daemon/contract/keysyms.ts';
 const words = (...values) => Buffer.from(values.flatMap((value) => [value >> 8, value & 255]));
 
 /**
- * A plain RFB client that keeps the picture in raw pixels. `stream` is a Duplex. `painted` counts the
- * pixels of each colour that it was ever sent.
+ * A plain RFB client that keeps the picture in raw pixels. `stream` is a Duplex.
  */
 export async function speakRfb(stream) {
   const events = new EventEmitter();

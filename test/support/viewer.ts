@@ -30,7 +30,13 @@ export async function liveSocket(address) {
 export async function vncOn(session, terms = {}) {
   const { url, token } = await session.control.desktopToken(terms);
   const { socket, stream } = await liveSocket(`${url}?token=${token}`);
-  return Object.assign(await speakRfb(stream), { socket });
+  /** Resolves once the daemon has all that was sent. */
+  const delivered = async () => {
+    await new Promise((written) => stream.write(Buffer.alloc(0), written));
+    socket.ping();
+    await once(socket, 'pong');
+  };
+  return Object.assign(await speakRfb(stream), { socket, delivered });
 }
 
 /** A person's own browser, outside any Computer. */
@@ -98,14 +104,15 @@ export async function startEmbedder() {
             },
             [x, y],
           ),
-        /** Whether a colour is anywhere in the picture, give or take what JPEG does to it. */
-        shows: (color) =>
+        /** How many pixels have a colour, give or take what JPEG does to it. */
+        count: (color) =>
           canvas.evaluate((drawn, wanted) => {
             const { data } = drawn.getContext('2d').getImageData(0, 0, drawn.width, drawn.height);
             const near = (at, shift) => Math.abs(data[at] - ((wanted >> shift) & 255)) < 8;
+            let found = 0;
             for (let at = 0; at < data.length; at += 4)
-              if (near(at, 16) && near(at + 1, 8) && near(at + 2, 0)) return true;
-            return false;
+              if (near(at, 16) && near(at + 1, 8) && near(at + 2, 0)) found++;
+            return found;
           }, color),
         /** Takes control, and waits until the element knows. */
         async take() {

@@ -12,6 +12,7 @@ export interface KeysListener {
 const APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 const MODIFIERS = ['Shift', 'Control', 'Alt', 'AltGraph', 'Meta', 'CapsLock', 'NumLock'];
 const COMPOSING = 229;
+const CONTROL_CHARACTERS: Record<string, number> = { '\n': Keysym.Enter, '\t': Keysym.Tab };
 const EDITS: Record<string, number> = {
   deleteContentBackward: Keysym.Backspace,
   deleteContentForward: Keysym.Delete,
@@ -113,7 +114,7 @@ export class Keys {
     this.field.value = '';
     this.field.classList.remove('composing');
     if (text) this.releaseAll();
-    for (const character of text) this.tap(character === '\n' ? Keysym.Enter : keysymOf(character));
+    for (const character of text) this.tap(CONTROL_CHARACTERS[character] ?? keysymOf(character));
   }
 
   private tap(keysym: number): void {
