@@ -106,7 +106,7 @@ export class LiveView implements Hands {
     }
     atEnd(() => {
       const { sitting } = control;
-      void sitting?.inOrder(() => (sitting.hands === this ? sitting.letGo() : undefined));
+      sitting?.inOrder(() => (sitting.hands === this ? sitting.letGo() : undefined)).catch(() => {});
     });
     atEnd(this.keepAlive());
 

@@ -51,9 +51,12 @@ export class Sitting {
     x.client.on('event', this.onEvent);
   }
 
-  /** Input keeps its order, although some of it waits for Chromium. */
+  /** Input keeps its order, although some of it waits for Chromium or for X. */
   inOrder(input: () => void | Promise<void>): Promise<void> {
-    const done = this.queue.then(() => (this.ended ? undefined : input()));
+    const done = this.queue.then(async () => {
+      if (this.x.stalled) await this.x.sync();
+      if (!this.ended) await input();
+    });
     this.queue = done.catch(() => {});
     return done;
   }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { open } from 'node:fs/promises';
+import { closeSync, openSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 
@@ -12,12 +12,12 @@ export function socketDir(runDir: string): string {
 
 /** Connects through the directory's descriptor: a socket's path has 108 bytes at most, and homes can be deep. */
 export async function connectIn(dir: string, name: string): Promise<Socket> {
-  const handle = await open(dir);
+  const descriptor = openSync(dir, 'r');
   try {
-    const socket = connect(`/proc/self/fd/${handle.fd}/${name}`);
+    const socket = connect(`/proc/self/fd/${descriptor}/${name}`);
     await once(socket, 'connect');
     return socket;
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
 }

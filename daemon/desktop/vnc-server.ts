@@ -17,6 +17,9 @@ export interface VncOptions {
 const START_MS = 30_000;
 const RETRY_MS = 15;
 
+/** How soon it notices and sends a change. It can't speed up at a key, since it sees none. */
+export const VNC_PACE = ['-wait', '8', '-defer', '1', '-nonap', '-sb', '0'];
+
 function vncCommand(window: number, socket: string): [string, ...string[]] {
   return [
     'x11vnc',
@@ -28,7 +31,7 @@ function vncCommand(window: number, socket: string): [string, ...string[]] {
     // It gives pixels and nothing else: X's cursor, selections and bell are the whole Computer's.
     ...['-viewonly', '-nocursor', '-nosel', '-nobell', '-nomodtweak', '-noxrecord', '-repeat'],
     ...['-norc', '-noremote', '-nocmds', '-nodpms', '-nowf', '-noscr', '-noxinerama'],
-    ...['-wait', '8', '-defer', '1', '-nonap', '-sb', '0'],
+    ...VNC_PACE,
   ];
 }
 
@@ -77,6 +80,8 @@ export class VncServer {
       if (connection) return connection;
       await delay(RETRY_MS, undefined, { signal });
     }
+    if (this.running?.socket !== socket)
+      throw new ConiferError('browser-crashed', 'The window has gone. Try again.');
     const message = `The VNC server did not start; run "conifer doctor". ${failure ?? ''}`;
     throw new ConiferError('desktop-unavailable', message);
   }

@@ -76,6 +76,11 @@ export class XConnection {
     return new XConnection(socket, display, named, { composite, xtest, fixes });
   }
 
+  /** X has stopped reading, as it does while its Computer is paused. */
+  get stalled(): boolean {
+    return this.socket.writableNeedDrain;
+  }
+
   reply<T>(send: (callback: Callback<T>) => void): Promise<T> {
     return replyOn(this.socket, send);
   }
