@@ -122,6 +122,8 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     '--disable-background-timer-throttling',
     '--disable-backgrounding-occluded-windows',
     '--disable-renderer-backgrounding',
+    // Else input is dropped for up to half a second on a page that has painted no text.
+    '--allow-pre-commit-input',
     '--disable-hang-monitor',
     '--disable-ipc-flooding-protection',
     '--disable-popup-blocking',

@@ -134,6 +134,10 @@ export class Window
       this.emit('changed', info);
       if (info.targetId === tab.id) this.emit('tabs');
     });
+    // Under focus emulation, Chromium doesn't give the keyboard back to the page by itself.
+    tab.session.on('Page.javascriptDialogClosed', () => {
+      if (tab === this.active) tab.session.post('Page.bringToFront');
+    });
     void tab.closed.then(() => this.remove(tab));
     this.emit('added', tab);
     this.emit('tabs');
