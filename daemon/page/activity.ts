@@ -5,7 +5,28 @@ const AWAITED = new Set(['Fetch', 'XHR', 'Script']);
 /** A body that the page never reads never finishes loading. */
 const BODY_GRACE_MS = 200;
 
-/** What an action set going: requests, and windows. The network is watched only for the action's length. */
+/** Sessions whose network events are on, and how many actions are listening. */
+const listeners = new WeakMap<CdpSession, number>();
+
+/** Switching costs each action, and staying on costs each request. So it stays on until a request that nobody awaits. */
+function claim(session: CdpSession): void {
+  const count = listeners.get(session);
+  listeners.set(session, (count ?? 0) + 1);
+  if (count !== undefined) return;
+  session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+  const stop = session.on('Network.requestWillBeSent', () => {
+    if (listeners.get(session)) return;
+    stop();
+    listeners.delete(session);
+    session.post('Network.disable');
+  });
+}
+
+function release(session: CdpSession): void {
+  listeners.set(session, (listeners.get(session) ?? 1) - 1);
+}
+
+/** What an action set going: requests, windows and downloads. */
 export class Activity {
   readonly requests = new Set<string>();
   /** The URL of a window that the page asked for. */
@@ -45,9 +66,9 @@ export class Activity {
       session.on('Page.downloadWillBegin', () => {
         this.downloading = true;
       }),
-      () => session.post('Network.disable'),
+      () => release(session),
     );
-    session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
+    claim(session);
   }
 
   /** From here on, requests are the action's doing. */

@@ -7,8 +7,8 @@ import type { Located } from './hooks.ts';
 import { readFrames } from './outline.ts';
 import { elementOf, mention, render } from './render.ts';
 import type { Inspection } from './script.ts';
-import { type AimOptions, isObstacle, type Line, type Obstacle, type Point } from './shapes.ts';
-import { Gone, isGone } from './world.ts';
+import { isObstacle, type Line, type Obstacle } from './shapes.ts';
+import { isGone } from './world.ts';
 
 const LISTED = 8;
 const RETRY_DELAYS_MS = [0, 16, 50, 100];
@@ -127,29 +127,6 @@ export async function withTarget<Result>(
 
 export function element(call: Call, target: Target): Promise<Found> {
   return withTarget(call, target, async (found) => found);
-}
-
-/** Each frame above this one, innermost first, with the ref of the `<iframe>` in it. */
-export async function framesAbove(frame: Frame): Promise<[parent: Frame, owner: string][]> {
-  const owner = await frame.owner();
-  if (!frame.parent) return [];
-  if (!owner) throw new Gone();
-  return [[frame.parent, owner], ...(await framesAbove(frame.parent))];
-}
-
-/** A point of the tab's viewport at which the pointer reaches the element, through every frame. */
-export async function aim(call: Call, element: Located, options: AimOptions, tries = 0): Promise<Point> {
-  const { frame, ref } = element;
-  const centre = tries > 0 && frame.parent !== undefined;
-  const { scrolled, ...inner } = cleared(call, element, await frame.ask('aim', ref, { ...options, centre }));
-  let point: Point = inner;
-  for (const [parent, owner] of await framesAbove(frame)) {
-    // Scrolling reaches other processes late, and Chromium routes input by the last frame that it drew.
-    if (scrolled) await parent.ask('awaitFrames', 2);
-    point = cleared(call, element, await parent.ask('passThrough', owner, point, options.guard === true));
-  }
-  call.signal.throwIfAborted();
-  return point;
 }
 
 /** The element that keys go to, in whichever frame; undefined if that is just a page's body. */

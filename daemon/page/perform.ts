@@ -7,6 +7,7 @@ import { pointing } from './actions/pointing.ts';
 import { reading } from './actions/reading.ts';
 import { changeTabs, listTabs } from './actions/tabs.ts';
 import { typing } from './actions/typing.ts';
+import { uploading } from './actions/upload.ts';
 import { waiting } from './actions/waiting.ts';
 import { Call } from './call.ts';
 import { reread } from './outline.ts';
@@ -16,7 +17,7 @@ import { settle } from './settle.ts';
 /** How long a tab or download that the page has asked for may take to begin, or a small download to end. */
 const ARRIVAL_MS = 2000;
 
-const acting = { ...navigation, ...pointing, ...typing, ...waiting };
+const acting = { ...navigation, ...pointing, ...typing, ...uploading, ...waiting };
 
 type Handler<Result> = (call: Call, input: object) => Promise<Result>;
 

@@ -1,6 +1,6 @@
+import { boxOf } from './aim.ts';
 import type { Call } from './call.ts';
 import type { Located } from './hooks.ts';
-import { cleared, framesAbove } from './locate.ts';
 import { readFrames, reread } from './outline.ts';
 import type { Viewport } from './script.ts';
 import type { Box } from './shapes.ts';
@@ -13,18 +13,6 @@ export interface Picture {
   size: { width: number; height: number };
   viewport: Viewport;
   cut: boolean;
-}
-
-async function boxOf(call: Call, element: Located): Promise<Box> {
-  const box = await element.frame.ask('boxOf', element.ref);
-  if (box.width < 1 || box.height < 1)
-    cleared(call, element, { obstacle: 'target-not-ready', reason: 'is not visible' });
-  let corner = { x: box.x, y: box.y };
-  for (const [parent, owner] of await framesAbove(element.frame)) {
-    await parent.ask('awaitFrames', 2);
-    corner = await parent.ask('outOfFrame', owner, corner);
-  }
-  return { ...box, ...corner };
 }
 
 async function blankSecrets(call: Call): Promise<void> {

@@ -16,7 +16,7 @@ export interface Driver {
   close(): Promise<unknown>;
 }
 
-export function conifer({ page }: SessionHandle): Driver {
+export function conifer({ page }: SessionHandle, report: boolean): Driver {
   return {
     open: (url) => page.navigate(url),
     async snapshot() {
@@ -28,8 +28,8 @@ export function conifer({ page }: SessionHandle): Driver {
       }
       return whole;
     },
-    click: (ref) => page.click(ref),
-    fill: (ref, text) => page.fill(ref, text),
+    click: (ref) => page.click(ref, { report }),
+    fill: (ref, text) => page.fill(ref, text, { report }),
     close: async () => {},
   };
 }

@@ -1,12 +1,13 @@
 import { startDaemon } from '../../test/support/daemon.ts';
 import { startGitea } from '../../test/support/gitea.ts';
 import { startSite } from '../../test/support/site.ts';
-import { type Bench, timed } from './bench.ts';
+import { type Bench, quiet, spread, timed } from './bench.ts';
 import { agentBrowser, conifer, type Driver, playwrightMcp } from './page-drivers.ts';
 import { plainBrowsers } from './plain-browser.ts';
 import { times } from './stage.ts';
 
-type Side = 'conifer' | 'agent-browser' | 'Playwright MCP';
+/** `terse` is Conifer without its report of what changed, which neither baseline puts in its answer. */
+type Side = 'conifer' | 'terse' | 'agent-browser' | 'Playwright MCP';
 
 interface Subject {
   name: string;
@@ -23,8 +24,14 @@ const TABLE = `<title>Orders</title><h1>Orders</h1><input aria-label="Search"><p
   ${times(100, (n) => `<tr><td><input type="checkbox" aria-label="Select ${n}"><td><a href="/orders/${n}">Order ${n}</a><td>Customer ${n}<td>${n * 7} kg<td><button>Ship ${n}</button>`).join('')}
   </table><script>let clicks = 0; onclick = () => document.getElementById('status').textContent = ++clicks + ' shipped'</script>`;
 
+/** The ref on the first line that matches, or on its parent if that line is only text. */
 function refIn(snapshot: string, line: RegExp): string {
-  const ref = /ref=(\w+)/.exec(snapshot.split('\n').find((each) => line.test(each)) ?? '')?.[1];
+  const lines = snapshot.split('\n');
+  const upToIt = lines.slice(0, lines.findIndex((each) => line.test(each)) + 1);
+  const ref = upToIt
+    .join()
+    .match(/(?<=ref=)\w+/g)
+    ?.at(-1);
   if (!ref) throw new Error(`No line matches ${line} in:\n${snapshot}`);
   return ref;
 }
@@ -47,23 +54,23 @@ async function measure(
   const sides = Object.entries(drivers) as [Side, Driver][];
   const seen = {} as Record<Side, string>;
   for (const [side, driver] of sides) {
-    await driver.open(side === 'conifer' ? place.url(path) : place.hostUrl(path));
+    await driver.open(side === 'conifer' || side === 'terse' ? place.url(path) : place.hostUrl(path));
     seen[side] = await driver.snapshot();
   }
 
   assertEveryControl(seen.conifer, seen['Playwright MCP']);
   const kilobytes = (side: Side) => [Buffer.byteLength(seen[side]) / 1000];
-  const size = { work: `snapshot size, ${name}`, baseline: 'Playwright MCP', unit: 'kB', target: 0.5 };
+  const size = { work: `Snapshot size, ${name}`, baseline: 'Playwright MCP', unit: 'kB', target: 0.5 };
   bench.add(size, kilobytes('conifer'), kilobytes('Playwright MCP'));
 
   let fills = 0;
   const works: Record<string, (driver: Driver, snapshot: string) => () => Promise<unknown>> = {
-    snapshot: (driver) => () => driver.snapshot(),
-    fill(driver, snapshot) {
+    Snapshot: (driver) => () => driver.snapshot(),
+    Fill(driver, snapshot) {
       const ref = refIn(snapshot, field);
       return () => driver.fill(ref, `cedar ${++fills}`);
     },
-    click(driver, snapshot) {
+    Click(driver, snapshot) {
       const ref = refIn(snapshot, button);
       return () => driver.click(ref);
     },
@@ -74,9 +81,17 @@ async function measure(
       const act = prepare(driver, await driver.snapshot());
       samplers[side] = () => timed(act);
     }
-    const { conifer: ours, ...others } = await bench.interleave(30, samplers);
-    for (const [baseline, theirs] of Object.entries(others))
-      bench.add({ work: `${work}, ${name}`, baseline, target: 1 }, ours, theirs);
+    await quiet();
+    const samples = await bench.interleave(45, samplers);
+    const median = (side: Side) => spread(samples[side]).median;
+    const baseline = median('agent-browser') < median('Playwright MCP') ? 'agent-browser' : 'Playwright MCP';
+    bench.add({ work: `${work}, ${name}`, baseline, target: 1 }, samples.conifer, samples[baseline]);
+    if (work !== 'Snapshot')
+      bench.add(
+        { work: `${work} without a report, ${name}`, baseline, target: 1 },
+        samples.terse,
+        samples[baseline],
+      );
   }
 }
 
@@ -97,7 +112,8 @@ export default async function page(bench: Bench): Promise<void> {
     const computer = await daemon.conifer.computers.create({ name: 'bench' });
     const { display, profile } = owned(await plainBrowsers());
     const drivers = {
-      conifer: conifer(await computer.sessions.create()),
+      conifer: conifer(await computer.sessions.create(), true),
+      terse: conifer(await computer.sessions.create(), false),
       'agent-browser': owned(agentBrowser(profile('agent-browser'), display)),
       'Playwright MCP': owned(await playwrightMcp(profile('playwright-mcp'), display)),
     };
@@ -114,7 +130,7 @@ export default async function page(bench: Bench): Promise<void> {
         name: 'Gitea issue list',
         place: gitea,
         path: '/ada/notes/issues',
-        button: /button "Search/,
+        button: /"Sort"/,
         field: /box "Search/,
       },
     ];

@@ -1,9 +1,10 @@
 import { ConiferError } from '../../contract/errors.ts';
 import type { PageInput } from '../../contract/page.ts';
+import { aim, boxOf, framesAbove } from '../aim.ts';
 import type { Call } from '../call.ts';
 import type { Located } from '../hooks.ts';
 import { bitsOf } from '../keyboard.ts';
-import { aim, cleared, element, framesAbove, hasTarget, withTarget } from '../locate.ts';
+import { cleared, element, hasTarget, withTarget } from '../locate.ts';
 import { mention } from '../render.ts';
 import { ignoreGone } from '../world.ts';
 import type { Handlers } from './outcome.ts';
@@ -35,7 +36,7 @@ export async function clickOn(
   cleared(call, target, { obstacle: 'target-covered', reason: 'moved or was covered as the pointer came' });
 }
 
-export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll' | 'upload'> = {
+export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll'> = {
   click: (call, { button, count, modifiers, ...target }) =>
     withTarget(call, target, async (found, tries) => {
       if (found.fileInput)
@@ -61,23 +62,18 @@ export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll' 
       const holds = async () =>
         ((await found.frame.ask('checked', found.ref).catch(ignoreGone)) ?? checked) === checked;
       // Some pages set the state only once their server agrees.
-      for (const delay of [20, 100, 400, 1000])
-        if (!(await holds())) await call.pause(delay);
-        else return;
-      if (!(await holds()))
-        cleared(call, found, {
-          obstacle: 'target-not-ready',
-          reason: `was clicked, but is still not ${word}`,
-        });
+      while (!(await holds())) {
+        if (!call.remainingMs) refuse(`was clicked, but is still not ${word}`);
+        await call.pause(50);
+      }
     }),
 
   async drag(call, { to, ...from }) {
     const { mouse } = call.tab;
-    const [end, first] = await withTarget(
-      call,
-      to,
-      async (found, tries) => [found, await aim(call, found, { need: 'hover' }, tries)] as const,
-    );
+    const end = await withTarget(call, to, async (found, tries) => {
+      await aim(call, found, { need: 'hover' }, tries);
+      return found;
+    });
     await withTarget(call, from, async (found, tries) => {
       const start = await aim(call, found, { need: 'hover' }, tries);
       await call.commit(`Dragged ${mention(found)} to ${mention(end)}.`, found, end);
@@ -85,9 +81,10 @@ export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll' 
       try {
         await mouse.nudge();
         // Reaching the start may have scrolled the end away. What is being dragged may now cover it.
-        const point = await aim(call, end, { need: 'hover' }).catch((error) => {
-          if (error instanceof ConiferError && error.slug === 'target-covered') return first;
-          throw error;
+        const point = await aim(call, end, { need: 'hover' }).catch(async (error) => {
+          if (!(error instanceof ConiferError && error.slug === 'target-covered')) throw error;
+          const { x, y, width, height } = await boxOf(call, end);
+          return { x: x + width / 2, y: y + height / 2 };
         });
         await mouse.move(point);
       } catch (error) {
@@ -112,45 +109,4 @@ export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll' 
     // Lists load more from an intersection observer, which runs after the frame that scrolled.
     await frame.ask('awaitFrames', 1);
   },
-
-  upload: (call, { paths, ...target }) =>
-    withTarget(call, target, async (found, tries) => {
-      const { frame } = found;
-      const summary = `Gave ${paths.map((path) => JSON.stringify(path)).join(', ')} to ${mention(found)}.`;
-      const checkCount = (multiple: boolean) => {
-        if (!multiple && paths.length > 1)
-          cleared(call, found, { obstacle: 'invalid-field', reason: 'takes only one file' });
-      };
-      if (found.fileInput) {
-        checkCount(found.fileInput.multiple);
-        await call.commit(summary, found);
-        const give = (objectId: string) =>
-          frame.session.send('DOM.setFileInputFiles', { objectId, files: paths });
-        await frame.inWorld((world) => world.withHandle(found.ref, give));
-        return;
-      }
-      let chooser: { backendNodeId?: number; mode: string } | undefined;
-      const stop = frame.session.on('Page.fileChooserOpened', (event) => {
-        chooser = event;
-        call.tab.emit('change');
-      });
-      try {
-        await frame.session.send('Page.setInterceptFileChooserDialog', { enabled: true });
-        await clickOn(call, found, summary, tries);
-        await call.until(() => chooser !== undefined, Math.min(call.remainingMs, 3000));
-      } finally {
-        stop();
-        frame.session.post('Page.setInterceptFileChooserDialog', { enabled: false });
-      }
-      if (!chooser?.backendNodeId)
-        return cleared<void>(call, found, {
-          obstacle: 'invalid-field',
-          reason: 'was clicked, but asked for no file. Try the selector input[type=file]',
-        });
-      checkCount(chooser.mode === 'selectMultiple');
-      await frame.session.send('DOM.setFileInputFiles', {
-        backendNodeId: chooser.backendNodeId,
-        files: paths,
-      });
-    }),
 };

@@ -1,11 +1,12 @@
 import { ConiferError } from '../../contract/errors.ts';
 import type { Target } from '../../contract/page.ts';
+import { aim } from '../aim.ts';
 import type { Call } from '../call.ts';
 import type { Frame } from '../frame.ts';
 import type { Located } from '../hooks.ts';
 import { pressKey, typeKeys } from '../keyboard.ts';
 import { keyFor, namedKey, parseChord } from '../keys.ts';
-import { aim, cleared, focused, hasTarget, withTarget } from '../locate.ts';
+import { cleared, focused, hasTarget, withTarget } from '../locate.ts';
 import { reread } from '../outline.ts';
 import { mention, render } from '../render.ts';
 import { type Filling, isObstacle, type Obstacle } from '../shapes.ts';

@@ -12,8 +12,7 @@ export function collapse(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-export function isInline(style: CSSStyleDeclaration): boolean {
-  const { display } = style;
+export function isInline({ display }: { display: string }): boolean {
   return display === 'inline' || display === 'contents';
 }
 

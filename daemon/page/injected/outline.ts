@@ -66,9 +66,10 @@ class Outliner {
       outlined.add(element);
       this.sawNew = true;
     }
-    const block = !isInline(style) || element.localName === 'br';
-    const breaks =
-      block && !context.inRow && (element.localName === 'br' || !style.display.startsWith('inline'));
+    const { display } = style;
+    const tag = element.localName;
+    const block = tag === 'br' || !isInline({ display });
+    const breaks = block && !context.inRow && (tag === 'br' || !display.startsWith('inline'));
     if (breaks) this.flush(context.depth);
     else if (block) this.text += ' ';
 
@@ -84,8 +85,7 @@ class Outliner {
     else if (GROUPS.has(role)) this.group(element, role, inner, false);
     else if (element instanceof HTMLLabelElement && element.control)
       this.label(element, element.control, inner);
-    else if (element.localName === 'pre' && !element.querySelector('a, button, input'))
-      this.verbatim(element, inner);
+    else if (tag === 'pre' && !element.querySelector('a, button, input')) this.verbatim(element, inner);
     else this.children(element, inner);
 
     if (breaks) this.flush(context.depth);
