@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { startDaemon } from '../../test/support/daemon.ts';
 import { startGitea } from '../../test/support/gitea.ts';
 import { startSite } from '../../test/support/site.ts';
@@ -79,10 +80,11 @@ async function measure(
     const samplers = {} as Record<Side, () => Promise<number>>;
     for (const [side, driver] of sides) {
       const act = prepare(driver, await driver.snapshot());
-      samplers[side] = () => timed(act);
+      // The pause lets the side before finish drawing.
+      samplers[side] = () => delay(60).then(() => timed(act));
     }
     await quiet();
-    const samples = await bench.interleave(45, samplers);
+    const samples = await bench.interleave(30, samplers);
     const median = (side: Side) => spread(samples[side]).median;
     const baseline = median('agent-browser') < median('Playwright MCP') ? 'agent-browser' : 'Playwright MCP';
     bench.add({ work: `${work}, ${name}`, baseline, target: 1 }, samples.conifer, samples[baseline]);
@@ -130,7 +132,7 @@ export default async function page(bench: Bench): Promise<void> {
         name: 'Gitea issue list',
         place: gitea,
         path: '/ada/notes/issues',
-        button: /"Sort"/,
+        button: /\bSort\b/,
         field: /box "Search/,
       },
     ];
