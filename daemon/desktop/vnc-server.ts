@@ -18,7 +18,7 @@ const START_MS = 30_000;
 const RETRY_MS = 15;
 
 /** How soon it notices and sends a change. It can't speed up at a key, since it sees none. */
-export const VNC_PACE = ['-wait', '8', '-defer', '1', '-nonap', '-sb', '0'];
+export const VNC_PACE = ['-wait', '8', '-defer', '0', '-nonap', '-sb', '0', '-xd_area', '0'];
 
 function vncCommand(window: number, socket: string): [string, ...string[]] {
   return [
