@@ -7,8 +7,13 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { ownImage } from '../../daemon/runtime/docker/image.ts';
 import { startAccountSite } from '../support/account-site.ts';
 import { runCli, startDaemon } from '../support/daemon.ts';
-import { containersOf, engine } from './engine.ts';
+import { administer, containersOf, engine } from './engine.ts';
 import { openRuntime } from './machines.ts';
+
+/** SIOCSIFFLAGS with no flag set, for every link but loopback. */
+const LINK_DOWN = `
+import fcntl, socket, struct
+for _, name in socket.if_nameindex()[1:]: fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16s24x', name.encode()))`;
 
 async function runtimeFor(config = {}) {
   const host = await openRuntime(config);
@@ -91,6 +96,12 @@ describe.runIf(engine)('the Docker runtime', () => {
     await relay.open();
     await host.runtime.sweep();
     expect(await containersOf(machine.id)).toEqual([]);
+  });
+
+  test('gives a machine up when its network link goes, as it does with a dead helper', async () => {
+    const machine = await (await runtimeFor()).start();
+    await administer(machine, ['python3', '-c', LINK_DOWN]);
+    expect((await machine.lost).message).toContain('network helper');
   });
 
   test('runs the image that the config names, and says so when the engine lacks it', async () => {

@@ -4,6 +4,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { afterAll, describe, expect, test } from 'vitest';
+import { treeOf } from '../../daemon/runtime/process-tree.ts';
 import { isAlive } from '../support/computer-processes.ts';
 import { openRuntime } from './machines.ts';
 import { commandOf, procFile } from './processes.ts';
@@ -199,9 +200,9 @@ test('closing ends every process, even paused ones, none of which ran as root', 
   await expect(doomed.open('true')).rejects.toMatchObject({ slug: 'computer-stopped' });
 });
 
-test('a machine whose first process is killed says that it is lost', async () => {
+test('a machine whose main process is killed says that it is lost', async () => {
   const doomed = await host.start();
-  const [holder] = await pidsOf('cat', doomed);
-  process.kill(holder, 'SIGKILL');
+  const [first] = await doomed.pids();
+  process.kill(treeOf(first).at(-1), 'SIGKILL');
   expect(await doomed.lost).toBeInstanceOf(Error);
 });

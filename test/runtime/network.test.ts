@@ -3,11 +3,10 @@ import { BlockList } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { text } from 'node:stream/consumers';
 import { afterAll, expect, test } from 'vitest';
-import { startAttached } from '../../daemon/runtime/docker/container.ts';
 import { uplinkOf } from '../../daemon/runtime/docker/network.ts';
 import { RUNTIME } from '../support/daemon.ts';
 import { startSite } from '../support/site.ts';
-import { containersOf, engine } from './engine.ts';
+import { administer, engine } from './engine.ts';
 import { openRuntime } from './machines.ts';
 import { commandOf } from './processes.ts';
 
@@ -23,29 +22,15 @@ const REFUSED = 'curl 7';
 
 /** The rules that the kernel holds for a machine. Addresses off this host are read there, never tried. */
 async function rulesOf(target) {
-  if (!engine) {
-    const holder = (await target.pids()).find((pid) => commandOf(pid) === 'cat');
-    const enter = [
-      '-t',
-      `${holder}`,
-      '--net',
-      ...(process.getuid() ? ['--user', '--preserve-credentials'] : []),
-    ];
-    return execFileSync('nsenter', [...enter, '/usr/sbin/nft', 'list', 'ruleset'], { encoding: 'utf8' });
-  }
-  const [{ Id, Image }] = await containersOf(target.id);
-  const { container, stream } = await startAttached(engine, {
-    Image,
-    Entrypoint: ['nft', 'list', 'ruleset'],
-    User: '0',
-    Tty: true,
-    HostConfig: {
-      NetworkMode: `container:${Id}`,
-      UsernsMode: engine.dialect.usernsMode(Id),
-      CapAdd: ['NET_ADMIN'],
-    },
-  });
-  return text(stream).finally(() => container.remove({ force: true }));
+  if (engine) return administer(target, ['nft', 'list', 'ruleset']);
+  const holder = (await target.pids()).find((pid) => commandOf(pid) === 'cat');
+  const enter = [
+    '-t',
+    `${holder}`,
+    '--net',
+    ...(process.getuid() ? ['--user', '--preserve-credentials'] : []),
+  ];
+  return execFileSync('nsenter', [...enter, '/usr/sbin/nft', 'list', 'ruleset'], { encoding: 'utf8' });
 }
 
 async function closedFor(target) {
@@ -92,6 +77,13 @@ test("the rules close the host's addresses and link-local ones, and private rang
   const addresses = [...never, ...nearby, '203.0.113.9'];
   expect(addresses.filter(await closedFor(machine))).toEqual(never);
   expect(addresses.filter(await closedFor(publicOnly))).toEqual([...never, ...nearby]);
+});
+
+test("the rules leave the Computer's resolver open, even with private ranges closed", async () => {
+  const resolver = await publicOnly.run(`awk '/^nameserver/ { print $2; exit }' /etc/resolv.conf`);
+  expect(await rulesOf(publicOnly)).toContain(
+    `ip daddr ${resolver} meta l4proto { tcp, udp } th dport 53 accept`,
+  );
 });
 
 test('a Computer that is cut off keeps only its loopback', async () => {

@@ -11,6 +11,7 @@ import { packageFile } from '../package-files.ts';
 import type { MachineSpec, Mount, Owner, TerminalSpec } from '../runtime.ts';
 import type { Dialect } from './dialect.ts';
 import { HOST_ADDRESS, RELAY_MOUNT, relayCommands } from './host-ports.ts';
+import { HOLD_LINK } from './network.ts';
 
 export const INSTALLATION_LABEL = 'conifer.installation';
 export const COMPUTER_LABEL = 'conifer.computer';
@@ -51,14 +52,10 @@ export class Blueprint {
     await Promise.all(files.map(([name, text]) => writeFile(join(this.etc, name), text)));
   }
 
-  /** It tells how it is linked, and lives as long as the daemon holds its input. Programs join it by exec. */
+  /** It holds the network. The desktop's programs join it by exec. */
   desktop(): ContainerCreateOptions {
     const { spec, config, dialect } = this.options;
-    const script = [
-      ...relayCommands(spec.network),
-      'cat /proc/net/route /etc/resolv.conf | cat',
-      'exec cat >/dev/null',
-    ];
+    const script = [...relayCommands(spec.network), HOLD_LINK];
     const mounts = [...spec.mounts, { source: this.relayDir, target: RELAY_MOUNT, readOnly: true }];
     return this.container(
       'desktop',

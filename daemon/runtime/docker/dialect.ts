@@ -54,7 +54,7 @@ export function dialectOf(version: DockerVersion, info: EngineInfo, socket: stri
     hasCgroups: info.CgroupDriver !== 'none',
     keepsFileCapabilities: Number.parseInt(version.Version, 10) >= 25,
     // Docker can't be told "none", and holds back the first key of the sequence until the next comes.
-    detachKeys: 'ctrl-^,ctrl-],ctrl-_,ctrl-^,ctrl-],ctrl-],ctrl-_,ctrl-_',
+    detachKeys: 'ctrl-^,ctrl-@,ctrl-_,ctrl-^,ctrl-@,ctrl-@,ctrl-_,ctrl-_',
     usernsMode: () => 'host',
     seccompOption: (profile) => `seccomp=${JSON.stringify(JSON.parse(readFileSync(profile, 'utf8')))}`,
   };

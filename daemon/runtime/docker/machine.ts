@@ -5,6 +5,7 @@ import { keepFirewall } from '../firewall.ts';
 import { untilReady } from '../output.ts';
 import { suspend, treeOf } from '../process-tree.ts';
 import type {
+  Exit,
   Machine,
   MachineSpec,
   Owner,
@@ -14,7 +15,7 @@ import type {
   TerminalSpec,
 } from '../runtime.ts';
 import type { Blueprint } from './blueprint.ts';
-import { type Attached, demultiplex, ended, remove, startAttached } from './container.ts';
+import { type Attached, demultiplex, remove, startAttached } from './container.ts';
 import { type Engine, explain } from './engine.ts';
 import { relayHostPorts } from './host-ports.ts';
 import { applyRules, uplinkOf } from './network.ts';
@@ -42,11 +43,13 @@ export class DockerMachine implements Machine {
   private constructor(
     private readonly parts: MachineParts,
     private readonly desktop: Attached,
+    exited: Promise<Exit>,
   ) {
     this.owner = parts.owner;
     this.lost = new Promise((resolve) => {
-      void ended(desktop.stream).then(() => {
-        if (!this.closing) resolve(new Error("The desktop's container, or the engine itself, has ended."));
+      void exited.then(({ stderr }) => {
+        if (!this.closing)
+          resolve(new Error(stderr || "The desktop's container, or the engine itself, ended."));
       });
     });
   }
@@ -55,10 +58,10 @@ export class DockerMachine implements Machine {
     const { engine, blueprint, log } = parts;
     await blueprint.prepare();
     const desktop = await startAttached(engine, blueprint.desktop());
-    const machine = new DockerMachine(parts, desktop);
+    const { output, stderr, done } = demultiplex(engine, desktop.stream);
+    const exited = done.then(() => ({ code: null, stderr: stderr() }));
+    const machine = new DockerMachine(parts, desktop, exited);
     try {
-      const { output, stderr, done } = demultiplex(engine, desktop.stream);
-      const exited = done.then(() => ({ code: null, stderr: stderr() }));
       const uplink = uplinkOf(await untilReady(output, exited, signal));
       const apply = (rules: string) => applyRules(engine, blueprint.firewall(desktop.container.id, rules));
       machine.disposers.push(await relayHostPorts(blueprint.relayDir, spec.network));
@@ -88,11 +91,10 @@ export class DockerMachine implements Machine {
     if (this.thaw) return;
     await Promise.allSettled(this.starting);
     if (this.parts.engine.dialect.hasCgroups) {
-      const containers = this.containers();
       // A shell may end at any moment; the desktop must not.
       const each = async (act: (container: Docker.Container) => Promise<unknown>) => {
         await act(this.desktop.container);
-        await Promise.allSettled(containers.slice(1).map(act));
+        await Promise.allSettled(this.shells().map(act));
       };
       await each((container) => container.pause());
       this.thaw = () => each((container) => container.unpause());
@@ -132,15 +134,14 @@ export class DockerMachine implements Machine {
     await Promise.all([...this.programs].map(({ exited }) => exited));
   }
 
-  private containers(): Docker.Container[] {
-    return [this.desktop, ...[...this.terminals].map(({ attached }) => attached)].map(
-      ({ container }) => container,
-    );
+  private shells(): Docker.Container[] {
+    return [...this.terminals].map(({ attached }) => attached.container);
   }
 
   /** The host's ids of the processes that the engine started, less those that have just ended. */
   private async roots(): Promise<number[]> {
-    const inits = this.containers().map(async (container) => [(await container.inspect()).State.Pid]);
+    const containers = [this.desktop.container, ...this.shells()];
+    const inits = containers.map(async (container) => [(await container.inspect()).State.Pid]);
     const answers = await Promise.allSettled([
       ...inits,
       ...[...this.programs].map((program) => program.roots()),

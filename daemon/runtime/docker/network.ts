@@ -5,7 +5,18 @@ import type { Uplink } from '../firewall.ts';
 import { demultiplex, remove, startAttached } from './container.ts';
 import type { Engine } from './engine.ts';
 
-/** Reads how the engine linked a container from its `/proc/net/route` and `/etc/resolv.conf`. */
+/**
+ * The main program of a desktop's container, in bash. It reports the link in one write, which arrives whole.
+ * It ends when the daemon lets go of its input, or when the link goes, which only a new container mends.
+ */
+export const HOLD_LINK = `
+  routes=$(</proc/net/route)
+  cat /proc/net/route /etc/resolv.conf | dd bs=4096 iflag=fullblock status=none
+  while read -rt 2 || (($? > 128)); do
+    [[ $(</proc/net/route) == "$routes" ]] || { echo "The engine's network helper ended." >&2; exit 1; }
+  done`;
+
+/** Reads the report of how the engine linked a container. */
 export function uplinkOf(report: string): Uplink {
   const bytes = (littleEndian: string) => Buffer.from(littleEndian, 'hex').reverse();
   const routes = report.matchAll(/^\S+\t(\w{8})\t0{8}\t(?:\S+\t){4}(?!0{8})(\w{8})\t/gm);

@@ -22,16 +22,14 @@ const supervised = (redirections: string) => `
 export class DesktopProgram implements Program {
   readonly output;
   readonly exited: Promise<Exit>;
-  private readonly note: string;
 
   private constructor(
     private readonly engine: Engine,
     private readonly desktop: Docker.Container,
     private readonly exec: Docker.Exec,
     readonly input: Duplex,
-    note: string,
+    private readonly note: string,
   ) {
-    this.note = note;
     const { output, stderr, done } = demultiplex(engine, input);
     this.output = output;
     this.exited = done.then(async () => ({ code: await this.exitCode(), stderr: stderr() }));
