@@ -33,7 +33,8 @@ export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
   if (problem.status === 401) void reply.header('www-authenticate', 'Bearer');
   // The rest of a refused upload is not worth reading.
   const { raw } = reply.request;
-  if (problem.status === 413 || (raw.readableDidRead && !raw.complete)) void reply.header('connection', 'close');
+  if (problem.status === 413 || (raw.readableDidRead && !raw.complete))
+    void reply.header('connection', 'close');
   return reply
     .code(problem.status)
     .removeHeader('content-length')

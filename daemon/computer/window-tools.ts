@@ -35,14 +35,12 @@ export class WindowTools {
   followTabs(show: (tabs: LiveTab[]) => void): void {
     let shown = '';
     const update = () => {
-      const tabs = this.person
-        .tabs()
-        .map(({ target_id: id, url, title, active = false }) => ({
-          id,
-          url: url.slice(0, 2048),
-          title,
-          active,
-        }));
+      const tabs = this.person.tabs().map(({ target_id: id, url, title, active = false }) => ({
+        id,
+        url: url.slice(0, 2048),
+        title,
+        active,
+      }));
       if (JSON.stringify(tabs) !== shown) show(tabs);
       shown = JSON.stringify(tabs);
     };
