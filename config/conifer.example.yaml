@@ -68,6 +68,8 @@ browser:
   languages: [en-US, en]
   # The HTTP cache, which is held in memory.
   cache_mb: 64
+  # WebGL, drawn by the CPU. Chromium deems that less safe against hostile pages.
+  webgl: false
   # proxy: http://host.internal:3128
 
 artifacts:

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { Config } from '../contract/config/index.ts';
 import { messageOf } from '../contract/errors.ts';
@@ -12,10 +12,23 @@ export function loadConfig(home: string, file?: string): Config {
   if (!file && !existsSync(path)) return Config.parse({});
 
   const lines = new LineCounter();
-  const document = parseDocument(readConfig(path), { lineCounter: lines, prettyErrors: false });
-  const at = (offset: number, message: string) => `${path}, line ${lines.linePos(offset).line}: ${message}`;
+  const text = readConfig(path);
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const at = (offset: number, message: string) => {
+    const { line } = lines.linePos(offset);
+    const pasted = text.split('\n')[line - 1]?.includes('\u00a0');
+    return `${path}, line ${line}: ${message}${pasted ? ' (The line has a no-break space. Type a plain one.)' : ''}`;
+  };
   const [syntax] = document.errors;
   if (syntax) throw new Error(at(syntax.pos[0], syntax.message));
+
+  // `*.example.com` without quotes is an alias to YAML.
+  visit(document, {
+    Alias(_key, alias) {
+      if (!alias.resolve(document))
+        throw new Error(at(alias.range?.[0] ?? 0, `put *${alias.source} in quotes`));
+    },
+  });
 
   const result = Config.safeParse(document.toJS() ?? {});
   if (result.success) return result.data;
@@ -25,7 +38,8 @@ export function loadConfig(home: string, file?: string): Config {
 
 function readConfig(path: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    // The parser takes no lone CR for a line end, so a first comment would swallow such a file.
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, '\n');
   } catch (error) {
     throw new Error(`Can't read the config ${path} as UTF-8 text: ${messageOf(error)}`);
   }

@@ -32,6 +32,7 @@ test('the example names every key', () => {
 
 test.each([
   ['CRLF', clean.replaceAll('\n', '\r\n')],
+  ['CR after a comment', `# mine\n${clean}`.replaceAll('\n', '\r')],
   ['a BOM', `\uFEFF${clean}`],
   ['blank lines', `\n\n${clean.replaceAll('\n', '\n\n')}`],
   ['no last line end', clean.trimEnd()],
@@ -46,6 +47,8 @@ test.each([
   ['Runtime: docker\n', 'line 1: unknown key "Runtime". Keys are in lower case'],
   ['# ports\r\nnetwork:\r\n  host_ports:\r\n    - 80\r\n    - http\r\n', 'line 5: network.host_ports[1]'],
   ['runtime: podman\n', 'line 1: runtime: Invalid option: expected one of "bubblewrap"|"docker"'],
+  ['log_level: info\nruntime:\u00a0docker\n', /line 2: .*no-break space/],
+  ['allowed_origins:\n  - *.example.com\n', 'line 2: put *.example.com in quotes'],
   ['listen: 7420\n', 'line 1: listen: expected HOST:PORT'],
   ['network:\n\thost_ports: []\n', 'line 2: Tabs are not allowed'],
   ['log_level: info\nlog_level: warn\n', 'line 2: Map keys must be unique'],

@@ -22,7 +22,7 @@ export const Config = z.strictObject({
   public_url: WebUrl.transform((url) => url.replace(/\/+$/, '')).optional(),
   allowed_origins: z.array(WebUrl.transform((url) => new URL(url).origin)).default([]),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
-  idle_timeout_seconds: z.int().min(0).default(0),
+  idle_timeout_seconds: z.int().min(0).max(31_536_000).default(0),
   runtime: z.enum(['bubblewrap', 'docker']).default('bubblewrap'),
   bubblewrap: section(runtimeConfig.bubblewrap),
   docker: section(runtimeConfig.docker),
