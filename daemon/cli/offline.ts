@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { OfflineAnswer, OfflineJob, OfflineResults } from '../contract/doctor.ts';
-import { defaultHome } from '../contract/home.ts';
+import { defaultHome, likelyHome, SERVICE_CONFIG, SERVICE_HOME } from '../contract/home.ts';
 import type { Cli } from './cli.ts';
 
 export const CONFIG_OPTION = [
@@ -15,7 +16,12 @@ export async function runOffline<Name extends OfflineJob['job']>(
   options: Omit<Extract<OfflineJob, { job: Name }>, 'job' | 'home'>,
 ): Promise<OfflineResults[Name]> {
   const { fork } = await import('node:child_process');
-  const job = { ...options, job: name, home: resolve(cli.options.home ?? defaultHome()) };
+  const job = {
+    ...options,
+    config: options.config ?? serviceConfig(cli),
+    job: name,
+    home: resolve(cli.options.home ?? defaultHome()),
+  };
   const child = fork(join(__dirname, 'offline.js'), [JSON.stringify(job)]);
   return new Promise((done, fail) => {
     child.once('message', (answer: OfflineAnswer<OfflineResults[Name]>) =>
@@ -26,4 +32,10 @@ export async function runOffline<Name extends OfflineJob['job']>(
       fail(new Error('The installation is broken, as shown above. Install Conifer again.')),
     );
   });
+}
+
+/** `sudo conifer doctor` is about the daemon that `sudo conifer …` reaches. */
+function serviceConfig({ options }: Cli): string | undefined {
+  const meant = process.getuid?.() === 0 && resolve(options.home ?? likelyHome()) === SERVICE_HOME;
+  return meant && existsSync(SERVICE_CONFIG) ? SERVICE_CONFIG : undefined;
 }

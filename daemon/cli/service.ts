@@ -1,12 +1,11 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Option } from 'commander';
-import { SERVICE_HOME } from '../contract/home.ts';
+import { SERVICE_CONFIG as CONFIG, SERVICE_HOME } from '../contract/home.ts';
 import type { Cli } from './cli.ts';
 
 const USER = 'conifer';
-const CONFIG = '/etc/conifer/conifer.yaml';
 const UNIT = '/etc/systemd/system/conifer.service';
 
 type RuntimeName = 'bubblewrap' | 'docker';
@@ -32,13 +31,13 @@ export function addServiceCommands(cli: Cli): void {
     )
     .option('--print', 'print the unit and change nothing')
     .option('--no-start', 'write the files and leave systemd alone')
-    .action(({ runtime, print, start }: { runtime?: RuntimeName; print?: boolean; start: boolean }) => {
+    .action(async ({ runtime, print, start }: { runtime?: RuntimeName; print?: boolean; start: boolean }) => {
       if (print) return cli.print({ unit: unit(runtime) }, unit(runtime));
       if (process.getuid?.() !== 0) throw new Error('This needs root. Run: sudo conifer service install');
       if (start && !existsSync('/run/systemd/system')) {
         throw new Error("systemd doesn't run here. Have your init run `conifer serve`, or add --no-start.");
       }
-      const chosen = install(cli, runtime);
+      const chosen = await install(cli, runtime);
       if (start) {
         run('systemctl', 'daemon-reload');
         run('systemctl', 'enable', 'conifer');
@@ -52,11 +51,11 @@ export function addServiceCommands(cli: Cli): void {
     });
 }
 
-function install(cli: Cli, wanted: RuntimeName | undefined): RuntimeName {
-  const hidden = [process.execPath, script()].find((path) => /^\/(root|home)\//.test(path));
+async function install(cli: Cli, wanted: RuntimeName | undefined): Promise<RuntimeName> {
+  const hidden = [process.execPath, script()].find((path) => /^\/(root|home|tmp|var\/tmp)\//.test(path));
   if (hidden) {
     throw new Error(
-      `The service can't read ${hidden}, which is in a home. Install Node.js and Conifer system-wide.`,
+      `The service sees no homes and no /tmp, so it can't read ${hidden}. Install Node.js and Conifer system-wide.`,
     );
   }
   if (!succeeds('id', USER)) {
@@ -73,20 +72,20 @@ function install(cli: Cli, wanted: RuntimeName | undefined): RuntimeName {
   }
   run('install', '-d', '-m', '0700', '-o', USER, '-g', USER, SERVICE_HOME);
 
+  // The service must be able to read these, whatever root's umask.
+  process.umask(0o022);
+  mkdirSync(dirname(CONFIG), { recursive: true });
+  run('install', '-m', '0644', shipped('conifer.example.yaml'), `${CONFIG}.example`);
+
   // An upgrade keeps the config, and with it the runtime.
-  const kept = existsSync(CONFIG);
-  const configured =
-    kept && /^runtime: *["']?docker/m.test(readFileSync(CONFIG, 'utf8')) ? 'docker' : 'bubblewrap';
-  if (kept && wanted && wanted !== configured)
+  const configured = existsSync(CONFIG) ? await configuredRuntime() : undefined;
+  if (configured && wanted && wanted !== configured)
     throw new Error(`Set "runtime: ${wanted}" in ${CONFIG} first.`);
-  if (!kept) {
-    mkdirSync(dirname(CONFIG), { recursive: true });
-    copyFileSync(shipped('conifer.example.yaml'), `${CONFIG}.example`);
-  }
-  const runtime = kept ? configured : (wanted ?? (dockerWorks(cli) ? 'docker' : 'bubblewrap'));
-  if (!passesDoctor(runtime, 2))
+  const runtime = configured ?? wanted ?? (dockerWorks(cli) ? 'docker' : 'bubblewrap');
+  const subject = configured ? ['--config', CONFIG] : ['--runtime', runtime];
+  if (!asService(runtime, ['doctor', ...subject]))
     throw new Error(`The ${runtime} runtime can't run yet. Mend the above, then repeat.`);
-  if (!kept) {
+  if (!configured) {
     writeFileSync(CONFIG, `# Every key is described in ${CONFIG}.example\nruntime: ${runtime}\n`, {
       mode: 0o640,
     });
@@ -96,23 +95,28 @@ function install(cli: Cli, wanted: RuntimeName | undefined): RuntimeName {
   return runtime;
 }
 
+/** Any mistake in the file is for `doctor` to name. */
+async function configuredRuntime(): Promise<RuntimeName> {
+  const { parseDocument } = await import('yaml');
+  return parseDocument(readFileSync(CONFIG, 'utf8')).get('runtime') === 'docker' ? 'docker' : 'bubblewrap';
+}
+
 const hasDockerGroup = () => succeeds('getent', 'group', 'docker');
 
 function dockerWorks(cli: Cli): boolean {
   if (!hasDockerGroup()) return false;
   cli.note('Trying Docker. The first time, this builds the image, which takes some minutes.');
-  asService('docker', ['image', 'build'], 2);
-  return passesDoctor('docker', 'ignore');
+  // Without an image, `doctor` tries no container and only warns.
+  const works =
+    asService('docker', ['image', 'build']) && asService('docker', ['doctor', '--runtime', 'docker']);
+  if (!works) cli.note("Docker doesn't work here, so the service gets bubblewrap.");
+  return works;
 }
 
-function passesDoctor(runtime: RuntimeName, output: 2 | 'ignore'): boolean {
-  return asService(runtime, ['doctor', '--runtime', runtime], output);
-}
-
-function asService(runtime: RuntimeName, args: string[], output: 2 | 'ignore'): boolean {
+function asService(runtime: RuntimeName, args: string[]): boolean {
   const groups = runtime === 'docker' && hasDockerGroup() ? ['-g', USER, '-G', 'docker'] : [];
   const command = ['-u', USER, ...groups, '--', process.execPath, script(), '--home', SERVICE_HOME, ...args];
-  return spawnSync('runuser', command, { cwd: '/', stdio: ['ignore', output, output] }).status === 0;
+  return spawnSync('runuser', command, { cwd: '/', stdio: ['ignore', 2, 2] }).status === 0;
 }
 
 function unit(runtime: RuntimeName | undefined): string {

@@ -7,8 +7,9 @@ export function defaultHome(): string {
   return resolve(process.env.CONIFER_HOME || join(homedir(), '.conifer'));
 }
 
-/** The home that `conifer service install` gives the daemon. */
+/** The home and the config that `conifer service install` gives the daemon. */
 export const SERVICE_HOME = '/var/lib/conifer';
+export const SERVICE_CONFIG = '/etc/conifer/conifer.yaml';
 
 /** Where clients look: this user's home, or the service's when only that one has a daemon. */
 export function likelyHome(): string {
