@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
 import manifest from '../package.json' with { type: 'json' };
@@ -24,17 +24,22 @@ export interface ServeOptions {
   runtime?: Config['runtime'];
 }
 
-/** Runs the daemon until SIGTERM or SIGINT. */
+/** SIGHUP comes when the terminal of `conifer serve &` closes. */
+const ENDING_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'];
+
+/** Runs the daemon until a signal ends it. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { home } = options;
   const config = configure(options);
   const log = createLog(config);
-  const told = Promise.race(['SIGTERM', 'SIGINT'].map((signal) => once(process, signal)));
+  const told = Promise.race(ENDING_SIGNALS.map((signal) => once(process, signal)));
 
   process.umask(0o077);
   mkdirSync(join(home, 'computers'), { recursive: true });
   const unlock = lockHome(home);
   const store = new Store(home);
+  // A copy of a home may have lost its modes.
+  chmodSync(join(home, 'computers'), 0o700);
   const auditLog = new AuditLog(home, log);
   // `computers` now guards all below it, where sandboxes must be able to read what is mounted.
   process.umask(0o022);
@@ -73,7 +78,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     await told;
     log.info('shutting down');
     // A second signal must not cut the saving short.
-    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => log.info('still saving'));
+    for (const signal of ENDING_SIGNALS) process.on(signal, () => log.info('still saving'));
     await computers.shutDown();
     await listeners.close();
   } finally {

@@ -95,7 +95,10 @@ export function sessionPlace(files: Files): Place {
         ? { path: top, pattern: '**' }
         : { path: dirname(top), pattern: basename(top).replace(/\W/g, '?') };
       const { entries, truncated } = await files.list(query);
-      if (truncated) throw new Error(`${top} holds too many files to list. Pack it with tar, and copy that.`);
+      if (truncated && whole) {
+        const cause = 'it holds too many files, an unreadable folder, or a name that is not UTF-8';
+        throw new Error(`${top} can't be listed whole: ${cause}. Pack it with tar, and copy that.`);
+      }
       const items = entries.map(({ relative_path, type, size, mode }) => ({
         path: relative(resolve('/work', top), resolve('/work', relative_path)),
         type,

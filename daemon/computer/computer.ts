@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { Agent } from '../agent/agent.ts';
 import type { ComputerInfo, ComputerState } from '../contract/computers.ts';
-import { ConiferError, messageOf } from '../contract/errors.ts';
+import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
 import { Seat } from '../desktop/seat.ts';
 import { Artifacts } from '../files/artifacts.ts';
 import { removeTree } from '../files/remove-tree.ts';
@@ -18,6 +19,9 @@ import type { Session } from './session.ts';
 import { Sessions } from './sessions.ts';
 import { SignIns } from './sign-in.ts';
 import { Workstation } from './workstation.ts';
+
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 60_000;
 
 /** One Computer and its life cycle. Changes of state run one after another, and repeating one is harmless. */
 export class Computer extends EventEmitter<{ state: [] }> {
@@ -129,8 +133,10 @@ export class Computer extends EventEmitter<{ state: [] }> {
 
   stop(): Promise<void> {
     return this.change(async () => {
-      this.save({ wanted: 'stopped' });
+      const saved = this.saveIfRoom({ wanted: 'stopped' });
       await this.halt();
+      await removeTree(this.layout.sessions);
+      if (!saved) this.save({ wanted: 'stopped' });
       await this.forget();
     });
   }
@@ -150,6 +156,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   /** Runs `work` with Chromium closed and all of the profile on disk. A running Computer then runs again. */
   whileAtRest(work: () => Promise<void>): Promise<void> {
     return this.change(async () => {
+      this.retiring.signal.throwIfAborted();
       if (this.sessions.list().length) {
         throw new ConiferError(
           'session-busy',
@@ -158,7 +165,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       }
       const wasRunning = Boolean(this.running);
       await this.halt();
-      await work().finally(() => wasRunning && this.boot());
+      await work().finally(() => wasRunning && this.bootUnasked());
     });
   }
 
@@ -171,7 +178,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   restore(): void {
     const resumes = this.record.persistent && this.record.wanted === 'running';
     if (resumes) this.enter('starting');
-    this.inBackground(undefined, resumes ? this.start() : this.stop());
+    this.inBackground(undefined, resumes ? this.change(() => this.bootUnasked()) : this.stop());
   }
 
   /** At the daemon's end. A persistent Computer keeps its `ct_` and its sessions' files, and starts again. */
@@ -188,11 +195,12 @@ export class Computer extends EventEmitter<{ state: [] }> {
       new ConiferError('computer-not-found', `${this.name} was deleted. Create a new Computer.`),
     );
     return this.change(async () => {
-      this.save({ wanted: 'deleted' });
+      const saved = this.saveIfRoom({ wanted: 'deleted' });
       await this.halt();
-      this.services.tokens.endComputerTokens(this.id);
       this.artifacts.close();
       await removeTree(this.layout.dir);
+      if (!saved) this.save({ wanted: 'deleted' });
+      this.services.tokens.endComputerTokens(this.id);
       this.services.store.computers.delete(this.id);
     });
   }
@@ -224,6 +232,22 @@ export class Computer extends EventEmitter<{ state: [] }> {
     this.enter('running');
   }
 
+  /** Nobody is there to ask again, and what is in the way, such as an engine that restarts, often passes. */
+  private async bootUnasked(waitMs = FIRST_RETRY_MS): Promise<void> {
+    const { signal } = this.retiring;
+    const again = async () => {
+      if (this.running || this.record.wanted !== 'running') return;
+      await this.bootUnasked(Math.min(waitMs * 2, LONGEST_RETRY_MS));
+    };
+    await this.boot().catch((error) => {
+      delay(waitMs, undefined, { signal }).then(
+        () => this.inBackground(undefined, this.change(again)),
+        () => {},
+      );
+      throw error;
+    });
+  }
+
   private watch(workstation: Workstation): void {
     workstation.on('crashed', () => {
       this.sessions.loseWindows();
@@ -236,8 +260,8 @@ export class Computer extends EventEmitter<{ state: [] }> {
     void workstation.machine.lost.then((crash) => {
       const restart = this.change(async () => {
         if (this.running?.workstation !== workstation) return;
-        await this.halt();
-        await this.boot();
+        await this.halt().catch((err) => this.log.warn({ err }, 'the lost sandbox did not close cleanly'));
+        await this.bootUnasked();
         this.noteFault(crash);
       });
       this.inBackground(`its sandbox was lost (${crash.message}); starting it again`, restart);
@@ -256,12 +280,14 @@ export class Computer extends EventEmitter<{ state: [] }> {
   private async halt(): Promise<void> {
     try {
       if (!this.running) return;
+      const { workstation } = this.running;
       // A frozen Chromium couldn't save.
-      await this.thaw();
+      await this.thaw().catch((err) => this.log.warn({ err }, 'the Computer could not be thawed'));
       this.enter('stopping');
       this.idle.set(0);
-      await this.sessions.endAll(this.retiring.signal.reason ?? this.stopped());
-      await this.workstation.close();
+      await this.sessions
+        .endAll(this.retiring.signal.reason ?? this.stopped())
+        .finally(() => workstation.close());
     } finally {
       this.running = undefined;
       this.enter('stopped');
@@ -269,11 +295,10 @@ export class Computer extends EventEmitter<{ state: [] }> {
     }
   }
 
-  /** Removes what a stop doesn't keep. */
+  /** Removes what a stop doesn't keep, besides the sessions' files. */
   private async forget(): Promise<void> {
-    const { sessions, profile, identity, skills } = this.layout;
+    const { profile, identity, skills } = this.layout;
     this.services.tokens.endComputerTokens(this.id);
-    await removeTree(sessions);
     if (this.record.persistent) return;
     this.artifacts.clear();
     await Promise.all([profile, identity, skills].map((dir) => removeTree(dir)));
@@ -302,6 +327,17 @@ export class Computer extends EventEmitter<{ state: [] }> {
     if (this.record.wanted === 'deleted' || JSON.stringify(record) === JSON.stringify(this.record)) return;
     this.services.store.computers.save(record);
     this.record = record;
+  }
+
+  /** A stop or a delete is how a full disk is freed, so there it goes ahead and is noted afterwards. */
+  private saveIfRoom(changes: Partial<ComputerRecord>): boolean {
+    try {
+      this.save(changes);
+      return true;
+    } catch (error) {
+      if (!hasCode(error, 'SQLITE_FULL')) throw error;
+      return false;
+    }
   }
 
   private stopped(): ConiferError {

@@ -26,8 +26,9 @@ export class Computers {
     await removeTree(this.transfers);
     for (const record of this.services.store.computers.list()) {
       const computer = this.add(record);
-      if (record.wanted === 'deleted') await this.delete(computer);
-      else computer.restore();
+      if (record.wanted !== 'deleted') computer.restore();
+      else
+        await this.delete(computer).catch((err) => computer.log.error({ err }, 'the delete did not finish'));
     }
   }
 
@@ -96,14 +97,16 @@ export class Computers {
     const { home, runtime, config } = this.services;
     const id = randomUUID();
     const staged = join(this.transfers, id);
+    const { dir } = layoutOf(home, id);
     if (name) this.assertFree(name);
     try {
       const oldName = await unpackIdentity(source, staged, runtime.owner, config.limits.file_mb * MIB);
       this.assertFree(name ?? oldName);
-      renameSync(staged, layoutOf(home, id).dir);
+      renameSync(staged, dir);
       return this.register({ name: name ?? oldName }, id);
-    } finally {
-      await removeTree(staged);
+    } catch (error) {
+      await Promise.all([removeTree(staged), removeTree(dir)]);
+      throw error;
     }
   }
 

@@ -52,8 +52,10 @@ export async function unpackIdentity(
       bytes += entry.size;
       if (bytes > maxBytes)
         unpack.abort(new ConiferError('file-too-large', 'The export unpacks past limits.file_mb.'));
-      const known = path === MANIFEST || PARTS.includes(path.split('/')[0] ?? '');
-      return known && 'type' in entry && (entry.type === 'File' || entry.type === 'Directory');
+      const type = 'type' in entry ? entry.type : undefined;
+      const [part = '', below] = path.split('/');
+      if (type === 'File') return path === MANIFEST || (PARTS.includes(part) && Boolean(below));
+      return type === 'Directory' && PARTS.includes(part);
     },
   });
   let manifest: z.infer<typeof Manifest>;

@@ -27,10 +27,7 @@ export class LoadMeter {
   ) {}
 
   read(): Promise<Pick<Status, 'host' | 'computers'>> {
-    this.pending ??= Promise.all([
-      this.host(),
-      Promise.all(this.computers.list().map((c) => this.computer(c))),
-    ])
+    this.pending ??= Promise.all([this.host(), this.eachComputer()])
       .then(([host, computers]) => ({ host, computers }))
       .finally(() => {
         this.pending = undefined;
@@ -51,12 +48,20 @@ export class LoadMeter {
     };
   }
 
+  /** In turn: a reading starts a process, and a daemon may have thousands of Computers. */
+  private async eachComputer(): Promise<ComputerLoad[]> {
+    const loads: ComputerLoad[] = [];
+    for (const computer of this.computers.list()) loads.push(await this.computer(computer));
+    return loads;
+  }
+
   private async computer(computer: Computer): Promise<ComputerLoad> {
-    const { id, name, state, sessions, started_at } = computer.describe();
+    const { id, name, state, persistent, sessions, started_at } = computer.describe();
     const at = Date.now();
     const last = this.last.get(computer);
     const fresh = last && at - last.disk.at < DISK_KEPT_MS;
-    const disk = fresh ? last.disk : { at, bytes: await diskUse(computer.layout.dir) };
+    const blank = state === 'stopped' && !persistent;
+    const disk = fresh ? last.disk : { at, bytes: blank ? 0 : await diskUse(computer.layout.dir) };
     const processes = await Promise.all((await computer.pids()).map(processUse));
     this.last.set(computer, { at, disk, ticks: new Map(processes.map(({ pid, ticks }) => [pid, ticks])) });
 

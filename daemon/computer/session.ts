@@ -83,7 +83,8 @@ export class Session {
     this.dir = join(layout.sessions, name);
     this.stateDir = join(this.dir, 'state');
     this.runDir = join(layout.run, 'shells', this.id);
-    this.workdir = new Workdir(join(this.dir, 'work'), services.runtime.owner, limits);
+    // Each start empties `run`, so an upload that a crash cut short doesn't stay.
+    this.workdir = new Workdir(join(this.dir, 'work'), services.runtime.owner, limits, layout.run);
     this.control = computer.seat.createControl(name);
     this.control.on('change', ({ held }) => this.window?.setHeld(held));
     this.skills = new SessionSkills(this, {

@@ -87,7 +87,10 @@ export class Workstation extends EventEmitter<{ crashed: []; mended: [Browser] }
   }
 
   private deadline(ms: number, ...others: AbortSignal[]): AbortSignal {
-    return AbortSignal.any([this.closing.signal, AbortSignal.timeout(ms), ...others]);
+    // On Node 20, a signal of AbortSignal.timeout that only `any` holds is collected and never fires.
+    const late = new AbortController();
+    setTimeout(() => late.abort(new Error(`it took more than ${ms / 1000} s`)), ms).unref();
+    return AbortSignal.any([this.closing.signal, late.signal, ...others]);
   }
 
   private async openScreen(...signals: AbortSignal[]): Promise<Screen> {

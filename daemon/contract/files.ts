@@ -27,7 +27,9 @@ export type ListFilesQuery = z.output<typeof ListFilesQuery>;
 
 export const FileList = z.object({
   entries: z.array(FileEntry),
-  truncated: z.boolean().describe('There are more entries than one listing holds'),
+  truncated: z
+    .boolean()
+    .describe('Entries were left out: too many, too deep, unreadable, or not named in UTF-8'),
 });
 export type FileList = z.output<typeof FileList>;
 

@@ -7,7 +7,7 @@ import { lookup } from 'mime-types';
 import type { Logger } from 'pino';
 import type { ArtifactsConfig } from '../contract/config/files.ts';
 import type { LimitsConfig } from '../contract/config/limits.ts';
-import { ConiferError } from '../contract/errors.ts';
+import { ConiferError, hasCode } from '../contract/errors.ts';
 import type { Artifact } from '../contract/files.ts';
 import type { ArtifactFilter, ArtifactRecord, ArtifactRecords } from '../store/artifacts.ts';
 import { checkBareName, explain } from './paths.ts';
@@ -111,8 +111,18 @@ export class Artifacts {
   }
 
   delete(id: string): void {
-    this.options.records.delete(this.get(id).id);
-    rmSync(this.pathOf(id), { force: true });
+    const { records } = this.options;
+    const removeFile = () => rmSync(this.pathOf(id), { force: true });
+    this.get(id);
+    try {
+      records.delete(id);
+    } catch (error) {
+      if (!hasCode(error, 'SQLITE_FULL')) throw error;
+      // On a full disk, only the file's own room lets its record go.
+      removeFile();
+      records.delete(id);
+    }
+    removeFile();
   }
 
   clear(): void {

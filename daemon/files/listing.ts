@@ -16,39 +16,42 @@ export async function listDirectory(top: Directory, prefix: string, pattern?: st
   const select = pattern ? selector(pattern) : (paths: string[]) => paths;
   const depth = pattern?.includes('**') ? Number.POSITIVE_INFINITY : (pattern?.split('/').length ?? 1);
   const list: FileList = { entries: [], truncated: false };
+  let full = false;
+
+  /** What went away meanwhile is no loss. What a mode hides is, and so is a name that is not UTF-8. */
+  const skip = (name: string) => (error: unknown) => {
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'ENAMETOOLONG')) throw error;
+    list.truncated ||= hasCode(error, 'EACCES') || name.includes('\uFFFD');
+  };
 
   async function visit(directory: Directory, below: string, level: number): Promise<void> {
     const children = await readdir(directory.path, { withFileTypes: true });
     const paths = select(children.map(({ name }) => below + name).sort());
     const room = MAX_ENTRIES - list.entries.length;
-    list.truncated ||= paths.length > room;
+    full ||= paths.length > room;
     paths.splice(room);
     for (let start = 0; start < paths.length; start += BATCH) {
       const batch = paths.slice(start, start + BATCH).map(async (path) => {
         const name = path.slice(below.length);
-        const stats = await lstat(directory.entry(name)).catch(skipUnreachable);
+        const stats = await lstat(directory.entry(name)).catch(skip(name));
         return stats ? [describe(prefix + path, name, stats)] : [];
       });
       list.entries.push(...(await Promise.all(batch)).flat());
     }
     if (level === depth) return;
     for (const { name } of children.filter((child) => child.isDirectory())) {
-      list.truncated ||= level === MAX_DEPTH;
-      if (list.truncated) return;
-      const child = await Directory.open(directory.entry(name)).catch(skipUnreachable);
+      full ||= level === MAX_DEPTH;
+      if (full) return;
+      const child = await Directory.open(directory.entry(name)).catch(skip(name));
       if (!child) continue;
       await visit(child, `${below}${name}/`, level + 1)
-        .catch(skipUnreachable)
+        .catch(skip(name))
         .finally(() => child.close());
     }
   }
 
   await visit(top, '', 1);
-  return list;
-}
-
-function skipUnreachable(error: unknown): undefined {
-  if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES')) throw error;
+  return { ...list, truncated: list.truncated || full };
 }
 
 function describe(path: string, name: string, stats: Stats): FileEntry {

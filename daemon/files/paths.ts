@@ -57,7 +57,8 @@ export function storageExhausted(): ConiferError {
 export function explain(error: unknown, path: string): unknown {
   const name = JSON.stringify(path);
   if (hasCode(error, 'ENOSPC', 'EDQUOT', 'SQLITE_FULL')) return storageExhausted();
-  if (hasCode(error, 'ENOENT'))
+  // Only a link's target can be too long: the names of a request were checked.
+  if (hasCode(error, 'ENOENT', 'ENAMETOOLONG'))
     return new ConiferError(
       'file-not-found',
       `There is no ${name}. List the directory to see what it holds.`,

@@ -17,15 +17,14 @@ import { walk } from './walk.ts';
 // Without O_NONBLOCK, opening a FIFO would wait for a writer.
 const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
-/**
- * A session's working directory, as the daemon may touch it while a shell changes it at will.
- * The directory above `path` must be the daemon's own: incoming files wait there until they are whole.
- */
+/** A session's working directory, as the daemon may touch it while a shell changes it at will. */
 export class Workdir {
   constructor(
     readonly path: string,
     private readonly owner: Owner,
     private readonly limits: LimitsConfig,
+    /** A directory of the daemon's own, on the same disk, where incoming files wait until they are whole. */
+    private readonly staging = dirname(path),
   ) {}
 
   async list({ path = '', pattern }: ListFilesQuery = {}): Promise<FileList> {
@@ -133,7 +132,7 @@ export class Workdir {
     announced: number | undefined,
     place: (staged: string, size: number) => Promise<T>,
   ): Promise<T> {
-    const staged = join(dirname(this.path), `incoming-${randomUUID()}`);
+    const staged = join(this.staging, `incoming-${randomUUID()}`);
     try {
       const size = await receive(source, staged, { kind: 'file', limits: this.limits, size: announced });
       await Promise.all([chown(staged, this.owner.uid, this.owner.gid), chmod(staged, 0o644)]);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import { hasCode, messageOf } from '../contract/errors.ts';
 import { ComputerRecords } from './computers.ts';
 import { migrate } from './format.ts';
 import { TokenRecords } from './tokens.ts';
@@ -13,7 +14,12 @@ export class Store {
 
   constructor(home: string) {
     this.db = new Database(join(home, 'conifer.db'));
-    migrate(this.db);
+    try {
+      migrate(this.db);
+    } catch (error) {
+      if (!hasCode(error, 'SQLITE_NOTADB', 'SQLITE_CORRUPT')) throw error;
+      throw new Error(`${this.db.name} is damaged (${messageOf(error)}). Restore the home from a backup.`);
+    }
     this.db.pragma('journal_mode = WAL');
     // What a caller was told is stored must outlast a power cut.
     this.db.pragma('synchronous = FULL');

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startAccountSite } from '../support/account-site.ts';
@@ -79,6 +79,17 @@ test.each(['SIGTERM', 'SIGKILL'])(
   },
 );
 
+test('a Computer that cannot start with the daemon starts once it can', async () => {
+  const computer = await daemon.conifer.computers.create();
+  await daemon.stop();
+  const obstacle = join(daemon.home, 'computers', computer.info.id, 'profile/Last Version');
+  writeFileSync(obstacle, '9999.0.0.0');
+  await daemon.start();
+  await expect.poll(async () => (await computer.get()).last_error).toContain('Chromium 9999');
+  rmSync(obstacle);
+  await expect.poll(() => state(computer)).toBe('running');
+});
+
 test('an ephemeral Computer keeps nothing past a stop', async () => {
   const { computer, dir } = await furnished({ persistent: false });
   expect(await site.whoIs(computer)).toBe('ada');
@@ -137,7 +148,11 @@ test('a Computer stops when idle: work holds that off, and reading does not', as
   const computer = await daemon.conifer.computers.create({ idle_timeout_seconds: 3 });
   const session = await computer.sessions.create({ browser: false });
   expect((await session.shell.exec('sleep 4; echo outlasted')).output).toBe('outlasted\n');
-  await expect.poll(async () => (await computer.sessions.list()) && state(computer)).toBe('stopped');
+  const read = async () => {
+    await daemon.request('GET', `/computers/${computer.name}/v1/sessions/${session.name}/agent`);
+    return state(computer);
+  };
+  await expect.poll(read).toBe('stopped');
 });
 
 test('a start or a session that the host has no room for is refused with the reason', async () => {

@@ -11,7 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { request } from 'node:http';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { shellSessions } from '../support/shell-sessions.ts';
 
@@ -25,7 +26,7 @@ const slugOf = (call) =>
     () => 'allowed',
     (error) => error.slug,
   );
-const waiting = () => readdirSync(dirname(t.dir)).filter((name) => name.startsWith('incoming-'));
+const waiting = () => readdirSync(join(t.dir, '../../../run')).filter((name) => name.startsWith('incoming-'));
 
 /** An upload whose body the test sends by hand. */
 function beginUpload(path, headers = {}) {
@@ -102,9 +103,14 @@ describe('files', () => {
   });
 
   test('that cannot be had say why', async () => {
-    await exec('mkdir d; touch f; mkfifo pipe; ln -s loop loop');
+    await exec('mkdir d; touch f; mkfifo pipe; ln -s loop loop; ln -s $(printf %0300d 0) long');
     const calls = {
-      'file-not-found': [files().read('no'), files().list({ path: 'no' }), files().delete('no/no')],
+      'file-not-found': [
+        files().read('no'),
+        files().read('long'),
+        files().list({ path: 'no' }),
+        files().delete('no/no'),
+      ],
       'file-conflict': [
         files().read('d'),
         files().read('pipe'),
@@ -189,7 +195,7 @@ describe('a transfer', () => {
     await exec('truncate -s 300M f');
     const chunks = await files().stream('f');
     await exec(': > f');
-    await expect(new Response(chunks).arrayBuffer()).rejects.toThrow();
+    await expect(buffer(chunks)).rejects.toMatchObject({ name: 'DaemonUnreachable' });
   });
 });
 
@@ -291,13 +297,15 @@ describe('conifer cp', () => {
   });
 
   test('names what is wrong, and makes nothing', async () => {
+    await exec(`mkdir latin; touch latin/$'caf\\xe9'`);
     const failures = await Promise.all([
+      cp(`${t.reference}:latin`, 'made'),
       cp(`${t.reference}:missing`, 'made'),
       cp('missing', `${t.reference}:`),
       cp('tree', 'made'),
     ]);
     expect(failures).toMatchObject(
-      ['no "missing"', 'no missing', 'COMPUTER/SESSION:PATH'].map((text) => ({
+      ['not UTF-8', 'no "missing"', 'no missing', 'COMPUTER/SESSION:PATH'].map((text) => ({
         code: 1,
         stderr: expect.stringContaining(text),
       })),
