@@ -48,9 +48,8 @@ export class Tokens {
 
   resolve(token: string): Grant | undefined {
     const entry = this.entries.get(hashOf(token));
-    if (!entry?.key || !expired(entry.key)) return entry?.grant;
-    this.revokeKey(entry.key.id);
-    return undefined;
+    // A timer stands still while the host sleeps.
+    return entry?.key && expired(entry.key) ? undefined : entry?.grant;
   }
 
   createKey({ name, expiresAt }: { name: string; expiresAt?: Date }): CreatedKey {
@@ -58,6 +57,7 @@ export class Tokens {
     const hash = hashOf(token);
     const created_at = new Date().toISOString();
     const key = { id: idOf('pk', hash), name, created_at, expires_at: expiresAt?.toISOString() ?? null };
+    for (const old of this.records.keys()) if (expired(old)) this.records.deleteKey(old.id);
     this.records.addKey({ ...key, hash });
     this.admit(hash, { rank: 'pk' }, key);
     return { ...key, token };
@@ -100,6 +100,9 @@ export class Tokens {
     const end = new AbortController();
     setMaxListeners(0, end.signal);
     this.entries.set(hash, { grant: { ...scope, id: idOf(scope.rank, hash), ended: end.signal }, end, key });
+    if (!key?.expires_at) return;
+    const left = Math.max(0, Date.parse(key.expires_at) - Date.now());
+    if (left < 2 ** 31) setTimeout(() => this.end((grant) => grant.id === key.id), left).unref();
   }
 
   private end(matches: (grant: Grant) => boolean): boolean {

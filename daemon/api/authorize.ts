@@ -27,7 +27,7 @@ export function authenticate(daemon: Daemon, request: FastifyRequest): Grant {
       return { rank: 'pk', id: 'socket', ended: new AbortController().signal };
     throw new ConiferError(
       'unauthorized',
-      'Send a token as "Authorization: Bearer …". `conifer key create` makes one.',
+      'Send a token as "Authorization: Bearer …", or put it in CONIFER_TOKEN. `conifer key create` makes one.',
     );
   }
   const grant = daemon.tokens.resolve(token);

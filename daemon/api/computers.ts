@@ -6,11 +6,14 @@ import {
   ImportQuery,
   StartedReply,
 } from '../contract/computers.ts';
-import { computerRoute, daemonRoute } from './route.ts';
+import { type Call, computerRoute, daemonRoute } from './route.ts';
+import { bodyOf } from './send-file.ts';
 
-const withToken = (computer: Computer) => ({
-  computer: { ...computer.describe(), token: computer.issueToken() },
-});
+function withToken({ daemon, request }: Pick<Call, 'daemon' | 'request'>, computer: Computer) {
+  const token = computer.issueToken();
+  request.made = { computer: computer.name, id: daemon.tokens.resolve(token)?.id };
+  return { computer: { ...computer.describe(), token } };
+}
 
 const transition = (verb: 'stop' | 'pause' | 'resume', summary: string) =>
   computerRoute({
@@ -35,7 +38,7 @@ export const computersRoutes = [
     body: CreateComputer,
     returns: StartedReply,
     status: 201,
-    handle: async ({ daemon, body }) => withToken(await daemon.computers.create(body)),
+    handle: async (call) => withToken(call, await call.daemon.computers.create(call.body)),
   }),
   daemonRoute({
     method: 'GET',
@@ -69,9 +72,9 @@ export const computersRoutes = [
     summary: 'Start a Computer, or leave it running, and get a new ct_ token',
     returns: StartedReply,
     anyState: true,
-    async handle({ computer }) {
-      await computer.start();
-      return withToken(computer);
+    async handle(call) {
+      await call.computer.start();
+      return withToken(call, call.computer);
     },
   }),
   computerRoute({
@@ -92,9 +95,11 @@ export const computersRoutes = [
     upload: true,
     returns: ComputerReply,
     status: 201,
-    handle: async ({ daemon, request, query }) => ({
-      computer: (await daemon.computers.import(request.raw, query.name)).describe(),
-    }),
+    async handle(call) {
+      const computer = await call.daemon.computers.import(bodyOf(call), call.query.name);
+      call.request.made = { computer: computer.name };
+      return { computer: computer.describe() };
+    },
   }),
   transition('stop', 'Stop a Computer: its sessions end and their files are removed'),
   transition('pause', "Freeze a Computer's processes; its sessions and tokens stay"),

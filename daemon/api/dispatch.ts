@@ -1,28 +1,33 @@
 import { addAbortListener, setMaxListeners } from 'node:events';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import type { z } from 'zod';
 import type { Grant } from '../access/tokens.ts';
 import type { Computer } from '../computer/computer.ts';
 import type { Session } from '../computer/session.ts';
 import { ConiferError } from '../contract/errors.ts';
-import { describeIssues } from '../contract/issues.ts';
 import { authenticate, authorize } from './authorize.ts';
 import type { Daemon } from './daemon.ts';
+import { checkInput } from './input.ts';
 import type { Accept, Call, Route } from './route.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
     grant: Grant | undefined;
     accept: Accept | undefined;
+    /** For the audit log: what the call made, which its path could not name. */
+    made: Subject | undefined;
   }
 }
 
+type Subject = { computer?: string; session?: string; id?: string };
 type ScopedCall = Call & { computer?: Computer; session?: Session };
 
 /** Serves one route: the token first, before any body is read; then the input; then the handler. */
 export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): void {
   const { method, path: url, needs } = route;
   const onRequest = async (request: FastifyRequest, reply: FastifyReply) => {
+    // The plugin would accept it, close it without a word, and log its URL with the token.
+    if (request.ws && !route.upgrade)
+      throw new ConiferError('malformed-request', 'This route is no WebSocket. Check the path.');
     if (needs === 'none') return;
     reply.raw.once('close', () => request.accept || audit(daemon, route, request, reply.statusCode));
     if (needs === 'ticket') return;
@@ -33,7 +38,10 @@ export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): 
   const handler = async (request: FastifyRequest, reply: FastifyReply) => {
     if (!route.handle)
       throw new ConiferError('malformed-request', 'This route is a WebSocket. Send an upgrade.');
-    if (route.before) await route.before(daemon, request);
+    if (route.before) {
+      assertStillWanted(request);
+      await route.before(daemon, request);
+    }
     const call = prepare(daemon, route, request, reply);
     if (call.session && isWork(route)) reply.raw.once('close', call.session.work());
     const result = await route.handle(call);
@@ -66,7 +74,9 @@ export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): 
 
 /** A look at state, which changes nothing and moves no file. */
 function isGlance(route: Route): boolean {
-  return route.method === 'GET' && Boolean(route.returns || route.polled);
+  return (
+    route.method === 'GET' && !route.upgrade && Boolean(route.polled || route.returns || !route.produces)
+  );
 }
 
 /** Work renews a Computer's idle time-out; glances and event feeds don't. */
@@ -74,13 +84,20 @@ function isWork(route: Route): boolean {
   return !isGlance(route) && !(route.method === 'GET' && route.produces === 'text/event-stream');
 }
 
+/** A body can take any time to arrive, and the token or the connection may have ended meanwhile. */
+function assertStillWanted({ grant, raw }: FastifyRequest): void {
+  grant?.ended.throwIfAborted();
+  if (raw.socket.destroyed) throw callerLeft;
+}
+
 function prepare(daemon: Daemon, route: Route, request: FastifyRequest, reply: FastifyReply): ScopedCall {
+  assertStillWanted(request);
   const params = request.params as Record<string, string>;
   const computer = route.scope === 'daemon' ? undefined : daemon.computers.get(params.computer ?? '');
   if (!route.anyState) computer?.assertRunning();
   const session = route.scope === 'session' ? computer?.sessions.get(params.session ?? '') : undefined;
-  const query = parse(route.query, request.query, 'query');
-  const body = parse(route.body, request.body ?? {}, 'body');
+  const query = checkInput(route.query, request.query, 'query');
+  const body = checkInput(route.body, request.body ?? {}, 'body');
 
   const abort = new AbortController();
   setMaxListeners(0, abort.signal);
@@ -108,20 +125,15 @@ function prepare(daemon: Daemon, route: Route, request: FastifyRequest, reply: F
 
 const callerLeft = new ConiferError('malformed-request', 'The caller closed the connection.');
 
-function parse(schema: z.ZodType | undefined, value: unknown, part: string): unknown {
-  const result = schema?.safeParse(value);
-  if (!result || result.success) return result?.data;
-  throw new ConiferError('invalid-field', `${describeIssues(result.error)}. Correct the request's ${part}.`);
-}
-
 function audit(daemon: Daemon, route: Route, request: FastifyRequest, status: number): void {
   if (status < 400 && isGlance(route)) return;
-  const { computer, session } = request.params as Record<string, string | undefined>;
+  const { computer, session, id } = { ...(request.params as Subject), ...request.made };
   daemon.audit({
     action: `${route.method} ${route.path}`,
     token: request.grant?.id,
     computer: computer?.slice(0, 64),
     session: session?.slice(0, 64),
+    id: id?.slice(0, 64),
     status,
     address: request.ip,
     request_id: request.id,

@@ -10,7 +10,11 @@ export const keysRoutes = [
     body: CreateKey,
     returns: KeyReply,
     status: 201,
-    handle: ({ daemon, body }) => ({ key: daemon.tokens.createKey(body) }),
+    handle({ daemon, request, body }) {
+      const key = daemon.tokens.createKey(body);
+      request.made = { id: key.id };
+      return { key };
+    },
   }),
   daemonRoute({
     method: 'GET',

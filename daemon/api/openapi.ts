@@ -53,9 +53,10 @@ function operation(route: Route, path: string, tag: string) {
   const content = route.produces ? { ...returns, [route.produces]: {} } : returns;
   const body = route.body && { 'application/json': { schema: jsonSchema(route.body, 'input') } };
   const accepted = route.upload ? { 'application/octet-stream': {} } : body;
+  const named = path.replace(/\/$/, '/index');
   const status = route.upgrade ? 101 : (route.status ?? (content ? 200 : '2XX'));
   return {
-    operationId: `${route.method.toLowerCase()}${path.replace(/\W+(\w?)/g, (_, first) => first.toUpperCase())}`,
+    operationId: `${route.method.toLowerCase()}${named.replace(/\W+(\w?)/g, (_, first) => first.toUpperCase())}`,
     tags: [tag],
     summary: route.summary,
     'x-needs': route.needs,

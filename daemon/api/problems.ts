@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import type { Socket } from 'node:net';
 import type { FastifyReply } from 'fastify';
 import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
 
@@ -42,4 +44,14 @@ export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
     .header('x-request-id', reply.request.id)
     .type('application/problem+json')
     .send({ ...problem.toProblem(), request_id: reply.request.id });
+}
+
+/** Answers bytes that Node could not read as a request, such as headers over its limit. */
+export function refuseUnreadable(error: Error, socket: Socket): void {
+  const problem = new ConiferError('malformed-request', `${error.message}. Correct the request.`);
+  const body = JSON.stringify({ ...problem.toProblem(), request_id: randomUUID() });
+  const head = `Content-Type: application/problem+json\r\nContent-Length: ${Buffer.byteLength(body)}`;
+  if (socket.writable)
+    socket.write(`HTTP/1.1 400 Bad Request\r\nConnection: close\r\n${head}\r\n\r\n${body}`);
+  socket.destroy();
 }

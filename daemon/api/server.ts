@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { IncomingMessage } from 'node:http';
 import websocket from '@fastify/websocket';
 import Fastify, {
   type FastifyBaseLogger,
@@ -7,13 +8,30 @@ import Fastify, {
   LogController,
 } from 'fastify';
 import { MIB } from '../contract/config/limits.ts';
-import { ConiferError, messageOf } from '../contract/errors.ts';
+import { ConiferError } from '../contract/errors.ts';
 import type { Daemon } from './daemon.ts';
 import { mountRoute } from './dispatch.ts';
+import { parseJson } from './input.ts';
 import { checkOrigin } from './origins.ts';
 import { checkSandboxHost, rewriteUrl } from './pine/host.ts';
-import { sendProblem } from './problems.ts';
+import { refuseUnreadable, sendProblem } from './problems.ts';
 import { routes } from './routes.ts';
+
+/**
+ * Node hands every offer of an upgrade to the WebSocket server. Java's HttpClient and `curl --http2`
+ * offer HTTP/2 with each call, and must get a plain answer.
+ */
+class Incoming extends IncomingMessage {
+  declare private offered: boolean;
+
+  get upgrade(): boolean {
+    return this.offered && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(offered: boolean) {
+    this.offered = offered;
+  }
+}
 
 export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
   const { limits } = daemon.config;
@@ -21,6 +39,8 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
     loggerInstance: daemon.log as FastifyBaseLogger,
     // URLs can hold tokens and file names. The audit log says who called what.
     logController: new LogController({ disableRequestLogging: true }),
+    http: { IncomingMessage: Incoming },
+    clientErrorHandler: refuseUnreadable,
     genReqId: () => randomUUID(),
     bodyLimit: limits.json_body_mb * MIB,
     forceCloseConnections: true,
@@ -38,6 +58,7 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
   });
   app.decorateRequest('grant', undefined);
   app.decorateRequest('accept', undefined);
+  app.decorateRequest('made', undefined);
 
   app.addHook('onRequest', async (request, reply) => {
     void reply.headers({
@@ -59,7 +80,9 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
   // The route decides how a body is read, so `curl -d` works without a Content-Type.
   app.removeAllContentTypeParsers();
   await app.register(async (json) => {
-    json.addContentTypeParser('*', { parseAs: 'buffer' }, parseJson);
+    json.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: FastifyRequest, body: Buffer) =>
+      parseJson(body),
+    );
     for (const route of routes) if (!route.upload) mountRoute(json, daemon, route);
   });
   await app.register(async (uploads) => {
@@ -67,16 +90,4 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
     for (const route of routes) if (route.upload) mountRoute(uploads, daemon, route);
   });
   return app;
-}
-
-async function parseJson(_request: FastifyRequest, body: Buffer): Promise<unknown> {
-  try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(body);
-    return text.trim() ? JSON.parse(text) : undefined;
-  } catch (error) {
-    throw new ConiferError(
-      'malformed-json',
-      `The body is not JSON (${messageOf(error)}). Send a JSON object.`,
-    );
-  }
 }

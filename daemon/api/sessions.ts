@@ -44,7 +44,9 @@ export const sessionsRoutes = [
     status: 201,
     async handle(call) {
       const session = await call.computer.sessions.create(call.body);
-      return { session: { ...describe(call, session), token: session.issueToken() } };
+      const token = session.issueToken();
+      call.request.made = { session: session.name, id: call.daemon.tokens.resolve(token)?.id };
+      return { session: { ...describe(call, session), token } };
     },
   }),
   computerRoute({
@@ -80,6 +82,10 @@ export const sessionsRoutes = [
     summary: 'Get a further ps_ token for a session',
     returns: SessionToken,
     status: 201,
-    handle: ({ session }) => ({ token: session.issueToken() }),
+    handle({ daemon, request, session }) {
+      const token = session.issueToken();
+      request.made = { id: daemon.tokens.resolve(token)?.id };
+      return { token };
+    },
   }),
 ];

@@ -39,10 +39,14 @@ export const shellRoutes: Route[] = [
         signal,
       };
       const accept = request.headers.accept?.toLowerCase() ?? '';
-      if (accept.includes('application/json') && !accept.includes('text/event-stream'))
-        return session.shell.exec(options);
+      if (accept.includes('application/json') && !accept.includes('text/event-stream')) {
+        const result = await session.shell.exec(options);
+        // The end of its session or token is what stopped it, and is no status of the command's.
+        signal.throwIfAborted();
+        return result;
+      }
       const execution = await session.shell.start(options);
-      return sendEvents({ reply, signal }, framesOf(execution, body));
+      return sendEvents({ reply, signal }, framesOf(execution, body, signal));
     },
   }),
   sessionRoute({
@@ -97,12 +101,14 @@ export const shellRoutes: Route[] = [
 async function* framesOf(
   { output, outcome }: Execution,
   { raw, encoding }: ExecRequest,
+  signal: AbortSignal,
 ): AsyncGenerator<{ data: ExecEvent }> {
   const started = performance.now();
   yield { data: { type: 'init' } };
   const pieces = encoding === 'base64' ? base64Of(output) : raw ? textOf(output) : linesOf(output);
   for await (const text of pieces) yield { data: { type: 'stdout', text } };
   const ending = await outcome;
+  signal.throwIfAborted();
   if (ending.exit_code) {
     const traceback = [ending.timed_out ? 'the command timed out' : `exit status ${ending.exit_code}`];
     yield {

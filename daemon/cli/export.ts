@@ -1,9 +1,9 @@
-import { createWriteStream } from 'node:fs';
-import { link, open, readFile, rm } from 'node:fs/promises';
+import { createWriteStream, existsSync } from 'node:fs';
+import { open, readFile, rename, rm } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
-import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
+import { ConiferError, messageOf } from '../contract/errors.ts';
 import { type Cli, COMPUTER_ARGUMENT } from './cli.ts';
 
 interface PassphraseFlags {
@@ -25,6 +25,7 @@ export function addExportCommands(cli: Cli, computer: Command): void {
     .option(...PASSPHRASE_OPTION)
     .action(async (name: string, given: string | undefined, flags: PassphraseFlags) => {
       const file = given ?? `${name}.conifer`;
+      assertNew(file);
       await cli.progress(
         `Exporting ${name}`,
         save(cli, name, file, await passphraseOf(flags, { confirm: true })),
@@ -49,6 +50,10 @@ export function addExportCommands(cli: Cli, computer: Command): void {
     });
 }
 
+function assertNew(file: string): void {
+  if (existsSync(file)) throw new Error(`${file} exists. Name a new file.`);
+}
+
 async function save(cli: Cli, name: string, file: string, passphrase: string): Promise<void> {
   const { Encrypter } = await import('age-encryption');
   const encrypter = new Encrypter();
@@ -60,9 +65,9 @@ async function save(cli: Cli, name: string, file: string, passphrase: string): P
       await encrypter.encrypt(Readable.toWeb(plain)),
       createWriteStream(partial, { mode: 0o600, flush: true }),
     );
-    await link(partial, file);
-  } catch (error) {
-    throw hasCode(error, 'EEXIST') ? new Error(`${file} exists. Name a new file.`) : error;
+    assertNew(file);
+    // Not a link, which could replace nothing: the file systems of USB sticks have none.
+    await rename(partial, file);
   } finally {
     await rm(partial, { force: true });
   }

@@ -1,3 +1,4 @@
+import { withScheme } from '../contract/web-address.ts';
 import { type Cli, COMPUTER_ARGUMENT, SESSION_ARGUMENT, splitSession, table } from './cli.ts';
 
 interface CreateFlags {
@@ -26,15 +27,18 @@ export function addSessionCommands(cli: Cli): void {
     ])
     .action(async (reference: string, url: string | undefined, flags: CreateFlags) => {
       const [computer, name] = reference.includes('/') ? splitSession(reference) : [reference];
-      const creating = cli.client().computer(computer).sessions.create({
-        name,
-        url,
-        label: flags.label,
-        browser: !flags.shellOnly,
-        blind: flags.blind,
-        cookie_access: flags.cookieAccess,
-        allowed_sites: flags.allowSite,
-      });
+      const creating = cli
+        .client()
+        .computer(computer)
+        .sessions.create({
+          name,
+          url: url && withScheme(url),
+          label: flags.label,
+          browser: !flags.shellOnly,
+          blind: flags.blind,
+          cookie_access: flags.cookieAccess,
+          allowed_sites: flags.allowSite,
+        });
       const { info } = await cli.progress('Opening', creating);
       cli.print(info, `${computer}/${info.name}`);
     });

@@ -86,7 +86,6 @@ async function stream(
   } finally {
     if (stdin) releaseInput();
   }
-  if (process.exitCode === undefined) throw new Error('The session ended before the command did.');
 }
 
 async function forwardInput(shell: Shell): Promise<void> {

@@ -1,6 +1,13 @@
 import { ConiferError } from '../contract/errors.ts';
 import { Conifer } from './conifer.ts';
-import type { Bytes, Socket, Transport, WireRequest, WireResponse } from './transport.ts';
+import {
+  type Bytes,
+  DaemonUnreachable,
+  type Socket,
+  type Transport,
+  type WireRequest,
+  type WireResponse,
+} from './transport.ts';
 
 export * from './exports.ts';
 
@@ -17,7 +24,7 @@ export function connect({ url, token }: { url: string; token?: string }): Conife
 class BrowserTransport implements Transport {
   constructor(
     private readonly url: string,
-    private readonly token: string | undefined,
+    readonly token: string | undefined,
   ) {}
 
   async send({ method, path, headers, body, signal }: WireRequest): Promise<WireResponse> {
@@ -48,7 +55,7 @@ class BrowserTransport implements Transport {
 
   private unreachable(cause?: unknown): Error {
     const advice = "Check that it runs, and that it allows this page's origin.";
-    return new Error(`The daemon at ${this.url} can't be reached. ${advice}`, { cause });
+    return new DaemonUnreachable(`The daemon at ${this.url} can't be reached. ${advice}`, { cause });
   }
 }
 

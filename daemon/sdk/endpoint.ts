@@ -45,6 +45,11 @@ export class Endpoint {
     private readonly prefix = '',
   ) {}
 
+  /** The token that its calls carry. */
+  get token(): string | undefined {
+    return this.transport.token;
+  }
+
   below(path: string): Endpoint {
     return new Endpoint(this.transport, this.prefix + path);
   }

@@ -20,3 +20,4 @@ export { Conifer } from './conifer.ts';
 export type { CallOptions } from './endpoint.ts';
 export { SessionHandle } from './session.ts';
 export type { ExecOptions, StreamOptions, Terminal, TerminalOptions } from './shell.ts';
+export { DaemonUnreachable } from './transport.ts';

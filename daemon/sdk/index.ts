@@ -3,7 +3,6 @@ import { Conifer } from './conifer.ts';
 import { NodeTransport } from './node-transport.ts';
 
 export * from './exports.ts';
-export { DaemonUnreachable } from './node-transport.ts';
 
 export interface ConnectOptions {
   /** The daemon's home, for its unix socket. By default `CONIFER_HOME`, or `~/.conifer`. */
@@ -26,5 +25,6 @@ export function connect({ home, url, token = process.env.CONIFER_TOKEN }: Connec
     throw new TypeError(`"${remote}" is not a daemon's URL. Write one like http://127.0.0.1:7420.`);
   }
   const address = remote ? { url: new URL(remote) } : { socketPath: socketPath(home ?? likelyHome()) };
-  return new Conifer(new NodeTransport(address, token));
+  // A token from a file, or from an .env saved on Windows, ends in a line end.
+  return new Conifer(new NodeTransport(address, token?.trim()));
 }

@@ -4,7 +4,13 @@ import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
 import { errorOf } from './endpoint.ts';
-import type { Socket, Transport, WireRequest, WireResponse } from './transport.ts';
+import {
+  DaemonUnreachable,
+  type Socket,
+  type Transport,
+  type WireRequest,
+  type WireResponse,
+} from './transport.ts';
 
 export type Address = { socketPath: string } | { url: URL };
 
@@ -14,7 +20,7 @@ export class NodeTransport implements Transport {
 
   constructor(
     private readonly address: Address,
-    token: string | undefined,
+    readonly token: string | undefined,
   ) {
     this.headers = token ? { authorization: `Bearer ${token}` } : {};
   }
@@ -42,7 +48,7 @@ export class NodeTransport implements Transport {
     }
     try {
       const [response] = await once(request, 'response');
-      return wrap(response);
+      return this.wrap(response, signal);
     } catch (error) {
       throw signal?.aborted ? signal.reason : this.diagnose(bodyError ?? error);
     }
@@ -62,7 +68,7 @@ export class NodeTransport implements Transport {
     return new Promise((resolve, reject) => {
       socket.on('error', (error) => reject(this.diagnose(error)));
       socket.once('unexpected-response', (_request, response) =>
-        errorOf(wrap(response)).then(reject, reject),
+        errorOf(this.wrap(response)).then(reject, reject),
       );
       socket.once('open', () => {
         // The first messages may come with the handshake: hold them until the caller listens.
@@ -71,6 +77,24 @@ export class NodeTransport implements Transport {
         resolve(socket);
       });
     });
+  }
+
+  private wrap(response: IncomingMessage, signal?: AbortSignal): WireResponse {
+    return {
+      status: response.statusCode ?? 0,
+      header: (name) => response.headers[name.toLowerCase()]?.toString(),
+      body: this.chunksOf(response, signal),
+    };
+  }
+
+  private async *chunksOf(response: IncomingMessage, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+    try {
+      yield* response;
+    } catch (cause) {
+      signal?.throwIfAborted();
+      const why = 'its session or token ended, its file changed, or the daemon stopped';
+      throw new DaemonUnreachable(`The daemon's answer broke off: ${why}. Try again.`, { cause });
+    }
   }
 
   private diagnose(error: unknown): unknown {
@@ -88,17 +112,4 @@ export class NodeTransport implements Transport {
       },
     );
   }
-}
-
-/** No answer came, so there is no problem body: the daemon is down, or the connection broke. */
-export class DaemonUnreachable extends Error {
-  override readonly name = 'DaemonUnreachable';
-}
-
-function wrap(response: IncomingMessage): WireResponse {
-  return {
-    status: response.statusCode ?? 0,
-    header: (name) => response.headers[name.toLowerCase()]?.toString(),
-    body: response,
-  };
 }

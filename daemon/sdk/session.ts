@@ -55,7 +55,7 @@ export class SessionHandle {
   }
 
   /**
-   * Its CDP endpoint with a `ps_` token in it: the one given, or else a new one.
+   * Its CDP endpoint with a `ps_` token in it: the one given, or this client's own, or else a new one.
    * @example
    * const browser = await chromium.connectOverCDP(await session.cdpUrl());
    */
@@ -65,6 +65,7 @@ export class SessionHandle {
       throw new ConiferError('blind-session', 'A blind session has no CDP endpoint. Use a browser session.');
     if (!browser)
       throw new ConiferError('no-browser', 'A shell-only session has no window. Use a browser session.');
-    return `${browser.ws_url}?token=${token ?? (await this.createToken(options))}`;
+    const own = this.api.token?.startsWith('ps_') ? this.api.token : undefined;
+    return `${browser.ws_url}?token=${token ?? own ?? (await this.createToken(options))}`;
   }
 }

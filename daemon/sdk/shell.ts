@@ -1,3 +1,4 @@
+import { ConiferError } from '../contract/errors.ts';
 import type { ExecEvent, ExecResult, ShellStatus, TerminalExit, TerminalSize } from '../contract/shell.ts';
 import { type CallOptions, SessionPart } from './endpoint.ts';
 import type { Socket } from './transport.ts';
@@ -45,8 +46,11 @@ export class Shell extends SessionPart {
     { timeoutMs, signal, ...rest }: StreamOptions = {},
   ): AsyncGenerator<ExecEvent> {
     const json = { command, timeout_ms: timeoutMs, ...rest };
-    for await (const { data } of this.computer.events<ExecEvent>('POST', this.path('exec'), { json, signal }))
-      yield data;
+    let last: ExecEvent | undefined;
+    for await ({ data: last } of this.computer.events<ExecEvent>('POST', this.path('exec'), { json, signal }))
+      yield last;
+    if (last?.type === 'execution_complete') return;
+    throw new ConiferError('session-not-found', 'The session or the token ended before the command did.');
   }
 
   /**

@@ -26,6 +26,12 @@ export interface Socket {
 
 /** How requests reach a daemon: Node's `http`, or a browser's `fetch`. It adds the token. */
 export interface Transport {
+  readonly token: string | undefined;
   send(request: WireRequest): Promise<WireResponse>;
   openSocket(path: string): Promise<Socket>;
+}
+
+/** No whole answer came, so there is no problem body: the daemon is down, or the connection broke. */
+export class DaemonUnreachable extends Error {
+  override readonly name = 'DaemonUnreachable';
 }

@@ -52,7 +52,7 @@ test('an error names the next step, and with --json is a problem', async () => {
 
 test('a key opens the TCP address until it is revoked', async () => {
   const { id, token } = await json('key', 'create', 'laptop');
-  const remote = () => runCli(['--url', daemon.url, 'key', 'list'], { env: { CONIFER_TOKEN: token } });
+  const remote = () => runCli(['--url', daemon.url, 'key', 'list'], { env: { CONIFER_TOKEN: `${token}\r` } });
   expect((await remote()).stdout).toMatch(new RegExp(`${id} +laptop`));
   await daemon.cli(['key', 'revoke', id]);
   expect((await remote()).stderr).toContain('unknown or has ended');

@@ -41,6 +41,7 @@ test('an export is encrypted and private, and its Computer runs on', async () =>
   expect(await from.cli(['computer', 'export', 'work', file], { env })).toMatchObject({ code: 0 });
   expect(readFileSync(file, 'latin1')).toMatch(/^age-encryption\.org\/v1\n-> scrypt /);
   expect(statSync(file).mode & 0o077).toBe(0);
+  expect((await from.cli(['computer', 'export', 'work', file], { env })).stderr).toContain('exists');
   expect(await site.whoIs(from.conifer.computer('work'))).toBe('ada');
 });
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { connect } from '../../daemon/sdk/index.ts';
 import { startDaemon } from '../support/daemon.ts';
 
 let daemon;
@@ -26,6 +27,9 @@ test('each kind of session is described as such, with its token shown once', asy
   expect(shell).toMatchObject({ kind: 'shell', browser: null });
   expect(blind).toMatchObject({ kind: 'blind', blind: true, browser: { owned_tab_ids: [], ws_url: '' } });
   expect(browser.name).toMatch(/^[a-z]+-[a-z]+-[0-9a-f]{6}$/);
+
+  const driver = connect({ url: daemon.url, token: browser.token }).computer('work').session(browser.name);
+  expect(await driver.cdpUrl()).toBe(`${browser.browser.ws_url}?token=${browser.token}`);
 
   const listed = await daemon.request('GET', '/computers/work/sessions');
   expect(listed.json.sessions).toHaveLength(3);
@@ -73,6 +77,7 @@ test.each([
   [{ browser: false, blind: true }],
   [{ browser: false, url: 'http://localhost/' }],
   [{ browser: 'no' }],
+  [{ allowedSites: ['example.com'] }],
   [{ allowed_sites: ['not a site'] }],
 ])('a refused session leaves nothing, not even its name: %j', async (request) => {
   const { status } = await create({ name: 'half', ...request });

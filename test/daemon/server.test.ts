@@ -1,10 +1,13 @@
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { request } from 'node:http';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { json as jsonOf } from 'node:stream/consumers';
 import Database from 'better-sqlite3';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { runCli, startDaemon } from '../support/daemon.ts';
 
 let daemon;
@@ -55,6 +58,9 @@ test('a home from a newer release is refused untouched', async () => {
 test.each([
   ['POST', '/computers', '{"name": ', 400, 'malformed-json'],
   ['POST', '/computers', Buffer.from([0x22, 0xff, 0x22]), 400, 'malformed-json'],
+  ['POST', '/keys', `{"more": ${'['.repeat(9999)}${']'.repeat(9999)}}`, 400, 'malformed-json'],
+  ['POST', '/computers', '{"idleTimeoutSeconds": 60}', 400, 'invalid-field'],
+  ['POST', '/computers', '{"Persistent": false}', 400, 'invalid-field'],
   ['POST', '/computers', '[]', 400, 'invalid-field'],
   ['POST', '/computers', '{"name": "a/b"}', 400, 'invalid-field'],
   ['POST', '/computers', '{"persistent": "yes"}', 400, 'invalid-field'],
@@ -77,8 +83,48 @@ test.each([
 
 test('a body is read as JSON whatever its type says, also after a BOM', async () => {
   const headers = { 'content-type': 'application/x-www-form-urlencoded' };
-  const { json } = await daemon.request('POST', '/keys', { body: '\uFEFF{"name": "curl"}', headers });
+  const { json } = await daemon.request('POST', '/keys', {
+    body: '\uFEFF{"name": "curl", "from_a_newer_client": 1}',
+    headers,
+  });
   expect(json.key.name).toBe('curl');
+});
+
+/** A request with headers that `fetch` won't send, whose body the test ends. */
+function begin(method, path, token, headers = {}) {
+  const sent = request(daemon.url + path, {
+    method,
+    headers: { authorization: `Bearer ${token}`, ...headers },
+  });
+  return { sent, answer: once(sent, 'response').then(([response]) => jsonOf(response)) };
+}
+
+test("an offer of HTTP/2, as Java's client makes, gets a plain answer", async () => {
+  const headers = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '' };
+  const { sent, answer } = begin('POST', '/keys', daemon.key, headers);
+  sent.end('{"name": "java"}');
+  expect(await answer).toMatchObject({ key: { name: 'java' } });
+});
+
+test("headers past Node's limit get a problem", async () => {
+  const { json } = await daemon.request('GET', `/computers/${'x'.repeat(20_000)}`);
+  expect(json.type).toBe('/errors/malformed-request');
+});
+
+test('a WebSocket to a plain route is refused, and its token is not logged', async () => {
+  const [error] = await once(new WebSocket(`${daemon.url}/status?token=${daemon.key}`), 'error');
+  expect(error.message).toContain('400');
+  expect(daemon.log).not.toContain(daemon.key);
+});
+
+test('a call whose key is revoked while its body is on the way does nothing', async () => {
+  const { id, token } = await daemon.conifer.keys.create();
+  const { sent, answer } = begin('POST', '/keys', token, { expect: '100-continue' });
+  await once(sent, 'continue');
+  await daemon.conifer.keys.revoke(id);
+  sent.end('{"name": "successor"}');
+  expect(await answer).toMatchObject({ type: '/errors/unauthorized' });
+  expect((await daemon.conifer.keys.list()).map(({ name }) => name)).not.toContain('successor');
 });
 
 test('pages may call only from allowed origins', async () => {
@@ -95,12 +141,12 @@ test('pages may call only from allowed origins', async () => {
 
 test('keys are stored as hashes, outlast a restart, and end when revoked', async () => {
   const { id, token } = await daemon.conifer.keys.create({ name: 'backend' });
-  await daemon.request('POST', '/keys', { token });
-  expect(await daemon.stop()).toBe(0);
+  const made = (await daemon.request('POST', '/keys', { token })).json.key;
+  expect(await daemon.stop('SIGHUP')).toBe(0);
   const files = readdirSync(daemon.home, { withFileTypes: true }).filter((entry) => entry.isFile());
   expect(files.filter(({ name }) => readFileSync(join(daemon.home, name)).includes(token))).toEqual([]);
   expect(readFileSync(join(daemon.home, 'audit.log'), 'utf8')).toContain(
-    `"action":"POST /keys","token":"${id}"`,
+    `"action":"POST /keys","token":"${id}","id":"${made.id}"`,
   );
   expect(daemon.log).not.toContain(token);
 

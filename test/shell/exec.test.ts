@@ -202,13 +202,14 @@ describe('the shell', () => {
     expect(await output(KEPT)).toBe(' work\n');
   });
 
-  test('answers a running command when its session ends', async () => {
-    const running = exec('touch begun; sleep 600');
-    await expect.poll(async () => (await t.session.files.list()).entries).toHaveLength(1);
+  test('fails a streamed and a waiting command when its session ends', async () => {
+    const run = watch('echo begun; sleep 600');
+    const running = run.ended.catch((error) => error);
+    await shown(run, 'begun');
     const waiting = exec('true').catch((error) => error);
     await expect.poll(() => t.session.shell.status()).toMatchObject({ queued: 1 });
     await t.session.destroy();
-    expect((await running).exit_code).not.toBe(0);
+    expect(await running).toMatchObject({ slug: 'session-not-found' });
     expect(await waiting).toMatchObject({ slug: 'session-not-found' });
   });
 });
