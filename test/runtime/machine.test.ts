@@ -6,6 +6,7 @@ import { buffer, text } from 'node:stream/consumers';
 import { afterAll, describe, expect, test } from 'vitest';
 import { treeOf } from '../../daemon/runtime/process-tree.ts';
 import { isAlive } from '../support/computer-processes.ts';
+import { RUNTIME } from '../support/daemon.ts';
 import { openRuntime } from './machines.ts';
 import { commandOf, procFile } from './processes.ts';
 
@@ -159,6 +160,23 @@ describe('a terminal', () => {
     ]);
     await neighbour.kill();
   });
+
+  // An engine gives each container a keyring of its own.
+  test.runIf(RUNTIME === 'bubblewrap')(
+    'is refused the keyrings and sockets that no namespace divides',
+    async () => {
+      const keyctl = { x64: 250, arm64: 219 }[process.arch];
+      // It asks for the id of its session's keyring, and makes two sockets that it never connects.
+      const script = `python3 -c '
+import ctypes, errno, socket
+libc = ctypes.CDLL(None, use_errno=True)
+refused = lambda result: result < 0 and ctypes.get_errno() == errno.EPERM
+print(refused(libc.syscall(${keyctl}, 0, -3, 0)), *[refused(libc.socket(family, 1, 0)) for family in (socket.AF_VSOCK, socket.AF_INET)])'`;
+      const unfiltered = await machine.spawn({ argv: ['bash', '-c', script] });
+      expect(await text(unfiltered.output)).toBe('False False False\n');
+      expect(await machine.run(script)).toBe('True True False');
+    },
+  );
 
   test('has curl, jq, git, python3 and node at hand, and a user with a name', async () => {
     const tools =

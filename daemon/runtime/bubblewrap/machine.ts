@@ -11,6 +11,7 @@ import type { Holder } from './holder.ts';
 import type { Network } from './network.ts';
 import { Pty } from './pty.ts';
 import { Sandbox, type SandboxSpec } from './sandbox.ts';
+import { shellFilter } from './syscall-filter.ts';
 
 export interface MachineParts {
   hostname: string;
@@ -75,6 +76,7 @@ export class BubblewrapMachine implements Machine {
           argv: ['/bin/bash', '-pc', `${rlimits} exec setsid --ctty "$@" <&1`, 'terminal', ...argv],
           // Given a terminal as its input, the host's bash would take it for its own session.
           stdio: ['ignore', terminal, terminal],
+          filter: shellFilter(),
           cgroup,
           oomScore: SHELL_OOM_SCORE,
         }),

@@ -16,6 +16,8 @@ export interface SandboxSpec extends Placement {
   env?: Record<string, string>;
   argv: string[];
   stdio: Stdio;
+  /** A compiled seccomp program. */
+  filter?: Buffer;
 }
 
 // bubblewrap's own init reports the program's end while its children still run. It waits for this one, and
@@ -27,13 +29,14 @@ export class Sandbox {
   readonly child: ChildProcess;
   readonly exited: Promise<Exit>;
 
-  constructor(holder: Holder, { owner, layout, env, argv, stdio, ...placement }: SandboxSpec) {
+  constructor(holder: Holder, { owner, layout, env, argv, stdio, filter, ...placement }: SandboxSpec) {
     const variables = { PATH: SANDBOX_PATH, ...SANDBOX_ENV, ...env };
     const options = [
       // A user namespace below the holder's has no power over the network, which belongs to the holder's.
       ...['--unshare-user', '--uid', `${owner.uid}`, '--gid', `${owner.gid}`, '--cap-drop', 'ALL'],
       ...['--unshare-pid', '--as-pid-1', '--unshare-uts', '--unshare-cgroup-try'],
       ...['--die-with-parent', '--new-session'],
+      ...(filter ? ['--seccomp', `${stdio.length + 1}`] : []),
       ...layout,
       ...Object.entries(variables).flatMap((variable) => ['--setenv', ...variable]),
     ];
@@ -43,8 +46,11 @@ export class Sandbox {
     }
     // Options go by a pipe, since every user of the host can read a command line.
     const command = [...holder.enter, 'bwrap', '--args', `${stdio.length}`, ...INIT, ...argv];
-    ({ child: this.child, exited: this.exited } = startOnHost(command, [...stdio, 'pipe'], placement));
-    (this.child.stdio.at(-1) as Writable).end(`${options.join('\0')}\0`);
+    const inputs = [`${options.join('\0')}\0`, ...(filter ? [filter] : [])];
+    const descriptors = [...stdio, ...inputs.map(() => 'pipe' as const)];
+    ({ child: this.child, exited: this.exited } = startOnHost(command, descriptors, placement));
+    for (const [index, input] of inputs.entries())
+      (this.child.stdio[stdio.length + index] as Writable).end(input);
   }
 
   /** Below the daemon's child, nsenter, is bubblewrap, and below that the init, once it has started. */
