@@ -2,7 +2,7 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Tickets } from '../access/tickets.ts';
 import type { Computer } from '../computer/computer.ts';
-import { assertWatchable, LiveView } from '../computer/live-view.ts';
+import { assertWatchable, dropSilentViewer, LiveView } from '../computer/live-view.ts';
 import type { Session } from '../computer/session.ts';
 import type { FileRequest } from '../computer/window-tools.ts';
 import { ConiferError } from '../contract/errors.ts';
@@ -44,7 +44,12 @@ const ConnectQuery = z.object({
   side_channel: z.stringbool().default(false).describe('For `<conifer-desktop>`: adds JSON text frames.'),
 });
 
-function admit(daemon: Daemon, request: FastifyRequest, sideChannel: boolean, computerName?: string): Accept {
+async function admit(
+  daemon: Daemon,
+  request: FastifyRequest,
+  sideChannel: boolean,
+  computerName?: string,
+): Promise<Accept> {
   const ticket = viewerTickets.redeem(tokenOf(request) ?? '');
   const elsewhere = computerName !== undefined && daemon.computers.find(computerName) !== ticket?.computer;
   if (!ticket || elsewhere || ticket.signal?.aborted || ticket.session.signal.aborted) {
@@ -63,6 +68,7 @@ function admit(daemon: Daemon, request: FastifyRequest, sideChannel: boolean, co
       address: request.ip,
       request_id: request.id,
     });
+  await dropSilentViewer(session);
   try {
     computer.assertRunning();
     if (!sideChannel) assertWatchable(session);

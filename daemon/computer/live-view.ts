@@ -1,7 +1,8 @@
 import { addAbortListener } from 'node:events';
 import type { WebSocket } from 'ws';
 import { ConiferError, messageOf } from '../contract/errors.ts';
-import { type DaemonMessage, MAX_PASTE_LENGTH, ViewerMessage } from '../contract/live.ts';
+import { type DaemonMessage, ViewerMessage } from '../contract/live.ts';
+import { MAX_PASTE_LENGTH } from '../contract/paste.ts';
 import { type ClientInput, Relay } from '../desktop/relay.ts';
 import { RfbError } from '../desktop/rfb-reader.ts';
 import type { Hands, Sitting } from '../desktop/sitting.ts';
@@ -21,13 +22,32 @@ export interface LiveViewOptions {
 }
 
 const HEARTBEAT_MS = 15_000;
+const ANSWER_WAIT_MS = 3000;
 const MAX_FRAME_BYTES = 8 * MAX_PASTE_LENGTH;
 const MAX_WAITING_INPUT = 20_000;
 const SIDE_CHANNEL_BACKLOG_BYTES = 16 * 1024 * 1024;
 const POLICY_VIOLATION = 1008;
 const GOING_AWAY = 1001;
 
-const watchedBlind = new WeakSet<Session>();
+const watchedBlind = new WeakMap<Session, WebSocket>();
+
+/**
+ * Drops a blind window's viewer if it no longer answers. A phone that sleeps or changes networks closes
+ * nothing, and its own next connection would find the window taken.
+ */
+export async function dropSilentViewer(session: Session): Promise<void> {
+  const socket = watchedBlind.get(session);
+  if (!socket) return;
+  const timer = setTimeout(() => socket.terminate(), ANSWER_WAIT_MS);
+  await new Promise<void>((resolve) => {
+    const settle = () => {
+      clearTimeout(timer);
+      socket.off('pong', settle).off('close', settle);
+      resolve();
+    };
+    socket.on('pong', settle).on('close', settle).ping();
+  });
+}
 
 /** Throws unless the session can take another viewer now. */
 export function assertWatchable(session: Session): Tile {
@@ -101,7 +121,7 @@ export class LiveView implements Hands {
     socket.once('close', end);
 
     if (session.kind === 'blind') {
-      watchedBlind.add(session);
+      watchedBlind.set(session, socket);
       atEnd(() => watchedBlind.delete(session));
     }
     atEnd(() => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_PASTE_LENGTH } from './paste.ts';
 
 export const DesktopTokenRequest = z.object({
   view_only: z.boolean().optional().describe('The viewer sends no input, even while a person has control.'),
@@ -14,8 +15,6 @@ export type DesktopToken = z.output<typeof DesktopToken>;
 
 // With `side_channel=true`, the live view's socket carries the messages below as JSON text frames,
 // between RFB's binary ones.
-
-export const MAX_PASTE_LENGTH = 1_000_000;
 
 export const ViewerMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('paste'), text: z.string().max(MAX_PASTE_LENGTH) }),

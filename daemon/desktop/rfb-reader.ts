@@ -1,4 +1,4 @@
-import { MAX_PASTE_LENGTH } from '../contract/live.ts';
+import { MAX_PASTE_LENGTH } from '../contract/paste.ts';
 
 /** What an RFB client has sent (RFC 6143, 7.1 to 7.5). Only `bytes` may go on to the server. */
 export type ClientMessage =

@@ -101,6 +101,8 @@ test("text goes in and out by the clipboard, and not to a neighbour's viewer", a
   const setClipboard = (value) =>
     viewer.page.evaluate((given) => navigator.clipboard.writeText(given), value);
 
+  await viewer.element.evaluate((desktop) => desktop.paste('x'.repeat(1_000_001)));
+  await viewer.element.locator('.notice', { hasText: 'Paste at most 1,000,000' }).waitFor();
   await setClipboard(text);
   await viewer.keyboard.press('Control+v');
   await reads('field.value').toBe(text);

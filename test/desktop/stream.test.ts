@@ -134,9 +134,13 @@ test('a blind window has one viewer at a time, and every connection is audited',
   first.close();
   await expect.poll(audited).toEqual(['viewer.connect', 'viewer.refuse', 'viewer.disconnect']);
   const second = await vncOn(session);
+  // As a phone that has lost its network, and comes back on another.
+  second.socket.pause();
+  const third = await vncOn(session);
   await session.destroy();
-  await second.closed;
-  await expect.poll(() => audited().slice(3)).toEqual(['viewer.connect', 'viewer.disconnect']);
+  await third.closed;
+  const visit = ['viewer.connect', 'viewer.disconnect'];
+  await expect.poll(() => audited().slice(3)).toEqual([...visit, ...visit]);
 });
 
 test("a tile shows nothing of its last owner's", async () => {

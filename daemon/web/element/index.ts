@@ -1,5 +1,6 @@
 import { type ErrorSlug, messageOf } from '../../contract/errors.ts';
 import type { DaemonMessage, LiveTab } from '../../contract/live.ts';
+import { MAX_PASTE_LENGTH } from '../../contract/paste.ts';
 import { Connection } from './connection.ts';
 import { Stage } from './stage.ts';
 import { styles } from './styles.ts';
@@ -151,7 +152,10 @@ export class ConiferDesktop extends EventfulElement {
   }
 
   paste(text: string): void {
-    if (this.#drivable && text) this.#connection?.send({ type: 'paste', text });
+    if (!this.#drivable || !text) return;
+    if (text.length <= MAX_PASTE_LENGTH) this.#connection?.send({ type: 'paste', text });
+    else
+      this.#stage.notice.show(`Paste at most ${MAX_PASTE_LENGTH.toLocaleString('en')} characters at a time.`);
   }
 
   connectedCallback(): void {

@@ -1,0 +1,3 @@
+// Free of Zod, so that the viewer can load it.
+
+export const MAX_PASTE_LENGTH = 1_000_000;
