@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { hasCode } from '../contract/errors.ts';
+
+const STOP_WAIT_MS = 1000;
 
 /** Any process may end between two looks at it. */
 function unlessGone<T>(look: () => T, fallback: T): T {
@@ -29,29 +32,29 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   unlessGone(() => process.kill(pid, signal), true);
 }
 
-function isStopped(pid: number): boolean {
-  return /\) [Tt] [^)]*$/.test(unlessGone(() => readFileSync(`/proc/${pid}/stat`, 'utf8'), ''));
+function isRunning(pid: number): boolean {
+  return /\) [^TtZX] [^)]*$/.test(unlessGone(() => readFileSync(`/proc/${pid}/stat`, 'utf8'), ''));
 }
 
 /**
- * Stops these processes and all below them, and returns the way to continue them. Parents stop first and
+ * Stops these processes and all below them, and gives the way to continue them. Parents stop first and
  * continue last, so that no shell sees its job stop. A job that was stopped already stays so.
  */
-export function suspend(roots: () => number[]): () => void {
+export async function suspend(roots: number[]): Promise<() => void> {
   const seen = new Set<number>();
   const stopped: number[] = [];
-  const visit = (pid: number) => {
-    if (!seen.has(pid) && !isStopped(pid)) {
-      sendSignal(pid, 'SIGSTOP');
-      stopped.push(pid);
-    }
-    seen.add(pid);
-    childrenOf(pid).forEach(visit);
-  };
-  // A process may fork as its signal is on the way, so look again until nothing is new.
-  for (let known = -1; known < seen.size; ) {
-    known = seen.size;
-    roots().forEach(visit);
+  const unseenBelow = (pids: number[]) => pids.flatMap(childrenOf).filter((pid) => !seen.has(pid));
+  for (let level = roots; level.length; ) {
+    const running = level.filter(isRunning);
+    for (const pid of level) seen.add(pid);
+    for (const pid of running) sendSignal(pid, 'SIGSTOP');
+    stopped.push(...running);
+    // A signal takes effect only when its process next runs.
+    for (const deadline = Date.now() + STOP_WAIT_MS; running.some(isRunning) && Date.now() < deadline; )
+      await delay(1);
+    level = unseenBelow(level);
+    // A process whose parent has ended meanwhile is another's child now.
+    if (!level.length) level = unseenBelow([...seen]);
   }
   return () => {
     for (const pid of stopped.toReversed()) sendSignal(pid, 'SIGCONT');

@@ -10,7 +10,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { programs, running } from '../support/computer-processes.ts';
+import { commandOf, sandboxedUnder } from '../runtime/processes.ts';
+import { programs } from '../support/computer-processes.ts';
 import { cdpOn, playwrightOn } from '../support/playwright.ts';
 import { vncOn } from '../support/viewer.ts';
 import { useComputer } from './computer.ts';
@@ -34,6 +35,7 @@ const setting = (...cookies) =>
   world.site.url(`/set?${new URLSearchParams(cookies.map((cookie) => ['cookie', cookie]))}`);
 const inComputer = (path) => join(world.daemon.home, 'computers', world.computer.info.id, path);
 const journal = () => readFileSync(inComputer('identity/cookies.jsonl'), 'utf8');
+const chromiums = () => sandboxedUnder(world.daemon).filter((pid) => programs.chromium.test(commandOf(pid)));
 const tabAt = async (url) => (await cdpOn(await onlySession({ url }))).attach();
 
 /** With one window at a time, Chromium is left with none between two sessions. */
@@ -128,7 +130,7 @@ test('after Chromium is killed, sign-ins and sign-outs stand and no old page com
   await expect.poll(journal).toContain('"name":"in"');
   world.site.requests.length = 0;
 
-  process.kill(running(world.daemon, programs.chromium)[0].pid, 'SIGKILL');
+  process.kill(chromiums()[0], 'SIGKILL');
   expect(String((await client.closed)[1])).toBe('browser-crashed');
   await expect
     .poll(() =>
@@ -155,7 +157,7 @@ test("after the daemon is killed, neither another host's lock nor a torn journal
   const lock = inComputer('profile/SingletonLock');
   const held = readlinkSync(lock);
   await world.computer.start().catch(() => {});
-  expect([readlinkSync(lock), running(world.daemon, programs.chromium).length]).toEqual([held, 1]);
+  expect([readlinkSync(lock), chromiums().length]).toEqual([held, 1]);
 
   await world.daemon.stop('SIGKILL');
   rmSync(lock);

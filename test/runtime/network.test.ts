@@ -56,12 +56,12 @@ test('host.internal leads to the ports that the config names, and to no other', 
 });
 
 test("a shell's server is open to its own desktop and neighbours, and not to other Computers", async () => {
-  const server = await machine.watch('echo mine >index.html; python3 -u -m http.server 8000');
+  const server = await machine.watch('echo mine >index.html; python3 -u -m http.server 80');
   await expect.poll(server.text).toContain('Serving');
-  expect(await get(machine, 'localhost:8000')).toBe('mine');
-  const desktop = await machine.spawn({ argv: ['curl', '-s', 'localhost:8000'] });
+  expect(await get(machine, 'localhost:80')).toBe('mine');
+  const desktop = await machine.spawn({ argv: ['curl', '-s', 'localhost:80'] });
   expect(await text(desktop.output)).toBe('mine\n');
-  expect(await get(publicOnly, 'localhost:8000')).toBe(REFUSED);
+  expect(await get(publicOnly, 'localhost:80')).toBe(REFUSED);
   await server.kill();
   expect(await rulesOf(machine)).toMatch(
     /hook input priority filter; policy drop;\s+iifname "lo" accept\s+ct state established,related accept\s+}/,
@@ -81,9 +81,14 @@ test("the rules close the host's addresses and link-local ones, and private rang
 
 test("the rules leave the Computer's resolver open, even with private ranges closed", async () => {
   const resolver = await publicOnly.run(`awk '/^nameserver/ { print $2; exit }' /etc/resolv.conf`);
-  expect(await rulesOf(publicOnly)).toContain(
+  // Without /etc/protocols, nft gives protocols by number.
+  expect((await rulesOf(publicOnly)).replace('6, 17', 'tcp, udp')).toContain(
     `ip daddr ${resolver} meta l4proto { tcp, udp } th dport 53 accept`,
   );
+});
+
+test('the link gets no IPv6 address, whose late arrival would abort the first pages', async () => {
+  expect(await machine.run(`awk '$6 != "lo"' /proc/net/if_inet6 2>&-`)).toBe('');
 });
 
 test('a Computer that is cut off keeps only its loopback', async () => {

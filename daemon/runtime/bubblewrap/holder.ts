@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { linkSettings } from '../link-settings.ts';
 import { untilReady } from '../output.ts';
 import { treeOf } from '../process-tree.ts';
 import type { Exit, Owner } from '../runtime.ts';
@@ -23,8 +24,11 @@ export class Holder {
 
   static async start(layout: (gates: Gates) => string[], owner: Owner, signal: AbortSignal): Promise<Holder> {
     const namespaces = ['--user', '--map-root-user', '--net', '--ipc', '--pid', '--fork', '--mount-proc'];
+    const settings = Object.entries(linkSettings()).map(
+      ([name, value]) => `echo ${value} >/proc/sys/${name.replaceAll('.', '/')};`,
+    );
     // With SIGCHLD ignored, the kernel reaps the orphans that fall to this init.
-    const init = ['/bin/bash', '--norc', '-c', 'trap "" CHLD; echo ready; exec cat'];
+    const init = ['/bin/bash', '--norc', '-c', `${settings.join(' ')} trap "" CHLD; echo ready; exec cat`];
     const gates = new Gates();
     const filesystem = layout(gates);
     const process = startOnHost(

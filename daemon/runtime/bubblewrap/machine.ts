@@ -96,7 +96,7 @@ export class BubblewrapMachine implements Machine {
   }
 
   async pause(): Promise<void> {
-    this.thaw ??= suspend(() => [...this.sandboxes].flatMap((sandbox) => sandbox.init()));
+    this.thaw ??= await suspend([...this.sandboxes].flatMap((sandbox) => sandbox.init()));
   }
 
   async resume(): Promise<void> {

@@ -7,6 +7,7 @@ import { MIB } from '../../contract/config/limits.ts';
 import type { Allowance } from '../../contract/config/runtime.ts';
 import { accountFiles, SANDBOX_ENV, SANDBOX_HOME } from '../account.ts';
 import { SHELL_OOM_SCORE, scratchBytes, shellAllowance } from '../allowance.ts';
+import { linkSettings } from '../link-settings.ts';
 import { packageFile } from '../package-files.ts';
 import type { MachineSpec, Mount, Owner, TerminalSpec } from '../runtime.ts';
 import type { Dialect } from './dialect.ts';
@@ -66,7 +67,7 @@ export class Blueprint {
         UsernsMode: dialect.usernsMode(),
         SecurityOpt: [...CONFINED, dialect.seccompOption(packageFile('images/seccomp.json'))],
         ExtraHosts: [`host.internal:${HOST_ADDRESS}`],
-        Sysctls: { 'net.ipv4.ip_unprivileged_port_start': '0' },
+        Sysctls: linkSettings(),
       },
     );
   }

@@ -99,8 +99,7 @@ export class DockerMachine implements Machine {
       await each((container) => container.pause());
       this.thaw = () => each((container) => container.unpause());
     } else {
-      const roots = await this.roots();
-      this.thaw = suspend(() => roots);
+      this.thaw = await suspend(await this.roots());
     }
   }
 
