@@ -139,7 +139,7 @@ export class Browser {
     });
     try {
       if (blind) await this.workers.blindWindowOpened();
-      if (address && address !== 'about:blank') await opened.tab.load(address);
+      await opened.tab.load(address || 'about:blank');
       return view;
     } catch (error) {
       await view.close();

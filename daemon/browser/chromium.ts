@@ -45,6 +45,11 @@ export const POLICIES = {
   DefaultWindowManagementSetting: BLOCK,
   DefaultFileSystemReadGuardSetting: BLOCK,
   DefaultFileSystemWriteGuardSetting: BLOCK,
+  // A Computer has no devices, and their choosers would lie over the page.
+  DefaultSerialGuardSetting: BLOCK,
+  DefaultWebBluetoothGuardSetting: BLOCK,
+  DefaultWebHidGuardSetting: BLOCK,
+  DefaultWebUsbGuardSetting: BLOCK,
   // A notification shows outside its window, and its click opens a tab in whichever is in front.
   DefaultNotificationsSetting: BLOCK,
 
@@ -127,6 +132,8 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     '--disable-hang-monitor',
     '--disable-ipc-flooding-protection',
     '--disable-popup-blocking',
+    // Automation can neither see nor answer one, so the page would wait for ever.
+    '--deny-permission-prompts',
     '--disable-prompt-on-repost',
     '--disable-back-forward-cache',
     '--disable-background-networking',

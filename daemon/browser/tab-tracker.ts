@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { ConiferError } from '../contract/errors.ts';
 import type { Tile } from '../desktop/tile.ts';
-import { CdpSession, tabClosed } from './connection.ts';
+import { CdpSession, ProtocolError, tabClosed } from './connection.ts';
 import type { Extension } from './extension.ts';
 import { Tab, type TargetInfo } from './tab.ts';
 
@@ -17,6 +17,11 @@ export interface NewWindow {
 }
 
 const MOST_ORPHANS = 8;
+
+/** Chromium refuses a call about a tab or a window only when that is closing. */
+function closedMeanwhile(error: unknown): never {
+  throw error instanceof ProtocolError ? tabClosed() : error;
+}
 
 /**
  * Decides whose each new tab is: its opener's owner's, or else its window's. Chromium pauses every
@@ -101,7 +106,8 @@ export class TabTracker {
 
   /** Without a window named, CDP would open it in the one last used, which may be another session's. */
   async openTab(windowId: number, url: string, active: boolean): Promise<Tab> {
-    const tab = this.tabs.get(await this.extension.call('createTab', windowId, url, active));
+    const id = await this.extension.call('createTab', windowId, url, active).catch(closedMeanwhile);
+    const tab = this.tabs.get(id);
     if (!tab || !(await this.ownerOf.get(tab))) throw tabClosed();
     if (active) this.noteActive(tab);
     return tab;
@@ -109,7 +115,7 @@ export class TabTracker {
 
   /** Unlike CDP's own call, this leaves the window's focus alone. */
   async activate(tab: Tab): Promise<void> {
-    await this.extension.call('activateTab', tab.id);
+    await this.extension.call('activateTab', tab.id).catch(closedMeanwhile);
     this.noteActive(tab);
   }
 

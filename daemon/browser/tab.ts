@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
 import { ConiferError } from '../contract/errors.ts';
-import { CdpSession } from './connection.ts';
+import { CdpSession, ProtocolError, tabClosed } from './connection.ts';
 import { atMost } from './deadline.ts';
 import { enforce, type TabRules } from './tab-rules.ts';
 
@@ -17,6 +17,20 @@ const REMEMBERED_FRAMES = 64;
 const IGNORE_OTHER_SCHEMES = `navigation.addEventListener('navigate', (event) => {
   if (!/^(https?|data|blob|about):/.test(event.destination.url)) event.preventDefault();
 })`;
+
+/** An error status with an empty body is still the site's answer, and so is its request for a password. */
+const SITES_ANSWERS = ['net::ERR_HTTP_RESPONSE_CODE_FAILURE', 'net::ERR_INVALID_AUTH_CREDENTIALS'];
+
+function loadFailure(reason: string): ConiferError {
+  if (reason === 'net::ERR_BLOCKED_BY_CLIENT') {
+    const message = "The page redirects to a site that is not among this session's allowed_sites.";
+    return new ConiferError('site-not-allowed', `${message} Use a session whose list has it.`);
+  }
+  const advice = reason.startsWith('net::ERR_CERT_')
+    ? "Chromium doesn't trust the site's certificate. A person can go past the warning in the live view."
+    : 'Check the address; a port of the host must be in network.host_ports and is reached as host.internal.';
+  return new ConiferError('navigation-failed', `The page did not load (${reason}). ${advice}`);
+}
 
 function deferred(): [Promise<void>, () => void] {
   let settle = () => {};
@@ -34,7 +48,6 @@ export class Tab extends EventEmitter<{
   fileChooser: [Protocol.Page.FileChooserOpenedEvent, CdpSession];
 }> {
   readonly id: string;
-  readonly running: Promise<void>;
   readonly closed: Promise<void>;
   label?: string;
   /** Of a window's tabs, the one with the highest is in front. */
@@ -50,6 +63,7 @@ export class Tab extends EventEmitter<{
   private rules?: TabRules;
   private interceptsFiles = false;
   private picture?: Promise<Buffer>;
+  private readonly running: Promise<void>;
   private readonly markRunning: () => void;
   private readonly markClosed: () => void;
 
@@ -101,6 +115,8 @@ export class Tab extends EventEmitter<{
   govern(rules: TabRules): void {
     this.rules = rules;
     enforce(this.session, rules);
+    // Chromium's request for a security key would block the page, and only a person could dismiss it.
+    if (!rules.blind) this.session.post('WebAuthn.enable', { enableUI: false });
   }
 
   /** Keeps a paused tab so until a matching `release`. */
@@ -114,34 +130,41 @@ export class Tab extends EventEmitter<{
     this.markRunning();
   }
 
-  /** Resolves when the page can be read, or is still loading after a while. */
+  /** Readies a new, blank tab, and loads a page. Resolves when that can be read, or is still loading after a while. */
   async load(url: string): Promise<void> {
+    if (url === 'about:blank' && this.paused) return;
     const [parsed, markParsed] = deferred();
+    const [crashed, markCrashed] = deferred();
     // The page's events may come in one read with the answer, so these listen from before the call.
     const committed = ({ frame }: Protocol.Page.FrameNavigatedEvent) => {
       if (!frame.parentId && frame.url !== 'about:blank')
         this.session.once('Page.domContentEventFired', markParsed);
     };
     this.session.on('Page.frameNavigated', committed);
+    this.on('crashed', markCrashed);
     const loading = async () => {
       await this.running;
+      // A navigation that overtakes the calls which set a tab up loses their effect, or crashes the page.
+      await this.session.send('Runtime.runIfWaitingForDebugger');
+      if (url === 'about:blank') return;
       const { errorText, isDownload, loaderId } = await this.session.send('Page.navigate', { url });
       if (isDownload || !loaderId) return;
-      if (errorText === 'net::ERR_BLOCKED_BY_CLIENT') {
-        const message = "The page redirects to a site that is not among this session's allowed_sites.";
-        throw new ConiferError('site-not-allowed', `${message} Use a session whose list has it.`);
-      }
-      // An error status with an empty body is still the site's answer.
-      if (errorText && errorText !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') {
-        const message = `The page did not load (${errorText}). Check the address; a port of the host must be in network.host_ports and is reached as host.internal.`;
-        throw new ConiferError('navigation-failed', message);
-      }
+      if (errorText && !SITES_ANSWERS.includes(errorText)) throw loadFailure(errorText);
       await Promise.race([parsed, this.closed]);
       await this.refresh();
     };
-    await atMost(LOAD_WAIT_MS, loading()).finally(() =>
-      this.session.off('Page.frameNavigated', committed).off('Page.domContentEventFired', markParsed),
-    );
+    const crash = crashed.then(() => {
+      throw new ConiferError('page-crashed', 'The page crashed as it loaded. Try again.');
+    });
+    try {
+      await atMost(LOAD_WAIT_MS, Promise.race([loading(), crash]));
+    } catch (error) {
+      if (error instanceof ProtocolError) throw this.closing ? tabClosed() : loadFailure(error.message);
+      throw error;
+    } finally {
+      this.session.off('Page.frameNavigated', committed).off('Page.domContentEventFired', markParsed);
+      this.off('crashed', markCrashed);
+    }
   }
 
   /**

@@ -99,7 +99,7 @@ export class View extends EventEmitter<{ tabs: []; closed: [] }> implements Down
     const tab = await this.window.openTab();
     tab.label = label ?? undefined;
     try {
-      if (address !== 'about:blank') await tab.load(address);
+      await tab.load(address);
     } catch (error) {
       await this.window.closeTab(tab);
       throw error;

@@ -93,7 +93,7 @@ export class Window
 
   /** The tab may still be paused for a client. */
   async openTab(url = 'about:blank', active = true): Promise<Tab> {
-    if (this.tabs.size >= MOST_TABS)
+    if (this.staying.length >= MOST_TABS)
       throw new ConiferError('session-limit', `A session can have ${MOST_TABS} tabs. Close one first.`);
     await this.reopening;
     return this.tracker.openTab(this.windowId, url, active);
@@ -105,13 +105,12 @@ export class Window
 
   /** The window would go with its last tab, so a blank one takes that one's place. */
   async keepOpenWithout(tab: Tab): Promise<void> {
-    if (![...this.tabs.values()].some((other) => other !== tab && !other.closing)) await this.openTab();
+    if (this.staying.every((other) => other === tab)) await this.openTab();
   }
 
   async closeTab(tab: Tab): Promise<void> {
     tab.closing = true;
-    await this.keepOpenWithout(tab);
-    await atMost(CLOSE_WAIT_MS, tab.close());
+    await this.keepOpenWithout(tab).finally(() => atMost(CLOSE_WAIT_MS, tab.close()));
   }
 
   async close(): Promise<void> {
@@ -121,8 +120,12 @@ export class Window
     await atMost(CLOSE_WAIT_MS, Promise.all([...this.tabs.values()].map((tab) => tab.close())));
   }
 
+  private get staying(): Tab[] {
+    return [...this.tabs.values()].filter((tab) => !tab.closing);
+  }
+
   private add(tab: Tab): void {
-    if (this.closed || tab.closing || this.tabs.size >= MOST_TABS) {
+    if (this.closed || tab.closing || this.staying.length >= MOST_TABS) {
       void tab.close();
       return;
     }

@@ -228,6 +228,19 @@ test("a link to another program's scheme leaves the page usable", async () => {
   expect(await page.innerText('button')).toBe('Pressed');
 });
 
+test("a page's request for a permission is refused, and one for a security key leaves it usable", async () => {
+  const session = await world.session();
+  const { page } = await playwrightOn(session);
+  await page.goto(await world.onLocalhost(session, '/other'));
+  const locating =
+    'new Promise((done) => navigator.geolocation.getCurrentPosition(done, ({ code }) => done(code)))';
+  await page.evaluate('void navigator.credentials.get({ publicKey: { challenge: new Uint8Array(16) } })');
+  expect(await page.evaluate(locating)).toBe(1);
+  await page.screenshot();
+  await page.click('button');
+  expect(await page.innerText('button')).toBe('Pressed');
+});
+
 test('five sessions photograph tall pages of images at once', async () => {
   const shots = Array.from({ length: 5 }, async () => {
     const tab = await (await cdpOn(await world.session({ url: world.site.url('/tall') }))).attach();

@@ -60,6 +60,18 @@ describe('the tabs API', () => {
     expect(await world.computer.sessions.list()).toHaveLength(1);
   });
 
+  test('names the cause when a tab or its session ends under a call', async () => {
+    const session = await world.session();
+    const { target_id: id } = await session.tabs.open('about:blank');
+    const outcomes = await Promise.allSettled([
+      session.tabs.close(id),
+      session.tabs.update(id, { active: true }),
+    ]);
+    outcomes.push(...(await Promise.allSettled([session.tabs.open(world.site.url()), session.destroy()])));
+    for (const { reason } of outcomes)
+      expect(reason?.slug ?? 'done').toMatch(/^(done|(tab|session)-not-found)$/);
+  });
+
   test('gives a new window, and a new epoch, when a page closes the last tab', async () => {
     const session = await world.session();
     const before = await session.tabs.epoch();

@@ -88,6 +88,18 @@ describe('downloads', () => {
     await expect.poll(() => downloadsOf(session)).toHaveLength(5);
   });
 
+  test("are told of on whichever of Puppeteer's CDP sessions asked", async () => {
+    const { browser, page } = await puppeteerOn(await world.session({ url: world.site.url() }));
+    const paths = [];
+    for (const target of [browser.target(), page]) {
+      const cdp = await target.createCDPSession();
+      cdp.on('Browser.downloadProgress', ({ filePath }) => filePath && paths.push(filePath));
+      await cdp.send('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true });
+    }
+    await page.evaluate('location = "/report"');
+    await expect.poll(() => paths).toEqual(Array(2).fill('/work/downloads/report.csv'));
+  });
+
   test('are cancelled past limits.file_mb, and when their session ends', async () => {
     const session = await world.session({ url: world.site.url() });
     const { page } = await playwrightOn(session);

@@ -140,10 +140,11 @@ describe('the gateway', () => {
       await expect(plain.send(method)).rejects.toThrow('cookie_access');
       await expect(tab.send(method)).rejects.toThrow('cookie_access');
     }
-    for (const origin of ['*', ''])
+    for (const origin of ['*', '', 'http://localhost:undefined', 'https://a b'])
       await expect(tab.send('Storage.clearDataForOrigin', { origin, storageTypes: 'all' })).rejects.toThrow(
         'one site',
       );
+    await tab.send('Storage.clearDataForOrigin', { origin: 'https://example.test', storageTypes: 'all' });
     expect((await tab.send('Network.getCookies')).cookies).toMatchObject([{ name: 'user' }]);
 
     const { context } = await playwrightOn(await world.session({ cookie_access: true }));

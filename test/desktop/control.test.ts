@@ -185,3 +185,29 @@ test('during a takeover a dialog stays up for the person, whatever clients answe
   person.press('q');
   await expect.poll(() => clients[0].page.evaluate('window.heard')).toBe('q');
 });
+
+test("a person answers a site's HTTP password prompt, and the sign-in holds in every session", async () => {
+  const url = stage.serve(({ headers }, response) => {
+    if (headers.authorization === `Basic ${btoa('ada:pine')}`) return painted(0x10f020, '<title>In</title>');
+    response.writeHead(401, { 'www-authenticate': 'Basic realm="Staff"' }).end('Who are you?');
+  });
+  const blind = await stage.open(undefined, { blind: true, url });
+  const person = await vncOn(blind);
+  await blind.control.take();
+  // The page is dimmed behind the prompt, which ignores keys for a moment.
+  await expect.poll(() => person.pixel(640, 700)).not.toBe(0xffffff);
+  await expect.poll(() => person.pixel(640, 20)).toBe(0xffffff);
+  person.type('ada');
+  person.press('Tab');
+  person.type('pine');
+  await expect
+    .poll(
+      () => {
+        person.press('Enter');
+        return person.pixel(640, 700);
+      },
+      { interval: 300 },
+    )
+    .toBe(0x10f020);
+  expect(await (await stage.open(undefined, { url })).tabs.list()).toMatchObject([{ title: 'In' }]);
+});

@@ -62,6 +62,8 @@ test('input counts only while a person has control, and never from a view-only v
     await viewer.delivered();
   };
 
+  // Keys can overtake a click on a page that has yet to be drawn.
+  await expect.poll(() => person.pixel(640, 400)).toBe(RED);
   await send(person, 'early');
   await session.control.take();
   await send(watcher, 'watcher');

@@ -114,6 +114,7 @@ test("no shortcut, menu or drag opens Chromium's own screens, and so none leads 
       'Shift+F10',
       'F1',
     ],
+    "zoom, which would be the whole site's": ['Control+=', 'Control+='],
     'leaving full screen': ['F11', 'Escape'],
     quitting: ['Control+w', 'Control+Shift+W', 'Control+Shift+Q', 'Alt+F4'],
   };
@@ -143,6 +144,7 @@ test("no shortcut, menu or drag opens Chromium's own screens, and so none leads 
   expect([...person.colors]).toEqual([GREEN]);
   expect(await own.tabs.list()).toHaveLength(1);
   expect(await urlsOf(neighbour)).toEqual(before);
+  expect(await (await tabOf(neighbour)).evaluate('devicePixelRatio')).toBe(1);
   expect(stage.site.requests.slice(requests).filter(({ path }) => path !== '/favicon.ico')).toEqual([]);
   expect((await stage.daemon.request('GET', '/computers/desk/orphans')).json.orphans).toEqual([]);
 });

@@ -81,6 +81,11 @@ chrome.cookies.onChanged.addListener(({ cookie, removed, cause }) => {
   if (!(removed && cause === 'overwrite')) report('cookie', { cookie: essentials(cookie), removed });
 });
 
+// Chromium keeps a zoom for each site, so one person's would apply in every session, and for good.
+chrome.tabs.onCreated.addListener(({ id }) =>
+  chrome.tabs.setZoomSettings(id as number, { mode: 'disabled' }),
+);
+
 chrome.tabs.onActivated.addListener(async ({ tabId }) => {
   const targetId = await targetOf(tabId);
   if (targetId) report('activated', targetId);

@@ -51,10 +51,10 @@ const IN_A_TAB = methods({
   Input: `cancelDragging dispatchMouseEvent dispatchTouchEvent emulateTouchFromMouseEvent imeSetComposition
     insertText setInterceptDrags synthesizePinchGesture synthesizeScrollGesture synthesizeTapGesture`,
   IO: 'close read resolveBlob',
-  Network: `clearBrowserCookies deleteCookies disable emulateNetworkConditions emulateNetworkConditionsByRule
-    enable getAllCookies getCookies getRequestPostData getResponseBody overrideNetworkState replayXHR
-    searchInResponseBody setBlockedURLs setBypassServiceWorker setCacheDisabled setCookie setCookies
-    setExtraHTTPHeaders setUserAgentOverride streamResourceContent`,
+  Network: `clearBrowserCache clearBrowserCookies deleteCookies disable emulateNetworkConditions
+    emulateNetworkConditionsByRule enable getAllCookies getCookies getRequestPostData getResponseBody
+    overrideNetworkState replayXHR searchInResponseBody setBlockedURLs setBypassServiceWorker
+    setCacheDisabled setCookie setCookies setExtraHTTPHeaders setUserAgentOverride streamResourceContent`,
   Page: `addScriptToEvaluateOnNewDocument captureSnapshot crash createIsolatedWorld disable getAppManifest
     getFrameTree getLayoutMetrics getNavigationHistory getResourceContent getResourceTree
     navigateToHistoryEntry printToPDF reload removeScriptToEvaluateOnNewDocument resetNavigationHistory

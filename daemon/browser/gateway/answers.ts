@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { ProtocolError } from '../connection.ts';
 import type { Tab } from '../tab.ts';
-import { admits, DEFAULT_FILTER } from './browser-session.ts';
+import { admits, BROWSER_TARGET, DEFAULT_FILTER } from './browser-session.ts';
 import { type Call, INVALID_PARAMS, type Params, reading, TargetFilter } from './call.ts';
 
 type Answer = (params: Params, call: Call) => unknown;
@@ -10,15 +10,6 @@ type Answer = (params: Params, call: Call) => unknown;
 const targetId = z.string();
 const flag = z.boolean().optional();
 const flatten = z.literal(true, 'only flat sessions are served: pass flatten: true');
-
-const BROWSER_TARGET = {
-  targetId: 'browser',
-  type: 'browser',
-  title: '',
-  url: '',
-  attached: true,
-  canAccessOpener: false,
-};
 
 /** Another session's target gets the words that Chromium has for an unknown one. */
 function tabWith(id: string | undefined, { window, attachment }: Call): Tab {
@@ -34,6 +25,13 @@ function ownWindow(result: (call: Call) => object): Answer {
     if (windowId !== call.window.windowId) throw new ProtocolError('Browser window not found');
     return result(call);
   });
+}
+
+function attachToBrowser({ client, browser }: Call) {
+  const sessionId = client.openBrowserSession();
+  const event = { sessionId, targetInfo: BROWSER_TARGET, waitingForDebugger: false };
+  client.emit('Target.attachedToTarget', event, browser.id);
+  return { sessionId };
 }
 
 export const ANSWERS: Record<string, Answer> = {
@@ -66,19 +64,11 @@ export const ANSWERS: Record<string, Answer> = {
     ({ autoAttach, waitForDebuggerOnStart, filter = DEFAULT_FILTER }, { browser }: Call) =>
       browser.autoAttach(autoAttach ? filter : [], waitForDebuggerOnStart),
   ),
-  'Target.attachToTarget': reading({ targetId, flatten }, async (params, call: Call) => ({
-    sessionId: await call.attachments.attach(
-      tabWith(params.targetId, call),
-      params.targetId,
-      call.browser.id,
-    ),
-  })),
-  'Target.attachToBrowserTarget': (_, { client, browser }) => {
-    const sessionId = client.openBrowserSession();
-    const event = { sessionId, targetInfo: BROWSER_TARGET, waitingForDebugger: false };
-    client.emit('Target.attachedToTarget', event, browser.id);
-    return { sessionId };
-  },
+  'Target.attachToTarget': reading({ targetId, flatten }, async ({ targetId: id }, call: Call) => {
+    if (id === BROWSER_TARGET.targetId) return attachToBrowser(call);
+    return { sessionId: await call.attachments.attach(tabWith(id, call), id, call.browser.id) };
+  }),
+  'Target.attachToBrowserTarget': (_, call) => attachToBrowser(call),
   'Target.detachFromTarget': reading({ sessionId: z.string() }, ({ sessionId }, call: Call) => {
     const attachment = call.attachments.get(sessionId);
     if (attachment) call.attachments.detach(attachment);
@@ -89,7 +79,9 @@ export const ANSWERS: Record<string, Answer> = {
   'Target.createTarget': reading(
     { url: z.string(), background: flag, forTab: flag },
     async ({ url, background, forTab }, { window, browser }: Call) => {
-      const tab = await window.openTab(window.rules.sites.check(url || 'about:blank'), !background);
+      const address = window.rules.sites.check(url || 'about:blank');
+      const tab = await window.openTab(address, !background);
+      if (address === 'about:blank') await tab.load(address);
       await browser.settled();
       return { targetId: (forTab && tab.outer?.targetId) || tab.id };
     },
@@ -112,8 +104,8 @@ export const ANSWERS: Record<string, Answer> = {
   'Browser.setWindowBounds': ownWindow(() => ({})),
   'Browser.setContentsSize': ownWindow(() => ({})),
   // Downloads go to the session's directory, whatever a client asks.
-  'Browser.setDownloadBehavior': reading({ eventsEnabled: flag }, ({ eventsEnabled }, { client }: Call) => {
-    client.hearsDownloads = eventsEnabled ?? false;
+  'Browser.setDownloadBehavior': reading({ eventsEnabled: flag }, ({ eventsEnabled }, { browser }: Call) => {
+    browser.hearsDownloads = eventsEnabled ?? false;
   }),
   'Page.setDownloadBehavior': () => {},
   'Browser.cancelDownload': reading({ guid: z.string() }, ({ guid }, call: Call) =>

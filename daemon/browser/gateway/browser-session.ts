@@ -11,6 +11,15 @@ export const DEFAULT_FILTER: Filter = [
   {},
 ];
 
+export const BROWSER_TARGET = {
+  targetId: 'browser',
+  type: 'browser',
+  title: '',
+  url: '',
+  attached: true,
+  canAccessOpener: false,
+};
+
 /** The first entry that fits decides. */
 export function admits(filter: Filter, { type }: { type: string }): boolean {
   const entry = filter.find((candidate) => (candidate.type ?? type) === type);
@@ -22,6 +31,7 @@ export function admits(filter: Filter, { type }: { type: string }): boolean {
  * Chromium never learns of it, so a client can neither hear of another session's tab nor pause one.
  */
 export class BrowserSession {
+  hearsDownloads = false;
   private discovering: Filter = [];
   private attaching: Filter = [];
   private pausing = false;
@@ -41,9 +51,9 @@ export class BrowserSession {
   discover(filter: Filter): void {
     const known = this.discovering;
     this.discovering = filter;
-    for (const tab of this.window.tabs.values())
-      for (const targetInfo of tab.targets)
-        if (!admits(known, targetInfo)) this.tell('Target.targetCreated', targetInfo, { targetInfo });
+    const targets = [...this.window.tabs.values()].flatMap((tab) => tab.targets);
+    for (const targetInfo of [BROWSER_TARGET, ...targets])
+      if (!admits(known, targetInfo)) this.tell('Target.targetCreated', targetInfo, { targetInfo });
   }
 
   async autoAttach(filter: Filter, pausing: boolean): Promise<void> {

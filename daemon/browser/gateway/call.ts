@@ -14,7 +14,6 @@ export interface Call extends Grounds {
   /** The session that the call came on, in its role as a browser's. */
   browser: BrowserSession;
   client: {
-    hearsDownloads: boolean;
     openBrowserSession(): string;
     closeBrowserSession(sessionId: string): boolean;
     emit(method: string, params: object, sessionId?: string): void;

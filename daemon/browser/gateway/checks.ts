@@ -17,9 +17,13 @@ const paths = z.array(z.string());
 /** Service and shared workers serve other sessions' tabs too. */
 const PRIVATE_TARGETS = ['page', 'iframe', 'worker', 'worklet'];
 
+/** Chromium takes an origin that it can't read, such as one with a mistyped port, for all sites. */
 function oneOrigin(field: string): Check {
   return (params, { cookieAccess }) => {
-    if (cookieAccess || /^https?:\/\/[^*]+$/.test(String(params[field]))) return { params };
+    const given = String(params[field]);
+    const origin = URL.parse(given)?.origin ?? '';
+    const isPlain = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/.test(origin);
+    if (cookieAccess || (isPlain && `${given}/`.startsWith(`${origin}/`))) return { params };
     throw new ProtocolError(`${field} must name one site, such as https://example.com.`);
   };
 }

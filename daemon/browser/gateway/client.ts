@@ -43,7 +43,6 @@ function parse(text: string): Request {
 
 /** One connection to the gateway: to its peer, a browser that holds only the session's tabs. */
 export class Client {
-  hearsDownloads = false;
   private readonly attachments: Attachments;
   private readonly browserSessions = new Map<string | undefined, BrowserSession>();
   /** Set while a check is under way, which later calls must not overtake. */
@@ -80,7 +79,8 @@ export class Client {
   }
 
   tellOfDownload(method: string, params: object): void {
-    if (this.hearsDownloads) this.emit(method, params);
+    for (const { id, hearsDownloads } of this.browserSessions.values())
+      if (hearsDownloads) this.emit(method, params, id);
   }
 
   openBrowserSession(): string {
