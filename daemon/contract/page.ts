@@ -42,8 +42,8 @@ export const pageActions = {
       diff: z.boolean().optional().describe('Only what changed since the last snapshot.'),
       part,
       urls: z.boolean().optional().describe('Show where each link leads.'),
+      ...target,
       ref: target.ref.describe('Only what is inside this element.'),
-      selector: target.selector.describe('Only what is inside the element that this CSS selector matches.'),
     },
   ),
   find: action('Search the whole page, however long, and get the matching lines of its outline with refs.', {

@@ -32,6 +32,8 @@ export class Activity {
   /** The URL of a window that the page asked for. */
   popup?: string;
   downloading = false;
+  /** The page asked for a file, and got none. */
+  wantsFile = false;
   private counting = false;
   private readonly watched = new Set<CdpSession>();
   private readonly disposers: (() => void)[] = [];
@@ -47,7 +49,9 @@ export class Activity {
     this.disposers.push(
       session.on('Network.requestWillBeSent', ({ requestId, loaderId, type = 'Other' }) => {
         // A worker's script has no loader, and its end is told to the worker.
-        if (this.counting && loaderId && AWAITED.has(type)) this.requests.add(requestId);
+        if (!this.counting || !loaderId || !AWAITED.has(type)) return;
+        this.requests.add(requestId);
+        this.tab.emit('change');
       }),
       session.on('Network.responseReceived', (event) => {
         if (!this.requests.has(event.requestId)) return;
@@ -65,6 +69,9 @@ export class Activity {
       }),
       session.on('Page.downloadWillBegin', () => {
         this.downloading = true;
+      }),
+      session.on('Page.fileChooserOpened', () => {
+        this.wantsFile = true;
       }),
       () => release(session),
     );

@@ -30,6 +30,8 @@ export class Call {
   /** What was written into the target, and what it holds once the page has settled. */
   filled?: string;
   fieldText?: string;
+  /** The caller will hear what changed, so the page gets time to show it. */
+  reporting = false;
 
   private announced = false;
   private deadline = 0;
@@ -108,11 +110,13 @@ export class Call {
       return new ConiferError('page-crashed', 'The page crashed. Reload it, or navigate elsewhere.');
     if (!dialog) return undefined;
     const message = clip(this.redact(dialog.message), 500);
-    return new ConiferError(
-      'dialog-open',
-      `A dialog is open: ${dialog.type} ${JSON.stringify(message)}. Answer it with the dialog tool.`,
-      { dialog: { type: dialog.type, message } },
-    );
+    const asks =
+      dialog.type === 'beforeunload'
+        ? 'the page has not been left yet, and asks whether to drop its unsaved changes'
+        : `${dialog.type} ${JSON.stringify(message)}`;
+    return new ConiferError('dialog-open', `A dialog is open: ${asks}. Answer it with the dialog tool.`, {
+      dialog: { type: dialog.type, message },
+    });
   }
 
   async ready(): Promise<void> {

@@ -30,7 +30,9 @@ function diff(before: string[], after: string[]): string[] | undefined {
 }
 
 export function wholeOf(outline: Outline, style: Style, part?: number): Part {
-  return partOf(renderAll(outline.lines, style).join('\n') || 'The page is empty.', 'snapshot', part);
+  const { lines, status = 0 } = outline;
+  const refusal = status >= 400 ? `The server answered with HTTP status ${status}.\n` : '';
+  return partOf(refusal + (renderAll(lines, style).join('\n') || 'The page is empty.'), 'snapshot', part);
 }
 
 /** What differs between two outlines, or undefined if the later one had better be shown whole. */

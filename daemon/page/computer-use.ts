@@ -59,11 +59,8 @@ async function prepare(call: Call, input: ComputerUse): Promise<() => Promise<un
       };
     }
     case 'scroll': {
-      const { scroll_direction: way, scroll_amount } = input;
-      const along = (more: string, less: string) =>
-        NOTCH_PIXELS * scroll_amount * (Number(way === more) - Number(way === less));
       return async () => {
-        await mouse.wheel(point, along('right', 'left'), along('down', 'up'));
+        await mouse.wheel(point, input.scroll_direction, NOTCH_PIXELS * input.scroll_amount);
         // The compositor scrolls, and the page learns of it a frame later.
         await reread(call, () => main.ask('awaitFrames', 2));
       };

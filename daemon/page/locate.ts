@@ -4,11 +4,11 @@ import type { Target } from '../contract/page.ts';
 import type { Call } from './call.ts';
 import type { Frame } from './frame.ts';
 import type { Located } from './hooks.ts';
-import { readFrames } from './outline.ts';
+import { outlineOf, readFrames } from './outline.ts';
 import { elementOf, mention, render } from './render.ts';
 import type { Inspection } from './script.ts';
 import { isObstacle, type Line, type Obstacle } from './shapes.ts';
-import { isGone } from './world.ts';
+import { ignoreGone, isGone } from './world.ts';
 
 const LISTED = 8;
 const RETRY_DELAYS_MS = [0, 16, 50, 100];
@@ -81,12 +81,28 @@ export function checkTarget({ ref, name, role, selector }: Target): void {
     throw new ConiferError('invalid-field', 'Name the element in exactly one way: ref, name or selector.');
 }
 
+class NoMatch extends ConiferError {
+  constructor(message: string) {
+    super('element-not-found', message);
+  }
+}
+
+/** What to try in place of a name that nothing has: the controls that have it as a part of theirs. */
+async function nearMisses(call: Call, name = ''): Promise<string> {
+  const wanted = name.trim().toLowerCase();
+  const { lines = [] } = wanted ? await outlineOf(call, { lazy: true }) : {};
+  const near = lines.filter((line) => line.ref && call.redact(line.name).toLowerCase().includes(wanted));
+  if (!near.length) return NEXT_STEPS['element-not-found'];
+  const listed = near.slice(0, LISTED).map((line) => render(line, { ...call.style, brief: true }));
+  return ` If you mean one of these, give its ref:\n${listed.join('\n')}`;
+}
+
 async function locate(call: Call, target: Target): Promise<Found> {
   if (target.ref !== undefined) return byRef(call, target.ref);
   const { count, matches, shown } = await search(call, target, LISTED);
   const wanted = [target.role, JSON.stringify(target.name ?? target.selector)].filter(Boolean).join(' ');
   const [first] = matches;
-  if (!first) throw refusal(call, 'Nothing', { obstacle: 'element-not-found', reason: `matches ${wanted}` });
+  if (!first) throw new NoMatch(`Nothing matches ${wanted}.`);
   if (count === 1) return byRef(call, first[1].ref ?? '');
   if (!shown)
     throw refusal(call, `None of the ${count} matches`, {
@@ -119,7 +135,10 @@ export async function withTarget<Result>(
       // A name or selector may match the element's replacement; a ref never does.
       const mayPass =
         PASSING.has(slug) || isGone(error) || (slug === 'stale-ref' && target.ref === undefined);
-      if (!mayPass || !call.remainingMs || call.summary !== undefined) throw error;
+      if (!mayPass || !call.remainingMs || call.summary !== undefined)
+        throw error instanceof NoMatch
+          ? new NoMatch(error.message + (await nearMisses(call, target.name)))
+          : error;
       await call.pause(RETRY_DELAYS_MS[tries] ?? 100);
     }
   }
@@ -136,6 +155,12 @@ export async function focused(
 ): Promise<{ frame: Frame; element?: Located }> {
   const line = await frame.ask('focused');
   if (line?.role !== 'iframe') return { frame, element: line && { ...elementOf(line, call.style), frame } };
-  for (const child of frame.children) if ((await child.owner()) === line.ref) return focused(call, child);
-  return { frame };
+  const child = await frameOf(frame, line.ref);
+  return child ? focused(call, child) : { frame };
+}
+
+/** The frame that an `<iframe>` shows. */
+export async function frameOf(parent: Frame, ref: string | undefined): Promise<Frame | undefined> {
+  for (const child of parent.children) if ((await child.owner().catch(ignoreGone)) === ref) return child;
+  return undefined;
 }

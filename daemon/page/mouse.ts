@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from './cdp.ts';
-import type { Point } from './shapes.ts';
+import type { Direction, Point } from './shapes.ts';
 
 export type Button = 'left' | 'right' | 'middle';
 
@@ -22,8 +22,8 @@ export class Mouse {
     });
   }
 
-  async move(to: Point): Promise<void> {
-    if (this.held) return this.drag(to);
+  async move(to: Point, dragSteps = DRAG_STEPS): Promise<void> {
+    if (this.held) return this.drag(to, dragSteps);
     this.at = to;
     await this.send({ type: 'mouseMoved' });
   }
@@ -67,12 +67,14 @@ export class Mouse {
       await this.session.send('Input.dispatchDragEvent', { type, data, ...this.at });
   }
 
-  async wheel(at: Point, deltaX: number, deltaY: number): Promise<void> {
+  async wheel(at: Point, way: Direction, pixels: number): Promise<void> {
+    const along = (more: Direction, less: Direction) =>
+      pixels * (Number(way === more) - Number(way === less));
     await this.move(at);
-    await this.send({ type: 'mouseWheel', deltaX, deltaY });
+    await this.send({ type: 'mouseWheel', deltaX: along('right', 'left'), deltaY: along('down', 'up') });
   }
 
-  private async drag(to: Point, steps = DRAG_STEPS): Promise<void> {
+  private async drag(to: Point, steps: number): Promise<void> {
     const from = this.at;
     for (let step = 1; step <= steps; step++) {
       const part = step / steps;

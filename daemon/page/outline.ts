@@ -74,8 +74,8 @@ async function ownOutline(frame: Frame, ref: string | null, { limit, lazy }: Sco
 }
 
 async function outlineFrame(call: Call, frame: Frame, ref: string | null, scope: Scope): Promise<Outline> {
-  const { title, lines } = await ownOutline(frame, ref, scope);
-  const own = { title, lines, partial: lines.length >= scope.limit, prefix: frame.prefix };
+  const { title, status, lines } = await ownOutline(frame, ref, scope);
+  const own = { title, status, lines, partial: lines.length >= scope.limit, prefix: frame.prefix };
   const shown = new Set(lines.flatMap((line) => (line.role === 'iframe' ? line.ref : [])));
   if (!shown.size) return own;
 

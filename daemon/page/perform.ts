@@ -102,13 +102,11 @@ export async function perform(call: Call, action: PageAction): Promise<PageResul
     return resultOf(call, shown, { ...outcome, tabs }, moves);
   }
 
+  const reporting = !('report' in action) || action.report !== false;
+  call.reporting = reporting && !call.settings.quiet;
   await runInput(call, () => act(call, action));
   const { popup } = call.activity;
   const moved = call.tabs.view.activeTabId !== call.tab.id;
-  const [shown, outcome] = await lookAfter(
-    call,
-    !('report' in action) || action.report !== false,
-    moved && popup?.startsWith('http') === true,
-  );
+  const [shown, outcome] = await lookAfter(call, reporting, moved && popup?.startsWith('http') === true);
   return resultOf(call, shown, outcome);
 }

@@ -26,7 +26,7 @@ export function elementOf({ ref = '', role, name }: Line, { redact }: Style): Pa
 
 export function render(line: Line, style: Style): string {
   const quote = (text: string, length: number) => JSON.stringify(clip(style.redact(text), length));
-  const { role, name, ref, state, value, url, options, hint, row } = line;
+  const { role, name, ref, state, value, problem, url, options, hint, row } = line;
   const words = role === 'text' && !ref ? [] : [role];
   if (name)
     words.push(quote(name, PROSE.has(role) && !style.brief ? Number.POSITIVE_INFINITY : LONGEST_NAME));
@@ -38,6 +38,7 @@ export function render(line: Line, style: Style): string {
     const more = shown.length < options.length ? ` and ${options.length - shown.length} more` : '';
     words.push(`of ${shown.map((option) => quote(option, LONGEST_NAME)).join(',')}${more}`);
   }
+  if (problem) words.push(`invalid: ${quote(problem, LONGEST_VALUE)}`);
   if (url && (style.urls || !name)) {
     const short = url.startsWith(`${style.origin}/`) ? url.slice(style.origin.length) : url;
     words.push('->', quote(short, style.urls ? 2000 : 80));

@@ -27,6 +27,7 @@ export function resultOf(done: Call, shown: Call, outcome: Outcome, heading = tr
   if (done.filled !== undefined && (done.fieldText ?? done.filled) !== done.filled)
     notes.unshift('The page altered or cut the text.');
   if (done.tab.ended && !outcome.tabs) notes.unshift('That tab has closed.');
+  if (done.activity.wantsFile) notes.push('The page asked for a file. Use upload on that element.');
   if (done.activity.requests.size)
     notes.push('The page is still waiting for its server, so more may change.');
   const obstruction = shown.obstruction();

@@ -44,12 +44,15 @@ export interface PageScript {
   boxOf(ref: string): Box;
   awaitFrames(count: number): Promise<void>;
   /** Lets the page react to input, and renews the ref. Returns its text if it is a field that is no secret. */
-  settle(ref: string | null): Promise<string | undefined>;
+  settle(ref: string | null, reporting: boolean): Promise<string | undefined>;
+  /** Whether the page has set a timer since `focus`, `beginFill` or `focused` readied it for text. */
+  setTimer(): boolean;
   /** Waits until the document is parsed, and a while longer for its images and frames. */
   loaded(): Promise<void>;
 
   scrollTo(ref: string): void;
-  scroll(ref: string | null, direction: Direction, pixels: number | null): Scrolled;
+  /** Undefined if only the wheel can scroll there. */
+  scroll(ref: string | null, direction: Direction, pixels: number | null): Scrolled | undefined;
   focus(ref: string): Obstacle | undefined;
   beginFill(ref: string, text: string): Filling | Obstacle;
   /** Whether the focused editor took the text as a paste. */

@@ -5,7 +5,7 @@ import { ignoreGone } from './world.ts';
 /** A request that takes longer may be a long poll, and the caller hears that it is still open. */
 const REQUEST_PATIENCE_MS = 2000;
 
-/** Waits for what an action set going: queued work, a navigation, its requests. Nothing waits a fixed time. */
+/** Waits for what an action set going: queued work, a navigation, its requests. */
 export async function settle(call: Call): Promise<void> {
   const { tab, activity, target } = call;
   const frame = target?.frame ?? tab.main;
@@ -16,7 +16,7 @@ export async function settle(call: Call): Promise<void> {
   for (;;) {
     const [documents, prefix] = [tab.documents, frame.prefix];
     call.fieldText = await (tab.frames().includes(frame) ? frame : tab.main)
-      .ask('settle', target?.ref ?? null)
+      .ask('settle', target?.ref ?? null, call.reporting)
       .catch(ignoreGone);
     const navigated = navigating() || tab.documents !== call.documentsBefore || frame.prefix !== prefix;
     if (!(await call.until(() => !navigating())) && tab.loading.has(tab.id))

@@ -19,9 +19,11 @@ export interface Line {
   ref?: string;
   state?: string;
   value?: string;
+  /** Why the browser refuses the value. It shows this in a bubble that is no part of the page. */
+  problem?: string;
   url?: string;
   options?: string[];
-  /** An id or class, for a control that has no name. */
+  /** An empty field's placeholder; or an id or class, for a control that has no name. */
   hint?: string;
   /** The first words of its row, for a line that is shown out of its place. */
   row?: string;
@@ -29,6 +31,8 @@ export interface Line {
 
 export interface FrameOutline {
   title: string;
+  /** Of the response that brought the document. */
+  status?: number;
   lines: Line[];
   /** It met elements that no outline before it had. */
   sawNew: boolean;
@@ -36,6 +40,7 @@ export interface FrameOutline {
 
 export interface Outline {
   title: string;
+  status?: number;
   lines: Line[];
   /** The page goes on beyond these lines. */
   partial: boolean;

@@ -160,7 +160,7 @@ export class Tab extends EventEmitter<TabEvents> {
       this.changing(({ sessionId }) => this.drop(sessionId)),
     );
 
-    session.post('Page.enable');
+    session.post('Page.enable', { enableFileChooserOpenedEvent: true });
     await Promise.all([
       this.readFrames(session),
       session.send('Target.setAutoAttach', {

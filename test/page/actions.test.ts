@@ -27,7 +27,8 @@ test('clicks and keys are real input events', async () => {
       'keydown true KeyB shift',
     ]);
   expect((await run('type', { text: ' żółć 日本 😀' })).text).toContain('= "oldaB żółć 日本 😀"');
-  await run('press', { key: 'Control+A' });
+  expect((await run('press', { key: 'Shift+Tab' })).text).toContain('The focus is now in button "Press"');
+  await run('press', { name: 'Field', key: 'Control+A' });
   expect(outline(await run('press', { key: 'Backspace' }))).toMatch(/~ textbox "Field" \[ref\]$/);
 });
 
@@ -39,7 +40,7 @@ test('fills, chooses and checks, in a cross-site frame too, and the form sends i
     <input name="short" aria-label="Short" maxlength="2">
     <select name="size" aria-label="Size"><option value="s">Small<option value="l">Large</select>
     <label><input type="checkbox" name="gift" style="display:none"> Gift</label>
-    <label><input type="checkbox" name="news" checked> News</label><button>Send</button></form>`);
+    <label><input type="checkbox" name="news" checked style="width:0;height:0;opacity:0"> News</label><button>Send</button></form>`);
   await open(`<iframe width="900" src="${stage.otherOrigin + form}"></iframe>`);
   await run('fill', { name: 'Why', text: 'one\ntwo' });
   await run('fill', { name: 'None', text: '' });
@@ -105,6 +106,27 @@ test('a report waits for the task or the frame that an action queued, unless it 
   expect(outline(await run('click', { name: 'Frame' }))).toContain('+ "task frame task frame"');
 });
 
+test('a report tells of a panel that slides open, a value that the browser refuses and an error status', async () => {
+  stage.site.pages['/broken'] = (_request, response) => void response.writeHead(503).end('Back soon');
+  await open(`<button onclick="panel.style.height = '50px'">More</button>
+    <div id="panel" style="height:0;overflow:hidden;transition:height .1s .2s">Details</div>
+    <form action="/broken"><input aria-label="Zip" required><button>Send</button></form>`);
+  expect(outline(await run('click', { name: 'More' }))).toBe('Changes:\n+ "Details"');
+  expect(outline(await run('click', { name: 'Send' }))).toMatch(/~ textbox "Zip" .* invalid: "Please fill/);
+  expect(outline(await run('fill', { name: 'Zip', text: '1', submit: true }))).toBe(
+    'The server answered with HTTP status 503.\n"Back soon"',
+  );
+});
+
+test('waits for suggestions that come after a pause in the typing, also before Enter picks one', async () => {
+  await open(`<input role="combobox" aria-label="Tree" onkeydown="event.key === 'Enter' && log(out.textContent)"
+    oninput="clearTimeout(window.pause); pause = setTimeout(() => out.textContent = this.value + 'wood', 150)"><p id="out">`);
+  expect((await run('fill', { name: 'Tree', text: 'red' })).text).toContain('+ "redwood"');
+  expect((await run('type', { text: 'der' })).text).toContain('+ "redderwood"');
+  await run('fill', { name: 'Tree', text: 'box', submit: true });
+  await expect.poll(stage.logged).toEqual(['boxwood']);
+});
+
 test('works pages and frames whose scripts are forbidden', async () => {
   const form = '<label><input type="checkbox"> Agree</label><input aria-label="Note">';
   stage.site.pages['/sandboxed'] = (_request, response) => {
@@ -137,14 +159,30 @@ test('hovers, scrolls and waits', async () => {
   expect(await stage.evaluate('scrollY')).toBe(700);
 });
 
+test('scrolls a pane over a locked page, and a frame or a drawn grid by the wheel', async () => {
+  const tall = '<div style="height:3000px"></div>';
+  await open(
+    `<body style="overflow:hidden">${tall}<div id="pane" style="position:fixed;inset:0;overflow:auto">${tall}`,
+  );
+  await run('scroll', { direction: 'down', pixels: 200 });
+  expect(await stage.evaluate('[scrollY, pane.scrollTop]')).toEqual([0, 200]);
+
+  await open(
+    `<p onwheel="log(event.deltaX)">Grid</p><iframe src="${stage.serve(tall)}" style="width:95vw;height:80vh"></iframe>`,
+  );
+  await run('scroll', { name: 'Grid', direction: 'right', pixels: 50 });
+  await run('scroll', { direction: 'down', pixels: 300 });
+  await expect.poll(() => stage.evaluate('[logged, frames[0].scrollY]')).toEqual([[50], 300]);
+});
+
 test('drags both natively and for pages that follow the pointer', async () => {
   await open(`<p draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
     <p onpointerdown="window.held = true">Knob</p><div style="height:1500px"></div>
     <p ondragover="return false" ondrop="log(event.dataTransfer.getData('text')); return false"
-       onpointerup="window.held && log('knob')">Bin</p>`);
+       onpointerup="window.held && log(event.offsetY > this.offsetHeight / 2 + 1 ? 'past the middle' : 'short')">Bin</p>`);
   await run('drag', { name: 'Card', to: { name: 'Bin' } });
   await run('drag', { name: 'Knob', to: { name: 'Bin' } });
-  await expect.poll(stage.logged).toEqual(['card', 'knob']);
+  await expect.poll(stage.logged).toEqual(['card', 'past the middle']);
 });
 
 test('uploads through an input or the button that opens it, and reports a download', async () => {
@@ -155,7 +193,8 @@ test('uploads through an input or the button that opens it, and reports a downlo
   await stage.session.shell.exec('printf one > one.txt; printf two > two.txt');
   await open(`<input id="picker" type="file" hidden onchange="this.files[0].text().then(log)">
     <button onclick="picker.click()">Attach</button><a href="/report.csv">Report</a>`);
-  await run('upload', { name: 'Attach', paths: ['one.txt'] });
+  expect((await run('click', { name: 'Attach' })).text).toContain('Use upload');
+  expect((await run('upload', { name: 'Attach', paths: ['one.txt'] })).text).not.toContain('Use upload');
   await expect.poll(stage.logged).toEqual(['one']);
   await run('upload', { selector: '#picker', paths: ['/work/two.txt'] });
   await expect.poll(stage.logged).toEqual(['one', 'two']);

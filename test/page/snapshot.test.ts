@@ -17,6 +17,7 @@ test('outlines text and controls with their names, states and values', async () 
     <label><input type="checkbox" checked> Gift</label>
     <label><input type="radio" hidden> Express</label>
     <input type="date" aria-label="Day"><textarea placeholder="Notes"></textarea>
+    <input aria-label="Expiry" placeholder="MM/YY">
     <button disabled>Pay</button><button class="trash"></button>
     <details><summary>More</summary><button>Folded</button></details>
     <button hidden>Hidden</button><div style="height:0;overflow:hidden"><button>Collapsed</button></div>
@@ -36,6 +37,7 @@ test('outlines text and controls with their names, states and values', async () 
     'radio "Express" [ref]',
     'textbox "Day" [ref] (date)',
     'textbox "Notes" [ref]',
+    'textbox "Expiry" [ref] hint="MM/YY"',
     'button "Pay" [ref] (disabled)',
     'button [ref] hint="trash"',
     'button "More" [ref] (collapsed)',
@@ -47,6 +49,9 @@ test('outlines text and controls with their names, states and values', async () 
   ]);
   expect((await run('snapshot', { urls: true })).text).toMatch(/link "terms" \S+ -> "\/terms"/);
   expect(outline(await run('snapshot', { selector: 'nav' }))).not.toContain('terms');
+  expect(outline(await run('snapshot', { name: 'Site' }))).toMatch(
+    /^navigation "Site"\n.*Home.*\n.*Cart\S+ \S+$/,
+  );
 });
 
 test("keeps text that happens to be part of its region's name", async () => {
@@ -163,7 +168,9 @@ test('cuts a long page into parts that say how to read on, and searches all of i
     { length: 3000 },
     (_, n) => `<tr><td>🌲${n}🌲<td><button onclick="log(${n})">Pick</button>`,
   );
-  const first = await open(`<table>${rows.join('')}</table>`);
+  const options = Array.from({ length: 200 }, (_, n) => `<option>Land ${n}`);
+  const first = await open(`<table>${rows.join('')}</table><select>${options.join('')}</select>`);
+  expect((await run('find', { text: 'land 150' })).text).toContain('of "Land 150",');
   expect(first.text).toContain('call snapshot with part: 2');
   let seen = '';
   for (let part = 1; part; ) {
@@ -196,4 +203,5 @@ test('reads visible text, keeping lines, cells and code', async () => {
     <pre>if x:\n    y</pre><iframe srcdoc="Framed"></iframe>`);
   expect((await run('read')).text).toBe('Title\nOne two\na\tb\nif x:\n    y\n\nFramed');
   expect((await run('read', { selector: 'h1' })).text).toBe('Title');
+  expect((await run('read', { selector: 'iframe' })).text).toBe('Framed');
 });

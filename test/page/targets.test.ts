@@ -35,6 +35,18 @@ test('a ref is refused when its node is reused for another label or row', async 
   expect(await stage.logged()).toEqual([]);
 });
 
+test('in a list of plain boxes, look-alikes are told apart, and a reused box is refused', async () => {
+  const card = (tree) => `<div><b>${tree}</b> <span>${button('Remove')}</span></div>`;
+  await open(`<div id="list">${card('Ash')}${card('Yew')}</div>`);
+  expect((await refused('click', { name: 'Remove' })).message).toMatch(/row "Ash"\n.* row "Yew"/);
+  expect((await run('find', { text: 'Yew' })).text).toMatch(/"Yew"\nbutton "Remove" \S+$/);
+  const ref = refOf(await run('find', { text: 'Ash' }), 'Remove');
+  // What a framework does when the first item goes from a list that is keyed by position.
+  await stage.evaluate(`list.lastChild.remove(); list.querySelector('b').textContent = 'Yew'`);
+  expect(await refused('click', { ref })).toMatchObject({ slug: 'stale-ref' });
+  expect(await stage.logged()).toEqual([]);
+});
+
 test('a ref follows a button that its own click relabels', async () => {
   const ref = refOf(await open('<button onclick="this.textContent++">0</button>'), 'button');
   await run('click', { ref });
@@ -84,6 +96,11 @@ test('an ambiguous name lists the candidates, and hidden twins do not count', as
   expect(error.message.match(/button "Save" \[ref=/g)).toHaveLength(2);
   await run('click', { name: 'send' });
   await expect.poll(stage.logged).toEqual(['Send']);
+
+  await open(`${button('OK')}<dialog id="ask"><button onclick="log('modal')">OK</button></dialog>
+    <script>ask.showModal()</script>`);
+  expect((await run('click', { name: 'OK' })).target.name).toBe('OK');
+  await expect.poll(stage.logged).toEqual(['modal']);
 });
 
 test('waits for a target to appear, be enabled and be uncovered', async () => {
@@ -120,11 +137,14 @@ test('says what is wrong with a target', async () => {
     ['click', { ref: 'zz9' }, 'stale-ref', 'new snapshot'],
     ['click', { selector: '<<' }, 'invalid-field', 'not a CSS selector'],
     ['click', { name: 'Absent' }, 'element-not-found', 'Nothing matches "Absent"'],
+    ['click', { name: 'of' }, 'element-not-found', 'give its ref:\nbutton "Off" [ref='],
+    ['fill', { selector: 'select', text: 'One' }, 'invalid-field', 'Use select'],
     ['click', { name: 'Off' }, 'target-not-ready', 'is disabled'],
     ['click', { selector: '[type=file]' }, 'invalid-field', 'Use upload'],
     ['fill', { selector: 'p', text: 'x' }, 'invalid-field', 'takes no text'],
     ['fill', { selector: '[type=date]', text: '25/04/2031' }, 'invalid-field', '2031-04-25'],
     ['select', { selector: 'select', values: ['Two'] }, 'element-not-found', '"One"'],
+    ['click', { name: 'One', role: 'option' }, 'invalid-field', 'Use select'],
     ['check', { selector: 'p' }, 'invalid-field', 'no checkbox'],
     ['press', { key: 'Hyper+x' }, 'invalid-field', 'not a key'],
     ['wait', {}, 'invalid-field', 'what to wait for'],

@@ -4,6 +4,12 @@ import type { Call } from '../call.ts';
 import { CdpError } from '../cdp.ts';
 import type { Handlers } from './outcome.ts';
 
+const ADVICE: Record<string, string> = {
+  'net::ERR_CONNECTION_REFUSED':
+    'Check the URL. localhost is the Computer; a port of its host must be in network.host_ports, and is reached as host.internal.',
+  'net::ERR_INVALID_AUTH_CREDENTIALS': 'The site asks for a name and password by HTTP authentication.',
+};
+
 /** A script that never yields would keep its process, and so the next page of that site, from loading. */
 function interruptIfHung({ tab }: Call): void {
   if (tab.main.stalled && !tab.crashed) tab.session.post('Runtime.terminateExecution');
@@ -36,7 +42,7 @@ export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | '
     const failed = (cause: string) =>
       new ConiferError(
         'navigation-failed',
-        `The page did not load: ${cause}. Check the URL, and that the Computer may reach it.`,
+        `The page did not load: ${cause}. ${ADVICE[cause] ?? 'Check the URL, and that the Computer may reach it.'}`,
       );
     const { errorText, isDownload, loaderId } = await tab.session
       .send('Page.navigate', { url })

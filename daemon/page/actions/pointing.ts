@@ -6,8 +6,11 @@ import type { Located } from '../hooks.ts';
 import { bitsOf } from '../keyboard.ts';
 import { cleared, element, hasTarget, withTarget } from '../locate.ts';
 import { mention } from '../render.ts';
+import type { Direction } from '../shapes.ts';
 import { ignoreGone } from '../world.ts';
 import type { Handlers } from './outcome.ts';
+
+const OVERSHOOT = 2;
 
 type Manner = Pick<PageInput<'click'>, 'button' | 'count' | 'modifiers'>;
 
@@ -34,6 +37,24 @@ export async function clickOn(
   if (!(await disarm()).includes(true)) return;
   call.retract();
   cleared(call, target, { obstacle: 'target-covered', reason: 'moved or was covered as the pointer came' });
+}
+
+async function turnWheel(
+  call: Call,
+  over: Located | undefined,
+  way: Direction,
+  pixels?: number,
+): Promise<void> {
+  const { main, mouse } = call.tab;
+  const { x, y, width, height } = over
+    ? await boxOf(call, over)
+    : { ...(await main.ask('viewport')), x: 0, y: 0 };
+  const distance = pixels ?? Math.round(0.8 * (way === 'up' || way === 'down' ? height : width));
+  const point = over ? await aim(call, over, { need: 'hover' }) : { x: x + width / 2, y: y + height / 2 };
+  call.summary = `Turned the wheel ${way} by ${distance} pixels.`;
+  await mouse.wheel(point, way, distance);
+  // The compositor scrolls, and the page learns of it a frame later.
+  await main.ask('awaitFrames', 2);
 }
 
 export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll'> = {
@@ -87,6 +108,10 @@ export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll'>
           return { x: x + width / 2, y: y + height / 2 };
         });
         await mouse.move(point);
+        // A sortable list makes room only once the pointer is past the middle of an item.
+        const past = (axis: 'x' | 'y') =>
+          point[axis] + OVERSHOOT * Math.sign(Math.round(point[axis] - start[axis]));
+        await mouse.move({ x: past('x'), y: past('y') }, 1);
       } catch (error) {
         await mouse.up('dragCancel');
         throw error;
@@ -104,7 +129,9 @@ export const pointing: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll'>
     const way = direction ?? 'down';
     await call.commit(`Scrolled ${way}.`, found);
     const frame = found?.frame ?? call.tab.main;
-    const { moved, remaining } = await frame.ask('scroll', found?.ref ?? null, way, pixels ?? null);
+    const scrolled = await frame.ask('scroll', found?.ref ?? null, way, pixels ?? null);
+    if (!scrolled) return turnWheel(call, found, way, pixels);
+    const { moved, remaining } = scrolled;
     call.summary = `Scrolled ${way} ${moved} pixels; ${remaining ? `${remaining} remain` : 'this is the end'}.`;
     // Lists load more from an intersection observer, which runs after the frame that scrolled.
     await frame.ask('awaitFrames', 1);

@@ -2,7 +2,7 @@ import { ConiferError } from '../../contract/errors.ts';
 import type { PageInput } from '../../contract/page.ts';
 import type { Call } from '../call.ts';
 import { changesOf, wholeOf } from '../changes.ts';
-import { element, hasTarget, search } from '../locate.ts';
+import { element, frameOf, hasTarget, search } from '../locate.ts';
 import { LINES_A_PART, outlineOf, readFrames } from '../outline.ts';
 import { clip, partOf } from '../parts.ts';
 import { elementOf, render } from '../render.ts';
@@ -13,6 +13,15 @@ import type { Handlers, Outcome } from './outcome.ts';
 const MOST_MATCHES = 2000;
 const WHOLE_PAGE = Number.MAX_SAFE_INTEGER;
 const RECORDS = new Set(['row', 'listitem', 'article']);
+
+/** Where a list is made of plain boxes: the words before a control, or the controls after some words. */
+function neighbours(lines: Line[], hit: number): number[] {
+  const beside = (index: number) => lines[index]?.depth === lines[hit]?.depth;
+  if (lines[hit]?.ref) return beside(hit - 1) && !lines[hit - 1]?.ref ? [hit - 1] : [];
+  const after = [hit + 1, hit + 2, hit + 3];
+  const end = after.findIndex((index) => !(beside(index) && lines[index]?.ref));
+  return end < 0 ? after : after.slice(0, end);
+}
 
 /** Indexes of the lines that match, each with its row and that row's controls, which tell look-alikes apart. */
 function withContext(lines: Line[], hits: number[]): number[] {
@@ -31,6 +40,7 @@ function withContext(lines: Line[], hits: number[]): number[] {
       if (RECORDS.has(line.role)) start = index;
     }
     shown.add(start).add(hit);
+    if (!RECORDS.has(lines[start]?.role ?? '')) for (const index of neighbours(lines, hit)) shown.add(index);
     const top = lines[start]?.depth ?? 0;
     for (let index = start + 1; index <= start + 12 && (lines[index]?.depth ?? -1) > top; index++)
       shown.add(index);
@@ -49,16 +59,20 @@ async function matchingLines(call: Call, { text, role, selector }: PageInput<'fi
   const { lines } = await outlineOf(call, { limit: WHOLE_PAGE });
   const wanted = text?.replace(/\s+/g, ' ').trim().toLowerCase() ?? '';
   // Redacted first, or guesses could spell a secret out.
+  const holds = (words: string) => words !== '' && call.redact(words).toLowerCase().includes(wanted);
   const says = ({ name, value = '', hint = '', options = [] }: Line) =>
-    [name, value, hint, ...options].some(
-      (words) => words && call.redact(words).toLowerCase().includes(wanted),
-    );
+    [name, value, hint, ...options].some(holds);
   const all = lines.flatMap((line, index) =>
     (!role || line.role === role.toLowerCase()) && (!wanted || says(line)) ? index : [],
   );
   const first = all.slice(0, MOST_MATCHES);
   const pick = (indexes: number[]) => indexes.flatMap((index) => lines[index] ?? []);
-  return { hits: pick(first), count: all.length, shown: pick(withContext(lines, first)) };
+  // Only the start of a long list is shown.
+  const matchesFirst = ({ options, ...line }: Line): Line => ({
+    ...line,
+    options: options && [...options.filter(holds), ...options.filter((option) => !holds(option))],
+  });
+  return { hits: pick(first), count: all.length, shown: pick(withContext(lines, first)).map(matchesFirst) };
 }
 
 export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outcome> = {
@@ -101,9 +115,11 @@ export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outc
     }
     const found = await element(call, target);
     await call.settings.announce?.({ target: found });
-    await found.frame.discover();
+    const inner = found.role === 'iframe' ? await frameOf(found.frame, found.ref) : undefined;
+    const frame = inner ?? found.frame;
+    await frame.discover();
     call.target = found;
-    return partOf(call.redact(await found.frame.ask('prose', found.ref)), 'read', part);
+    return partOf(call.redact(await frame.ask('prose', inner ? null : found.ref)), 'read', part);
   },
 
   async screenshot(call, { full_page, format = 'png', ...target }) {

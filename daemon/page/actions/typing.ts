@@ -9,9 +9,13 @@ import { keyFor, namedKey, parseChord } from '../keys.ts';
 import { cleared, focused, hasTarget, withTarget } from '../locate.ts';
 import { reread } from '../outline.ts';
 import { mention, render } from '../render.ts';
+import { settle } from '../settle.ts';
 import { type Filling, isObstacle, type Obstacle } from '../shapes.ts';
-import type { World } from '../world.ts';
+import { Gone, ignoreGone, type World } from '../world.ts';
 import type { Handlers } from './outcome.ts';
+
+/** Longer than most pages wait for another key. */
+const TYPING_PAUSE_MS = 400;
 
 /** Text on its way to a document. A secret is bound to the world whose origin it was revealed for. */
 export interface Entry {
@@ -73,6 +77,28 @@ async function withFocus(
   });
 }
 
+/** Waits for what a field suggests or finds once the typing has paused, if the page has set a timer for that. */
+async function awaitSuggestions(call: Call, frame: Frame): Promise<void> {
+  if (await frame.ask('setTimer').catch(ignoreGone))
+    await call.until(() => call.activity.requests.size > 0, TYPING_PAUSE_MS);
+}
+
+async function finishText(
+  call: Call,
+  frame: Frame,
+  field: Located | undefined,
+  submit = false,
+): Promise<void> {
+  if (!submit) return call.reporting ? awaitSuggestions(call, frame) : undefined;
+  // There Enter picks the first suggestion, which must not be one for the text before.
+  if (field?.role === 'combobox') {
+    await awaitSuggestions(call, frame);
+    await settle(call);
+    if (call.tab.documents !== call.documentsBefore) throw new Gone();
+  }
+  await pressKey(call, namedKey('Enter'));
+}
+
 const andEnter = (submit?: boolean) => (submit ? ' and pressed Enter' : '');
 
 export const typing: Handlers<'fill' | 'type' | 'press' | 'select'> = {
@@ -90,8 +116,8 @@ export const typing: Handlers<'fill' | 'type' | 'press' | 'select'> = {
       if (isObstacle(begun)) call.retract();
       const filling = cleared(call, found, begun);
       if (filling !== 'done') await replaceText(call, frame, filling, { text, secretFor });
-      if (submit) return pressKey(call, namedKey('Enter'));
-      if (!secretFor && filling === 'selected') call.filled = text.replaceAll('\r\n', '\n');
+      await finishText(call, frame, found, submit);
+      if (!submit && !secretFor && filling === 'selected') call.filled = text.replaceAll('\r\n', '\n');
     }),
 
   type: (call, { text, submit, ...target }) =>
@@ -100,7 +126,7 @@ export const typing: Handlers<'fill' | 'type' | 'press' | 'select'> = {
       const where = element ? mention(element) : 'the page, where no field has the focus';
       await call.commit(`Typed into ${where}${andEnter(submit)}.`, element);
       await typeEntry(call, entry);
-      if (submit) await pressKey(call, namedKey('Enter'));
+      await finishText(call, frame, element, submit);
     }),
 
   press(call, { key: chord, ...target }) {
@@ -108,6 +134,9 @@ export const typing: Handlers<'fill' | 'type' | 'press' | 'select'> = {
     return withFocus(call, target, async (_frame, element) => {
       await call.commit(`Pressed ${chord}${element ? ` in ${mention(element)}` : ''}.`, element);
       await pressKey(call, key, modifiers);
+      if (key.key !== 'Tab') return;
+      const next = (await reread(call, () => focused(call))).element;
+      if (next) call.summary += ` The focus is now in ${mention(next)}.`;
     });
   },
 

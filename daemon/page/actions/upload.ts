@@ -40,6 +40,7 @@ export const uploading: Handlers<'upload'> = {
           obstacle: 'invalid-field',
           reason: 'was clicked, but asked for no file. Try the selector input[type=file]',
         });
+      call.activity.wantsFile = false;
       checkCount(chooser.mode === 'selectMultiple');
       await frame.session.send('DOM.setFileInputFiles', {
         backendNodeId: chooser.backendNodeId,

@@ -84,10 +84,13 @@ async function isMoving(element: Element): Promise<boolean> {
 }
 
 function fitness(element: Element, need: AimOptions['need']): Obstacle | undefined {
+  if (need === 'text' && element instanceof HTMLSelectElement) return unfit('is a list. Use select');
   if (need === 'text' && !isTextField(element) && !isEditor(element) && !isCodeInput(element))
     return unfit('takes no text. Name a text field, or click this and then use type');
   if (need === 'choice' && !(element instanceof HTMLSelectElement))
     return unfit('is not a native <select>. Click it, and then click the option');
+  if (need === 'click' && element.matches('select option') && !isVisible(element))
+    return unfit('is in a native list. Use select on the list');
   if (need !== 'hover' && isDisabled(element)) return notReady('is disabled');
   if (need === 'text' && isTextField(element) && element.readOnly) return notReady('is read-only');
   return undefined;

@@ -12,7 +12,7 @@ const PICKED: Record<string, string> = {
   date: '2031-04-25',
   'datetime-local': '2031-04-25T14:30',
   month: '2031-04',
-  range: '50, within its range and step',
+  range: '50',
   time: '14:30',
   week: '2031-W17',
 };
@@ -54,7 +54,12 @@ export function beginFill(element: Element, text: string): Filling | Obstacle {
   trial.value = value;
   const taken =
     trial.value.toLowerCase() === value.toLowerCase() || (element.type === 'datetime-local' && trial.value);
-  if (!taken) return unfit(`can't hold that text. It takes a value such as ${example}`);
+  const { min, max, step } = element;
+  const range = `number from ${min || 0} to ${max || 100}, in steps of ${step || 1}`;
+  if (!taken)
+    return unfit(
+      `can't hold that text. It takes a ${element.type === 'range' ? range : `value such as ${example}`}`,
+    );
   if (element.type === 'number') return focus(element, 'all') ?? 'selected';
   element.focus();
   element.value = value;

@@ -29,6 +29,11 @@ export function isFileInput(element: Element): boolean {
   return element instanceof HTMLInputElement && element.type === 'file';
 }
 
+/** Pages often hide these inputs, or shrink them to nothing, and style their labels. */
+export function isPickedInput(element: Element): boolean {
+  return element.matches('input:is([type="checkbox"], [type="radio"], [type="file"])');
+}
+
 /** Whether the element's value must never be shown. It stays so when a "show password" button is used. */
 export function isSecret(element: Element): boolean {
   if (registry.secretFields.has(element)) return true;
@@ -70,6 +75,13 @@ export function shownValue(element: Element): string {
   return isSecret(element) && value ? MASK : value;
 }
 
+/** Empty until someone has left the field or tried to send its form. */
+export function problemOf(element: Element): string {
+  if (!element.matches(':user-invalid')) return '';
+  // The message can quote a part of the value.
+  return isSecret(element) ? 'The value is not accepted.' : (element as TextField).validationMessage;
+}
+
 export function stateOf(element: Element, role: string): string {
   const state: string[] = [];
   if (role === 'heading')
@@ -80,6 +92,7 @@ export function stateOf(element: Element, role: string): string {
   if (checked) state.push(checked === true ? 'checked' : checked);
   if (element.localName === 'summary')
     state.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
+  if (role === 'dialog' && element.matches('dialog:modal:not([aria-modal])')) state.push('modal');
   for (const attribute of element.getAttributeNames()) {
     if (attribute === 'required' || attribute === 'readonly') state.push(attribute);
     if (!attribute.startsWith('aria-')) continue;

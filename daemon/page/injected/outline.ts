@@ -1,5 +1,5 @@
 import type { FrameOutline, Line } from '../shapes.ts';
-import { isEditor, isFileInput, isSecret, shownValue, stateOf } from './fields.ts';
+import { isEditor, isPickedInput, isSecret, problemOf, shownValue, stateOf } from './fields.ts';
 import { collapse, isInline, labelOf, nameOf, proseOf } from './names.ts';
 import { refOf } from './refs.ts';
 import { ariaRole, CELLS, CONTROLS, GROUPS, invitesClick, roleOf, scrolls, showsPointer } from './roles.ts';
@@ -10,6 +10,8 @@ const LONG_NAME = 120;
 /** Groups that say nothing without a name, and those that say nothing round a single line. */
 const NEED_NAME = new Set(['form', 'region', 'group', 'img', 'tabpanel']);
 const NEED_SEVERAL = new Set(['listitem', 'article']);
+/** What listens for clicks round a single control is that control. */
+const SAYS_NOTHING = new Set(['clickable', 'cell', 'gridcell', 'listitem']);
 /** Groups whose first text goes on their own line. */
 const LED_BY_TEXT = new Set(['heading', 'row', 'listitem', 'alert', 'status', 'tooltip']);
 
@@ -31,9 +33,13 @@ export function lineOf(element: Element, role = roleOf(element), depth = 0): Lin
   const value = shownValue(element);
   if (state) line.state = state;
   if (value) line.value = value;
+  if (/^(input|select|textarea)$/.test(element.localName)) line.problem = problemOf(element) || undefined;
   if (element instanceof HTMLAnchorElement) line.url = element.href;
   if (element instanceof HTMLSelectElement) line.options = [...element.options].map(({ label }) => label);
+  // A placeholder often gives the format.
+  const placeholder = collapse(element.getAttribute('placeholder') ?? '');
   if (!name && role !== 'iframe') line.hint = hintOf(element);
+  else if (placeholder && placeholder !== name && !value) line.hint = placeholder;
   return line;
 }
 
@@ -42,12 +48,6 @@ function hintOf(element: Element): string | undefined {
   if (id) return id;
   const icon = element.querySelector('svg[class], i[class]');
   return (icon?.getAttribute('class') ?? element.getAttribute('class'))?.trim() || undefined;
-}
-
-/** Styled checkboxes and file pickers hide the input and show its label. */
-export function isShownByLabel(control: Element): boolean {
-  const picked = isFileInput(control) || control.matches('input:is([type="checkbox"], [type="radio"])');
-  return picked && !control.checkVisibility({ visibilityProperty: true });
 }
 
 class Outliner {
@@ -156,7 +156,7 @@ class Outliner {
   private label(label: Element, control: Element, context: Context): void {
     this.flush(context.depth);
     const start = this.lines.length;
-    const standsIn = isShownByLabel(control);
+    const standsIn = isPickedInput(control) && !control.checkVisibility({ visibilityProperty: true });
     if (standsIn) this.lines.push(lineOf(control, ariaRole(control), context.depth));
     this.children(label, { ...context, pointer: true });
     this.flush(context.depth);
@@ -186,13 +186,13 @@ class Outliner {
 
     const first = this.lines[start];
     const count = this.lines.length - start;
-    const wrapsOne = count === 1 && (withRef ? role === 'clickable' && first?.ref : NEED_SEVERAL.has(role));
+    const wrapsOne = count === 1 && (withRef ? SAYS_NOTHING.has(role) && first?.ref : NEED_SEVERAL.has(role));
     if (name || line.value) return;
     if (first && wrapsOne) {
       first.depth = line.depth;
       this.lines.splice(start - 1, 1);
     } else if (first?.role === 'text' && (withRef || LED_BY_TEXT.has(role))) {
-      if (withRef && first.name.length > LONG_NAME) return;
+      if ((withRef && first.name.length > LONG_NAME) || (role === 'scrollable' && count > 1)) return;
       line.name = first.name;
       this.lines.splice(start, 1);
     } else if (!first && withRef) {

@@ -13,11 +13,17 @@ import { elementOf, lookUp, refOf, renew, rowKey } from './refs.ts';
 import { registry } from './registry.ts';
 import { ariaRole } from './roles.ts';
 import { scrollFrom } from './scrolling.ts';
-import { isShown, matching } from './search.ts';
-import { catchUp, loaded, nextFrame, wantsFrame } from './timing.ts';
+import { isShown, matching, takesInput } from './search.ts';
+import { catchUp, loaded, nextFrame, setTimer, unfolded, wantsFrame } from './timing.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from './tree.ts';
 
 const rootOf = (ref: string | null): Element | null => (ref ? elementOf(ref) : document.documentElement);
+
+/** Timers that the page sets from here on are the text's doing. */
+function readied<Result>(result: Result): Result {
+  setTimer();
+  return result;
+}
 
 function validSelector({ selector }: Target): boolean {
   try {
@@ -50,8 +56,11 @@ export const page: PageScript = {
   elementOf,
 
   outline(ref, limit) {
-    const root = rootOf(ref);
-    return JSON.stringify({ title: document.title, ...outlineOf(root, limit) });
+    const [response] = ref
+      ? []
+      : (performance.getEntriesByType('navigation') as PerformanceNavigationTiming[]);
+    const status = response?.responseStatus;
+    return JSON.stringify({ title: document.title, status, ...outlineOf(rootOf(ref), limit) });
   },
 
   prose(ref) {
@@ -64,7 +73,8 @@ export const page: PageScript = {
     if (!validSelector(target)) return 'bad-selector';
     const all = matching(target);
     const shown = all.filter(isShown);
-    const best = shown.length ? shown : all;
+    const live = target.name === undefined || shown.length < 2 ? shown : shown.filter(takesInput);
+    const best = [live, shown].find(({ length }) => length) ?? all;
     return {
       lines: best.slice(0, limit).map((element) => ({ ...lineOf(element), row: rowKey(element) })),
       count: best.length,
@@ -87,7 +97,7 @@ export const page: PageScript = {
 
   focused() {
     const element = focusedElement();
-    return element && element !== document.body ? lineOf(element) : undefined;
+    return readied(element && element !== document.body ? lineOf(element) : undefined);
   },
 
   async aim(ref, options) {
@@ -133,8 +143,9 @@ export const page: PageScript = {
     for (let frame = 0; frame < count; frame++) await nextFrame();
   },
 
-  async settle(ref) {
+  async settle(ref, reporting) {
     await catchUp();
+    if (reporting) await unfolded();
     const element = ref ? lookUp(ref) : undefined;
     if (!ref || !element) return undefined;
     renew(ref);
@@ -145,12 +156,13 @@ export const page: PageScript = {
     elementOf(ref).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' }),
   scroll: (ref, direction, pixels) =>
     scrollFrom(ref ? elementOf(ref) : undefined, direction, pixels ?? undefined),
-  focus: (ref) => focus(elementOf(ref), 'keep'),
-  beginFill: (ref, text) => beginFill(elementOf(ref), text),
+  focus: (ref) => readied(focus(elementOf(ref), 'keep')),
+  beginFill: (ref, text) => readied(beginFill(elementOf(ref), text)),
   choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
   insertSecret,
   paste,
   loaded,
+  setTimer,
   disarm,
   shownTexts,
   blank,

@@ -1,13 +1,41 @@
-import { isEditor } from './fields.ts';
+import { isEditor, isTextField } from './fields.ts';
 import { labelOf, nameOf } from './names.ts';
 import { registry } from './registry.ts';
 import { scrolls } from './roles.ts';
 
 const ROWS = 'tr, li, [role="row"], [role="listitem"]';
 
+const DEEPEST_IN_BOX = 4;
+const WIDEST_BOX = 12;
+
+/** A box stays a row when its twins have gone, since that is when it may have been given their content. */
+const boxRows = new WeakMap<Element, Element>();
+
+/** In a list made of plain boxes: the nearest box whose neighbour has a look-alike in the same place. */
+function boxRowOf(element: Element): Element | undefined {
+  const known = boxRows.get(element);
+  if (known?.contains(element)) return known;
+  if (isTextField(element) || element.localName === 'form') return undefined;
+  const path: number[] = [];
+  const words = element.textContent;
+  for (let child = element, box = child.parentElement; box; child = box, box = box.parentElement) {
+    if (path.length === DEEPEST_IN_BOX || !(box.childElementCount <= WIDEST_BOX)) break;
+    path.unshift(Array.prototype.indexOf.call(box.children, child));
+    const twinned = [box.previousElementSibling, box.nextElementSibling].some((other) => {
+      if (other?.localName !== box?.localName) return false;
+      const twin = path.reduce<Element | null | undefined>((outer, index) => outer?.children[index], other);
+      return twin?.localName === element.localName && twin.textContent === words;
+    });
+    if (!twinned || box.textContent.trim() === words.trim()) continue;
+    boxRows.set(element, box);
+    return box;
+  }
+  return undefined;
+}
+
 /** The first words of the element's row, which tell one "Remove" from the next. */
 export function rowKey(element: Element): string {
-  const row = Element.prototype.closest.call(element, ROWS);
+  const row = Element.prototype.closest.call(element, ROWS) ?? boxRowOf(element);
   if (!row) return '';
   const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   for (let text = texts.nextNode(); text; text = texts.nextNode()) {

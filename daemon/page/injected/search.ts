@@ -1,11 +1,18 @@
 import type { Target } from '../../contract/page.ts';
+import { isPickedInput } from './fields.ts';
 import { collapse, labelsOf, nameOf, proseOf, textOf } from './names.ts';
-import { isShownByLabel } from './outline.ts';
 import { ariaRole, CONTROLS, roleOf } from './roles.ts';
 import { elementsIn, isVisible, lineageOf, shadowOf } from './tree.ts';
 
 export function isShown(element: Element): boolean {
-  return isVisible(element) || (isShownByLabel(element) && labelsOf(element).some(isVisible));
+  return isVisible(element) || (isPickedInput(element) && labelsOf(element).some(isVisible));
+}
+
+/** False for what is inert, such as the page behind a modal `<dialog>`. */
+export function takesInput(element: Element): boolean {
+  const lineage = lineageOf(element);
+  if (lineage.some((each) => each.hasAttribute('inert'))) return false;
+  return !document.querySelector('dialog:modal') || lineage.some((each) => each.localName === 'dialog');
 }
 
 function bySelector(selector: string): Element[] {
