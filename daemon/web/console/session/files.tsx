@@ -2,7 +2,7 @@ import { Download, File as FileIcon, FileSymlink, Folder, FolderOpen, Trash2, Up
 import { useRef, useState } from 'preact/hooks';
 import type { FileEntry } from '../../../contract/files.ts';
 import type { SessionHandle } from '../../../sdk/browser.ts';
-import { ago, bytes } from '../format.ts';
+import { ago, bytes, plural } from '../format.ts';
 import { useResource } from '../hooks/resource.ts';
 import { save } from '../save.ts';
 import { act, Button } from '../ui/button.tsx';
@@ -10,6 +10,7 @@ import { confirmThen } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { toast } from '../ui/toast.ts';
+import { type Upload as Chosen, filesIn, uploadOf } from './dropped.ts';
 
 const REFRESH_MS = 3000;
 const SHOWN = 500;
@@ -18,23 +19,27 @@ const ICONS = { file: FileIcon, directory: Folder, symlink: FileSymlink, other: 
 export function Files({ files }: { files: SessionHandle['files'] }) {
   const [folder, setFolder] = useState<string[]>([]);
   const [uploading, setUploading] = useState('');
+  const [dropping, setDropping] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
   const path = folder.join('/');
   const listing = useResource((signal) => files.list({ path }, { signal }), [path], REFRESH_MS);
 
-  const send = async (chosen: File[]) => {
-    for (const file of chosen) {
-      setUploading(file.name);
-      await files.write([...folder, file.name].join('/'), file).finally(() => setUploading(''));
-      toast(`Uploaded ${file.name}`);
+  const send = async (chosen: Chosen[]) => {
+    for (const { path, file } of chosen) {
+      setUploading(path);
+      await files.write([...folder, path].join('/'), file).finally(() => setUploading(''));
     }
+    toast(`Uploaded ${chosen.length === 1 ? chosen[0]?.path : plural(chosen.length, 'file')}`);
   };
-  const upload = (list?: FileList | null) => {
-    const chosen = [...(list ?? [])];
-    const taken = chosen.filter((file) => listing.value?.entries.some(({ name }) => name === file.name));
-    if (!taken.length) return void act(send(chosen));
-    const names = taken.map(({ name }) => name).join(', ');
-    confirmThen('Replace what is there?', `This folder already has ${names}.`, 'Replace', () => send(chosen));
+  const upload = async (chosen: Chosen[]) => {
+    if (!chosen.length) return;
+    // What is shown may be seconds old, or not there yet.
+    const { entries } = await files.list({ path });
+    const tops = new Set(chosen.map((each) => each.path.split('/')[0]));
+    const taken = entries.map(({ name }) => name).filter((name) => tops.has(name));
+    if (!taken.length) return send(chosen);
+    const intro = `This folder already has ${taken.join(', ')}.`;
+    confirmThen('Replace what is there?', intro, 'Replace', () => send(chosen));
   };
 
   const row = ({ name, relative_path, type, is_dir, size, modified_at }: FileEntry) => {
@@ -64,12 +69,18 @@ export function Files({ files }: { files: SessionHandle['files'] }) {
 
   return (
     <section
-      class="files"
+      class={dropping ? 'files dropping' : 'files'}
       aria-label="Files"
-      onDragOver={(event) => event.preventDefault()}
+      onDragOver={(event) => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        setDropping(true);
+      }}
+      onDragLeave={() => setDropping(false)}
       onDrop={(event) => {
         event.preventDefault();
-        upload(event.dataTransfer?.files);
+        setDropping(false);
+        if (event.dataTransfer) void act(filesIn(event.dataTransfer).then(upload));
       }}
     >
       <div class="toolbar">
@@ -94,7 +105,7 @@ export function Files({ files }: { files: SessionHandle['files'] }) {
           multiple
           hidden
           onChange={({ currentTarget }) => {
-            upload(currentTarget.files);
+            void act(upload([...(currentTarget.files ?? [])].map(uploadOf)));
             currentTarget.value = '';
           }}
         />
@@ -109,7 +120,11 @@ export function Files({ files }: { files: SessionHandle['files'] }) {
               )}
             </ul>
           ) : (
-            <Empty icon={FolderOpen} title="Nothing here yet" text="Drop files here to upload them." />
+            <Empty
+              icon={FolderOpen}
+              title="Nothing here yet"
+              text="Drop files or folders here to upload them."
+            />
           )
         }
       </Loaded>
