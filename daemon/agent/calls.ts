@@ -12,6 +12,10 @@ export const NOT_RUN: Observation = {
   text: 'Not run: the work was stopped or redirected first.',
   failed: true,
 };
+export const CUT_OFF: Observation = {
+  text: 'Not run: your answer reached its length limit in the middle of this call. Send less in one answer; write a long file in pieces.',
+  failed: true,
+};
 const INTERRUPTED: Observation = {
   text: 'Interrupted before it finished. It may have taken effect in part or in whole; check before repeating it.',
   failed: true,

@@ -1,6 +1,6 @@
 import type { AgentStatus } from '../contract/agent.ts';
 import { ConiferError, hasCode } from '../contract/errors.ts';
-import { Calls, NOT_RUN } from './calls.ts';
+import { Calls, CUT_OFF, NOT_RUN } from './calls.ts';
 import { Conversation } from './conversation.ts';
 import type { News } from './feed.ts';
 import { callsOf, type Part, type Step, textOf } from './history.ts';
@@ -85,9 +85,11 @@ export class RunningTurn implements TurnControls {
       const { parts, finish } = await this.think(conversation);
       const [text, calls] = [textOf(parts), callsOf(parts)];
       const step: Step = { role: 'assistant', parts: this.redacted(parts), seen: calls.map(() => NOT_RUN) };
-      if (text || calls.length) history.add(step);
+      // Half a command or half a file may still be valid input.
+      if (finish === 'length' && calls.pop()) step.seen[calls.length] = CUT_OFF;
+      if (text || step.seen.length) history.add(step);
 
-      if (calls.length || this.inbox.length) {
+      if (step.seen.length || this.inbox.length) {
         if (text) this.emit({ type: 'progress', payload: { text: host.secrets.redact(text) } });
         await this.calls.run(step, calls, () => this.planHolds());
         this.abort.signal.throwIfAborted();

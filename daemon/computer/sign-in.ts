@@ -71,6 +71,7 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
     if (this.finishing) throw new ConiferError('link-expired', 'This sign-in is over. Begin a new one.');
     this.access.abort();
     this.access = new AbortController();
+    this.extend(this.request.expires_in_seconds ?? SIGN_IN_SECONDS);
     this.enter('waiting');
     return this.access.signal;
   }

@@ -88,7 +88,7 @@ export class Agent extends SessionPart {
     }
   }
 
-  /** The events of all turns as they happen. It ends with the session, or at a reset. */
+  /** The events of all turns as they happen. It ends with the session; with `expectedTaskId`, also at a reset. */
   async *events({ after, frames, ...options }: FeedOptions = {}): AsyncGenerator<AgentEvent> {
     const headers = after === undefined ? undefined : { 'last-event-id': String(after) };
     const feed = this.routes.events<AgentEvent>('GET', '/events', {

@@ -79,6 +79,14 @@ describe('a turn', () => {
     expect(turn.state).toBe('completed');
   });
 
+  test('does not run a call that the length limit cut off', async () => {
+    const session = await rig.shellSession();
+    const calls = ['touch whole', 'touch hal'].flatMap((command) => call('shell', { command }).calls);
+    const { heard } = await rig.run(session, [{ calls, cutOff: true }, 'Shorter, then.']);
+    expect(heard[1].results[1].text).toMatch(/^Not run.*length limit/);
+    expect((await session.shell.exec('ls')).output).toBe('whole\n');
+  });
+
   test('cuts long output and files between characters, and says how to read on', async () => {
     const { heard } = await rig.run(await rig.shellSession(), [
       call('shell', { command: 'printf x > f; for i in {1..15000}; do printf 😀; done >> f; cat f' }),

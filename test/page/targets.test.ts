@@ -87,6 +87,15 @@ test('an overlay that appears as the pointer arrives gets no click', async () =>
   expect(await stage.logged()).toEqual([]);
 });
 
+test('a press that misses an icon, gone for a moment while its hover picture loads, is made again', async () => {
+  await open(`<p><i id="icon" onclick="log(id)">Icon</i></p><script>
+    icon.addEventListener('pointerover', () => icon.hidden = true, { once: true });
+    addEventListener('pointerdown', () => icon.hidden = false, true);
+  </script>`);
+  await run('click', { name: 'Icon' });
+  await expect.poll(stage.logged).toEqual(['icon']);
+});
+
 test('an ambiguous name lists the candidates, and hidden twins do not count', async () => {
   await open(
     button('Save') + button('Save') + button('Send') + button('Send', 'hidden') + button('Send all'),

@@ -51,7 +51,7 @@ export function pageTools(host: ToolHost): Tool[] {
 function present(result: PageResult): ToolResult {
   const { text, url, title, target, screenshot, screenshot_size: size, media_type = 'image/png' } = result;
   const facts = { page: { url, title }, target: target && { role: target.role, name: target.name } };
-  if (!screenshot) return { text, facts };
+  if (!screenshot) return { text: text || 'There is no text.', facts };
   if (screenshot.length > MAX_IMAGE_BASE64 || Math.max(size?.width ?? 0, size?.height ?? 0) > MAX_IMAGE_SIDE)
     return { text: 'The picture is too large. Take the viewport or one element.', facts, failed: true };
   return { text, facts, image: { data: screenshot, mediaType: media_type } };

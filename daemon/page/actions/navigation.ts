@@ -1,8 +1,11 @@
+import { atMost } from '../../browser/deadline.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { withScheme } from '../../contract/web-address.ts';
 import type { Call } from '../call.ts';
 import { CdpError } from '../cdp.ts';
 import type { Handlers } from './outcome.ts';
+
+const READY_WAIT_MS = 2000;
 
 const ADVICE: Record<string, string> = {
   'net::ERR_CONNECTION_REFUSED':
@@ -18,6 +21,8 @@ function interruptIfHung({ tab }: Call): void {
 async function leave(call: Call, summary: string): Promise<void> {
   const obstruction = call.obstruction();
   if (obstruction && obstruction.slug !== 'page-crashed') throw obstruction;
+  // A document that commits before the tab's events are on is never announced. A hung page gets no further.
+  await atMost(READY_WAIT_MS, call.tab.ready);
   await call.commit(summary);
   interruptIfHung(call);
 }

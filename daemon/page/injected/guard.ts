@@ -1,6 +1,6 @@
 // The page can change between aiming and pressing. The guard checks each press as it arrives.
 import { pathTo } from './aim.ts';
-import { elementAt } from './tree.ts';
+import { elementAt, shadowOf } from './tree.ts';
 
 const EVENTS = [
   'pointerdown',
@@ -25,7 +25,10 @@ export function arm(target: Element | undefined, stillValid: () => boolean): voi
   const check = (event: Event) => {
     if (!event.isTrusted) return;
     const { clientX, clientY } = event as MouseEvent;
-    armed.missed ??= !(target && pathTo(target, elementAt(clientX, clientY)) && stillValid());
+    // The pointer's arrival can change the layout, so the event's own word counts, except in a shadow tree.
+    const [origin] = event.composedPath();
+    const hit = origin instanceof Element && !shadowOf(origin) ? origin : elementAt(clientX, clientY);
+    armed.missed ??= !(target && pathTo(target, hit) && stillValid());
     if (!armed.missed) return;
     event.preventDefault();
     event.stopImmediatePropagation();
