@@ -187,7 +187,7 @@ export class SessionSkills implements AgentSkills {
         say() {},
         spend() {},
       });
-      this.discardRecording();
+      if (this.recorder === recorder) this.discardRecording();
       return draft;
     } catch (error) {
       throw error instanceof NoDraft ? new ConiferError('invalid-skill', error.message) : error;

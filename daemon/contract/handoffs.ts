@@ -13,7 +13,14 @@ export interface Sighting {
     column?: string;
     near: string[];
     within: string[];
+    /** The day that it stands for, in a calendar. */
+    date?: string;
+    /** Its place among the elements that the selector matches, from 1. */
+    rank?: { css: string; index: number };
+    attributes: { name: string; value: string }[];
   };
+  /** It shows another month of a calendar, or the next page of a list. */
+  turns?: 'month' | 'page';
   /** It is one of a list of like elements. */
   repeated: boolean;
   /** Its name is its row's data: like elements in other rows have other names. */

@@ -39,14 +39,18 @@ export const Target = z
     column: text.optional().describe("Its column's header, or the column's number."),
     near: text.optional().describe('The text just before it.'),
     within: text.optional().describe('The title of a section, dialog or form round it.'),
+    date: text
+      .optional()
+      .describe('A day in a calendar, as YYYY-MM-DD. It takes no other signal but `frame`.'),
     css: text.optional().describe('A selector that it matches.'),
     frame: texts.optional().describe('The frames round it, outermost first.'),
     shadow: texts.optional().describe('The shadow hosts round it in its frame, outermost first.'),
-    position: z
-      .string()
-      .regex(/^[1-9]\d* of [1-9]\d*$/, 'Write a position like "2 of 3".')
+    position: text
+      .pipe(
+        z.string().regex(/^([1-9]\d*( of [1-9]\d*)?|\{\{.*\}\})$/, 'Write a position like 2 or "2 of 3".'),
+      )
       .optional()
-      .describe('Which of several look-alikes. It holds only while their number is the same.'),
+      .describe('Which of several look-alikes. "2 of 3" holds only while there are three.'),
     any: z.boolean().optional().describe('Look-alikes all do the same, so the first will do.'),
     hints: Hints.optional(),
   })
@@ -71,6 +75,8 @@ const step = <Action extends string, Shape extends z.ZodRawShape>(action: Action
   z.strictObject({
     action: z.literal(action),
     ...shape,
+    each: VariableName.optional().describe('A list parameter. The step is done once for each of its items.'),
+    next_page: Target.optional().describe('What to click, again and again, while the target is not there.'),
     expect: Check.optional(),
     optional: z.boolean().optional().describe('Go on if the target is not there.'),
     timeout_ms: z.int().min(1).max(600_000).optional(),
@@ -101,11 +107,18 @@ export const Step = z.discriminatedUnion('action', [
 ]);
 export type Step = z.output<typeof Step>;
 
-export const ParamValue = z.union([z.string().max(100_000), z.number(), z.boolean()]);
+export const MAX_ITEMS = 500;
+
+export const ParamValue = z.union([
+  z.string().max(100_000),
+  z.number(),
+  z.boolean(),
+  z.array(z.string().max(10_000)).max(MAX_ITEMS),
+]);
 export type ParamValue = z.output<typeof ParamValue>;
 
 export const Param = z.strictObject({
-  type: z.enum(['string', 'number', 'boolean', 'date', 'time']).default('string'),
+  type: z.enum(['string', 'number', 'boolean', 'date', 'time', 'list']).default('string'),
   description: text.optional(),
   format: z
     .string()

@@ -1,14 +1,23 @@
 import { ConiferError } from '../contract/errors.ts';
-import type { Param, ParamValue, Plan, Target } from '../contract/skill-steps.ts';
+import { MAX_ITEMS, type Param, type ParamValue, type Plan, type Target } from '../contract/skill-steps.ts';
 import { ISO_DATE, readDate, readTime, writeDate } from './dates.ts';
-import { filters, mapStrings, render, type Use } from './template.ts';
+import { filters, mapStrings, placeholder, render, type Use, usesIn } from './template.ts';
+
+/** A list may be written with commas, as a command line or a form's field has to. */
+export const itemsOf = (given: ParamValue): string[] =>
+  Array.isArray(given) ? given : `${given}`.split(',').flatMap((item) => item.trim() || []);
 
 /** The value as text (a date as YYYY-MM-DD), or what is wrong with it. */
 export function checkValue(param: Param, given: ParamValue): { value?: string; problem?: string } {
-  const value = String(given);
-  if (param.choices && !param.choices.includes(value))
-    return { problem: `must be one of ${param.choices.join(', ')}` };
-  switch (param.type) {
+  const { type, choices } = param;
+  if (Array.isArray(given) && type !== 'list') return { problem: 'must be one value, not a list' };
+  const items = type === 'list' ? itemsOf(given) : [String(given)];
+  if (choices && !items.every((item) => choices.includes(item)))
+    return { problem: `must be one of ${choices.join(', ')}` };
+  const value = items.join(', ');
+  switch (type) {
+    case 'list':
+      return items.length > MAX_ITEMS ? { problem: `may have ${MAX_ITEMS} items at most` } : { value };
     case 'string':
       return { value };
     case 'number':
@@ -31,6 +40,7 @@ export function checkValue(param: Param, given: ParamValue): { value?: string; p
 export class Arguments {
   readonly outputs = new Map<string, string>();
   private readonly values = new Map<string, string>();
+  private readonly lists = new Map<string, string[]>();
 
   constructor(
     private readonly plan: Plan,
@@ -42,6 +52,7 @@ export class Arguments {
       const { value, problem } = raw === undefined ? { problem: 'is missing' } : checkValue(param, raw);
       if (value === undefined) problems.push(`"${name}" ${problem}.`);
       else this.values.set(name, value);
+      if (param.type === 'list') this.lists.set(name, itemsOf(raw ?? ''));
     }
     for (const [name, value] of Object.entries(given)) {
       if (Object.hasOwn(plan.params, name) || Object.hasOwn(plan.secrets, name)) continue;
@@ -64,11 +75,32 @@ export class Arguments {
     return filters[filter ?? '']?.(value) ?? value;
   };
 
+  /** Does the work for each item of a list, with the list's name standing for that item. */
+  async each(name: string, work: () => Promise<void>): Promise<void> {
+    const [items = [], whole = ''] = [this.lists.get(name), this.values.get(name)];
+    this.lists.delete(name);
+    for (const item of items) {
+      this.values.set(name, item);
+      await work();
+    }
+    this.values.set(name, whole);
+    this.lists.set(name, items);
+  }
+
+  /** The items, if the template is a list's placeholder and nothing else. */
+  items(template: string): string[] | undefined {
+    const [{ name = '' } = {}] = usesIn(template);
+    return template.replaceAll(' ', '') === placeholder({ name }) ? this.lists.get(name) : undefined;
+  }
+
   /** In a selector too, a value stays text. */
   target(target: Target): Target {
     const escaped = (use: Use) =>
       this.text(use).replace(/[^A-Za-z]/gu, (each) => `\\${each.codePointAt(0)?.toString(16)} `);
-    return mapStrings(target, (template, [key]) => render(template, key === 'css' ? escaped : this.text));
+    const iso = (use: Use) => this.text({ ...use, filter: 'iso' });
+    return mapStrings(target, (template, [key]) =>
+      render(template, key === 'css' ? escaped : key === 'date' ? iso : this.text),
+    );
   }
 
   /** A value cannot add a segment, a query or a fragment that the skill did not allow for. */

@@ -1,6 +1,7 @@
 import { Document, isScalar, visit } from 'yaml';
 import { Plan } from '../contract/skill-steps.ts';
 import { checkValue } from './arguments.ts';
+import { ISO_DATE, readDate } from './dates.ts';
 import { filters, isMalformed, mapStrings, usesIn } from './template.ts';
 import { invalidSkill, type Mistake, type Path, YamlSource } from './yaml-source.ts';
 
@@ -34,6 +35,12 @@ function* faultsOf(plan: Plan): Generator<[Path, string]> {
   for (const [index, step] of plan.steps.entries()) {
     const at = ['steps', index];
     yield* placeholderFaults(plan, known, { ...step, note: undefined }, at, step.action);
+    if (step.each && plan.params[step.each]?.type !== 'list')
+      yield [[...at, 'each'], `"${step.each}" is not a parameter of the type list.`];
+    const target = 'target' in step ? step.target : undefined;
+    if (step.next_page && !target) yield [[...at, 'next_page'], 'next_page needs a "target" to look for.'];
+    if (target?.date && !usesIn(target.date).length && readDate(target.date, ISO_DATE) !== target.date)
+      yield [[...at, 'target', 'date'], 'Write a date like 2031-04-25.'];
     if (step.action === 'open') yield* urlFaults(step.url, [...at, 'url']);
     if (step.action === 'wait' && !Object.keys(step.expect ?? {}).length)
       yield [at, 'A wait needs "expect", which says what to wait for.'];

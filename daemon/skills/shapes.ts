@@ -42,8 +42,8 @@ export interface SkillScript {
   /** The names by which a frame's element is known, with the best that is its alone first. */
   frameNames(ref: string): string[];
   search(target: Target, purpose: Purpose): Search | 'bad-selector';
-  /** If the target is there but hidden: an element that may show it when pointed at, as a menu does. */
-  opener(target: Target): string | null;
+  /** What may bring the target into view. To do one `key` twice would lead nowhere. */
+  opener(target: Target, mayClick: boolean): { action: 'click' | 'hover'; ref: string; key: string } | null;
   /** A field's value, or an element's text. */
   contentOf(ref: string): string;
   /** Whether the field took this text, allowing for a page that formats it. Null stands for a secret. */

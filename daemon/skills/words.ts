@@ -5,6 +5,7 @@ const quoteAll = (texts: string[]) => texts.map(quote).join(' and ');
 
 export function targetInWords(target: Target): string {
   const { role, name, label, text, row, column, near, within, css, frame, shadow, position, hints } = target;
+  if (target.date) return `the day ${target.date} in the calendar`;
   const nameless = !name && !label && !text && !row && !css;
   const mark = hints?.icon ?? hints?.field ?? hints?.test_id ?? hints?.id ?? hints?.class;
   const parts = [
@@ -20,12 +21,22 @@ export function targetInWords(target: Target): string {
     within && `within ${quote(within)}`,
     shadow && `inside ${shadow.join(' > ')}`,
     frame && `in the frame ${quoteAll(frame)}`,
-    position && `(${position})`,
+    position && `(number ${position})`,
   ];
   return parts.filter(Boolean).join(' ');
 }
 
 export function stepInWords(step: Step): string {
+  const parts = [
+    actionInWords(step),
+    step.each && `for each of ${step.each}`,
+    step.next_page && `turning pages with ${targetInWords(step.next_page)}`,
+    step.optional && 'if it is there',
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function actionInWords(step: Step): string {
   const target = 'target' in step && step.target ? targetInWords(step.target) : '';
   const into = target && ` in ${target}`;
   switch (step.action) {

@@ -7,7 +7,9 @@ import { table, wholeNumber } from '../../daemon/cli/cli.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
 import { startSite } from '../../test/support/site.ts';
 import { attach } from '../benchmarks/cdp-client.ts';
-import { demonstrator, FURTHER_TASKS, TASKS } from './tasks.ts';
+import { FURTHER_TASKS } from './further-tasks.ts';
+import { recordTools, teachAsPerson } from './hands.ts';
+import { TASKS } from './tasks.ts';
 
 const all = { ...TASKS, ...FURTHER_TASKS };
 const program = new Command('scripts/miniwob')
@@ -15,12 +17,14 @@ const program = new Command('scripts/miniwob')
   .argument('<pages>', 'the folder of a MiniWoB++ checkout that holds core/ and miniwob/')
   .argument('[tasks...]', `by default: ${Object.keys(TASKS).join(', ')}`)
   .option('--further', `run the further tasks: ${Object.keys(FURTHER_TASKS).join(', ')}`)
+  .option('--person', 'show the work through the live view, not with the page tools')
   .option('--seeds <count>', 'how many seeds to replay on', wholeNumber, 20)
   .option('--record-seed <seed>', 'the seed to record on; replays take the next ones', wholeNumber, 0)
+  .option('--timeout <ms>', 'how long each step may wait', wholeNumber, 3000)
   .option('--verbose', 'print each skill, and why each episode failed')
   .option('--json', 'print JSON')
   .parse();
-const { further, seeds, recordSeed, verbose, json } = program.opts();
+const { further, person, seeds, recordSeed, timeout, verbose, json } = program.opts();
 const [folder = '', ...chosen] = program.args;
 const names = chosen.length ? chosen : Object.keys(further ? FURTHER_TASKS : TASKS);
 const root = ['.', '..', 'html', 'miniwob/html']
@@ -39,7 +43,7 @@ const daemon = await startDaemon({ config: { log_level: 'info', network: { host_
 const say = (text: string) => verbose && process.stderr.write(`${text}\n`);
 
 async function measure(computer, name: string) {
-  const { instruction, demonstrate } = all[name];
+  const { instruction, lists = [], demonstrate } = all[name];
   const session = await computer.sessions.create();
   await session.page.navigate(site.url(`/miniwob/${name}.html`));
   const page = await attach(await session.cdpUrl());
@@ -48,30 +52,37 @@ async function measure(computer, name: string) {
     const utterance = await page.evaluate(
       `Math.seedrandom(${seed}); core.startEpisodeReal(); core.getUtterance()`,
     );
-    const values = instruction.exec(utterance)?.groups;
     if (!instruction.test(utterance)) throw new Error(`${name}, seed ${seed}: can't read "${utterance}"`);
-    return { ...values };
+    const values = Object.entries(instruction.exec(utterance)?.groups ?? {});
+    const listed = (text: string) => (text === 'nothing' ? [] : text.split(', '));
+    return Object.fromEntries(values.map(([key, text]) => [key, lists.includes(key) ? listed(text) : text]));
   };
   const reward = () => page.evaluate('WOB_REWARD_REASON === "timed out" ? 0 : WOB_RAW_REWARD_GLOBAL');
 
-  const example = await begin(recordSeed);
-  await session.skills.startRecording();
-  await demonstrate(demonstrator(session.page, page.evaluate), example);
+  const params = await begin(recordSeed);
+  // Only the demonstration may take its time.
+  await page.evaluate('clearTimeout(core.EP_TIMER)');
+  const show = person ? teachAsPerson : recordTools;
+  const draft = await show(session, page.evaluate, (hand) => demonstrate(hand, params), { name, params });
   if ((await reward()) !== 1) throw new Error(`The demonstration of ${name} did not succeed.`);
-  const draft = await session.skills.finishRecording({ name, params: example });
   await computer.skills.activate(name, draft.version);
   say(`# ${name}\n${draft.steps_yaml}${draft.warnings.join('\n')}`);
 
   const result = { task: name, succeeded: 0, stopped: 0, wrong: 0, unfinished: 0 };
   for (let seed = recordSeed + 1; seed <= recordSeed + seeds; seed++) {
     const values = await begin(seed);
-    const { stopped } = await session.skills.run(name, values, { timeout_ms: 3000 });
+    // A run is refused if one of its values did not become a parameter.
+    const { stopped } = await session.skills.run(name, values, { timeout_ms: timeout }).catch((error) => {
+      if (error.slug !== 'invalid-field') throw error;
+      return { stopped: error };
+    });
     const earned = await reward();
     const outcome = earned === 1 ? 'succeeded' : earned ? 'wrong' : stopped ? 'stopped' : 'unfinished';
     result[outcome]++;
     if (outcome !== 'succeeded' || stopped)
       say(`${name}, seed ${seed}, ${JSON.stringify(values)}: ${outcome}. ${stopped?.message ?? ''}`);
   }
+  page.close();
   await session.destroy();
   return result;
 }

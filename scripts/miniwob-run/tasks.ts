@@ -1,39 +1,23 @@
-// For each task: how its values are read from the instruction, and how one episode is done with the page tools.
+// For each task: how its values are read from the instruction, and how one episode is done.
 // This stands for the person or agent who shows the work once. Replay sees none of it.
+import type { Hand } from './hands.ts';
 
-/** The page tools, with elements named by a CSS selector, or by that and the text that they hold. */
-export function demonstrator(page, evaluate: (expression: string) => Promise<unknown>) {
-  let marks = 0;
-  return {
-    evaluate,
-    act: (action: string, selector: string, rest = {}) => page.run({ action, selector, ...rest }),
-    click: (selector: string) => page.click({ selector }),
-    fill: (selector: string, text: string) => page.fill({ selector }, text),
-    /** A selector for the first match of `selector` that has a part, or is one, whose whole text is `text`. */
-    async holding(selector: string, text: string) {
-      const mark = `data-shown-${++marks}`;
-      await evaluate(`[...document.querySelectorAll(${JSON.stringify(selector)})]
-        .find((each) => [each, ...each.querySelectorAll('*')].some((part) => part.textContent.trim() === ${JSON.stringify(text)}))
-        .setAttribute('${mark}', '')`);
-      return `[${mark}]`;
-    },
-  };
-}
-
-interface Task {
+export interface Task {
   instruction: RegExp;
-  demonstrate(hand: ReturnType<typeof demonstrator>, values: Record<string, string>): Promise<unknown>;
+  /** Values that the instruction gives as "a, b" or as "nothing". */
+  lists?: string[];
+  demonstrate(hand: Hand, values: Record<string, string>): Promise<unknown>;
 }
 
 /** Fills each field with the value of that name, and then clicks `button`. */
-const form =
+export const form =
   (fields: Record<string, string>, button = '#subbtn'): Task['demonstrate'] =>
   async ({ fill, click }, values) => {
     for (const [selector, name] of Object.entries(fields)) await fill(selector, values[name]);
     await click(button);
   };
 
-const pick =
+export const pick =
   (selector: string, name: string, then?: string): Task['demonstrate'] =>
   async ({ click, holding }, values) => {
     await click(await holding(selector, values[name]));
@@ -63,8 +47,8 @@ export const TASKS: Record<string, Task> = {
   },
   'choose-list': {
     instruction: /^Select (?<item>.+) from the list/,
-    async demonstrate({ act, click }, { item }) {
-      await act('select', 'select', { values: [item] });
+    async demonstrate({ select, click }, { item }) {
+      await select('select', [item]);
       await click('button');
     },
   },
@@ -97,98 +81,6 @@ export const TASKS: Record<string, Task> = {
         await evaluate(`document.querySelector('${await holding('tr', key)}').cells[1].textContent`),
       );
       await click('#subbtn');
-    },
-  },
-};
-
-const inMail =
-  (icon: string): Task['demonstrate'] =>
-  async ({ click, holding }, { sender }) =>
-    click(`${await holding('#main .email-thread', sender)} ${icon}`);
-
-export const FURTHER_TASKS: Record<string, Task> = {
-  'click-link': { instruction: /^Click on the link "(?<word>.+)"/, demonstrate: pick('.alink', 'word') },
-  'click-option': {
-    instruction: /^Select (?<option>.+) and click/,
-    async demonstrate({ click, holding }, { option }) {
-      await click(`${await holding('label', option)} input`);
-      await click('#subbtn');
-    },
-  },
-  'click-dialog': {
-    instruction: /^Close the dialog/,
-    demonstrate: ({ click }) => click('.ui-dialog-titlebar-close'),
-  },
-  'click-collapsible': {
-    instruction: /^Expand the section/,
-    async demonstrate({ click }) {
-      await click('h3:first-of-type');
-      await click('#subbtn');
-    },
-  },
-  'click-button-sequence': {
-    instruction: /^Click button ONE/,
-    async demonstrate({ click }) {
-      await click('#subbtn');
-      await click('#subbtn2');
-    },
-  },
-  'focus-text': { instruction: /^Focus into/, demonstrate: ({ click }) => click('#tt') },
-  'enter-text-dynamic': { instruction: /^Enter "(?<text>.+)" into/, demonstrate: form({ '#tt': 'text' }) },
-  'enter-time': {
-    instruction: /^Enter (?<time>.+) as the time/,
-    async demonstrate({ fill, click }, { time }) {
-      await fill('#tt', new Date(`2030-01-01 ${time}`).toTimeString().slice(0, 5));
-      await click('#subbtn');
-    },
-  },
-  'copy-paste': {
-    instruction: /^Copy the text/,
-    async demonstrate({ evaluate, fill, click }) {
-      await fill('#answer-input', await evaluate(`document.querySelector('#to-copy').value`));
-      await click('#subbtn');
-    },
-  },
-  'email-inbox-delete': {
-    instruction: /^Find the email by (?<sender>.+) and click/,
-    demonstrate: inMail('.trash'),
-  },
-  'email-inbox-important': {
-    instruction: /^Find the email by (?<sender>.+) and click/,
-    demonstrate: inMail('.star'),
-  },
-  'email-inbox-reply': {
-    instruction: /^Find the email by (?<sender>.+) and reply to them with the text "(?<text>.+)"/,
-    async demonstrate({ fill, click, holding }, { sender, text }) {
-      await click(await holding('#main .email-thread', sender));
-      await click('.email-reply');
-      await fill('#reply-text', text);
-      await click('#send-reply');
-    },
-  },
-  'login-user-popup': TASKS['login-user'],
-  'multi-layouts': {
-    instruction: TASKS['multi-orderings'].instruction,
-    async demonstrate({ evaluate, fill, click }, values) {
-      for (const [name, value] of Object.entries(values)) {
-        await evaluate(`[...document.querySelectorAll('#area input')]
-          .find((field) => /${name}|${name === 'year' ? 'date' : name}/i.test((field.closest('tr') ?? field.parentElement).textContent))
-          .setAttribute('data-${name}', '')`);
-        await fill(`[data-${name}]`, value);
-      }
-      await click('#area :is(button, .final)');
-    },
-  },
-  'social-media': {
-    instruction: /^For the user (?<user>\S+), click on the "(?<action>.+)" button/,
-    async demonstrate({ evaluate, click, holding }, { user, action }) {
-      const post = await holding('.media', user);
-      if (/^(Reply|Retweet|Like)$/.test(action)) return click(`${post} .${action.toLowerCase()}`);
-      await click(`${post} .more`);
-      await evaluate(
-        `[...document.querySelectorAll('${post} li')].find((item) => item.textContent.startsWith('${action}')).dataset.item = ''`,
-      );
-      await click('[data-item]');
     },
   },
 };

@@ -197,6 +197,77 @@ describe('on a page that has changed', () => {
   });
 });
 
+describe('on the way to a target', () => {
+  test("turns a calendar to the date's month, and takes no day of a neighbouring one", async () => {
+    const page = stage.page(`<input readonly aria-label="Due" onfocus="draw()"><div id="picker"></div>
+      <button onclick="did('sent')">Next</button><script>
+      let month = 3;
+      function draw(by = 0) {
+        month = Math.min(month + by, 13);
+        const days = Array.from({ length: 42 }, (_, day) => new Date(Date.UTC(2031, month, day - 4)));
+        picker.innerHTML = '<b aria-label="Previous year">«</b><b class="prev" onclick="draw(-1)">‹</b> <span>'
+          + days[9].toLocaleString('en', { month: 'long', year: 'numeric' }) + '</span> <b class="next" onclick="draw(1)">›</b><div>'
+          + days.map((day) => '<button onclick="did(this.dataset.day)" data-day=' + day.toJSON().slice(0, 10) + '>' + day.getUTCDate() + '</button>').join('');
+      }</script>`);
+    const { run, draft } = await stage.record(page, { due: '28.05.2031' }, async (tools) => {
+      await tools.click({ name: 'Due' });
+      await tools.click({ selector: '.next' });
+      await tools.click({ selector: '[data-day="2031-05-28"]' });
+    });
+    expect(draft.steps.map(({ summary }) => summary)[1]).toBe('Click the day {{due | iso}} in the calendar');
+
+    for (const due of ['2031-04-30', '2031-01-02', '2032-02-29']) {
+      completed(await run({ due }));
+      expect(page.done).toEqual([due]);
+    }
+    expect((await run({ due: '01.03.2032' }, briefly)).stopped.reason).toBe('not_found');
+    expect(page.done).toEqual([]);
+  });
+
+  test("opens the tab or fold that holds a parameter's element, but not one that holds a fixed one", async () => {
+    const item = (name) => `<button onclick="did('${name}')">${name}</button>`;
+    const body = (
+      first,
+      second,
+    ) => `<div role="tab" aria-controls="more" onclick="more.hidden = false">More</div>
+      ${item(first)}<div role="tabpanel" id="more" hidden><details><summary>Rare</summary>${item(second)}</details></div>`;
+    const page = stage.page(body('Ash', 'Elm'));
+    const picking = await stage.record(page, { tree: 'Ash' }, (tools) => tools.click({ name: 'Ash' }));
+    const fixed = await stage.record(page, {}, (tools) => tools.click({ name: 'Ash' }));
+
+    page.html = body('Elm', 'Ash');
+    completed(await picking.run({ tree: 'Ash' }));
+    expect(page.done).toEqual(['Ash']);
+    expect((await fixed.run({}, briefly)).stopped.reason).toBe('not_found');
+    expect(page.done).toEqual([]);
+  });
+
+  test("turns a list's pages until the row is there, but never repeats the Next of a form", async () => {
+    const body = (
+      kind,
+    ) => `<ul id="list"></ul><nav class="${kind}"><button onclick="turn()">Next</button></nav><script>
+      const pages = [['Ash', 'Birch'], ['Cedar', 'Elm'], ['Fir', 'Oak']];
+      const turn = () => { list.innerHTML = pages.shift().map((name) => '<li>' + name + ' <button onclick="did(\\'' + name + '\\')">Fell</button>').join('') };
+      turn()</script>`;
+    const fellElm = async (tools) => {
+      await tools.click({ name: 'Next' });
+      await tools.click({ selector: '[onclick*=Elm]' });
+    };
+    const page = stage.page(body('pagination'));
+    const { run } = await stage.record(page, { tree: 'Elm' }, fellElm);
+    for (const tree of ['Ash', 'Oak']) {
+      completed(await run({ tree }));
+      expect(page.done).toEqual([tree]);
+    }
+
+    const { draft } = await stage.record(stage.page(body('wizard')), { tree: 'Elm' }, fellElm);
+    expect(draft.steps.map(({ summary }) => summary)).toEqual([
+      'Click the button "Next"',
+      'Click the button "Fell" in the row "{{tree}}"',
+    ]);
+  });
+});
+
 describe('checks', () => {
   test('stops when a click has no effect, a form stays where it was, or a field cuts its text', async () => {
     stage.site.pages['/orders/17'] = 'Order 17';
@@ -263,6 +334,61 @@ describe('checks', () => {
 });
 
 describe('values', () => {
+  test('takes lists, places and attributes, and leaves a box checked that already was', async () => {
+    const page =
+      stage.page(`${['bug', 'docs', 'a, b', 'ui'].map((name) => `<label><input type="checkbox" value="${name}">${name}</label>`).join('')}
+      <select multiple aria-label="Teams"><option>Red<option>Green<option>Blue</select>
+      <p><input><input><input></p><p>${['teal', 'plum'].map((hue) => `<img width="20" height="20" data-hue="${hue}" onclick="did('${hue}')">`).join('')}</p>
+      <button onclick="did([...document.querySelectorAll(':checked, p input')].map((each) => each.value).join('|'))">Save</button>`);
+    const example = { labels: 'docs, bug', teams: ['Blue'], box: '2nd', note: 'hello', hue: 'teal' };
+    const { run, draft } = await stage.record(page, example, async (tools) => {
+      for (const name of ['docs', 'bug']) await tools.click({ name });
+      await tools.run({ action: 'select', name: 'Teams', values: ['Blue'] });
+      await tools.fill({ selector: 'p input:nth-child(2)' }, 'hello');
+      await tools.click({ selector: '[data-hue=teal]' });
+      await tools.click({ name: 'Save' });
+    });
+    expect(draft).toMatchObject({ warnings: [], params: { labels: { type: 'list' } } });
+
+    page.html = page.html.replace('value="ui"', 'value="ui" checked');
+    completed(await run({ labels: ['ui', 'a, b'], teams: 'Red,Green', box: '3rd', note: 'x', hue: 'plum' }));
+    expect(page.done).toEqual(['plum', 'a, b|ui|Red|Green|||x']);
+    expect((await run({ ...example, box: '4th' }, briefly)).stopped).toMatchObject({ reason: 'not_found' });
+    await expect(run({ ...example, note: ['x'] })).rejects.toThrow('"note" must be one value');
+  });
+
+  test('enters the whole of a value that was begun and taken from suggestions, which come at a key', async () => {
+    const page =
+      stage.page(`<input aria-label="Country" onkeyup="offer(this.value)"><div id="list"></div><script>
+      const offer = (text) => { list.innerHTML = ['Norway', 'North Korea', 'Peru'].filter((name) => name.startsWith(text))
+        .map((name) => '<div role="option" onclick="did(this.textContent)">' + name + '</div>').join('') }</script>`);
+    const { run } = await stage.record(page, { country: 'Norway' }, async (tools) => {
+      await tools.run({ action: 'type', name: 'Country', text: 'Nor' });
+      await tools.click({ name: 'Norway' });
+    });
+    completed(await run({ country: 'Peru' }));
+    expect(page.done).toEqual(['Peru']);
+
+    const filling = await stage.written(
+      page,
+      `steps: [{ action: fill, target: { label: Country }, value: Pe }, { action: click, target: { role: option } }]`,
+    );
+    completed(await filling.run());
+    expect(page.done).toEqual(['Peru']);
+  });
+
+  test('keeps a user name apart from a password that is the same', async () => {
+    const page = stage.page(
+      `<input id="u" aria-label="User"><input id="p" type="password" aria-label="Key"><button onclick="did(u.value + ' ' + p.value)">Go</button>`,
+    );
+    const { run } = await stage.record(page, { user: 'guest', password: 'guest' }, async (tools) => {
+      for (const name of ['User', 'Key']) await tools.fill({ name }, 'guest');
+      await tools.click({ name: 'Go' });
+    });
+    completed(await run({ user: 'bo', password: 'other' }));
+    expect(page.done).toEqual(['bo other']);
+  });
+
   test('reads a cell by its row and column, types it later, and gives what was read', async () => {
     const body = (
       columns,

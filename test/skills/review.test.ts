@@ -84,7 +84,11 @@ test('a shell reads active skills, sees no draft, and changes nothing', async ()
   expect((await shell.exec('cat /skills/shelved/SKILL.md; /skills/shelved/scripts/greet.sh')).output).toBe(
     `${skillMd('shelved')}hello\n`,
   );
-  for (const command of ['echo x >> /skills/shelved/SKILL.md', 'rm -r /skills/shelved', 'mkdir /skills/mine'])
+  for (const command of [
+    'echo x >> /skills/shelved/SKILL.md',
+    'rm -rf /skills/shelved',
+    'mkdir /skills/mine',
+  ])
     expect((await shell.exec(command)).output).toMatch(/Read-only file system|Permission denied/);
 
   await skills.deactivate('shelved');
@@ -107,6 +111,8 @@ describe('a hand-edited folder', () => {
     ['  - action: click\n\ttarget: { name: A }', 9, 'Tabs'],
     ['  - action: click\n    action: hover', 9, 'unique'],
     ['  - action: click\n    target: {}', 9, 'Say which element'],
+    ['  - action: back\n    each: title', 9, 'not a parameter of the type list'],
+    ['  - action: click\n    target: { date: 25.4.2031 }', 9, 'Write a date like'],
   ])('names the line of the mistake in %j', async (step, line, message) => {
     const { status, json } = await call('POST', '/v1/skills', {
       json: folderOf('edited', `${head}${step}\n`),

@@ -112,6 +112,15 @@ export class Example {
     return template;
   }
 
+  /** A value such as "3rd", or a number whose name says that it is a place in a list. */
+  findPlace(index: number): string | undefined {
+    const name = this.unused().find((each) => {
+      const [, number, suffix] = /^(\d+)(st|nd|rd|th)?$/.exec(this.values.get(each) ?? '') ?? [];
+      return Number(number) === index && (suffix || /position|place|index|nth|rank|ordinal/i.test(each));
+    });
+    return name && this.use({ name });
+  }
+
   findFlag(label: string | undefined, checked: boolean): string | undefined {
     const name = [...this.values.keys()].find(
       (each) => this.given[each] === checked && resembles(each, label),
@@ -192,7 +201,10 @@ export class Example {
     const example = this.given[use.name];
     this.used.add(use.name);
     if (example !== undefined && !this.outputs.has(use.name))
-      this.params[use.name] ??= { type: typeof example as Param['type'], example };
+      this.params[use.name] ??= {
+        type: Array.isArray(example) ? 'list' : (typeof example as Param['type']),
+        example,
+      };
     return placeholder(use);
   }
 }

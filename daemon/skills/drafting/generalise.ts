@@ -1,28 +1,70 @@
 import { SessionSecrets } from '../../access/secrets.ts';
 import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
+import { itemsOf } from '../arguments.ts';
+import { NoDraft } from '../authors.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
 import { SHORTEST_SEARCHED, scrub } from '../recording/scrub.ts';
+import type { HoldsSecret } from '../secret-scan.ts';
 import { Example } from './example.ts';
+import { gather, spread } from './lists.ts';
 import { SecretNames } from './secrets.ts';
 import { StepWriter } from './steps.ts';
 import { Targets } from './targets.ts';
-import { tidy } from './tidy.ts';
+import { completed, tidy } from './tidy.ts';
+
+type Values = Record<string, ParamValue>;
+
+interface Drafted {
+  plan: Plan;
+  warnings: string[];
+}
 
 /** Turns what was done into a plan that can be followed with other values. No model takes part. */
-export function planFrom(
-  demonstration: Demonstration,
-  values: Record<string, ParamValue>,
-  holdsSecret: (text: string) => boolean,
-): { plan: Plan; warnings: string[] } {
+export function planFrom(demonstration: Demonstration, values: Values, holdsSecret: HoldsSecret): Drafted {
+  let drafted = withLists(demonstration, values, holdsSecret);
+  if (typeof drafted === 'string') {
+    const advice = 'Give each item a name of its own.';
+    throw new NoDraft(
+      'not_reusable',
+      `The items of "${drafted}" were not used in one like step each. ${advice}`,
+    );
+  }
+  // "bug, docs" is a list if it was never used whole and its items were.
+  let taken = values;
+  for (const [name, value] of Object.entries(values)) {
+    const { params, secrets } = drafted.plan;
+    if (typeof value !== 'string' || !value.includes(',') || name in params || name in secrets) continue;
+    const asList = { ...taken, [name]: itemsOf(value) };
+    const other = withLists(demonstration, asList, holdsSecret);
+    if (typeof other !== 'string') [drafted, taken] = [other, asList];
+  }
+  return drafted;
+}
+
+/** The draft, or the name of a list that does not fit it. */
+function withLists(demonstration: Demonstration, values: Values, holdsSecret: HoldsSecret): Drafted | string {
+  const drafted = draft(demonstration, spread(values), holdsSecret);
+  for (const [name, items] of Object.entries(values)) {
+    const plan = Array.isArray(items) && items.length ? gather(drafted.plan, name, items) : drafted.plan;
+    if (!plan) return name;
+    drafted.plan = plan;
+  }
+  return drafted;
+}
+
+function draft(demonstration: Demonstration, values: Values, holdsSecret: HoldsSecret): Drafted {
   const replays = demonstration.actions.filter((action) => action.type === 'replayed');
   const example = new Example(Object.assign({}, ...replays.map((replay) => replay.values), values));
-  const actions = tidy(scrubbed(demonstration));
+  const actions = completed(tidy(scrubbed(demonstration)), Object.values(values).map(String));
   const recorded = actions.filter((action) => action.type !== 'replayed');
   const seen = JSON.stringify(recorded);
   const secrets = new SecretNames(example, {
     values: demonstration.secretValues,
     isSecret: (name, value) =>
       holdsSecret(value) ||
+      demonstration.secretValues.some(
+        (secret) => secret.length >= SHORTEST_SEARCHED && value.includes(secret),
+      ) ||
       (SecretNames.seemsSecret(name) && !seen.includes(JSON.stringify(value).slice(1, -1))),
   });
   const writer = new StepWriter(example, new Targets(example, recorded), secrets);

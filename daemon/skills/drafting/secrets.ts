@@ -1,5 +1,6 @@
 import type { Entry, Sighting } from '../../contract/handoffs.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
+import { HIDDEN } from '../recording/scrub.ts';
 import { placeholder } from '../template.ts';
 import { type Example, resembles } from './example.ts';
 import { freshName } from './names.ts';
@@ -19,7 +20,8 @@ export class SecretNames {
     private readonly example: Example,
     { values, isSecret }: { values: string[]; isSecret(name: string, value: string): boolean },
   ) {
-    for (const name of example.unused()) {
+    const likeliest = (a: string, b: string) => Number(SECRET_NAME.test(b)) - Number(SECRET_NAME.test(a));
+    for (const name of example.unused().sort(likeliest)) {
       const value = example.valueOf(name) ?? '';
       const number = values.indexOf(value);
       if (number >= 0 && !this.names.has(number)) this.names.set(number, name);
@@ -40,6 +42,8 @@ export class SecretNames {
     origin: string,
     plain: (text: string) => string,
   ): string {
+    // It held a secret, as a user name may that is also the password.
+    if ('value' in entry && entry.value.includes(HIDDEN)) return this.declare(this.nameFor(field), origin);
     if ('value' in entry) {
       const pieces = entry.value.split(SESSION_SECRET);
       return pieces.map((piece, index) => (index % 2 ? this.declare(piece, origin) : plain(piece))).join('');
@@ -53,7 +57,8 @@ export class SecretNames {
     const { label, hints } = field?.target ?? {};
     const index = this.offered.findIndex((name) => resembles(name, label) || resembles(name, hints?.field));
     const [offered] = this.offered.splice(Math.max(index, 0), 1);
-    const taken = (name: string) => this.example.has(name) || [...this.names.values()].includes(name);
+    const taken = (name: string) =>
+      this.example.has(name) || Object.hasOwn(this.declared, name) || [...this.names.values()].includes(name);
     return offered ?? freshName([label, hints?.field, hints?.type], 'secret', taken);
   }
 

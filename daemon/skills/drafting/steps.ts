@@ -1,7 +1,7 @@
 import type { Entry, RecordedAction, Sighting } from '../../contract/handoffs.ts';
-import type { Step } from '../../contract/skill-steps.ts';
+import type { Step, Target } from '../../contract/skill-steps.ts';
 import type { Replayed } from '../recording/demonstration.ts';
-import { literal } from '../template.ts';
+import { literal, usesIn } from '../template.ts';
 import { type Example, gist } from './example.ts';
 import { freshName } from './names.ts';
 import type { SecretNames } from './secrets.ts';
@@ -21,6 +21,9 @@ export class StepWriter {
   private readonly entered = new Set<string>();
   /** The last step, while a navigation may still be its effect, and whether a parameter chose its element. */
   private cause?: { step: Step; picked: boolean };
+
+  /** The steps that turned a calendar's month or a list's page. */
+  private readonly turning = new Map<Step, Sighting['turns']>();
 
   constructor(
     private readonly example: Example,
@@ -86,14 +89,26 @@ export class StepWriter {
     if (!step) return;
     // A page that a dialog holds up cannot react.
     if (step.action === 'dialog' && this.cause) this.cause.step.expect = undefined;
+    if (action.type === 'click') this.turning.set(step, action.element.turns);
+    if ('target' in step && step.target?.date) this.dropTurns('month');
+    else if (picked) this.loosenWayTo(step);
     this.steps.push(step);
     if (step.action !== 'read' && step.action !== 'wait') this.cause = { step, picked };
   }
 
-  private stepFor(
-    deed: RecordedAction,
-    aim: (element: Sighting) => ReturnType<Targets['of']>['target'],
-  ): Step | undefined {
+  /** Another value's element may be on another page of the list, or under another menu. */
+  private loosenWayTo(step: Step): void {
+    const [turn] = this.dropTurns('page');
+    if (turn && 'target' in turn) step.next_page = turn.target;
+    const way = this.steps.slice(this.steps.findLastIndex(({ action }) => action !== 'hover') + 1);
+    for (const hover of way) if (!usesIn(JSON.stringify(hover)).length) hover.optional = true;
+  }
+
+  private dropTurns(kind: Sighting['turns']): Step[] {
+    return this.steps.splice(this.steps.findLastIndex((step) => this.turning.get(step) !== kind) + 1);
+  }
+
+  private stepFor(deed: RecordedAction, aim: (element: Sighting) => Target): Step | undefined {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
     switch (deed.type) {
       case 'click': {
@@ -136,7 +151,7 @@ export class StepWriter {
           value: deed.entry && this.entry({ ...deed, ...deed.entry }),
         };
       case 'read':
-        return this.read(deed.element, deed.value);
+        return this.read(aim(deed.element), deed.value);
       case 'wait':
         return { action: 'wait', expect: { [deed.gone ? 'no_text' : 'text']: text(deed.text) } };
       case 'navigate':
@@ -155,23 +170,27 @@ export class StepWriter {
         this.example.find(value, { label, part: () => false });
       const source = whole || this.entered.has(value) ? undefined : this.sourceAmong(shown_in);
       if (source) this.steps.push(this.read(source, value));
+      else if (!whole && shown_in.length && !this.entered.has(value))
+        this.example.warnings.add(
+          `The page also showed "${value}". Every run enters that same text; to copy it, add a read step.`,
+        );
       this.entered.add(value);
       return whole || (this.example.find(value, { label }) ?? literal(value));
     });
   }
 
   /** Where a typed value was read: in a place that a parameter picks out, or one that plainly holds a value. */
-  private sourceAmong(places: Sighting[]): Sighting | undefined {
+  private sourceAmong(places: Sighting[]): Target | undefined {
     const holdsValue = ({ target, around }: Sighting) =>
       target.role === 'textbox' ||
       target.hints?.tag === 'dd' ||
       (around.column !== undefined && around.row.length === 1) ||
       around.near[0]?.endsWith(':');
-    return places.find((place) => this.targets.of(place).picked) ?? places.find(holdsValue);
+    const found = places.map((place) => ({ ...this.targets.of(place), plain: holdsValue(place) }));
+    return (found.find(({ picked }) => picked) ?? found.find(({ plain }) => plain))?.target;
   }
 
-  private read(element: Sighting, value: string): Step {
-    const { target } = this.targets.of(element);
+  private read(target: Target, value: string): Step {
     const given = this.example.unused().find((name) => this.example.valueOf(name) === value);
     const header = target.column && /\p{L}/u.test(target.column) ? target.column : target.row?.[0];
     const as = given ?? freshName([target.label, header], 'value', (name) => this.example.has(name));

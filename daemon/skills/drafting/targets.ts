@@ -33,7 +33,11 @@ export class Targets {
 
   of(sighting: Sighting): { target: Target; picked: boolean } {
     const recorded = mapStrings(sighting.target, literal);
-    const own = this.byOwnText(sighting);
+    const { date } = sighting.around;
+    const given = date && this.example.findDate(date);
+    if (given) return { target: { date: given, frame: recorded.frame }, picked: true };
+    const own = this.byOwnText(sighting) ?? this.byMarkup(sighting);
+    if (date && !own) return { target: { date, frame: recorded.frame }, picked: false };
     const outer = this.bySurroundings(sighting, own !== undefined);
     const hints = this.lastingHints(recorded.hints, Boolean(own ?? outer));
     const mark = own ? undefined : this.byClass(sighting);
@@ -42,7 +46,8 @@ export class Targets {
 
     // What told the example's element from its look-alikes says nothing of the one that another value picks.
     const target: Target = { ...recorded, position: undefined, css: undefined, near: undefined };
-    const dropWords = own || (outer?.row && sighting.varies);
+    const labelled = outer?.near && sighting.around.near[0]?.endsWith(':') && recorded.role !== 'button';
+    const dropWords = own || labelled || (outer?.row && sighting.varies);
     const wordPlaces = recorded.text ? recorded.text_in?.slice(0, 1) : undefined;
     if (dropWords) Object.assign(target, { name: undefined, label: undefined, text: undefined });
     if (own || outer?.row)
@@ -85,6 +90,21 @@ export class Targets {
     return undefined;
   }
 
+  /** A value that the page does not show may be the element's place in its list, or one of its attributes. */
+  private byMarkup({ target: { role, name, text, label }, around, repeated }: Sighting): Target | undefined {
+    // What a button says is what it does, wherever it stands.
+    if ((name ?? text ?? label) && (role === 'button' || !repeated)) return undefined;
+    const position = around.rank && this.example.findPlace(around.rank.index);
+    if (position) return { css: around.rank?.css, position };
+    const fit = (value: string) =>
+      this.spare(value) && this.isLeftOver(value) && !around.row.some((part) => part.text === value);
+    for (const attribute of around.attributes) {
+      const template = this.example.find(attribute.value, { whole: fit, part: () => false });
+      if (template) return { css: `[${attribute.name}="${template}"]` };
+    }
+    return undefined;
+  }
+
   /** An icon has no words, but its class may be the word for it. */
   private byClass({ target: { name, label, text, hints } }: Sighting): string | undefined {
     if (name ?? label ?? text) return undefined;
@@ -112,7 +132,7 @@ export class Targets {
     const shown = (texts: (string | undefined)[], needed: boolean) => {
       const fit = needed ? this.trusted : (value: string) => this.spare(value) && this.isLeftOver(value);
       for (const text of texts) {
-        const template = text && this.example.findShown(text, { whole: fit, part: fit });
+        const template = text && this.example.findShown(text.replace(/ ?:$/, ''), { whole: fit, part: fit });
         if (template) return template;
       }
       return undefined;

@@ -18,6 +18,21 @@ export function tidy(actions: Action[]): Action[] {
   return kept;
 }
 
+/** Someone who types "Arg" and takes the suggestion Argentina meant to enter that. */
+export function completed(actions: Action[], values: string[]): Action[] {
+  return actions.map((action, index) => {
+    const next = actions.slice(index + 1).find(({ type }) => type !== 'wait');
+    const typed = (action.type === 'fill' || action.type === 'type') && 'value' in action && action.value;
+    if (!typed || values.includes(typed) || next?.type !== 'click') return action;
+    const value = values.find(
+      (each) =>
+        each.toLowerCase().startsWith(typed.toLowerCase()) &&
+        next.element.around.own.some(({ text }) => text === each),
+    );
+    return value ? { ...action, value, shown_in: [] } : action;
+  });
+}
+
 /** A click on the background that changed nothing. */
 function isIdle({ element: { target }, changed }: RecordedAction & { type: 'click' }): boolean {
   const inert =

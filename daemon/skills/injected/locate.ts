@@ -5,6 +5,7 @@ import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
 import { isShown } from '../../page/injected/search.ts';
 import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
 import type { Purpose } from '../shapes.ts';
+import { daysFor } from './calendar.ts';
 import { classesOf, hostNames, hostsOf, MARKS, marksOf } from './marks.ts';
 import { columnsOf, partsOf, placeOf, rowOf, textsBeside, titlesAbove } from './surroundings.ts';
 
@@ -35,6 +36,7 @@ export const hasWords = ({ name, label, text }: Target): boolean => (name ?? lab
 
 /** With `all`, every element that fits is given, and hints choose nothing. */
 export function locate(target: Target, purpose: Purpose, { shown = isShown, all = false } = {}): Found {
+  if (target.date !== undefined) return { elements: daysFor(target.date), loose: false };
   const kin = ofKind(target, purpose, shown);
   const anonymous = !hasWords(target) && !(target.column ?? target.css ?? target.near ?? target.position);
   const alone = kin.length === 1 && target.hints?.only && target.name !== undefined && !target.row;
@@ -147,9 +149,10 @@ function recognised(elements: Element[], hints: Hints | undefined): Element[] {
 /** Of several that fit, one is meant only if the evidence for it includes all that for the others. */
 function choose(elements: Element[], target: Target): Element[] {
   const { position, hints } = target;
-  if (position) {
-    const [index = 0, count] = position.split(' of ').map(Number);
-    if (elements.length === count) return elements.slice(index - 1, index);
+  if (position !== undefined) {
+    const [, index, count = elements.length] = /^([1-9]\d*)(?:st|nd|rd|th| of (\d+))?$/.exec(position) ?? [];
+    if (!index) return [];
+    if (elements.length === Number(count)) return elements.slice(Number(index) - 1, Number(index));
     return elements.length > 1 ? elements : [];
   }
   if (elements.length === 1) return elements;

@@ -1,7 +1,8 @@
 // What markup says of an element, apart from its text. Any of it may change from one release of a site to the next.
 import type { Hints } from '../../contract/skill-steps.ts';
+import { isEditor, isTextField } from '../../page/injected/fields.ts';
 import { collapse } from '../../page/injected/names.ts';
-import { elementsIn, isVisible } from '../../page/injected/tree.ts';
+import { elementsIn, isVisible, lineageOf } from '../../page/injected/tree.ts';
 
 const STATE =
   /(^|[-_])(active|selected|checked|clicked|current|open|opened|closed|expanded|collapsed|visible|hidden|hide|show|hover|focus|focused|disabled|loading|dirty|touched|pristine|valid|invalid|error|odd|even|first|last|unread|state)($|[-_])/i;
@@ -51,6 +52,21 @@ export function marksOf(element: Element): Hints {
     icon: iconOf(element),
     href: href && !/^(#?$|javascript:)/.test(href) ? href.replace(/\?.*/, '').slice(0, 200) : undefined,
   };
+}
+
+/** Those that may say which of its kind it is, as a swatch's data-colour does. A field's may repeat its text. */
+export function attributesOf(element: Element): { name: string; value: string }[] {
+  if (isTextField(element) || isEditor(element)) return [];
+  return [...element.attributes]
+    .filter(({ name, value }) => /^(id|value|data-[\w-]+)$/.test(name) && value && value.length <= 40)
+    .slice(0, 8)
+    .map(({ name, value }) => ({ name, value }));
+}
+
+/** A selector for the elements that are built like this one, in a like place. */
+export function selectorOf(element: Element): string {
+  const part = (each: Element) => [each.localName, ...classesOf(each)].map(CSS.escape).join('.');
+  return lineageOf(element).slice(0, 3).reverse().map(part).join(' > ');
 }
 
 /** The shadow hosts round the element, outermost first. */

@@ -7,8 +7,10 @@ import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
 import { isShown } from '../../page/injected/search.ts';
 import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
 import type { Purpose } from '../shapes.ts';
+import { dateOf, turnsMonth } from './calendar.ts';
 import { agreeing, hasWords, labelsFor, locate } from './locate.ts';
-import { hostNames, hostsOf, MARKS, marksOf } from './marks.ts';
+import { attributesOf, hostNames, hostsOf, MARKS, marksOf, selectorOf } from './marks.ts';
+import { turnsPage } from './openers.ts';
 import { isSensitive } from './sensitive.ts';
 import {
   columnsOf,
@@ -30,6 +32,14 @@ function partsIn(root: Element, except?: Element): Part[] {
   return partsOf(root, except).map(({ text, holder }) => ({ text, in: placeOf(holder, root) }));
 }
 
+function rankOf(element: Element, purpose: Purpose): Sighting['around']['rank'] {
+  const css = selectorOf(element);
+  const { elements } = locate({ role: ariaRole(element) || undefined, css }, purpose, { all: true });
+  return elements.length > 1 && elements.includes(element)
+    ? { css, index: elements.indexOf(element) + 1 }
+    : undefined;
+}
+
 export function sight(element: Element, purpose: Purpose): Sighting {
   const row = rowOf(element);
   const around: Sighting['around'] = {
@@ -39,6 +49,9 @@ export function sight(element: Element, purpose: Purpose): Sighting {
     column: columnsOf(element)[0],
     near: textsBeside(element),
     within: titlesAbove(element),
+    date: dateOf(element),
+    rank: rankOf(element, purpose),
+    attributes: attributesOf(element),
   };
   const name = nameOf(element);
   const twins = row ? [...twinsOf(element, row)].slice(0, 20) : [];
@@ -50,6 +63,7 @@ export function sight(element: Element, purpose: Purpose): Sighting {
       .some((outer) => hasTwin(element, outer)),
     varies:
       ariaRole(element) !== 'button' && twins.length > 0 && twins.every(({ twin }) => nameOf(twin) !== name),
+    turns: turnsMonth(element) ? 'month' : turnsPage(element) ? 'page' : undefined,
     origin,
   };
 }

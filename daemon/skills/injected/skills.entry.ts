@@ -3,8 +3,10 @@ import { collapse, proseOf, textOf } from '../../page/injected/names.ts';
 import { elementOf, lookUp, refOf } from '../../page/injected/refs.ts';
 import { isVisible, lineageOf } from '../../page/injected/tree.ts';
 import type { SkillScript } from '../shapes.ts';
+import { arrowTowards } from './calendar.ts';
 import { hasWords, locate } from './locate.ts';
 import * as marks from './marks.ts';
+import { openerOf } from './openers.ts';
 import { isSensitive } from './sensitive.ts';
 import { showing, sight } from './sight.ts';
 
@@ -49,14 +51,14 @@ export const search: SkillScript['search'] = (target, purpose) => {
   };
 };
 
-export const opener: SkillScript['opener'] = (target) => {
-  const { elements } = hasWords(target) ? locate(target, 'act', { shown: () => true }) : { elements: [] };
-  const outer =
-    elements.length === 1 &&
-    lineageOf(elements[0] as Element)
-      .slice(1, 5)
-      .find(isVisible);
-  return outer && outer !== document.body ? refOf(outer) : null;
+export const opener: SkillScript['opener'] = (target, mayClick) => {
+  if (target.date) {
+    const turn = arrowTowards(target.date);
+    return turn ? { action: 'click', ref: refOf(turn.arrow), key: turn.from } : null;
+  }
+  const [hidden, other] = hasWords(target) ? locate(target, 'act', { shown: () => true }).elements : [];
+  const found = hidden && !other && openerOf(hidden, mayClick);
+  return found ? { action: found.action, ref: refOf(found.element), key: refOf(found.element) } : null;
 };
 
 export const contentOf: SkillScript['contentOf'] = (ref) => content(elementOf(ref));

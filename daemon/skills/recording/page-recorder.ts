@@ -3,6 +3,7 @@ import type { PageAction, PageResult } from '../../contract/page.ts';
 import { MAX_STEPS } from '../../contract/skill-steps.ts';
 import type { Located, Step } from '../../page/hooks.ts';
 import type { Page } from '../../page/page.ts';
+import { ignoreGone } from '../../page/world.ts';
 import { ask, framePath, tabIdOf } from '../script.ts';
 import type { Described, Purpose } from '../shapes.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
@@ -134,6 +135,10 @@ export class PageRecorder {
     if (!element) return [];
     switch (action.action) {
       case 'click': {
+        // A second click would undo the first, so what is kept is the state that it gave.
+        const plain = askable && !action.count && !action.button && !action.modifiers?.length;
+        const checked = plain ? await askable.frame.ask('checked', askable.ref).catch(ignoreGone) : undefined;
+        if (typeof checked === 'boolean') return [{ type: 'check', element, checked }];
         const changed = askable ? await ask(askable.frame, 'reacted').catch(() => true) : result.navigated;
         const button = action.button === 'left' ? undefined : action.button;
         return [

@@ -1,6 +1,6 @@
 import { mapStrings } from '../template.ts';
 
-const HIDDEN = '[hidden]';
+export const HIDDEN = '[hidden]';
 /** Anything shorter would be found in every text, so it is taken out only where it stands alone in a URL. */
 export const SHORTEST_SEARCHED = 4;
 const SECRET_PARAMETER = /pass(w|$)|pwd|secret|token|otp|cv[cv]/i;

@@ -26,6 +26,7 @@ export interface Found extends Match {
 export class Lookout {
   private readonly began = Date.now();
   private changedAt = Date.now();
+  private actedAt = Date.now();
   private discoveredAt = 0;
 
   constructor(
@@ -46,24 +47,21 @@ export class Lookout {
   async find(
     target: Target,
     purpose: Purpose,
-    { optional = false, hover }: FindOptions,
+    { optional = false, approach }: FindOptions,
   ): Promise<Found | undefined> {
     let count = 0;
-    let hovered = false;
     const found = await this.until(async (tab) => {
       const searches = await this.search(tab, target, purpose);
       count = searches.reduce((sum, search) => sum + search.count, 0);
       const [first] = searches.flatMap(({ match, frame }) => (match ? { ...match, frame } : []));
-      const patient = this.settled || Date.now() - this.began > RESTLESS_MS;
+      const patient = this.settled || Date.now() - this.actedAt > RESTLESS_MS;
       if (count === 1 && first) {
         const unready = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text) && this.remainingMs > 0;
         return unready || (first.loose && !patient) ? undefined : first;
       }
-      if (count > 1 ? patient : optional && patient) return false;
-      if (count || hovered || !this.settled) return undefined;
-      hovered = true;
-      const opener = target.frame ? null : await ask(tab.main, 'opener', target);
-      if (opener) await hover(opener);
+      if (count || !this.remainingMs || !(await approach(tab, patient)))
+        return patient && (count > 1 || optional) ? false : undefined;
+      this.changedAt = this.actedAt = Date.now();
       return undefined;
     });
     if (found || (optional && !count)) return found || undefined;
@@ -86,6 +84,22 @@ export class Lookout {
 
   async isThere(tab: Tab, target: Target): Promise<boolean> {
     return (await this.search(tab, target, 'act')).some(({ count }) => count > 0);
+  }
+
+  /** The target's element, if exactly one is there now. */
+  async only(tab: Tab, target: Target): Promise<Match | undefined> {
+    const [first, other] = (await this.search(tab, target, 'act')).filter(({ count }) => count);
+    return other ? undefined : first?.match;
+  }
+
+  async framesFor(tab: Tab, { frame: path = [] }: Target): Promise<Frame[]> {
+    const frames: Frame[] = [];
+    for (const frame of path.length ? tab.frames().slice(1) : [tab.main]) {
+      const names = await frameNames(frame);
+      if (names.length === path.length && names.every((each, depth) => each.includes(path[depth] ?? '')))
+        frames.push(frame);
+    }
+    return frames;
   }
 
   async shows(tab: Tab, text: string): Promise<boolean> {
@@ -120,17 +134,11 @@ export class Lookout {
   }
 
   private async search(tab: Tab, target: Target, purpose: Purpose) {
-    const path = target.frame ?? [];
-    const frames: Frame[] = [];
     // Finding closed shadow roots and click listeners is costly, and most targets don't need it.
-    const needed = target.shadow?.length || path.length || Date.now() - this.began > LOOK_AGAIN_MS;
+    const needed = target.shadow?.length || target.frame?.length || Date.now() - this.began > LOOK_AGAIN_MS;
     const discover = needed && Date.now() - this.discoveredAt > STILL_MS;
     if (discover) this.discoveredAt = Date.now();
-    for (const frame of path.length ? tab.frames().slice(1) : [tab.main]) {
-      const names = await frameNames(frame);
-      if (names.length === path.length && names.every((each, depth) => each.includes(path[depth] ?? '')))
-        frames.push(frame);
-    }
+    const frames = await this.framesFor(tab, target);
     return Promise.all(
       frames.map(async (frame) => {
         if (discover) await frame.discover();
@@ -167,6 +175,6 @@ export class Lookout {
 
 interface FindOptions {
   optional?: boolean;
-  /** Moves the pointer to an element, in the hope that a menu opens. */
-  hover(ref: string): Promise<void>;
+  /** Called while nothing fits. Returns whether it did something that may bring the target into view. */
+  approach(tab: Tab, settled: boolean): Promise<boolean>;
 }

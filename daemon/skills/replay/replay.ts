@@ -13,6 +13,7 @@ import type { Arguments } from '../arguments.ts';
 import { ask } from '../script.ts';
 import { render, usesIn } from '../template.ts';
 import { stepInWords } from '../words.ts';
+import { Approach } from './approach.ts';
 import { type Before, verify } from './checks.ts';
 import { type Found, Lookout } from './lookout.ts';
 import type { RunSecrets } from './run-secrets.ts';
@@ -43,7 +44,7 @@ export class Replay {
   constructor(private readonly options: ReplayOptions) {}
 
   async run(): Promise<Outcome> {
-    const { plan, fromStep } = this.options;
+    const { plan, fromStep, values } = this.options;
     let number = 0;
     let step: Step | undefined = { action: 'open', url: plan.start ?? '' };
     try {
@@ -51,7 +52,8 @@ export class Replay {
         await this.perform(step);
       for (number = fromStep ?? 1; number <= plan.steps.length; number++) {
         step = plan.steps[number - 1] as Step;
-        await this.perform(step, plan.steps[number]);
+        const perform = this.perform.bind(this, step, plan.steps[number]);
+        await (step.each ? values.each(step.each, perform) : perform());
       }
       return { steps_done: plan.steps.length, url: await this.url() };
     } catch (error) {
@@ -89,11 +91,7 @@ export class Replay {
   /** Returns false if the step is optional and there is nothing to do. */
   private async attempt(step: Step, lookout: Lookout, before: Before): Promise<boolean> {
     const { values } = this.options;
-    const find = (target: Target) =>
-      lookout.find(values.target(target), step.action === 'read' ? 'read' : 'act', {
-        optional: step.optional,
-        hover: (ref) => this.send({ action: 'hover', ref, timeout_ms: 1 }).catch(() => {}),
-      });
+    const find = (template: Target) => this.find(template, step, lookout);
     const target = 'target' in step ? step.target : undefined;
     const found = target && (await find(target));
     if (target && !found) return false;
@@ -126,15 +124,18 @@ export class Replay {
       case 'fill':
         await this.send({ action: 'fill', ...on, text: this.entry(step.value) });
         // A step with a check of its own may expect the page to rewrite the text.
-        if (found && !step.expect && !this.last?.dialog && !this.last?.navigated)
-          await this.checkEntry(found, step.value);
+        if (found && !step.expect && this.undisturbed) await this.checkEntry(found, step.value);
+        // A fill sends no key, and some pages search or validate only when one comes up.
+        if (this.undisturbed) await this.send({ action: 'press', key: 'Shift' });
         break;
       case 'type':
         await this.send({ action: 'type', ...on, text: this.entry(step.value) });
         break;
-      case 'select':
-        await this.send({ action: 'select', ...on, values: step.value.map((value) => this.entry(value)) });
+      case 'select': {
+        const chosen = step.value.flatMap((value) => values.items(value) ?? this.entry(value));
+        await this.send({ action: 'select', ...on, values: chosen });
         break;
+      }
       case 'check':
         await this.send({ action: 'check', ...on, checked: text(String(step.checked)) === 'true' });
         break;
@@ -164,6 +165,22 @@ export class Replay {
         values.outputs.set(step.as, found?.text ?? '');
     }
     return true;
+  }
+
+  private get undisturbed(): boolean {
+    return !this.last?.dialog && !this.last?.navigated;
+  }
+
+  private find(template: Target, step: Step, lookout: Lookout): Promise<Found | undefined> {
+    const { values } = this.options;
+    const target = values.target(template);
+    const ways = {
+      picked: usesIn(JSON.stringify([template.name, template.text, template.label])).length > 0,
+      nextPage: step.next_page && values.target(step.next_page),
+    };
+    const { advance } = new Approach(target, ways, lookout, (action) => this.send(action));
+    const purpose = step.action === 'read' ? 'read' : 'act';
+    return lookout.find(target, purpose, { optional: step.optional, approach: advance });
   }
 
   private async send(action: PageAction): Promise<void> {

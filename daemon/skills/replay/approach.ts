@@ -1,0 +1,46 @@
+import type { PageAction } from '../../contract/page.ts';
+import type { Target } from '../../contract/skill-steps.ts';
+import type { Tab } from '../../page/tab.ts';
+import { ask } from '../script.ts';
+import type { Lookout } from './lookout.ts';
+
+const CLICK_MS = 2000;
+
+export interface Ways {
+  /** A parameter names the target, so it may be under another tab or heading than the example's was. */
+  picked: boolean;
+  nextPage?: Target;
+}
+
+/** Works towards a target that is not in view, by input that changes only what is shown. */
+export class Approach {
+  private readonly tried = new Set<string>();
+
+  constructor(
+    private readonly target: Target,
+    private readonly ways: Ways,
+    private readonly lookout: Lookout,
+    private readonly send: (action: PageAction) => Promise<void>,
+  ) {}
+
+  /** Returns whether it did anything. A page that has not `settled` may yet show the target by itself. */
+  readonly advance = async (tab: Tab, settled: boolean): Promise<boolean> => {
+    const { target, ways, lookout } = this;
+    if (!settled && !target.date) return false;
+    for (const frame of await lookout.framesFor(tab, target)) {
+      const opener = await ask(frame, 'opener', target, ways.picked);
+      if (!opener || this.tried.has(opener.key)) continue;
+      this.tried.add(opener.key);
+      return this.perform(opener.action, opener.ref);
+    }
+    const next = settled && ways.nextPage && (await lookout.only(tab, ways.nextPage));
+    return next ? this.perform('click', next.ref) : false;
+  };
+
+  /** If it fails, the target is not found, and that is what the stop says. */
+  private async perform(action: 'click' | 'hover', ref: string): Promise<true> {
+    const timeout_ms = action === 'hover' ? 1 : Math.max(1, Math.min(CLICK_MS, this.lookout.remainingMs));
+    await this.send({ action, ref, timeout_ms }).catch(() => {});
+    return true;
+  }
+}
