@@ -23,7 +23,7 @@ export const Hints = z.strictObject({
   href: text.optional(),
   within: text.optional(),
   row_depth: z.int().min(0).optional().describe('How many levels above the element its row is.'),
-  only: z.boolean().optional().describe('It was the only element of its role.'),
+  only: z.boolean().optional().describe('It was the only element of its kind.'),
 });
 export type Hints = z.output<typeof Hints>;
 

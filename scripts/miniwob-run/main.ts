@@ -90,7 +90,14 @@ async function measure(computer, name: string) {
 try {
   const computer = await daemon.conifer.computers.create({ name: 'miniwob' });
   const rows = [];
-  for (const name of names) rows.push(await measure(computer, name));
+  for (const name of names) {
+    const row = await measure(computer, name).catch((error) => {
+      process.stderr.write(`${name} could not be measured: ${error.message}\n`);
+      process.exitCode = 1;
+    });
+    if (row) rows.push(row);
+    if (row) say(JSON.stringify(row));
+  }
   const outcomes = ['succeeded', 'stopped', 'wrong', 'unfinished'];
   const total = Object.fromEntries(
     outcomes.map((key) => [key, rows.reduce((sum, row) => sum + row[key], 0)]),

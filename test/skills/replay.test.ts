@@ -65,6 +65,17 @@ describe('among look-alikes', () => {
     }
   });
 
+  test("takes a value for a parameter wherever later steps' words repeat it", async () => {
+    const page = stage.page(`<input aria-label="Search"><p><button onclick="did('Ash')">Fell Ash</button>
+      <button onclick="did('Elm')">Fell Elm</button>`);
+    const { run } = await stage.record(page, { tree: 'Ash' }, async (tools) => {
+      await tools.fill({ name: 'Search' }, 'Ash');
+      await tools.click({ name: 'Fell Ash' });
+    });
+    completed(await run({ tree: 'Elm' }));
+    expect(page.done).toEqual(['Elm']);
+  });
+
   test('knows a button without words by its icon, and takes no other for it', async () => {
     const bar = (icons) =>
       icons

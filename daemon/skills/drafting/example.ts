@@ -155,7 +155,7 @@ export class Example {
     );
   }
 
-  private isUsed(value: string): boolean {
+  isUsed(value: string): boolean {
     return [...this.used].some((name) => this.values.get(name) === value);
   }
 

@@ -31,6 +31,10 @@ export class Targets {
   /** Whether nothing else in the recording accounts for the value. */
   private readonly spare = (value: string): boolean => !this.entered.has(value) && !this.named.has(value);
 
+  /** After Ada's mail was opened, "Delete Ada" is about her. Left as it is, it would stay so in every run. */
+  private readonly meant = (value: string): boolean =>
+    this.spare(value) || (value.length >= 3 && this.example.isUsed(value));
+
   of(sighting: Sighting): { target: Target; picked: boolean } {
     const recorded = mapStrings(sighting.target, literal);
     const { date } = sighting.around;
@@ -71,11 +75,11 @@ export class Targets {
 
   private byOwnText({ target, around, repeated }: Sighting): Target | undefined {
     const label =
-      target.label && this.example.findShown(target.label, { whole: this.untyped, part: this.spare });
+      target.label && this.example.findShown(target.label, { whole: this.untyped, part: this.meant });
     if (label) return { label };
-    // "Issue" as a title is not what makes a button say "New Issue".
+    // "Issue" as a title that is yet to be typed is not what makes a button say "New Issue".
     const part = (value: string) =>
-      this.spare(value) || (repeated && target.role !== 'button' && value.length >= 4);
+      this.meant(value) || (repeated && target.role !== 'button' && value.length >= 4);
     for (const search of [
       { whole: this.trusted, part: () => false },
       { whole: this.trusted, part },

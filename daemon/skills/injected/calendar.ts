@@ -92,8 +92,9 @@ function turnsBy(element: Element, way: RegExp): boolean {
   const text = element.textContent.trim();
   const words = [...said, text].map((each) => each.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' '));
   return (
-    text.length <= 20 &&
-    !isNumber(element) &&
+    // A day has a number, and so has the bar that holds both arrows and the title.
+    /^\D{0,20}$/.test(text) &&
+    !Object.values(TURNS).every((either) => either.test(words.join())) &&
     words.some((each) => way.test(each)) &&
     !BY_MORE_THAN_A_MONTH.test(words.join())
   );

@@ -25,7 +25,8 @@ const exactly: Same = (found, wanted) => tidy(found) === tidy(wanted);
 /** Letter case and a count in brackets may differ. A part of a text is never enough. */
 const loosely: Same = (found, wanted) => slacken(found) === slacken(wanted);
 
-const renumbered: Same = (found, wanted) => loosely(found.replace(/\d+/g, '0'), wanted.replace(/\d+/g, '0'));
+export const renumbered: Same = (found, wanted) =>
+  loosely(found.replace(/\d+/g, '0'), wanted.replace(/\d+/g, '0'));
 
 export interface Found {
   elements: Element[];
@@ -39,7 +40,7 @@ export function locate(target: Target, purpose: Purpose, { shown = isShown, all 
   if (target.date !== undefined) return { elements: daysFor(target.date), loose: false };
   const kin = ofKind(target, purpose, shown);
   const anonymous = !hasWords(target) && !(target.column ?? target.css ?? target.near ?? target.position);
-  const alone = kin.length === 1 && target.hints?.only && target.name !== undefined && !target.row;
+  const alone = target.hints?.only && target.name !== undefined && !target.row;
   for (const same of alone ? [exactly, loosely, renumbered] : [exactly, loosely]) {
     const matching = kin.filter((element) => fits(element, target, same));
     const fitting = hasWords(target) ? plainest(matching) : matching;

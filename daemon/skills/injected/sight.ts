@@ -8,7 +8,7 @@ import { isShown } from '../../page/injected/search.ts';
 import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
 import type { Purpose } from '../shapes.ts';
 import { dateOf, turnsMonth } from './calendar.ts';
-import { agreeing, hasWords, labelsFor, locate } from './locate.ts';
+import { agreeing, hasWords, labelsFor, locate, renumbered } from './locate.ts';
 import { attributesOf, hostNames, hostsOf, MARKS, marksOf, selectorOf } from './marks.ts';
 import { turnsPage } from './openers.ts';
 import { isSensitive } from './sensitive.ts';
@@ -150,7 +150,7 @@ class Narrowing {
     const { element } = this;
     const placeholder = element.getAttribute('placeholder');
     // Text that only stands beside a field may be data, or a question that changes.
-    const lasting = (label: string) => labelOf(element) || !/\d|(\s\S+){5}/.test(label);
+    const lasting = (label: string) => labelOf(element) || !/\d|: \S|(\s\S+){5}/.test(label);
     const labels = labelsFor(element).filter((label) => label.length <= LONGEST_TEXT && lasting(label));
     if (placeholder && !labelOf(element)) labels.unshift(placeholder);
     return labels.map((label) => ({ label: label.replace(/(?<=.)[\s:*]+$/, '') }));
@@ -199,10 +199,11 @@ class Narrowing {
     const hints: Hints = { ...this.marks, within: this.target.within ? undefined : around.within[0] };
     if (this.target.row) hints.row_depth = around.row_depth;
     if (hasWords(this.target)) {
-      // Unfolding the only section that there is harms nothing, whatever its number.
+      // Unfolding the only section of that name harms nothing, whatever its number.
+      const namesake = (other: Element) => renumbered(nameOf(other), this.target.name ?? '');
       const only =
         this.element.matches('[aria-expanded], summary') &&
-        this.matches({ role: this.target.role }).length === 1;
+        this.matches({ role: this.target.role }).filter(namesake).length === 1;
       return { ...hints, only: only || undefined };
     }
     const own = this.ownMarks();

@@ -5,6 +5,8 @@ import { ask } from '../script.ts';
 import type { Lookout } from './lookout.ts';
 
 const CLICK_MS = 2000;
+/** Enough to turn a calendar through a lifetime. */
+const MOST_OPENERS = 1200;
 
 export interface Ways {
   /** A parameter names the target, so it may be under another tab or heading than the example's was. */
@@ -29,8 +31,9 @@ export class Approach {
     if (!settled && !target.date) return false;
     for (const frame of await lookout.framesFor(tab, target)) {
       const opener = await ask(frame, 'opener', target, ways.picked);
-      if (!opener || this.tried.has(opener.key)) continue;
+      if (!opener || this.tried.has(opener.key) || this.tried.size === MOST_OPENERS) continue;
       this.tried.add(opener.key);
+      lookout.renew();
       return this.perform(opener.action, opener.ref);
     }
     const next = settled && ways.nextPage && (await lookout.only(tab, ways.nextPage));

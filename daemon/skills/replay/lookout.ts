@@ -24,7 +24,7 @@ export interface Found extends Match {
 
 /** Watches the active tab for the length of one wait. It only reads. */
 export class Lookout {
-  private readonly began = Date.now();
+  private began = Date.now();
   private changedAt = Date.now();
   private actedAt = Date.now();
   private discoveredAt = 0;
@@ -37,6 +37,11 @@ export class Lookout {
 
   get remainingMs(): number {
     return Math.max(0, this.began + this.timeoutMs - Date.now());
+  }
+
+  /** Something was achieved, so the wait begins again. */
+  renew(): void {
+    this.began = Date.now();
   }
 
   private get settled(): boolean {
@@ -114,11 +119,13 @@ export class Lookout {
       const tab = await this.page.activeTab();
       const last = !this.remainingMs;
       try {
+        const { actedAt } = this;
         const loading = tab.loading.has(tab.id) && !last;
         const result = loading
           ? undefined
           : await this.guarded(tab, async () => tab.ready.then(() => look(tab)));
         if (result !== undefined || last) return result;
+        if (actedAt !== this.actedAt) continue;
         const pause = Math.min(LOOK_AGAIN_MS, this.remainingMs);
         const changed = await this.guarded(tab, () =>
           loading ? sleep(10, true) : ask(tab.main, 'nextChange', pause),
