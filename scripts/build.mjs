@@ -7,13 +7,16 @@ const sources = readdirSync('daemon', { recursive: true }).map((path) => `daemon
 const node = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
 const browser = { bundle: true, platform: 'browser', target: 'es2022', logLevel: 'warning' };
 
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const inEveryCommand = ['commander', 'eventsource-parser'];
+
 const mainStaysApart = {
   name: 'main-stays-apart',
   setup: (bundler) =>
     bundler.onResolve({ filter: /^\.\.\/main\.ts$/ }, () => ({ path: './main.js', external: true })),
 };
 
-const [, , web] = await Promise.all([
+const [, cli, web] = await Promise.all([
   build({
     ...node,
     format: 'esm',
@@ -27,6 +30,9 @@ const [, , web] = await Promise.all([
   // One CommonJS file starts fastest, and the CLI runs once a command.
   build({
     ...node,
+    packages: 'bundle',
+    external: Object.keys(manifest.dependencies).filter((name) => !inEveryCommand.includes(name)),
+    metafile: true,
     format: 'cjs',
     outfile: 'dist/cli.cjs',
     entryPoints: ['daemon/cli/main.ts'],
@@ -71,8 +77,8 @@ for (const path of sources.filter((path) => /(\.(sh|bash|py|html|svg|nft)|manife
 }
 chmodSync('dist/cli.cjs', 0o755);
 
-// The pages bundle libraries and fonts, whose licences must travel with them.
-const bundled = Object.keys(web.metafile.inputs).flatMap(
+// The CLI and the pages bundle libraries and fonts, whose licences must travel with them.
+const bundled = Object.keys({ ...cli.metafile.inputs, ...web.metafile.inputs }).flatMap(
   (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
 );
 const licences = [...new Set(bundled)].sort().flatMap((dir) =>

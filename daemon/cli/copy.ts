@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { closeSync, createReadStream, createWriteStream, openSync, rmSync, writeFileSync } from 'node:fs';
 import { mkdir, readdir, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
@@ -60,7 +59,7 @@ export const localPlace: Place = {
     if ((await stat(path).catch(() => undefined))?.isFile() === false)
       return pipeline(chunks, createWriteStream(path));
     await mkdir(dirname(path), { recursive: true });
-    const partial = join(dirname(path), `.conifer-${randomUUID()}`);
+    const partial = join(dirname(path), `.conifer-${crypto.randomUUID()}`);
     const fd = openSync(partial, 'wx', mode);
     const discard = () => rmSync(partial, { force: true });
     const quit = () => process.exit(130);

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { ConiferError, messageOf } from '../contract/errors.ts';
@@ -11,7 +10,7 @@ const INTERNAL_ERROR = -32603;
 async function bridge(cli: Cli, endpoint: Endpoint): Promise<void> {
   const { StdioServerTransport } = await import('@modelcontextprotocol/sdk/server/stdio.js');
   const stdio = new StdioServerTransport();
-  const headers = { accept: 'application/json, text/event-stream', 'mcp-session-id': randomUUID() };
+  const headers = { accept: 'application/json, text/event-stream', 'mcp-session-id': crypto.randomUUID() };
   const underWay = new Set<Promise<void>>();
   const stop = new AbortController();
 

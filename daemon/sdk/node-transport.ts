@@ -29,7 +29,8 @@ export class NodeTransport implements Transport {
     const { address } = this;
     const options = { method, headers: { ...this.headers, ...headers }, signal };
     let request: ClientRequest;
-    if ('socketPath' in address) request = http.request({ ...options, ...address, path });
+    // Given a name as the host, Node spends milliseconds compiling its pattern for IPv6 addresses.
+    if ('socketPath' in address) request = http.request({ ...options, ...address, host: '127.0.0.1', path });
     else {
       const client = address.url.protocol === 'https:' ? await import('node:https') : http;
       request = client.request(address.url, {
