@@ -91,6 +91,9 @@ const DISABLED_FEATURES = [
   'WebPayments',
   // An http address is opened as it is given.
   'HttpsUpgrades',
+  'HttpsFirstBalancedModeAutoEnable',
+  // While requests are intercepted, this aborts a cross-origin redirect that needs a preflight.
+  'AvoidCorsURLLoaderRestartOnRedirect',
   // Background traffic.
   'AutofillServerCommunication',
   'OptimizationHints',
