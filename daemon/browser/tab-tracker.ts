@@ -17,6 +17,7 @@ export interface NewWindow {
 }
 
 const MOST_ORPHANS = 8;
+const MOST_LEFT_WINDOWS = 256;
 
 /** Chromium refuses a call about a tab or a window only when that is closing. */
 function closedMeanwhile(error: unknown): never {
@@ -28,8 +29,9 @@ function closedMeanwhile(error: unknown): never {
  * new tab until then. One that is nobody's stays paused and out of sight.
  */
 export class TabTracker {
-  readonly owners = new Set<TabOwner>();
   readonly orphans = new Map<string, Tab>();
+  private readonly owners = new Set<TabOwner>();
+  private leftWindows: number[] = [];
   private readonly tabs = new Map<string, Tab>();
   private readonly ownerOf = new WeakMap<Tab, Promise<TabOwner | undefined>>();
   private readonly firstTabs = new WeakSet<Tab>();
@@ -84,6 +86,16 @@ export class TabTracker {
       waitForDebuggerOnStart: true,
       flatten: true,
     });
+  }
+
+  join(owner: TabOwner): void {
+    this.owners.add(owner);
+  }
+
+  /** A tab that is still on its way to the owner's window will be closed: no neighbour may claim it. */
+  leave(owner: TabOwner): void {
+    this.owners.delete(owner);
+    this.leftWindows = [...this.leftWindows, owner.windowId].slice(-MOST_LEFT_WINDOWS);
   }
 
   /** Opens a window that fills the tile. Its first tab is paused until someone admits it. */
@@ -147,6 +159,7 @@ export class TabTracker {
         owner = source && (await this.ownerOf.get(source));
       }
       if (owner) await owner.admit(tab, windowId);
+      else if (this.leftWindows.includes(windowId)) void tab.close();
       else this.keepOrphan(tab);
       return owner;
     } catch {

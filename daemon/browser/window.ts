@@ -48,7 +48,7 @@ export class Window
   ) {
     super();
     this.setMaxListeners(0);
-    tracker.owners.add(this);
+    tracker.join(this);
   }
 
   get active(): Tab | undefined {
@@ -115,7 +115,7 @@ export class Window
 
   async close(): Promise<void> {
     this.closed = true;
-    this.tracker.owners.delete(this);
+    this.tracker.leave(this);
     this.tile.release();
     await atMost(CLOSE_WAIT_MS, Promise.all([...this.tabs.values()].map((tab) => tab.close())));
   }

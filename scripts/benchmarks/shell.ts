@@ -5,10 +5,13 @@ import { CLI } from '../../test/support/daemon.ts';
 import { type Bench, quiet, timed } from './bench.ts';
 import { onStage } from './stage.ts';
 
+// Node reads that file of certificates as it starts, which would hide the CLI's own time.
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+
 const spawning =
   (command: string, ...args: string[]) =>
   () =>
-    timed(async () => assert.equal((await once(spawn(command, args, { stdio: 'ignore' }), 'exit'))[0], 0));
+    timed(async () => assert.equal((await once(spawn(command, args, { stdio: 'ignore', env }), 'exit'))[0], 0));
 
 export default (bench: Bench) =>
   onStage(async ({ daemon, computer }) => {
