@@ -62,6 +62,8 @@ export class XConnection {
       x11.createClient(options, done).on('error', (error) => log.debug({ reason: error.message }, 'X error')),
     );
     const { client } = display;
+    // The library's clients share one cache of atoms, but each X server numbers its own.
+    client.atoms = {};
     const load = <Name extends keyof Extensions>(name: Name) =>
       replyOn<Extensions[Name]>(socket, (done) => client.require(name, done));
     const intern = async (name: AtomName) =>

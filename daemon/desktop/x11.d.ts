@@ -54,6 +54,7 @@ declare module 'x11' {
   }
 
   export interface Client extends EventEmitter<{ event: [XEvent]; error: [Error] }> {
+    atoms: Record<string, number>;
     require<Name extends keyof Extensions>(name: Name, callback: Callback<Extensions[Name]>): void;
     sync(callback: Callback<void>): void;
     AllocID(): number;

@@ -49,6 +49,9 @@ export function useStage({ embedder = false, ports = async () => [] } = {}) {
       config: { network, allowed_origins: embedder ? [stage.embedder.origin] : [] },
     });
     stage.computer = await stage.daemon.conifer.computers.create({ name: 'desk' });
+    // A daemon's first X server would hide state that is wrongly carried from one to the next.
+    await stage.computer.stop();
+    await stage.computer.start();
   });
   afterAll(async () => {
     await Promise.all([stage.daemon?.close(), stage.embedder?.close()]);

@@ -56,8 +56,11 @@ test('input counts only while a person has control, and never from a view-only v
   const session = await stage.open(painted(RED, FIELD));
   const tab = await tabOf(session);
   const [person, watcher] = await Promise.all([vncOn(session), vncOn(session, { view_only: true })]);
+  let left = 100;
   const send = async (viewer, text) => {
-    viewer.click(10, 10);
+    // Two clicks in one place would select the word.
+    left += 30;
+    viewer.click(left, 20);
     viewer.type(text);
     await viewer.delivered();
   };
