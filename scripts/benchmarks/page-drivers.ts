@@ -45,7 +45,7 @@ export function agentBrowser(home: string, display: string): Driver {
     DISPLAY: display,
     AGENT_BROWSER_HEADED: 'true',
     AGENT_BROWSER_EXECUTABLE_PATH: CHROMIUM,
-    AGENT_BROWSER_ARGS: '--no-sandbox',
+    AGENT_BROWSER_ARGS: '--no-sandbox,--disable-gpu',
   };
   const run = async (...args: string[]) => (await promisify(execFile)(binary, args, { env })).stdout;
   return {

@@ -30,7 +30,8 @@ export async function plainBrowsers() {
         headless: false,
         viewport: { width: 1280, height: 800 },
         env: { ...process.env, DISPLAY: display },
-        args,
+        // As in a Computer. Xvfb has no GPU, and emulating one would slow the baseline.
+        args: ['--disable-gpu', ...args],
       }),
     close() {
       x.kill();
