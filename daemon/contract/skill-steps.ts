@@ -141,7 +141,7 @@ export const MAX_STEPS = 500;
 
 /** What `steps.yaml` holds. */
 export const Plan = z.strictObject({
-  format: z.literal(1, 'This version of Conifer reads format 1.').default(1),
+  format: z.literal(1, 'This version of Conifer reads format 1, written without quotes.').default(1),
   params: z.record(VariableName, Param).default({}),
   secrets: z.record(VariableName, SecretParam).default({}),
   start: text.optional().describe('Opened first, unless the tab is already there.'),

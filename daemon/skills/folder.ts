@@ -74,7 +74,8 @@ function sourceOf(files: Files, file: string): string | undefined {
   const refuse = (message: string) => invalidSkill({ file, line: 1, message });
   if (bytes.length > MAX_YAML_BYTES) throw refuse('It may take 256 KiB at most.');
   if (!isUtf8(bytes) || bytes.includes(0)) throw refuse('It is not UTF-8 text. Save it as UTF-8.');
-  return textOf(files, file);
+  // The parser takes no lone CR for a line end.
+  return textOf(files, file)?.replace(/\r\n?/g, '\n');
 }
 
 function splitFrontMatter(skillMd: string): { yaml?: string; line?: number; prose: string } {

@@ -10,6 +10,13 @@ export interface Mistake {
   message: string;
 }
 
+/** Causes that the parser's own message does not name. */
+const SLIPS: [RegExp, string][] = [
+  [/[:-] +\{\{/, 'Put quotes round a value that begins with {{.'],
+  [/(^\s*|[:-])\u00a0/, 'The line has a no-break space. Type a plain one.'],
+  [/^```/, 'Take out the lines of ``` round the YAML.'],
+];
+
 export function invalidSkill(...mistakes: Mistake[]): ConiferError {
   const first = mistakes.toSorted((a, b) => a.line - b.line).slice(0, 10);
   const lines = first.map(({ file, line, message }) => `${file}:${line}: ${message}`);
@@ -33,8 +40,8 @@ export class YamlSource {
     this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false, logLevel: 'error' });
     const [error] = this.document.errors;
     if (error) {
-      const quoting = /[:-] +\{\{/.test(text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '');
-      const message = quoting ? 'Put quotes round a value that begins with {{.' : `${error.message}.`;
+      const written = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '';
+      const message = SLIPS.find(([sign]) => sign.test(written))?.[1] ?? `${error.message}.`;
       throw invalidSkill({ file, line: this.lineAt(error.pos[0]), message });
     }
     visit(this.document, {
@@ -72,7 +79,10 @@ export class YamlSource {
       );
     const key = path.findLast((part) => typeof part === 'string');
     if (issue.input === undefined) return [this.mistake(path, `"${key}" is missing.`)];
-    const message = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
+    const message =
+      issue.code === 'invalid_key'
+        ? issue.issues[0]?.message
+        : issue.message.replace('Invalid discriminator value. Expected', 'Write one of');
     return [this.mistake(path, key ? `${key}: ${message}` : `${message}`)];
   }
 

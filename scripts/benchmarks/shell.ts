@@ -11,7 +11,9 @@ const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 const spawning =
   (command: string, ...args: string[]) =>
   () =>
-    timed(async () => assert.equal((await once(spawn(command, args, { stdio: 'ignore', env }), 'exit'))[0], 0));
+    timed(async () =>
+      assert.equal((await once(spawn(command, args, { stdio: 'ignore', env }), 'exit'))[0], 0),
+    );
 
 export default (bench: Bench) =>
   onStage(async ({ daemon, computer }) => {

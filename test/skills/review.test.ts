@@ -100,7 +100,10 @@ describe('a hand-edited folder', () => {
     'params:\n  title: { type: string }\nsecrets:\n  pin: {}\nsteps:\n  - action: open\n    url: https://example.com/\n';
 
   test.each([
-    ['  - action: clik\n    target: { name: A }', 8, "'click'"],
+    ['  - action: clik\n    target: { name: A }', 8, "Write one of 'open'"],
+    ['  - action: type\n    value:\u00a0A', 9, 'no-break space'],
+    ['  - action: back\n```', 9, 'lines of ```'],
+    ['  - action: back\r  - action: click\r    target: {}', 10, 'Say which element'],
     ['  - action: click\n    target:\n      nmae: A\n      role: link', 10, '"nmae" is not a key'],
     ['  - action: fill\n    target: { name: A }', 8, '"value" is missing'],
     ['  - action: fill\n    target: { name: A }\n    value: {{title}}', 10, 'Put quotes round'],
