@@ -19,7 +19,13 @@ export class Cli {
   }
 
   client(): Conifer {
-    return connect({ home: this.options.home, url: this.options.url });
+    const { home, url } = this.options;
+    // It is easily taken for a page's address, and that site must not be sent the request.
+    if (url && !process.env.CONIFER_TOKEN)
+      throw new Error(
+        "--url is the daemon's address, and needs a token in CONIFER_TOKEN. A page's address takes no flag.",
+      );
+    return connect({ home, url });
   }
 
   session(reference: string): SessionHandle {

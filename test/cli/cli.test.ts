@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runCli, startDaemon } from '../support/daemon.ts';
+import { startSite } from '../support/site.ts';
 
 let daemon;
 beforeAll(async () => {
@@ -90,4 +91,17 @@ test('the API reference is what the routes make', () => {
   expect(readFileSync('docs/api.md', 'utf8'), 'run: npx tsx scripts/api-reference.ts > docs/api.md').toBe(
     made,
   );
+});
+
+test("a page's address given as --url is sent nothing", async () => {
+  const site = await startSite();
+  const create = (env) => runCli(['session', 'create', 'work/inbox', '--url', site.hostUrl()], { env });
+  expect(await create({})).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("the daemon's address"),
+  });
+  expect(site.requests).toEqual([]);
+  await create({ CONIFER_TOKEN: 'pk_made_up' });
+  expect(site.requests).toHaveLength(1);
+  site.close();
 });
