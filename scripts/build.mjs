@@ -16,6 +16,17 @@ const mainStaysApart = {
     bundler.onResolve({ filter: /^\.\.\/main\.ts$/ }, () => ({ path: './main.js', external: true })),
 };
 
+// Commander loads this for subcommands that are programs of their own, of which there are none.
+const commanderSpawnsNothing = {
+  name: 'commander-spawns-nothing',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('/node_modules/commander/') ? { path, namespace: 'unused' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
+
 const [, cli, web] = await Promise.all([
   build({
     ...node,
@@ -36,7 +47,7 @@ const [, cli, web] = await Promise.all([
     format: 'cjs',
     outfile: 'dist/cli.cjs',
     entryPoints: ['daemon/cli/main.ts'],
-    plugins: [mainStaysApart],
+    plugins: [mainStaysApart, commanderSpawnsNothing],
   }),
   build({
     ...browser,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Secrets, Turn } from '../contract/agent.ts';
 import type { SessionHandle } from '../sdk/index.ts';
-import { type Cli, printable, SESSION_ARGUMENT, table, wholeNumber } from './cli.ts';
+import { type Cli, printable, repeated, SESSION_ARGUMENT, secretFrom, table, wholeNumber } from './cli.ts';
 
 interface MessageFlags {
   secret?: string[];
@@ -17,10 +17,9 @@ interface RunFlags extends MessageFlags {
   maxSeconds?: number;
 }
 
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 const DETACH = ['--detach', "print the turn's id and return at once"] as const;
 
-export function addAgentCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const agent = cli.program
     .command('agent')
     .description("give a session's agent a goal, and follow its work");
@@ -124,13 +123,13 @@ function withSecrets(command: Command): Command {
 function secretsOf({ secret = [], shellSecret = [] }: MessageFlags): Secrets {
   const entries = [...secret, ...shellSecret].map((flag) => {
     const [, name, origins] = /^(\w+)(?:@(.+))?$/.exec(flag) ?? [];
-    // Other users can read a command's arguments. The flag is not repeated here, as it may hold a value.
+    // The flag is not repeated here, as it may hold a value.
     if (!name)
       throw new Error('A secret is not given as a flag. Write: NAME=value conifer agent … --secret NAME');
-    const value = process.env[name]?.replace(/\r?\n?$/, '');
-    if (!value)
-      throw new Error(`The environment variable ${name} is not set. Export it with the secret's value.`);
-    return [name, { value, origins: origins?.split(','), shell: shellSecret.includes(flag) }];
+    return [
+      name,
+      { value: secretFrom(name), origins: origins?.split(','), shell: shellSecret.includes(flag) },
+    ];
   });
   return Object.fromEntries(entries);
 }

@@ -1,7 +1,7 @@
 import { withScheme } from '../contract/web-address.ts';
 import { type Cli, printable, SESSION_ARGUMENT, table } from './cli.ts';
 
-export function addBrowserCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('open')
     .description("open a page in a new tab of a session's window")

@@ -74,6 +74,22 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** Collects the values of an option that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** Other users can read a command's arguments, so a secret comes from the environment. */
+export function secretFrom(variable: string): string {
+  // A value from a file, or from an .env saved on Windows, ends in a line end.
+  const value = (process.env[variable] ?? process.env[variable.toUpperCase()])?.replace(/\r?\n?$/, '');
+  if (value) return value;
+  throw new Error(`The environment variable ${variable} is not set. Export it with the secret's value.`);
+}
+
+export function sizeOf(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(bytes || 1) / 10));
+  return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+}
+
 /** Labels and titles come from users and pages, and must not steer the terminal. */
 export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ');

@@ -8,7 +8,7 @@ const transitions = [
   ['resume', 'Resuming', 'thaw a paused Computer'],
 ] as const;
 
-export function addComputerCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const computer = cli.program
     .command('computer')
     .description('create, start, stop, list and delete Computers');

@@ -2,7 +2,7 @@ import type { ConsoleLink } from '../contract/console.ts';
 import type { Cli } from './cli.ts';
 import { printLink } from './links.ts';
 
-export function addConsoleCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('console')
     .description('print a link that signs you in to the web console, once')

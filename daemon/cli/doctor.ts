@@ -14,7 +14,7 @@ function describe({ runtime, ok, findings }: OfflineResults['doctor']): string {
   return `${lines.join('\n')}\n\n${verdict} on the ${runtime} runtime.`;
 }
 
-export function addDoctorCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('doctor')
     .description('check that this host can run Computers, and say how to mend it; needs no daemon')

@@ -1,9 +1,5 @@
-import { createWriteStream, existsSync } from 'node:fs';
-import { open, readFile, rename, rm } from 'node:fs/promises';
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { createReadStream, openSync, readFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { ConiferError, messageOf } from '../contract/errors.ts';
 import { type Cli, COMPUTER_ARGUMENT } from './cli.ts';
 
 interface PassphraseFlags {
@@ -15,7 +11,6 @@ const PASSPHRASE_OPTION = [
   'read the passphrase from here (default: $CONIFER_PASSPHRASE, or ask)',
 ] as const;
 
-/** The file is in the age format. It is encrypted here, so the passphrase never reaches the daemon. */
 export function addExportCommands(cli: Cli, computer: Command): void {
   computer
     .command('export')
@@ -24,11 +19,12 @@ export function addExportCommands(cli: Cli, computer: Command): void {
     .argument('[file]', 'a new file (default: COMPUTER.conifer)')
     .option(...PASSPHRASE_OPTION)
     .action(async (name: string, given: string | undefined, flags: PassphraseFlags) => {
+      const { assertNew, seal } = await import('./sealed-file.ts');
       const file = given ?? `${name}.conifer`;
       assertNew(file);
       await cli.progress(
         `Exporting ${name}`,
-        save(cli, name, file, await passphraseOf(flags, { confirm: true })),
+        seal(cli.client().computer(name), file, await passphraseOf(flags, { confirm: true })),
       );
       cli.print(
         { name, file },
@@ -43,48 +39,12 @@ export function addExportCommands(cli: Cli, computer: Command): void {
     .argument('[name]', 'its name (default: the one that it had)')
     .option(...PASSPHRASE_OPTION)
     .action(async (file: string, name: string | undefined, flags: PassphraseFlags) => {
-      const sealed = (await open(file)).createReadStream();
+      const { unseal } = await import('./sealed-file.ts');
+      const sealed = createReadStream(file, { fd: openSync(file, 'r') });
       const plain = unseal(sealed, file, await passphraseOf(flags, { confirm: false }));
       const info = await cli.progress('Importing', cli.client().computers.import(plain, { name }));
       cli.print(info, `Imported ${info.name}. Next: conifer computer start ${info.name}`);
     });
-}
-
-function assertNew(file: string): void {
-  if (existsSync(file)) throw new Error(`${file} exists. Name a new file.`);
-}
-
-async function save(cli: Cli, name: string, file: string, passphrase: string): Promise<void> {
-  const { Encrypter } = await import('age-encryption');
-  const encrypter = new Encrypter();
-  encrypter.setPassphrase(passphrase);
-  const plain = Readable.from(await cli.client().computer(name).export());
-  const partial = `${file}.${process.pid}.partial`;
-  try {
-    await pipeline(
-      await encrypter.encrypt(Readable.toWeb(plain)),
-      createWriteStream(partial, { mode: 0o600, flush: true }),
-    );
-    assertNew(file);
-    // Not a link, which could replace nothing: the file systems of USB sticks have none.
-    await rename(partial, file);
-  } finally {
-    await rm(partial, { force: true });
-  }
-}
-
-async function* unseal(sealed: Readable, file: string, passphrase: string): AsyncGenerator<Uint8Array> {
-  const { Decrypter } = await import('age-encryption');
-  const decrypter = new Decrypter();
-  decrypter.addPassphrase(passphrase);
-  try {
-    yield* await decrypter.decrypt(Readable.toWeb(sealed));
-  } catch (error) {
-    const cause = messageOf(error).includes('no identity matched')
-      ? 'the passphrase is wrong'
-      : `it is damaged, or is no export (${messageOf(error)})`;
-    throw new ConiferError('invalid-export', `Can't open ${file}: ${cause}. Nothing was imported.`);
-  }
 }
 
 /** Never a flag: other users of the host can read a command line. */
@@ -92,9 +52,10 @@ async function passphraseOf(
   { passphraseFile }: PassphraseFlags,
   { confirm }: { confirm: boolean },
 ): Promise<string> {
-  const given = passphraseFile
-    ? new TextDecoder().decode(await readFile(passphraseFile)).replace(/[\r\n]+$/, '')
+  const written = passphraseFile
+    ? new TextDecoder().decode(readFileSync(passphraseFile))
     : process.env.CONIFER_PASSPHRASE;
+  const given = written?.replace(/[\r\n]+$/, '');
   if (given) return given;
   if (passphraseFile || !process.stdin.isTTY) {
     throw new Error('No passphrase was given. Set CONIFER_PASSPHRASE, or put one in --passphrase-file.');

@@ -1,7 +1,7 @@
 import type { Cli } from './cli.ts';
 import { CONFIG_OPTION, runOffline } from './offline.ts';
 
-export function addImageCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('image')
     .description("manage the docker runtime's image")

@@ -1,6 +1,6 @@
 import { type Cli, table } from './cli.ts';
 
-export function addKeyCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const key = cli.program
     .command('key')
     .description('make, list and revoke project keys, for callers over TCP');

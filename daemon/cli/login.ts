@@ -9,7 +9,7 @@ interface LoginFlags {
   expires?: number;
 }
 
-export function addLoginCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('login')
     .description('sign a Computer in to a site, in a window that no agent or program sees')

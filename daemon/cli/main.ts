@@ -2,24 +2,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
-import { addAgentCommands } from './agent.ts';
-import { addBrowserCommands } from './browser.ts';
 import { Cli } from './cli.ts';
-import { addComputerCommands } from './computer.ts';
-import { addConsoleCommands } from './console.ts';
-import { addCpCommands } from './cp.ts';
-import { addDoctorCommands } from './doctor.ts';
-import { addImageCommands } from './image.ts';
-import { addKeyCommands } from './key.ts';
-import { addLoginCommands } from './login.ts';
-import { addMcpCommands } from './mcp.ts';
-import { addPageCommands } from './page.ts';
-import { addServeCommand } from './serve.ts';
-import { addServiceCommands } from './service.ts';
-import { addSessionCommands } from './session.ts';
-import { addShellCommands } from './shell.ts';
-import { addSkillCommands } from './skill.ts';
-import { addTopCommand } from './top.ts';
 
 const program = new Command('conifer')
   .description(
@@ -44,30 +27,63 @@ First steps:
   );
 
 const cli = new Cli(program);
-const groups = {
-  'Computers and sessions:': [addComputerCommands, addSessionCommands, addLoginCommands, addConsoleCommands],
-  'Work in a session:': [addShellCommands, addCpCommands, addBrowserCommands, addPageCommands],
-  'Agents:': [addAgentCommands, addSkillCommands, addMcpCommands],
-  'The daemon:': [
-    addServeCommand,
-    addDoctorCommands,
-    addTopCommand,
-    addKeyCommands,
-    addServiceCommands,
-    addImageCommands,
-  ],
+
+/** By their headings in the help: the modules, each under the commands that it defines. */
+const groups: Record<string, Record<string, () => Promise<{ addCommands(cli: Cli): void }>>> = {
+  'Computers and sessions:': {
+    computer: () => import('./computer.ts'),
+    session: () => import('./session.ts'),
+    login: () => import('./login.ts'),
+    console: () => import('./console.ts'),
+  },
+  'Work in a session:': {
+    'exec shell': () => import('./shell.ts'),
+    cp: () => import('./cp.ts'),
+    artifact: () => import('./artifact.ts'),
+    'open tabs cdp-url': () => import('./browser.ts'),
+    'screenshot page': () => import('./page.ts'),
+  },
+  'Agents:': {
+    agent: () => import('./agent.ts'),
+    skill: () => import('./skill.ts'),
+    mcp: () => import('./mcp.ts'),
+  },
+  'The daemon:': {
+    serve: () => import('./serve.ts'),
+    doctor: () => import('./doctor.ts'),
+    top: () => import('./top.ts'),
+    key: () => import('./key.ts'),
+    service: () => import('./service.ts'),
+    image: () => import('./image.ts'),
+  },
 };
-for (const [heading, adders] of Object.entries(groups)) {
-  program.commandsGroup(heading);
-  for (const add of adders) add(cli);
+
+/** Defining every command takes a sixth of a short call's time, so only the one that is named is. */
+async function define(words: string[]): Promise<void> {
+  const isGlobal = (word: string, index: number) =>
+    /^--(home|url|json)(=|$)/.test(word) || /^--(home|url)$/.test(words[index - 1] ?? '');
+  const named = words.find((word, index) => !isGlobal(word, index)) ?? '';
+  const all = Object.entries(groups).flatMap(([heading, modules]) =>
+    Object.entries(modules).map(([names, load]) => ({ heading, names: names.split(' '), load })),
+  );
+  const wanted = all.filter(({ names }) => names.includes(named));
+  for (const { heading, load } of wanted.length ? wanted : all) {
+    program.commandsGroup(heading);
+    (await load()).addCommands(cli);
+  }
+  program.helpCommand(true);
 }
-program.helpCommand(true);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error) => process.exit(hasCode(error, 'EPIPE') ? 0 : 1));
 
-program.parseAsync().catch((error: unknown) => {
-  cli.print({ error: error instanceof ConiferError ? error.toProblem() : { detail: messageOf(error) } }, '');
-  cli.note(`conifer: ${messageOf(error)}`);
-  process.exitCode = 1;
-});
+define(process.argv.slice(2))
+  .then(() => program.parseAsync())
+  .catch((error: unknown) => {
+    cli.print(
+      { error: error instanceof ConiferError ? error.toProblem() : { detail: messageOf(error) } },
+      '',
+    );
+    cli.note(`conifer: ${messageOf(error)}`);
+    process.exitCode = 1;
+  });

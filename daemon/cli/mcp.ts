@@ -44,7 +44,7 @@ async function bridge(cli: Cli, endpoint: Endpoint): Promise<void> {
   process.stdin.destroy();
 }
 
-export function addMcpCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('mcp')
     .description(

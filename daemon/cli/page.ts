@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { PageAction, PageActionName, Target } from '../contract/page.ts';
@@ -113,7 +113,7 @@ function requestOf(command: Command): PageAction {
   };
 }
 
-export function addPageCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('screenshot')
     .description("save a picture of a session's current tab")
@@ -140,7 +140,7 @@ export function addPageCommands(cli: Cli): void {
               ...(on !== undefined && targetOf(on)),
             }));
         if (file === '-') return void process.stdout.write(screenshot, 'base64');
-        await writeFile(file, screenshot, 'base64');
+        writeFileSync(file, screenshot, 'base64');
         cli.print({ file, url, ...screenshot_size }, file);
       },
     );

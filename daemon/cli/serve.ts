@@ -3,7 +3,7 @@ import { Option } from 'commander';
 import { defaultHome } from '../contract/home.ts';
 import type { Cli } from './cli.ts';
 
-export function addServeCommand(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('serve')
     .description('run the daemon until SIGTERM or Ctrl-C')

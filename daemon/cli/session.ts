@@ -1,5 +1,5 @@
 import { withScheme } from '../contract/web-address.ts';
-import { type Cli, COMPUTER_ARGUMENT, SESSION_ARGUMENT, splitSession, table } from './cli.ts';
+import { type Cli, COMPUTER_ARGUMENT, repeated, SESSION_ARGUMENT, splitSession, table } from './cli.ts';
 
 interface CreateFlags {
   label?: string;
@@ -9,7 +9,7 @@ interface CreateFlags {
   allowSite?: string[];
 }
 
-export function addSessionCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const session = cli.program.command('session').description('create, list and destroy sessions');
 
   session
@@ -21,10 +21,7 @@ export function addSessionCommands(cli: Cli): void {
     .option('--shell-only', 'no window')
     .option('--blind', 'a window that only a person uses')
     .option('--cookie-access', 'let CDP clients export and clear the whole cookie jar')
-    .option('--allow-site <site>', 'open only this site; may be repeated', (site, sites: string[] = []) => [
-      ...sites,
-      site,
-    ])
+    .option('--allow-site <site>', 'open only this site; may be repeated', repeated)
     .action(async (reference: string, url: string | undefined, flags: CreateFlags) => {
       const [computer, name] = reference.includes('/') ? splitSession(reference) : [reference];
       const creating = cli

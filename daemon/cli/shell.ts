@@ -11,7 +11,7 @@ interface ExecFlags {
   stdin?: boolean;
 }
 
-export function addShellCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('exec')
     .description("run a command in a session's shell, and exit with its status")

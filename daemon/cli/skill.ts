@@ -1,10 +1,13 @@
+import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Skill, SkillRun } from '../contract/skills.ts';
 import {
   type Cli,
   COMPUTER_ARGUMENT,
   printable,
+  repeated,
   SESSION_ARGUMENT,
+  secretFrom,
   splitSession,
   table,
   wholeNumber,
@@ -22,7 +25,7 @@ interface RunFlags {
   screenshot?: string;
 }
 
-export function addSkillCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const skill = cli.program
     .command('skill')
     .description('teach a workflow once, review it, and run it without a model');
@@ -38,11 +41,7 @@ function addRun(cli: Cli, skill: Command): void {
     .argument(...SESSION_ARGUMENT)
     .argument(...NAME)
     .argument('[params...]', 'NAME=VALUE')
-    .option(
-      '--secret <NAME>',
-      'a secret, from the environment variable NAME; may be repeated',
-      (name, earlier: string[] = []) => [...earlier, name],
-    )
+    .option('--secret <NAME>', 'a secret, from the environment variable NAME; may be repeated', repeated)
     .option('--trial [version]', 'try a version that is not active; by default the newest', wholeNumber)
     .option('--from-step <number>', 'begin at this step, on the page as it is', wholeNumber)
     .option('--timeout <seconds>', 'how long each step may wait', wholeNumber)
@@ -51,7 +50,7 @@ function addRun(cli: Cli, skill: Command): void {
     .addHelpText('after', '\nExit codes: 0 completed, 1 stopped or refused.')
     .action(async (reference: string, name: string, pairs: string[], flags: RunFlags) => {
       const run = await cli.session(reference).skills.run(name, valuesOf(pairs), {
-        secrets: Object.fromEntries((flags.secret ?? []).map(secretFrom)),
+        secrets: Object.fromEntries((flags.secret ?? []).map(secretNamed)),
         trial: flags.trial !== undefined,
         version: typeof flags.trial === 'number' ? flags.trial : undefined,
         from_step: flags.fromStep,
@@ -60,10 +59,8 @@ function addRun(cli: Cli, skill: Command): void {
       });
       const outputs = Object.entries(run.outputs).map(([output, value]) => `${output}=${printable(value)}`);
       cli.print(run, outputs.join('\n'));
-      if (flags.screenshot && run.stopped?.screenshot) {
-        const { writeFile } = await import('node:fs/promises');
-        await writeFile(flags.screenshot, run.stopped.screenshot, 'base64');
-      }
+      if (flags.screenshot && run.stopped?.screenshot)
+        writeFileSync(flags.screenshot, run.stopped.screenshot, 'base64');
       if (!cli.options.json) cli.note(outcomeOf(run, reference));
       if (run.stopped) process.exitCode = 1;
     });
@@ -245,13 +242,10 @@ function valuesOf(pairs: string[]): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
-// Other users can read a command's arguments, so a secret comes from the environment.
-function secretFrom(name: string): [string, string] {
+function secretNamed(name: string): [string, string] {
   if (!/^\w+$/.test(name))
     throw new Error('A secret is not given as a flag. Write: NAME=value conifer skill run … --secret NAME');
-  const value = process.env[name] ?? process.env[name.toUpperCase()];
-  if (value) return [name, value];
-  throw new Error(`The environment variable ${name} is not set. Export it with the secret's value.`);
+  return [name, secretFrom(name)];
 }
 
 const lines = (all: (string | false | undefined)[]) =>

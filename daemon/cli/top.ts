@@ -4,7 +4,7 @@ import { type Cli, table } from './cli.ts';
 
 const REFRESH_MS = 2000;
 
-export function addTopCommand(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.program
     .command('top')
     .alias('status')

@@ -7,7 +7,8 @@ export function defaultHome(): string {
   return resolve(process.env.CONIFER_HOME || join(homedir(), '.conifer'));
 }
 
-/** The home and the config that `conifer service install` gives the daemon. */
+/** The user, the home and the config that `conifer service install` gives the daemon. */
+export const SERVICE_USER = 'conifer';
 export const SERVICE_HOME = '/var/lib/conifer';
 export const SERVICE_CONFIG = '/etc/conifer/conifer.yaml';
 

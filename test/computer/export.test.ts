@@ -5,7 +5,9 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startAccountSite } from '../support/account-site.ts';
 import { startDaemon } from '../support/daemon.ts';
 
-const env = { CONIFER_PASSPHRASE: 'Żółć and a space' };
+const PASSPHRASE = 'Żółć and a space';
+// As an .env saved on Windows gives it.
+const env = { CONIFER_PASSPHRASE: `${PASSPHRASE}\r` };
 let site;
 let from;
 let to;
@@ -70,7 +72,7 @@ test('an archive brings only files of the identity and skills, and no links', as
 });
 
 test('another daemon takes the sign-in and skills, with the passphrase from a file as Notepad saves it', async () => {
-  writeFileSync(`${file}.txt`, `\uFEFF${env.CONIFER_PASSPHRASE}\r\n`);
+  writeFileSync(`${file}.txt`, `\uFEFF${PASSPHRASE}\r\n`);
   const imported = await to.cli(['computer', 'import', file, 'moved', '--passphrase-file', `${file}.txt`]);
   expect(imported).toMatchObject({ code: 0 });
   const computer = to.conifer.computer('moved');

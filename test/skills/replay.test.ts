@@ -480,6 +480,13 @@ describe('values', () => {
     expect(JSON.stringify(result) + stage.daemon.log).not.toContain('second');
     await expect(run({ user: 'bob' })).rejects.toThrow('needs the secret key');
 
+    // As an .env saved on Windows gives it.
+    const command = ['skill', 'run', `work/${session.name}`, draft.name, 'user=bob', '--secret', 'key'];
+    expect((await stage.daemon.cli(command, { env: { KEY: 'third\r' } })).code).toBe(0);
+    expect(stage.site.requests.findLast(({ path }) => path === '/signed-in').url.search).toBe(
+      '?user=bob&pw=third',
+    );
+
     await session.page.navigate(stage.otherSite.url('/sign-in'));
     const { stopped } = await session.skills.run(
       draft.name,

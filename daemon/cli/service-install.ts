@@ -1,0 +1,120 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { SERVICE_CONFIG as CONFIG, SERVICE_HOME, SERVICE_USER as USER } from '../contract/home.ts';
+import type { Cli } from './cli.ts';
+
+const UNIT = '/etc/systemd/system/conifer.service';
+
+type RuntimeName = 'bubblewrap' | 'docker';
+
+export interface InstallFlags {
+  runtime?: RuntimeName;
+  print?: boolean;
+  start: boolean;
+}
+
+const script = () => realpathSync(process.argv[1] ?? '');
+const shipped = (name: string) => join(dirname(script()), '../config', name);
+const run = (command: string, ...args: string[]) => execFileSync(command, args, { stdio: ['ignore', 2, 2] });
+const succeeds = (command: string, ...args: string[]) =>
+  spawnSync(command, args, { stdio: 'ignore' }).status === 0;
+
+export async function installService(cli: Cli, { runtime, print, start }: InstallFlags): Promise<void> {
+  if (print) return cli.print({ unit: unit(runtime) }, unit(runtime));
+  if (process.getuid?.() !== 0) throw new Error('This needs root. Run: sudo conifer service install');
+  if (start && !existsSync('/run/systemd/system')) {
+    throw new Error("systemd doesn't run here. Have your init run `conifer serve`, or add --no-start.");
+  }
+  const chosen = await install(cli, runtime);
+  if (start) {
+    run('systemctl', 'daemon-reload');
+    run('systemctl', 'enable', 'conifer');
+    run('systemctl', 'restart', 'conifer');
+  }
+  const next = start ? 'sudo conifer console' : 'systemctl enable --now conifer';
+  cli.print(
+    { unit: UNIT, config: CONFIG, home: SERVICE_HOME, runtime: chosen, started: start },
+    `Installed, on the ${chosen} runtime. Its config is ${CONFIG}.\nNext: ${next}`,
+  );
+}
+
+async function install(cli: Cli, wanted: RuntimeName | undefined): Promise<RuntimeName> {
+  const hidden = [process.execPath, script()].find((path) => /^\/(root|home|tmp|var\/tmp)\//.test(path));
+  if (hidden) {
+    throw new Error(
+      `The service sees no homes and no /tmp, so it can't read ${hidden}. Install Node.js and Conifer system-wide.`,
+    );
+  }
+  if (!succeeds('id', USER)) {
+    run(
+      'useradd',
+      '--system',
+      '--user-group',
+      '--home-dir',
+      SERVICE_HOME,
+      '--shell',
+      '/usr/sbin/nologin',
+      USER,
+    );
+  }
+  run('install', '-d', '-m', '0700', '-o', USER, '-g', USER, SERVICE_HOME);
+
+  // The service must be able to read these, whatever root's umask.
+  process.umask(0o022);
+  mkdirSync(dirname(CONFIG), { recursive: true });
+  run('install', '-m', '0644', shipped('conifer.example.yaml'), `${CONFIG}.example`);
+
+  // An upgrade keeps the config, and with it the runtime.
+  const configured = existsSync(CONFIG) ? await configuredRuntime() : undefined;
+  if (configured && wanted && wanted !== configured)
+    throw new Error(`Set "runtime: ${wanted}" in ${CONFIG} first.`);
+  const runtime = configured ?? wanted ?? (dockerWorks(cli) ? 'docker' : 'bubblewrap');
+  const subject = configured ? ['--config', CONFIG] : ['--runtime', runtime];
+  if (!asService(runtime, ['doctor', ...subject]))
+    throw new Error(`The ${runtime} runtime can't run yet. Mend the above, then repeat.`);
+  if (!configured) {
+    writeFileSync(CONFIG, `# Every key is described in ${CONFIG}.example\nruntime: ${runtime}\n`, {
+      mode: 0o640,
+    });
+    run('chgrp', USER, CONFIG);
+  }
+  writeFileSync(UNIT, unit(runtime));
+  return runtime;
+}
+
+/** Any mistake in the file is for `doctor` to name. */
+async function configuredRuntime(): Promise<RuntimeName> {
+  const { parseDocument } = await import('yaml');
+  return parseDocument(readFileSync(CONFIG, 'utf8')).get('runtime') === 'docker' ? 'docker' : 'bubblewrap';
+}
+
+const hasDockerGroup = () => succeeds('getent', 'group', 'docker');
+
+function dockerWorks(cli: Cli): boolean {
+  if (!hasDockerGroup()) return false;
+  cli.note('Trying Docker. The first time, this builds the image, which takes some minutes.');
+  // Without an image, `doctor` tries no container and only warns.
+  const works =
+    asService('docker', ['image', 'build']) && asService('docker', ['doctor', '--runtime', 'docker']);
+  if (!works) cli.note("Docker doesn't work here, so the service gets bubblewrap.");
+  return works;
+}
+
+function asService(runtime: RuntimeName, args: string[]): boolean {
+  const groups = runtime === 'docker' && hasDockerGroup() ? ['-g', USER, '-G', 'docker'] : [];
+  const command = ['-u', USER, ...groups, '--', process.execPath, script(), '--home', SERVICE_HOME, ...args];
+  return spawnSync('runuser', command, { cwd: '/', stdio: ['ignore', 2, 2] }).status === 0;
+}
+
+function unit(runtime: RuntimeName | undefined): string {
+  // systemd reads C-style quotes, and expands % and $.
+  const command = [process.execPath, script()]
+    .map((path) => JSON.stringify(path).replace(/[%$]/g, '$&$&'))
+    .join(' ');
+  const groups = runtime === 'docker' && hasDockerGroup() ? 'SupplementaryGroups=docker\n' : '';
+  return readFileSync(shipped('conifer.service'), 'utf8')
+    .replace(/^#.*\n/, '')
+    .replace('/usr/bin/env conifer', () => command)
+    .replace(/^User=.*\n/m, `$&${groups}`);
+}
