@@ -133,7 +133,7 @@ export class SessionSkills implements AgentSkills {
   }
 
   learn(request: LearnRequest): AuthorStarted {
-    void this.session.page;
+    this.assertHasPage();
     if (this.turn)
       throw new ConiferError('session-busy', 'A turn is running. Learn from it when it has ended.');
     const { lastTurn } = this;
@@ -146,7 +146,7 @@ export class SessionSkills implements AgentSkills {
   }
 
   async teach(request: TeachRequest): Promise<AuthorStarted> {
-    void this.session.page;
+    this.assertHasPage();
     const { handoff_id, actions, partial } = await this.handoffs.get(request.handoff_id);
     const warnings = partial ? ['Only part of the hand-off was recorded.'] : [];
     const demonstration = { actions, secretValues: [], warnings };
@@ -202,6 +202,11 @@ export class SessionSkills implements AgentSkills {
   close(): Promise<void> {
     this.discardRecording();
     return this.handoffs.close();
+  }
+
+  /** The getter refuses for a blind or shell-only session. */
+  private assertHasPage(): void {
+    void this.session.page;
   }
 }
 

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
-import { ConiferError } from '../contract/errors.ts';
+import type { ConiferError } from '../contract/errors.ts';
 import type { PageDialog } from '../contract/page.ts';
 import type { CdpSession } from './cdp.ts';
 import { Frame } from './frame.ts';
@@ -242,8 +242,4 @@ export function originOf(url: string): string {
 
 function urlOf(frame: Protocol.Page.Frame): string {
   return frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
-}
-
-export function tabClosed(): ConiferError {
-  return new ConiferError('tab-not-found', 'The tab was closed. List the tabs to see which are left.');
 }

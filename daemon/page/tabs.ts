@@ -1,6 +1,7 @@
+import { tabClosed } from '../browser/connection.ts';
 import type { View } from '../browser/view.ts';
 import { browserGone, CdpError, CdpSession, Client } from './cdp.ts';
-import { Tab, tabClosed } from './tab.ts';
+import { Tab } from './tab.ts';
 
 /** One connection to a session's view, and the tabs that it has attached to. */
 export class Tabs {
