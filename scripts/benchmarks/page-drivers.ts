@@ -65,7 +65,8 @@ export async function playwrightMcp(home: string, display: string): Promise<Driv
     new StdioClientTransport({
       command: process.execPath,
       args: [join(BASELINES, '@playwright/mcp/cli.js'), ...flags, '--viewport-size', '1280x800'],
-      env: { HOME: home, DISPLAY: display },
+      // In /tmp it would leave a directory that keeps the next user's run from starting.
+      env: { HOME: home, TMPDIR: home, DISPLAY: display },
       cwd: home,
     }),
   );

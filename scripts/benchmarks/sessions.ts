@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { ComputerHandle } from '../../daemon/sdk/index.ts';
 import { processesBelow } from '../../test/support/computer-processes.ts';
 import { type Bench, quiet, timed } from './bench.ts';
@@ -11,6 +12,8 @@ const baseline = 'Playwright launching a headed persistent Chromium';
 
 /** Times `count` at once, each to its first result, on a quiet host; closing is not timed. */
 async function opening(count: number, open: (index: number) => Promise<Close>): Promise<number> {
+  // The host is also quiet in the moment before the spare window is replaced.
+  await delay(500);
   await quiet();
   let opened: Close[] = [];
   const ms = await timed(async () => {
