@@ -138,6 +138,7 @@ export default async function page(bench: Bench): Promise<void> {
     ];
     for (const subject of subjects) await measure(bench, drivers, subject);
   } finally {
-    for (const close of closers) await close();
+    // A browser that stayed would share its pages with the next, and so lower every figure of memory.
+    for (const close of closers) await Promise.resolve().then(close).catch(console.error);
   }
 }
