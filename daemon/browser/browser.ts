@@ -39,6 +39,9 @@ export interface ViewOptions {
 
 const SAVE_WAIT_MS = 20_000;
 
+const crashed = (reason: string) =>
+  new ConiferError('browser-crashed', `${reason} Sessions get new windows shortly.`);
+
 /** A Computer's one Chromium. Each session has a view of it. */
 export class Browser {
   static readonly mounts = makeMounts;
@@ -74,7 +77,7 @@ export class Browser {
     this.lost = new Promise((resolve) => {
       void death.then((reason) => {
         this.crashed = true;
-        const error = new ConiferError('browser-crashed', `${reason} Sessions get new windows shortly.`);
+        const error = crashed(reason);
         connection.end(error);
         void this.closeViews(error);
         this.tracker.dispose();
@@ -166,11 +169,11 @@ export class Browser {
   }
 
   /** Saves the identity, and waits until Chromium's processes have ended. */
-  async close(): Promise<void> {
+  async close({ desktopLost = false } = {}): Promise<void> {
     this.closed = true;
     this.spare.close();
     const save = async () => {
-      await this.closeViews();
+      await this.closeViews(desktopLost ? crashed('X ended.') : undefined);
       this.journal.replace(await this.extension.call('cookies'));
       // What Chromium drops as it closes is no sign-out.
       this.extension.removeAllListeners('cookie');

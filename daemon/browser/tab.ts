@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import { ConiferError } from '../contract/errors.ts';
 import { CdpSession, ProtocolError, tabClosed } from './connection.ts';
@@ -7,6 +8,8 @@ import { enforce, type TabRules } from './tab-rules.ts';
 
 export type TargetInfo = Protocol.Target.TargetInfo;
 
+/** A Chromium that has lost X aborts its loads, a moment before the daemon hears of that. */
+export const ABORTED = { errorText: 'net::ERR_ABORTED', crashHeardMs: 1000 };
 const LOAD_WAIT_MS = 10_000;
 /** Longer than Chromium waits for a hung page, since each request starts that wait anew. */
 const CLOSE_AGAIN_MS = 750;
@@ -149,6 +152,7 @@ export class Tab extends EventEmitter<{
       if (url === 'about:blank') return;
       const { errorText, isDownload, loaderId } = await this.session.send('Page.navigate', { url });
       if (isDownload || !loaderId) return;
+      if (errorText === ABORTED.errorText) await delay(ABORTED.crashHeardMs);
       if (errorText && !SITES_ANSWERS.includes(errorText)) throw loadFailure(errorText);
       await Promise.race([parsed, this.closed]);
       await this.refresh();

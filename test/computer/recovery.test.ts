@@ -42,16 +42,18 @@ test.each(['chromium', 'X'])(
         .run({ action: 'navigate', url: site.url(`/never?${session.name}`) })
         .catch((error) => error.slug),
     );
-    await expect.poll(() => site.requests.filter(({ path }) => path === '/never')).toHaveLength(2);
+    const opener = await computer.sessions.create();
+    calls.push(opener.tabs.open(site.url('/never?tab')).catch((error) => error.slug));
+    await expect.poll(() => site.requests.filter(({ path }) => path === '/never')).toHaveLength(3);
 
     kill(program);
-    expect(await Promise.all(calls)).toEqual(['browser-crashed', 'browser-crashed']);
+    expect(await Promise.all(calls)).toEqual(Array(3).fill('browser-crashed'));
     for (const session of sessions) await expect.poll(() => title(session)).toBe('Who');
     expect(await epoch(sessions[0])).toBeGreaterThan(before);
     expect(await computer.get()).toMatchObject({ state: 'running', last_error: expect.any(String) });
     expect((await sessions[0].shell.exec('echo $K ${PWD##*/}')).output).toBe('1 here\n');
     expect(running(daemon, programs.chromium)).toHaveLength(1);
-    for (const session of sessions) await session.destroy();
+    for (const session of [...sessions, opener]) await session.destroy();
   },
 );
 

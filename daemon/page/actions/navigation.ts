@@ -1,4 +1,5 @@
 import { atMost } from '../../browser/deadline.ts';
+import { ABORTED } from '../../browser/tab.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { withScheme } from '../../contract/web-address.ts';
 import type { Call } from '../call.ts';
@@ -54,6 +55,7 @@ export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | '
       .catch((error) => {
         throw error instanceof CdpError ? failed(error.message) : error;
       });
+    if (errorText === ABORTED.errorText && !isDownload) await call.pause(ABORTED.crashHeardMs);
     if (isDownload) call.activity.downloading = true;
     // An error status with an empty body still is the site's answer.
     else if (errorText && errorText !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') throw failed(errorText);
