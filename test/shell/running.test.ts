@@ -86,11 +86,18 @@ describe('ending a command', () => {
   });
 
   test('never harms the next one, however closely they race', async () => {
-    await exec('v=kept');
-    for (let round = 0; round < 60; round++) {
-      await exec(`sleep 0.00${round % 4}`, { timeoutMs: 1 + (round % 6) });
-      expect(await exec('echo $v')).toMatchObject({ output: 'kept\n', exit_code: 0 });
-    }
+    const race = async () => {
+      const session = await t.computer.sessions.create({ browser: false });
+      const { shell } = session;
+      await shell.exec('v=kept');
+      for (let round = 0; round < 40; round++) {
+        await shell.exec(`sleep 0.00${round % 4}`, { timeoutMs: 1 + (round % 6) });
+        expect(await shell.exec('echo $v')).toMatchObject({ output: 'kept\n', exit_code: 0 });
+      }
+      await session.destroy();
+    };
+    // On a busy host a signal can arrive at any point of the shell's own work.
+    await Promise.all(Array.from({ length: 8 }, race));
   });
 
   test('by interrupt gives status 130', async () => {

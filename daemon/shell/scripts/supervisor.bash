@@ -7,9 +7,18 @@ __conifer_key=$1
 . /run/conifer/report.bash
 pipes=/run/conifer-pipes
 
+# SIGNAL SHELL. A command substitution runs in the shell's own group.
+signal_substitutions() {
+  local process stat
+  for process in /proc/[0-9]*; do
+    read -r <"$process/stat" && read -ra stat <<<"${REPLY##*) }" || continue
+    ((stat[2] == $2 && ${process#/proc/} != $2)) && kill "-$1" "${process#/proc/}"
+  done
+}
+
 # Ends the foreground job. Background jobs have process groups of their own and are left alone.
 take_orders() {
-  local order shell stat group groups=() process
+  local order shell stat group groups=()
   trap : TERM
   while read -r order shell; do
     read -ra stat </proc/self/stat
@@ -21,16 +30,15 @@ take_orders() {
         kill -URG "$shell"
         ((group > 1 && group != $$)) || continue
         ((group == shell)) || groups+=("-$group")
-        if [[ $order == interrupt ]]; then
+        if [[ $order == kill ]]; then
+          kill -KILL -- "${groups[@]}"
+          signal_substitutions KILL "$shell"
+        elif ((group == shell)); then
+          # Not the shell itself: an interrupt on top of the one that URG causes corrupts bash's memory.
+          signal_substitutions INT "$shell"
+        else
           kill -INT -- "-$group"
-          continue
         fi
-        kill -KILL -- "${groups[@]}"
-        # A command substitution runs in the shell's own group.
-        for process in /proc/[0-9]*; do
-          read -r <"$process/stat" && read -ra stat <<<"${REPLY##*) }" || continue
-          ((stat[2] == shell && ${process#/proc/} != shell)) && kill -KILL "${process#/proc/}"
-        done
         ;;
       replace) kill -KILL -- "-$shell" "${groups[@]}" ;;
       sweep)
