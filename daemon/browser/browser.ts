@@ -69,6 +69,7 @@ export class Browser {
     this.spare = new SpareWindow(desktop, this.tracker);
     this.workers = new Workers(root);
     this.downloads = new Downloads(root, runPath(dirs, 'downloads'), config.limits.file_mb * MIB, log);
+    void desktop.lost.then(() => this.closeViews(crashed('X ended.')));
     const death = Promise.race([
       // What Chromium printed may name a blind tab's address.
       program.exited.then(({ code }) => `Chromium ended with status ${code}.`),
@@ -169,11 +170,11 @@ export class Browser {
   }
 
   /** Saves the identity, and waits until Chromium's processes have ended. */
-  async close({ desktopLost = false } = {}): Promise<void> {
+  async close(): Promise<void> {
     this.closed = true;
     this.spare.close();
     const save = async () => {
-      await this.closeViews(desktopLost ? crashed('X ended.') : undefined);
+      await this.closeViews();
       this.journal.replace(await this.extension.call('cookies'));
       // What Chromium drops as it closes is no sign-out.
       this.extension.removeAllListeners('cookie');

@@ -1,12 +1,13 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Config } from '../contract/config/index.ts';
 import { SERVICE_CONFIG as CONFIG, SERVICE_HOME, SERVICE_USER as USER } from '../contract/home.ts';
 import type { Cli } from './cli.ts';
 
 const UNIT = '/etc/systemd/system/conifer.service';
 
-type RuntimeName = 'bubblewrap' | 'docker';
+type RuntimeName = Config['runtime'];
 
 export interface InstallFlags {
   runtime?: RuntimeName;
@@ -21,7 +22,10 @@ const succeeds = (command: string, ...args: string[]) =>
   spawnSync(command, args, { stdio: 'ignore' }).status === 0;
 
 export async function installService(cli: Cli, { runtime, print, start }: InstallFlags): Promise<void> {
-  if (print) return cli.print({ unit: unit(runtime) }, unit(runtime));
+  if (print) {
+    const text = unit(runtime);
+    return cli.print({ unit: text }, text);
+  }
   if (process.getuid?.() !== 0) throw new Error('This needs root. Run: sudo conifer service install');
   if (start && !existsSync('/run/systemd/system')) {
     throw new Error("systemd doesn't run here. Have your init run `conifer serve`, or add --no-start.");

@@ -123,9 +123,7 @@ export class Workstation extends EventEmitter<{ crashed: []; mended: [Browser] }
       const crash = await Promise.race([closed, desktop.lost, browser.lost]);
       this.screen = screen = undefined;
       if (crash) this.report(crash);
-      await browser
-        .close({ desktopLost: crash !== undefined })
-        .catch((err) => log.error({ err }, 'Chromium did not close cleanly'));
+      await browser.close().catch((err) => log.error({ err }, 'Chromium did not close cleanly'));
       await desktop.close();
 
       if (Date.now() - since > STABLE_AFTER_MS) backoff = 0;
