@@ -82,9 +82,14 @@ chrome.cookies.onChanged.addListener(({ cookie, removed, cause }) => {
 });
 
 // Chromium keeps a zoom for each site, so one person's would apply in every session, and for good.
-chrome.tabs.onCreated.addListener(({ id }) =>
-  chrome.tabs.setZoomSettings(id as number, { mode: 'disabled' }),
-);
+// It refuses these calls until a tab has an address, and sends this event at each new page too.
+chrome.tabs.onZoomChange.addListener(({ tabId, newZoomFactor, zoomSettings }) => {
+  if (newZoomFactor !== 1) {
+    void chrome.tabs.setZoomSettings(tabId, { mode: 'automatic' });
+    void chrome.tabs.setZoom(tabId, 1);
+  } else if (zoomSettings.mode === 'disabled') return;
+  void chrome.tabs.setZoomSettings(tabId, { mode: 'disabled' });
+});
 
 chrome.tabs.onActivated.addListener(async ({ tabId }) => {
   const targetId = await targetOf(tabId);
