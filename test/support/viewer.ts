@@ -39,9 +39,23 @@ export async function vncOn(session, terms = {}) {
   return Object.assign(await speakRfb(stream), { socket, delivered });
 }
 
+// This replaces Playwright's list, so it repeats the entries that the tests need.
+const DISABLED_FEATURES = [
+  // Hidden pages that cost more than the page under test.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup',
+  // Input would be dropped just after a navigation.
+  'PaintHolding',
+  'HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,DestroyProfileOnBrowserClose',
+  // Background traffic.
+  'AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch',
+];
+
 /** A person's own browser, outside any Computer. */
 export function launchOwnBrowser() {
-  return chromium.launch({ executablePath: findChromium() });
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: [`--disable-features=${DISABLED_FEATURES}`],
+  });
 }
 
 /**
