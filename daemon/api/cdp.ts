@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import type { View } from '../browser/view.ts';
+import type { SessionBrowser } from '../browser/session-browser.ts';
 import { MIB } from '../contract/config/limits.ts';
 import { CdpVersion } from '../contract/tabs.ts';
 import { sessionRoute } from './route.ts';
@@ -9,8 +9,8 @@ import { cdpUrl } from './sessions.ts';
 const BACKLOG_BYTES = 64 * MIB;
 const GOING_AWAY = 1001;
 
-function serve(view: View, socket: WebSocket): void {
-  const client = view.serve({
+function serve(browser: SessionBrowser, socket: WebSocket): void {
+  const client = browser.serve({
     send(message) {
       if (socket.bufferedAmount > BACKLOG_BYTES) socket.terminate();
       else socket.send(message, { binary: false });
@@ -33,9 +33,9 @@ export const cdpRoutes = [
     path: '/sessions/:session/cdp',
     needs: 'ps',
     summary: "The Chrome DevTools Protocol, over the session's tabs",
-    upgrade({ session: { view } }) {
-      view.assertSighted();
-      return (socket) => serve(view, socket);
+    upgrade({ session: { browser } }) {
+      browser.assertSighted();
+      return (socket) => serve(browser, socket);
     },
   }),
   // Playwright adds the slash.
@@ -47,7 +47,7 @@ export const cdpRoutes = [
       summary: 'Find the CDP endpoint, for clients that take an http address',
       returns: CdpVersion,
       async handle(call) {
-        const { product, protocolVersion, userAgent, jsVersion } = await call.session.view.version();
+        const { product, protocolVersion, userAgent, jsVersion } = await call.session.browser.version();
         return {
           Browser: product,
           'Protocol-Version': protocolVersion,

@@ -9,7 +9,7 @@ export const orphanRoutes = [
     summary: 'List tabs that no session owns',
     returns: OrphanTabList,
     async handle({ computer }) {
-      const browser = await computer.workstation.browser();
+      const browser = await computer.supervisor.browser();
       return { orphans: browser.orphanTabs().map((target_id) => ({ target_id })) };
     },
   }),
@@ -18,7 +18,7 @@ export const orphanRoutes = [
     path: '/orphans/:tab',
     needs: 'ct',
     summary: 'Close a tab that no session owns',
-    handle: async ({ computer, params }) => (await computer.workstation.browser()).closeOrphanTab(params.tab),
+    handle: async ({ computer, params }) => (await computer.supervisor.browser()).closeOrphanTab(params.tab),
   }),
   computerRoute({
     method: 'GET',
@@ -26,7 +26,7 @@ export const orphanRoutes = [
     needs: 'ct',
     summary: 'List downloads that no session owns',
     returns: OrphanDownloadList,
-    handle: async ({ computer }) => ({ orphans: (await computer.workstation.browser()).downloads.orphans() }),
+    handle: async ({ computer }) => ({ orphans: (await computer.supervisor.browser()).downloads.orphans() }),
   }),
   computerRoute({
     method: 'POST',
@@ -37,7 +37,7 @@ export const orphanRoutes = [
     returns: ClaimedDownload,
     async handle({ computer, params, body }) {
       const { workdir } = computer.sessions.get(body.session_name);
-      const { downloads } = await computer.workstation.browser();
+      const { downloads } = await computer.supervisor.browser();
       return { relative_path: await downloads.claim(params.guid, workdir, body.filename ?? undefined) };
     },
   }),
@@ -47,6 +47,6 @@ export const orphanRoutes = [
     needs: 'ct',
     summary: 'Discard an unowned download',
     handle: async ({ computer, params }) =>
-      (await computer.workstation.browser()).downloads.discard(params.guid),
+      (await computer.supervisor.browser()).downloads.discard(params.guid),
   }),
 ];

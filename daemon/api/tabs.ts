@@ -10,9 +10,9 @@ export const tabsRoutes: Route[] = [
     needs: 'ps',
     summary: "List a session's tabs",
     returns: TabList,
-    async handle({ session: { view } }) {
-      await view.refreshTabs();
-      return { tabs: view.listTabs() };
+    async handle({ session: { browser } }) {
+      await browser.refreshTabs();
+      return { tabs: browser.listTabs() };
     },
   }),
   sessionRoute({
@@ -25,7 +25,7 @@ export const tabsRoutes: Route[] = [
     status: 201,
     async handle({ session, body }) {
       session.assertDrivable();
-      return { tab: await session.view.openTab(body) };
+      return { tab: await session.browser.openTab(body) };
     },
   }),
   sessionRoute({
@@ -37,7 +37,7 @@ export const tabsRoutes: Route[] = [
     returns: TabReply,
     async handle({ session, params, body }) {
       if (body.active) session.assertDrivable();
-      return { tab: await session.view.updateTab(params.tab, body) };
+      return { tab: await session.browser.updateTab(params.tab, body) };
     },
   }),
   sessionRoute({
@@ -47,7 +47,7 @@ export const tabsRoutes: Route[] = [
     summary: 'Close a tab; a blank one replaces the last',
     async handle({ session, params }) {
       session.assertDrivable();
-      await session.view.closeTab(params.tab);
+      await session.browser.closeTab(params.tab);
     },
   }),
   sessionRoute({
@@ -56,9 +56,9 @@ export const tabsRoutes: Route[] = [
     needs: 'ps',
     summary: 'Tell whether a session has got a new window',
     returns: Epoch,
-    handle: ({ session: { view } }) => ({
-      primary_tab_id: view.describe().primary_tab_id,
-      epoch: view.epoch,
+    handle: ({ session: { browser } }) => ({
+      primary_tab_id: browser.describe().primary_tab_id,
+      epoch: browser.epoch,
     }),
   }),
   sessionRoute({
@@ -68,7 +68,7 @@ export const tabsRoutes: Route[] = [
     summary: "Raise a session's window in its tile",
     async handle({ session }) {
       session.assertDrivable();
-      await session.view.focus();
+      await session.browser.focus();
     },
   }),
   ...cdpRoutes,

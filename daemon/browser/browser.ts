@@ -13,10 +13,10 @@ import { Extension } from './extension.ts';
 import type { FileAccess } from './file-access.ts';
 import { type BrowserDirs, makeMounts, runPath } from './mounts.ts';
 import { prepareProfile } from './profile.ts';
+import { SessionBrowser } from './session-browser.ts';
 import { Sites } from './sites.ts';
 import { SpareWindow } from './spare-window.ts';
 import { TabTracker } from './tab-tracker.ts';
-import { View } from './view.ts';
 import { Window } from './window.ts';
 import { Workers } from './workers.ts';
 
@@ -29,7 +29,7 @@ export interface BrowserOptions {
   signal: AbortSignal;
 }
 
-export interface ViewOptions {
+export interface SessionBrowserOptions {
   blind: boolean;
   cookieAccess: boolean;
   allowedSites?: string[];
@@ -42,7 +42,7 @@ const SAVE_WAIT_MS = 20_000;
 const crashed = (reason: string) =>
   new ConiferError('browser-crashed', `${reason} Sessions get new windows shortly.`);
 
-/** A Computer's one Chromium. Each session has a view of it. */
+/** A Computer's one Chromium. Each session has a window in it. */
 export class Browser {
   static readonly mounts = makeMounts;
 
@@ -52,7 +52,7 @@ export class Browser {
   private readonly tracker: TabTracker;
   private readonly spare: SpareWindow;
   private readonly workers: Workers;
-  private readonly views = new Set<View>();
+  private readonly sessions = new Set<SessionBrowser>();
   private crashed = false;
   private closed = false;
 
@@ -120,13 +120,19 @@ export class Browser {
     }
   }
 
-  async openView({ blind, cookieAccess, allowedSites, url, files }: ViewOptions): Promise<View> {
+  async openSession({
+    blind,
+    cookieAccess,
+    allowedSites,
+    url,
+    files,
+  }: SessionBrowserOptions): Promise<SessionBrowser> {
     const { dirs, log } = this.options;
     const sites = new Sites(allowedSites);
     const address = url && sites.check(url);
     const opened = await this.spare.take();
     const window = new Window(opened.tile, { blind, sites }, this.tracker, log);
-    const view = new View({
+    const session = new SessionBrowser({
       root: this.connection.root,
       window,
       downloads: this.downloads,
@@ -135,18 +141,18 @@ export class Browser {
       cookieAccess,
     });
     window.occupy(opened);
-    this.views.add(view);
-    view.once('closed', () => {
-      this.views.delete(view);
+    this.sessions.add(session);
+    session.once('closed', () => {
+      this.sessions.delete(session);
       this.spare.refillSoon();
       if (blind) this.workers.blindWindowClosed();
     });
     try {
       if (blind) await this.workers.blindWindowOpened();
       await opened.tab.load(address || 'about:blank');
-      return view;
+      return session;
     } catch (error) {
-      await view.close();
+      await session.close();
       throw error;
     }
   }
@@ -190,7 +196,7 @@ export class Browser {
   }
 
   private async closeViews(reason?: ConiferError): Promise<void> {
-    await Promise.allSettled([...this.views].map((view) => view.close(reason)));
+    await Promise.allSettled([...this.sessions].map((session) => session.close(reason)));
   }
 
   private async restoreCookies(): Promise<void> {

@@ -69,7 +69,7 @@ export function agentHost(computer: Computer, session: Session): AgentHost {
       while (computer.state === 'paused') await once(computer, 'state', { signal });
     },
     async beginSignIn(request, signal) {
-      if (!session.view.allows(request.url))
+      if (!session.browser.allows(request.url))
         throw new ConiferError('site-not-allowed', "That site is not among this session's allowed sites.");
       const signIn = await computer.signIns.begin(request);
       const link = addAbortListener(signal, () => void signIn.cancel());

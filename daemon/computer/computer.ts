@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { Agent } from '../agent/agent.ts';
 import type { ComputerInfo, ComputerState } from '../contract/computers.ts';
@@ -11,6 +12,7 @@ import { SkillLibrary } from '../skills/library.ts';
 import { ArtifactRecords } from '../store/artifacts.ts';
 import type { ComputerRecord } from '../store/computers.ts';
 import { agentHost } from './agent-host.ts';
+import { DesktopSupervisor } from './desktop-supervisor.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { assertRoomFor } from './room.ts';
@@ -18,7 +20,6 @@ import type { Services } from './services.ts';
 import type { Session } from './session.ts';
 import { Sessions } from './sessions.ts';
 import { SignIns } from './sign-in.ts';
-import { Workstation } from './workstation.ts';
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
@@ -40,9 +41,9 @@ export class Computer extends EventEmitter<{ state: [] }> {
   );
 
   private phase: Exclude<ComputerState, 'recovering'> = 'stopped';
-  private running?: { workstation: Workstation; since: Date };
+  private running?: { supervisor: DesktopSupervisor; since: Date };
   private lastError: string | null = null;
-  private changes: Promise<unknown> = Promise.resolve();
+  private readonly change = pLimit(1);
   /** Aborts when the daemon shuts down or the Computer is deleted: nothing starts after that. */
   private readonly retiring = new AbortController();
 
@@ -67,11 +68,11 @@ export class Computer extends EventEmitter<{ state: [] }> {
   }
 
   get state(): ComputerState {
-    return this.phase === 'running' && this.workstation.mending ? 'recovering' : this.phase;
+    return this.phase === 'running' && this.supervisor.recovering ? 'recovering' : this.phase;
   }
 
-  get workstation(): Workstation {
-    if (this.running) return this.running.workstation;
+  get supervisor(): DesktopSupervisor {
+    if (this.running) return this.running.supervisor;
     throw this.stopped();
   }
 
@@ -124,7 +125,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   }
 
   async pids(): Promise<number[]> {
-    return (await this.running?.workstation.machine.pids()) ?? [];
+    return (await this.running?.supervisor.machine.pids()) ?? [];
   }
 
   start(): Promise<void> {
@@ -144,7 +145,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   pause(): Promise<void> {
     return this.change(async () => {
       if (this.phase === 'paused') return;
-      await this.workstation.machine.pause();
+      await this.supervisor.machine.pause();
       this.enter('paused');
     });
   }
@@ -171,7 +172,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
 
   /** Resolves when the changes of state that were asked for so far are over. */
   async settled(): Promise<void> {
-    await this.changes;
+    await this.change(() => {});
   }
 
   /** At the daemon's start: goes on from where the last daemon was, however that ended. */
@@ -213,9 +214,9 @@ export class Computer extends EventEmitter<{ state: [] }> {
       assertRoomFor('Computer', this.services);
       await removeTree(this.layout.run);
       await this.skills.prepare();
-      const workstation = await Workstation.start(this, signal);
-      this.running = { workstation, since: new Date() };
-      this.watch(workstation);
+      const supervisor = await DesktopSupervisor.start(this, signal);
+      this.running = { supervisor, since: new Date() };
+      this.watch(supervisor);
       this.save({ wanted: 'running' });
     } catch (error) {
       this.lastError = messageOf(error);
@@ -248,18 +249,18 @@ export class Computer extends EventEmitter<{ state: [] }> {
     });
   }
 
-  private watch(workstation: Workstation): void {
-    workstation.on('crashed', () => {
+  private watch(supervisor: DesktopSupervisor): void {
+    supervisor.on('crashed', () => {
       this.sessions.loseWindows();
       this.emit('state');
     });
-    workstation.on('mended', (browser) => {
+    supervisor.on('recovered', (browser) => {
       this.sessions.reopenWindows(browser);
       this.emit('state');
     });
-    void workstation.machine.lost.then((crash) => {
+    void supervisor.machine.lost.then((crash) => {
       const restart = this.change(async () => {
-        if (this.running?.workstation !== workstation) return;
+        if (this.running?.supervisor !== supervisor) return;
         await this.halt().catch((err) => this.log.warn({ err }, 'the lost sandbox did not close cleanly'));
         await this.bootUnasked();
         this.noteFault(crash);
@@ -269,7 +270,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   }
 
   private async thaw(): Promise<void> {
-    const { machine } = this.workstation;
+    const { machine } = this.supervisor;
     if (this.phase !== 'paused') return;
     await machine.resume();
     this.idle.renew();
@@ -280,14 +281,14 @@ export class Computer extends EventEmitter<{ state: [] }> {
   private async halt(): Promise<void> {
     try {
       if (!this.running) return;
-      const { workstation } = this.running;
+      const { supervisor } = this.running;
       // A frozen Chromium couldn't save.
       await this.thaw().catch((err) => this.log.warn({ err }, 'the Computer could not be thawed'));
       this.enter('stopping');
       this.idle.set(0);
       await this.sessions
         .endAll(this.retiring.signal.reason ?? this.stopped())
-        .finally(() => workstation.close());
+        .finally(() => supervisor.close());
     } finally {
       this.running = undefined;
       this.enter('stopped');
@@ -302,12 +303,6 @@ export class Computer extends EventEmitter<{ state: [] }> {
     if (this.record.persistent) return;
     this.artifacts.clear();
     await Promise.all([profile, identity, skills].map((dir) => removeTree(dir)));
-  }
-
-  private change(work: () => Promise<void>): Promise<void> {
-    const done = this.changes.then(work);
-    this.changes = done.catch(() => {});
-    return done;
   }
 
   private inBackground(news: string | undefined, work: Promise<void>): void {

@@ -3,9 +3,9 @@ import type { WebSocket } from 'ws';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import { type DaemonMessage, ViewerMessage } from '../contract/live.ts';
 import { MAX_PASTE_LENGTH } from '../contract/paste.ts';
+import type { ActiveViewer, InputSession } from '../desktop/input-session.ts';
 import { type ClientInput, Relay } from '../desktop/relay.ts';
 import { RfbError } from '../desktop/rfb-reader.ts';
-import type { Hands, Sitting } from '../desktop/sitting.ts';
 import type { Tile } from '../desktop/tile.ts';
 import type { Session } from './session.ts';
 import { type FileRequest, WindowTools } from './window-tools.ts';
@@ -56,11 +56,11 @@ export function assertWatchable(session: Session): Tile {
       'viewer-present',
       'Somebody else has this blind window open. Close it there first.',
     );
-  return session.view.tile;
+  return session.browser.tile;
 }
 
 /** One viewer's connection to a session's window. */
-export class LiveView implements Hands {
+export class LiveView implements ActiveViewer {
   private readonly ending = new AbortController();
   private readonly tools: WindowTools;
   private relay?: Relay;
@@ -101,11 +101,13 @@ export class LiveView implements Hands {
     this.send({ type: byShortcut ? 'copy' : 'copy-offer', text });
   }
 
-  cursorChanged: Hands['cursorChanged'] = ({ width, height, xhot: x, yhot: y, cursorImage }) =>
+  cursorChanged: ActiveViewer['cursorChanged'] = ({ width, height, xhot: x, yhot: y, cursorImage }) =>
     this.send({ type: 'cursor', width, height, x, y, pixels: cursorImage.toString('base64') });
 
-  private get sitting(): Sitting | undefined {
-    return this.options.viewOnly || this.ending.signal.aborted ? undefined : this.session.control.sitting;
+  private get inputSession(): InputSession | undefined {
+    return this.options.viewOnly || this.ending.signal.aborted
+      ? undefined
+      : this.session.control.inputSession;
   }
 
   private async run(tile: Tile): Promise<void> {
@@ -125,8 +127,10 @@ export class LiveView implements Hands {
       atEnd(() => watchedBlind.delete(session));
     }
     atEnd(() => {
-      const { sitting } = control;
-      sitting?.inOrder(() => (sitting.hands === this ? sitting.letGo() : undefined)).catch(() => {});
+      const { inputSession } = control;
+      inputSession
+        ?.inOrder(() => (inputSession.activeViewer === this ? inputSession.letGo() : undefined))
+        .catch(() => {});
     });
     atEnd(this.keepAlive());
 
@@ -136,14 +140,14 @@ export class LiveView implements Hands {
     this.relay = new Relay(socket, server);
     socket.on('message', (data: Buffer, isBinary) => this.receive(data, isBinary));
 
-    const sendControl = () => this.send({ type: 'control', drivable: this.sitting !== undefined });
+    const sendControl = () => this.send({ type: 'control', drivable: this.inputSession !== undefined });
     control.on('window', sendControl);
     atEnd(() => control.off('window', sendControl));
     sendControl();
     if (this.options.sideChannel) {
       this.tools.followTabs((tabs) => this.send({ type: 'tabs', tabs }));
       this.tools.followFileChoosers((request) => {
-        if (this.sitting?.hands !== this) return;
+        if (this.inputSession?.activeViewer !== this) return;
         this.send({
           type: 'file-chooser',
           multiple: request.multiple,
@@ -183,26 +187,30 @@ export class LiveView implements Hands {
 
   private enqueue(input: ClientInput | ViewerMessage): void {
     if (input.type === 'cut-text') this.clipboard = input.text;
-    const { sitting } = this;
-    if (!sitting || input.type === 'cut-text') return;
+    const { inputSession } = this;
+    if (!inputSession || input.type === 'cut-text') return;
     if (++this.waiting > MAX_WAITING_INPUT) throw new RfbError('Input came faster than it could be typed.');
     this.session.control.noteInput();
-    void sitting
-      .inOrder(() => this.apply(input, sitting))
+    void inputSession
+      .inOrder(() => this.apply(input, inputSession))
       .catch((error) => this.report(error))
       .finally(() => this.waiting--);
   }
 
-  private async apply(input: Exclude<ClientInput, { type: 'cut-text' }> | ViewerMessage, sitting: Sitting) {
-    sitting.hands = this;
+  private async apply(
+    input: Exclude<ClientInput, { type: 'cut-text' }> | ViewerMessage,
+    inputSession: InputSession,
+  ) {
+    inputSession.activeViewer = this;
     switch (input.type) {
       case 'pointer':
-        return sitting.point(input.x, input.y, input.buttons);
+        return inputSession.point(input.x, input.y, input.buttons);
       case 'key':
-        if (input.down && sitting.pastes(input.keysym)) return this.tools.paste(this.clipboard, sitting);
-        return sitting.key(input.keysym, input.down);
+        if (input.down && inputSession.pastes(input.keysym))
+          return this.tools.paste(this.clipboard, inputSession);
+        return inputSession.key(input.keysym, input.down);
       case 'paste':
-        return this.tools.paste(input.text, sitting);
+        return this.tools.paste(input.text, inputSession);
       default:
         // A page may take long to load, and keys must not wait for it.
         this.tools.run(input).catch((error) => this.report(error));

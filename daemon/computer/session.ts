@@ -6,7 +6,7 @@ import type { Logger } from 'pino';
 import { SessionSecrets } from '../access/secrets.ts';
 import type { Agent } from '../agent/agent.ts';
 import type { Browser } from '../browser/browser.ts';
-import type { View } from '../browser/view.ts';
+import type { SessionBrowser } from '../browser/session-browser.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { CreateSession, SessionInfo, SessionKind } from '../contract/sessions.ts';
 import type { Control } from '../desktop/control.ts';
@@ -17,10 +17,10 @@ import { Page } from '../page/page.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { Shell } from '../shell/shell.ts';
 import type { SkillLibrary } from '../skills/library.ts';
+import type { DesktopSupervisor } from './desktop-supervisor.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
 import { SessionSkills } from './session-skills.ts';
-import type { Workstation } from './workstation.ts';
 
 /** What a session has of its Computer. */
 export interface SessionHost {
@@ -29,7 +29,7 @@ export interface SessionHost {
   readonly layout: Layout;
   readonly services: Services;
   readonly log: Logger;
-  readonly workstation: Workstation;
+  readonly supervisor: DesktopSupervisor;
   readonly seat: Seat;
   readonly skills: SkillLibrary;
   createAgent(session: Session): Agent;
@@ -64,9 +64,9 @@ export class Session {
   private readonly createdAt = new Date();
   private lastActive = Date.now();
   private calls = 0;
-  private window?: View;
+  private window?: SessionBrowser;
   private ownAgent?: Agent;
-  private readonly pageTools = new Page({ view: () => this.view });
+  private readonly pageTools = new Page({ browser: () => this.browser });
   private readonly ending = new AbortController();
 
   constructor(
@@ -74,7 +74,7 @@ export class Session {
     private readonly request: CreateSession,
     private readonly computer: SessionHost,
   ) {
-    const { layout, services, workstation } = computer;
+    const { layout, services, supervisor } = computer;
     const { limits } = services.config;
     setMaxListeners(0, this.signal);
     this.label = request.label ?? '';
@@ -93,7 +93,7 @@ export class Session {
       config: services.config,
     });
     this.shell = new Shell({
-      machine: workstation.machine,
+      machine: supervisor.machine,
       workdir: this.workdir.path,
       skillsDir: computer.skills.activeDir,
       runDir: this.runDir,
@@ -108,7 +108,7 @@ export class Session {
     return this.ending.signal;
   }
 
-  get view(): View {
+  get browser(): SessionBrowser {
     if (this.window) return this.window;
     this.signal.throwIfAborted();
     throw this.kind === 'shell'
@@ -140,21 +140,21 @@ export class Session {
     await makeOwnedDir(this.workdir.path, this.computer.services.runtime.owner);
     await mkdir(this.stateDir, { recursive: true });
     if (this.kind !== 'shell')
-      await this.openWindow(await this.computer.workstation.browser(), this.request.url);
+      await this.openWindow(await this.computer.supervisor.browser(), this.request.url);
   }
 
   async openWindow(browser: Browser, url?: string): Promise<void> {
-    const view = await browser.openView({
+    const window = await browser.openSession({
       blind: this.kind === 'blind',
       cookieAccess: this.request.cookie_access ?? false,
       allowedSites: this.request.allowed_sites,
       url,
       files: this.workdir,
     });
-    if (this.signal.aborted) return view.close();
-    this.window = view;
-    this.control.attach(view.tile);
-    view.setHeld(this.control.held);
+    if (this.signal.aborted) return window.close();
+    this.window = window;
+    this.control.attach(window.tile);
+    window.setHeld(this.control.held);
   }
 
   /** The window went with Chromium. */

@@ -1,10 +1,10 @@
 import { addAbortListener } from 'node:events';
 import type { Readable } from 'node:stream';
 import { atMost } from '../browser/deadline.ts';
-import type { FileChooser, Person } from '../browser/person.ts';
+import type { FileChooser, HumanControls } from '../browser/human-controls.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { LiveTab, ViewerMessage } from '../contract/live.ts';
-import type { Sitting } from '../desktop/sitting.ts';
+import type { InputSession } from '../desktop/input-session.ts';
 import type { Session } from './session.ts';
 
 /** A page's request for files, which a viewer is answering. */
@@ -22,20 +22,20 @@ const ONE_SHORT_LINE = /^(\P{Cc}{0,512})\r?\n?$/u;
 
 /** What a viewer does with a window beyond keys and pointer: the toolbar's work, pasting and uploads. */
 export class WindowTools {
-  private readonly person: Person;
+  private readonly humanControls: HumanControls;
   private asked?: { chooser: FileChooser; paths: string[] };
 
   constructor(
     private readonly session: Session,
     private readonly signal: AbortSignal,
   ) {
-    this.person = session.view.person;
+    this.humanControls = session.browser.humanControls;
   }
 
   followTabs(show: (tabs: LiveTab[]) => void): void {
     let shown = '';
     const update = () => {
-      const tabs = this.person.tabs().map(({ target_id: id, url, title, active = false }) => ({
+      const tabs = this.humanControls.tabs().map(({ target_id: id, url, title, active = false }) => ({
         id,
         url: url.slice(0, 2048),
         title,
@@ -44,8 +44,8 @@ export class WindowTools {
       if (JSON.stringify(tabs) !== shown) show(tabs);
       shown = JSON.stringify(tabs);
     };
-    this.person.on('tabs', update);
-    addAbortListener(this.signal, () => this.person.off('tabs', update));
+    this.humanControls.on('tabs', update);
+    addAbortListener(this.signal, () => this.humanControls.off('tabs', update));
     update();
   }
 
@@ -63,21 +63,21 @@ export class WindowTools {
         },
       });
     };
-    this.person.on('fileChooser', offer);
-    addAbortListener(this.signal, () => this.person.off('fileChooser', offer));
+    this.humanControls.on('fileChooser', offer);
+    addAbortListener(this.signal, () => this.humanControls.off('fileChooser', offer));
   }
 
   /** Text never goes by X's clipboard, which every window shares. */
-  async paste(text: string, sitting: Sitting): Promise<void> {
+  async paste(text: string, inputSession: InputSession): Promise<void> {
     // A password or a code is typed, so that it is not even in the daemon's own CDP traffic.
     const line = this.session.kind === 'blind' ? ONE_SHORT_LINE.exec(text)?.[1] : undefined;
-    if (line !== undefined) return sitting.type(line);
-    await sitting.settled();
-    await atMost(PASTE_WAIT_MS, this.person.cdp.send('Input.insertText', { text }));
+    if (line !== undefined) return inputSession.type(line);
+    await inputSession.settled();
+    await atMost(PASTE_WAIT_MS, this.humanControls.cdp.send('Input.insertText', { text }));
   }
 
   async run(message: Exclude<ViewerMessage, { type: 'paste' }>): Promise<void> {
-    const { person } = this;
+    const { humanControls } = this;
     switch (message.type) {
       case 'navigate':
         return person.navigate(message.url);
@@ -99,7 +99,7 @@ export class WindowTools {
   }
 
   private async travel(steps: number): Promise<void> {
-    const { cdp } = this.person;
+    const { cdp } = this.humanControls;
     const { entries, currentIndex } = await cdp.send('Page.getNavigationHistory');
     const entry = entries[currentIndex + steps];
     if (entry) await cdp.send('Page.navigateToHistoryEntry', { entryId: entry.id });

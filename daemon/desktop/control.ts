@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { ControlState, ControlTrigger, HelpRequest } from '../contract/control.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { ControlFeed } from './control-feed.ts';
-import type { Sitting } from './sitting.ts';
+import type { InputSession } from './input-session.ts';
 import type { Tile } from './tile.ts';
 
 /** What the Controls of one Computer share. */
@@ -27,7 +27,7 @@ export interface ControlChange {
 
 interface Events {
   change: [{ held: boolean; epoch: number; trigger: ControlTrigger }];
-  /** `tile` or `sitting` is another now. */
+  /** `tile` or `inputSession` is another now. */
   window: [];
 }
 
@@ -38,7 +38,7 @@ export class Control extends EventEmitter<Events> {
   beforeTake?: () => Promise<void>;
   tile?: Tile;
   /** X's keyboard and pointer, while a person has control and the window is there. */
-  sitting?: Sitting;
+  inputSession?: InputSession;
 
   private version = 0;
   private changedAt = new Date();
@@ -89,10 +89,10 @@ export class Control extends EventEmitter<Events> {
     this.tile = tile;
     tile.once('released', () => {
       if (this.tile !== tile) return;
-      this.tile = this.sitting = undefined;
+      this.tile = this.inputSession = undefined;
       this.emit('window');
     });
-    this.sitting = this.held ? tile.sit() : undefined;
+    this.inputSession = this.held ? tile.openInput() : undefined;
     this.emit('window');
   }
 
@@ -114,10 +114,10 @@ export class Control extends EventEmitter<Events> {
             'The idle settings belong to a person\'s control. Send "controller": "human" with them.';
           throw new ConiferError('invalid-transition', message);
         }
-        return this.standUp(trigger);
+        return this.relinquish(trigger);
       }
       const wasHeld = this.held;
-      if (!wasHeld) await this.sitDown(trigger);
+      if (!wasHeld) await this.acquire(trigger);
       this.idle = { paused: idlePaused ?? this.idle.paused, ms: idleMs ?? this.idle.ms, since: Date.now() };
       this.watchIdle();
       if (idlePaused === undefined && (idleMs === undefined || !wasHeld)) return;
@@ -143,7 +143,7 @@ export class Control extends EventEmitter<Events> {
     return this.release('session_ended');
   }
 
-  private async sitDown(trigger: ControlTrigger): Promise<void> {
+  private async acquire(trigger: ControlTrigger): Promise<void> {
     if (this.closed) throw new ConiferError('session-not-found', 'The session has ended. Create a new one.');
     const other = this.seat.holder;
     if (other && trigger !== 'admin_override') {
@@ -153,24 +153,24 @@ export class Control extends EventEmitter<Events> {
         { held_session: other.sessionName },
       );
     }
-    await other?.standUp(trigger);
+    await other?.relinquish(trigger);
     this.helpRequest = null;
     this.idle = { paused: false, ms: this.seat.idleMs, since: Date.now() };
     this.hand(this, trigger);
     await this.beforeTake?.();
-    this.sitting ??= this.tile?.sit();
+    this.inputSession ??= this.tile?.openInput();
     this.emit('window');
   }
 
-  private async standUp(trigger: ControlTrigger): Promise<void> {
+  private async relinquish(trigger: ControlTrigger): Promise<void> {
     if (!this.held) return;
     clearTimeout(this.idleTimer);
     // A new window may be attached while the last one's keys are being let go.
-    while (this.sitting) {
-      const { sitting } = this;
-      this.sitting = undefined;
+    while (this.inputSession) {
+      const { inputSession } = this;
+      this.inputSession = undefined;
       this.emit('window');
-      await sitting.end();
+      await inputSession.end();
     }
     this.idle.paused = false;
     this.hand(undefined, trigger);

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { DesktopConfig } from '../contract/config/desktop.ts';
 import { Control, type SharedSeat } from './control.ts';
 
@@ -6,7 +7,7 @@ export class Seat implements SharedSeat {
   epoch = 0;
   holder: Control | undefined;
   readonly idleMs: number;
-  private changes: Promise<unknown> = Promise.resolve();
+  readonly inTurn = pLimit(1);
 
   constructor(config: DesktopConfig) {
     this.idleMs = config.control_idle_seconds * 1000;
@@ -14,11 +15,5 @@ export class Seat implements SharedSeat {
 
   createControl(sessionName: string): Control {
     return new Control(sessionName, this);
-  }
-
-  inTurn<T>(change: () => Promise<T>): Promise<T> {
-    const done = this.changes.then(change);
-    this.changes = done.catch(() => {});
-    return done;
   }
 }

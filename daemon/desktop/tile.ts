@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Frame, Rect } from './frame.ts';
+import { InputSession } from './input-session.ts';
 import type { Keyboard } from './keyboard.ts';
-import { Sitting } from './sitting.ts';
 import { type VncOptions, VncServer } from './vnc-server.ts';
 import type { WindowManager } from './window-manager.ts';
 import type { XConnection } from './x-connection.ts';
@@ -21,7 +21,7 @@ export interface TileParts {
 export class Tile extends EventEmitter<{ released: [] }> {
   private readonly frame: Frame;
   private readonly vnc: VncServer;
-  private sitting?: Sitting;
+  private inputSession?: InputSession;
 
   constructor(
     readonly bounds: Rect,
@@ -46,17 +46,17 @@ export class Tile extends EventEmitter<{ released: [] }> {
   }
 
   /** Gives the tile X's keyboard and pointer. The Seat sees to it that no other has them. */
-  sit(): Sitting {
+  openInput(): InputSession {
     const { x, windows, keyboard } = this.parts;
-    this.sitting = new Sitting(x, windows, keyboard, this.frame);
-    return this.sitting;
+    this.inputSession = new InputSession(x, windows, keyboard, this.frame);
+    return this.inputSession;
   }
 
   release(): void {
     if (this.frame.destroyed) return;
     this.vnc.close();
     this.parts.windows.destroyFrame(this.frame);
-    void this.sitting?.end();
+    void this.inputSession?.end();
     this.emit('released');
   }
 }

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import Chrome from 'chrome-remote-interface/lib/chrome.js';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import type { Channel } from '../browser/view.ts';
+import type { Channel } from '../browser/session-browser.ts';
 import { ConiferError, type ErrorSlug, errorTypes } from '../contract/errors.ts';
 
 type Commands = ProtocolMapping.Commands;

@@ -19,11 +19,11 @@ export class News extends EventEmitter<{ change: [] }> {
     super();
     this.setMaxListeners(0);
     this.takeTabs();
-    tabs.view.on('tabs', this.changed);
-    tabs.browser.on('Browser.downloadWillBegin', ({ guid, suggestedFilename }) =>
+    tabs.browser.on('tabs', this.changed);
+    tabs.root.on('Browser.downloadWillBegin', ({ guid, suggestedFilename }) =>
       this.running.set(guid, suggestedFilename),
     );
-    tabs.browser.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
+    tabs.root.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
       if (state === 'inProgress') return;
       const download = { name: this.running.get(guid) ?? '', path: filePath?.replace(/^\/work\//, '') };
       this.ended = [...this.ended.slice(1 - MOST_DOWNLOADS), download];
@@ -31,7 +31,7 @@ export class News extends EventEmitter<{ change: [] }> {
       this.downloaded = true;
       this.changed();
     });
-    tabs.browser.post('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true });
+    tabs.root.post('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true });
   }
 
   get downloadsDone(): boolean {
@@ -39,7 +39,7 @@ export class News extends EventEmitter<{ change: [] }> {
   }
 
   get hasNewTab(): boolean {
-    return this.tabs.view.listTabs().some(({ target_id }) => !this.knownTabs.has(target_id));
+    return this.tabs.browser.listTabs().some(({ target_id }) => !this.knownTabs.has(target_id));
   }
 
   expectDownload(): void {
@@ -47,7 +47,7 @@ export class News extends EventEmitter<{ change: [] }> {
   }
 
   takeTabs(): TabInfo[] {
-    const tabs = this.tabs.view.listTabs();
+    const tabs = this.tabs.browser.listTabs();
     const opened = tabs.filter(({ target_id }) => !this.knownTabs.has(target_id));
     this.knownTabs = new Set(tabs.map(({ target_id }) => target_id));
     return opened;
@@ -71,6 +71,6 @@ export class News extends EventEmitter<{ change: [] }> {
   }
 
   close(): void {
-    this.tabs.view.off('tabs', this.changed);
+    this.tabs.browser.off('tabs', this.changed);
   }
 }

@@ -1,5 +1,5 @@
 import { addAbortListener } from 'node:events';
-import type { View } from '../browser/view.ts';
+import type { SessionBrowser } from '../browser/session-browser.ts';
 import type { ComputerUse, ComputerUseResult, Observation } from '../contract/drive.ts';
 import {
   DEFAULT_TIMEOUT_MS,
@@ -21,7 +21,7 @@ import { Tabs } from './tabs.ts';
 export type StepListener = (step: Step, done: Promise<PageResult | undefined>) => Promise<void>;
 
 interface Link {
-  view: View;
+  browser: SessionBrowser;
   parts: Promise<{ tabs: Tabs; news: News }>;
 }
 
@@ -44,7 +44,7 @@ export class Page {
   private readonly newPrefix = () => letters(this.prefixes++);
   private observed = { seq: 0, epoch: 0, document: '' };
 
-  constructor(private readonly session: { view(): View }) {}
+  constructor(private readonly session: { browser(): SessionBrowser }) {}
 
   /** Runs one page tool on the current tab. Calls take turns, except that tabs can be closed under one. */
   run(action: PageAction, signal: AbortSignal, options: RunOptions = {}): Promise<PageResult> {
@@ -113,7 +113,7 @@ export class Page {
 
   /** A connection of the caller's own, which it closes. */
   connect(): Promise<Tabs> {
-    return Tabs.open(this.session.view(), this.newPrefix);
+    return Tabs.open(this.session.browser(), this.newPrefix);
   }
 
   close(): void {
@@ -154,9 +154,9 @@ export class Page {
   }
 
   private async linked(): Link['parts'] {
-    const view = this.session.view();
-    if (this.link?.view !== view) this.close();
-    this.link ??= { view, parts: this.connect().then((tabs) => ({ tabs, news: new News(tabs) })) };
+    const browser = this.session.browser();
+    if (this.link?.browser !== browser) this.close();
+    this.link ??= { browser, parts: this.connect().then((tabs) => ({ tabs, news: new News(tabs) })) };
     const { link } = this;
     const { tabs, news } = await link.parts;
     if (tabs.closed && this.link === link) this.close();

@@ -85,18 +85,18 @@ export async function perform(call: Call, action: PageAction): Promise<PageResul
   }
 
   if (action.action === 'tabs') {
-    const { view } = call.tabs;
+    const { browser } = call.tabs;
     const moves = action.open !== undefined || action.switch !== undefined;
     await runInput(call, async () => {
       if (moves || action.close !== undefined) await call.commit('');
     });
-    await changeTabs(view, action);
+    await changeTabs(browser, action);
     const [shown, outcome] = await lookAfter(
       call,
       moves,
       action.open !== undefined && action.open !== 'about:blank',
     );
-    const { text, tabs } = listTabs(view, call.redact);
+    const { text, tabs } = listTabs(browser, call.redact);
     call.summary = text;
     call.settings.news.takeTabs();
     return resultOf(call, shown, { ...outcome, tabs }, moves);
@@ -106,7 +106,7 @@ export async function perform(call: Call, action: PageAction): Promise<PageResul
   call.reporting = reporting && !call.settings.quiet;
   await runInput(call, () => act(call, action));
   const { popup } = call.activity;
-  const moved = call.tabs.view.activeTabId !== call.tab.id;
+  const moved = call.tabs.browser.activeTabId !== call.tab.id;
   const [shown, outcome] = await lookAfter(call, reporting, moved && popup?.startsWith('http') === true);
   return resultOf(call, shown, outcome);
 }

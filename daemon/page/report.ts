@@ -20,7 +20,7 @@ export async function whatChanged(call: Call): Promise<Outcome> {
 export function resultOf(done: Call, shown: Call, outcome: Outcome, heading = true): PageResult {
   const { tab, redact } = shown;
   const { quiet, news } = done.settings;
-  const listed = shown.tabs.view.listTabs().find(({ target_id }) => target_id === tab.id);
+  const listed = shown.tabs.browser.listTabs().find(({ target_id }) => target_id === tab.id);
   const url = redact(tab.url || (listed?.url ?? ''));
   const title = clip(redact(outcome.title ?? listed?.title ?? ''), 300);
   const { notes, downloads } = quiet ? { notes: [], downloads: undefined } : news.take(redact);

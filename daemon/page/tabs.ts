@@ -1,21 +1,21 @@
 import { tabClosed } from '../browser/connection.ts';
-import type { View } from '../browser/view.ts';
+import type { SessionBrowser } from '../browser/session-browser.ts';
 import { browserGone, CdpError, CdpSession, Client } from './cdp.ts';
 import { Tab } from './tab.ts';
 
-/** One connection to a session's view, and the tabs that it has attached to. */
+/** One connection to a session's browser, and the tabs that it has attached to. */
 export class Tabs {
-  readonly browser: CdpSession;
+  readonly root: CdpSession;
   private readonly attaching = new Map<string, Promise<Tab>>();
   private readonly attached = new Set<Tab>();
 
   private constructor(
-    readonly view: View,
+    readonly browser: SessionBrowser,
     private readonly client: Client,
     private readonly newPrefix: () => string,
   ) {
-    this.browser = new CdpSession(client);
-    this.browser.on('Target.detachedFromTarget', ({ sessionId }) => {
+    this.root = new CdpSession(client);
+    this.root.on('Target.detachedFromTarget', ({ sessionId }) => {
       const tab = [...this.attached].find(({ session }) => session.id === sessionId);
       if (!tab) return;
       this.attached.delete(tab);
@@ -27,8 +27,8 @@ export class Tabs {
     });
   }
 
-  static async open(view: View, newPrefix: () => string): Promise<Tabs> {
-    return new Tabs(view, await Client.open(view.connect()), newPrefix);
+  static async open(browser: SessionBrowser, newPrefix: () => string): Promise<Tabs> {
+    return new Tabs(browser, await Client.open(browser.connect()), newPrefix);
   }
 
   get closed(): boolean {
@@ -41,29 +41,29 @@ export class Tabs {
     return tab;
   }
 
-  /** The active tab. Just after one has closed, the view may not yet have put another in its place. */
+  /** The active tab. Just after one has closed, the browser may not yet have put another in its place. */
   async current(closed?: Tab): Promise<Tab> {
-    while (!this.closed && [closed?.id, ''].includes(this.view.activeTabId)) {
+    while (!this.closed && [closed?.id, ''].includes(this.browser.activeTabId)) {
       await new Promise<void>((resolve) => {
         const changed = () => {
-          this.view.off('tabs', changed);
+          this.browser.off('tabs', changed);
           this.client.off('disconnect', changed);
           resolve();
         };
-        this.view.on('tabs', changed);
+        this.browser.on('tabs', changed);
         this.client.on('disconnect', changed);
       });
     }
     if (this.closed) throw browserGone();
-    return this.get(this.view.activeTabId);
+    return this.get(this.browser.activeTabId);
   }
 
   /** Calls `listener` once for each of the session's tabs, now and later. */
   async follow(listener: (tab: Tab) => void): Promise<void> {
-    this.browser.on('Target.targetCreated', ({ targetInfo }) => {
+    this.root.on('Target.targetCreated', ({ targetInfo }) => {
       if (targetInfo.type === 'page') this.get(targetInfo.targetId).then(listener, () => {});
     });
-    await this.browser.send('Target.setDiscoverTargets', { discover: true });
+    await this.root.send('Target.setDiscoverTargets', { discover: true });
     await Promise.allSettled(this.attaching.values());
   }
 
@@ -73,8 +73,8 @@ export class Tabs {
 
   private async attach(targetId: string): Promise<Tab> {
     try {
-      const { sessionId } = await this.browser.send('Target.attachToTarget', { targetId, flatten: true });
-      const tab = new Tab(targetId, this.browser.child(sessionId), this.newPrefix);
+      const { sessionId } = await this.root.send('Target.attachToTarget', { targetId, flatten: true });
+      const tab = new Tab(targetId, this.root.child(sessionId), this.newPrefix);
       this.attached.add(tab);
       return tab;
     } catch (error) {

@@ -1,5 +1,6 @@
 import { chown, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { packageFile } from '../runtime/package-files.ts';
 import type { Owner } from '../runtime/runtime.ts';
@@ -18,7 +19,7 @@ async function loadScripts(): Promise<[string, Buffer][]> {
 /** What the daemon hands a sandbox: its scripts, the session's secrets, and sockets for terminals. */
 export class GivenFiles {
   private installed = false;
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     readonly dir: string,
@@ -50,11 +51,5 @@ export class GivenFiles {
   private async write(name: string, text: string | Buffer): Promise<void> {
     await writeFile(join(this.dir, name), text, { mode: 0o600 });
     await chown(join(this.dir, name), this.owner.uid, this.owner.gid);
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.writing.then(work);
-    this.writing = done.catch(() => {});
-    return done;
   }
 }

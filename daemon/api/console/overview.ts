@@ -10,7 +10,7 @@ const LONGEST_TEXT = 300;
 
 function summarize(computer: Computer, session: Session): SessionSummary {
   const { name, label, kind, created_at, last_active_at, browser } = session.describe('');
-  const tab = browser?.active_tab_id ? session.view.listTabs().find(({ active }) => active) : undefined;
+  const tab = browser?.active_tab_id ? session.browser.listTabs().find(({ active }) => active) : undefined;
   const shown = (text: string) => session.secrets.redact(text).slice(0, LONGEST_TEXT);
   const control = kind === 'shell' ? undefined : session.control.describe();
   return {
@@ -55,7 +55,7 @@ export const overviewRoutes = [
       void reply.header('cache-control', 'no-store');
       const picture = await atMost(
         THUMBNAIL_TIMEOUT_MS,
-        session.view.thumbnail().catch(() => undefined),
+        session.browser.thumbnail().catch(() => undefined),
       );
       if (picture) return picture;
       throw new ConiferError(

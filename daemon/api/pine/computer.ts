@@ -55,7 +55,7 @@ export const computerRoutes = [
     needs: 'ct',
     summary: 'Return once every cookie set so far is on disk',
     async handle({ daemon, computer }) {
-      await (await persistent(computer).workstation.browser()).saveCookies();
+      await (await persistent(computer).supervisor.browser()).saveCookies();
       const { snapshot_id } = await pineOf(daemon).claims.noteSaved(computer);
       return { snapshot_id, skipped: false };
     },

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { methodOf } from '../messages.ts';
 import type { Tab, TargetInfo } from '../tab.ts';
-import type { Grounds } from './grounds.ts';
+import type { GatewayContext } from './context.ts';
 
 /** A client's own session with a tab, or with a frame or worker in it. */
 export interface Attachment {
@@ -29,10 +29,10 @@ export class Attachments {
   private closed = false;
 
   constructor(
-    private readonly grounds: Grounds,
+    private readonly context: GatewayContext,
     private readonly listener: Listener,
   ) {
-    grounds.root.on('Target.detachedFromTarget', this.onDetached);
+    context.root.on('Target.detachedFromTarget', this.onDetached);
   }
 
   get(sessionId: string): Attachment | undefined {
@@ -41,7 +41,7 @@ export class Attachments {
 
   /** With `hold`, a tab that is still paused stays so for this client. */
   async attach(tab: Tab, targetId: string, announcedOn: string | undefined, hold = false): Promise<string> {
-    const { root } = this.grounds;
+    const { root } = this.context;
     const holding = hold && tab.paused;
     if (holding) tab.hold();
     const [{ sessionId }, { targetInfo: target }] = await Promise.all([
@@ -66,7 +66,7 @@ export class Attachments {
 
   detach(attachment: Attachment): void {
     const { sessionId, announcedOn, nested } = attachment;
-    const { root } = this.grounds;
+    const { root } = this.context;
     const parent = nested && announcedOn ? announcedOn : root.id;
     root.connection.call('Target.detachFromTarget', { sessionId }, parent).catch(() => {});
     this.end(attachment);
@@ -79,7 +79,7 @@ export class Attachments {
 
   close(): void {
     this.closed = true;
-    this.grounds.root.off('Target.detachedFromTarget', this.onDetached);
+    this.context.root.off('Target.detachedFromTarget', this.onDetached);
     for (const attachment of this.all.values()) if (!attachment.nested) this.detach(attachment);
   }
 
@@ -90,20 +90,20 @@ export class Attachments {
 
   private add(attachment: Attachment): void {
     this.all.set(attachment.sessionId, attachment);
-    this.grounds.root.connection.listen(attachment.sessionId, (message) => this.receive(attachment, message));
+    this.context.root.connection.listen(attachment.sessionId, (message) => this.receive(attachment, message));
   }
 
   private end(attachment: Attachment): void {
     const { sessionId, target, announcedOn } = attachment;
     for (const other of this.all.values()) if (other.announcedOn === sessionId) this.end(other);
     this.all.delete(sessionId);
-    this.grounds.root.connection.forget(sessionId);
+    this.context.root.connection.forget(sessionId);
     this.letRun(attachment);
     this.listener.emit('Target.detachedFromTarget', { sessionId, targetId: target.targetId }, announcedOn);
   }
 
   private receive(from: Attachment, message: Buffer): void {
-    const { connection } = this.grounds.root;
+    const { connection } = this.context.root;
     const params = () => JSON.parse(message.toString()).params;
     switch (methodOf(message)) {
       case 'Target.attachedToTarget': {
@@ -130,7 +130,7 @@ export class Attachments {
         if (!from.childTypes?.includes(params().targetInfo.type)) return;
         break;
       case 'Fetch.requestPaused':
-        if (this.grounds.window.rules.sites.restricted && this.blocks(from, params())) return;
+        if (this.context.window.rules.sites.restricted && this.blocks(from, params())) return;
         break;
     }
     this.listener.deliver(message);
@@ -138,7 +138,7 @@ export class Attachments {
 
   /** A client intercepts ahead of the daemon, and could make up a page for a site off the list. */
   private blocks({ sessionId }: Attachment, paused: Protocol.Fetch.RequestPausedEvent): boolean {
-    const { root, window } = this.grounds;
+    const { root, window } = this.context;
     if (paused.resourceType !== 'Document' || window.rules.sites.allows(paused.request.url)) return false;
     const failure = { requestId: paused.requestId, errorReason: 'BlockedByClient' };
     root.connection.call('Fetch.failRequest', failure, sessionId).catch(() => {});

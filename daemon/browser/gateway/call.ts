@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { ProtocolError } from '../connection.ts';
 import type { Attachment, Attachments } from './attachments.ts';
 import type { BrowserSession } from './browser-session.ts';
-import type { Grounds } from './grounds.ts';
+import type { GatewayContext } from './context.ts';
 
 export type Params = Record<string, unknown>;
 
 /** What a rule of the gateway has to work with. */
-export interface Call extends Grounds {
+export interface Call extends GatewayContext {
   /** The tab, frame or worker that the call names, if any. */
   attachment: Attachment | undefined;
   attachments: Attachments;

@@ -7,7 +7,7 @@ import { type Attachment, Attachments } from './attachments.ts';
 import { BrowserSession } from './browser-session.ts';
 import type { Call, Params } from './call.ts';
 import { CHECKS, type Checked } from './checks.ts';
-import type { Grounds } from './grounds.ts';
+import type { GatewayContext } from './context.ts';
 
 /** The other end of a connection to the gateway. */
 export interface Peer {
@@ -50,11 +50,11 @@ export class Client {
   private closed = false;
 
   constructor(
-    private readonly grounds: Grounds,
+    private readonly context: GatewayContext,
     private readonly peer: Peer,
     private readonly onClosed: () => void,
   ) {
-    this.attachments = new Attachments(grounds, this);
+    this.attachments = new Attachments(context, this);
   }
 
   /** Returns a promise when the peer should send no more until that resolves. */
@@ -140,7 +140,7 @@ export class Client {
     if (Object.hasOwn(ANSWERS, method)) {
       this.answer(request, ANSWERS[method]?.(params, this.call(sessionId, attachment)));
     } else if (passesInBrowser(method)) {
-      const { root } = this.grounds;
+      const { root } = this.context;
       this.answer(request, root.connection.call(method, params, root.id));
     } else {
       const where = passesInTab(method) ? 'outside a tab: attach to one first' : 'to a Conifer session';
@@ -149,11 +149,11 @@ export class Client {
   }
 
   private assertPermitted(method: string): void {
-    if (this.grounds.window.held && drives(method)) {
+    if (this.context.window.held && drives(method)) {
       const message = 'A person has control of this session. Wait until they hand it back.';
       throw new ConiferError('control-not-held', message);
     }
-    if (!this.grounds.cookieAccess && needsCookieAccess(method)) {
+    if (!this.context.cookieAccess && needsCookieAccess(method)) {
       const message = `${method} reaches the cookies of every session. Create the session with "cookie_access": true.`;
       throw new ConiferError('forbidden', message);
     }
@@ -161,7 +161,7 @@ export class Client {
 
   /** Chromium gets what was checked, written anew, and never the client's own bytes. */
   private forward(request: Request, checked?: Checked): Promise<void> | undefined {
-    const { connection } = this.grounds.root;
+    const { connection } = this.context.root;
     const message = JSON.stringify({ ...request, ...checked });
     if (message.length * 3 > LONGEST_REQUEST && Buffer.byteLength(message) > LONGEST_REQUEST)
       throw new ProtocolError('Chromium takes no message of over 96 MiB. Send less at a time.');
@@ -184,13 +184,13 @@ export class Client {
   }
 
   private call(sessionId: string | undefined, attachment: Attachment | undefined): Call {
-    const { grounds, attachments } = this;
-    return { ...grounds, attachment, attachments, browser: this.browserSession(sessionId), client: this };
+    const { context, attachments } = this;
+    return { ...context, attachment, attachments, browser: this.browserSession(sessionId), client: this };
   }
 
   private browserSession(id: string | undefined): BrowserSession {
     const session =
-      this.browserSessions.get(id) ?? new BrowserSession(id, this.grounds.window, this.attachments, this);
+      this.browserSessions.get(id) ?? new BrowserSession(id, this.context.window, this.attachments, this);
     this.browserSessions.set(id, session);
     return session;
   }

@@ -1,4 +1,5 @@
 import { PassThrough } from 'node:stream';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { Terminal } from '../runtime.ts';
 import { type Attached, ended, remove } from './container.ts';
@@ -7,7 +8,7 @@ import { type Attached, ended, remove } from './container.ts';
 export class ContainerTerminal implements Terminal {
   readonly output = new PassThrough();
   readonly exited: Promise<void>;
-  private resizing: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     readonly attached: Attached,
@@ -27,8 +28,7 @@ export class ContainerTerminal implements Terminal {
 
   resize(cols: number, rows: number): void {
     // In turn, so that the last size wins. It fails only once the program has ended.
-    const resize = () => this.attached.container.resize({ w: cols, h: rows }).catch(() => {});
-    this.resizing = this.resizing.then(resize);
+    this.inTurn(() => this.attached.container.resize({ w: cols, h: rows })).catch(() => {});
   }
 
   kill(): Promise<void> {

@@ -31,7 +31,7 @@ export class Observer {
   ) {}
 
   get url(): string {
-    return [...this.watched].find(({ id }) => id === this.tabs.view.activeTabId)?.url ?? '';
+    return [...this.watched].find(({ id }) => id === this.tabs.browser.activeTabId)?.url ?? '';
   }
 
   async start(): Promise<void> {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { useEffect, useRef } from 'preact/hooks';
 import { segments } from '../../../sdk/endpoint.ts';
 import { conifer } from '../account.ts';
@@ -8,7 +9,7 @@ const PAUSE_MS = 2000;
 
 // One picture at a time, however many cards show: that bounds the host's work, and leaves the
 // browser's few connections to the rest of the console.
-let queue = Promise.resolve();
+const inTurn = pLimit(1);
 
 export function Thumbnail({ computer, session }: { computer: string; session: string }) {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -32,8 +33,7 @@ export function Thumbnail({ computer, session }: { computer: string; session: st
       picture.close();
     };
     const takeTurn = () => {
-      queue = queue
-        .then(draw)
+      inTurn(draw)
         // A page that is busy or crashed keeps its last picture.
         .catch(() => {})
         .then(() => {

@@ -9,18 +9,18 @@ import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
 
 const START_TIMEOUT_MS = 120_000;
-const WAIT_FOR_MENDING_MS = 20_000;
+const WAIT_FOR_RECOVERY_MS = 20_000;
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 30_000;
 const STABLE_AFTER_MS = 60_000;
 
-export interface WorkstationOptions {
+export interface DesktopSupervisorOptions {
   id: string;
   name: string;
   layout: Layout;
   services: Services;
   log: Logger;
-  /** Hears of a fault that is being mended. */
+  /** Hears of a fault that it is recovering from. */
   noteFault(fault: Error): void;
 }
 
@@ -30,20 +30,20 @@ interface Screen {
 }
 
 /** The processes of a running Computer. It starts X and Chromium again when either dies; shells run on. */
-export class Workstation extends EventEmitter<{ crashed: []; mended: [Browser] }> {
+export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [Browser] }> {
   private screen?: Screen;
   private supervising?: Promise<void>;
   private readonly closing = new AbortController();
 
   private constructor(
     readonly machine: Machine,
-    private readonly options: WorkstationOptions,
+    private readonly options: DesktopSupervisorOptions,
   ) {
     super();
     this.setMaxListeners(0);
   }
 
-  static async start(options: WorkstationOptions, signal: AbortSignal): Promise<Workstation> {
+  static async start(options: DesktopSupervisorOptions, signal: AbortSignal): Promise<DesktopSupervisor> {
     const { id, name, layout, services } = options;
     const { runtime, config } = services;
     const mounts = await Promise.all([
@@ -53,29 +53,31 @@ export class Workstation extends EventEmitter<{ crashed: []; mended: [Browser] }
     const network = { ...config.network, ...config.computers[name]?.network };
     const onFault = (fault: Error) => options.noteFault(fault);
     const spec = { id, hostname: 'conifer', dir: layout.dir, mounts: mounts.flat(), network, onFault };
-    const workstation = new Workstation(await runtime.start(spec, signal), options);
+    const supervisor = new DesktopSupervisor(await runtime.start(spec, signal), options);
     try {
-      workstation.supervising = workstation.supervise(await workstation.openScreen(signal));
-      return workstation;
+      supervisor.supervising = supervisor.supervise(await supervisor.openScreen(signal));
+      return supervisor;
     } catch (error) {
-      await workstation.machine.close();
+      await supervisor.machine.close();
       throw error;
     }
   }
 
-  get mending(): boolean {
+  get recovering(): boolean {
     return !this.screen;
   }
 
   /** The browser, after a short wait if it is being started again. */
   async browser(): Promise<Browser> {
     if (this.screen) return this.screen.browser;
-    const [browser] = await once(this, 'mended', { signal: this.deadline(WAIT_FOR_MENDING_MS) }).catch(() => {
-      throw new ConiferError(
-        'sandbox-not-ready',
-        "Chromium crashed and is not back yet. See the Computer's last_error.",
-      );
-    });
+    const [browser] = await once(this, 'recovered', { signal: this.deadline(WAIT_FOR_RECOVERY_MS) }).catch(
+      () => {
+        throw new ConiferError(
+          'sandbox-not-ready',
+          "Chromium crashed and is not back yet. See the Computer's last_error.",
+        );
+      },
+    );
     return browser;
   }
 
@@ -135,7 +137,7 @@ export class Workstation extends EventEmitter<{ crashed: []; mended: [Browser] }
       }
       if (!screen || signal.aborted) continue;
       log.info('the desktop is back');
-      this.emit('mended', screen.browser);
+      this.emit('recovered', screen.browser);
     }
   }
 

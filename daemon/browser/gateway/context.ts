@@ -4,7 +4,7 @@ import type { Window } from '../window.ts';
 import type { Clipboard } from './clipboard.ts';
 
 /** All that a session's CDP clients can reach. */
-export interface Grounds {
+export interface GatewayContext {
   readonly root: CdpSession;
   readonly window: Window;
   readonly uploads: Uploads;

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { CursorImage, XEvent } from 'x11';
 import { Keysym, keysymOf } from '../contract/keysyms.ts';
 import { Clipboard } from './clipboard.ts';
@@ -8,7 +9,7 @@ import type { WindowManager } from './window-manager.ts';
 import type { XConnection } from './x-connection.ts';
 
 /** The viewer whose input came last. */
-export interface Hands {
+export interface ActiveViewer {
   /** `byShortcut`: it followed their Ctrl+C or Ctrl+X, and not merely a click. */
   copied(text: string, byShortcut: boolean): void;
   cursorChanged(cursor: CursorImage): void;
@@ -26,12 +27,12 @@ const DEV_TOOLS_KEYS = [...'iIjJcC'].map(keysymOf);
 const BUTTON_KEYS = [Keysym.Enter, keysymOf(' ')];
 
 /** A person's use of X's keyboard, pointer and clipboard in one frame. After `end` it does nothing. */
-export class Sitting {
-  hands?: Hands;
+export class InputSession {
+  activeViewer?: ActiveViewer;
   private buttons = 0;
   private copy = { before: 0, byShortcut: false };
   private ended = false;
-  private queue: Promise<void> = Promise.resolve();
+  private readonly queue = pLimit(1);
   private readonly clipboard: Clipboard;
 
   constructor(
@@ -42,10 +43,10 @@ export class Sitting {
   ) {
     windows.seat(frame);
     this.clipboard = new Clipboard(x, windows.ownWindow, () => {
-      const { hands, copy } = this;
+      const { activeViewer, copy } = this;
       if (Date.now() > copy.before) return undefined;
       copy.before = 0;
-      return (text) => text && hands?.copied(text, copy.byShortcut);
+      return (text) => text && activeViewer?.copied(text, copy.byShortcut);
     });
     x.extensions.fixes.SelectCursorInput(x.root, CURSOR_CHANGES);
     x.client.on('event', this.onEvent);
@@ -53,12 +54,10 @@ export class Sitting {
 
   /** Input keeps its order, although some of it waits for Chromium or for X. */
   inOrder(input: () => void | Promise<void>): Promise<void> {
-    const done = this.queue.then(async () => {
+    return this.queue(async () => {
       if (this.x.stalled) await this.x.sync();
       if (!this.ended) await input();
     });
-    this.queue = done.catch(() => {});
-    return done;
   }
 
   /** Whether this key, with those that are down, means "paste". */
@@ -110,7 +109,8 @@ export class Sitting {
 
   /** Input that has already come is still carried out, if it doesn't take long. */
   async end(): Promise<void> {
-    if (!this.frame.destroyed) await Promise.race([this.queue, delay(DRAIN_MS, undefined, { ref: false })]);
+    if (!this.frame.destroyed)
+      await Promise.race([this.queue(() => {}), delay(DRAIN_MS, undefined, { ref: false })]);
     if (this.ended) return;
     this.letGo();
     this.ended = true;
@@ -135,11 +135,11 @@ export class Sitting {
   }
 
   private readonly onEvent = (event: XEvent): void => {
-    if (event.name !== 'CursorNotify' || !this.hands) return;
+    if (event.name !== 'CursorNotify' || !this.activeViewer) return;
     this.x
       .reply<CursorImage>((done) => this.x.extensions.fixes.GetCursorImage(done))
       .then(
-        (cursor) => this.ended || this.hands?.cursorChanged(cursor),
+        (cursor) => this.ended || this.activeViewer?.cursorChanged(cursor),
         () => {},
       );
   };

@@ -11,7 +11,7 @@ export interface FileChooser {
 }
 
 /** What the live view does for the person at a window, blind or not. Nothing else may use this. */
-export class Person extends EventEmitter<{ tabs: []; fileChooser: [FileChooser] }> {
+export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileChooser] }> {
   constructor(
     private readonly window: Window,
     private readonly uploads: Uploads,

@@ -7,8 +7,8 @@ import type { DownloadOwner, DownloadProgress, DownloadStart, Downloads } from '
 import type { FileAccess } from './file-access.ts';
 import { Client, type Peer } from './gateway/client.ts';
 import { Clipboard } from './gateway/clipboard.ts';
-import type { Grounds } from './gateway/grounds.ts';
-import { Person } from './person.ts';
+import type { GatewayContext } from './gateway/context.ts';
+import { HumanControls } from './human-controls.ts';
 import type { Tab } from './tab.ts';
 import { Uploads } from './uploads.ts';
 import type { Window } from './window.ts';
@@ -21,7 +21,7 @@ export interface Channel {
   close(): void;
 }
 
-export interface ViewParts {
+export interface SessionBrowserParts {
   root: CdpSession;
   window: Window;
   downloads: Downloads;
@@ -30,18 +30,18 @@ export interface ViewParts {
   cookieAccess: boolean;
 }
 
-/** The browser as one session has it. A blind view tells nothing, but to its `person`. */
-export class View extends EventEmitter<{ tabs: []; closed: [] }> implements DownloadOwner {
+/** The browser as one session has it. A blind one reveals nothing, except through `humanControls`. */
+export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> implements DownloadOwner {
   readonly tile: Tile;
   readonly blind: boolean;
   readonly files: FileAccess;
-  readonly person: Person;
-  private readonly grounds: Grounds;
+  readonly humanControls: HumanControls;
+  private readonly context: GatewayContext;
   private readonly clients = new Set<Client>();
   private ended?: ConiferError;
   private closing?: Promise<void>;
 
-  constructor(private readonly parts: ViewParts) {
+  constructor(private readonly parts: SessionBrowserParts) {
     super();
     this.setMaxListeners(0);
     const { root, window, downloads, files, cookieAccess } = parts;
@@ -49,8 +49,8 @@ export class View extends EventEmitter<{ tabs: []; closed: [] }> implements Down
     this.tile = window.tile;
     this.blind = window.rules.blind;
     this.files = files;
-    this.person = new Person(window, uploads);
-    this.grounds = {
+    this.humanControls = new HumanControls(window, uploads);
+    this.context = {
       root,
       window,
       uploads,
@@ -142,7 +142,7 @@ export class View extends EventEmitter<{ tabs: []; closed: [] }> implements Down
   /** Serves CDP to a peer, until either side closes. */
   serve(peer: Peer): Client {
     this.assertSighted();
-    const client = new Client(this.grounds, peer, () => this.clients.delete(client));
+    const client = new Client(this.context, peer, () => this.clients.delete(client));
     this.clients.add(client);
     return client;
   }
@@ -202,7 +202,7 @@ export class View extends EventEmitter<{ tabs: []; closed: [] }> implements Down
   private async end(reason: ConiferError): Promise<void> {
     const { window, downloads } = this.parts;
     for (const client of this.clients) client.close(reason);
-    await Promise.all([window.close(), downloads.removeOwner(this), this.grounds.uploads.close()]);
+    await Promise.all([window.close(), downloads.removeOwner(this), this.context.uploads.close()]);
     this.emit('closed');
   }
 }
