@@ -80,15 +80,15 @@ export class WindowTools {
     const { humanControls } = this;
     switch (message.type) {
       case 'navigate':
-        return person.navigate(message.url);
+        return humanControls.navigate(message.url);
       case 'open-tab':
-        return person.open(message.url);
+        return humanControls.open(message.url);
       case 'activate-tab':
-        return person.activate(message.id);
+        return humanControls.activate(message.id);
       case 'close-tab':
-        return person.close(message.id);
+        return humanControls.close(message.id);
       case 'reload':
-        return void (await person.cdp.send('Page.reload', {}));
+        return void (await humanControls.cdp.send('Page.reload', {}));
       case 'back':
         return this.travel(-1);
       case 'forward':
