@@ -9,6 +9,7 @@ const rows = [
   ['browser'],
   ['desktop'],
   ['runtime', 'store', 'access'],
+  ['util'],
   ['contract'],
 ];
 const clients = ['sdk', 'cli', 'web'];
