@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { AgentConfig } from '../contract/config/agent.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { describeIssues } from '../contract/issues.ts';
-import type { SkillWriter } from '../skills/writer.ts';
+import type { SkillWriter } from '../skills/drafting/skill-writer.ts';
 import { callsOf } from './history.ts';
 import { Model, ModelError, specOf } from './model.ts';
 import { addTokens, NO_TOKENS, type Tokens } from './usage.ts';

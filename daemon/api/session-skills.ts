@@ -12,13 +12,13 @@ import {
   SkillVersion,
   TeachRequest,
 } from '../contract/skills.ts';
-import type { AuthorJob } from '../skills/authors.ts';
-import { withTexts } from '../skills/folder.ts';
+import type { DraftJob } from '../skills/drafting/draft-jobs.ts';
+import { withTexts } from '../skills/format/skill-folder.ts';
 import { lastEventId } from './agent.ts';
 import { type Frame, sendEvents } from './event-stream.ts';
 import { type Route, sessionRoute } from './route.ts';
 
-async function* framesOf(job: AuthorJob, after: number, signal: AbortSignal): AsyncGenerator<Frame> {
+async function* framesOf(job: DraftJob, after: number, signal: AbortSignal): AsyncGenerator<Frame> {
   for await (const event of job.events(after, signal))
     yield { id: event.event_id, event: event.type, data: event };
 }
@@ -126,7 +126,7 @@ export const sessionSkillsRoutes: Route[] = [
     summary: 'Follow the making of a draft; the feed ends with its result',
     produces: 'text/event-stream',
     handle(call) {
-      const job = call.session.skills.authors.get(call.params.id);
+      const job = call.session.skills.draftJobs.get(call.params.id);
       const after = lastEventId(call.request) ?? 0;
       return sendEvents(call, framesOf(job, after, call.signal));
     },
@@ -139,7 +139,7 @@ export const sessionSkillsRoutes: Route[] = [
     returns: z.object({ author_id: z.string() }),
     status: 202,
     handle({ session, params }) {
-      session.skills.authors.get(params.id).cancel();
+      session.skills.draftJobs.get(params.id).cancel();
       return { author_id: params.id };
     },
   }),

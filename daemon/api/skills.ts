@@ -8,7 +8,7 @@ import {
   SkillVersion,
   VersionNumber,
 } from '../contract/skills.ts';
-import { fromWire, toWire } from '../skills/folder.ts';
+import { fromWire, toWire } from '../skills/format/skill-folder.ts';
 import { computerRoute, type Route } from './route.ts';
 import { sessionSkillsRoutes } from './session-skills.ts';
 

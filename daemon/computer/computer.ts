@@ -8,7 +8,7 @@ import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
 import { Seat } from '../desktop/seat.ts';
 import { Artifacts } from '../files/artifacts.ts';
 import { removeTree } from '../files/remove-tree.ts';
-import { SkillLibrary } from '../skills/library.ts';
+import { SkillLibrary } from '../skills/library/library.ts';
 import { ArtifactRecords } from '../store/artifacts.ts';
 import type { ComputerRecord } from '../store/computers.ts';
 import { agentHost } from './agent-host.ts';

@@ -16,11 +16,11 @@ import type {
   TeachRequest,
 } from '../contract/skills.ts';
 import type { AgentSkills } from '../skills/agent-skills.ts';
-import { Authors, NoDraft } from '../skills/authors.ts';
-import { Drafter } from '../skills/drafting/draft.ts';
-import type { SkillLibrary } from '../skills/library.ts';
+import { DraftJobs, NoDraft } from '../skills/drafting/draft-jobs.ts';
+import { Drafter } from '../skills/drafting/drafter.ts';
+import type { SkillLibrary } from '../skills/library/library.ts';
 import { type HandoffSession, Handoffs } from '../skills/recording/handoffs.ts';
-import { PageRecorder } from '../skills/recording/page-recorder.ts';
+import { ToolRecorder } from '../skills/recording/tool-recorder.ts';
 import { type Ran, Runner } from '../skills/replay/runner.ts';
 
 export interface SkillSession extends HandoffSession {
@@ -38,7 +38,7 @@ export interface SkillServices {
 
 interface Turn {
   goal: string;
-  recorder: PageRecorder;
+  recorder: ToolRecorder;
   /** The replay that stopped in it, or that it was started to go on from. */
   stopped?: SkillRun;
 }
@@ -46,11 +46,11 @@ interface Turn {
 /** Joins a Computer's skills to one session: its runs, its recordings and its agent's turns. */
 export class SessionSkills implements AgentSkills {
   readonly handoffs: Handoffs;
-  readonly authors: Authors;
+  readonly draftJobs: DraftJobs;
   private readonly library: SkillLibrary;
   private readonly runner: Runner;
   private readonly drafter: Drafter;
-  private recorder?: PageRecorder;
+  private recorder?: ToolRecorder;
   private turn?: Turn;
   private lastTurn?: Turn;
   private toRepair?: Ran;
@@ -62,7 +62,7 @@ export class SessionSkills implements AgentSkills {
     const { library, computerId, config } = services;
     this.library = library;
     this.handoffs = new Handoffs(session);
-    this.authors = new Authors({ session: session.name, computer_id: computerId }, session.signal);
+    this.draftJobs = new DraftJobs({ session: session.name, computer_id: computerId }, session.signal);
     this.runner = new Runner(library, session);
     this.drafter = new Drafter(library, session.secrets, () => skillWriter(config.agent));
     if (session.kind === 'browser') this.handoffs.record();
@@ -113,7 +113,7 @@ export class SessionSkills implements AgentSkills {
   }
 
   beginTurn({ goal, continues }: { goal: string; continues?: boolean }): void {
-    this.turn = (continues && this.lastTurn) || { goal, recorder: new PageRecorder() };
+    this.turn = (continues && this.lastTurn) || { goal, recorder: new ToolRecorder() };
     if (this.toRepair) noteRun(this.turn, this.toRepair);
     this.toRepair = undefined;
     if (this.session.kind === 'browser') this.turn.recorder.start(this.session.page);
@@ -140,7 +140,7 @@ export class SessionSkills implements AgentSkills {
     if (!lastTurn)
       throw new ConiferError('task-not-found', "This session's agent has finished no turn to learn from.");
     const brief = { ...request, goal: lastTurn.goal, origin: 'learn' };
-    return this.authors.start(async (job) =>
+    return this.draftJobs.start(async (job) =>
       this.drafter.fromDemonstration(await lastTurn.recorder.read(), brief, job),
     );
   }
@@ -151,11 +151,14 @@ export class SessionSkills implements AgentSkills {
     const warnings = partial ? ['Only part of the hand-off was recorded.'] : [];
     const demonstration = { actions, secretValues: [], warnings };
     const brief = { ...request, origin: 'teach' };
-    return this.authors.start((job) => this.drafter.fromDemonstration(demonstration, brief, job), handoff_id);
+    return this.draftJobs.start(
+      (job) => this.drafter.fromDemonstration(demonstration, brief, job),
+      handoff_id,
+    );
   }
 
   refine(request: RefineRequest): AuthorStarted {
-    return this.authors.start(this.drafter.refinement(request));
+    return this.draftJobs.start(this.drafter.refinement(request));
   }
 
   recording(): Recording {
@@ -166,7 +169,7 @@ export class SessionSkills implements AgentSkills {
   startRecording(): Recording {
     const { page } = this.session;
     this.discardRecording();
-    this.recorder = new PageRecorder();
+    this.recorder = new ToolRecorder();
     this.recorder.start(page);
     return this.recording();
   }

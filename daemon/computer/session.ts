@@ -16,7 +16,7 @@ import { Workdir } from '../files/workdir.ts';
 import { Page } from '../page/page.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { Shell } from '../shell/shell.ts';
-import type { SkillLibrary } from '../skills/library.ts';
+import type { SkillLibrary } from '../skills/library/library.ts';
 import type { DesktopSupervisor } from './desktop-supervisor.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Step, Target } from './skill-steps.ts';
 
 /** An element as it was when it was used. */
-export interface Sighting {
+export interface ElementDescriptor {
   /** Finds it again on the same page. */
   target: Target;
   /** The texts in and round it, any of which may turn out to be a parameter's value. */
@@ -39,23 +39,23 @@ export type Entry = { value: string } | { secret: number };
 
 type Manner = Pick<Extract<Step, { action: 'click' }>, 'button' | 'count' | 'modifiers'>;
 
-export type Deed =
+export type Action =
   | { type: 'navigate'; url: string; by: 'address' | 'page' | 'back' }
-  | ({ type: 'click'; element: Sighting; changed?: boolean } & Manner)
-  | { type: 'hover'; element: Sighting }
-  | ({ type: 'fill'; element: Sighting; shown_in?: Sighting[] } & Entry)
-  | ({ type: 'type'; element?: Sighting; shown_in?: Sighting[] } & Entry)
-  | { type: 'select'; element: Sighting; values: string[] }
-  | { type: 'check'; element: Sighting; checked: boolean }
-  | { type: 'press'; element?: Sighting; key: string }
-  | { type: 'drag'; element: Sighting; to: Sighting }
-  | { type: 'upload'; element: Sighting; files: string[] }
-  | { type: 'read'; element: Sighting; value: string }
+  | ({ type: 'click'; element: ElementDescriptor; changed?: boolean } & Manner)
+  | { type: 'hover'; element: ElementDescriptor }
+  | ({ type: 'fill'; element: ElementDescriptor; shown_in?: ElementDescriptor[] } & Entry)
+  | ({ type: 'type'; element?: ElementDescriptor; shown_in?: ElementDescriptor[] } & Entry)
+  | { type: 'select'; element: ElementDescriptor; values: string[] }
+  | { type: 'check'; element: ElementDescriptor; checked: boolean }
+  | { type: 'press'; element?: ElementDescriptor; key: string }
+  | { type: 'drag'; element: ElementDescriptor; to: ElementDescriptor }
+  | { type: 'upload'; element: ElementDescriptor; files: string[] }
+  | { type: 'read'; element: ElementDescriptor; value: string }
   | { type: 'dialog'; accept: boolean; entry?: Entry }
   | { type: 'wait'; text: string; gone?: boolean };
 
 /** Something that a person or a program did, with the tab and the page that it was done in. */
-export type RecordedAction = Deed & { at: string; tab: string; page_url: string };
+export type RecordedAction = Action & { at: string; tab: string; page_url: string };
 
 export const Handoff = z.object({
   handoff_id: z.string(),

@@ -16,7 +16,7 @@ export const authoringRoutesV1: Route[] = [
     summary: 'Follow the making of a draft; the feed ends with its result',
     produces: 'text/event-stream',
     handle(call) {
-      const job = call.session.skills.authors.get(call.params.id);
+      const job = call.session.skills.draftJobs.get(call.params.id);
       return sendEvents(call, authorFrames(job.events(lastEventId(call.request) ?? 0, call.signal)));
     },
   }),

@@ -1,7 +1,7 @@
-import type { Part, RecordedAction, Sighting } from '../../contract/handoffs.ts';
+import type { ElementDescriptor, Part, RecordedAction } from '../../contract/handoffs.ts';
 import { type Hints, Target } from '../../contract/skill-steps.ts';
-import { literal, mapStrings } from '../template.ts';
-import type { Example } from './example.ts';
+import { literal, mapStrings } from '../format/template.ts';
+import type { ExampleValues } from './example-values.ts';
 
 /** The element itself, or emphasis, which may mark any piece of a longer name. */
 const UNSLOTTED = /^(self|b|strong|em|i|u|mark)\b/;
@@ -12,7 +12,7 @@ export class Targets {
   private readonly named = new Set<string>();
 
   constructor(
-    private readonly example: Example,
+    private readonly example: ExampleValues,
     actions: RecordedAction[],
   ) {
     for (const action of actions) {
@@ -35,30 +35,30 @@ export class Targets {
   private readonly meant = (value: string): boolean =>
     this.spare(value) || (value.length >= 3 && this.example.isUsed(value));
 
-  of(sighting: Sighting): { target: Target; picked: boolean } {
-    const recorded = mapStrings(sighting.target, literal);
-    const { date } = sighting.around;
+  of(descriptor: ElementDescriptor): { target: Target; picked: boolean } {
+    const recorded = mapStrings(descriptor.target, literal);
+    const { date } = descriptor.around;
     const given = date && this.example.findDate(date);
     if (given) return { target: { date: given, frame: recorded.frame }, picked: true };
-    const own = this.byOwnText(sighting) ?? this.byMarkup(sighting);
+    const own = this.byOwnText(descriptor) ?? this.byMarkup(descriptor);
     if (date && !own) return { target: { date, frame: recorded.frame }, picked: false };
-    const outer = this.bySurroundings(sighting, own !== undefined);
+    const outer = this.bySurroundings(descriptor, own !== undefined);
     const hints = this.lastingHints(recorded.hints, Boolean(own ?? outer));
-    const mark = own ? undefined : this.byClass(sighting);
+    const mark = own ? undefined : this.byClass(descriptor);
     if (mark && hints) Object.assign(hints, { class: mark, icon: undefined, id: undefined, only: undefined });
     if (!own && !outer) return { target: { ...recorded, hints }, picked: false };
 
     // What told the example's element from its look-alikes says nothing of the one that another value picks.
     const target: Target = { ...recorded, position: undefined, css: undefined, near: undefined };
-    const labelled = outer?.near && sighting.around.near[0]?.endsWith(':') && recorded.role !== 'button';
-    const dropWords = own || labelled || (outer?.row && sighting.varies);
+    const labelled = outer?.near && descriptor.around.near[0]?.endsWith(':') && recorded.role !== 'button';
+    const dropWords = own || labelled || (outer?.row && descriptor.varies);
     const wordPlaces = recorded.text ? recorded.text_in?.slice(0, 1) : undefined;
     if (dropWords) Object.assign(target, { name: undefined, label: undefined, text: undefined });
     if (own || outer?.row)
       Object.assign(target, { row: undefined, text_in: dropWords ? undefined : wordPlaces });
-    if (dropWords && !own) Object.assign(target, { column: sighting.around.column });
+    if (dropWords && !own) Object.assign(target, { column: descriptor.around.column });
     if (dropWords && hints) Object.assign(hints, { icon: undefined, only: own ? undefined : hints.only });
-    if (outer?.row && hints) hints.row_depth = sighting.around.row_depth;
+    if (outer?.row && hints) hints.row_depth = descriptor.around.row_depth;
     const places = [target, own, outer].flatMap((signals) => signals?.text_in ?? []);
     return {
       // Parsing puts the signals in their usual order.
@@ -73,7 +73,7 @@ export class Targets {
     };
   }
 
-  private byOwnText({ target, around, repeated }: Sighting): Target | undefined {
+  private byOwnText({ target, around, repeated }: ElementDescriptor): Target | undefined {
     const label =
       target.label && this.example.findShown(target.label, { whole: this.untyped, part: this.meant });
     if (label) return { label };
@@ -95,7 +95,11 @@ export class Targets {
   }
 
   /** A value that the page does not show may be the element's place in its list, or one of its attributes. */
-  private byMarkup({ target: { role, name, text, label }, around, repeated }: Sighting): Target | undefined {
+  private byMarkup({
+    target: { role, name, text, label },
+    around,
+    repeated,
+  }: ElementDescriptor): Target | undefined {
     // What a button says is what it does, wherever it stands.
     if ((name ?? text ?? label) && (role === 'button' || !repeated)) return undefined;
     const position = around.rank && this.example.findPlace(around.rank.index);
@@ -110,7 +114,7 @@ export class Targets {
   }
 
   /** An icon has no words, but its class may be the word for it. */
-  private byClass({ target: { name, label, text, hints } }: Sighting): string | undefined {
+  private byClass({ target: { name, label, text, hints } }: ElementDescriptor): string | undefined {
     if (name ?? label ?? text) return undefined;
     const fit = (value: string) => this.spare(value) && this.isLeftOver(value);
     for (const word of hints?.class?.split(' ') ?? []) {
@@ -120,7 +124,10 @@ export class Targets {
     return undefined;
   }
 
-  private bySurroundings({ target, around, varies }: Sighting, ownPicked: boolean): Target | undefined {
+  private bySurroundings(
+    { target, around, varies }: ElementDescriptor,
+    ownPicked: boolean,
+  ): Target | undefined {
     const signals: Target = {};
     const inList = target.row !== undefined || (varies && !ownPicked);
     const searches = [

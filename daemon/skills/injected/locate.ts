@@ -4,7 +4,7 @@ import { collapse, labelOf, nameOf } from '../../page/injected/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
 import { isShown } from '../../page/injected/search.ts';
 import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
-import type { Purpose } from '../shapes.ts';
+import type { Purpose } from '../script-types.ts';
 import { daysFor } from './calendar.ts';
 import { classesOf, hostNames, hostsOf, MARKS, marksOf } from './marks.ts';
 import { columnsOf, partsOf, placeOf, rowOf, textsBeside, titlesAbove } from './surroundings.ts';

@@ -2,15 +2,15 @@ import { isTextField } from '../../page/injected/fields.ts';
 import { collapse, proseOf, textOf } from '../../page/injected/names.ts';
 import { elementOf, lookUp, refOf } from '../../page/injected/refs.ts';
 import { isVisible, lineageOf } from '../../page/injected/tree.ts';
-import type { SkillScript } from '../shapes.ts';
+import type { SkillScript } from '../script-types.ts';
 import { arrowTowards } from './calendar.ts';
+import { describeElement, showing } from './describe-element.ts';
 import { hasWords, locate } from './locate.ts';
 import * as marks from './marks.ts';
 import { openerOf } from './openers.ts';
 import { isSensitive } from './sensitive.ts';
-import { showing, sight } from './sight.ts';
 
-export { arm, nextChange, reacted } from './reaction.ts';
+export { arm, nextChange, reacted } from './mutations.ts';
 
 const CHOSEN =
   '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], :checked, .active, .selected';
@@ -26,7 +26,7 @@ export const describe: SkillScript['describe'] = (ref, purpose, entering) => {
   const element = elementOf(ref);
   const sensitive = isSensitive(element, entering);
   return {
-    element: sight(element, purpose),
+    element: describeElement(element, purpose),
     sensitive,
     shown_in: sensitive ? [] : showing(entering, element),
   };

@@ -85,7 +85,10 @@ const lookAlike = (a: Element, b: Element) => {
 };
 
 /** What stands in the element's place in the siblings of `outer`, one of its ancestors or itself. */
-export function* twinsOf(element: Element, outer: Element): Generator<{ twin: Element; outer: Element }> {
+export function* similarSiblings(
+  element: Element,
+  outer: Element,
+): Generator<{ twin: Element; outer: Element }> {
   const lineage = lineageOf(element);
   const path = lineage.slice(0, lineage.indexOf(outer)).reverse();
   for (const sibling of siblingsOf(outer)) {
@@ -96,7 +99,8 @@ export function* twinsOf(element: Element, outer: Element): Generator<{ twin: El
   }
 }
 
-export const hasTwin = (element: Element, outer: Element): boolean => !twinsOf(element, outer).next().done;
+export const hasSimilarSibling = (element: Element, outer: Element): boolean =>
+  !similarSiblings(element, outer).next().done;
 
 /** The nearest table row, list item or repeated card round the element that says something besides it. */
 export function rowOf(element: Element): Element | undefined {
@@ -105,7 +109,7 @@ export function rowOf(element: Element): Element | undefined {
     .find(
       (outer) =>
         !CELLS.has(ariaRole(outer)) &&
-        (isListed(outer) || hasTwin(element, outer)) &&
+        (isListed(outer) || hasSimilarSibling(element, outer)) &&
         partsOf(outer, element).length > 0,
     );
 }

@@ -6,8 +6,8 @@ import { ConiferError, hasCode } from '../../contract/errors.ts';
 import { Handoff, type HandoffDetail, type HandoffPage } from '../../contract/handoffs.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
-import { Observer } from './observer.ts';
-import { Transcript } from './transcript.ts';
+import { HandoffRecorder } from './handoff-recorder.ts';
+import { HandoffTranscript } from './handoff-transcript.ts';
 
 const KEPT = 100;
 
@@ -22,9 +22,9 @@ export interface HandoffSession {
 
 interface Current {
   started_at: string;
-  transcript: Transcript;
+  transcript: HandoffTranscript;
   /** Undefined if the pages could not be watched. */
-  watching: Promise<{ observer: Observer; start_url: string } | undefined>;
+  watching: Promise<{ recorder: HandoffRecorder; start_url: string } | undefined>;
 }
 
 /** A session's hand-offs: it records each while a person has control, and keeps the latest. */
@@ -73,14 +73,14 @@ export class Handoffs {
   }
 
   private begin(): void {
-    const transcript = new Transcript(this.session.secrets);
+    const transcript = new HandoffTranscript(this.session.secrets);
     const watch = async () => {
-      const observer = new Observer(await this.session.page.connect(), transcript);
-      await observer.start().catch(async (error) => {
-        await observer.stop();
+      const recorder = new HandoffRecorder(await this.session.page.connect(), transcript);
+      await recorder.start().catch(async (error) => {
+        await recorder.stop();
         throw error;
       });
-      return { observer, start_url: observer.url };
+      return { recorder, start_url: recorder.url };
     };
     const watching = watch().catch(
       (err) => void this.session.log.warn({ err }, 'a hand-off is not being recorded'),
@@ -111,10 +111,10 @@ export class Handoffs {
 
   private async finish({ started_at, transcript, watching }: Current, handoff_id: string) {
     const ended_at = new Date().toISOString();
-    const { observer, start_url = '' } = (await watching) ?? {};
-    const whole = (await observer?.stop()) ?? false;
+    const { recorder, start_url = '' } = (await watching) ?? {};
+    const whole = (await recorder?.stop()) ?? false;
     transcript.partial ||= !whole;
-    const contents = transcript.finish({ start_url, current_url: observer?.url ?? '' });
+    const contents = transcript.finish({ start_url, current_url: recorder?.url ?? '' });
     const controllers = { controller_at_start: 'human', controller_at_end: 'agent' };
     const detail = {
       handoff_id,

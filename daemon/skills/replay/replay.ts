@@ -9,16 +9,16 @@ import type { Plan, Step, Target } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/world.ts';
-import type { Arguments } from '../arguments.ts';
-import { ask } from '../script.ts';
-import { render, usesIn } from '../template.ts';
-import { stepInWords } from '../words.ts';
-import { Approach } from './approach.ts';
-import { type Before, verify } from './checks.ts';
-import { type Found, Lookout } from './lookout.ts';
+import { stepSummary } from '../format/step-summary.ts';
+import { render, usesIn } from '../format/template.ts';
+import { ask } from '../frame-script.ts';
 import type { RunSecrets } from './run-secrets.ts';
+import type { RunValues } from './run-values.ts';
+import { type Before, verify } from './step-checks.ts';
 import { Stop, stopFor } from './stop.ts';
-import { fitsPattern, isAt } from './urls.ts';
+import { TargetRevealer } from './target-revealer.ts';
+import { type Found, TargetWaiter } from './target-waiter.ts';
+import { fitsPattern, isAt } from './url-patterns.ts';
 
 const SCREENSHOT_MS = 3000;
 /** A request that takes longer is taken for a long poll. */
@@ -27,7 +27,7 @@ const REQUEST_PATIENCE_MS = 5000;
 export interface ReplayOptions {
   page: Page;
   plan: Plan;
-  values: Arguments;
+  values: RunValues;
   secrets: RunSecrets;
   /** Counted from 1. With it, the start page is not opened. */
   fromStep?: number;
@@ -68,14 +68,14 @@ export class Replay {
       url: step.action === 'wait' || step.action === 'open' ? undefined : await this.url(),
     };
     this.last = undefined;
-    for (const lookout = new Lookout(page, timeoutMs, signal); ; ) {
+    for (const waiter = new TargetWaiter(page, timeoutMs, signal); ; ) {
       try {
-        if (!(await this.attempt(step, lookout, before))) return;
+        if (!(await this.attempt(step, waiter, before))) return;
         break;
       } catch (error) {
         // The page drew the element anew before any input reached it.
         const redrawn = error instanceof ConiferError && error.slug === 'stale-ref';
-        if (!redrawn || !lookout.remainingMs) throw error;
+        if (!redrawn || !waiter.remainingMs) throw error;
       }
     }
     const { dialog } = (this.last as PageResult | undefined) ?? {};
@@ -85,17 +85,17 @@ export class Replay {
         'dialog_open',
         `The page opened a dialog that the skill does not expect: "${dialog.message}".`,
       );
-    if (step.expect) await verify(step.expect, before, new Lookout(page, timeoutMs, signal), values);
+    if (step.expect) await verify(step.expect, before, new TargetWaiter(page, timeoutMs, signal), values);
   }
 
   /** Returns false if the step is optional and there is nothing to do. */
-  private async attempt(step: Step, lookout: Lookout, before: Before): Promise<boolean> {
+  private async attempt(step: Step, waiter: TargetWaiter, before: Before): Promise<boolean> {
     const { values } = this.options;
-    const find = (template: Target) => this.find(template, step, lookout);
+    const find = (template: Target) => this.find(template, step, waiter);
     const target = 'target' in step ? step.target : undefined;
     const found = target && (await find(target));
     if (target && !found) return false;
-    const on = { ref: found?.ref, timeout_ms: Math.max(1, lookout.remainingMs) };
+    const on = { ref: found?.ref, timeout_ms: Math.max(1, waiter.remainingMs) };
     const text = (template: string) => render(template, values.text);
 
     switch (step.action) {
@@ -112,7 +112,7 @@ export class Replay {
         await this.send({ action: step.action, ...on });
         break;
       case 'tab':
-        await this.switchTab(step.url, lookout);
+        await this.switchTab(step.url, waiter);
         break;
       case 'click': {
         const { button, count, modifiers } = step;
@@ -152,7 +152,7 @@ export class Replay {
         await this.send({ action: 'upload', ...on, paths: step.files.map(text) });
         break;
       case 'dialog': {
-        const opened = await lookout.dialog(step.optional);
+        const opened = await waiter.dialog(step.optional);
         if (!opened) return false;
         await this.send({
           action: 'dialog',
@@ -171,16 +171,16 @@ export class Replay {
     return !this.last?.dialog && !this.last?.navigated;
   }
 
-  private find(template: Target, step: Step, lookout: Lookout): Promise<Found | undefined> {
+  private find(template: Target, step: Step, waiter: TargetWaiter): Promise<Found | undefined> {
     const { values } = this.options;
     const target = values.target(template);
     const ways = {
       picked: usesIn(JSON.stringify([template.name, template.text, template.label])).length > 0,
       nextPage: step.next_page && values.target(step.next_page),
     };
-    const { advance } = new Approach(target, ways, lookout, (action) => this.send(action));
+    const { advance } = new TargetRevealer(target, ways, waiter, (action) => this.send(action));
     const purpose = step.action === 'read' ? 'read' : 'act';
-    return lookout.find(target, purpose, { optional: step.optional, approach: advance });
+    return waiter.find(target, purpose, { optional: step.optional, approach: advance });
   }
 
   private async send(action: PageAction): Promise<void> {
@@ -208,9 +208,9 @@ export class Replay {
       throw new Stop('check_failed', 'The check failed: the page changed or cut the text that was entered.');
   }
 
-  private async switchTab(pattern: string, lookout: Lookout): Promise<void> {
+  private async switchTab(pattern: string, waiter: TargetWaiter): Promise<void> {
     let fitting: NonNullable<PageResult['tabs']> = [];
-    await lookout.until(async () => {
+    await waiter.until(async () => {
       await this.send({ action: 'tabs' });
       fitting = (this.last?.tabs ?? []).filter(({ url }) =>
         fitsPattern(url, pattern, this.options.values.text),
@@ -246,7 +246,7 @@ export class Replay {
       .catch(() => undefined);
     const stopped = {
       step: number,
-      summary: stepInWords(step),
+      summary: stepSummary(step),
       reason,
       message,
       screenshot: picture?.screenshot,

@@ -3,8 +3,8 @@ import { placeholder, SessionSecrets } from '../../access/secrets.ts';
 import type { Secrets } from '../../contract/agent.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
-import { SHORTEST_SEARCHED } from '../recording/scrub.ts';
-import { type Lookup, render } from '../template.ts';
+import { type Lookup, render } from '../format/template.ts';
+import { SHORTEST_SEARCHED } from '../recording/redact.ts';
 import { Stop } from './stop.ts';
 
 /** The secrets of one run: given with it, or else the session's of the same name. */

@@ -4,12 +4,12 @@ import { ConiferError } from '../../contract/errors.ts';
 import type { RunSkill, SkillRun, SkillVersion } from '../../contract/skills.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
-import { Arguments } from '../arguments.ts';
-import type { SkillLibrary } from '../library.ts';
+import { mapStrings } from '../format/template.ts';
+import type { SkillLibrary } from '../library/library.ts';
 import type { Replayed } from '../recording/demonstration.ts';
-import { mapStrings } from '../template.ts';
 import { Replay } from './replay.ts';
 import { RunSecrets } from './run-secrets.ts';
+import { RunValues } from './run-values.ts';
 
 export interface Ran {
   run: SkillRun;
@@ -43,7 +43,7 @@ export class Runner {
     const plan = this.library.plan(version);
     const { params = {}, from_step: fromStep, timeout_ms: timeoutMs } = request;
     const given = { ...params, ...request.secrets };
-    const values = new Arguments(plan, given);
+    const values = new RunValues(plan, given);
     const lent = caller.lendSecrets ? sessionSecrets.list().map((secret) => secret.name) : [];
     const secrets = new RunSecrets(plan.secrets, given, sessionSecrets, lent);
     if (fromStep && fromStep > plan.steps.length)

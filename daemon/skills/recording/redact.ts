@@ -1,4 +1,4 @@
-import { mapStrings } from '../template.ts';
+import { mapStrings } from '../format/template.ts';
 
 export const HIDDEN = '[hidden]';
 /** Anything shorter would be found in every text, so it is taken out only where it stands alone in a URL. */
@@ -15,7 +15,7 @@ export interface Known {
   fields: Set<string>;
 }
 
-function scrubUrl(url: string, { redact, values, fields }: Known): string {
+function redactUrl(url: string, { redact, values, fields }: Known): string {
   const [, scheme = '', host = '', rest = ''] =
     /^(?:(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*))?(.*)$/s.exec(url) ?? [];
   const bare = rest.replace(/(?<=[?&#;])([^=&#?]+)=([^&#]+)/g, (pair) => {
@@ -31,10 +31,10 @@ function scrubUrl(url: string, { redact, values, fields }: Known): string {
 }
 
 /** Takes secrets out of a recording, also where a page repeated them in its text or its URL. */
-export function scrub<T>(recording: T, known: Known): T {
+export function redactRecording<T>(recording: T, known: Known): T {
   return mapStrings(recording, (text, path) => {
     const key = String(path.at(-1));
-    if (URL_KEYS.test(key)) return scrubUrl(text, known);
+    if (URL_KEYS.test(key)) return redactUrl(text, known);
     return OWN_KEYS.test(key) ? text : known.redact(text);
   });
 }

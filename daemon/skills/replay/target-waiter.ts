@@ -5,9 +5,9 @@ import type { Frame } from '../../page/frame.ts';
 import type { Page } from '../../page/page.ts';
 import type { Tab } from '../../page/tab.ts';
 import { isGone } from '../../page/world.ts';
-import { ask, frameNames } from '../script.ts';
-import type { Match, Purpose } from '../shapes.ts';
-import { targetInWords } from '../words.ts';
+import { targetSummary } from '../format/step-summary.ts';
+import { ask, frameNames } from '../frame-script.ts';
+import type { Match, Purpose } from '../script-types.ts';
 import { Stop } from './stop.ts';
 
 /** Not every change is a mutation: styles load, and frames and closed shadow roots have their own. */
@@ -23,7 +23,7 @@ export interface Found extends Match {
 }
 
 /** Watches the active tab for the length of one wait. It only reads. */
-export class Lookout {
+export class TargetWaiter {
   private began = Date.now();
   private changedAt = Date.now();
   private actedAt = Date.now();
@@ -70,7 +70,7 @@ export class Lookout {
       return undefined;
     });
     if (found || (optional && !count)) return found || undefined;
-    const wanted = targetInWords(target);
+    const wanted = targetSummary(target);
     if (count > 1) throw new Stop('ambiguous', `The target is ambiguous: ${count} elements fit ${wanted}.`);
     throw new Stop('not_found', `Target not found: nothing fits ${wanted} after ${this.timeoutMs / 1000} s.`);
   }

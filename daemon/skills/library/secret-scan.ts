@@ -1,9 +1,9 @@
-import { ConiferError } from '../contract/errors.ts';
-import type { Plan } from '../contract/skill-steps.ts';
-import type { Files } from './folder.ts';
-import { STEPS_FILE } from './plan.ts';
-import { usesIn } from './template.ts';
-import { YamlSource } from './yaml-source.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import type { Plan } from '../../contract/skill-steps.ts';
+import type { Files } from '../format/skill-folder.ts';
+import { STEPS_FILE } from '../format/steps-file.ts';
+import { usesIn } from '../format/template.ts';
+import { YamlSource } from '../format/yaml-source.ts';
 
 /** Tells whether a text holds one of the secrets that a session was given or saw typed. */
 export type HoldsSecret = (text: string) => boolean;

@@ -6,17 +6,17 @@ import { type Frame, WORLD } from '../../page/frame.ts';
 import type { Tab } from '../../page/tab.ts';
 import type { Tabs } from '../../page/tabs.ts';
 import { packageFile } from '../../runtime/package-files.ts';
-import { framePath } from '../script.ts';
-import type { Report } from '../shapes.ts';
-import type { Transcript } from './transcript.ts';
+import { framePath } from '../frame-script.ts';
+import type { Report } from '../script-types.ts';
+import type { HandoffTranscript } from './handoff-transcript.ts';
 
-const SCRIPT = 'dist/skills/injected/watch.entry.js';
+const SCRIPT = 'dist/skills/injected/recorder.entry.js';
 /** A hung page must not hold up the start or the end of a hand-off. */
 const PATIENCE_MS = 2000;
 const SECRET_PROMPT = /pass|pin\b|code|secret|token|key\b|card/i;
 
 /** Follows every tab and frame of a session over a connection of its own, and fills a transcript. */
-export class Observer {
+export class HandoffRecorder {
   private readonly watched = new Set<Tab>();
   private readonly pending = new Set<Promise<unknown>>();
   /** What pages have asked to have opened in a new tab. */
@@ -27,7 +27,7 @@ export class Observer {
 
   constructor(
     private readonly tabs: Tabs,
-    private readonly transcript: Transcript,
+    private readonly transcript: HandoffTranscript,
   ) {}
 
   get url(): string {

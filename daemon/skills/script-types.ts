@@ -1,4 +1,4 @@
-import type { Deed, HandoffDetail, Sighting } from '../contract/handoffs.ts';
+import type { Action, ElementDescriptor, HandoffDetail } from '../contract/handoffs.ts';
 import type { Target } from '../contract/skill-steps.ts';
 
 /** An element is read for its text, so that text can't be what finds it. */
@@ -20,16 +20,23 @@ export interface Search {
 }
 
 export interface Described {
-  element: Sighting;
+  element: ElementDescriptor;
   sensitive: boolean;
   /** Where the page shows the text that is about to be entered. */
-  shown_in: Sighting[];
+  shown_in: ElementDescriptor[];
 }
 
 /** What a watched page tells. A secret's value travels only so that it can be kept out of all else. */
 export type Report =
-  | { kind: 'deed'; deed: Deed; id?: string }
-  | { kind: 'entry'; id: string; value: string; element: Sighting; sensitive: boolean; shown_in: Sighting[] }
+  | { kind: 'action'; action: Action; id?: string }
+  | {
+      kind: 'entry';
+      id: string;
+      value: string;
+      element: ElementDescriptor;
+      sensitive: boolean;
+      shown_in: ElementDescriptor[];
+    }
   | { kind: 'sensitive'; id: string; value: string; field: string }
   | { kind: 'reaction'; id: string }
   | { kind: 'submit'; form: Omit<HandoffDetail['form_submit'][number], 'at'> }

@@ -1,12 +1,12 @@
 // Describes an element with the fewest signals that tell it from all others on the page.
-import type { Part, Sighting } from '../../contract/handoffs.ts';
+import type { ElementDescriptor, Part } from '../../contract/handoffs.ts';
 import type { Hints, Target } from '../../contract/skill-steps.ts';
 import { isTextField } from '../../page/injected/fields.ts';
 import { collapse, labelOf, nameOf, textOf } from '../../page/injected/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
 import { isShown } from '../../page/injected/search.ts';
 import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
-import type { Purpose } from '../shapes.ts';
+import type { Purpose } from '../script-types.ts';
 import { dateOf, turnsMonth } from './calendar.ts';
 import { agreeing, hasWords, labelsFor, locate, renumbered } from './locate.ts';
 import { attributesOf, hostNames, hostsOf, MARKS, marksOf, selectorOf } from './marks.ts';
@@ -14,16 +14,16 @@ import { turnsPage } from './openers.ts';
 import { isSensitive } from './sensitive.ts';
 import {
   columnsOf,
-  hasTwin,
+  hasSimilarSibling,
   isField,
   isListed,
   LONGEST_TEXT,
   partsOf,
   placeOf,
   rowOf,
+  similarSiblings,
   textsBeside,
   titlesAbove,
-  twinsOf,
 } from './surroundings.ts';
 
 const hasLetters = ({ text }: Part) => /\p{L}/u.test(text);
@@ -32,7 +32,7 @@ function partsIn(root: Element, except?: Element): Part[] {
   return partsOf(root, except).map(({ text, holder }) => ({ text, in: placeOf(holder, root) }));
 }
 
-function rankOf(element: Element, purpose: Purpose): Sighting['around']['rank'] {
+function rankOf(element: Element, purpose: Purpose): ElementDescriptor['around']['rank'] {
   const css = selectorOf(element);
   const { elements } = locate({ role: ariaRole(element) || undefined, css }, purpose, { all: true });
   return elements.length > 1 && elements.includes(element)
@@ -40,9 +40,9 @@ function rankOf(element: Element, purpose: Purpose): Sighting['around']['rank'] 
     : undefined;
 }
 
-export function sight(element: Element, purpose: Purpose): Sighting {
+export function describeElement(element: Element, purpose: Purpose): ElementDescriptor {
   const row = rowOf(element);
-  const around: Sighting['around'] = {
+  const around: ElementDescriptor['around'] = {
     own: purpose === 'read' || isField(element) ? [] : partsIn(element),
     row: row ? partsIn(row, element) : [],
     row_depth: row && lineageOf(element).indexOf(row),
@@ -54,13 +54,13 @@ export function sight(element: Element, purpose: Purpose): Sighting {
     attributes: attributesOf(element),
   };
   const name = nameOf(element);
-  const twins = row ? [...twinsOf(element, row)].slice(0, 20) : [];
+  const twins = row ? [...similarSiblings(element, row)].slice(0, 20) : [];
   return {
     target: new Narrowing(element, purpose).describe(around, row),
     around,
     repeated: lineageOf(element)
       .slice(0, 4)
-      .some((outer) => hasTwin(element, outer)),
+      .some((outer) => hasSimilarSibling(element, outer)),
     varies:
       ariaRole(element) !== 'button' && twins.length > 0 && twins.every(({ twin }) => nameOf(twin) !== name),
     turns: turnsMonth(element) ? 'month' : turnsPage(element) ? 'page' : undefined,
@@ -87,7 +87,7 @@ class Narrowing {
     this.rivals = [];
   }
 
-  describe(around: Sighting['around'], row: Element | undefined): Target {
+  describe(around: ElementDescriptor['around'], row: Element | undefined): Target {
     const { element, purpose } = this;
     if (element === document.body || element === document.documentElement) return { css: 'body' };
     const inCell = row && around.column && (purpose === 'read' || !this.words(around).length);
@@ -107,7 +107,7 @@ class Narrowing {
     return { ...this.target, hints: this.hints(around) };
   }
 
-  private tellApart(around: Sighting['around']): void {
+  private tellApart(around: ElementDescriptor['around']): void {
     const hosts = hostsOf(this.element).map(hostNames);
     this.narrow(around.within.map((within) => ({ within })));
     this.narrow([{ column: around.column }]);
@@ -126,7 +126,7 @@ class Narrowing {
   }
 
   /** The ways to say what the element itself says, best first. */
-  private words(around: Sighting['around']): Target[] {
+  private words(around: ElementDescriptor['around']): Target[] {
     const { element } = this;
     if (isField(element) || this.purpose === 'read') return this.labels();
     const name = nameOf(element);
@@ -195,7 +195,7 @@ class Narrowing {
     return MARKS.filter((key) => this.marks[key] !== undefined && !shared.has(key));
   }
 
-  private hints(around: Sighting['around']): Hints {
+  private hints(around: ElementDescriptor['around']): Hints {
     const hints: Hints = { ...this.marks, within: this.target.within ? undefined : around.within[0] };
     if (this.target.row) hints.row_depth = around.row_depth;
     if (hasWords(this.target)) {
@@ -213,7 +213,7 @@ class Narrowing {
 }
 
 /** The elements, other than `field`, whose whole text is this: where an entered value may have been read. */
-export function showing(value: string, field: Element): Sighting[] {
+export function showing(value: string, field: Element): ElementDescriptor[] {
   const wanted = collapse(value);
   if (!wanted) return [];
   const shows = (element: Element) => {
@@ -224,5 +224,5 @@ export function showing(value: string, field: Element): Sighting[] {
   return elementsIn()
     .filter((element) => shows(element) && !lineageOf(element).includes(field) && isShown(element))
     .slice(0, 3)
-    .map((element) => sight(element, 'read'));
+    .map((element) => describeElement(element, 'read'));
 }

@@ -1,8 +1,8 @@
 import type { PageAction } from '../../contract/page.ts';
 import type { Target } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tab.ts';
-import { ask } from '../script.ts';
-import type { Lookout } from './lookout.ts';
+import { ask } from '../frame-script.ts';
+import type { TargetWaiter } from './target-waiter.ts';
 
 const CLICK_MS = 2000;
 /** Enough to turn a calendar through a lifetime. */
@@ -15,34 +15,34 @@ export interface Ways {
 }
 
 /** Works towards a target that is not in view, by input that changes only what is shown. */
-export class Approach {
+export class TargetRevealer {
   private readonly tried = new Set<string>();
 
   constructor(
     private readonly target: Target,
     private readonly ways: Ways,
-    private readonly lookout: Lookout,
+    private readonly waiter: TargetWaiter,
     private readonly send: (action: PageAction) => Promise<void>,
   ) {}
 
   /** Returns whether it did anything. A page that has not `settled` may yet show the target by itself. */
   readonly advance = async (tab: Tab, settled: boolean): Promise<boolean> => {
-    const { target, ways, lookout } = this;
+    const { target, ways, waiter } = this;
     if (!settled && !target.date) return false;
-    for (const frame of await lookout.framesFor(tab, target)) {
+    for (const frame of await waiter.framesFor(tab, target)) {
       const opener = await ask(frame, 'opener', target, ways.picked);
       if (!opener || this.tried.has(opener.key) || this.tried.size === MOST_OPENERS) continue;
       this.tried.add(opener.key);
-      lookout.renew();
+      waiter.renew();
       return this.perform(opener.action, opener.ref);
     }
-    const next = settled && ways.nextPage && (await lookout.only(tab, ways.nextPage));
+    const next = settled && ways.nextPage && (await waiter.only(tab, ways.nextPage));
     return next ? this.perform('click', next.ref) : false;
   };
 
   /** If it fails, the target is not found, and that is what the stop says. */
   private async perform(action: 'click' | 'hover', ref: string): Promise<true> {
-    const timeout_ms = action === 'hover' ? 1 : Math.max(1, Math.min(CLICK_MS, this.lookout.remainingMs));
+    const timeout_ms = action === 'hover' ? 1 : Math.max(1, Math.min(CLICK_MS, this.waiter.remainingMs));
     await this.send({ action, ref, timeout_ms }).catch(() => {});
     return true;
   }

@@ -1,8 +1,8 @@
-import type { Entry, Sighting } from '../../contract/handoffs.ts';
+import type { ElementDescriptor, Entry } from '../../contract/handoffs.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
-import { HIDDEN } from '../recording/scrub.ts';
-import { placeholder } from '../template.ts';
-import { type Example, resembles } from './example.ts';
+import { placeholder } from '../format/template.ts';
+import { HIDDEN } from '../recording/redact.ts';
+import { type ExampleValues, resembles } from './example-values.ts';
 import { freshName } from './names.ts';
 
 const SESSION_SECRET = /\{\{secret:(\w+)\}\}/;
@@ -17,7 +17,7 @@ export class SecretNames {
 
   /** `values` are the secrets' own, by number, where they are still known. */
   constructor(
-    private readonly example: Example,
+    private readonly example: ExampleValues,
     { values, isSecret }: { values: string[]; isSecret(name: string, value: string): boolean },
   ) {
     const likeliest = (a: string, b: string) => Number(SECRET_NAME.test(b)) - Number(SECRET_NAME.test(a));
@@ -38,7 +38,7 @@ export class SecretNames {
   /** The entry as a template. `plain` deals with the text that is no secret. */
   template(
     entry: Entry,
-    field: Sighting | undefined,
+    field: ElementDescriptor | undefined,
     origin: string,
     plain: (text: string) => string,
   ): string {
@@ -53,7 +53,7 @@ export class SecretNames {
     return this.declare(name, origin);
   }
 
-  private nameFor(field: Sighting | undefined): string {
+  private nameFor(field: ElementDescriptor | undefined): string {
     const { label, hints } = field?.target ?? {};
     const index = this.offered.findIndex((name) => resembles(name, label) || resembles(name, hints?.field));
     const [offered] = this.offered.splice(Math.max(index, 0), 1);

@@ -1,6 +1,6 @@
 import type { Param, ParamValue } from '../../contract/skill-steps.ts';
-import { formatsOf, ISO_DATE, readDate, readTime } from '../dates.ts';
-import { escapeRegExp, literal, placeholder, type Use } from '../template.ts';
+import { formatsOf, ISO_DATE, readDate, readTime } from '../format/dates.ts';
+import { escapeRegExp, literal, placeholder, type Use } from '../format/template.ts';
 
 const WORD_EDGE = '[\\p{L}\\p{N}]';
 
@@ -29,7 +29,7 @@ interface Search {
 }
 
 /** The named values of the example, and of what was read in it. It puts placeholders where they occur. */
-export class Example {
+export class ExampleValues {
   /** Those that were found somewhere. */
   readonly params: Record<string, Param> = {};
   readonly warnings = new Set<string>();

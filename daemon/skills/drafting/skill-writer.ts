@@ -1,4 +1,4 @@
-import type { AuthorUsage } from '../contract/skills.ts';
+import type { AuthorUsage } from '../../contract/skills.ts';
 
 /** The parts of authoring that need a model. What it is shown came from pages, and holds no secret. */
 export interface SkillWriter {

@@ -1,9 +1,9 @@
-import type { Check, Step, Target } from '../contract/skill-steps.ts';
+import type { Check, Step, Target } from '../../contract/skill-steps.ts';
 
 const quote = (text: string) => `"${text.length > 80 ? `${[...text].slice(0, 77).join('')}…` : text}"`;
 const quoteAll = (texts: string[]) => texts.map(quote).join(' and ');
 
-export function targetInWords(target: Target): string {
+export function targetSummary(target: Target): string {
   const { role, name, label, text, row, column, near, within, css, frame, shadow, position, hints } = target;
   if (target.date) return `the day ${target.date} in the calendar`;
   const nameless = !name && !label && !text && !row && !css;
@@ -26,18 +26,18 @@ export function targetInWords(target: Target): string {
   return parts.filter(Boolean).join(' ');
 }
 
-export function stepInWords(step: Step): string {
+export function stepSummary(step: Step): string {
   const parts = [
-    actionInWords(step),
+    actionSummary(step),
     step.each && `for each of ${step.each}`,
-    step.next_page && `turning pages with ${targetInWords(step.next_page)}`,
+    step.next_page && `turning pages with ${targetSummary(step.next_page)}`,
     step.optional && 'if it is there',
   ];
   return parts.filter(Boolean).join(', ');
 }
 
-function actionInWords(step: Step): string {
-  const target = 'target' in step && step.target ? targetInWords(step.target) : '';
+function actionSummary(step: Step): string {
+  const target = 'target' in step && step.target ? targetSummary(step.target) : '';
   const into = target && ` in ${target}`;
   switch (step.action) {
     case 'open':
@@ -62,7 +62,7 @@ function actionInWords(step: Step): string {
     case 'press':
       return `Press ${step.key}${into}`;
     case 'drag':
-      return `Drag ${target} to ${targetInWords(step.to)}`;
+      return `Drag ${target} to ${targetSummary(step.to)}`;
     case 'upload':
       return `Upload ${quoteAll(step.files)} through ${target}`;
     case 'dialog':
@@ -74,13 +74,13 @@ function actionInWords(step: Step): string {
   }
 }
 
-export function checkInWords({ url, text, no_text, visible, gone, change }: Check): string {
+export function checkSummary({ url, text, no_text, visible, gone, change }: Check): string {
   const parts = [
     url && `the address is ${url}`,
     text && `the page shows ${quote(text)}`,
     no_text && `the page does not show ${quote(no_text)}`,
-    visible && `${targetInWords(visible)} is there`,
-    gone && `${targetInWords(gone)} is gone`,
+    visible && `${targetSummary(visible)} is there`,
+    gone && `${targetSummary(gone)} is gone`,
     change && 'the page reacts',
   ];
   return parts.filter(Boolean).join(', and ');

@@ -1,13 +1,13 @@
 import type { Check } from '../../contract/skill-steps.ts';
 import type { Frame } from '../../page/frame.ts';
 import type { Tab } from '../../page/tab.ts';
-import type { Arguments } from '../arguments.ts';
-import { ask } from '../script.ts';
-import { mapStrings, render } from '../template.ts';
-import { checkInWords } from '../words.ts';
-import type { Lookout } from './lookout.ts';
+import { checkSummary } from '../format/step-summary.ts';
+import { mapStrings, render } from '../format/template.ts';
+import { ask } from '../frame-script.ts';
+import type { RunValues } from './run-values.ts';
 import { Stop } from './stop.ts';
-import { fitsPattern } from './urls.ts';
+import type { TargetWaiter } from './target-waiter.ts';
+import { fitsPattern } from './url-patterns.ts';
 
 /** How things stood before a step's input. */
 export interface Before {
@@ -20,8 +20,8 @@ export interface Before {
 export async function verify(
   check: Check,
   before: Before,
-  lookout: Lookout,
-  values: Arguments,
+  waiter: TargetWaiter,
+  values: RunValues,
 ): Promise<void> {
   const wanted = mapStrings(check, (text) => render(text, values.text));
   const { text, no_text, change } = wanted;
@@ -36,19 +36,19 @@ export async function verify(
     if (check.url && (stayed || !fitsPattern(tab.url, check.url, values.text))) return { url: wanted.url };
     const armed = change && tab.frames().find((frame) => frame === before.armed);
     if (armed && !(await ask(armed, 'reacted'))) return { change };
-    if (text && !(await lookout.shows(tab, text))) return { text };
-    if (no_text && (await lookout.shows(tab, no_text))) return { no_text };
-    if (visible && !(await lookout.isThere(tab, visible))) return { visible };
-    if (gone && (await lookout.isThere(tab, gone))) return { gone };
+    if (text && !(await waiter.shows(tab, text))) return { text };
+    if (no_text && (await waiter.shows(tab, no_text))) return { no_text };
+    if (visible && !(await waiter.isThere(tab, visible))) return { visible };
+    if (gone && (await waiter.isThere(tab, gone))) return { gone };
     return undefined;
   };
 
-  const held = await lookout.until(async (tab) => {
+  const held = await waiter.until(async (tab) => {
     const found = await firstFailing(tab);
     failing = found ?? failing;
     return found ? undefined : true;
   });
   if (held) return;
   const instead = failing.url ? ` The tab is at ${address}.` : '';
-  throw new Stop('check_failed', `The check failed: it expects that ${checkInWords(failing)}.${instead}`);
+  throw new Stop('check_failed', `The check failed: it expects that ${checkSummary(failing)}.${instead}`);
 }

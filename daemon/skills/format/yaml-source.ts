@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
-import { ConiferError } from '../contract/errors.ts';
+import { ConiferError } from '../../contract/errors.ts';
 
 export type Path = readonly PropertyKey[];
 

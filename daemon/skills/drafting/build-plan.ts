@@ -1,14 +1,14 @@
 import { SessionSecrets } from '../../access/secrets.ts';
 import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
-import { itemsOf } from '../arguments.ts';
-import { NoDraft } from '../authors.ts';
+import { itemsOf } from '../format/param-values.ts';
+import type { HoldsSecret } from '../library/secret-scan.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
-import { SHORTEST_SEARCHED, scrub } from '../recording/scrub.ts';
-import type { HoldsSecret } from '../secret-scan.ts';
-import { Example } from './example.ts';
-import { gather, spread } from './lists.ts';
-import { SecretNames } from './secrets.ts';
-import { StepWriter } from './steps.ts';
+import { redactRecording, SHORTEST_SEARCHED } from '../recording/redact.ts';
+import { NoDraft } from './draft-jobs.ts';
+import { ExampleValues } from './example-values.ts';
+import { gather, spread } from './list-params.ts';
+import { SecretNames } from './secret-names.ts';
+import { StepWriter } from './step-writer.ts';
 import { Targets } from './targets.ts';
 import { completed, tidy } from './tidy.ts';
 
@@ -54,8 +54,8 @@ function withLists(demonstration: Demonstration, values: Values, holdsSecret: Ho
 
 function draft(demonstration: Demonstration, values: Values, holdsSecret: HoldsSecret): Drafted {
   const replays = demonstration.actions.filter((action) => action.type === 'replayed');
-  const example = new Example(Object.assign({}, ...replays.map((replay) => replay.values), values));
-  const actions = completed(tidy(scrubbed(demonstration)), Object.values(values).map(String));
+  const example = new ExampleValues(Object.assign({}, ...replays.map((replay) => replay.values), values));
+  const actions = completed(tidy(redacted(demonstration)), Object.values(values).map(String));
   const recorded = actions.filter((action) => action.type !== 'replayed');
   const seen = JSON.stringify(recorded);
   const secrets = new SecretNames(example, {
@@ -87,9 +87,9 @@ function draft(demonstration: Demonstration, values: Values, holdsSecret: HoldsS
 }
 
 /** A page may have repeated a password in its URL or its text. */
-function scrubbed({ actions, secretValues: values }: Demonstration): Demonstration['actions'] {
+function redacted({ actions, secretValues: values }: Demonstration): Demonstration['actions'] {
   const secrets = new SessionSecrets();
   for (const value of values) if (value.trim().length >= SHORTEST_SEARCHED) secrets.conceal(value);
   const known = { redact: secrets.redact, values, fields: new Set<string>() };
-  return actions.map((action) => (action.type === 'replayed' ? action : scrub(action, known)));
+  return actions.map((action) => (action.type === 'replayed' ? action : redactRecording(action, known)));
 }

@@ -1,10 +1,10 @@
-import type { Entry, RecordedAction, Sighting } from '../../contract/handoffs.ts';
+import type { ElementDescriptor, Entry, RecordedAction } from '../../contract/handoffs.ts';
 import type { Step, Target } from '../../contract/skill-steps.ts';
+import { literal, usesIn } from '../format/template.ts';
 import type { Replayed } from '../recording/demonstration.ts';
-import { literal, usesIn } from '../template.ts';
-import { type Example, gist } from './example.ts';
+import { type ExampleValues, gist } from './example-values.ts';
 import { freshName } from './names.ts';
-import type { SecretNames } from './secrets.ts';
+import type { SecretNames } from './secret-names.ts';
 import type { Targets } from './targets.ts';
 
 const isWeb = (url: string) => /^https?:\/\//.test(url);
@@ -23,10 +23,10 @@ export class StepWriter {
   private cause?: { step: Step; picked: boolean };
 
   /** The steps that turned a calendar's month or a list's page. */
-  private readonly turning = new Map<Step, Sighting['turns']>();
+  private readonly turning = new Map<Step, ElementDescriptor['turns']>();
 
   constructor(
-    private readonly example: Example,
+    private readonly example: ExampleValues,
     private readonly targets: Targets,
     private readonly secrets: SecretNames,
   ) {}
@@ -39,7 +39,7 @@ export class StepWriter {
       if (!this.steps.length && isWeb(action.page_url)) this.start ??= this.url(action.page_url);
       this.arrive(action.tab, action.page_url);
       this.enter(action.tab);
-      this.addDeed(action);
+      this.addAction(action);
     }
   }
 
@@ -78,9 +78,9 @@ export class StepWriter {
     this.cause.step.expect = { url: this.pattern(url, from, this.cause.picked) };
   }
 
-  private addDeed(action: RecordedAction): void {
+  private addAction(action: RecordedAction): void {
     let picked = false;
-    const aim = (element: Sighting) => {
+    const aim = (element: ElementDescriptor) => {
       const found = this.targets.of(element);
       picked ||= found.picked;
       return found.target;
@@ -104,20 +104,20 @@ export class StepWriter {
     for (const hover of way) if (!usesIn(JSON.stringify(hover)).length) hover.optional = true;
   }
 
-  private dropTurns(kind: Sighting['turns']): Step[] {
+  private dropTurns(kind: ElementDescriptor['turns']): Step[] {
     return this.steps.splice(this.steps.findLastIndex((step) => this.turning.get(step) !== kind) + 1);
   }
 
-  private stepFor(deed: RecordedAction, aim: (element: Sighting) => Target): Step | undefined {
+  private stepFor(action: RecordedAction, aim: (element: ElementDescriptor) => Target): Step | undefined {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
-    switch (deed.type) {
+    switch (action.type) {
       case 'click': {
-        const { button, count, modifiers } = deed;
+        const { button, count, modifiers } = action;
         // A field that already has the focus does not react again.
-        const changed = deed.changed && deed.element.target.role !== 'textbox';
+        const changed = action.changed && action.element.target.role !== 'textbox';
         return {
           action: 'click',
-          target: aim(deed.element),
+          target: aim(action.element),
           button,
           count,
           modifiers,
@@ -125,44 +125,50 @@ export class StepWriter {
         };
       }
       case 'hover':
-        return { action: 'hover', target: aim(deed.element) };
+        return { action: 'hover', target: aim(action.element) };
       case 'fill':
-        return { action: 'fill', target: aim(deed.element), value: this.entry(deed) };
+        return { action: 'fill', target: aim(action.element), value: this.entry(action) };
       case 'type':
-        return { action: 'type', target: deed.element && aim(deed.element), value: this.entry(deed) };
+        return { action: 'type', target: action.element && aim(action.element), value: this.entry(action) };
       case 'select': {
-        const value = deed.values.map((each) => text(each, deed.element.target.label));
-        return { action: 'select', target: aim(deed.element), value };
+        const value = action.values.map((each) => text(each, action.element.target.label));
+        return { action: 'select', target: aim(action.element), value };
       }
       case 'check': {
-        const checked = this.example.findFlag(deed.element.target.label, deed.checked) ?? deed.checked;
-        return { action: 'check', target: aim(deed.element), checked };
+        const checked = this.example.findFlag(action.element.target.label, action.checked) ?? action.checked;
+        return { action: 'check', target: aim(action.element), checked };
       }
       case 'press':
-        return { action: 'press', target: deed.element && aim(deed.element), key: deed.key };
+        return { action: 'press', target: action.element && aim(action.element), key: action.key };
       case 'drag':
-        return { action: 'drag', target: aim(deed.element), to: aim(deed.to) };
+        return { action: 'drag', target: aim(action.element), to: aim(action.to) };
       case 'upload':
-        return { action: 'upload', target: aim(deed.element), files: deed.files.map((file) => text(file)) };
+        return {
+          action: 'upload',
+          target: aim(action.element),
+          files: action.files.map((file) => text(file)),
+        };
       case 'dialog':
         return {
           action: 'dialog',
-          accept: deed.accept,
-          value: deed.entry && this.entry({ ...deed, ...deed.entry }),
+          accept: action.accept,
+          value: action.entry && this.entry({ ...action, ...action.entry }),
         };
       case 'read':
-        return this.read(aim(deed.element), deed.value);
+        return this.read(aim(action.element), action.value);
       case 'wait':
-        return { action: 'wait', expect: { [deed.gone ? 'no_text' : 'text']: text(deed.text) } };
+        return { action: 'wait', expect: { [action.gone ? 'no_text' : 'text']: text(action.text) } };
       case 'navigate':
         return undefined;
     }
   }
 
-  private entry(deed: Entry & { element?: Sighting; shown_in?: Sighting[]; page_url: string }): string {
-    const { element, shown_in = [] } = deed;
-    const origin = element?.origin ?? (isWeb(deed.page_url) ? new URL(deed.page_url).origin : '');
-    return this.secrets.template(deed, element, origin, (value) => {
+  private entry(
+    action: Entry & { element?: ElementDescriptor; shown_in?: ElementDescriptor[]; page_url: string },
+  ): string {
+    const { element, shown_in = [] } = action;
+    const origin = element?.origin ?? (isWeb(action.page_url) ? new URL(action.page_url).origin : '');
+    return this.secrets.template(action, element, origin, (value) => {
       const label = element?.target.label;
       const whole =
         (element?.target.hints?.type === 'date' && this.example.findDate(value)) ||
@@ -180,8 +186,8 @@ export class StepWriter {
   }
 
   /** Where a typed value was read: in a place that a parameter picks out, or one that plainly holds a value. */
-  private sourceAmong(places: Sighting[]): Target | undefined {
-    const holdsValue = ({ target, around }: Sighting) =>
+  private sourceAmong(places: ElementDescriptor[]): Target | undefined {
+    const holdsValue = ({ target, around }: ElementDescriptor) =>
       target.role === 'textbox' ||
       target.hints?.tag === 'dd' ||
       (around.column !== undefined && around.row.length === 1) ||

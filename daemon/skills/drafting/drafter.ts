@@ -3,16 +3,23 @@ import type { SessionSecrets } from '../../access/secrets.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { Plan } from '../../contract/skill-steps.ts';
 import type { LearnRequest, RefineRequest, Skill, SkillRun } from '../../contract/skills.ts';
-import { NoDraft, type Progress } from '../authors.ts';
-import { readFolder, readScaffold, SKILL_FILE, textOf, withTexts, writeSkillMd } from '../folder.ts';
-import type { SkillLibrary } from '../library.ts';
-import { outputsOf, STEPS_FILE, writePlan } from '../plan.ts';
+import {
+  readFolder,
+  readScaffold,
+  SKILL_FILE,
+  textOf,
+  withTexts,
+  writeSkillMd,
+} from '../format/skill-folder.ts';
+import { stepSummary } from '../format/step-summary.ts';
+import { outputsOf, STEPS_FILE, writePlan } from '../format/steps-file.ts';
+import { mapStrings, usesIn } from '../format/template.ts';
+import type { SkillLibrary } from '../library/library.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
-import { mapStrings, usesIn } from '../template.ts';
-import { stepInWords } from '../words.ts';
-import type { SkillWriter } from '../writer.ts';
-import { planFrom } from './generalise.ts';
+import { planFrom } from './build-plan.ts';
+import { type DraftProgress, NoDraft } from './draft-jobs.ts';
 import { skillNameFor } from './names.ts';
+import type { SkillWriter } from './skill-writer.ts';
 
 const REFINE_ATTEMPTS = 3;
 
@@ -30,7 +37,11 @@ export class Drafter {
     private readonly writer: () => SkillWriter | undefined,
   ) {}
 
-  async fromDemonstration(demonstration: Demonstration, brief: Brief, progress: Progress): Promise<Skill> {
+  async fromDemonstration(
+    demonstration: Demonstration,
+    brief: Brief,
+    progress: DraftProgress,
+  ): Promise<Skill> {
     let { plan, warnings } = this.planFor(demonstration, brief);
     progress.say(`Found ${plan.steps.length} steps and ${Object.keys(plan.params).length} parameters.`);
     const goal = this.withoutSecrets(brief, plan);
@@ -64,7 +75,7 @@ export class Drafter {
   }
 
   /** Refuses at once what can't work, and otherwise gives the work to do. */
-  refinement({ name, version, guidance }: RefineRequest): (progress: Progress) => Promise<Skill> {
+  refinement({ name, version, guidance }: RefineRequest): (progress: DraftProgress) => Promise<Skill> {
     const old = this.library.find(name, version);
     const writer = this.writer();
     if (!writer) {
@@ -118,13 +129,13 @@ export class Drafter {
     return this.secrets.redact(general);
   }
 
-  private async polish(plan: Plan, { goal, clarifications, scaffold }: Brief, progress: Progress) {
+  private async polish(plan: Plan, { goal, clarifications, scaffold }: Brief, progress: DraftProgress) {
     const writer = this.writer();
     if (!writer) return undefined;
     progress.say('Asking the model to write it up.');
     const request = {
       goal,
-      steps: plan.steps.map(stepInWords),
+      steps: plan.steps.map(stepSummary),
       params: Object.keys(plan.params),
       clarifications,
       scaffold,
@@ -152,7 +163,7 @@ function withoutDetours(plan: Plan, detours: number[], warnings: string[]): Plan
       rest.length && namesIn(rest).size === needed.size && !(step.action === 'read' && needed.has(step.as));
     if (!detours.includes(index + 1) || !harmless) continue;
     steps = rest;
-    warnings.push(`The model dropped this as a detour: ${stepInWords(step)}.`);
+    warnings.push(`The model dropped this as a detour: ${stepSummary(step)}.`);
   }
   return { ...plan, steps };
 }

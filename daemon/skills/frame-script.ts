@@ -1,5 +1,5 @@
 import type { Frame } from '../page/frame.ts';
-import type { SkillScript } from './shapes.ts';
+import type { SkillScript } from './script-types.ts';
 
 const SCRIPT = 'dist/skills/injected/skills.entry.js';
 

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { hasCode } from '../contract/errors.ts';
-import { SkillName, type SkillVersion } from '../contract/skills.ts';
-import type { Files } from './folder.ts';
+import { hasCode } from '../../contract/errors.ts';
+import { SkillName, type SkillVersion } from '../../contract/skills.ts';
+import type { Files } from '../format/skill-folder.ts';
 
 /**
  * The files of a Computer's skills. `index.json` is the truth and is written last, so a crash leaves no
@@ -10,7 +10,7 @@ import type { Files } from './folder.ts';
  *
  *   index.json   versions/<name>/<number>/…   active/<name>/…
  */
-export class Volume {
+export class SkillStore {
   readonly activeDir: string;
 
   constructor(private readonly dir: string) {

@@ -1,11 +1,11 @@
-import type { Deed, Entry, Sighting } from '../../contract/handoffs.ts';
+import type { Action, ElementDescriptor, Entry } from '../../contract/handoffs.ts';
 import type { PageAction, PageResult } from '../../contract/page.ts';
 import { MAX_STEPS } from '../../contract/skill-steps.ts';
 import type { Located, Step } from '../../page/hooks.ts';
 import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/world.ts';
-import { ask, framePath, tabIdOf } from '../script.ts';
-import type { Described, Purpose } from '../shapes.ts';
+import { ask, framePath, tabIdOf } from '../frame-script.ts';
+import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
 
 const LONGEST_OUTPUT = 2000;
@@ -14,7 +14,7 @@ const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll']);
 const PICKERS = /^(date|time|month|week|datetime-local)$/;
 
 /** Notes a session's successful page-tool calls, each with its element as it was just before. */
-export class PageRecorder {
+export class ToolRecorder {
   private readonly demonstration: Demonstration = { actions: [], secretValues: [], warnings: [] };
   private unsubscribe?: () => void;
   private noted: Promise<void> = Promise.resolve();
@@ -71,11 +71,11 @@ export class PageRecorder {
     const [described, destination] = seen;
     const note = async (result: PageResult) => {
       const tab = target ? tabIdOf(target.frame) : result.tab_id;
-      const deeds = await this.deedsOf(action, result, described, destination?.element, target);
+      const recorded = await this.actionsOf(action, result, described, destination?.element, target);
       if (result.url !== url && result.tab_id === tab)
-        deeds.push({ type: 'navigate', url: result.url, by: 'page' });
+        recorded.push({ type: 'navigate', url: result.url, by: 'page' });
       const at = new Date().toISOString();
-      this.demonstration.actions.push(...deeds.map((deed) => ({ ...deed, at, tab, page_url: url })));
+      this.demonstration.actions.push(...recorded.map((each) => ({ ...each, at, tab, page_url: url })));
     };
     this.noted = done.then(
       (result) => result && note(result).catch(lost),
@@ -83,15 +83,15 @@ export class PageRecorder {
     );
   }
 
-  private async deedsOf(
+  private async actionsOf(
     action: PageAction,
     result: PageResult,
     described?: Described,
-    to?: Sighting,
+    to?: ElementDescriptor,
     target?: Located,
-  ): Promise<Deed[]> {
+  ): Promise<Action[]> {
     const element = described?.element;
-    const enter: Deed[] =
+    const enter: Action[] =
       'submit' in action && action.submit ? [{ type: 'press', element, key: 'Enter' }] : [];
     const entry = (text: string) => ({
       ...this.entry(text, described?.sensitive),

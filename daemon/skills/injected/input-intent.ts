@@ -3,7 +3,7 @@ import { checkedOf, isEditor, isFileInput, isTextField } from '../../page/inject
 import { textOf } from '../../page/injected/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
 import { lineageOf } from '../../page/injected/tree.ts';
-import { hasTwin } from './surroundings.ts';
+import { hasSimilarSibling } from './surroundings.ts';
 
 const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+)$/;
 /** With Control or Meta, these edit text or belong to the browser. */
@@ -21,7 +21,7 @@ export function meant(hit: Element): Element {
     if (CONTROLS.has(ariaRole(element))) return element;
     if (roleOf(element) !== 'clickable') continue;
     // One handler may serve a whole toolbar, and then it matters which part was hit.
-    const whole = textOf(element) === textOf(inner) || (textOf(inner) && hasTwin(element, element));
+    const whole = textOf(element) === textOf(inner) || (textOf(inner) && hasSimilarSibling(element, element));
     const control = lineage.slice(0, 4).find((outer) => CONTROLS.has(ariaRole(outer)));
     return whole ? element : (control ?? inner);
   }

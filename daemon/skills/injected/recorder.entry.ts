@@ -1,9 +1,9 @@
-import type { Report } from '../shapes.ts';
-import { Watcher } from './watch.ts';
+import type { Report } from '../script-types.ts';
+import { InputRecorder } from './input-recorder.ts';
 
 interface Watch {
   binding: string;
-  watcher: Watcher;
+  watcher: InputRecorder;
   /** What happened before the daemon could be told. */
   waiting: Report[];
   send?(report: Report): void;
@@ -16,7 +16,9 @@ const world = globalThis as { coniferWatch?: Watch };
 export function begin(binding: string): Watch {
   if (world.coniferWatch?.binding === binding) return world.coniferWatch;
   world.coniferWatch?.watcher.ending.abort();
-  const watcher = new Watcher((report) => (watch.send ? watch.send(report) : watch.waiting.push(report)));
+  const watcher = new InputRecorder((report) =>
+    watch.send ? watch.send(report) : watch.waiting.push(report),
+  );
   const watch: Watch = { binding, watcher, waiting: [] };
   world.coniferWatch = watch;
   return watch;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
-import { ConiferError, messageOf } from '../contract/errors.ts';
-import type { AuthorEvent, AuthorResult, AuthorStarted, AuthorUsage, Skill } from '../contract/skills.ts';
+import { ConiferError, messageOf } from '../../contract/errors.ts';
+import type { AuthorEvent, AuthorResult, AuthorStarted, AuthorUsage, Skill } from '../../contract/skills.ts';
 
 const KEPT_JOBS = 20;
 
@@ -20,14 +20,14 @@ export class NoDraft extends Error {
 }
 
 /** What the making of a draft can tell its follower. */
-export interface Progress {
+export interface DraftProgress {
   signal: AbortSignal;
   say(text: string): void;
   spend(tokens: AuthorUsage['llm']): void;
 }
 
 /** The making of one draft, and its finite feed of events. */
-export class AuthorJob implements Progress {
+export class DraftJob implements DraftProgress {
   readonly id = `author_${randomBytes(12).toString('hex')}`;
   readonly signal: AbortSignal;
   private readonly canceler = new AbortController();
@@ -52,7 +52,7 @@ export class AuthorJob implements Progress {
     return this.history.at(-1)?.type === 'result';
   }
 
-  async run(make: (progress: Progress) => Promise<Skill>, handoff_id?: string): Promise<void> {
+  async run(make: (progress: DraftProgress) => Promise<Skill>, handoff_id?: string): Promise<void> {
     const started = Date.now();
     const outcome = await make(this).then(registered, (error) => this.failed(error));
     const usage = { llm: this.tokens, duration: { total_ms: Date.now() - started } };
@@ -115,27 +115,27 @@ function registered(draft: Skill): Outcome {
 }
 
 /** A session's authoring jobs: one at a time, and the last few kept for their feeds. */
-export class Authors {
-  private jobs: AuthorJob[] = [];
+export class DraftJobs {
+  private jobs: DraftJob[] = [];
 
   constructor(
     private readonly subject: Subject,
     private readonly sessionEnd: AbortSignal,
   ) {}
 
-  start(make: (progress: Progress) => Promise<Skill>, handoff_id?: string): AuthorStarted {
+  start(make: (progress: DraftProgress) => Promise<Skill>, handoff_id?: string): AuthorStarted {
     const busy = this.jobs.find((job) => !job.finished);
     if (busy) {
       const message = 'This session is already making a draft. Wait for its result, or cancel it.';
       throw new ConiferError('author-in-flight', message, { author_id: busy.id });
     }
-    const job = new AuthorJob(this.subject, this.sessionEnd);
+    const job = new DraftJob(this.subject, this.sessionEnd);
     this.jobs = [...this.jobs, job].slice(-KEPT_JOBS);
     void job.run(make, handoff_id);
     return { author_id: job.id, task_id: job.id, handoff_id };
   }
 
-  get(id: string): AuthorJob {
+  get(id: string): DraftJob {
     const job = this.jobs.find((each) => each.id === id);
     if (job) return job;
     throw new ConiferError('author-not-found', `This session has no authoring job ${id}. Start one again.`);

@@ -1,4 +1,4 @@
-import { escapeRegExp, type Lookup, render } from '../template.ts';
+import { escapeRegExp, type Lookup, render } from '../format/template.ts';
 
 /** Sites turn "Red Oak" into red-oak or Red_Oak, so only letters, digits and a URL's own structure count. */
 function skeleton(text: string): string {

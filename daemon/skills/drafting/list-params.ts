@@ -1,6 +1,6 @@
 // A list in the example is drafted as one value an item. The steps that came of its items then become one.
 import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
-import { mapStrings, placeholder, usesIn } from '../template.ts';
+import { mapStrings, placeholder, usesIn } from '../format/template.ts';
 
 const itemName = (name: string, index: number) => `${name}__${index + 1}`;
 

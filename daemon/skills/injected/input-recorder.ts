@@ -1,33 +1,33 @@
 // Tells the daemon what a person does in this document. Events that a page's script made up are ignored.
-import type { Deed, Sighting } from '../../contract/handoffs.ts';
+import type { Action, ElementDescriptor } from '../../contract/handoffs.ts';
 import { checkedOf, isFileInput, isTextField } from '../../page/injected/fields.ts';
 import { collapse, textOf } from '../../page/injected/names.ts';
 import { ariaRole, CONTROLS } from '../../page/injected/roles.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/injected/tree.ts';
-import type { Report } from '../shapes.ts';
-import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './intent.ts';
-import { atNextChange } from './reaction.ts';
+import type { Report } from '../script-types.ts';
+import { describeElement, showing } from './describe-element.ts';
+import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './input-intent.ts';
+import { atNextChange } from './mutations.ts';
 import { isSensitive, noteSensitive } from './sensitive.ts';
-import { showing, sight } from './sight.ts';
 
 const REACTION_MS = 500;
 const DRAG_PIXELS = 12;
 
 interface Press {
   element: Element;
-  sighting: Sighting;
+  descriptor: ElementDescriptor;
   event: PointerEvent;
   id: string;
   checked?: boolean;
 }
 
-export class Watcher {
+export class InputRecorder {
   readonly ending = new AbortController();
   private readonly prefix = Math.random().toString(36).slice(2);
   private count = 0;
   private readonly ids = new WeakMap<Element, string>();
   private readonly examined = new WeakSet<Element>();
-  private typing?: { field: Element; element: Sighting };
+  private typing?: { field: Element; element: ElementDescriptor };
   private press?: Press;
 
   constructor(private readonly report: (report: Report) => void) {
@@ -63,8 +63,8 @@ export class Watcher {
     return id;
   }
 
-  private tell(deed: Deed, id?: string): void {
-    this.report({ kind: 'deed', deed, id });
+  private tell(action: Action, id?: string): void {
+    this.report({ kind: 'action', action, id });
   }
 
   private tellIfSensitive(field: Element): void {
@@ -98,7 +98,7 @@ export class Watcher {
     // By the time the button comes up, the element may be gone.
     const press: Press = {
       element,
-      sighting: sight(element, 'act'),
+      descriptor: describeElement(element, 'act'),
       event,
       id: `${this.prefix}${++this.count}`,
     };
@@ -113,7 +113,7 @@ export class Watcher {
     const { press } = this;
     this.press = undefined;
     if (!press) return;
-    const { sighting: element, checked, event: down } = press;
+    const { descriptor: element, checked, event: down } = press;
     const moved = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PIXELS;
     if (moved && (takesText(press.element) || getSelection()?.toString())) return;
     if (moved) this.tellDrag(press, event);
@@ -132,19 +132,19 @@ export class Watcher {
     this.press = undefined;
   }
 
-  private tellDrag({ element, sighting }: Press, { clientX, clientY }: MouseEvent): void {
+  private tellDrag({ element, descriptor }: Press, { clientX, clientY }: MouseEvent): void {
     const under = document.elementsFromPoint(clientX, clientY).find((other) => !element.contains(other));
-    if (under) this.tell({ type: 'drag', element: sighting, to: sight(meant(under), 'act') });
+    if (under) this.tell({ type: 'drag', element: descriptor, to: describeElement(meant(under), 'act') });
   }
 
   private keyDown(event: KeyboardEvent): void {
     const focused = focusedElement();
     if (!focused) return;
     if (event.key === 'Enter') this.tellSensitive();
-    if (pressesButton(event, focused)) this.tell({ type: 'click', element: sight(focused, 'act') });
+    if (pressesButton(event, focused)) this.tell({ type: 'click', element: describeElement(focused, 'act') });
     const key = commandKey(event, focused);
     const aimed = key && (takesText(focused) || CONTROLS.has(ariaRole(focused)));
-    if (key) this.tell({ type: 'press', element: aimed ? sight(focused, 'act') : undefined, key });
+    if (key) this.tell({ type: 'press', element: aimed ? describeElement(focused, 'act') : undefined, key });
   }
 
   private input(event: Event): void {
@@ -153,7 +153,7 @@ export class Watcher {
     if (!field) return;
     if (field instanceof HTMLSelectElement) {
       const values = [...field.selectedOptions].map(({ label }) => collapse(label));
-      const element = sight(field, 'act');
+      const element = describeElement(field, 'act');
       if (isSensitive(field))
         this.report({
           kind: 'entry',
@@ -167,13 +167,13 @@ export class Watcher {
     } else if (field instanceof HTMLInputElement && field.files) {
       this.tell({
         type: 'upload',
-        element: sight(field, 'act'),
+        element: describeElement(field, 'act'),
         files: [...field.files].map(({ name }) => name),
       });
     } else if (field instanceof HTMLInputElement && isChoice(field)) {
-      this.tell({ type: 'check', element: sight(field, 'act'), checked: field.checked });
+      this.tell({ type: 'check', element: describeElement(field, 'act'), checked: field.checked });
     } else if (takesText(field)) {
-      if (this.typing?.field !== field) this.typing = { field, element: sight(field, 'act') };
+      if (this.typing?.field !== field) this.typing = { field, element: describeElement(field, 'act') };
       // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are in its layout
       const value = isTextField(field) ? field.value : (field as HTMLElement).innerText.trimEnd();
       const sensitive = isSensitive(field);
@@ -194,7 +194,7 @@ export class Watcher {
     const holder = selection?.rangeCount ? selection.anchorNode?.parentElement : undefined;
     const value = collapse(String(selection));
     if (holder && value && value === textOf(holder))
-      this.tell({ type: 'read', element: sight(holder, 'read'), value });
+      this.tell({ type: 'read', element: describeElement(holder, 'read'), value });
   }
 
   private submit({ target }: SubmitEvent): void {

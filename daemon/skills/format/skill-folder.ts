@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { ConiferError } from '../contract/errors.ts';
-import { MAX_FOLDER_BYTES } from '../contract/skill-limits.ts';
-import type { Plan } from '../contract/skill-steps.ts';
-import { type SkillFile, SkillName } from '../contract/skills.ts';
-import { readPlan, STEPS_FILE } from './plan.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import { MAX_FOLDER_BYTES } from '../../contract/skill-limits.ts';
+import type { Plan } from '../../contract/skill-steps.ts';
+import { type SkillFile, SkillName } from '../../contract/skills.ts';
+import { readPlan, STEPS_FILE } from './steps-file.ts';
 import { invalidSkill, YamlSource } from './yaml-source.ts';
 
 export const SKILL_FILE = 'SKILL.md';

@@ -1,7 +1,7 @@
 import { Document, isScalar, visit } from 'yaml';
-import { Plan } from '../contract/skill-steps.ts';
-import { checkValue } from './arguments.ts';
+import { Plan } from '../../contract/skill-steps.ts';
 import { ISO_DATE, readDate } from './dates.ts';
+import { checkValue } from './param-values.ts';
 import { filters, isMalformed, mapStrings, usesIn } from './template.ts';
 import { invalidSkill, type Mistake, type Path, YamlSource } from './yaml-source.ts';
 

@@ -1,14 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { ConiferError } from '../contract/errors.ts';
-import type { Plan } from '../contract/skill-steps.ts';
-import type { Skill, SkillDiff, SkillVersion } from '../contract/skills.ts';
-import { type File, type Files, readFolder, SKILL_FILE, textOf } from './folder.ts';
-import { outputsOf, readPlan, STEPS_FILE } from './plan.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import type { Plan } from '../../contract/skill-steps.ts';
+import type { Skill, SkillDiff, SkillVersion } from '../../contract/skills.ts';
+import { type File, type Files, readFolder, SKILL_FILE, textOf } from '../format/skill-folder.ts';
+import { checkSummary, stepSummary } from '../format/step-summary.ts';
+import { outputsOf, readPlan, STEPS_FILE } from '../format/steps-file.ts';
 import { type HoldsSecret, refuseSecrets } from './secret-scan.ts';
-import { Volume } from './volume.ts';
-import { checkInWords, stepInWords } from './words.ts';
+import { SkillStore } from './skill-store.ts';
 
 const MAX_DRAFTS = 200;
 
@@ -24,26 +24,26 @@ export interface NewDraft {
 
 /** A Computer's skills: drafts, their review, and the one active version of each. No version ever changes. */
 export class SkillLibrary {
-  private readonly volume: Volume;
+  private readonly store: SkillStore;
   private readonly holdsSecret: HoldsSecret;
 
   constructor(options: { dir: string; holdsSecret?: HoldsSecret }) {
-    this.volume = new Volume(options.dir);
+    this.store = new SkillStore(options.dir);
     this.holdsSecret = options.holdsSecret ?? (() => false);
   }
 
   /** What shells mount, read-only. */
   get activeDir(): string {
-    return this.volume.activeDir;
+    return this.store.activeDir;
   }
 
   /** Call it before a shell starts. */
   prepare(): void {
-    this.volume.publish();
+    this.store.publish();
   }
 
   versions(name?: string): SkillVersion[] {
-    const kept = this.volume.readIndex().filter(({ status }) => status !== 'deleted');
+    const kept = this.store.readIndex().filter(({ status }) => status !== 'deleted');
     if (name === undefined) return kept;
     const versions = kept.filter((version) => version.name === name);
     if (versions.length) return versions;
@@ -83,7 +83,7 @@ export class SkillLibrary {
   }
 
   files(version: SkillVersion): Files {
-    return this.volume.read(version);
+    return this.store.read(version);
   }
 
   plan(version: SkillVersion): Plan {
@@ -99,8 +99,8 @@ export class SkillLibrary {
     const plan = steps_yaml === undefined ? undefined : readPlan(steps_yaml);
     const steps = (plan?.steps ?? []).map((step) => ({
       action: step.action,
-      summary: stepInWords(step),
-      check: step.expect && checkInWords(step.expect),
+      summary: stepSummary(step),
+      check: step.expect && checkSummary(step.expect),
     }));
     const body = textOf(files, SKILL_FILE) ?? '';
     return { ...version, body, steps_yaml, start: plan?.start, steps, files: [...files.keys()] };
@@ -110,7 +110,7 @@ export class SkillLibrary {
   add({ files, name: expected, origin, reason, tainted, warnings = [] }: NewDraft): Skill {
     const { name, description, plan } = readFolder(files, expected);
     refuseSecrets(files, plan, this.holdsSecret);
-    const index = this.volume.readIndex();
+    const index = this.store.readIndex();
     if (index.filter(({ status }) => status === 'pending').length >= MAX_DRAFTS)
       throw new ConiferError(
         'storage-exhausted',
@@ -131,8 +131,8 @@ export class SkillLibrary {
       outputs: plan ? outputsOf(plan) : [],
       warnings,
     };
-    this.volume.write(version, files);
-    this.volume.writeIndex([...index, version]);
+    this.store.write(version, files);
+    this.store.writeIndex([...index, version]);
     return this.open(version);
   }
 
@@ -155,7 +155,7 @@ export class SkillLibrary {
     const deleted: SkillVersion = { ...this.find(name, number), status: 'deleted' };
     const emptied = { ...deleted, description: '', reason: undefined, params: {}, secrets: {}, warnings: [] };
     this.update(name, (version) => (version.version === number ? emptied : version));
-    this.volume.remove(deleted);
+    this.store.remove(deleted);
     return deleted;
   }
 
@@ -181,9 +181,9 @@ export class SkillLibrary {
   }
 
   private update(name: string, change: (version: SkillVersion) => SkillVersion): void {
-    const index = this.volume.readIndex();
-    this.volume.writeIndex(index.map((version) => (version.name === name ? change(version) : version)));
-    this.volume.publish(name);
+    const index = this.store.readIndex();
+    this.store.writeIndex(index.map((version) => (version.name === name ? change(version) : version)));
+    this.store.publish(name);
   }
 }
 

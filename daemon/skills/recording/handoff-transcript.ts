@@ -1,7 +1,7 @@
 import type { SessionSecrets } from '../../access/secrets.ts';
-import type { Deed, HandoffDetail, RecordedAction, Sighting } from '../../contract/handoffs.ts';
-import type { Report } from '../shapes.ts';
-import { SHORTEST_SEARCHED, scrub } from './scrub.ts';
+import type { Action, ElementDescriptor, HandoffDetail, RecordedAction } from '../../contract/handoffs.ts';
+import type { Report } from '../script-types.ts';
+import { redactRecording, SHORTEST_SEARCHED } from './redact.ts';
 
 const MAX_ENTRIES = 1000;
 
@@ -23,7 +23,7 @@ export interface Place {
 }
 
 /** What a person did, as it is told. It holds secrets until `finish`, and so never leaves memory. */
-export class Transcript {
+export class HandoffTranscript {
   partial = false;
   private readonly actions: { action: RecordedAction; id?: string }[] = [];
   private readonly forms: HandoffDetail['form_submit'] = [];
@@ -35,8 +35,8 @@ export class Transcript {
 
   constructor(private readonly secrets: SessionSecrets) {}
 
-  add(deed: Deed, place: Place, id?: string): void {
-    this.keep(this.actions, { action: { ...deed, ...place, at: now() }, id });
+  add(action: Action, place: Place, id?: string): void {
+    this.keep(this.actions, { action: { ...action, ...place, at: now() }, id });
   }
 
   /** A query may hold what is being typed, key by key. */
@@ -45,12 +45,12 @@ export class Transcript {
   }
 
   /** Returns the elements that it keeps, for the caller to say which frame they are in. */
-  take(report: Report, place: Place): Sighting[] {
+  take(report: Report, place: Place): ElementDescriptor[] {
     switch (report.kind) {
-      case 'deed':
-        this.add(report.deed, place, report.id);
-        return Object.entries(report.deed).flatMap(([key, value]) =>
-          key === 'element' || key === 'to' ? (value as Sighting) : [],
+      case 'action':
+        this.add(report.action, place, report.id);
+        return Object.entries(report.action).flatMap(([key, value]) =>
+          key === 'element' || key === 'to' ? (value as ElementDescriptor) : [],
         );
       case 'entry': {
         const { id, element, value, shown_in } = report;
@@ -116,7 +116,7 @@ export class Transcript {
       }),
       actions,
     };
-    return scrub(contents, { redact: this.secrets.redact, values, fields: this.secretFields });
+    return redactRecording(contents, { redact: this.secrets.redact, values, fields: this.secretFields });
   }
 
   private joinClicks(): void {
