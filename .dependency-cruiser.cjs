@@ -27,10 +27,10 @@ module.exports = {
     only('sdk', ['contract']),
     only('web', ['contract', 'sdk']),
     {
-      ...only('cli', ['contract', 'sdk']),
+      ...only('cli', ['contract', 'sdk', 'util']),
       from: { path: within(['cli']), pathNot: '^daemon/cli/serve\\.ts$' },
     },
-    { ...only('cli', ['contract', 'sdk', 'main.ts']), name: 'serve-loads-only-main' },
+    { ...only('cli', ['contract', 'sdk', 'util', 'main.ts']), name: 'serve-loads-only-main' },
     {
       name: 'every-folder-has-a-row',
       severity: 'error',

@@ -14,6 +14,7 @@ import { type Config, ListenAddress } from './contract/config/index.ts';
 import { socketPath } from './contract/home.ts';
 import { createRuntime } from './runtime/index.ts';
 import { loadConfig } from './store/config-file.ts';
+import { DamageLog } from './store/damage.ts';
 import { lockHome } from './store/home-lock.ts';
 import { Store } from './store/store.ts';
 
@@ -51,6 +52,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     config,
     log,
     store,
+    damage: new DamageLog(home, log),
     runtime,
     tokens: new Tokens(store.tokens),
     audit: (entry: AuditEntry) => auditLog.write(entry),

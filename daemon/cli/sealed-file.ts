@@ -1,10 +1,11 @@
 // An export's file is in the age format. It is encrypted here, so the passphrase never reaches the daemon.
 import { createWriteStream, existsSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import type { ComputerHandle } from '../sdk/index.ts';
+import { moveDurably } from '../util/durable.ts';
 
 export function assertNew(file: string): void {
   if (existsSync(file)) throw new Error(`${file} exists. Name a new file.`);
@@ -19,11 +20,11 @@ export async function seal(computer: ComputerHandle, file: string, passphrase: s
   try {
     await pipeline(
       await encrypter.encrypt(Readable.toWeb(plain)),
-      createWriteStream(partial, { mode: 0o600, flush: true }),
+      createWriteStream(partial, { mode: 0o600 }),
     );
     assertNew(file);
     // Not a link, which could replace nothing: the file systems of USB sticks have none.
-    await rename(partial, file);
+    await moveDurably(partial, file);
   } finally {
     await rm(partial, { force: true });
   }

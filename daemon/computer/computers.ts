@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync } from 'node:fs';
 import { mkdir, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -8,6 +7,7 @@ import { MIB } from '../contract/config/limits.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import type { ComputerRecord } from '../store/computers.ts';
+import { moveDurably } from '../util/durable.ts';
 import { Computer } from './computer.ts';
 import { packIdentity, unpackIdentity } from './identity-archive.ts';
 import { layoutOf } from './layout.ts';
@@ -102,7 +102,7 @@ export class Computers {
     try {
       const oldName = await unpackIdentity(source, staged, runtime.owner, config.limits.file_mb * MIB);
       this.assertFree(name ?? oldName);
-      renameSync(staged, dir);
+      await moveDurably(staged, dir);
       return this.register({ name: name ?? oldName }, id);
     } catch (error) {
       await Promise.all([removeTree(staged), removeTree(dir)]);

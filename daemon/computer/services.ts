@@ -3,6 +3,7 @@ import type { AuditEntry } from '../access/audit-log.ts';
 import type { Tokens } from '../access/tokens.ts';
 import type { Config } from '../contract/config/index.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import type { DamageLog } from '../store/damage.ts';
 import type { Store } from '../store/store.ts';
 
 /** What all Computers of a daemon share. */
@@ -11,6 +12,7 @@ export interface Services {
   readonly config: Config;
   readonly log: Logger;
   readonly store: Store;
+  readonly damage: DamageLog;
   readonly tokens: Tokens;
   readonly runtime: Runtime;
   /** Where people reach the daemon: `public_url`, or else its TCP address. */

@@ -78,6 +78,7 @@ export const errorTypes = {
   'precondition-required': [428],
   'connection-limit': [429, true],
   internal: [500, true],
+  'file-damaged': [500],
   'bind-restore-failed': [500, true],
   'action-not-implemented': [501],
   'computer-use-failed': [502, true],

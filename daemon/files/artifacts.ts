@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -10,6 +10,7 @@ import type { LimitsConfig } from '../contract/config/limits.ts';
 import { ConiferError, hasCode } from '../contract/errors.ts';
 import type { Artifact } from '../contract/files.ts';
 import type { ArtifactFilter, ArtifactRecord, ArtifactRecords } from '../store/artifacts.ts';
+import { makeDirDurablySync, syncPath } from '../util/durable.ts';
 import { checkBareName, explain } from './paths.ts';
 import { type OpenFile, receive, streamOf } from './transfer.ts';
 import { zipOf } from './zip.ts';
@@ -38,7 +39,7 @@ export class Artifacts {
   private expiry?: NodeJS.Timeout;
 
   constructor(private readonly options: ArtifactsOptions) {
-    mkdirSync(options.dir, { recursive: true });
+    makeDirDurablySync(options.dir);
     // The record is written last and removed first, so a crash can leave only a file without one.
     const known = new Set(options.records.find().map(({ id }) => id));
     for (const name of readdirSync(options.dir)) if (!known.has(name)) rmSync(this.pathOf(name));
@@ -58,7 +59,7 @@ export class Artifacts {
         size,
         hash,
       });
-      await Promise.all([sync(this.pathOf(id)), sync(dir)]);
+      await Promise.all([syncPath(this.pathOf(id)), syncPath(dir)]);
       const record: ArtifactRecord = {
         id,
         session_id: session.id,
@@ -173,9 +174,4 @@ export class Artifacts {
   private pathOf(id: string): string {
     return join(this.options.dir, id);
   }
-}
-
-async function sync(path: string): Promise<void> {
-  const handle = await open(path);
-  await handle.sync().finally(() => handle.close());
 }
