@@ -1,4 +1,4 @@
-import { boundary } from '../page/parts.ts';
+import { boundary } from '../page/text-parts.ts';
 import type { Entry, Observation } from './history.ts';
 import { clip } from './tools/clip.ts';
 

@@ -1,5 +1,5 @@
 import type { PageAction, PageElement } from '../contract/page.ts';
-import type { Frame } from './frame.ts';
+import type { Frame } from './tabs/frame.ts';
 
 /** An element, and the frame that holds it. */
 export interface Located extends PageElement {
@@ -7,7 +7,7 @@ export interface Located extends PageElement {
 }
 
 /** An action that is about to be carried out. Its text is as the caller wrote it, before `reveal`. */
-export interface Step {
+export interface PendingAction {
   action: PageAction | { action: 'computer_use' };
   /** The URL of the tab before the action. */
   url: string;

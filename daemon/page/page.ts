@@ -1,4 +1,5 @@
 import { addAbortListener } from 'node:events';
+import pLimit from 'p-limit';
 import type { SessionBrowser } from '../browser/session-browser.ts';
 import type { ComputerUse, ComputerUseResult, Observation } from '../contract/drive.ts';
 import {
@@ -7,22 +8,22 @@ import {
   type PageAction,
   type PageResult,
 } from '../contract/page.ts';
+import { sendInput } from './actions/computer-use.ts';
 import { navigation } from './actions/navigation.ts';
-import { Call, type CallSettings } from './call.ts';
-import { sendInput } from './computer-use.ts';
-import type { RunOptions, Step } from './hooks.ts';
-import { News } from './news.ts';
-import { perform, runInput } from './perform.ts';
-import { capture } from './screenshot.ts';
-import type { Tab } from './tab.ts';
-import { Tabs } from './tabs.ts';
+import type { PendingAction, RunOptions } from './hooks.ts';
+import { Operation, type OperationSettings } from './operation.ts';
+import { runAction, runInput } from './run-action.ts';
+import { capture } from './snapshot/screenshot.ts';
+import { AttachedTabs } from './tabs/attached-tabs.ts';
+import { PendingEvents } from './tabs/pending-events.ts';
+import type { Tab } from './tabs/tab.ts';
 
 /** Awaited before input is sent. `done` settles with the action, so the listener must not await it. */
-export type StepListener = (step: Step, done: Promise<PageResult | undefined>) => Promise<void>;
+export type ActionListener = (step: PendingAction, done: Promise<PageResult | undefined>) => Promise<void>;
 
 interface Link {
   browser: SessionBrowser;
-  parts: Promise<{ tabs: Tabs; news: News }>;
+  parts: Promise<{ tabs: AttachedTabs; events: PendingEvents }>;
 }
 
 /** e, f, … z, aa, ab, … */
@@ -38,8 +39,8 @@ function timeoutOf(action: PageAction): number {
 /** A session's page tools. They are one more client of its gateway, and connect when first used. */
 export class Page {
   private link?: Link;
-  private queue: Promise<unknown> = Promise.resolve();
-  private readonly listeners = new Set<StepListener>();
+  private readonly queue = pLimit(1);
+  private readonly listeners = new Set<ActionListener>();
   private prefixes = 'e'.charCodeAt(0) - 'a'.charCodeAt(0);
   private readonly newPrefix = () => letters(this.prefixes++);
   private observed = { seq: 0, epoch: 0, document: '' };
@@ -49,9 +50,9 @@ export class Page {
   /** Runs one page tool on the current tab. Calls take turns, except that tabs can be closed under one. */
   run(action: PageAction, signal: AbortSignal, options: RunOptions = {}): Promise<PageResult> {
     const work = async () => {
-      const announce = this.announcer(action, options, () => [call.tab.url, done]);
-      const call = await this.begin({ ...options, signal, timeoutMs: timeoutOf(action), announce });
-      return perform(call, action);
+      const announce = this.announcer(action, options, () => [operation.tab.url, done]);
+      const operation = await this.begin({ ...options, signal, timeoutMs: timeoutOf(action), announce });
+      return runAction(operation, action);
     };
     const done: Promise<PageResult> = action.action === 'tabs' ? work() : this.inTurn(signal, work);
     return done;
@@ -65,15 +66,15 @@ export class Page {
     if (input.action === 'screenshot') return { screenshot: (await this.picture(signal, options))[0].data };
     const pause = input.action === 'wait' ? input.duration_ms : undefined;
     const done: Promise<undefined> = this.inTurn(signal, async () => {
-      const announce = this.announcer({ action: 'computer_use' }, options, () => [call.tab.url, done]);
-      const call = await this.begin({
+      const announce = this.announcer({ action: 'computer_use' }, options, () => [operation.tab.url, done]);
+      const operation = await this.begin({
         ...options,
         signal,
         timeoutMs: DEFAULT_TIMEOUT_MS + (pause ?? 0),
         announce,
       });
-      if (pause === undefined) await runInput(call, () => sendInput(call, input));
-      else await call.run(() => call.pause(pause));
+      if (pause === undefined) await runInput(operation, () => sendInput(operation, input));
+      else await operation.run(() => operation.sleep(pause));
       return undefined;
     });
     await done;
@@ -101,25 +102,25 @@ export class Page {
     };
   }
 
-  async activeTab(): Promise<Tab> {
-    return (await this.linked()).tabs.current();
+  async activeTab(signal = new AbortController().signal): Promise<Tab> {
+    return (await this.linked()).tabs.current(signal);
   }
 
   /** Hears each action that is not quiet, from any caller. Returns what stops it. */
-  onStep(listener: StepListener): () => void {
+  onAction(listener: ActionListener): () => void {
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);
   }
 
   /** A connection of the caller's own, which it closes. */
-  connect(): Promise<Tabs> {
-    return Tabs.open(this.session.browser(), this.newPrefix);
+  connect(): Promise<AttachedTabs> {
+    return AttachedTabs.open(this.session.browser(), this.newPrefix);
   }
 
   close(): void {
     this.link?.parts.then(
-      ({ tabs, news }) => {
-        news.close();
+      ({ tabs, events }) => {
+        events.close();
         tabs.close();
       },
       () => {},
@@ -128,19 +129,19 @@ export class Page {
   }
 
   private async picture(signal: AbortSignal, options: RunOptions) {
-    const call = await this.begin({ ...options, signal, timeoutMs: DEFAULT_TIMEOUT_MS });
-    const picture = await call.run(async () => {
-      await call.ready();
-      return capture(call, 'png', 'viewport');
+    const operation = await this.begin({ ...options, signal, timeoutMs: DEFAULT_TIMEOUT_MS });
+    const picture = await operation.run(async () => {
+      await operation.ready();
+      return capture(operation, 'png', 'viewport');
     });
-    return [picture, call] as const;
+    return [picture, operation] as const;
   }
 
   private announcer(
-    action: Step['action'],
+    action: PendingAction['action'],
     { quiet }: RunOptions,
-    context: () => [url: string, done: Parameters<StepListener>[1]],
-  ): CallSettings['announce'] {
+    context: () => [url: string, done: Parameters<ActionListener>[1]],
+  ): OperationSettings['announce'] {
     if (quiet || !this.listeners.size) return undefined;
     return async (targets) => {
       const [url, done] = context();
@@ -148,31 +149,33 @@ export class Page {
     };
   }
 
-  private async begin(settings: Omit<CallSettings, 'news'>): Promise<Call> {
-    const { tabs, news } = await this.linked();
-    return new Call(tabs, await tabs.current(), { ...settings, news });
+  private async begin(settings: Omit<OperationSettings, 'events'>): Promise<Operation> {
+    const { tabs, events } = await this.linked();
+    return new Operation(tabs, await tabs.current(settings.signal), { ...settings, events });
   }
 
   private async linked(): Link['parts'] {
     const browser = this.session.browser();
     if (this.link?.browser !== browser) this.close();
-    this.link ??= { browser, parts: this.connect().then((tabs) => ({ tabs, news: new News(tabs) })) };
+    this.link ??= {
+      browser,
+      parts: this.connect().then((tabs) => ({ tabs, events: new PendingEvents(tabs) })),
+    };
     const { link } = this;
-    const { tabs, news } = await link.parts;
+    const { tabs, events } = await link.parts;
     if (tabs.closed && this.link === link) this.close();
-    return { tabs, news };
+    return { tabs, events };
   }
 
   private inTurn<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       const waiting = addAbortListener(signal, () => reject(signal.reason));
-      this.queue = this.queue
-        .then(() => {
-          signal.throwIfAborted();
-          return work();
-        })
-        .then(resolve, reject)
-        .finally(() => waiting[Symbol.dispose]());
+      this.queue(() => {
+        // From here the operation heeds the signal itself.
+        waiting[Symbol.dispose]();
+        signal.throwIfAborted();
+        return work();
+      }).then(resolve, reject);
     });
   }
 }

@@ -1,4 +1,4 @@
-import type { Frame } from '../page/frame.ts';
+import type { Frame } from '../page/tabs/frame.ts';
 import type { SkillScript } from './script-types.ts';
 
 const SCRIPT = 'dist/skills/injected/skills.entry.js';

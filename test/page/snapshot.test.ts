@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { clip, split } from '../../daemon/page/parts.ts';
+import { clip, split } from '../../daemon/page/text-parts.ts';
 import { cdpOn } from '../support/playwright.ts';
 import { outline, refOf, refsOf, useStage } from './stage.ts';
 

@@ -1,4 +1,4 @@
-import { boundary } from '../../page/parts.ts';
+import { boundary } from '../../page/text-parts.ts';
 
 /** The most text that one call of the shell and file tools returns. */
 export const MAX_CHARACTERS = 20_000;

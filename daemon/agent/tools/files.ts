@@ -3,7 +3,7 @@ import { text as readText } from 'node:stream/consumers';
 import { z } from 'zod';
 import { MIB } from '../../contract/config/limits.ts';
 import { FilePath, ListFilesQuery } from '../../contract/files.ts';
-import { boundary } from '../../page/parts.ts';
+import { boundary } from '../../page/text-parts.ts';
 import { clip, MAX_CHARACTERS } from './clip.ts';
 import { defineTool, type Tool, type ToolHost } from './tool.ts';
 

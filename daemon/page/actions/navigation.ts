@@ -1,10 +1,10 @@
-import { atMost } from '../../browser/deadline.ts';
 import { ABORTED } from '../../browser/tab.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { withScheme } from '../../contract/web-address.ts';
-import type { Call } from '../call.ts';
+import { Progress } from '../../util/progress.ts';
 import { CdpError } from '../cdp.ts';
-import type { Handlers } from './outcome.ts';
+import type { Operation } from '../operation.ts';
+import type { Handlers } from './handlers.ts';
 
 const READY_WAIT_MS = 2000;
 
@@ -15,36 +15,37 @@ const ADVICE: Record<string, string> = {
 };
 
 /** A script that never yields would keep its process, and so the next page of that site, from loading. */
-function interruptIfHung({ tab }: Call): void {
+function interruptIfHung({ tab }: Operation): void {
   if (tab.main.stalled && !tab.crashed) tab.session.post('Runtime.terminateExecution');
 }
 
-async function leave(call: Call, summary: string): Promise<void> {
-  const obstruction = call.obstruction();
+async function leave(operation: Operation, summary: string): Promise<void> {
+  const obstruction = operation.obstruction();
   if (obstruction && obstruction.slug !== 'page-crashed') throw obstruction;
   // A document that commits before the tab's events are on is never announced. A hung page gets no further.
-  await atMost(READY_WAIT_MS, call.tab.ready);
-  await call.commit(summary);
-  interruptIfHung(call);
+  await Progress.atMost(READY_WAIT_MS, operation.tab.ready);
+  await operation.beginInput(summary);
+  interruptIfHung(operation);
 }
 
-async function traverse(call: Call, step: -1 | 1): Promise<void> {
-  const { session, loading, id } = call.tab;
+async function traverse(operation: Operation, step: -1 | 1): Promise<void> {
+  const { session, loading, id } = operation.tab;
   const way = step < 0 ? 'back' : 'forward';
   const { currentIndex, entries } = await session.send('Page.getNavigationHistory');
   const entry = entries[currentIndex + step];
   if (!entry)
     throw new ConiferError('navigation-failed', `This tab has no page to go ${way} to. Use navigate.`);
-  await leave(call, `Went ${way}.`);
+  await leave(operation, `Went ${way}.`);
   loading.add(id);
   await session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
 }
 
 export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | 'dialog'> = {
-  async navigate(call, input) {
+  async navigate(operation, input) {
     const url = withScheme(input.url);
-    await leave(call, 'Navigated.');
-    const { tab } = call;
+    await leave(operation, 'Navigated.');
+    operation.waitingFor('the server to answer');
+    const { tab } = operation;
     const failed = (cause: string) =>
       new ConiferError(
         'navigation-failed',
@@ -55,36 +56,36 @@ export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | '
       .catch((error) => {
         throw error instanceof CdpError ? failed(error.message) : error;
       });
-    if (errorText === ABORTED.errorText && !isDownload) await call.pause(ABORTED.crashHeardMs);
-    if (isDownload) call.activity.downloading = true;
+    if (errorText === ABORTED.errorText && !isDownload) await operation.sleep(ABORTED.crashHeardMs);
+    if (isDownload) operation.activity.downloading = true;
     // An error status with an empty body still is the site's answer.
     else if (errorText && errorText !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') throw failed(errorText);
-    else if (loaderId) await call.until(() => tab.documents !== call.documentsBefore);
+    else if (loaderId) await operation.untilTab(() => tab.documents !== operation.documentsBefore);
   },
 
-  back: (call) => traverse(call, -1),
-  forward: (call) => traverse(call, 1),
+  back: (operation) => traverse(operation, -1),
+  forward: (operation) => traverse(operation, 1),
 
-  async reload(call) {
-    await leave(call, 'Reloaded.');
-    call.tab.loading.add(call.tab.id);
-    await call.tab.session.send('Page.reload', {});
+  async reload(operation) {
+    await leave(operation, 'Reloaded.');
+    operation.tab.loading.add(operation.tab.id);
+    await operation.tab.session.send('Page.reload', {});
   },
 
-  async dialog(call, { accept, text }) {
-    const { dialog, session } = call.tab;
+  async dialog(operation, { accept, text }) {
+    const { dialog, session } = operation.tab;
     const none = new ConiferError(
       'element-not-found',
       'No dialog is open. For a dialog drawn by the page, click its buttons.',
     );
     if (!dialog) throw none;
     const promptText =
-      text === undefined ? dialog.defaultText : (call.settings.reveal?.(text, dialog.origin) ?? text);
-    await call.commit(`${accept ? 'Accepted' : 'Dismissed'} the ${dialog.type} dialog.`);
+      text === undefined ? dialog.defaultText : (operation.settings.reveal?.(text, dialog.origin) ?? text);
+    await operation.beginInput(`${accept ? 'Accepted' : 'Dismissed'} the ${dialog.type} dialog.`);
     await session.send('Page.handleJavaScriptDialog', { accept, promptText }).catch((error) => {
       // Another client answered first.
       throw error instanceof CdpError ? none : error;
     });
-    await call.until(() => call.tab.dialog !== dialog);
+    await operation.untilTab(() => operation.tab.dialog !== dialog);
   },
 };

@@ -2,7 +2,7 @@ import type { SessionBrowser } from '../../browser/session-browser.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { PageInput, PageResult } from '../../contract/page.ts';
 import { withScheme } from '../../contract/web-address.ts';
-import { clip } from '../parts.ts';
+import { clip } from '../text-parts.ts';
 
 /** These need nothing of the page, so they work while it hangs. */
 export async function changeTabs(browser: SessionBrowser, input: PageInput<'tabs'>): Promise<void> {
@@ -30,5 +30,5 @@ export function listTabs(
     ({ id, url, title, active }) =>
       `${id} ${JSON.stringify(clip(title, 120))} ${clip(url, 300)}${active ? ' (current)' : ''}`,
   );
-  return { text: ['Tabs:', ...lines].join('\n'), tabs };
+  return { text: ['AttachedTabs:', ...lines].join('\n'), tabs };
 }

@@ -1,9 +1,18 @@
-import type { FrameOutline, Line } from '../shapes.ts';
-import { isEditor, isPickedInput, isSecret, problemOf, shownValue, stateOf } from './fields.ts';
-import { collapse, isInline, labelOf, nameOf, proseOf } from './names.ts';
+import type { FrameOutline, Line } from '../script-types.ts';
+import { isEditor, isPickedInput, isSecret, problemOf, shownValue, stateOf } from './dom/fields.ts';
+import { collapse, isInline, labelOf, nameOf, proseOf } from './dom/names.ts';
+import {
+  ariaRole,
+  CELLS,
+  CONTROLS,
+  GROUPS,
+  invitesClick,
+  roleOf,
+  scrolls,
+  showsPointer,
+} from './dom/roles.ts';
+import { childrenOf, isCollapsed } from './dom/tree.ts';
 import { refOf } from './refs.ts';
-import { ariaRole, CELLS, CONTROLS, GROUPS, invitesClick, roleOf, scrolls, showsPointer } from './roles.ts';
-import { childrenOf, isFolded } from './tree.ts';
 
 /** Beyond this a name is cut when shown, so the content that made it is listed as well. */
 const LONG_NAME = 120;
@@ -61,7 +70,7 @@ class Outliner {
 
   visit(element: Element, context: Context): void {
     const style = getComputedStyle(element);
-    if (isFolded(element, style) || element.hasAttribute('inert')) return;
+    if (isCollapsed(element, style) || element.hasAttribute('inert')) return;
     if (!outlined.has(element)) {
       outlined.add(element);
       this.sawNew = true;

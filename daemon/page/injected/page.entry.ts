@@ -1,27 +1,27 @@
-// What the daemon calls in each frame. page/script.ts declares these for the daemon's side.
+// What the daemon calls in each frame. page/script-api.ts declares these for the daemon's side.
 import type { Target } from '../../contract/page.ts';
-import type { PageScript } from '../script.ts';
-import { isObstacle } from '../shapes.ts';
-import { aimAt, coveredBy, current, notReady, outOfFrame } from './aim.ts';
-import { blank, shownTexts, unblank } from './blanking.ts';
-import { beginFill, choose, focus, insertSecret, paste } from './editing.ts';
-import { checkedOf, isFileInput, isSecret, isTextField } from './fields.ts';
-import { arm, disarm } from './guard.ts';
-import { proseOf } from './names.ts';
+import type { PageScript } from '../script-api.ts';
+import { isObstacle } from '../script-types.ts';
+import { checkedOf, isFileInput, isSecret, isTextField } from './dom/fields.ts';
+import { proseOf } from './dom/names.ts';
+import { ariaRole } from './dom/roles.ts';
+import { elementAt, elementsIn, focusedElement, shadowOf } from './dom/tree.ts';
+import { aimAt, coveredBy, current, notReady, outOfFrame } from './input/actionability.ts';
+import { arm, disarm } from './input/click-guard.ts';
+import { beginFill, choose, focus, insertSecret, paste } from './input/editing.ts';
+import { scrollFrom } from './input/scrolling.ts';
+import { isShown, matching, takesInput } from './locator/search.ts';
 import { lineOf, outlineOf } from './outline.ts';
+import { catchUp, loaded, nextFrame, pageSetTimer, transitionsDone, wantsFrame } from './page-timing.ts';
 import { elementOf, lookUp, refOf, renew, rowKey } from './refs.ts';
-import { registry } from './registry.ts';
-import { ariaRole } from './roles.ts';
-import { scrollFrom } from './scrolling.ts';
-import { isShown, matching, takesInput } from './search.ts';
-import { catchUp, loaded, nextFrame, setTimer, unfolded, wantsFrame } from './timing.ts';
-import { elementAt, elementsIn, focusedElement, shadowOf } from './tree.ts';
+import { blank, shownTexts, unblank } from './screenshot-mask.ts';
+import { registry } from './shared-state.ts';
 
 const rootOf = (ref: string | null): Element | null => (ref ? elementOf(ref) : document.documentElement);
 
 /** Timers that the page sets from here on are the text's doing. */
-function readied<Result>(result: Result): Result {
-  setTimer();
+function resetTimerProbe<Result>(result: Result): Result {
+  pageSetTimer();
   return result;
 }
 
@@ -97,7 +97,7 @@ export const page: PageScript = {
 
   focused() {
     const element = focusedElement();
-    return readied(element && element !== document.body ? lineOf(element) : undefined);
+    return resetTimerProbe(element && element !== document.body ? lineOf(element) : undefined);
   },
 
   async aim(ref, options) {
@@ -145,7 +145,7 @@ export const page: PageScript = {
 
   async settle(ref, reporting) {
     await catchUp();
-    if (reporting) await unfolded();
+    if (reporting) await transitionsDone();
     const element = ref ? lookUp(ref) : undefined;
     if (!ref || !element) return undefined;
     renew(ref);
@@ -156,13 +156,13 @@ export const page: PageScript = {
     elementOf(ref).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' }),
   scroll: (ref, direction, pixels) =>
     scrollFrom(ref ? elementOf(ref) : undefined, direction, pixels ?? undefined),
-  focus: (ref) => readied(focus(elementOf(ref), 'keep')),
-  beginFill: (ref, text) => readied(beginFill(elementOf(ref), text)),
+  focus: (ref) => resetTimerProbe(focus(elementOf(ref), 'keep')),
+  beginFill: (ref, text) => resetTimerProbe(beginFill(elementOf(ref), text)),
   choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
   insertSecret,
   paste,
   loaded,
-  setTimer,
+  pageSetTimer,
   disarm,
   shownTexts,
   blank,

@@ -1,7 +1,7 @@
-import { isEditor, isTextField } from './fields.ts';
-import { labelOf, nameOf } from './names.ts';
-import { registry } from './registry.ts';
-import { scrolls } from './roles.ts';
+import { isEditor, isTextField } from './dom/fields.ts';
+import { labelOf, nameOf } from './dom/names.ts';
+import { scrolls } from './dom/roles.ts';
+import { registry } from './shared-state.ts';
 
 const ROWS = 'tr, li, [role="row"], [role="listitem"]';
 

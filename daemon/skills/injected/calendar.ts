@@ -1,5 +1,5 @@
 // Reads a date picker as a person does: a month's name and a year, above the numbers from 1 to that month's last day.
-import { childrenOf, elementsIn, isVisible, lineageOf } from '../../page/injected/tree.ts';
+import { ancestorsOf, childrenOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
 
 const TITLE_LEVELS = 6;
 const TURNS = { back: /\bprev(ious)?\b|^[‹<←]$/i, on: /\bnext\b|^[›>→]$/i };
@@ -45,7 +45,7 @@ function monthsIn(text: string): number[] {
 
 function monthOf(days: Element[]): Month | undefined {
   const [first, last] = [days[0], days.at(-1)] as [Element, Element];
-  const round = lineageOf(first).filter((outer) => outer.contains(last));
+  const round = ancestorsOf(first).filter((outer) => outer.contains(last));
   for (const sheet of round.slice(0, TITLE_LEVELS)) {
     const title = textBefore(sheet, first);
     const [month, other] = monthsIn(title);
@@ -102,7 +102,7 @@ function turnsBy(element: Element, way: RegExp): boolean {
 
 /** A calendar's arrows come before its days. A form's own Next comes after them. */
 function arrowOf({ sheet, days: [first] }: Month, way: RegExp): Element | undefined {
-  for (const outer of lineageOf(sheet).slice(0, 3)) {
+  for (const outer of ancestorsOf(sheet).slice(0, 3)) {
     const arrow = elementsIn(outer).find(
       (element) => first && precedes(element, first) && turnsBy(element, way) && isVisible(element),
     );
@@ -122,7 +122,7 @@ export function arrowTowards(date: string): { arrow: Element; from: string } | u
 }
 
 export function turnsMonth(element: Element): boolean {
-  const near = lineageOf(element).slice(0, 3);
+  const near = ancestorsOf(element).slice(0, 3);
   const ways = Object.values(TURNS).filter((way) => near.some((each) => turnsBy(each, way)));
   return ways.some((way) => monthsShown().some((month) => arrowOf(month, way)?.contains(element)));
 }

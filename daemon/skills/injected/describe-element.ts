@@ -1,11 +1,11 @@
 // Describes an element with the fewest signals that tell it from all others on the page.
 import type { ElementDescriptor, Part } from '../../contract/handoffs.ts';
 import type { Hints, Target } from '../../contract/skill-steps.ts';
-import { isTextField } from '../../page/injected/fields.ts';
-import { collapse, labelOf, nameOf, textOf } from '../../page/injected/names.ts';
-import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
-import { isShown } from '../../page/injected/search.ts';
-import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
+import { isTextField } from '../../page/injected/dom/fields.ts';
+import { collapse, labelOf, nameOf, textOf } from '../../page/injected/dom/names.ts';
+import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
+import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
+import { isShown } from '../../page/injected/locator/search.ts';
 import type { Purpose } from '../script-types.ts';
 import { dateOf, turnsMonth } from './calendar.ts';
 import { agreeing, hasWords, labelsFor, locate, renumbered } from './locate.ts';
@@ -45,7 +45,7 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
   const around: ElementDescriptor['around'] = {
     own: purpose === 'read' || isField(element) ? [] : partsIn(element),
     row: row ? partsIn(row, element) : [],
-    row_depth: row && lineageOf(element).indexOf(row),
+    row_depth: row && ancestorsOf(element).indexOf(row),
     column: columnsOf(element)[0],
     near: textsBeside(element),
     within: titlesAbove(element),
@@ -58,7 +58,7 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
   return {
     target: new Narrowing(element, purpose).describe(around, row),
     around,
-    repeated: lineageOf(element)
+    repeated: ancestorsOf(element)
       .slice(0, 4)
       .some((outer) => hasSimilarSibling(element, outer)),
     varies:
@@ -222,7 +222,7 @@ export function showing(value: string, field: Element): ElementDescriptor[] {
     return collapse(element.textContent) === wanted && textOf(element) === wanted;
   };
   return elementsIn()
-    .filter((element) => shows(element) && !lineageOf(element).includes(field) && isShown(element))
+    .filter((element) => shows(element) && !ancestorsOf(element).includes(field) && isShown(element))
     .slice(0, 3)
     .map((element) => describeElement(element, 'read'));
 }

@@ -1,8 +1,8 @@
 // What a person meant by a click or a key.
-import { checkedOf, isEditor, isFileInput, isTextField } from '../../page/injected/fields.ts';
-import { textOf } from '../../page/injected/names.ts';
-import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
-import { lineageOf } from '../../page/injected/tree.ts';
+import { checkedOf, isEditor, isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
+import { textOf } from '../../page/injected/dom/names.ts';
+import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
+import { ancestorsOf } from '../../page/injected/dom/tree.ts';
 import { hasSimilarSibling } from './surroundings.ts';
 
 const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+)$/;
@@ -14,7 +14,7 @@ export const isChoice = (element: Element) => checkedOf(element, ariaRole(elemen
 
 /** What a click on `hit` was meant for. */
 export function meant(hit: Element): Element {
-  const lineage = lineageOf(hit.closest('svg:not(:has(text))') ?? hit);
+  const lineage = ancestorsOf(hit.closest('svg:not(:has(text))') ?? hit);
   const [inner = hit] = lineage;
   for (const element of lineage) {
     if (element instanceof HTMLLabelElement && element.control) return element.control;

@@ -1,9 +1,9 @@
 // Tells the daemon what a person does in this document. Events that a page's script made up are ignored.
 import type { Action, ElementDescriptor } from '../../contract/handoffs.ts';
-import { checkedOf, isFileInput, isTextField } from '../../page/injected/fields.ts';
-import { collapse, textOf } from '../../page/injected/names.ts';
-import { ariaRole, CONTROLS } from '../../page/injected/roles.ts';
-import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/injected/tree.ts';
+import { checkedOf, isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
+import { collapse, textOf } from '../../page/injected/dom/names.ts';
+import { ariaRole, CONTROLS } from '../../page/injected/dom/roles.ts';
+import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/injected/dom/tree.ts';
 import type { Report } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
 import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './input-intent.ts';

@@ -1,9 +1,9 @@
 // Finds the elements that a target means. Each signal only ever narrows: nothing here picks a "best guess".
 import type { Hints, Target } from '../../contract/skill-steps.ts';
-import { collapse, labelOf, nameOf } from '../../page/injected/names.ts';
-import { ariaRole, CONTROLS, roleOf } from '../../page/injected/roles.ts';
-import { isShown } from '../../page/injected/search.ts';
-import { elementsIn, lineageOf } from '../../page/injected/tree.ts';
+import { collapse, labelOf, nameOf } from '../../page/injected/dom/names.ts';
+import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
+import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
+import { isShown } from '../../page/injected/locator/search.ts';
 import type { Purpose } from '../script-types.ts';
 import { daysFor } from './calendar.ts';
 import { classesOf, hostNames, hostsOf, MARKS, marksOf } from './marks.ts';
@@ -110,7 +110,7 @@ function isAt(holder: Element, root: Element, places: string[] | undefined): boo
 /** A card that is the last of its list has no siblings to show that it is one. */
 function rowFor(element: Element, { hints, text_in }: Target): Element | undefined {
   const row = rowOf(element);
-  const lineage = lineageOf(element);
+  const lineage = ancestorsOf(element);
   const depth = text_in && hints?.row_depth;
   return depth && (!row || lineage.indexOf(row) > depth) ? lineage[depth] : row;
 }
@@ -119,7 +119,7 @@ function rowFor(element: Element, { hints, text_in }: Target): Element | undefin
 function plainest(elements: Element[]): Element[] {
   const controls = elements.filter((element) => CONTROLS.has(ariaRole(element)));
   const likely = controls.length ? controls : elements;
-  const outer = new Set(likely.flatMap((element) => lineageOf(element).slice(1)));
+  const outer = new Set(likely.flatMap((element) => ancestorsOf(element).slice(1)));
   return likely.filter((element) => !outer.has(element));
 }
 

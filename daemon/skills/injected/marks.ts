@@ -1,8 +1,8 @@
 // What markup says of an element, apart from its text. Any of it may change from one release of a site to the next.
 import type { Hints } from '../../contract/skill-steps.ts';
-import { isEditor, isTextField } from '../../page/injected/fields.ts';
-import { collapse } from '../../page/injected/names.ts';
-import { elementsIn, isVisible, lineageOf } from '../../page/injected/tree.ts';
+import { isEditor, isTextField } from '../../page/injected/dom/fields.ts';
+import { collapse } from '../../page/injected/dom/names.ts';
+import { ancestorsOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
 
 const STATE =
   /(^|[-_])(active|selected|checked|clicked|current|open|opened|closed|expanded|collapsed|visible|hidden|hide|show|hover|focus|focused|disabled|loading|dirty|touched|pristine|valid|invalid|error|odd|even|first|last|unread|state)($|[-_])/i;
@@ -66,7 +66,7 @@ export function attributesOf(element: Element): { name: string; value: string }[
 /** A selector for the elements that are built like this one, in a like place. */
 export function selectorOf(element: Element): string {
   const part = (each: Element) => [each.localName, ...classesOf(each)].map(CSS.escape).join('.');
-  return lineageOf(element).slice(0, 3).reverse().map(part).join(' > ');
+  return ancestorsOf(element).slice(0, 3).reverse().map(part).join(' > ');
 }
 
 /** The shadow hosts round the element, outermost first. */

@@ -1,5 +1,5 @@
 // Whether, and when, a document changes.
-import { elementsIn, shadowOf } from '../../page/injected/tree.ts';
+import { elementsIn, shadowOf } from '../../page/injected/dom/tree.ts';
 
 /** Calls back at the next change, in the document or in a shadow tree. The result gives up. */
 export function atNextChange(callback: () => void): () => void {

@@ -1,7 +1,7 @@
 // What stands between a person and an element that is not in view: a menu, a tab, a fold, another page.
-import { nameOf } from '../../page/injected/names.ts';
-import { ariaRole } from '../../page/injected/roles.ts';
-import { elementsIn, isVisible, lineageOf } from '../../page/injected/tree.ts';
+import { nameOf } from '../../page/injected/dom/names.ts';
+import { ariaRole } from '../../page/injected/dom/roles.ts';
+import { ancestorsOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
 
 const PAGER = /pagin|pager|paging/i;
 
@@ -20,7 +20,7 @@ function switchOf(section: Element): Element | undefined {
 }
 
 export function openerOf(hidden: Element, mayClick: boolean) {
-  const lineage = lineageOf(hidden);
+  const lineage = ancestorsOf(hidden);
   const depth = lineage.findIndex(isVisible);
   const [section, outer] = [lineage[depth - 1], lineage[depth]];
   const control = mayClick && section && switchOf(section);
@@ -36,7 +36,7 @@ export function turnsPage(element: Element): boolean {
   if (element.matches('a[rel~=next]') || /^(load|show) more$|^next page$/i.test(name)) return true;
   const marks = (outer: Element) =>
     ['class', 'id', 'aria-label'].map((key) => outer.getAttribute(key)).join();
-  const paged = lineageOf(element)
+  const paged = ancestorsOf(element)
     .slice(0, 4)
     .some((outer) => PAGER.test(marks(outer)));
   return paged && /^(next|older)\b|^[›>→]$/i.test(name);

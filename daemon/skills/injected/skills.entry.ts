@@ -1,7 +1,7 @@
-import { isTextField } from '../../page/injected/fields.ts';
-import { collapse, proseOf, textOf } from '../../page/injected/names.ts';
+import { isTextField } from '../../page/injected/dom/fields.ts';
+import { collapse, proseOf, textOf } from '../../page/injected/dom/names.ts';
+import { ancestorsOf, isVisible } from '../../page/injected/dom/tree.ts';
 import { elementOf, lookUp, refOf } from '../../page/injected/refs.ts';
-import { isVisible, lineageOf } from '../../page/injected/tree.ts';
 import type { SkillScript } from '../script-types.ts';
 import { arrowTowards } from './calendar.ts';
 import { describeElement, showing } from './describe-element.ts';
@@ -42,7 +42,7 @@ export const search: SkillScript['search'] = (target, purpose) => {
   const { elements, loose } = locate(target, purpose, options);
   const [element] = elements;
   if (!element || elements.length > 1) return { count: elements.length };
-  const chosen = lineageOf(element)
+  const chosen = ancestorsOf(element)
     .slice(0, 2)
     .some((each) => each.matches(CHOSEN));
   return {

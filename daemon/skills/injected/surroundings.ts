@@ -1,15 +1,15 @@
 // What stands round an element: its row, its column, the text beside it and the titles above it.
-import { isTextField } from '../../page/injected/fields.ts';
-import { collapse, isInline, labelOf, proseOf, textOf } from '../../page/injected/names.ts';
-import { ariaRole, CELLS, CONTROLS } from '../../page/injected/roles.ts';
+import { isTextField } from '../../page/injected/dom/fields.ts';
+import { collapse, isInline, labelOf, proseOf, textOf } from '../../page/injected/dom/names.ts';
+import { ariaRole, CELLS, CONTROLS } from '../../page/injected/dom/roles.ts';
 import {
+  ancestorsOf,
   childrenOf,
   elementsIn,
-  isFolded,
+  isCollapsed,
   isVisible,
-  lineageOf,
   parentOf,
-} from '../../page/injected/tree.ts';
+} from '../../page/injected/dom/tree.ts';
 import { classesOf } from './marks.ts';
 import { isSensitive } from './sensitive.ts';
 
@@ -24,7 +24,7 @@ export const isField = (element: Element): boolean => element.matches(FIELDS);
 export const isListed = (element: Element): boolean => /^(row|listitem)$/.test(ariaRole(element));
 
 const elementChildren = (element: Element) => childrenOf(element).filter((node) => node instanceof Element);
-const cellOf = (element: Element) => lineageOf(element).find((outer) => CELLS.has(ariaRole(outer)));
+const cellOf = (element: Element) => ancestorsOf(element).find((outer) => CELLS.has(ariaRole(outer)));
 
 export function siblingsOf(element: Element): Element[] {
   const parent = parentOf(element);
@@ -39,12 +39,12 @@ export interface TextPart {
 /** The texts that a reader would take as separate, in order. What is in `except` is left out. */
 export function partsOf(root: Element, except?: Element): TextPart[] {
   const parts: TextPart[] = [];
-  const avoided = except ? lineageOf(except) : [];
+  const avoided = except ? ancestorsOf(except) : [];
   const add = (holder: Element, text: string) => {
     if (text && text.length <= LONGEST_TEXT) parts.push({ text, holder });
   };
   const visit = (element: Element) => {
-    if (parts.length >= MAX_PARTS || element === except || isFolded(element, getComputedStyle(element)))
+    if (parts.length >= MAX_PARTS || element === except || isCollapsed(element, getComputedStyle(element)))
       return;
     if (isTextField(element))
       return add(element, except && !isSensitive(element) ? collapse(element.value) : '');
@@ -65,7 +65,7 @@ export function partsOf(root: Element, except?: Element): TextPart[] {
 
 /** Where in `root` a part is, such as `[Owner]>a` or `div:2>span.title`. */
 export function placeOf(holder: Element, root: Element): string {
-  const lineage = lineageOf(holder);
+  const lineage = ancestorsOf(holder);
   const steps = lineage.slice(0, lineage.indexOf(root)).map((element) => {
     const header = CELLS.has(ariaRole(element)) && headerOf(element);
     if (header) return `[${header}]`;
@@ -89,7 +89,7 @@ export function* similarSiblings(
   element: Element,
   outer: Element,
 ): Generator<{ twin: Element; outer: Element }> {
-  const lineage = lineageOf(element);
+  const lineage = ancestorsOf(element);
   const path = lineage.slice(0, lineage.indexOf(outer)).reverse();
   for (const sibling of siblingsOf(outer)) {
     if (sibling === outer || !lookAlike(sibling, outer) || !sibling.checkVisibility()) continue;
@@ -104,7 +104,7 @@ export const hasSimilarSibling = (element: Element, outer: Element): boolean =>
 
 /** The nearest table row, list item or repeated card round the element that says something besides it. */
 export function rowOf(element: Element): Element | undefined {
-  return lineageOf(element)
+  return ancestorsOf(element)
     .slice(1, 9)
     .find(
       (outer) =>
@@ -160,7 +160,7 @@ function firstText(nodes: Node[]): string | false | undefined {
 export function textsBeside(element: Element): string[] {
   const texts: (string | false | undefined)[] = [];
   const trailing = /^(checkbox|radio|switch)$/.test(ariaRole(element));
-  for (const inner of lineageOf(element).slice(0, 4)) {
+  for (const inner of ancestorsOf(element).slice(0, 4)) {
     const outer = parentOf(inner);
     if (!outer) break;
     const nodes = childrenOf(outer);
@@ -180,7 +180,7 @@ const isFieldNode = (node: Node) => node instanceof Element && isField(node);
 
 /** The titles of the sections round the element, innermost first. */
 export function titlesAbove(element: Element): string[] {
-  const lineage = lineageOf(element);
+  const lineage = ancestorsOf(element);
   const titles = lineage.slice(1).flatMap((outer, index) => {
     const earlier = elementChildren(outer);
     earlier.length = Math.max(0, earlier.indexOf(lineage[index] as Element));

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CdpSession } from '../../page/cdp.ts';
-import { type Frame, WORLD } from '../../page/frame.ts';
-import type { Tab } from '../../page/tab.ts';
-import type { Tabs } from '../../page/tabs.ts';
+import type { AttachedTabs } from '../../page/tabs/attached-tabs.ts';
+import { type Frame, WORLD } from '../../page/tabs/frame.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
 import { packageFile } from '../../runtime/package-files.ts';
 import { framePath } from '../frame-script.ts';
 import type { Report } from '../script-types.ts';
@@ -26,7 +26,7 @@ export class HandoffRecorder {
   private prompts = 0;
 
   constructor(
-    private readonly tabs: Tabs,
+    private readonly tabs: AttachedTabs,
     private readonly transcript: HandoffTranscript,
   ) {}
 

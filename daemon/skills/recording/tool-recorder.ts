@@ -1,9 +1,9 @@
 import type { Action, ElementDescriptor, Entry } from '../../contract/handoffs.ts';
 import type { PageAction, PageResult } from '../../contract/page.ts';
 import { MAX_STEPS } from '../../contract/skill-steps.ts';
-import type { Located, Step } from '../../page/hooks.ts';
+import type { Located, PendingAction } from '../../page/hooks.ts';
 import type { Page } from '../../page/page.ts';
-import { ignoreGone } from '../../page/world.ts';
+import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import { ask, framePath, tabIdOf } from '../frame-script.ts';
 import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
@@ -24,7 +24,7 @@ export class ToolRecorder {
   }
 
   start(page: Page): void {
-    this.unsubscribe ??= page.onStep((step, done) => this.before(step, done));
+    this.unsubscribe ??= page.onAction((step, done) => this.before(step, done));
   }
 
   /** It can be started again. */
@@ -49,7 +49,7 @@ export class ToolRecorder {
   }
 
   private async before(
-    { action, url, target, to }: Step,
+    { action, url, target, to }: PendingAction,
     done: Promise<PageResult | undefined>,
   ): Promise<void> {
     await this.noted;

@@ -8,7 +8,7 @@ import {
 import type { Plan, Step, Target } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
-import { ignoreGone } from '../../page/world.ts';
+import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { render, usesIn } from '../format/template.ts';
 import { ask } from '../frame-script.ts';

@@ -1,6 +1,6 @@
 import type { Check } from '../../contract/skill-steps.ts';
-import type { Frame } from '../../page/frame.ts';
-import type { Tab } from '../../page/tab.ts';
+import type { Frame } from '../../page/tabs/frame.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
 import { checkSummary } from '../format/step-summary.ts';
 import { mapStrings, render } from '../format/template.ts';
 import { ask } from '../frame-script.ts';

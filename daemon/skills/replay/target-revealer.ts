@@ -1,6 +1,6 @@
 import type { PageAction } from '../../contract/page.ts';
 import type { Target } from '../../contract/skill-steps.ts';
-import type { Tab } from '../../page/tab.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
 import { ask } from '../frame-script.ts';
 import type { TargetWaiter } from './target-waiter.ts';
 

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Target } from '../../contract/skill-steps.ts';
-import type { Frame } from '../../page/frame.ts';
 import type { Page } from '../../page/page.ts';
-import type { Tab } from '../../page/tab.ts';
-import { isGone } from '../../page/world.ts';
+import type { Frame } from '../../page/tabs/frame.ts';
+import { isGone } from '../../page/tabs/isolated-world.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
 import { targetSummary } from '../format/step-summary.ts';
 import { ask, frameNames } from '../frame-script.ts';
 import type { Match, Purpose } from '../script-types.ts';

@@ -1,0 +1,74 @@
+const LOAD_GRACE_MS = 3000;
+/** Transitions of these decide whether content is shown at all. */
+const REVEALING = /^(visibility|display|height|max-height|grid-template-rows)$/;
+const LONGEST_REVEAL_MS = 600;
+
+/** Handles count up across worlds, so a gap between two of ours shows that the page asked for a frame. */
+let lastHandle: number | undefined;
+let lastTimer: number | undefined;
+
+/** In a sandboxed document no timer or listener fires, not even ours. Promises still settle. */
+const scriptsForbidden = () => matchMedia('(scripting: none)').matches;
+
+async function frameByPromise(): Promise<void> {
+  const animation = new Animation(new KeyframeEffect(null, null, 1));
+  animation.play();
+  await animation.finished;
+}
+
+export function nextFrame(): Promise<void> {
+  if (scriptsForbidden()) return frameByPromise();
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve());
+    // A tab in the background draws no frames.
+    setTimeout(resolve, 100);
+  });
+}
+
+/** Whether the page has asked for an animation frame since this was last called. */
+export function wantsFrame(): boolean {
+  const before = lastHandle;
+  lastHandle = requestAnimationFrame(() => {});
+  cancelAnimationFrame(lastHandle);
+  return lastHandle - 1 !== before;
+}
+
+/** Whether the page has set a timer since this was last called. */
+export function pageSetTimer(): boolean {
+  const before = lastTimer;
+  lastTimer = window.setTimeout(() => {});
+  return lastTimer - 1 !== before;
+}
+
+/** Lets the page do what input made it queue: its tasks, and its next frame if it has work there. */
+export async function catchUp(): Promise<void> {
+  if (scriptsForbidden()) return frameByPromise();
+  await new Promise((resolve) => setTimeout(resolve));
+  if (wantsFrame()) await nextFrame();
+}
+
+/** Waits for menus and panels that are opening or closing. */
+export async function transitionsDone(): Promise<void> {
+  if (scriptsForbidden()) return;
+  const revealing = document
+    .getAnimations()
+    .filter((each) => each instanceof CSSTransition && REVEALING.test(each.transitionProperty))
+    .filter(({ effect }) => Number(effect?.getComputedTiming().endTime) <= LONGEST_REVEAL_MS);
+  if (!revealing.length) return;
+  // One that the page pauses never ends.
+  const timeUp = new Promise((resolve) => setTimeout(resolve, LONGEST_REVEAL_MS));
+  await Promise.race([Promise.allSettled(revealing.map(({ finished }) => finished)), timeUp]);
+  await catchUp();
+}
+
+export async function loaded(): Promise<void> {
+  if (scriptsForbidden()) {
+    while (document.readyState === 'loading') await frameByPromise();
+    return;
+  }
+  const change = () =>
+    new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
+  if (document.readyState === 'loading') await change();
+  if (document.readyState === 'interactive')
+    await Promise.race([change(), new Promise((resolve) => setTimeout(resolve, LOAD_GRACE_MS))]);
+}

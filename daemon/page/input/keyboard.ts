@@ -1,0 +1,36 @@
+import type { Operation } from '../operation.ts';
+import { type Key, keyFor, MODIFIER_BITS, type Modifier, namedKey } from './key-definitions.ts';
+
+export function bitsOf(modifiers: Modifier[] = []): number {
+  return modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
+}
+
+/** Presses and releases in one batch, so that no interruption can leave a key down. */
+export async function pressKey(operation: Operation, key: Key, held: Modifier[] = []): Promise<void> {
+  operation.signal.throwIfAborted();
+  const send = (direction: 'down' | 'up', { key, code, keyCode, text }: Key, modifiers: number) => {
+    const types = direction === 'down' && text !== undefined && !(modifiers & ~MODIFIER_BITS.Shift);
+    return operation.tab.session.send('Input.dispatchKeyEvent', {
+      type: direction === 'up' ? 'keyUp' : types ? 'keyDown' : 'rawKeyDown',
+      text: types ? text : undefined,
+      key,
+      code,
+      windowsVirtualKeyCode: keyCode,
+      modifiers,
+    });
+  };
+  const all = bitsOf(key.shifted ? [...held, 'Shift'] : held);
+  await Promise.all([
+    ...held.map((modifier, index) => send('down', namedKey(modifier), bitsOf(held.slice(0, index + 1)))),
+    send('down', key, all),
+    send('up', key, all),
+    ...held.map((modifier, index) => send('up', namedKey(modifier), bitsOf(held.slice(index + 1)))),
+  ]);
+}
+
+export async function typeKeys(operation: Operation, text: string): Promise<void> {
+  for (const character of text.replace(/\r\n?/g, '\n')) {
+    await pressKey(operation, keyFor(character));
+    operation.extend();
+  }
+}

@@ -1,0 +1,63 @@
+import type { Located } from '../hooks.ts';
+import type { Operation } from '../operation.ts';
+import type { FrameOutline, Line, Outline } from '../script-types.ts';
+import type { Frame } from '../tabs/frame.ts';
+import { ignoreGone } from '../tabs/isolated-world.ts';
+import { readFrame, retryRead } from '../tabs/read-frames.ts';
+import { PART_LENGTH } from '../text-parts.ts';
+
+/** Enough lines to fill one part, however short they are. Huge pages are read no further than needed. */
+export const LINES_A_PART = PART_LENGTH / 4;
+
+interface Scope {
+  limit: number;
+  /** Look for listeners and closed shadow roots only if the page has new elements. */
+  lazy: boolean;
+}
+
+async function ownOutline(frame: Frame, ref: string | null, { limit, lazy }: Scope): Promise<FrameOutline> {
+  const take = async (): Promise<FrameOutline> => JSON.parse(await frame.ask('outline', ref, limit));
+  const first = lazy && frame.discovered ? await take() : undefined;
+  if (first && !first.sawNew) return first;
+  const learned = await frame.discover();
+  return first && !learned ? first : take();
+}
+
+async function outlineFrame(
+  operation: Operation,
+  frame: Frame,
+  ref: string | null,
+  scope: Scope,
+): Promise<Outline> {
+  const { title, status, lines } = await ownOutline(frame, ref, scope);
+  const own = { title, status, lines, partial: lines.length >= scope.limit, prefix: frame.prefix };
+  const shown = new Set(lines.flatMap((line) => (line.role === 'iframe' ? line.ref : [])));
+  if (!shown.size) return own;
+
+  const inside = new Map<string | undefined, Line[]>();
+  await Promise.all(
+    [...frame.children].map(async (child) => {
+      const owner = await child.owner().catch(ignoreGone);
+      if (!shown.has(owner)) return;
+      const outline = await readFrame(operation, child, () => outlineFrame(operation, child, null, scope));
+      inside.set(
+        owner,
+        outline?.lines ?? [{ depth: 0, role: 'unreadable', name: 'This frame is loading or hung.' }],
+      );
+      own.partial ||= outline?.partial === true;
+    }),
+  );
+  const nested = (line: Line) =>
+    inside.get(line.ref)?.map((inner) => ({ ...inner, depth: inner.depth + line.depth + 1 }));
+  return { ...own, lines: lines.flatMap((line) => [line, ...((line.ref && nested(line)) || [])]) };
+}
+
+/** The outline of the tab, or of one element, with each frame's below its `iframe` line. */
+export function outlineOf(
+  operation: Operation,
+  { limit = LINES_A_PART, lazy = false }: Partial<Scope>,
+  within?: Located,
+): Promise<Outline> {
+  if (within) return outlineFrame(operation, within.frame, within.ref, { limit, lazy });
+  return retryRead(operation, () => outlineFrame(operation, operation.tab.main, null, { limit, lazy }));
+}

@@ -1,0 +1,52 @@
+import type { PageResult } from '../../contract/page.ts';
+import type { Outcome } from '../actions/handlers.ts';
+import type { Operation } from '../operation.ts';
+import { clip } from '../text-parts.ts';
+import { changesOf, wholeOf } from './diff.ts';
+import { outlineOf } from './outline.ts';
+
+/** How the page differs from what the caller last saw of it: the changes, or for a new page a snapshot. */
+export async function whatChanged(operation: Operation): Promise<Outcome> {
+  const { tab } = operation;
+  const outline = await outlineOf(operation, { lazy: true });
+  const changes = changesOf(tab.reported, outline, operation.style);
+  tab.reported = outline;
+  if (changes) return { text: changes, title: outline.title };
+  tab.snapshot = outline;
+  return { ...wholeOf(outline, operation.style), title: outline.title };
+}
+
+/** `done` acted and `shown` looked afterwards; they differ if the action moved to another tab. */
+export function resultOf(done: Operation, shown: Operation, outcome: Outcome, heading = true): PageResult {
+  const { tab, redact } = shown;
+  const { quiet, events } = done.settings;
+  const listed = shown.tabs.browser.listTabs().find(({ target_id }) => target_id === tab.id);
+  const url = redact(tab.url || (listed?.url ?? ''));
+  const title = clip(redact(outcome.title ?? listed?.title ?? ''), 300);
+  const { notes, downloads } = quiet ? { notes: [], downloads: undefined } : events.take(redact);
+  if (done.filled !== undefined && (done.fieldText ?? done.filled) !== done.filled)
+    notes.unshift('The page altered or cut the text.');
+  if (done.tab.ended && !outcome.tabs) notes.unshift('That tab has closed.');
+  if (done.activity.wantsFile) notes.push('The page asked for a file. Use upload on that element.');
+  if (done.activity.requests.size)
+    notes.push('The page is still waiting for its server, so more may change.');
+  const obstruction = shown.obstruction();
+  const lines = [
+    done.summary,
+    ...notes,
+    heading && `Page ${JSON.stringify(title)} at ${clip(url, 500)}`,
+    obstruction?.message ?? outcome.text,
+  ];
+  const { target } = done;
+  return {
+    ...outcome,
+    text: lines.filter(Boolean).join('\n').toWellFormed(),
+    tab_id: tab.id,
+    url,
+    title,
+    downloads,
+    target: target && { ref: target.ref, role: target.role, name: target.name },
+    navigated: done.tab.documents !== done.documentsBefore || undefined,
+    dialog: tab.dialog && { type: tab.dialog.type, message: clip(redact(tab.dialog.message), 2000) },
+  };
+}
