@@ -7,7 +7,7 @@ const rows = [
   ['skills'],
   ['page', 'shell', 'files'],
   ['browser'],
-  ['desktop'],
+  ['desktop', 'vault'],
   ['runtime', 'store', 'access'],
   ['util'],
   ['contract'],

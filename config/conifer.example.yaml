@@ -12,6 +12,9 @@ allowed_origins: []
 log_level: info
 # A Computer stops after this long without work, unless it was created with its own. 0 for never.
 idle_timeout_seconds: 0
+# The key that encrypts vaults and passkeys, which must lie outside the home. It is made when first needed.
+# By default ~/.config/conifer/vault.key, or /etc/conifer/vault.key for the service.
+# vault_key_file: /etc/conifer/vault.key
 
 # What makes the sandboxes: bubblewrap or docker. See docs/runtimes.md.
 runtime: bubblewrap

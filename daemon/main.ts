@@ -17,6 +17,7 @@ import { loadConfig } from './store/config-file.ts';
 import { DamageLog } from './store/damage.ts';
 import { lockHome } from './store/home-lock.ts';
 import { Store } from './store/store.ts';
+import { KeyFile } from './vault/key-file.ts';
 
 export interface ServeOptions {
   home: string;
@@ -53,6 +54,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     log,
     store,
     damage: new DamageLog(home, log),
+    vaultKey: new KeyFile(home, config.vault_key_file),
     runtime,
     tokens: new Tokens(store.tokens),
     audit: (entry: AuditEntry) => auditLog.write(entry),

@@ -7,10 +7,11 @@ export function defaultHome(): string {
   return resolve(process.env.CONIFER_HOME || join(homedir(), '.conifer'));
 }
 
-/** The user, the home and the config that `conifer service install` gives the daemon. */
+/** The user, the home and the files that `conifer service install` gives the daemon. */
 export const SERVICE_USER = 'conifer';
 export const SERVICE_HOME = '/var/lib/conifer';
 export const SERVICE_CONFIG = '/etc/conifer/conifer.yaml';
+export const SERVICE_VAULT_KEY = '/etc/conifer/vault.key';
 
 /** Where clients look: this user's home, or the service's when only that one has a daemon. */
 export function likelyHome(): string {

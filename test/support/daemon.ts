@@ -44,6 +44,7 @@ export async function startDaemon({
 } = {}) {
   const daemon = {
     home,
+    vaultKeyFile: `${home}-config/conifer/vault.key`,
     /** The SDK, over the unix socket. */
     conifer: connect({ home, token: '' }),
     url: '',
@@ -60,7 +61,7 @@ export async function startDaemon({
       writeFileSync(join(home, 'conifer.yaml'), stringify({ ...defaults, ...config, ...changes }));
       const args = [bin, 'serve', '--home', home, '--listen', '127.0.0.1:0'];
       const child = spawn(process.execPath, args, {
-        env: { ...cleanEnv, ...env },
+        env: { ...cleanEnv, XDG_CONFIG_HOME: `${home}-config`, ...env },
         stdio: ['ignore', 'ignore', 'pipe'],
       });
       daemon.process = child;
@@ -83,7 +84,7 @@ export async function startDaemon({
 
     async close() {
       await daemon.stop();
-      await removeTree(home);
+      await Promise.all([removeTree(home), removeTree(`${home}-config`)]);
     },
 
     /** One request over TCP, with the project key unless `token` is given (`null` for none). */

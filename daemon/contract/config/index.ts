@@ -23,6 +23,7 @@ export const Config = z.strictObject({
   allowed_origins: z.array(WebUrl.transform((url) => new URL(url).origin)).default([]),
   log_level: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   idle_timeout_seconds: z.int().min(0).max(31_536_000).default(0),
+  vault_key_file: z.string().startsWith('/', 'expected an absolute path').optional(),
   runtime: z.enum(['bubblewrap', 'docker']).default('bubblewrap'),
   bubblewrap: section(runtimeConfig.bubblewrap),
   docker: section(runtimeConfig.docker),
