@@ -102,7 +102,7 @@ export class Page {
     };
   }
 
-  async activeTab(signal = new AbortController().signal): Promise<Tab> {
+  async activeTab(signal: AbortSignal = new AbortController().signal): Promise<Tab> {
     return (await this.linked()).tabs.current(signal);
   }
 
