@@ -513,3 +513,15 @@ test('runs one skill at a time in a session, and ends when a person takes contro
   expect((await running).stopped).toMatchObject({ reason: 'interrupted', message: 'A person took control.' });
   await expect(session.skills.run(draft.name)).rejects.toMatchObject({ slug: 'control-not-held' });
 });
+
+test('gives up on a dialog that never opens, and on a page that hangs, with what it waited for', async () => {
+  const page = stage.page(`<button onclick="setTimeout(() => { for (;;); }, 300)">Hang</button>`);
+  const dialog = await stage.written(page, 'steps: [{ action: dialog, accept: true }]');
+  expect((await dialog.run({}, briefly)).stopped.reason).toBe('not_found');
+
+  const steps =
+    'steps: [{ action: click, target: { name: Hang } }, { action: click, target: { name: Later } }]';
+  const { stopped } = await (await stage.written(page, steps)).run({}, briefly);
+  expect(stopped).toMatchObject({ step: 2, reason: 'not_ready' });
+  expect(stopped.message).toContain('waiting for the element "Later"');
+});

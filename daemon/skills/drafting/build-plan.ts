@@ -7,10 +7,11 @@ import { redactRecording, SHORTEST_SEARCHED } from '../recording/redact.ts';
 import { NoDraft } from './draft-jobs.ts';
 import { ExampleValues } from './example-values.ts';
 import { gather, spread } from './list-params.ts';
+import { RULES } from './rules/index.ts';
+import type { Rules } from './rules/rule.ts';
 import { SecretNames } from './secret-names.ts';
 import { StepWriter } from './step-writer.ts';
-import { Targets } from './targets.ts';
-import { completed, tidy } from './tidy.ts';
+import { ValueFilters } from './value-filters.ts';
 
 type Values = Record<string, ParamValue>;
 
@@ -20,8 +21,14 @@ interface Drafted {
 }
 
 /** Turns what was done into a plan that can be followed with other values. No model takes part. */
-export function planFrom(demonstration: Demonstration, values: Values, holdsSecret: HoldsSecret): Drafted {
-  let drafted = withLists(demonstration, values, holdsSecret);
+export function planFrom(
+  demonstration: Demonstration,
+  values: Values,
+  holdsSecret: HoldsSecret,
+  rules = RULES,
+): Drafted {
+  const draftWith = (given: Values) => draft(demonstration, given, holdsSecret, rules);
+  let drafted = withLists(values, draftWith);
   if (typeof drafted === 'string') {
     const advice = 'Give each item a name of its own.';
     throw new NoDraft(
@@ -35,15 +42,15 @@ export function planFrom(demonstration: Demonstration, values: Values, holdsSecr
     const { params, secrets } = drafted.plan;
     if (typeof value !== 'string' || !value.includes(',') || name in params || name in secrets) continue;
     const asList = { ...taken, [name]: itemsOf(value) };
-    const other = withLists(demonstration, asList, holdsSecret);
+    const other = withLists(asList, draftWith);
     if (typeof other !== 'string') [drafted, taken] = [other, asList];
   }
   return drafted;
 }
 
 /** The draft, or the name of a list that does not fit it. */
-function withLists(demonstration: Demonstration, values: Values, holdsSecret: HoldsSecret): Drafted | string {
-  const drafted = draft(demonstration, spread(values), holdsSecret);
+function withLists(values: Values, draftWith: (values: Values) => Drafted): Drafted | string {
+  const drafted = draftWith(spread(values));
   for (const [name, items] of Object.entries(values)) {
     const plan = Array.isArray(items) && items.length ? gather(drafted.plan, name, items) : drafted.plan;
     if (!plan) return name;
@@ -52,10 +59,16 @@ function withLists(demonstration: Demonstration, values: Values, holdsSecret: Ho
   return drafted;
 }
 
-function draft(demonstration: Demonstration, values: Values, holdsSecret: HoldsSecret): Drafted {
+function draft(
+  demonstration: Demonstration,
+  values: Values,
+  holdsSecret: HoldsSecret,
+  rules: Rules,
+): Drafted {
   const replays = demonstration.actions.filter((action) => action.type === 'replayed');
   const example = new ExampleValues(Object.assign({}, ...replays.map((replay) => replay.values), values));
-  const actions = completed(tidy(redacted(demonstration)), Object.values(values).map(String));
+  const given = Object.values(values).map(String);
+  const actions = rules.actions.reduce((kept, rule) => rule.apply(kept, given), redacted(demonstration));
   const recorded = actions.filter((action) => action.type !== 'replayed');
   const seen = JSON.stringify(recorded);
   const secrets = new SecretNames(example, {
@@ -67,8 +80,7 @@ function draft(demonstration: Demonstration, values: Values, holdsSecret: HoldsS
       ) ||
       (SecretNames.seemsSecret(name) && !seen.includes(JSON.stringify(value).slice(1, -1))),
   });
-  const writer = new StepWriter(example, new Targets(example, recorded), secrets);
-  for (const action of actions) writer.add(action);
+  const written = new StepWriter(example, new ValueFilters(example, recorded), secrets, rules).write(actions);
 
   const params = Object.assign({}, example.params, ...replays.map(({ plan }) => plan.params));
   const unused = example.unused().filter((name) => !Object.hasOwn(params, name));
@@ -81,7 +93,7 @@ function draft(demonstration: Demonstration, values: Values, holdsSecret: HoldsS
   ];
   const declared = Object.assign({}, secrets.declared, ...replays.map(({ plan }) => plan.secrets));
   return {
-    plan: { format: 1, params, secrets: declared, start: writer.start, steps: writer.steps },
+    plan: { format: 1, params, secrets: declared, ...written },
     warnings,
   };
 }

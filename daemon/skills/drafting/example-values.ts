@@ -4,6 +4,7 @@ import { escapeRegExp, literal, placeholder, type Use } from '../format/template
 
 const WORD_EDGE = '[\\p{L}\\p{N}]';
 
+/** A text's letters and digits, in lower case. */
 export const gist = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** Whether a name such as `due_date` and a label such as "Due date:" seem to be about one thing. */
@@ -20,7 +21,7 @@ function decoded(text: string): string {
   }
 }
 
-interface Search {
+export interface Search {
   /** Which values may match a whole text, and which a part of one. */
   whole?(value: string): boolean;
   part?(value: string): boolean;
@@ -30,7 +31,7 @@ interface Search {
 
 /** The named values of the example, and of what was read in it. It puts placeholders where they occur. */
 export class ExampleValues {
-  /** Those that were found somewhere. */
+  /** The values that were found somewhere, which makes them parameters. */
   readonly params: Record<string, Param> = {};
   readonly warnings = new Set<string>();
   private readonly values: Map<string, string>;

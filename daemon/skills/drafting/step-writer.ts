@@ -1,226 +1,170 @@
 import type { ElementDescriptor, Entry, RecordedAction } from '../../contract/handoffs.ts';
 import type { Step, Target } from '../../contract/skill-steps.ts';
-import { literal, usesIn } from '../format/template.ts';
+import { literal, placeholder } from '../format/template.ts';
 import type { Replayed } from '../recording/demonstration.ts';
-import { type ExampleValues, gist } from './example-values.ts';
+import type { ExampleValues } from './example-values.ts';
 import { freshName } from './names.ts';
+import type { Actions, DraftStep, EntryContext, Rules } from './rules/rule.ts';
 import type { SecretNames } from './secret-names.ts';
-import type { Targets } from './targets.ts';
+import { TargetWriter } from './target-writer.ts';
+import { isWeb, UrlTemplates } from './url-templates.ts';
+import type { ValueFilters } from './value-filters.ts';
 
-const isWeb = (url: string) => /^https?:\/\//.test(url);
-const pathOf = (url: string) => url.replace(/[?#].*/s, '');
-
-/** Writes each recorded action as a step, with the check that what followed it suggests. */
+/** Writes each recorded action as a step, and lets the rules adjust it. */
 export class StepWriter {
-  readonly steps: Step[] = [];
-  start?: string;
+  private readonly steps: DraftStep[] = [];
+  private start?: string;
   private tab?: string;
-  private readonly urls = new Map<string, string>();
-  /** Parts of paths that came of a parameter's value, though they are not that value. */
-  private readonly varying = new Set<string>();
+  private readonly tabUrls = new Map<string, string>();
   private readonly entered = new Set<string>();
-  /** The last step, while a navigation may still be its effect, and whether a parameter chose its element. */
-  private cause?: { step: Step; picked: boolean };
-
-  /** The steps that turned a calendar's month or a list's page. */
-  private readonly turning = new Map<Step, ElementDescriptor['turns']>();
+  private readonly targets: TargetWriter;
+  private readonly urls: UrlTemplates;
 
   constructor(
     private readonly example: ExampleValues,
-    private readonly targets: Targets,
+    filters: ValueFilters,
     private readonly secrets: SecretNames,
-  ) {}
+    private readonly rules: Rules,
+  ) {
+    this.targets = new TargetWriter(example, filters, rules.targets);
+    this.urls = new UrlTemplates(example, filters);
+  }
 
-  add(action: RecordedAction | Replayed): void {
-    if (action.type === 'replayed') this.addReplayed(action);
-    else if (action.type === 'navigate' && action.by === 'page') this.arrive(action.tab, action.url);
-    else if (action.type === 'navigate') this.addNavigation(action);
-    else {
-      if (!this.steps.length && isWeb(action.page_url)) this.start ??= this.url(action.page_url);
-      this.arrive(action.tab, action.page_url);
-      this.enter(action.tab);
-      this.addAction(action);
+  write(actions: Actions): { start?: string; steps: Step[] } {
+    for (const [index, action] of actions.entries()) {
+      if (action.type === 'replayed') this.addReplayed(action);
+      else if (action.type !== 'navigate') this.addAction(action, actions.slice(index + 1));
+      else if (action.by !== 'page') this.addNavigation(action);
+      else this.tabUrls.set(action.tab, action.url);
     }
+    return { start: this.start, steps: this.steps.map(({ step }) => step) };
   }
 
   private addReplayed({ plan, steps, fromStart, outputs }: Replayed): void {
     if (fromStart && plan.start && !this.steps.length) this.start = plan.start;
-    else if (fromStart && plan.start) this.steps.push({ action: 'open', url: plan.start });
-    this.steps.push(...steps);
+    else if (fromStart && plan.start) this.steps.push({ step: { action: 'open', url: plan.start } });
+    this.steps.push(...steps.map((step) => ({ step: { ...step } })));
     for (const [name, value] of Object.entries(outputs)) this.example.addOutput(name, value);
-    this.cause = this.tab = undefined;
+    this.tab = undefined;
   }
 
-  private addNavigation({ tab, url, by }: RecordedAction & { type: 'navigate' }): void {
-    const new_tab = this.tab !== undefined && this.tab !== tab && !this.urls.has(tab);
-    if (new_tab || !isWeb(this.urls.get(tab) ?? '')) this.tab = tab;
-    this.enter(tab);
-    this.steps.push(
+  private addNavigation(action: RecordedAction & { type: 'navigate' }): void {
+    const { tab, url, by } = action;
+    const new_tab = this.tab !== undefined && this.tab !== tab && !this.tabUrls.has(tab);
+    if (new_tab || !isWeb(this.tabUrls.get(tab) ?? '')) this.tab = tab;
+    this.switchTo(tab);
+    const step: Step =
       by === 'back' && this.steps.length
         ? { action: 'back' }
-        : { action: 'open', url: this.url(url), new_tab: new_tab || undefined },
-    );
-    this.urls.set(tab, url);
-    this.cause = undefined;
+        : { action: 'open', url: this.urls.address(url), new_tab: new_tab || undefined };
+    this.steps.push({ step, action });
+    this.tabUrls.set(tab, url);
   }
 
-  private enter(tab: string): void {
-    if (this.tab !== undefined && this.tab !== tab)
-      this.steps.push({ action: 'tab', url: this.pattern(this.urls.get(tab) ?? '', '', this.cause?.picked) });
+  private switchTo(tab: string): void {
+    if (this.tab !== undefined && this.tab !== tab) {
+      const url = this.urls.pattern(this.tabUrls.get(tab) ?? '', '', this.steps.at(-1)?.picked);
+      this.steps.push({ step: { action: 'tab', url } });
+    }
     this.tab = tab;
   }
 
-  /** The tab turned out to be at `url`. If the last step took it there, that is the step's check. */
-  private arrive(tab: string, url: string): void {
-    const from = this.urls.get(tab) ?? url;
-    this.urls.set(tab, url);
-    if (!this.cause || tab !== this.tab || pathOf(from) === pathOf(url) || !isWeb(url)) return;
-    this.cause.step.expect = { url: this.pattern(url, from, this.cause.picked) };
-  }
-
-  private addAction(action: RecordedAction): void {
+  private addAction(action: Exclude<RecordedAction, { type: 'navigate' }>, later: Actions): void {
+    if (!this.steps.length && isWeb(action.page_url)) this.start ??= this.urls.address(action.page_url);
+    this.tabUrls.set(action.tab, action.page_url);
+    this.switchTo(action.tab);
     let picked = false;
-    const aim = (element: ElementDescriptor) => {
-      const found = this.targets.of(element);
-      picked ||= found.picked;
-      return found.target;
-    };
-    const step = this.stepFor(action, aim);
-    if (!step) return;
-    // A page that a dialog holds up cannot react.
-    if (step.action === 'dialog' && this.cause) this.cause.step.expect = undefined;
-    if (action.type === 'click') this.turning.set(step, action.element.turns);
-    if ('target' in step && step.target?.date) this.dropTurns('month');
-    else if (picked) this.loosenWayTo(step);
-    this.steps.push(step);
-    if (step.action !== 'read' && step.action !== 'wait') this.cause = { step, picked };
+    const step = this.stepFor(action, (element) => {
+      const written = this.targets.targetOf(element);
+      picked ||= written.picked;
+      return written.target;
+    });
+    const current = { step, action, picked };
+    const context = { example: this.example, urls: this.urls, earlier: this.steps, later };
+    for (const rule of this.rules.steps) rule.apply(current, context);
+    this.steps.push(current);
   }
 
-  /** Another value's element may be on another page of the list, or under another menu. */
-  private loosenWayTo(step: Step): void {
-    const [turn] = this.dropTurns('page');
-    if (turn && 'target' in turn) step.next_page = turn.target;
-    const way = this.steps.slice(this.steps.findLastIndex(({ action }) => action !== 'hover') + 1);
-    for (const hover of way) if (!usesIn(JSON.stringify(hover)).length) hover.optional = true;
-  }
-
-  private dropTurns(kind: ElementDescriptor['turns']): Step[] {
-    return this.steps.splice(this.steps.findLastIndex((step) => this.turning.get(step) !== kind) + 1);
-  }
-
-  private stepFor(action: RecordedAction, aim: (element: ElementDescriptor) => Target): Step | undefined {
+  private stepFor(
+    action: Exclude<RecordedAction, { type: 'navigate' }>,
+    targetOf: (element: ElementDescriptor) => Target,
+  ): Step {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
     switch (action.type) {
       case 'click': {
         const { button, count, modifiers } = action;
-        // A field that already has the focus does not react again.
-        const changed = action.changed && action.element.target.role !== 'textbox';
-        return {
-          action: 'click',
-          target: aim(action.element),
-          button,
-          count,
-          modifiers,
-          expect: changed ? { change: true } : undefined,
-        };
+        return { action: 'click', target: targetOf(action.element), button, count, modifiers };
       }
       case 'hover':
-        return { action: 'hover', target: aim(action.element) };
+        return { action: 'hover', target: targetOf(action.element) };
       case 'fill':
-        return { action: 'fill', target: aim(action.element), value: this.entry(action) };
+        return { action: 'fill', target: targetOf(action.element), value: this.entry(action) };
       case 'type':
-        return { action: 'type', target: action.element && aim(action.element), value: this.entry(action) };
+        return {
+          action: 'type',
+          target: action.element && targetOf(action.element),
+          value: this.entry(action),
+        };
       case 'select': {
         const value = action.values.map((each) => text(each, action.element.target.label));
-        return { action: 'select', target: aim(action.element), value };
+        return { action: 'select', target: targetOf(action.element), value };
       }
       case 'check': {
         const checked = this.example.findFlag(action.element.target.label, action.checked) ?? action.checked;
-        return { action: 'check', target: aim(action.element), checked };
+        return { action: 'check', target: targetOf(action.element), checked };
       }
       case 'press':
-        return { action: 'press', target: action.element && aim(action.element), key: action.key };
+        return { action: 'press', target: action.element && targetOf(action.element), key: action.key };
       case 'drag':
-        return { action: 'drag', target: aim(action.element), to: aim(action.to) };
+        return { action: 'drag', target: targetOf(action.element), to: targetOf(action.to) };
       case 'upload':
         return {
           action: 'upload',
-          target: aim(action.element),
+          target: targetOf(action.element),
           files: action.files.map((file) => text(file)),
         };
-      case 'dialog':
-        return {
-          action: 'dialog',
-          accept: action.accept,
-          value: action.entry && this.entry({ ...action, ...action.entry }),
-        };
+      case 'dialog': {
+        const value = action.entry && this.entry({ ...action, ...action.entry });
+        return { action: 'dialog', accept: action.accept, value };
+      }
       case 'read':
-        return this.read(aim(action.element), action.value);
+        return this.readStep(targetOf(action.element), action.value);
       case 'wait':
         return { action: 'wait', expect: { [action.gone ? 'no_text' : 'text']: text(action.text) } };
-      case 'navigate':
-        return undefined;
     }
   }
 
   private entry(
     action: Entry & { element?: ElementDescriptor; shown_in?: ElementDescriptor[]; page_url: string },
   ): string {
-    const { element, shown_in = [] } = action;
-    const origin = element?.origin ?? (isWeb(action.page_url) ? new URL(action.page_url).origin : '');
-    return this.secrets.template(action, element, origin, (value) => {
-      const label = element?.target.label;
-      const whole =
-        (element?.target.hints?.type === 'date' && this.example.findDate(value)) ||
-        (element?.target.hints?.type === 'time' && this.example.findTime(value)) ||
-        this.example.find(value, { label, part: () => false });
-      const source = whole || this.entered.has(value) ? undefined : this.sourceAmong(shown_in);
-      if (source) this.steps.push(this.read(source, value));
-      else if (!whole && shown_in.length && !this.entered.has(value))
-        this.example.warnings.add(
-          `The page also showed "${value}". Every run enters that same text; to copy it, add a read step.`,
-        );
-      this.entered.add(value);
-      return whole || (this.example.find(value, { label }) ?? literal(value));
+    const { element: field, shown_in = [], page_url } = action;
+    const origin = field?.origin ?? (isWeb(page_url) ? new URL(page_url).origin : '');
+    return this.secrets.template(action, field, origin, (text) => {
+      const context: EntryContext = {
+        example: this.example,
+        field,
+        shownIn: this.entered.has(text) ? [] : shown_in,
+        targetOf: this.targets.targetOf,
+        read: (target, value) => {
+          const step = this.readStep(target, value);
+          this.steps.push({ step });
+          return placeholder({ name: step.as });
+        },
+      };
+      this.entered.add(text);
+      for (const rule of this.rules.entries) {
+        const template = rule.offer(text, context);
+        if (template) return template;
+      }
+      return literal(text);
     });
   }
 
-  /** Where a typed value was read: in a place that a parameter picks out, or one that plainly holds a value. */
-  private sourceAmong(places: ElementDescriptor[]): Target | undefined {
-    const holdsValue = ({ target, around }: ElementDescriptor) =>
-      target.role === 'textbox' ||
-      target.hints?.tag === 'dd' ||
-      (around.column !== undefined && around.row.length === 1) ||
-      around.near[0]?.endsWith(':');
-    const found = places.map((place) => ({ ...this.targets.of(place), plain: holdsValue(place) }));
-    return (found.find(({ picked }) => picked) ?? found.find(({ plain }) => plain))?.target;
-  }
-
-  private read(target: Target, value: string): Step {
+  private readStep(target: Target, value: string): Step & { action: 'read' } {
     const given = this.example.unused().find((name) => this.example.valueOf(name) === value);
     const header = target.column && /\p{L}/u.test(target.column) ? target.column : target.row?.[0];
     const as = given ?? freshName([target.label, header], 'value', (name) => this.example.has(name));
     this.example.addOutput(as, value);
     return { action: 'read', target, as };
-  }
-
-  private url(url: string): string {
-    if (/\[hidden\]|\{\{secret:/.test(url))
-      this.example.warnings.add('A URL held a secret, which was taken out. Check it.');
-    return this.example.findInUrl(url, this.targets.trusted);
-  }
-
-  /** What any run's URL will have in common with this one: ids and the like become `*`. */
-  private pattern(url: string, from: string, picked = false): string {
-    const [, origin = '', path = ''] = /^(\w+:\/\/[^/]*)?(.*)$/s.exec(pathOf(url)) ?? [];
-    const before = pathOf(from).split('/');
-    const segments = this.example.findInUrl(path, this.targets.trusted).split('/');
-    const general = segments.map((segment) => {
-      if (segment === '' || /^\{\{[\w |]+\}\}$/.test(segment)) return segment;
-      if (picked && !before.includes(segment)) this.varying.add(segment);
-      const word = /^[A-Za-z_.-]{1,24}$/.test(segment) && gist(segment) !== '';
-      return word && !this.varying.has(segment) && !this.example.echoes(segment) ? segment : '*';
-    });
-    return (from.startsWith(`${origin}/`) || !from ? '' : origin) + general.join('/');
   }
 }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Action, ElementDescriptor, Entry } from '../../contract/handoffs.ts';
 import type { PageAction, PageResult } from '../../contract/page.ts';
 import { MAX_STEPS } from '../../contract/skill-steps.ts';
@@ -17,7 +18,8 @@ const PICKERS = /^(date|time|month|week|datetime-local)$/;
 export class ToolRecorder {
   private readonly demonstration: Demonstration = { actions: [], secretValues: [], warnings: [] };
   private unsubscribe?: () => void;
-  private noted: Promise<void> = Promise.resolve();
+  /** Actions are noted in the order in which they were made. */
+  private readonly queue = pLimit(1);
 
   get length(): number {
     return this.demonstration.actions.length;
@@ -34,13 +36,12 @@ export class ToolRecorder {
     return this.read();
   }
 
-  async read(): Promise<Demonstration> {
-    await this.noted;
-    return this.demonstration;
+  read(): Promise<Demonstration> {
+    return this.queue(() => this.demonstration);
   }
 
   addReplayed(replayed: Replayed): void {
-    this.noted = this.noted.then(() => void this.demonstration.actions.push(replayed));
+    void this.queue(() => this.demonstration.actions.push(replayed));
   }
 
   warn(warning: string): void {
@@ -52,7 +53,7 @@ export class ToolRecorder {
     { action, url, target, to }: PendingAction,
     done: Promise<PageResult | undefined>,
   ): Promise<void> {
-    await this.noted;
+    await this.read();
     if (action.action === 'computer_use')
       return this.warn(
         'Some input was given by coordinates, which can not be replayed. Those steps are missing.',
@@ -77,10 +78,8 @@ export class ToolRecorder {
       const at = new Date().toISOString();
       this.demonstration.actions.push(...recorded.map((each) => ({ ...each, at, tab, page_url: url })));
     };
-    this.noted = done.then(
-      (result) => result && note(result).catch(lost),
-      () => {},
-    );
+    const succeeded = done.catch(() => undefined);
+    void this.queue(() => succeeded.then((result) => result && note(result).catch(lost)));
   }
 
   private async actionsOf(

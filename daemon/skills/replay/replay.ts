@@ -15,7 +15,7 @@ import { ask } from '../frame-script.ts';
 import type { RunSecrets } from './run-secrets.ts';
 import type { RunValues } from './run-values.ts';
 import { type Before, verify } from './step-checks.ts';
-import { Stop, stopFor } from './stop.ts';
+import { Stop, stopFor, unexpectedDialog } from './stop.ts';
 import { TargetRevealer } from './target-revealer.ts';
 import { type Found, TargetWaiter } from './target-waiter.ts';
 import { fitsPattern, isAt } from './url-patterns.ts';
@@ -36,6 +36,12 @@ export interface ReplayOptions {
 }
 
 export type Outcome = Pick<SkillRun, 'steps_done' | 'url' | 'stopped'>;
+
+const isRedrawn = (error: unknown) => error instanceof ConiferError && error.slug === 'stale-ref';
+
+function ignoreRedrawn(error: unknown): void {
+  if (!isRedrawn(error)) throw error;
+}
 
 /** One run of a plan. Input goes through the page tools, so it has their waits and their guards. */
 export class Replay {
@@ -68,24 +74,17 @@ export class Replay {
       url: step.action === 'wait' || step.action === 'open' ? undefined : await this.url(),
     };
     this.last = undefined;
-    for (const waiter = new TargetWaiter(page, timeoutMs, signal); ; ) {
-      try {
-        if (!(await this.attempt(step, waiter, before))) return;
-        break;
-      } catch (error) {
-        // The page drew the element anew before any input reached it.
-        const redrawn = error instanceof ConiferError && error.slug === 'stale-ref';
-        if (!redrawn || !waiter.remainingMs) throw error;
-      }
-    }
+    const wait = { page, timeoutMs, signal };
+    // The page may draw the element anew before any input has reached it. After input, nothing is retried.
+    const done = await TargetWaiter.during(wait, (waiter) =>
+      waiter.progress.retry(() => this.attempt(step, waiter, before), isRedrawn),
+    );
+    if (!done) return;
     const { dialog } = (this.last as PageResult | undefined) ?? {};
     if (dialog && next?.action === 'dialog') return;
-    if (dialog)
-      throw new Stop(
-        'dialog_open',
-        `The page opened a dialog that the skill does not expect: "${dialog.message}".`,
-      );
-    if (step.expect) await verify(step.expect, before, new TargetWaiter(page, timeoutMs, signal), values);
+    if (dialog) throw unexpectedDialog(dialog.message);
+    const { expect } = step;
+    if (expect) await TargetWaiter.during(wait, (waiter) => verify(expect, before, waiter, values));
   }
 
   /** Returns false if the step is optional and there is nothing to do. */
@@ -126,7 +125,7 @@ export class Replay {
         // A step with a check of its own may expect the page to rewrite the text.
         if (found && !step.expect && this.undisturbed) await this.checkEntry(found, step.value);
         // A fill sends no key, and some pages search or validate only when one comes up.
-        if (this.undisturbed) await this.send({ action: 'press', key: 'Shift' });
+        if (this.undisturbed) await this.send({ action: 'press', key: 'Shift' }).catch(ignoreRedrawn);
         break;
       case 'type':
         await this.send({ action: 'type', ...on, text: this.entry(step.value) });

@@ -11,7 +11,7 @@ import { Replay } from './replay.ts';
 import { RunSecrets } from './run-secrets.ts';
 import { RunValues } from './run-values.ts';
 
-export interface Ran {
+export interface FinishedRun {
   run: SkillRun;
   /** The steps that were done, for a recording that is under way. */
   replayed: Replayed;
@@ -37,7 +37,7 @@ export class Runner {
     name: string,
     request: RunSkill,
     caller: { lendSecrets: boolean; signal: AbortSignal },
-  ): Promise<Ran> {
+  ): Promise<FinishedRun> {
     const { page, control, secrets: sessionSecrets } = this.session;
     const version = this.choose(name, request);
     const plan = this.library.plan(version);

@@ -29,3 +29,9 @@ export function stopFor(error: unknown): Stop {
   const reason = (error instanceof ConiferError && REASONS[error.slug]) || 'failed';
   return new Stop(reason, `${reason === 'not_found' ? 'Target not found. ' : ''}${messageOf(error)}`);
 }
+
+export const unexpectedDialog = (message: string): Stop =>
+  new Stop(
+    'dialog_open',
+    `The page opened a dialog that the skill does not expect: "${message.slice(0, 200)}".`,
+  );

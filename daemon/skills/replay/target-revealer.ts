@@ -33,7 +33,7 @@ export class TargetRevealer {
       const opener = await ask(frame, 'opener', target, ways.picked);
       if (!opener || this.tried.has(opener.key) || this.tried.size === MOST_OPENERS) continue;
       this.tried.add(opener.key);
-      waiter.renew();
+      waiter.progress.extend();
       return this.perform(opener.action, opener.ref);
     }
     const next = settled && ways.nextPage && (await waiter.only(tab, ways.nextPage));

@@ -1,14 +1,13 @@
-import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Target } from '../../contract/skill-steps.ts';
 import type { Page } from '../../page/page.ts';
 import type { Frame } from '../../page/tabs/frame.ts';
 import { isGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
+import { Progress } from '../../util/progress.ts';
 import { targetSummary } from '../format/step-summary.ts';
 import { ask, frameNames } from '../frame-script.ts';
 import type { Match, Purpose } from '../script-types.ts';
-import { Stop } from './stop.ts';
+import { Stop, unexpectedDialog } from './stop.ts';
 
 /** Not every change is a mutation: styles load, and frames and closed shadow roots have their own. */
 const LOOK_AGAIN_MS = 100;
@@ -24,24 +23,36 @@ export interface Found extends Match {
 
 /** Watches the active tab for the length of one wait. It only reads. */
 export class TargetWaiter {
-  private began = Date.now();
   private changedAt = Date.now();
   private actedAt = Date.now();
   private discoveredAt = 0;
 
-  constructor(
+  private constructor(
     private readonly page: Page,
-    private readonly timeoutMs: number,
-    private readonly signal: AbortSignal,
+    readonly progress: Progress,
   ) {}
 
-  get remainingMs(): number {
-    return Math.max(0, this.began + this.timeoutMs - Date.now());
+  /** Only the waits in `work` have this deadline. A page tool that it calls has its own. */
+  static async during<Result>(
+    { page, timeoutMs, signal }: { page: Page; timeoutMs: number; signal: AbortSignal },
+    work: (waiter: TargetWaiter) => Promise<Result>,
+  ): Promise<Result> {
+    const timeoutError = (progress: Progress) =>
+      new Stop('not_ready', `The page does not answer. ${progress.describeTimeout()}`);
+    const progress = new Progress({ timeoutMs, signal, graceMs: ANSWER_GRACE_MS, timeoutError });
+    try {
+      return await work(new TargetWaiter(page, progress));
+    } finally {
+      progress.dispose();
+    }
   }
 
-  /** Something was achieved, so the wait begins again. */
-  renew(): void {
-    this.began = Date.now();
+  get remainingMs(): number {
+    return this.progress.remainingMs;
+  }
+
+  private get elapsedMs(): number {
+    return this.progress.timeoutMs - this.remainingMs;
   }
 
   private get settled(): boolean {
@@ -55,6 +66,7 @@ export class TargetWaiter {
     { optional = false, approach }: FindOptions,
   ): Promise<Found | undefined> {
     let count = 0;
+    this.progress.waitingFor(targetSummary(target));
     const found = await this.until(async (tab) => {
       const searches = await this.search(tab, target, purpose);
       count = searches.reduce((sum, search) => sum + search.count, 0);
@@ -72,17 +84,17 @@ export class TargetWaiter {
     if (found || (optional && !count)) return found || undefined;
     const wanted = targetSummary(target);
     if (count > 1) throw new Stop('ambiguous', `The target is ambiguous: ${count} elements fit ${wanted}.`);
-    throw new Stop('not_found', `Target not found: nothing fits ${wanted} after ${this.timeoutMs / 1000} s.`);
+    throw new Stop(
+      'not_found',
+      `Target not found: nothing fits ${wanted} after ${this.progress.timeoutMs / 1000} s.`,
+    );
   }
 
   /** Waits for a dialog to open. */
   async dialog(optional = false): Promise<boolean> {
-    const tab = await this.page.activeTab();
-    const signal = AbortSignal.any([
-      this.signal,
-      AbortSignal.timeout(optional ? STILL_MS : this.remainingMs),
-    ]);
-    while (!tab.dialog && !signal.aborted) await once(tab, 'change', { signal }).catch(() => {});
+    const tab = await this.page.activeTab(this.progress.signal);
+    const isOpen = () => tab.dialog !== undefined;
+    await this.progress.until(isOpen, [[tab, 'change']], optional ? STILL_MS : this.remainingMs);
     if (tab.dialog || optional) return tab.dialog !== undefined;
     throw new Stop('not_found', 'Dialog not found: the page opened none.');
   }
@@ -115,8 +127,8 @@ export class TargetWaiter {
   /** Looks at every change of the page, until `look` gives anything but undefined or the time is up. */
   async until<Result>(look: (tab: Tab) => Promise<Result | undefined>): Promise<Result | undefined> {
     for (;;) {
-      this.signal.throwIfAborted();
-      const tab = await this.page.activeTab();
+      this.progress.signal.throwIfAborted();
+      const tab = await this.page.activeTab(this.progress.signal);
       const last = !this.remainingMs;
       try {
         const { actedAt } = this;
@@ -128,21 +140,21 @@ export class TargetWaiter {
         if (actedAt !== this.actedAt) continue;
         const pause = Math.min(LOOK_AGAIN_MS, this.remainingMs);
         const changed = await this.guarded(tab, () =>
-          loading ? sleep(10, true) : ask(tab.main, 'nextChange', pause),
+          loading ? this.progress.sleep(10).then(() => true) : ask(tab.main, 'nextChange', pause),
         );
         if (changed) this.changedAt = Date.now();
       } catch (error) {
         if (!isGone(error)) throw error;
         if (last) return undefined;
         this.changedAt = Date.now();
-        await sleep(10);
+        await this.progress.sleep(10);
       }
     }
   }
 
   private async search(tab: Tab, target: Target, purpose: Purpose) {
     // Finding closed shadow roots and click listeners is costly, and most targets don't need it.
-    const needed = target.shadow?.length || target.frame?.length || Date.now() - this.began > LOOK_AGAIN_MS;
+    const needed = target.shadow?.length || target.frame?.length || this.elapsedMs > LOOK_AGAIN_MS;
     const discover = needed && Date.now() - this.discoveredAt > STILL_MS;
     if (discover) this.discoveredAt = Date.now();
     const frames = await this.framesFor(tab, target);
@@ -158,24 +170,19 @@ export class TargetWaiter {
 
   /** A page with a dialog open, or a hung one, leaves calls unanswered. */
   private async guarded<Result>(tab: Tab, work: () => Promise<Result>): Promise<Result> {
-    const over = new AbortController();
-    const signal = AbortSignal.any([over.signal, this.signal]);
-    const obstacle = async (): Promise<never> => {
-      while (!tab.dialog && !tab.crashed) await once(tab, 'change', { signal });
-      if (!tab.dialog) throw new Stop('failed', 'The page crashed.');
-      throw new Stop(
-        'dialog_open',
-        `The page opened a dialog that the skill does not expect: "${tab.dialog.message.slice(0, 200)}".`,
-      );
-    };
-    const hang = async (): Promise<never> => {
-      await sleep(this.remainingMs + ANSWER_GRACE_MS, undefined, { signal });
-      throw new Stop('not_ready', 'The page does not answer.');
-    };
+    let check = () => {};
+    const obstacle = new Promise<never>((_, reject) => {
+      check = () => {
+        if (tab.dialog) reject(unexpectedDialog(tab.dialog.message));
+        else if (tab.crashed) reject(new Stop('failed', 'The page crashed.'));
+      };
+    });
+    tab.on('change', check);
+    check();
     try {
-      return await Promise.race([obstacle(), hang(), work()]);
+      return await this.progress.race(Promise.race([obstacle, work()]));
     } finally {
-      over.abort();
+      tab.off('change', check);
     }
   }
 }

@@ -1,0 +1,40 @@
+import { ConiferError } from '../../contract/errors.ts';
+import type { HandoffDetail } from '../../contract/handoffs.ts';
+import type { FinishRecording, LearnRequest, Skill, TeachRequest } from '../../contract/skills.ts';
+import type { Demonstration } from '../recording/demonstration.ts';
+import type { RecordedTurn } from '../recording/turn-recorder.ts';
+import { type DraftProgress, NoDraft } from './draft-jobs.ts';
+import type { Drafter } from './drafter.ts';
+
+type Work = (progress: DraftProgress) => Promise<Skill>;
+
+export function draftFromTurn(
+  drafter: Drafter,
+  { goal, recorder }: RecordedTurn,
+  request: LearnRequest,
+): Work {
+  return async (progress) =>
+    drafter.fromDemonstration(await recorder.read(), { ...request, goal, origin: 'learn' }, progress);
+}
+
+export function draftFromHandoff(drafter: Drafter, handoff: HandoffDetail, request: TeachRequest): Work {
+  const warnings = handoff.partial ? ['Only part of the hand-off was recorded.'] : [];
+  const demonstration = { actions: handoff.actions, secretValues: [], warnings };
+  return (progress) => drafter.fromDemonstration(demonstration, { ...request, origin: 'teach' }, progress);
+}
+
+/** Its caller waits for the draft, so there is no job to follow, and a refusal is an error. */
+export async function draftFromRecording(
+  drafter: Drafter,
+  demonstration: Demonstration,
+  request: FinishRecording,
+  signal: AbortSignal,
+): Promise<Skill> {
+  const goal = request.description ?? request.name.replaceAll('-', ' ');
+  try {
+    const unfollowed = { signal, say() {}, spend() {} };
+    return await drafter.fromDemonstration(demonstration, { ...request, goal, origin: 'record' }, unfollowed);
+  } catch (error) {
+    throw error instanceof NoDraft ? new ConiferError('invalid-skill', error.message) : error;
+  }
+}

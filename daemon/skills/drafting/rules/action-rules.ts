@@ -1,0 +1,90 @@
+import type { ActionRule, Actions } from './rule.ts';
+
+type Action = Actions[number];
+
+const CONTAINER_ROLES = /^(main|navigation|form|region|group|heading|banner|contentinfo|table)$/;
+
+const keyOf = (action: Action | undefined) =>
+  action && 'element' in action && action.element ? JSON.stringify(action.element.target) : undefined;
+
+const onSameElement = (one: Action, other: Action) => keyOf(one) !== undefined && keyOf(one) === keyOf(other);
+
+function isOnBackground(action: Action): boolean {
+  if (action.type !== 'click') return false;
+  const { role, name, text, hints } = action.element.target;
+  return role ? CONTAINER_ROLES.test(role) : !(name ?? text ?? hints?.icon);
+}
+
+/** Drops each action that the one after it makes needless. */
+const dropBefore =
+  (isNeedless: (last: Action, next: Action, beforeLast?: Action) => boolean) => (actions: Actions) => {
+    const kept: Actions = [];
+    for (const next of actions) {
+      for (let last = kept.at(-1); last && isNeedless(last, next, kept.at(-2)); last = kept.at(-1))
+        kept.pop();
+      kept.push(next);
+    }
+    return kept;
+  };
+
+export const ACTION_RULES: ActionRule[] = [
+  {
+    name: 'drop a click on the background that changed nothing',
+    reason: 'It did no part of the work, and its element may be hard to find again.',
+    apply: (actions) =>
+      actions.filter((action) => !(action.type === 'click' && isOnBackground(action) && !action.changed)),
+  },
+  {
+    name: 'drop a Tab that only moved the focus',
+    reason: 'The next step finds its own element. After an arrow key, Tab takes a suggestion, so it stays.',
+    apply: dropBefore(
+      (last, next, beforeLast) =>
+        last.type === 'press' &&
+        /^(Shift\+)?Tab$/.test(last.key) &&
+        !(beforeLast?.type === 'press' && beforeLast.key.startsWith('Arrow')) &&
+        keyOf(next) !== undefined,
+    ),
+  },
+  {
+    name: 'drop the click that opened a file chooser',
+    reason: 'The upload gives its files to the input, and needs no chooser.',
+    apply: dropBefore(
+      (last, next) =>
+        next.type === 'upload' &&
+        next.element.target.hints?.type === 'file' &&
+        last.type === 'click' &&
+        !last.changed,
+    ),
+  },
+  {
+    name: 'drop the click that focused a field',
+    reason: 'A fill focuses its field itself.',
+    apply: dropBefore(
+      (last, next) => last.type === 'click' && next.type === 'fill' && onSameElement(last, next),
+    ),
+  },
+  {
+    name: "keep a field's last value",
+    reason: 'The values before it were slips or drafts, and would become parameters that do nothing.',
+    apply: dropBefore(
+      (last, next) =>
+        last.type === next.type && /^(fill|check|select)$/.test(next.type) && onSameElement(last, next),
+    ),
+  },
+  {
+    name: 'complete a value that was taken from suggestions',
+    reason: 'Someone who types "Arg" and takes the suggestion Argentina meant to enter Argentina.',
+    apply: (actions, givenValues) =>
+      actions.map((action, index) => {
+        const next = actions.slice(index + 1).find(({ type }) => type !== 'wait');
+        const typed = (action.type === 'fill' || action.type === 'type') && 'value' in action && action.value;
+        if (!typed || givenValues.includes(typed) || next?.type !== 'click') return action;
+        const value = givenValues.find(
+          (each) =>
+            each.toLowerCase().startsWith(typed.toLowerCase()) &&
+            next.element.around.own.some(({ text }) => text === each),
+        );
+        return value ? { ...action, value, shown_in: [] } : action;
+      }),
+  },
+];

@@ -1,0 +1,194 @@
+const parts = (texts = []) => texts.map((text, index) => ({ text, in: index ? `td:${index + 1}` : 'td' }));
+
+/** An element as a recorder describes it. `around` and the rest say only what differs from a lone element. */
+function element(target, { own = target.name ? [target.name] : [], row = [], around = {}, ...rest } = {}) {
+  return {
+    target,
+    around: {
+      own: own.map((text) => ({ text, in: 'self' })),
+      row: parts(row),
+      near: [],
+      within: [],
+      attributes: [],
+      ...around,
+    },
+    repeated: false,
+    varies: false,
+    origin: 'https://shop.example',
+    ...rest,
+  };
+}
+
+const button = (name, more = undefined) => element({ role: 'button', name }, more);
+const field = (label, hints = undefined) => element({ role: 'textbox', label, hints });
+const click = (on, more = {}) => ({ type: 'click', element: on, ...more });
+const fill = (on, value, more = {}) => ({ type: 'fill', element: on, value, ...more });
+const press = (key) => ({ type: 'press', key });
+const arrive = (path) => ({ type: 'navigate', by: 'page', url: `https://shop.example${path}` });
+const inRow = (...row) => element({ role: 'button', name: 'Open', row: [row[0]] }, { row, repeated: true });
+const day = (date) => element({ role: 'button', name: date.slice(8) }, { around: { date } });
+
+const targets = (...all) => ({ steps: all.map((target) => ({ target })) });
+const actions = (...all) => ({ steps: all.map((action) => ({ action })) });
+
+/** By the name of the rule. */
+export const EXAMPLES = {
+  'drop a click on the background that changed nothing': {
+    actions: [click(element({ role: 'main' })), click(button('Save'))],
+    gives: targets({ name: 'Save' }),
+  },
+  'drop a Tab that only moved the focus': {
+    actions: [
+      press('Tab'),
+      fill(field('City'), 'Tu'),
+      press('ArrowDown'),
+      press('Tab'),
+      click(button('Save')),
+    ],
+    gives: actions('fill', 'press', 'press', 'click'),
+  },
+  'drop the click that opened a file chooser': {
+    actions: [
+      click(button('Attach')),
+      { type: 'upload', element: field('File', { type: 'file' }), files: ['a.pdf'] },
+    ],
+    gives: actions('upload'),
+  },
+  'drop the click that focused a field': {
+    actions: [click(field('Title')), fill(field('Title'), 'Hose')],
+    gives: actions('fill'),
+  },
+  "keep a field's last value": {
+    actions: [fill(field('Title'), 'Hose'), fill(field('Title'), 'Hose leaks')],
+    gives: { steps: [{ value: 'Hose leaks' }] },
+  },
+  'complete a value that was taken from suggestions': {
+    actions: [fill(field('Country'), 'Arg'), click(element({ role: 'option', name: 'Argentina' }))],
+    values: { country: 'Argentina' },
+    gives: { steps: [{ value: '{{country}}' }, { target: { name: '{{country}}' } }] },
+  },
+
+  'a day in a calendar by a date value': {
+    actions: [click(day('2031-04-25'))],
+    values: { due: '25.04.2031' },
+    gives: targets({ date: '{{due | iso}}' }),
+  },
+  'a field by a value in its label': {
+    actions: [{ type: 'check', element: element({ role: 'checkbox', label: 'bug' }), checked: true }],
+    values: { kind: 'bug' },
+    gives: targets({ label: '{{kind}}' }),
+  },
+  'an element by a value that is one of its texts': {
+    actions: [click(element({ role: 'link', name: 'Cedar 12 m' }, { own: ['Cedar', '12 m'], repeated: true }))],
+    values: { tree: 'Cedar' },
+    gives: targets({ text: ['{{tree}}'] }),
+  },
+  'an element by a value inside its text': {
+    actions: [click(button('New Issue')), fill(field('Title'), 'Issue'), click(button('Assign Ada'))],
+    values: { title: 'Issue', person: 'Ada' },
+    gives: targets({ name: 'New Issue' }, {}, { name: 'Assign {{person}}' }),
+  },
+  'an element by its place in a list': {
+    actions: [
+      click(
+        element(
+          { role: 'link', name: 'Cedar' },
+          { repeated: true, around: { rank: { css: 'li > a', index: 3 } } },
+        ),
+      ),
+    ],
+    values: { result: '3rd' },
+    gives: targets({ css: 'li > a', position: '{{result}}' }),
+  },
+  'an element by an attribute': {
+    actions: [
+      click(
+        element({ role: 'clickable' }, { around: { attributes: [{ name: 'data-seat', value: '14C' }] } }),
+      ),
+    ],
+    values: { seat: '14C' },
+    gives: targets({ css: '[data-seat="{{seat}}"]' }),
+  },
+  'a fixed day in a calendar': {
+    actions: [click(day('2031-04-25'))],
+    gives: targets({ date: '2031-04-25' }),
+  },
+  'a row by a value that nothing else explains': {
+    actions: [click(element({ role: 'button', name: 'Open' }, { row: ['Cedar', 'Ada'] }))],
+    values: { owner: 'Ada' },
+    gives: targets({ row: ['{{owner}}'], text_in: ['td:2'] }),
+  },
+  'a row by a value that was also typed or clicked': {
+    actions: [fill(field('Search'), 'Cedar'), click(inRow('Like Cedar', 'Cedar'))],
+    values: { tree: 'Cedar' },
+    gives: targets({}, { row: ['{{tree}}'] }),
+  },
+  'a row by a value inside its text': {
+    actions: [click(inRow('Order 1042'))],
+    values: { order: '1042' },
+    gives: targets({ row: ['Order {{order}}'] }),
+  },
+  'a column by a value': {
+    actions: [fill(element({ role: 'textbox', column: 'Monday' }), '8')],
+    values: { day: 'Monday' },
+    gives: targets({ column: '{{day}}' }),
+  },
+  'an element by a value just before it': {
+    actions: [click(element({ role: 'link', name: '555 0100' }, { around: { near: ['Phone:'] } }))],
+    values: { detail: 'Phone' },
+    gives: targets({ near: '{{detail}}' }),
+  },
+  'a section by a value in its title': {
+    actions: [click(button('Edit', { around: { within: ['Billing address'] } }))],
+    values: { kind: 'Billing' },
+    gives: targets({ within: '{{kind}} address' }),
+  },
+
+  'a date in a date field': {
+    actions: [fill(field('Due', { type: 'date' }), '2031-04-25')],
+    values: { due: '25/04/2031' },
+    gives: { params: { due: { type: 'date', format: 'DD/MM/YYYY' } }, steps: [{ value: '{{due | iso}}' }] },
+  },
+  'a time in a time field': {
+    actions: [fill(field('At', { type: 'time' }), '21:37')],
+    values: { at: '9:37 PM' },
+    gives: { params: { at: { type: 'time' } }, steps: [{ value: '{{at | iso}}' }] },
+  },
+  'a value that is the whole text': {
+    actions: [fill(field('Name'), 'Ada', { shown_in: [field('Last customer')] })],
+    values: { name: 'Ada' },
+    gives: { steps: [{ value: '{{name}}' }] },
+  },
+  'a text that was copied from the page': {
+    actions: [fill(field('Amount'), '9.95', { shown_in: [field('Total')] })],
+    gives: { steps: [{ action: 'read', as: 'total' }, { value: '{{total}}' }] },
+  },
+  'values inside the text': {
+    actions: [fill(field('Greeting'), 'Dear Ada,')],
+    values: { name: 'Ada' },
+    gives: { steps: [{ value: 'Dear {{name}},' }] },
+  },
+
+  'check that a click changes the page': {
+    actions: [click(button('More'), { changed: true })],
+    gives: { steps: [{ expect: { change: true } }] },
+  },
+  'check the address that a step led to': {
+    actions: [click(button('Send')), arrive('/orders/41?new')],
+    gives: { steps: [{ expect: { url: '/orders/*' } }] },
+  },
+  "drop the clicks that turned a calendar's months": {
+    actions: [click(button('Next', { turns: 'month' })), click(day('2031-04-25'))],
+    gives: targets({ date: '2031-04-25' }),
+  },
+  "turn a list's pages until the target is there": {
+    actions: [click(button('Next', { turns: 'page' })), click(inRow('Cedar'))],
+    values: { tree: 'Cedar' },
+    gives: { steps: [{ target: { row: ['{{tree}}'] }, next_page: { name: 'Next' } }] },
+  },
+  'make the menus on the way to a picked item optional': {
+    actions: [{ type: 'hover', element: button('Conifers') }, click(button('Cedar'))],
+    values: { tree: 'Cedar' },
+    gives: { steps: [{ action: 'hover', optional: true }, {}] },
+  },
+};

@@ -1,0 +1,33 @@
+// Each rule has a recording, what the draft of it must contain, and proof that it is this rule's doing.
+import { expect, test } from 'vitest';
+import { planFrom } from '../../daemon/skills/drafting/build-plan.ts';
+import { RULES } from '../../daemon/skills/drafting/rules/index.ts';
+import { EXAMPLES } from './drafting-examples.ts';
+
+const everyRule = Object.values(RULES).flat();
+
+function draft({ actions, values = {} }, rules) {
+  const recorded = structuredClone(actions).map((action) => ({
+    at: '',
+    tab: 'first',
+    page_url: 'https://shop.example/trees',
+    ...action,
+  }));
+  return planFrom({ actions: recorded, secretValues: [], warnings: [] }, values, () => false, rules);
+}
+
+test('every drafting rule has an example', () => {
+  expect(Object.keys(EXAMPLES).sort()).toEqual(everyRule.map(({ name }) => name).sort());
+});
+
+test.each(everyRule.map(({ name }) => name))('%s', (name) => {
+  const example = EXAMPLES[name];
+  const drafted = ({ plan, warnings }) => ({ ...plan, warnings });
+  expect(drafted(draft(example, RULES))).toMatchObject(example.gives);
+
+  const others = Object.entries(RULES).map(([kind, rules]) => [
+    kind,
+    rules.filter((rule) => rule.name !== name),
+  ]);
+  expect(drafted(draft(example, Object.fromEntries(others)))).not.toMatchObject(example.gives);
+});
