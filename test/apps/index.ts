@@ -1,0 +1,14 @@
+import { startGitea } from '../support/gitea.ts';
+import { startWidgets } from '../widgets/index.ts';
+import { startJupyterLab } from './jupyterlab.ts';
+import { startMediaWiki } from './mediawiki.ts';
+import { startNodeRed } from './node-red.ts';
+
+/** Each starts an application on loopback with fresh data, and gives its `port`, `url`, `hostUrl` and `close`. */
+export const APPS = {
+  gitea: startGitea,
+  mediawiki: startMediaWiki,
+  jupyterlab: startJupyterLab,
+  'node-red': startNodeRed,
+  widgets: startWidgets,
+};
