@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { chownSync, writeFileSync } from 'node:fs';
+import { chownSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { prepareServer } from './server-process.ts';
@@ -39,22 +39,32 @@ LEVEL = Error
  * await gitea.api('POST', '/user/repos', { name: 'notes', auto_init: true });
  */
 export async function startGitea({ user = 'ada', password = 'correct-Horse-battery-7' } = {}) {
-  const { dir, port, env, app, start, request } = await prepareServer('gitea');
+  const { dir, port, env, app, seed, start, request } = await prepareServer('gitea');
   const config = join(dir, 'app.ini');
-  writeFileSync(config, settings(dir, port));
   // Gitea refuses to run as root.
   const ids = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
-  if (ids.uid) for (const path of [dir, config]) chownSync(path, NOBODY, NOBODY);
   const options = { ...ids, cwd: dir, env: { ...env, GITEA_WORK_DIR: dir } };
   const run = (...args) => promisify(execFile)(BINARY, ['--config', config, ...args], options);
+  function configure() {
+    writeFileSync(config, settings(dir, port));
+    if (ids.uid)
+      for (const path of ['', ...readdirSync(dir, { recursive: true })])
+        chownSync(join(dir, path), NOBODY, NOBODY);
+  }
 
-  await run('migrate').catch((cause) => {
+  configure();
+  const { stdout: version } = await run('--version').catch((cause) => {
     const advice = 'Gitea did not run. Put gitea on PATH, or set CONIFER_TEST_GITEA to its binary.';
     throw new Error(advice, { cause });
   });
-  const account = ['--username', user, '--password', password, '--email', `${user}@example.com`];
-  const created = await run('admin', 'user', 'create', ...account, '--admin', '--access-token');
-  const [token] = /[\da-f]{40}/.exec(created.stdout);
+  await seed([version, user, password], async () => {
+    await run('migrate');
+    const account = ['--username', user, '--password', password, '--email', `${user}@example.com`];
+    const created = await run('admin', 'user', 'create', ...account, '--admin', '--access-token');
+    writeFileSync(join(dir, 'token'), /[\da-f]{40}/.exec(created.stdout)[0]);
+  });
+  configure();
+  const token = readFileSync(join(dir, 'token'), 'utf8');
 
   await start([BINARY, '--config', config, 'web'], '/api/healthz', options);
 

@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { existsSync, mkdtempSync } from 'node:fs';
+import { cp, rename, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { TOOLS } from './tools.ts';
 
 async function freePort() {
   const server = createServer();
@@ -34,6 +36,18 @@ export async function prepareServer(name) {
       await rm(dir, { recursive: true, force: true, maxRetries: 3 });
     },
   };
+
+  /** Fills the folder with a copy of what `make` once left there. `inputs` lists all that this depends on. */
+  async function seed(inputs, make) {
+    const key = createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 16);
+    const template = join(TOOLS, 'templates', `${name}-${key}`);
+    if (existsSync(template)) return cp(template, dir, { recursive: true });
+    await make();
+    const staged = `${template}.${port}`;
+    await cp(dir, staged, { recursive: true });
+    // Another run may have been first.
+    await rename(staged, template).catch(() => rm(staged, { recursive: true }));
+  }
 
   /** Resolves once `readyPath` answers. `signal` must end the server's children too. */
   async function start([program, ...args], readyPath, { signal = 'SIGKILL', ...options } = {}) {
@@ -82,5 +96,5 @@ export async function prepareServer(name) {
     return text ? JSON.parse(text) : undefined;
   }
 
-  return { dir, port, env, app, start, request };
+  return { dir, port, env, app, seed, start, request };
 }
