@@ -34,7 +34,7 @@ export const cdpRoutes = [
     needs: 'ps',
     summary: "The Chrome DevTools Protocol, over the session's tabs",
     upgrade({ session: { browser } }) {
-      browser.assertSighted();
+      browser.assertNotBlind();
       return (socket) => serve(browser, socket);
     },
   }),

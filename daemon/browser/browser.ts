@@ -4,10 +4,11 @@ import { MIB } from '../contract/config/limits.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import type { Machine, Program } from '../runtime/runtime.ts';
+import { Progress } from '../util/progress.ts';
+import { CdpConnection } from './cdp/connection.ts';
+import { PipeTransport } from './cdp/transport.ts';
 import { chromiumCommand } from './chromium.ts';
-import { Connection } from './connection.ts';
 import { CookieJournal } from './cookie-journal.ts';
-import { atMost } from './deadline.ts';
 import { Downloads } from './downloads.ts';
 import { Extension } from './extension.ts';
 import type { FileAccess } from './file-access.ts';
@@ -58,7 +59,7 @@ export class Browser {
 
   private constructor(
     private readonly program: Program,
-    private readonly connection: Connection,
+    private readonly connection: CdpConnection,
     private readonly extension: Extension,
     private readonly journal: CookieJournal,
     private readonly options: BrowserOptions,
@@ -79,7 +80,7 @@ export class Browser {
       void death.then((reason) => {
         this.crashed = true;
         const error = crashed(reason);
-        connection.end(error);
+        connection.close(error);
         void this.closeViews(error);
         this.tracker.dispose();
         if (!this.closed) resolve(error);
@@ -94,7 +95,8 @@ export class Browser {
     const journal = await CookieJournal.open(dirs.identity, log);
     const argv = chromiumCommand(config.browser);
     const program = await machine.spawn({ argv, env: desktop.env, debuggingPipe: true });
-    const connection = new Connection(program.input, program.output, config.limits.cdp_message_mb * MIB);
+    const pipe = new PipeTransport(program.input, program.output, config.limits.cdp_message_mb * MIB);
+    const connection = new CdpConnection(pipe, log);
     const starting = new AbortController();
     const giveUp = () => void program.kill();
     void program.exited.then(() => starting.abort());
@@ -139,8 +141,9 @@ export class Browser {
       uploadsDir: runPath(dirs, 'uploads'),
       files,
       cookieAccess,
+      log,
     });
-    window.occupy(opened);
+    window.attach(opened);
     this.sessions.add(session);
     session.once('closed', () => {
       this.sessions.delete(session);
@@ -171,7 +174,7 @@ export class Browser {
   /** Resolves once every cookie is on disk. */
   async saveCookies(): Promise<void> {
     // The answer comes after the reports of all earlier changes.
-    await this.extension.call('cookies');
+    await this.extension.invoke('cookies');
     await this.journal.saved();
   }
 
@@ -181,14 +184,14 @@ export class Browser {
     this.spare.close();
     const save = async () => {
       await this.closeViews();
-      this.journal.replace(await this.extension.call('cookies'));
+      this.journal.replace(await this.extension.invoke('cookies'));
       // What Chromium drops as it closes is no sign-out.
       this.extension.removeAllListeners('cookie');
       this.connection.root.post('Browser.close');
       await this.program.exited;
     };
     try {
-      if (!this.crashed) await atMost(SAVE_WAIT_MS, save());
+      if (!this.crashed) await Progress.atMost(SAVE_WAIT_MS, save());
     } finally {
       await this.program.kill();
       await Promise.all([this.closeViews(), this.journal.close()]);
@@ -201,12 +204,12 @@ export class Browser {
 
   private async restoreCookies(): Promise<void> {
     const { journal, extension } = this;
-    let cookies = await extension.call('cookies');
+    let cookies = await extension.invoke('cookies');
     const corrections = journal.corrections(cookies);
     if (corrections.length) {
-      const refused = await extension.call('changeCookies', corrections);
+      const refused = await extension.invoke('changeCookies', corrections);
       if (refused) this.options.log.warn({ refused }, 'Chromium refused cookies of the journal');
-      cookies = await extension.call('cookies');
+      cookies = await extension.invoke('cookies');
     }
     journal.replace(cookies);
     extension.on('cookie', (change) => journal.record(change));

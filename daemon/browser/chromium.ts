@@ -56,10 +56,10 @@ export const POLICIES = {
   // A page loaded ahead of time would pass by the site list, and a discarded one loses its state.
   NetworkPredictionOptions: 2,
   HighEfficiencyModeEnabled: false,
-  // The Computer's own network is the wall, and nobody is there to answer the prompt.
+  // The Computer's own firewall decides what is reachable, and nobody is there to answer the prompt.
   LocalNetworkAccessAllowedForUrls: ['*'],
 
-  // Chromium calls no one by itself.
+  // Chromium makes no requests of its own.
   BrowserSignin: 0,
   SyncDisabled: true,
   MetricsReportingEnabled: false,

@@ -5,8 +5,8 @@ import type { Protocol } from 'devtools-protocol';
 import type { Logger } from 'pino';
 import { ConiferError } from '../contract/errors.ts';
 import type { OrphanDownload } from '../contract/tabs.ts';
+import type { CdpSession } from './cdp/connection.ts';
 import { SANDBOX_PATHS } from './chromium.ts';
-import type { CdpSession } from './connection.ts';
 import type { FileAccess } from './file-access.ts';
 
 export type DownloadStart = Protocol.Browser.DownloadWillBeginEvent;
@@ -26,7 +26,7 @@ interface Download {
   owner: DownloadOwner | undefined;
 }
 
-const MOST_ORPHANS = 16;
+const MAX_ORPHANS = 16;
 
 /** Chromium downloads into a directory that no shell sees. Each file then goes to the session whose tab began it. */
 export class Downloads {
@@ -64,7 +64,7 @@ export class Downloads {
     await Promise.all([...this.saving].flatMap(([saved, savedFor]) => (savedFor === owner ? [saved] : [])));
   }
 
-  /** Another's download is left alone. */
+  /** Does nothing if the download has a different owner. */
   cancel(guid: string, owner: DownloadOwner | undefined): void {
     if (this.running.get(guid)?.owner === owner) this.root.post('Browser.cancelDownload', { guid });
   }
@@ -93,7 +93,7 @@ export class Downloads {
   private begin(start: DownloadStart): void {
     const owners = [...this.owners];
     const owner = owners.find((candidate) => candidate.hadFrame(start.frameId));
-    // It could be a blind tab's.
+    // It could have come from a blind tab, so it must not be listed as an orphan.
     if (!owner && owners.some(({ blind }) => blind)) {
       this.root.post('Browser.cancelDownload', { guid: start.guid });
       return;
@@ -123,7 +123,7 @@ export class Downloads {
     const { start, owner } = download;
     if (state === 'completed' && !owner) {
       this.unclaimed.set(guid, { guid, filename: start.suggestedFilename, size });
-      for (const oldest of [...this.unclaimed.keys()].slice(0, -MOST_ORPHANS)) await this.remove(oldest);
+      for (const oldest of [...this.unclaimed.keys()].slice(0, -MAX_ORPHANS)) await this.remove(oldest);
       return;
     }
     let path: string | undefined;

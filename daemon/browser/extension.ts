@@ -1,8 +1,9 @@
 import { EventEmitter, on, once } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
+import type { CdpSession } from './cdp/connection.ts';
+import { CdpError } from './cdp/errors.ts';
 import { SANDBOX_PATHS } from './chromium.ts';
-import { CdpSession, ProtocolError } from './connection.ts';
-import { CALLS, type ExtensionCalls, type ExtensionEvents, REPORT } from './extension/api.ts';
+import { type ExtensionEvents, type ExtensionMethods, METHODS, REPORT } from './extension/api.ts';
 
 /**
  * The built-in extension, for what CDP can't do: put a tab in a given window, and tell of changes to
@@ -32,23 +33,23 @@ export class Extension extends EventEmitter<ExtensionEvents> {
       if (targetInfo.url.startsWith(`chrome-extension://${id}/`)) break;
     }
     const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
-    const worker = new CdpSession(root.connection, sessionId);
+    const worker = root.child(sessionId);
     const extension = new Extension(worker);
     await Promise.all([once(worker, 'Runtime.consoleAPICalled', { signal }), worker.send('Runtime.enable')]);
     await worker.send('Runtime.addBinding', { name: REPORT });
     return extension;
   }
 
-  async call<Name extends keyof ExtensionCalls>(
+  async invoke<Name extends keyof ExtensionMethods>(
     name: Name,
-    ...values: Parameters<ExtensionCalls[Name]>
-  ): Promise<Awaited<ReturnType<ExtensionCalls[Name]>>> {
+    ...values: Parameters<ExtensionMethods[Name]>
+  ): Promise<Awaited<ReturnType<ExtensionMethods[Name]>>> {
     const { result, exceptionDetails } = await this.worker.send('Runtime.evaluate', {
-      expression: `${CALLS}.${name}(...${JSON.stringify(values)})`,
+      expression: `${METHODS}.${name}(...${JSON.stringify(values)})`,
       awaitPromise: true,
       returnByValue: true,
     });
-    if (exceptionDetails) throw new ProtocolError(exceptionDetails.text);
+    if (exceptionDetails) throw new CdpError(exceptionDetails.text);
     return result.value;
   }
 }

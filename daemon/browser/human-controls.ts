@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { TabInfo } from '../contract/tabs.ts';
-import { type CdpSession, tabClosed } from './connection.ts';
+import type { CdpSession } from './cdp/connection.ts';
+import { tabClosed } from './cdp/errors.ts';
 import type { Tab } from './tab.ts';
 import type { Upload, Uploads } from './uploads.ts';
 import type { Window } from './window.ts';

@@ -23,7 +23,7 @@ export async function prepareProfile(dir: string, machine: Machine): Promise<voi
     await rm(inner, { force: true });
     await makeOwnedDir(inner, machine.owner);
   }
-  // No policy turns these stores off; a file in a directory's place does.
+  // No policy turns these stores off, but Chromium can't write them if a file has the directory's name.
   for (const name of TAB_STORES) {
     await rm(join(inner, name), { recursive: true, force: true });
     await writeFile(join(inner, name), '', { flag: 'wx' });

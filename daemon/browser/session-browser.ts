@@ -1,25 +1,20 @@
 import { EventEmitter } from 'node:events';
+import type { Logger } from 'pino';
 import { ConiferError } from '../contract/errors.ts';
 import type { OpenTab, TabInfo, UpdateTab } from '../contract/tabs.ts';
 import type { Tile } from '../desktop/tile.ts';
-import { type CdpSession, tabClosed } from './connection.ts';
+import { CdpConnection, type CdpSession } from './cdp/connection.ts';
+import { browserGone, tabClosed } from './cdp/errors.ts';
+import type { Transport } from './cdp/transport.ts';
 import type { DownloadOwner, DownloadProgress, DownloadStart, Downloads } from './downloads.ts';
 import type { FileAccess } from './file-access.ts';
-import { Client, type Peer } from './gateway/client.ts';
+import { GatewayClient, type Peer } from './gateway/client.ts';
 import { Clipboard } from './gateway/clipboard.ts';
 import type { GatewayContext } from './gateway/context.ts';
 import { HumanControls } from './human-controls.ts';
 import type { Tab } from './tab.ts';
 import { Uploads } from './uploads.ts';
 import type { Window } from './window.ts';
-
-/** A client of the gateway inside the daemon. */
-export interface Channel {
-  send(message: string): void;
-  onMessage: (message: string) => void;
-  onClose: () => void;
-  close(): void;
-}
 
 export interface SessionBrowserParts {
   root: CdpSession;
@@ -28,6 +23,7 @@ export interface SessionBrowserParts {
   uploadsDir: string;
   files: FileAccess;
   cookieAccess: boolean;
+  log: Logger;
 }
 
 /** The browser as one session has it. A blind one reveals nothing, except through `humanControls`. */
@@ -37,7 +33,7 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
   readonly files: FileAccess;
   readonly humanControls: HumanControls;
   private readonly context: GatewayContext;
-  private readonly clients = new Set<Client>();
+  private readonly clients = new Set<GatewayClient>();
   private ended?: ConiferError;
   private closing?: Promise<void>;
 
@@ -128,7 +124,7 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
   }
 
   version() {
-    this.assertSighted();
+    this.assertNotBlind();
     return this.parts.root.send('Browser.getVersion');
   }
 
@@ -140,26 +136,29 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
   }
 
   /** Serves CDP to a peer, until either side closes. */
-  serve(peer: Peer): Client {
-    this.assertSighted();
-    const client = new Client(this.context, peer, () => this.clients.delete(client));
+  serve(peer: Peer): GatewayClient {
+    this.assertNotBlind();
+    const client = new GatewayClient(this.context, peer, () => this.clients.delete(client));
     this.clients.add(client);
     return client;
   }
 
-  connect(): Channel {
-    const channel: Channel = {
+  /** Connects to the gateway from inside the daemon. The caller closes the connection. */
+  connect(): CdpConnection {
+    const transport: Transport = {
+      idSign: 1,
       send: (message) => void client.receive(message),
-      onMessage: () => {},
-      onClose: () => {},
       close: () => client.close(),
     };
     // As over a socket, nothing arrives while `send` runs.
     const client = this.serve({
-      send: (message) => queueMicrotask(() => channel.onMessage(message.toString())),
-      close: () => queueMicrotask(() => channel.onClose()),
+      send(message) {
+        const bytes = typeof message === 'string' ? Buffer.from(message) : message;
+        queueMicrotask(() => transport.onMessage?.(bytes));
+      },
+      close: () => queueMicrotask(() => transport.onClose?.(browserGone())),
     });
-    return channel;
+    return new CdpConnection(transport, this.parts.log);
   }
 
   hadFrame(frameId: string): boolean {
@@ -167,12 +166,12 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
   }
 
   downloadBegan(start: DownloadStart): void {
-    for (const client of this.clients) client.tellOfDownload('Browser.downloadWillBegin', start);
+    for (const client of this.clients) client.emitDownloadEvent('Browser.downloadWillBegin', start);
   }
 
   downloadProgressed(progress: DownloadProgress, path?: string): void {
     const event = { ...progress, filePath: path && `/work/${path}` };
-    for (const client of this.clients) client.tellOfDownload('Browser.downloadProgress', event);
+    for (const client of this.clients) client.emitDownloadEvent('Browser.downloadProgress', event);
   }
 
   close(reason = new ConiferError('session-not-found', 'The session has ended.')): Promise<void> {
@@ -181,13 +180,13 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
     return this.closing;
   }
 
-  /** The window, for all but its person. */
+  /** The window, unless it is blind or has closed. */
   private get window(): Window {
-    this.assertSighted();
+    this.assertNotBlind();
     return this.parts.window;
   }
 
-  assertSighted(): void {
+  assertNotBlind(): void {
     if (this.blind)
       throw new ConiferError('blind-session', 'Only a person can use a blind window. Use a browser session.');
     if (this.ended) throw this.ended;

@@ -51,19 +51,19 @@ export class Sites {
   }
 
   allows(address: string): boolean {
-    return !this.objection(address);
+    return !this.refusal(address);
   }
 
   /** Returns the address as Chromium must get it, so that both read it alike. */
   check(address: string): string {
-    const objection = this.objection(address);
-    if (objection) throw objection;
+    const refusal = this.refusal(address);
+    if (refusal) throw refusal;
     return new URL(address).href;
   }
 
-  private objection(address: string): ConiferError | undefined {
+  private refusal(address: string): ConiferError | undefined {
     const url = URL.parse(address);
-    if (url?.protocol === 'blob:') return url.origin === 'null' ? undefined : this.objection(url.origin);
+    if (url?.protocol === 'blob:') return url.origin === 'null' ? undefined : this.refusal(url.origin);
     if (url?.protocol === 'data:' || (url?.protocol === 'about:' && url.pathname === 'blank')) return;
     if (!url || !isWeb(url)) {
       return new ConiferError(

@@ -58,7 +58,7 @@ export class SpareWindow {
       const window = await this.tracker.openWindow(tile);
       // It holds only a blank page, which may as well be ready.
       window.tab.release();
-      window.tab.once('crashed', () => window.tab.governed || window.tab.close());
+      window.tab.once('crashed', () => window.tab.hasRules || window.tab.close());
       return { ...window, tile };
     } catch (error) {
       tile.release();

@@ -1,4 +1,4 @@
-import type { CdpSession } from './connection.ts';
+import type { CdpSession } from './cdp/connection.ts';
 import type { Sites } from './sites.ts';
 
 /** What a tab's owner asks of it, and of each of its frames. */

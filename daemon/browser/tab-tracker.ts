@@ -1,14 +1,15 @@
 import type { Logger } from 'pino';
 import { ConiferError } from '../contract/errors.ts';
 import type { Tile } from '../desktop/tile.ts';
-import { CdpSession, ProtocolError, tabClosed } from './connection.ts';
+import type { CdpSession } from './cdp/connection.ts';
+import { CdpError, tabClosed } from './cdp/errors.ts';
 import type { Extension } from './extension.ts';
 import { Tab, type TargetInfo } from './tab.ts';
 
 export interface TabOwner {
   readonly windowId: number;
   /** Takes a tab that lies in the window `from`, moving it if need be. */
-  admit(tab: Tab, from: number): Promise<void>;
+  adopt(tab: Tab, from: number): Promise<void>;
 }
 
 export interface NewWindow {
@@ -16,22 +17,22 @@ export interface NewWindow {
   tab: Tab;
 }
 
-const MOST_ORPHANS = 8;
-const MOST_LEFT_WINDOWS = 256;
+const MAX_ORPHANS = 8;
+const MAX_CLOSED_WINDOWS = 256;
 
-/** Chromium refuses a call about a tab or a window only when that is closing. */
+/** Chromium refuses a command about a tab or a window only when that is closing. */
 function closedMeanwhile(error: unknown): never {
-  throw error instanceof ProtocolError ? tabClosed() : error;
+  throw error instanceof CdpError ? tabClosed() : error;
 }
 
 /**
- * Decides whose each new tab is: its opener's owner's, or else its window's. Chromium pauses every
- * new tab until then. One that is nobody's stays paused and out of sight.
+ * Finds the owner of each new tab: the owner of its opener, or else of its window. Chromium pauses
+ * every new tab until then. A tab without an owner stays paused and out of sight.
  */
 export class TabTracker {
   readonly orphans = new Map<string, Tab>();
   private readonly owners = new Set<TabOwner>();
-  private leftWindows: number[] = [];
+  private closedWindows: number[] = [];
   private readonly tabs = new Map<string, Tab>();
   private readonly ownerOf = new WeakMap<Tab, Promise<TabOwner | undefined>>();
   private readonly firstTabs = new WeakSet<Tab>();
@@ -44,18 +45,18 @@ export class TabTracker {
     private readonly log: Logger,
   ) {
     // Nothing links a page to its `tab` target but that Chromium announces that one just before.
-    let lastOuter: TargetInfo | undefined;
-    const outers = new Map<string, TargetInfo | undefined>();
+    let lastTabTarget: TargetInfo | undefined;
+    const tabTargets = new Map<string, TargetInfo | undefined>();
     root.on('Target.targetCreated', ({ targetInfo }) => {
-      if (targetInfo.type === 'page') outers.set(targetInfo.targetId, lastOuter);
-      lastOuter = targetInfo.type === 'tab' ? targetInfo : undefined;
+      if (targetInfo.type === 'page') tabTargets.set(targetInfo.targetId, lastTabTarget);
+      lastTabTarget = targetInfo.type === 'tab' ? targetInfo : undefined;
     });
     root.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const { targetId } = targetInfo;
       // The gateway's attachments come later than this first one, and are announced here too.
-      if (!outers.has(targetId)) return;
-      const tab = new Tab(new CdpSession(root.connection, sessionId), targetInfo, outers.get(targetId));
-      outers.delete(targetId);
+      if (!tabTargets.has(targetId)) return;
+      const tab = new Tab(root.child(sessionId), targetInfo, tabTargets.get(targetId));
+      tabTargets.delete(targetId);
       for (const target of tab.targets) this.tabs.set(target.targetId, tab);
       this.ownerOf.set(tab, this.place(tab));
     });
@@ -64,11 +65,11 @@ export class TabTracker {
     );
     root.on('Target.targetCrashed', (crash) => this.tabs.get(crash.targetId)?.emit('crashed', crash));
     root.on('Target.targetDestroyed', ({ targetId }) => {
-      outers.delete(targetId);
+      tabTargets.delete(targetId);
       const tab = this.tabs.get(targetId);
       if (tab?.id === targetId) this.drop(tab);
     });
-    extension.on('retitled', (targetId) =>
+    extension.on('titleChanged', (targetId) =>
       this.tabs
         .get(targetId)
         ?.refresh()
@@ -76,7 +77,7 @@ export class TabTracker {
     );
     extension.on('activated', (targetId) => {
       const tab = this.tabs.get(targetId);
-      if (tab) this.noteActive(tab);
+      if (tab) this.markActive(tab);
     });
   }
 
@@ -88,17 +89,17 @@ export class TabTracker {
     });
   }
 
-  join(owner: TabOwner): void {
+  addOwner(owner: TabOwner): void {
     this.owners.add(owner);
   }
 
   /** A tab that is still on its way to the owner's window will be closed: no neighbour may claim it. */
-  leave(owner: TabOwner): void {
+  removeOwner(owner: TabOwner): void {
     this.owners.delete(owner);
-    this.leftWindows = [...this.leftWindows, owner.windowId].slice(-MOST_LEFT_WINDOWS);
+    this.closedWindows = [...this.closedWindows, owner.windowId].slice(-MAX_CLOSED_WINDOWS);
   }
 
-  /** Opens a window that fills the tile. Its first tab is paused until someone admits it. */
+  /** Opens a window that fills the tile. Its first tab is paused until an owner attaches it. */
   async openWindow(tile: Tile): Promise<NewWindow> {
     const created = tile.adopt(async (ticket) => {
       const window = { url: 'about:blank', newWindow: true, windowState: 'fullscreen', ...ticket } as const;
@@ -118,29 +119,29 @@ export class TabTracker {
 
   /** Without a window named, CDP would open it in the one last used, which may be another session's. */
   async openTab(windowId: number, url: string, active: boolean): Promise<Tab> {
-    const id = await this.extension.call('createTab', windowId, url, active).catch(closedMeanwhile);
+    const id = await this.extension.invoke('createTab', windowId, url, active).catch(closedMeanwhile);
     const tab = this.tabs.get(id);
     if (!tab || !(await this.ownerOf.get(tab))) throw tabClosed();
-    if (active) this.noteActive(tab);
+    if (active) this.markActive(tab);
     return tab;
   }
 
-  /** Unlike CDP's own call, this leaves the window's focus alone. */
+  /** Unlike CDP's own command, this leaves the window's focus alone. */
   async activate(tab: Tab): Promise<void> {
-    await this.extension.call('activateTab', tab.id).catch(closedMeanwhile);
-    this.noteActive(tab);
+    await this.extension.invoke('activateTab', tab.id).catch(closedMeanwhile);
+    this.markActive(tab);
   }
 
   async move(tab: Tab, windowId: number): Promise<void> {
-    await this.extension.call('moveTab', tab.id, windowId);
-    this.noteActive(tab);
+    await this.extension.invoke('moveTab', tab.id, windowId);
+    this.markActive(tab);
   }
 
   dispose(): void {
     for (const tab of this.tabs.values()) this.drop(tab);
   }
 
-  private noteActive(tab: Tab): void {
+  private markActive(tab: Tab): void {
     tab.activation = ++this.activations;
     tab.emit('activated');
   }
@@ -155,11 +156,11 @@ export class TabTracker {
       if (!owner) {
         await Promise.allSettled(this.opening);
         if (this.firstTabs.has(tab)) return;
-        const source = this.tabs.get((await this.extension.call('sourceOf', tab.id)) ?? '');
+        const source = this.tabs.get((await this.extension.invoke('sourceOf', tab.id)) ?? '');
         owner = source && (await this.ownerOf.get(source));
       }
-      if (owner) await owner.admit(tab, windowId);
-      else if (this.leftWindows.includes(windowId)) void tab.close();
+      if (owner) await owner.adopt(tab, windowId);
+      else if (this.closedWindows.includes(windowId)) void tab.close();
       else this.keepOrphan(tab);
       return owner;
     } catch {
@@ -172,7 +173,7 @@ export class TabTracker {
   private keepOrphan(tab: Tab): void {
     if (tab.closing) return;
     this.orphans.set(tab.id, tab);
-    for (const oldest of [...this.orphans.values()].slice(0, -MOST_ORPHANS)) void oldest.close();
+    for (const oldest of [...this.orphans.values()].slice(0, -MAX_ORPHANS)) void oldest.close();
   }
 
   private async windowOf(tab: Tab): Promise<number> {

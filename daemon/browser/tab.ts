@@ -2,27 +2,29 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import { ConiferError } from '../contract/errors.ts';
-import { CdpSession, ProtocolError, tabClosed } from './connection.ts';
-import { atMost } from './deadline.ts';
+import { Progress } from '../util/progress.ts';
+import type { CdpSession } from './cdp/connection.ts';
+import { resumeAndDetach } from './cdp/detach.ts';
+import { CdpError, tabClosed } from './cdp/errors.ts';
 import { enforce, type TabRules } from './tab-rules.ts';
 
 export type TargetInfo = Protocol.Target.TargetInfo;
 
 /** A Chromium that has lost X aborts its loads, a moment before the daemon hears of that. */
-export const ABORTED = { errorText: 'net::ERR_ABORTED', crashHeardMs: 1000 };
+export const ABORTED = { errorText: 'net::ERR_ABORTED', crashNoticeMs: 1000 };
 const LOAD_WAIT_MS = 10_000;
-/** Longer than Chromium waits for a hung page, since each request starts that wait anew. */
+/** This is longer than Chromium waits for a hung page, since each request to close restarts that wait. */
 const CLOSE_AGAIN_MS = 750;
 /** A frame that started a download may be gone by the time that Chromium reports it. */
 const REMEMBERED_FRAMES = 64;
 
-/** Policy blocks an address such as `mailto:`, but with an error page in place of the one that has the link. */
+/** The policy blocks an address such as `mailto:` too, but it would replace the page with an error page. */
 const IGNORE_OTHER_SCHEMES = `navigation.addEventListener('navigate', (event) => {
   if (!/^(https?|data|blob|about):/.test(event.destination.url)) event.preventDefault();
 })`;
 
 /** An error status with an empty body is still the site's answer, and so is its request for a password. */
-const SITES_ANSWERS = ['net::ERR_HTTP_RESPONSE_CODE_FAILURE', 'net::ERR_INVALID_AUTH_CREDENTIALS'];
+const HTTP_ERRORS = ['net::ERR_HTTP_RESPONSE_CODE_FAILURE', 'net::ERR_INVALID_AUTH_CREDENTIALS'];
 
 function loadFailure(reason: string): ConiferError {
   if (reason === 'net::ERR_BLOCKED_BY_CLIENT') {
@@ -53,7 +55,7 @@ export class Tab extends EventEmitter<{
   readonly id: string;
   readonly closed: Promise<void>;
   label?: string;
-  /** Of a window's tabs, the one with the highest is in front. */
+  /** Rises at each activation, so the tab of a window that has the highest is in front. */
   activation = 0;
   dialog?: Protocol.Page.JavascriptDialogOpeningEvent;
   closing = false;
@@ -65,7 +67,7 @@ export class Tab extends EventEmitter<{
   private holds = 1;
   private rules?: TabRules;
   private interceptsFiles = false;
-  private picture?: Promise<Buffer>;
+  private pendingThumbnail?: Promise<Buffer>;
   private readonly running: Promise<void>;
   private readonly markRunning: () => void;
   private readonly markClosed: () => void;
@@ -74,7 +76,7 @@ export class Tab extends EventEmitter<{
     readonly session: CdpSession,
     public page: TargetInfo,
     /** The target of type `tab` around the page, which Puppeteer attaches to. */
-    public outer: TargetInfo | undefined,
+    public tabTarget: TargetInfo | undefined,
   ) {
     super();
     this.id = page.targetId;
@@ -98,16 +100,16 @@ export class Tab extends EventEmitter<{
     return this.holds > 0;
   }
 
-  get governed(): boolean {
+  get hasRules(): boolean {
     return this.rules !== undefined;
   }
 
   get targets(): TargetInfo[] {
-    return this.outer ? [this.outer, this.page] : [this.page];
+    return this.tabTarget ? [this.tabTarget, this.page] : [this.page];
   }
 
   hasTarget(targetId: string): boolean {
-    return targetId === this.id || targetId === this.outer?.targetId || this.remoteFrames.has(targetId);
+    return targetId === this.id || targetId === this.tabTarget?.targetId || this.remoteFrames.has(targetId);
   }
 
   hadFrame(frameId: string): boolean {
@@ -115,7 +117,7 @@ export class Tab extends EventEmitter<{
   }
 
   /** Puts the tab under its owner's rules. This comes before any page loads in it. */
-  govern(rules: TabRules): void {
+  applyRules(rules: TabRules): void {
     this.rules = rules;
     enforce(this.session, rules);
     // Chromium's request for a security key would block the page, and only a person could dismiss it.
@@ -138,7 +140,7 @@ export class Tab extends EventEmitter<{
     if (url === 'about:blank' && this.paused) return;
     const [parsed, markParsed] = deferred();
     const [crashed, markCrashed] = deferred();
-    // The page's events may come in one read with the answer, so these listen from before the call.
+    // The page's events may come in one read with the answer, so these listen from before the command.
     const committed = ({ frame }: Protocol.Page.FrameNavigatedEvent) => {
       if (!frame.parentId && frame.url !== 'about:blank')
         this.session.once('Page.domContentEventFired', markParsed);
@@ -147,13 +149,13 @@ export class Tab extends EventEmitter<{
     this.on('crashed', markCrashed);
     const loading = async () => {
       await this.running;
-      // A navigation that overtakes the calls which set a tab up loses their effect, or crashes the page.
+      // A navigation that overtakes the commands which set a tab up loses their effect, or crashes the page.
       await this.session.send('Runtime.runIfWaitingForDebugger');
       if (url === 'about:blank') return;
       const { errorText, isDownload, loaderId } = await this.session.send('Page.navigate', { url });
       if (isDownload || !loaderId) return;
-      if (errorText === ABORTED.errorText) await delay(ABORTED.crashHeardMs);
-      if (errorText && !SITES_ANSWERS.includes(errorText)) throw loadFailure(errorText);
+      if (errorText === ABORTED.errorText) await delay(ABORTED.crashNoticeMs);
+      if (errorText && !HTTP_ERRORS.includes(errorText)) throw loadFailure(errorText);
       await Promise.race([parsed, this.closed]);
       await this.refresh();
     };
@@ -161,9 +163,9 @@ export class Tab extends EventEmitter<{
       throw new ConiferError('page-crashed', 'The page crashed as it loaded. Try again.');
     });
     try {
-      await atMost(LOAD_WAIT_MS, Promise.race([loading(), crash]));
+      await Progress.atMost(LOAD_WAIT_MS, Promise.race([loading(), crash]));
     } catch (error) {
-      if (error instanceof ProtocolError) throw this.closing ? tabClosed() : loadFailure(error.message);
+      if (error instanceof CdpError) throw this.closing ? tabClosed() : loadFailure(error.message);
       throw error;
     } finally {
       this.session.off('Page.frameNavigated', committed).off('Page.domContentEventFired', markParsed);
@@ -172,17 +174,17 @@ export class Tab extends EventEmitter<{
   }
 
   /**
-   * A rough JPEG, one at a time so that calls don't pile up on a hung page. Scaling would resize the
+   * A rough JPEG, one at a time so that commands don't pile up on a hung page. Scaling would resize the
    * page, and a session of its own would reset other clients' emulation as it left.
    */
   thumbnail(): Promise<Buffer> {
-    this.picture ??= this.session
+    this.pendingThumbnail ??= this.session
       .send('Page.captureScreenshot', { format: 'jpeg', quality: 50, optimizeForSpeed: true })
       .then(({ data }) => Buffer.from(data, 'base64'))
       .finally(() => {
-        this.picture = undefined;
+        this.pendingThumbnail = undefined;
       });
-    return this.picture;
+    return this.pendingThumbnail;
   }
 
   interceptFiles(enabled: boolean): void {
@@ -194,7 +196,7 @@ export class Tab extends EventEmitter<{
 
   update(info: TargetInfo): void {
     if (info.targetId === this.id) this.page = info;
-    else this.outer = info;
+    else this.tabTarget = info;
     this.emit('changed', info);
   }
 
@@ -210,7 +212,7 @@ export class Tab extends EventEmitter<{
 
   dispose(): void {
     this.closing = true;
-    for (const session of [this.session, ...this.remoteFrames.values()]) session.dispose();
+    for (const session of [this.session, ...this.remoteFrames.values()]) session.dispose(tabClosed());
     this.markRunning();
     this.markClosed();
   }
@@ -223,7 +225,7 @@ export class Tab extends EventEmitter<{
     if (targetInfo.title !== this.page.title || targetInfo.url !== this.page.url) this.update(targetInfo);
   }
 
-  // A paused target answers some calls only once it runs, so nothing here waits. Chromium takes them in order.
+  // A paused target answers some commands only once it runs, so nothing here waits. Chromium takes them in order.
   private watch(session: CdpSession): void {
     session.on('Page.frameAttached', ({ frameId }) => this.frames.add(frameId));
     session.on('Page.frameDetached', ({ frameId, reason }) => {
@@ -232,8 +234,8 @@ export class Tab extends EventEmitter<{
     });
     session.on('Page.fileChooserOpened', (event) => this.emit('fileChooser', event, session));
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      if (targetInfo.type !== 'iframe') return session.connection.dismiss(sessionId, session.id);
-      const frame = new CdpSession(session.connection, sessionId);
+      if (targetInfo.type !== 'iframe') return resumeAndDetach(session.connection, sessionId, session.id);
+      const frame = session.child(sessionId);
       this.remoteFrames.set(targetInfo.targetId, frame);
       this.watch(frame);
       if (this.rules) enforce(frame, this.rules);
@@ -241,9 +243,12 @@ export class Tab extends EventEmitter<{
       frame.post('Runtime.runIfWaitingForDebugger');
     });
     session.on('Target.detachedFromTarget', ({ sessionId }) => {
-      session.connection.forget(sessionId);
-      for (const [targetId, frame] of this.remoteFrames)
-        if (frame.id === sessionId) this.remoteFrames.delete(targetId);
+      session.connection.removeSession(sessionId);
+      for (const [targetId, frame] of this.remoteFrames) {
+        if (frame.id !== sessionId) continue;
+        frame.dispose(tabClosed());
+        this.remoteFrames.delete(targetId);
+      }
     });
     session.post('Page.enable', {});
     session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });

@@ -4,13 +4,13 @@ import type { Logger } from 'pino';
 import { ConiferError } from '../contract/errors.ts';
 import type { TabInfo } from '../contract/tabs.ts';
 import type { Tile } from '../desktop/tile.ts';
-import { atMost } from './deadline.ts';
+import { Progress } from '../util/progress.ts';
 import type { Tab, TargetInfo } from './tab.ts';
 import type { TabRules } from './tab-rules.ts';
 import type { NewWindow, TabOwner, TabTracker } from './tab-tracker.ts';
 
 const CLOSE_WAIT_MS = 10_000;
-const MOST_TABS = 100;
+const MAX_TABS = 100;
 
 /** Shared by all windows, so that a session's epoch rises also when Chromium is replaced. */
 let lastEpoch = 0;
@@ -33,7 +33,7 @@ export class Window
 {
   windowId = 0;
   epoch = 0;
-  /** Whether a person has it. */
+  /** Whether a person has control of it. */
   held = false;
   /** Oldest first. */
   readonly tabs = new Map<string, Tab>();
@@ -48,7 +48,7 @@ export class Window
   ) {
     super();
     this.setMaxListeners(0);
-    tracker.join(this);
+    tracker.addOwner(this);
   }
 
   get active(): Tab | undefined {
@@ -57,7 +57,7 @@ export class Window
     return front;
   }
 
-  /** Another session's tab is as unknown as one that never was. */
+  /** Another session's tab gives the same error as one that doesn't exist. */
   tab(id: string): Tab {
     const tab = this.tabs.get(id);
     if (tab) return tab;
@@ -76,14 +76,14 @@ export class Window
     }));
   }
 
-  occupy({ windowId, tab }: NewWindow): void {
+  attach({ windowId, tab }: NewWindow): void {
     this.windowId = windowId;
     this.epoch = ++lastEpoch;
     this.tracker.assign(tab, this);
     this.add(tab);
   }
 
-  async admit(tab: Tab, from: number): Promise<void> {
+  async adopt(tab: Tab, from: number): Promise<void> {
     if (from !== this.windowId && !this.closed) {
       await this.reopening;
       await this.tracker.move(tab, this.windowId);
@@ -93,8 +93,8 @@ export class Window
 
   /** The tab may still be paused for a client. */
   async openTab(url = 'about:blank', active = true): Promise<Tab> {
-    if (this.staying.length >= MOST_TABS)
-      throw new ConiferError('session-limit', `A session can have ${MOST_TABS} tabs. Close one first.`);
+    if (this.openTabs.length >= MAX_TABS)
+      throw new ConiferError('session-limit', `A session can have ${MAX_TABS} tabs. Close one first.`);
     await this.reopening;
     return this.tracker.openTab(this.windowId, url, active);
   }
@@ -103,33 +103,33 @@ export class Window
     return this.tracker.activate(tab);
   }
 
-  /** The window would go with its last tab, so a blank one takes that one's place. */
+  /** A window closes with its last tab, so this opens a blank tab if that is the last. */
   async keepOpenWithout(tab: Tab): Promise<void> {
-    if (this.staying.every((other) => other === tab)) await this.openTab();
+    if (this.openTabs.every((other) => other === tab)) await this.openTab();
   }
 
   async closeTab(tab: Tab): Promise<void> {
     tab.closing = true;
-    await this.keepOpenWithout(tab).finally(() => atMost(CLOSE_WAIT_MS, tab.close()));
+    await this.keepOpenWithout(tab).finally(() => Progress.atMost(CLOSE_WAIT_MS, tab.close()));
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    this.tracker.leave(this);
+    this.tracker.removeOwner(this);
     this.tile.release();
-    await atMost(CLOSE_WAIT_MS, Promise.all([...this.tabs.values()].map((tab) => tab.close())));
+    await Progress.atMost(CLOSE_WAIT_MS, Promise.all([...this.tabs.values()].map((tab) => tab.close())));
   }
 
-  private get staying(): Tab[] {
+  private get openTabs(): Tab[] {
     return [...this.tabs.values()].filter((tab) => !tab.closing);
   }
 
   private add(tab: Tab): void {
-    if (this.closed || tab.closing || this.staying.length >= MOST_TABS) {
+    if (this.closed || tab.closing || this.openTabs.length >= MAX_TABS) {
       void tab.close();
       return;
     }
-    tab.govern(this.rules);
+    tab.applyRules(this.rules);
     this.tabs.set(tab.id, tab);
     tab.on('activated', () => this.emit('tabs'));
     tab.on('crashed', (crash) => this.emit('crashed', crash));
@@ -154,7 +154,7 @@ export class Window
     if (this.tabs.size || this.closed) return;
     // A page or a person closed the last tab.
     this.reopening = this.tracker.openWindow(this.tile).then(
-      (window) => this.occupy(window),
+      (window) => this.attach(window),
       (err) => this.log.warn({ err }, 'a window could not be opened again'),
     );
   }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { ConiferError } from '../contract/errors.ts';
-import { CdpSession } from './connection.ts';
+import type { CdpSession } from './cdp/connection.ts';
+import { resumeAndDetach } from './cdp/detach.ts';
 
 const STOP_ROUNDS = 60;
 const STOP_WAIT_MS = 250;
@@ -18,41 +19,41 @@ const HIDE_TABS = `Object.assign(Clients.prototype, {
  */
 export class Workers {
   private blindWindows = 0;
-  private blinding?: Promise<void>;
-  private readonly blinded = new Map<string, CdpSession>();
+  private hidingTabs?: Promise<void>;
+  private readonly patched = new Map<string, CdpSession>();
 
   constructor(private readonly root: CdpSession) {
     root.on('Target.attachedToTarget', ({ sessionId, targetInfo: { type, targetId } }) => {
       if (['tab', 'page', 'iframe'].includes(type)) return;
-      if (type === 'service_worker' && this.blindWindows) this.blind(targetId, sessionId);
-      else root.connection.dismiss(sessionId, root.id);
+      if (type === 'service_worker' && this.blindWindows) this.patch(targetId, sessionId);
+      else resumeAndDetach(root.connection, sessionId, root.id);
     });
     root.on('Target.targetDestroyed', ({ targetId }) => {
-      this.blinded.get(targetId)?.dispose();
-      this.blinded.delete(targetId);
+      this.patched.get(targetId)?.dispose();
+      this.patched.delete(targetId);
     });
   }
 
   /** Resolves once no service worker can find a tab. */
   blindWindowOpened(): Promise<void> {
-    if (this.blindWindows++ === 0 || !this.blinding) this.blinding = this.stopSighted();
-    return this.blinding;
+    if (this.blindWindows++ === 0 || !this.hidingTabs) this.hidingTabs = this.stopUnpatched();
+    return this.hidingTabs;
   }
 
   blindWindowClosed(): void {
     if (--this.blindWindows > 0) return;
-    // They start again, as they were, when next needed.
-    for (const [targetId, worker] of this.blinded) {
+    // Stopped workers start again, unpatched, when they are next needed.
+    for (const [targetId, worker] of this.patched) {
       this.root.post('Target.closeTarget', { targetId });
       this.root.post('Target.detachFromTarget', { sessionId: worker.id });
       worker.dispose();
     }
-    this.blinded.clear();
+    this.patched.clear();
   }
 
-  private blind(targetId: string, sessionId: string): void {
-    const worker = new CdpSession(this.root.connection, sessionId);
-    this.blinded.set(targetId, worker);
+  private patch(targetId: string, sessionId: string): void {
+    const worker = this.root.child(sessionId);
+    this.patched.set(targetId, worker);
     const start = () => {
       worker.post('Runtime.evaluate', { expression: HIDE_TABS });
       worker.post('Runtime.runIfWaitingForDebugger');
@@ -62,21 +63,21 @@ export class Workers {
     start();
   }
 
-  /** One that already runs may have kept the real functions. */
-  private async stopSighted(): Promise<void> {
+  /** A worker that already runs must restart, because it may hold references to the real functions. */
+  private async stopUnpatched(): Promise<void> {
     for (let round = 0; round < STOP_ROUNDS; round++) {
       const { targetInfos } = await this.root.send('Target.getTargets', {
         filter: [{ type: 'service_worker' }],
       });
-      const sighted = targetInfos.filter(
-        ({ targetId, url }) => url.startsWith('http') && !this.blinded.has(targetId),
+      const unpatched = targetInfos.filter(
+        ({ targetId, url }) => url.startsWith('http') && !this.patched.has(targetId),
       );
-      if (!sighted.length) return;
-      for (const { targetId } of sighted) this.root.post('Target.closeTarget', { targetId });
+      if (!unpatched.length) return;
+      for (const { targetId } of unpatched) this.root.post('Target.closeTarget', { targetId });
       const gone = once(this.root, 'Target.targetDestroyed', { signal: AbortSignal.timeout(STOP_WAIT_MS) });
       await gone.catch(() => {});
     }
-    this.blinding = undefined;
+    this.hidingTabs = undefined;
     throw new ConiferError(
       'sandbox-not-ready',
       "A site's service worker would not stop for the blind window. Try again.",

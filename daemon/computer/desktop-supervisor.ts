@@ -5,6 +5,7 @@ import { Browser } from '../browser/browser.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { Desktop } from '../desktop/desktop.ts';
 import type { Machine } from '../runtime/runtime.ts';
+import { Progress } from '../util/progress.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
 
@@ -70,46 +71,47 @@ export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [B
   /** The browser, after a short wait if it is being started again. */
   async browser(): Promise<Browser> {
     if (this.screen) return this.screen.browser;
-    const [browser] = await once(this, 'recovered', { signal: this.deadline(WAIT_FOR_RECOVERY_MS) }).catch(
-      () => {
-        throw new ConiferError(
-          'sandbox-not-ready',
-          "Chromium crashed and is not back yet. See the Computer's last_error.",
-        );
-      },
+    const timeoutError = () =>
+      new ConiferError(
+        'sandbox-not-ready',
+        "Chromium crashed and is not back yet. See the Computer's last_error.",
+      );
+    const [browser] = await Progress.run(
+      { timeoutMs: WAIT_FOR_RECOVERY_MS, signal: this.closing.signal, timeoutError },
+      ({ signal }) => once(this, 'recovered', { signal }),
     );
     return browser;
   }
 
   /** Lets Chromium save, then ends every process. */
   async close(): Promise<void> {
-    this.closing.abort();
+    this.closing.abort(
+      new ConiferError('sandbox-not-ready', 'The Computer is stopping. Try again when it runs.'),
+    );
     await this.supervising;
     await this.machine.close();
   }
 
-  private deadline(ms: number, ...others: AbortSignal[]): AbortSignal {
-    // On Node 20, a signal of AbortSignal.timeout that only `any` holds is collected and never fires.
-    const late = new AbortController();
-    setTimeout(() => late.abort(new Error(`it took more than ${ms / 1000} s`)), ms).unref();
-    return AbortSignal.any([this.closing.signal, late.signal, ...others]);
-  }
-
-  private async openScreen(...signals: AbortSignal[]): Promise<Screen> {
+  private async openScreen(abort: AbortSignal): Promise<Screen> {
     const { layout, services, log } = this.options;
     const { machine } = this;
     const { config } = services;
-    const signal = this.deadline(START_TIMEOUT_MS, ...signals);
-    const desktop = await Desktop.start({ machine, runDir: layout.run, config: config.desktop, log, signal });
+    const progress = new Progress({ timeoutMs: START_TIMEOUT_MS, signal: abort });
+    const { signal } = progress;
+    let desktop: Desktop | undefined;
+    // `Progress.run` would return at a time-out while the processes are still being killed.
     try {
-      this.screen = {
-        desktop,
-        browser: await Browser.start({ machine, desktop, dirs: layout, config, log, signal }),
-      };
+      progress.waitingFor('X to start');
+      desktop = await Desktop.start({ machine, runDir: layout.run, config: config.desktop, log, signal });
+      progress.waitingFor('Chromium to start');
+      const browser = await Browser.start({ machine, desktop, dirs: layout, config, log, signal });
+      this.screen = { desktop, browser };
       return this.screen;
     } catch (error) {
-      await desktop.close();
-      throw error;
+      await desktop?.close();
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      progress.dispose();
     }
   }
 
@@ -131,7 +133,7 @@ export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [B
       if (Date.now() - since > STABLE_AFTER_MS) backoff = 0;
       while (!screen && !signal.aborted) {
         screen = await delay(backoff, undefined, { signal })
-          .then(() => this.openScreen())
+          .then(() => this.openScreen(signal))
           .catch((error) => void (signal.aborted || this.report(error)));
         backoff = Math.min(Math.max(backoff * 2, FIRST_BACKOFF_MS), LONGEST_BACKOFF_MS);
       }

@@ -29,14 +29,14 @@ const SIDE_CHANNEL_BACKLOG_BYTES = 16 * 1024 * 1024;
 const POLICY_VIOLATION = 1008;
 const GOING_AWAY = 1001;
 
-const watchedBlind = new WeakMap<Session, WebSocket>();
+const blindViewers = new WeakMap<Session, WebSocket>();
 
 /**
  * Drops a blind window's viewer if it no longer answers. A phone that sleeps or changes networks closes
  * nothing, and its own next connection would find the window taken.
  */
 export async function dropSilentViewer(session: Session): Promise<void> {
-  const socket = watchedBlind.get(session);
+  const socket = blindViewers.get(session);
   if (!socket) return;
   const timer = setTimeout(() => socket.terminate(), ANSWER_WAIT_MS);
   await new Promise<void>((resolve) => {
@@ -51,7 +51,7 @@ export async function dropSilentViewer(session: Session): Promise<void> {
 
 /** Throws unless the session can take another viewer now. */
 export function assertWatchable(session: Session): Tile {
-  if (watchedBlind.has(session))
+  if (blindViewers.has(session))
     throw new ConiferError(
       'viewer-present',
       'Somebody else has this blind window open. Close it there first.',
@@ -123,13 +123,13 @@ export class LiveView implements ActiveViewer {
     socket.once('close', end);
 
     if (session.kind === 'blind') {
-      watchedBlind.set(session, socket);
-      atEnd(() => watchedBlind.delete(session));
+      blindViewers.set(session, socket);
+      atEnd(() => blindViewers.delete(session));
     }
     atEnd(() => {
       const { inputSession } = control;
       inputSession
-        ?.inOrder(() => (inputSession.activeViewer === this ? inputSession.letGo() : undefined))
+        ?.inOrder(() => (inputSession.activeViewer === this ? inputSession.releaseAll() : undefined))
         .catch(() => {});
     });
     atEnd(this.keepAlive());

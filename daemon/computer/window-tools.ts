@@ -1,10 +1,10 @@
 import { addAbortListener } from 'node:events';
 import type { Readable } from 'node:stream';
-import { atMost } from '../browser/deadline.ts';
 import type { FileChooser, HumanControls } from '../browser/human-controls.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { LiveTab, ViewerMessage } from '../contract/live.ts';
 import type { InputSession } from '../desktop/input-session.ts';
+import { Progress } from '../util/progress.ts';
 import type { Session } from './session.ts';
 
 /** A page's request for files, which a viewer is answering. */
@@ -15,7 +15,7 @@ export interface FileRequest {
   add(name: string, source: Readable, size?: number): Promise<void>;
 }
 
-const MOST_FILES = 1000;
+const MAX_FILES = 1000;
 /** A page that shows a dialog takes no text, and the person needs their keys to answer it. */
 const PASTE_WAIT_MS = 2000;
 const ONE_SHORT_LINE = /^(\P{Cc}{0,512})\r?\n?$/u;
@@ -57,8 +57,8 @@ export class WindowTools {
         multiple: chooser.multiple,
         isOpen: () => this.asked === asked && !this.signal.aborted && this.session.control.held,
         add: async (name, source, size) => {
-          if (asked.paths.length >= MOST_FILES)
-            throw new ConiferError('invalid-field', `Choose at most ${MOST_FILES} files at a time.`);
+          if (asked.paths.length >= MAX_FILES)
+            throw new ConiferError('invalid-field', `Choose at most ${MAX_FILES} files at a time.`);
           asked.paths.push((await this.session.workdir.attach(name, source, size)).relative_path);
         },
       });
@@ -73,7 +73,7 @@ export class WindowTools {
     const line = this.session.kind === 'blind' ? ONE_SHORT_LINE.exec(text)?.[1] : undefined;
     if (line !== undefined) return inputSession.type(line);
     await inputSession.settled();
-    await atMost(PASTE_WAIT_MS, this.humanControls.cdp.send('Input.insertText', { text }));
+    await Progress.atMost(PASTE_WAIT_MS, this.humanControls.cdp.send('Input.insertText', { text }));
   }
 
   async run(message: Exclude<ViewerMessage, { type: 'paste' }>): Promise<void> {
@@ -90,15 +90,15 @@ export class WindowTools {
       case 'reload':
         return void (await humanControls.cdp.send('Page.reload', {}));
       case 'back':
-        return this.travel(-1);
+        return this.goInHistory(-1);
       case 'forward':
-        return this.travel(1);
+        return this.goInHistory(1);
       case 'files-sent':
         return this.handOverFiles();
     }
   }
 
-  private async travel(steps: number): Promise<void> {
+  private async goInHistory(steps: number): Promise<void> {
     const { cdp } = this.humanControls;
     const { entries, currentIndex } = await cdp.send('Page.getNavigationHistory');
     const entry = entries[currentIndex + steps];

@@ -8,7 +8,7 @@ const MAX_WORDS = 2 ** 20;
 type SelectionEvent = Extract<XEvent, { name: 'SelectionNotify' }>;
 
 /**
- * Keeps X's clipboard and primary selection empty while a person is seated. Every window of the
+ * Keeps X's clipboard and primary selection empty while a person has control. Every window of the
  * Computer could read them, so what the person copies is taken at once and goes only to them.
  */
 export class Clipboard {
@@ -41,7 +41,7 @@ export class Clipboard {
     // XFIXES gives its notice of a new owner the name of a core event, which has no owner.
     if (event.name !== 'SelectionNotify' || !event.owner) return;
     const deliver = event.selection === this.x.atoms.CLIPBOARD ? this.recipient() : undefined;
-    // Chromium gets the request for the text before the news that it has lost the selection.
+    // Chromium gets the request for the text before it is told that it has lost the selection.
     if (deliver) this.read().then(deliver, () => {});
     this.x.client.SetSelectionOwner(NONE, event.selection);
   };

@@ -7,14 +7,14 @@ const KEPT = 256;
 export class ControlFeed {
   lastId = 0;
   private readonly kept: ControlEvent[] = [];
-  private readonly news = new EventEmitter().setMaxListeners(0);
+  private readonly emitter = new EventEmitter().setMaxListeners(0);
 
   constructor(private readonly sessionName: string) {}
 
   add<Type extends keyof ControlEventData>(type: Type, data: ControlEventData[Type]): void {
     this.kept.push({ id: ++this.lastId, type, session_name: this.sessionName, ...data } as ControlEvent);
     if (this.kept.length > KEPT) this.kept.shift();
-    this.news.emit('event');
+    this.emitter.emit('event');
   }
 
   /** Never ends, but throws when the signal aborts. */
@@ -26,7 +26,7 @@ export class ControlFeed {
       if (next) {
         seen = next.id;
         yield next;
-      } else await once(this.news, 'event', { signal });
+      } else await once(this.emitter, 'event', { signal });
     }
   }
 }

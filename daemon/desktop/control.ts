@@ -27,7 +27,7 @@ export interface ControlChange {
 
 interface Events {
   change: [{ held: boolean; epoch: number; trigger: ControlTrigger }];
-  /** `tile` or `inputSession` is another now. */
+  /** `tile` or `inputSession` has changed. */
   window: [];
 }
 
@@ -156,7 +156,7 @@ export class Control extends EventEmitter<Events> {
     await other?.relinquish(trigger);
     this.helpRequest = null;
     this.idle = { paused: false, ms: this.seat.idleMs, since: Date.now() };
-    this.hand(this, trigger);
+    this.setHolder(this, trigger);
     await this.beforeTake?.();
     this.inputSession ??= this.tile?.openInput();
     this.emit('window');
@@ -165,7 +165,7 @@ export class Control extends EventEmitter<Events> {
   private async relinquish(trigger: ControlTrigger): Promise<void> {
     if (!this.held) return;
     clearTimeout(this.idleTimer);
-    // A new window may be attached while the last one's keys are being let go.
+    // A new window may be attached while the last one's keys are being released.
     while (this.inputSession) {
       const { inputSession } = this;
       this.inputSession = undefined;
@@ -173,10 +173,10 @@ export class Control extends EventEmitter<Events> {
       await inputSession.end();
     }
     this.idle.paused = false;
-    this.hand(undefined, trigger);
+    this.setHolder(undefined, trigger);
   }
 
-  private hand(holder: Control | undefined, trigger: ControlTrigger): void {
+  private setHolder(holder: Control | undefined, trigger: ControlTrigger): void {
     this.seat.holder = holder;
     const epoch = ++this.seat.epoch;
     this.changedAt = new Date();

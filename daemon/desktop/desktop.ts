@@ -7,10 +7,10 @@ import type { DesktopConfig } from '../contract/config/desktop.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import type { Machine, Mount, Owner, Program } from '../runtime/runtime.ts';
-import { boundsAt } from './frame.ts';
 import { Keyboard } from './keyboard.ts';
 import { connectIn, SOCKET_MOUNT, socketDir } from './socket-dir.ts';
 import { Tile, type TileParts } from './tile.ts';
+import { boundsAt } from './tile-window.ts';
 import { WindowManager } from './window-manager.ts';
 import { XConnection } from './x-connection.ts';
 

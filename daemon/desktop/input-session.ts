@@ -3,8 +3,8 @@ import pLimit from 'p-limit';
 import type { CursorImage, XEvent } from 'x11';
 import { Keysym, keysymOf } from '../contract/keysyms.ts';
 import { Clipboard } from './clipboard.ts';
-import type { Frame } from './frame.ts';
 import type { Keyboard } from './keyboard.ts';
+import type { TileWindow } from './tile-window.ts';
 import type { WindowManager } from './window-manager.ts';
 import type { XConnection } from './x-connection.ts';
 
@@ -26,7 +26,7 @@ const COPY_KEYS = [...'cCxX'].map(keysymOf).concat(Keysym.Insert);
 const DEV_TOOLS_KEYS = [...'iIjJcC'].map(keysymOf);
 const BUTTON_KEYS = [Keysym.Enter, keysymOf(' ')];
 
-/** A person's use of X's keyboard, pointer and clipboard in one frame. After `end` it does nothing. */
+/** A person's use of X's keyboard, pointer and clipboard in one tile. After `end` it does nothing. */
 export class InputSession {
   activeViewer?: ActiveViewer;
   private buttons = 0;
@@ -39,9 +39,9 @@ export class InputSession {
     private readonly x: XConnection,
     private readonly windows: WindowManager,
     private readonly keyboard: Keyboard,
-    private readonly frame: Frame,
+    private readonly tile: TileWindow,
   ) {
-    windows.seat(frame);
+    windows.activate(tile);
     this.clipboard = new Clipboard(x, windows.ownWindow, () => {
       const { activeViewer, copy } = this;
       if (Date.now() > copy.before) return undefined;
@@ -89,14 +89,14 @@ export class InputSession {
     if (buttons & ~this.buttons && !this.ended) await this.windows.freePointer();
     if (this.ended) return;
     const { xtest } = this.x.extensions;
-    const at = this.frame.fit({ x: left, y: top, width: 1, height: 1 });
+    const at = this.tile.clamp({ x: left, y: top, width: 1, height: 1 });
     xtest.FakeInput(xtest.MotionNotify, 0, 0, this.x.root, at.x, at.y);
     if (~buttons & this.buttons & LEFT_BUTTON) this.expectCopy(false);
     this.setButtons(buttons);
   }
 
-  /** Lets go of every key and button. */
-  letGo(): void {
+  /** Releases every key and button. */
+  releaseAll(): void {
     if (this.ended) return;
     this.keyboard.releaseAll();
     this.setButtons(0);
@@ -109,16 +109,16 @@ export class InputSession {
 
   /** Input that has already come is still carried out, if it doesn't take long. */
   async end(): Promise<void> {
-    if (!this.frame.destroyed)
+    if (!this.tile.destroyed)
       await Promise.race([this.queue(() => {}), delay(DRAIN_MS, undefined, { ref: false })]);
     if (this.ended) return;
-    this.letGo();
+    this.releaseAll();
     this.ended = true;
     this.x.client.off('event', this.onEvent);
     this.x.extensions.fixes.SelectCursorInput(this.x.root, 0);
-    if (!this.frame.destroyed) await this.windows.inputRead();
+    if (!this.tile.destroyed) await this.windows.inputRead();
     this.clipboard.close();
-    this.windows.unseat(this.frame);
+    this.windows.deactivate(this.tile);
   }
 
   private expectCopy(byShortcut: boolean): void {

@@ -11,7 +11,7 @@ interface Key {
 const isFunction = (keysym: number) => keysym >= 0xfe00 && keysym <= 0xffff;
 const isModifier = (keysym: number) => keysym >= Keysym.Shift && keysym <= 0xffee;
 const isLetter = (keysym: number) => /[a-z]/i.test(String.fromCharCode(keysym));
-const isVendors = (keysym: number) => keysym >= 0x10000000;
+const isVendorSpecific = (keysym: number) => keysym >= 0x10000000;
 const SHIFTS = [Keysym.Shift, Keysym.ShiftRight];
 const CONTROLS = [Keysym.Control, Keysym.ControlRight];
 const KEYBOARD_MAPPING = 1;
@@ -36,18 +36,18 @@ export class Keyboard {
     private readonly windows: WindowManager,
   ) {}
 
-  /** Does what may take time before `press`, which then takes none. */
+  /** Maps the keysym to a key if need be, so that `press` can be synchronous. */
   async prepare(keysym: number): Promise<void> {
     this.loading ??= this.load();
     await this.loading;
-    if (this.find(keysym) || isVendors(keysym) || isFunction(keysym)) return;
+    if (this.find(keysym) || isVendorSpecific(keysym) || isFunction(keysym)) return;
     const keycode = [...this.spares.keys()].find((spare) => !this.down.has(spare));
     if (keycode === undefined) return;
     // Chromium looks a key up in the layout as it is when it reads the key, not as it was at the press.
     if (this.unread.has(keycode)) await this.windows.inputRead();
     this.spares.set(keycode, keysym);
     this.x.client.ChangeKeyboardMapping(keycode, 2, [keysym, keysym]);
-    // Chromium hasn't asked X to tell it of such a change, but heeds the news when it comes.
+    // Chromium hasn't asked X to tell it of such a change, but acts on the event when it gets one.
     const notice = { name: 'MappingNotify', request: KEYBOARD_MAPPING, firstKeyCode: keycode, count: 1 };
     this.x.client.SendEvent(this.windows.focused ?? this.windows.ownWindow, 0, 0, notice);
     // Its input method learns of it on another connection, which the key must not overtake.
@@ -102,7 +102,7 @@ export class Keyboard {
   }
 
   private find(keysym: number): Key | undefined {
-    if (IGNORED.includes(keysym) || isVendors(keysym) || keysym === 0) return undefined;
+    if (IGNORED.includes(keysym) || isVendorSpecific(keysym) || keysym === 0) return undefined;
     if (keysym >= KEYPAD.first && keysym <= KEYPAD.last)
       return this.layout.get(keysymOf(String.fromCharCode(keysym - KEYPAD.toAscii)));
     for (const [keycode, borrowed] of this.spares) if (borrowed === keysym) return { keycode };

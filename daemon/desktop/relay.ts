@@ -7,11 +7,11 @@ export type ClientInput = Exclude<ClientMessage, { bytes: Buffer }>;
 /** While this much waits for a viewer, it is sent no new picture. */
 const BEHIND_BYTES = 256 * 1024;
 /** Two raw pictures of the largest tile. */
-const HOPELESS_BYTES = 64 * 1024 * 1024;
+const DISCONNECT_BYTES = 64 * 1024 * 1024;
 const UNREAD_BY_SERVER_BYTES = 1024 * 1024;
 
 /**
- * Carries RFB between a viewer and a tile's VNC server, less the viewer's input. The server has one
+ * Carries RFB between a viewer and a tile's VNC server, without the viewer's input. The server has one
  * thread for all viewers, so it is always read at once; a slow viewer's requests wait here instead.
  */
 export class Relay {
@@ -23,7 +23,7 @@ export class Relay {
     private readonly server: Socket,
   ) {
     server.on('data', (chunk: Buffer) => {
-      if (viewer.bufferedAmount > HOPELESS_BYTES) viewer.terminate();
+      if (viewer.bufferedAmount > DISCONNECT_BYTES) viewer.terminate();
       else viewer.send(chunk, () => this.passRequest());
     });
   }

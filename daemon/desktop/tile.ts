@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
-import type { Frame, Rect } from './frame.ts';
 import { InputSession } from './input-session.ts';
 import type { Keyboard } from './keyboard.ts';
+import type { Rect, TileWindow } from './tile-window.ts';
 import { type VncOptions, VncServer } from './vnc-server.ts';
 import type { WindowManager } from './window-manager.ts';
 import type { XConnection } from './x-connection.ts';
 
-export type { Rect } from './frame.ts';
+export type { Rect } from './tile-window.ts';
 
 /** What the tiles of a desktop share. */
 export interface TileParts {
@@ -17,9 +17,9 @@ export interface TileParts {
   vnc: VncOptions;
 }
 
-/** One session's rectangle of the desktop: its windows, its stream, and a person's way in. */
+/** One session's rectangle of the desktop: its windows, its VNC stream, and a person's input. */
 export class Tile extends EventEmitter<{ released: [] }> {
-  private readonly frame: Frame;
+  private readonly window: TileWindow;
   private readonly vnc: VncServer;
   private inputSession?: InputSession;
 
@@ -28,16 +28,16 @@ export class Tile extends EventEmitter<{ released: [] }> {
     private readonly parts: TileParts,
   ) {
     super();
-    this.frame = parts.windows.createFrame(bounds);
-    this.vnc = new VncServer(this.frame.id, parts.vnc);
+    this.window = parts.windows.createTileWindow(bounds);
+    this.vnc = new VncServer(this.window.id, parts.vnc);
   }
 
   /**
-   * Takes a window in. `ask` has Chromium request the ticket's bounds for that window, by which the
-   * window manager knows it. It fills the tile. No other window shows anywhere.
+   * Adopts a new window of Chromium, which then fills the tile. `open` must create it with the given
+   * bounds, by which the window manager recognises it. A window that is not adopted shows nowhere.
    */
-  adopt<T>(ask: (ticket: Rect) => Promise<T>): Promise<T> {
-    return this.parts.windows.adopt(this.frame, ask);
+  adopt<T>(open: (marker: Rect) => Promise<T>): Promise<T> {
+    return this.parts.windows.adopt(this.window, open);
   }
 
   /** A connection to the tile's VNC server, which takes no input. */
@@ -48,14 +48,14 @@ export class Tile extends EventEmitter<{ released: [] }> {
   /** Gives the tile X's keyboard and pointer. The Seat sees to it that no other has them. */
   openInput(): InputSession {
     const { x, windows, keyboard } = this.parts;
-    this.inputSession = new InputSession(x, windows, keyboard, this.frame);
+    this.inputSession = new InputSession(x, windows, keyboard, this.window);
     return this.inputSession;
   }
 
   release(): void {
-    if (this.frame.destroyed) return;
+    if (this.window.destroyed) return;
     this.vnc.close();
-    this.parts.windows.destroyFrame(this.frame);
+    this.parts.windows.destroyTileWindow(this.window);
     void this.inputSession?.end();
     this.emit('released');
   }

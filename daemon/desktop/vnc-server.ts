@@ -35,7 +35,7 @@ function vncCommand(window: number, socket: string): [string, ...string[]] {
   ];
 }
 
-/** The VNC server of one frame. It runs only while it has a connection. */
+/** The VNC server of one tile. It runs only while it has a connection. */
 export class VncServer {
   private running?: { socket: string; program: Promise<Program> };
   private users = 0;
@@ -49,15 +49,15 @@ export class VncServer {
   async connect(signal: AbortSignal): Promise<Socket> {
     this.users++;
     try {
-      const socket = await this.reach(signal);
+      const socket = await this.startAndConnect(signal);
       this.sockets.add(socket);
       socket.once('close', () => {
         this.sockets.delete(socket);
-        this.leave();
+        this.removeUser();
       });
       return socket;
     } catch (error) {
-      this.leave();
+      this.removeUser();
       throw error;
     }
   }
@@ -67,14 +67,14 @@ export class VncServer {
     this.stop();
   }
 
-  private async reach(signal: AbortSignal): Promise<Socket> {
+  private async startAndConnect(signal: AbortSignal): Promise<Socket> {
     const { machine, dir, env } = this.options;
     const name = `vnc-${randomUUID()}`;
     this.running ??= { socket: name, program: machine.spawn({ argv: vncCommand(this.window, name), env }) };
     const { socket, program } = this.running;
     let failure: string | undefined;
     void (await program).exited.then(({ stderr }) => (failure = stderr));
-    // It says nothing when it is ready.
+    // x11vnc gives no sign of being ready, so its socket is polled.
     for (const deadline = Date.now() + START_MS; failure === undefined && Date.now() < deadline; ) {
       const connection = await connectIn(dir, socket).catch(() => undefined);
       if (connection) return connection;
@@ -86,7 +86,7 @@ export class VncServer {
     throw new ConiferError('desktop-unavailable', message);
   }
 
-  private leave(): void {
+  private removeUser(): void {
     if (--this.users === 0) this.stop();
   }
 
@@ -96,7 +96,7 @@ export class VncServer {
     running?.program
       .then((program) => program.kill())
       .then(() => rm(join(this.options.dir, running.socket), { force: true }))
-      // Whoever connected has heard why it didn't start, and the machine's end takes all else.
+      // A failed start was reported to whoever connected, and closing the machine removes any leftovers.
       .catch(() => {});
   }
 }

@@ -1,38 +1,39 @@
 import { randomInt } from 'node:crypto';
 import x11, { type Geometry, type XEvent } from 'x11';
 import { ConiferError } from '../contract/errors.ts';
-import { BELOW_ALL_TILES, Frame, type Rect } from './frame.ts';
 import { Menus } from './menus.ts';
+import { BELOW_ALL_TILES, type Rect, TileWindow } from './tile-window.ts';
 import type { XConnection } from './x-connection.ts';
 
 interface ClientWindow {
   readonly id: number;
   /** What Chromium last asked for, in the root's coordinates. */
-  readonly asked: Geometry;
+  readonly requested: Geometry;
   /** Chromium has asked to show it. */
-  wanted: boolean;
-  frame?: Frame;
+  mapRequested: boolean;
+  tile?: TileWindow;
 }
 
 const ADOPTION_MS = 10_000;
 const NORMAL_STATE = 1;
 const REVERT_TO_NONE = 0;
 const CONFIGURE_BITS = { x: 1, y: 2, width: 4, height: 8 } as const;
-/** Where a window is told that it is until it is adopted, so that its menus fall in no frame. */
+/** Where a window is told that it is until it is adopted, so that its menus fall in no tile. */
 const NOWHERE = { x: 0, y: BELOW_ALL_TILES };
 
 /**
- * Keeps each window in its owner's frame, and X's focus with the person. Every child of the root is
- * redirected off the screen and never painted back, so a window shows only inside a frame.
+ * Keeps each window in its owner's tile, and X's focus with the person. Every child of the root is
+ * redirected off the screen and never painted back, so a window shows only inside a tile.
  */
 export class WindowManager {
   /** A window of our own. It has the focus while no person does. */
   readonly ownWindow: number;
-  private readonly frames = new Set<Frame>();
+  private readonly tiles = new Set<TileWindow>();
   private readonly menus: Menus;
   private readonly windows = new Map<number, ClientWindow>();
-  private readonly tickets = new Map<string, (window: ClientWindow) => void>();
-  private seated?: Frame;
+  /** What to do with each window that is about to open, by the position that marks it. */
+  private readonly awaited = new Map<string, (window: ClientWindow) => void>();
+  private active?: TileWindow;
 
   constructor(private readonly x: XConnection) {
     const { client, root, atoms, extensions } = x;
@@ -50,64 +51,64 @@ export class WindowManager {
     const supported = [atoms._NET_ACTIVE_WINDOW, atoms._NET_WM_STATE, atoms._NET_WM_STATE_FULLSCREEN];
     x.setProperty(root, '_NET_SUPPORTED', 'ATOM', supported);
     this.focus();
-    this.menus = new Menus(x, this.frames);
+    this.menus = new Menus(x, this.tiles);
     client.on('event', (event) => this.handle(event));
   }
 
-  createFrame(bounds: Rect): Frame {
-    const frame = new Frame(this.x, bounds);
-    this.frames.add(frame);
-    return frame;
+  createTileWindow(bounds: Rect): TileWindow {
+    const tile = new TileWindow(this.x, bounds);
+    this.tiles.add(tile);
+    return tile;
   }
 
-  destroyFrame(frame: Frame): void {
-    this.unseat(frame);
-    // Destroying the frame would destroy windows that Chromium still counts on.
-    this.menus.evict(frame);
+  destroyTileWindow(tile: TileWindow): void {
+    this.deactivate(tile);
+    // Destroying the tile would destroy windows that Chromium still counts on.
+    this.menus.evict(tile);
     for (const window of this.windows.values()) {
-      if (window.frame !== frame) continue;
-      window.frame = undefined;
+      if (window.tile !== tile) continue;
+      window.tile = undefined;
       this.x.client.UnmapWindow(window.id);
       this.x.client.ReparentWindow(window.id, this.x.root, NOWHERE.x, NOWHERE.y);
       this.place(window);
     }
-    this.frames.delete(frame);
-    frame.destroy();
+    this.tiles.delete(tile);
+    tile.destroy();
   }
 
-  async adopt<T>(frame: Frame, ask: (ticket: Rect) => Promise<T>): Promise<T> {
-    // A page can ask only for places on the screen, which these are far from.
+  async adopt<T>(tile: TileWindow, open: (marker: Rect) => Promise<T>): Promise<T> {
+    // The position marks the window. A page can't forge it, since it can ask only for places on the screen.
     const [left, top] = [randomInt(4096, 28_000), randomInt(4096, 28_000)];
     const key = `${left},${top}`;
     let timer: NodeJS.Timeout | undefined;
     const seen = new Promise<void>((resolve, reject) => {
-      this.tickets.set(key, (window) => {
-        if (!frame.destroyed) this.takeIn(window, frame);
+      this.awaited.set(key, (window) => {
+        if (!tile.destroyed) this.reparent(window, tile);
         resolve();
       });
       const late = () => new ConiferError('desktop-unavailable', 'The window did not open. Try again.');
       timer = setTimeout(() => reject(late()), ADOPTION_MS).unref();
     });
     try {
-      const { width, height } = frame.bounds;
-      return (await Promise.all([ask({ left, top, width, height }), seen]))[0];
+      const { width, height } = tile.bounds;
+      return (await Promise.all([open({ left, top, width, height }), seen]))[0];
     } finally {
       clearTimeout(timer);
-      this.tickets.delete(key);
+      this.awaited.delete(key);
     }
   }
 
-  /** Puts a frame under X's pointer and gives it the keyboard. */
-  seat(frame: Frame): void {
-    if (this.seated) this.unseat(this.seated);
-    this.seated = frame;
-    this.move(frame, true);
+  /** Puts a tile under X's pointer and gives it the keyboard. */
+  activate(tile: TileWindow): void {
+    if (this.active) this.deactivate(this.active);
+    this.active = tile;
+    this.move(tile, true);
   }
 
-  unseat(frame: Frame): void {
-    if (this.seated !== frame) return;
-    this.seated = undefined;
-    this.move(frame, false);
+  deactivate(tile: TileWindow): void {
+    if (this.active !== tile) return;
+    this.active = undefined;
+    this.move(tile, false);
   }
 
   /** An open menu holds the pointer, so another window's would swallow the person's click. */
@@ -125,16 +126,16 @@ export class WindowManager {
 
   /** The window that a person's keys go to. */
   get focused(): number | undefined {
-    return this.shownIn(this.seated).at(-1)?.id;
+    return this.shownIn(this.active).at(-1)?.id;
   }
 
   private handle(event: XEvent): void {
     if (event.name === 'CreateNotify') {
       const { wid: id, x, y, width, height } = event;
       if (event.overrideRedirect || this.x.owns(id)) return;
-      const window = { id, asked: { x, y, width, height }, wanted: false };
+      const window = { id, requested: { x, y, width, height }, mapRequested: false };
       this.windows.set(id, window);
-      this.tickets.get(`${x},${y}`)?.(window);
+      this.awaited.get(`${x},${y}`)?.(window);
       return;
     }
     const window = 'wid' in event && this.windows.get(event.wid);
@@ -142,23 +143,23 @@ export class WindowManager {
     switch (event.name) {
       case 'ConfigureRequest':
         for (const key of ['x', 'y', 'width', 'height'] as const)
-          if (event.mask & CONFIGURE_BITS[key]) window.asked[key] = event[key];
-        this.tickets.get(`${window.asked.x},${window.asked.y}`)?.(window);
+          if (event.mask & CONFIGURE_BITS[key]) window.requested[key] = event[key];
+        this.awaited.get(`${window.requested.x},${window.requested.y}`)?.(window);
         this.place(window);
         break;
       case 'MapRequest':
-        window.wanted = true;
+        window.mapRequested = true;
         this.place(window);
         this.show(window);
         break;
       case 'ClientMessage':
-        if (event.message_type === this.x.atoms._NET_ACTIVE_WINDOW && window.frame)
-          window.frame.drivenAt = Date.now();
+        if (event.message_type === this.x.atoms._NET_ACTIVE_WINDOW && window.tile)
+          window.tile.automatedAt = Date.now();
         if (event.message_type === this.x.atoms._NET_WM_STATE) this.changeState(window, event.data);
         break;
       case 'DestroyNotify':
         this.windows.delete(window.id);
-        if (window.frame && window.frame === this.seated) this.focus();
+        if (window.tile && window.tile === this.active) this.focus();
         break;
     }
   }
@@ -171,23 +172,23 @@ export class WindowManager {
     this.place(window);
   }
 
-  private takeIn(window: ClientWindow, frame: Frame): void {
-    if (window.frame !== frame) this.x.client.ReparentWindow(window.id, frame.id, 0, 0);
-    window.frame = frame;
+  private reparent(window: ClientWindow, tile: TileWindow): void {
+    if (window.tile !== tile) this.x.client.ReparentWindow(window.id, tile.id, 0, 0);
+    window.tile = tile;
     this.place(window);
     this.show(window);
   }
 
-  private show({ id, wanted, frame }: ClientWindow): void {
-    if (!wanted || !frame) return;
+  private show({ id, mapRequested, tile }: ClientWindow): void {
+    if (!mapRequested || !tile) return;
     this.x.setProperty(id, 'WM_STATE', 'WM_STATE', [NORMAL_STATE, 0]);
     this.x.client.MapWindow(id);
-    if (frame === this.seated) this.focus();
+    if (tile === this.active) this.focus();
   }
 
-  private move(frame: Frame, onScreen: boolean): void {
-    frame.setOnScreen(onScreen);
-    for (const window of this.shownIn(frame)) this.place(window);
+  private move(tile: TileWindow, onScreen: boolean): void {
+    tile.setOnScreen(onScreen);
+    for (const window of this.shownIn(tile)) this.place(window);
     this.focus();
   }
 
@@ -198,23 +199,23 @@ export class WindowManager {
   }
 
   /** Puts a window where it belongs, whatever it asked for, and tells Chromium where that is. */
-  private place({ id, frame, asked }: ClientWindow): void {
-    const { width, height } = frame?.bounds ?? asked;
-    if (frame) this.x.client.ConfigureWindow(id, { x: 0, y: 0, width, height });
+  private place({ id, tile, requested }: ClientWindow): void {
+    const { width, height } = tile?.bounds ?? requested;
+    if (tile) this.x.client.ConfigureWindow(id, { x: 0, y: 0, width, height });
     const notice = {
       name: 'ConfigureNotify',
       wid: id,
       wid1: id,
-      ...(frame?.origin ?? NOWHERE),
+      ...(tile?.origin ?? NOWHERE),
       width,
       height,
     };
     this.x.client.SendEvent(id, 0, x11.eventMask.StructureNotify, notice);
   }
 
-  private shownIn(frame: Frame | undefined): ClientWindow[] {
-    return frame
-      ? [...this.windows.values()].filter((window) => window.frame === frame && window.wanted)
+  private shownIn(tile: TileWindow | undefined): ClientWindow[] {
+    return tile
+      ? [...this.windows.values()].filter((window) => window.tile === tile && window.mapRequested)
       : [];
   }
 }

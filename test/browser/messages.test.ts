@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MessageSplitter } from '../../daemon/browser/messages.ts';
+import { MessageSplitter } from '../../daemon/browser/cdp/messages.ts';
 
 test('messages come out whole however the pipe cuts them, and a long one as an error', () => {
   const limit = 300;

@@ -1,8 +1,8 @@
-import { atMost } from '../../browser/deadline.ts';
 import type { Computer } from '../../computer/computer.ts';
 import type { Session } from '../../computer/session.ts';
 import { Overview, type SessionSummary } from '../../contract/console.ts';
 import { ConiferError } from '../../contract/errors.ts';
+import { Progress } from '../../util/progress.ts';
 import { daemonRoute, sessionRoute } from '../route.ts';
 
 const THUMBNAIL_TIMEOUT_MS = 2000;
@@ -53,7 +53,7 @@ export const overviewRoutes = [
         throw new ConiferError('blind-session', 'A blind session has no thumbnail. Open its live view.');
       }
       void reply.header('cache-control', 'no-store');
-      const picture = await atMost(
+      const picture = await Progress.atMost(
         THUMBNAIL_TIMEOUT_MS,
         session.browser.thumbnail().catch(() => undefined),
       );

@@ -19,7 +19,7 @@ export interface CookieChange {
   removed: boolean;
 }
 
-export interface ExtensionCalls {
+export interface ExtensionMethods {
   createTab(windowId: number, url: string, active: boolean): Promise<string>;
   moveTab(targetId: string, windowId: number): Promise<void>;
   activateTab(targetId: string): Promise<void>;
@@ -32,10 +32,10 @@ export interface ExtensionCalls {
 
 export interface ExtensionEvents {
   cookie: [CookieChange];
-  retitled: [targetId: string];
+  titleChanged: [targetId: string];
   activated: [targetId: string];
 }
 
-/** The global that holds the calls, and the binding that takes the events. */
-export const CALLS = 'conifer';
+/** The global that holds the methods, and the binding that takes the events. */
+export const METHODS = 'conifer';
 export const REPORT = 'coniferReport';

@@ -1,10 +1,10 @@
 /// <reference types="chrome" />
 import {
-  CALLS,
   type Cookie,
   type CookieChange,
-  type ExtensionCalls,
   type ExtensionEvents,
+  type ExtensionMethods,
+  METHODS,
   REPORT,
 } from './api.ts';
 
@@ -24,7 +24,7 @@ async function tabOf(targetId: string): Promise<number> {
   return tabId;
 }
 
-function essentials(cookie: chrome.cookies.Cookie): Cookie {
+function toCookie(cookie: chrome.cookies.Cookie): Cookie {
   const { name, value, domain, path, secure, httpOnly, sameSite, expirationDate, partitionKey } = cookie;
   return { name, value, domain, path, secure, httpOnly, sameSite, expirationDate, partitionKey };
 }
@@ -42,7 +42,7 @@ function change({ cookie: { domain, ...cookie }, removed }: CookieChange): Promi
 const sources = new Map<number, number>();
 const sourceFound = new EventTarget();
 
-const calls: ExtensionCalls = {
+const methods: ExtensionMethods = {
   async createTab(windowId, url, active) {
     const targetId = await targetOf((await chrome.tabs.create({ windowId, url, active })).id);
     if (!targetId) throw new Error('The tab has closed.');
@@ -68,7 +68,7 @@ const calls: ExtensionCalls = {
   },
   async cookies() {
     // An empty partition key stands for all partitions, and for none.
-    return (await chrome.cookies.getAll({ partitionKey: {} })).map(essentials);
+    return (await chrome.cookies.getAll({ partitionKey: {} })).map(toCookie);
   },
   async changeCookies(changes) {
     const results = await Promise.allSettled(changes.map(change));
@@ -77,8 +77,8 @@ const calls: ExtensionCalls = {
 };
 
 chrome.cookies.onChanged.addListener(({ cookie, removed, cause }) => {
-  // The new value follows; between the two, a crash would lose the cookie.
-  if (!(removed && cause === 'overwrite')) report('cookie', { cookie: essentials(cookie), removed });
+  // An overwrite is a removal and then the new value. A crash between the two must not lose the cookie.
+  if (!(removed && cause === 'overwrite')) report('cookie', { cookie: toCookie(cookie), removed });
 });
 
 // Chromium keeps a zoom for each site, so one person's would apply in every session, and for good.
@@ -98,7 +98,7 @@ chrome.tabs.onActivated.addListener(async ({ tabId }) => {
 
 chrome.tabs.onUpdated.addListener(async (tabId, { title }) => {
   const targetId = title !== undefined && (await targetOf(tabId));
-  if (targetId) report('retitled', targetId);
+  if (targetId) report('titleChanged', targetId);
 });
 
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) => {
@@ -113,6 +113,6 @@ chrome.downloads.onChanged.addListener(({ id, state }) => {
   if (state && state.current !== 'in_progress') void chrome.downloads.erase({ id });
 });
 
-Reflect.set(globalThis, CALLS, calls);
+Reflect.set(globalThis, METHODS, methods);
 // The daemon waits for this line, which Chromium repeats to a debugger that comes late.
 console.debug('ready');

@@ -88,4 +88,4 @@ export const passesInTab = (method: string) =>
   IN_A_TAB.has(method) || IN_A_TAB.has(`${method.slice(0, method.indexOf('.'))}.*`);
 export const passesInBrowser = (method: string) => IN_THE_BROWSER.has(method);
 export const needsCookieAccess = (method: string) => WHOLE_JAR.has(method);
-export const drives = (method: string) => DRIVING.has(method);
+export const drivesPage = (method: string) => DRIVING.has(method);

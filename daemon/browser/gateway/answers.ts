@@ -1,33 +1,33 @@
-// The calls that the gateway answers itself, because Chromium's answer would span all sessions.
+// The commands that the gateway answers itself, because Chromium's answer would span all sessions.
 import { z } from 'zod';
-import { ProtocolError } from '../connection.ts';
+import { CdpError, INVALID_PARAMS } from '../cdp/errors.ts';
 import type { Tab } from '../tab.ts';
-import { admits, BROWSER_TARGET, DEFAULT_FILTER } from './browser-session.ts';
-import { type Call, INVALID_PARAMS, type Params, reading, TargetFilter } from './call.ts';
+import { BROWSER_TARGET, DEFAULT_FILTER, matchesFilter } from './browser-target.ts';
+import { type CommandContext, type Params, TargetFilter, withParams } from './command-context.ts';
 
-type Answer = (params: Params, call: Call) => unknown;
+type Answer = (params: Params, context: CommandContext) => unknown;
 
 const targetId = z.string();
 const flag = z.boolean().optional();
 const flatten = z.literal(true, 'only flat sessions are served: pass flatten: true');
 
-/** Another session's target gets the words that Chromium has for an unknown one. */
-function tabWith(id: string | undefined, { window, attachment }: Call): Tab {
+/** Another session's target is refused with Chromium's own message for an unknown target. */
+function tabWith(id: string | undefined, { window, attachment }: CommandContext): Tab {
   const tab = id ? [...window.tabs.values()].find((candidate) => candidate.hasTarget(id)) : attachment?.tab;
-  if (!tab) throw new ProtocolError('No target with given id found', INVALID_PARAMS);
+  if (!tab) throw new CdpError('No target with given id found', INVALID_PARAMS);
   return tab;
 }
 
-const boundsOf = ({ window }: Call) => ({ ...window.tile.bounds, windowState: 'normal' });
+const boundsOf = ({ window }: CommandContext) => ({ ...window.tile.bounds, windowState: 'normal' });
 
-function ownWindow(result: (call: Call) => object): Answer {
-  return reading({ windowId: z.int() }, ({ windowId }, call: Call) => {
-    if (windowId !== call.window.windowId) throw new ProtocolError('Browser window not found');
-    return result(call);
+function ownWindow(result: (context: CommandContext) => object): Answer {
+  return withParams({ windowId: z.int() }, ({ windowId }, context: CommandContext) => {
+    if (windowId !== context.window.windowId) throw new CdpError('Browser window not found');
+    return result(context);
   });
 }
 
-function attachToBrowser({ client, browser }: Call) {
+function attachToBrowser({ client, browser }: CommandContext) {
   const sessionId = client.openBrowserSession();
   const event = { sessionId, targetInfo: BROWSER_TARGET, waitingForDebugger: false };
   client.emit('Target.attachedToTarget', event, browser.id);
@@ -40,84 +40,104 @@ export const ANSWERS: Record<string, Answer> = {
     defaultBrowserContextId: window.active?.page.browserContextId,
   }),
   'Target.createBrowserContext': () => {
-    throw new ProtocolError(
+    throw new CdpError(
       "A session has one browser context, the Computer's profile. Use the default one, such as Playwright's browser.contexts()[0].",
     );
   },
-  'Target.getTargets': reading({ filter: TargetFilter }, async ({ filter = DEFAULT_FILTER }, call: Call) => {
-    const { targetInfos } = await call.root.send('Target.getTargets', { filter: [{}] });
-    const tabs = [...call.window.tabs.values()];
-    const own = targetInfos.filter((target) => tabs.some((tab) => tab.hasTarget(target.targetId)));
-    return { targetInfos: own.filter((target) => admits(filter, target)) };
-  }),
-  'Target.getTargetInfo': reading({ targetId: targetId.optional() }, (params, call: Call) => {
-    if (params.targetId) tabWith(params.targetId, call);
-    const id = params.targetId || call.attachment?.target.targetId;
-    return id ? call.root.send('Target.getTargetInfo', { targetId: id }) : { targetInfo: BROWSER_TARGET };
-  }),
-  'Target.setDiscoverTargets': reading(
-    { discover: z.boolean(), filter: TargetFilter },
-    ({ discover, filter = DEFAULT_FILTER }, { browser }: Call) => browser.discover(discover ? filter : []),
+  'Target.getTargets': withParams(
+    { filter: TargetFilter },
+    async ({ filter = DEFAULT_FILTER }, context: CommandContext) => {
+      const { targetInfos } = await context.root.send('Target.getTargets', { filter: [{}] });
+      const tabs = [...context.window.tabs.values()];
+      const own = targetInfos.filter((target) => tabs.some((tab) => tab.hasTarget(target.targetId)));
+      return { targetInfos: own.filter((target) => matchesFilter(filter, target)) };
+    },
   ),
-  'Target.setAutoAttach': reading(
+  'Target.getTargetInfo': withParams({ targetId: targetId.optional() }, (params, context: CommandContext) => {
+    if (params.targetId) tabWith(params.targetId, context);
+    const id = params.targetId || context.attachment?.target.targetId;
+    return id ? context.root.send('Target.getTargetInfo', { targetId: id }) : { targetInfo: BROWSER_TARGET };
+  }),
+  'Target.setDiscoverTargets': withParams(
+    { discover: z.boolean(), filter: TargetFilter },
+    ({ discover, filter = DEFAULT_FILTER }, { browser }: CommandContext) =>
+      browser.discover(discover ? filter : []),
+  ),
+  'Target.setAutoAttach': withParams(
     { autoAttach: z.boolean(), waitForDebuggerOnStart: z.boolean(), filter: TargetFilter },
-    ({ autoAttach, waitForDebuggerOnStart, filter = DEFAULT_FILTER }, { browser }: Call) =>
+    ({ autoAttach, waitForDebuggerOnStart, filter = DEFAULT_FILTER }, { browser }: CommandContext) =>
       browser.autoAttach(autoAttach ? filter : [], waitForDebuggerOnStart),
   ),
-  'Target.attachToTarget': reading({ targetId, flatten }, async ({ targetId: id }, call: Call) => {
-    if (id === BROWSER_TARGET.targetId) return attachToBrowser(call);
-    return { sessionId: await call.attachments.attach(tabWith(id, call), id, call.browser.id) };
-  }),
-  'Target.attachToBrowserTarget': (_, call) => attachToBrowser(call),
-  'Target.detachFromTarget': reading({ sessionId: z.string() }, ({ sessionId }, call: Call) => {
-    const attachment = call.attachments.get(sessionId);
-    if (attachment) call.attachments.detach(attachment);
-    else if (call.client.closeBrowserSession(sessionId))
-      call.client.emit('Target.detachedFromTarget', { sessionId, targetId: 'browser' }, call.browser.id);
-    else throw new ProtocolError('No session with given id', INVALID_PARAMS);
-  }),
-  'Target.createTarget': reading(
+  'Target.attachToTarget': withParams(
+    { targetId, flatten },
+    async ({ targetId: id }, context: CommandContext) => {
+      if (id === BROWSER_TARGET.targetId) return attachToBrowser(context);
+      return { sessionId: await context.attachments.attach(tabWith(id, context), id, context.browser.id) };
+    },
+  ),
+  'Target.attachToBrowserTarget': (_, context) => attachToBrowser(context),
+  'Target.detachFromTarget': withParams(
+    { sessionId: z.string() },
+    ({ sessionId }, context: CommandContext) => {
+      const attachment = context.attachments.get(sessionId);
+      if (attachment) context.attachments.detach(attachment);
+      else if (context.client.closeBrowserSession(sessionId))
+        context.client.emit(
+          'Target.detachedFromTarget',
+          { sessionId, targetId: 'browser' },
+          context.browser.id,
+        );
+      else throw new CdpError('No session with given id', INVALID_PARAMS);
+    },
+  ),
+  'Target.createTarget': withParams(
     { url: z.string(), background: flag, forTab: flag },
-    async ({ url, background, forTab }, { window, browser }: Call) => {
+    async ({ url, background, forTab }, { window, browser }: CommandContext) => {
       const address = window.rules.sites.check(url || 'about:blank');
       const tab = await window.openTab(address, !background);
       if (address === 'about:blank') await tab.load(address);
       await browser.settled();
-      return { targetId: (forTab && tab.outer?.targetId) || tab.id };
+      return { targetId: (forTab && tab.tabTarget?.targetId) || tab.id };
     },
   ),
-  'Target.activateTarget': reading({ targetId }, (params, call: Call) =>
-    call.window.activate(tabWith(params.targetId, call)),
+  'Target.activateTarget': withParams({ targetId }, (params, context: CommandContext) =>
+    context.window.activate(tabWith(params.targetId, context)),
   ),
-  'Target.closeTarget': reading({ targetId }, async (params, call: Call) => {
-    await call.window.closeTab(tabWith(params.targetId, call));
+  'Target.closeTarget': withParams({ targetId }, async (params, context: CommandContext) => {
+    await context.window.closeTab(tabWith(params.targetId, context));
     return { success: true };
   }),
 
   'Browser.close': (_, { client }) => client.closeAfterAnswer(),
-  'Browser.getWindowForTarget': reading({ targetId: targetId.optional() }, (params, call: Call) => {
-    tabWith(params.targetId, call);
-    return { windowId: call.window.windowId, bounds: boundsOf(call) };
-  }),
-  'Browser.getWindowBounds': ownWindow((call) => ({ bounds: boundsOf(call) })),
+  'Browser.getWindowForTarget': withParams(
+    { targetId: targetId.optional() },
+    (params, context: CommandContext) => {
+      tabWith(params.targetId, context);
+      return { windowId: context.window.windowId, bounds: boundsOf(context) };
+    },
+  ),
+  'Browser.getWindowBounds': ownWindow((context) => ({ bounds: boundsOf(context) })),
   // A window keeps its tile.
   'Browser.setWindowBounds': ownWindow(() => ({})),
   'Browser.setContentsSize': ownWindow(() => ({})),
   // Downloads go to the session's directory, whatever a client asks.
-  'Browser.setDownloadBehavior': reading({ eventsEnabled: flag }, ({ eventsEnabled }, { browser }: Call) => {
-    browser.hearsDownloads = eventsEnabled ?? false;
-  }),
+  'Browser.setDownloadBehavior': withParams(
+    { eventsEnabled: flag },
+    ({ eventsEnabled }, { browser }: CommandContext) => {
+      browser.downloadEventsEnabled = eventsEnabled ?? false;
+    },
+  ),
   'Page.setDownloadBehavior': () => {},
-  'Browser.cancelDownload': reading({ guid: z.string() }, ({ guid }, call: Call) =>
-    call.cancelDownload(guid),
+  'Browser.cancelDownload': withParams({ guid: z.string() }, ({ guid }, context: CommandContext) =>
+    context.cancelDownload(guid),
   ),
 
-  'Page.bringToFront': (_, call) => call.window.activate(tabWith(undefined, call)),
+  'Page.bringToFront': (_, context) => context.window.activate(tabWith(undefined, context)),
   // The daemon's session saw the dialog open, so a client that came later can answer it too.
-  'Page.handleJavaScriptDialog': reading(
+  'Page.handleJavaScriptDialog': withParams(
     { accept: z.boolean(), promptText: z.string().optional() },
-    ({ accept, promptText }, call: Call) =>
-      tabWith(undefined, call).session.send('Page.handleJavaScriptDialog', { accept, promptText }),
+    ({ accept, promptText }, context: CommandContext) =>
+      tabWith(undefined, context).session.send('Page.handleJavaScriptDialog', { accept, promptText }),
   ),
   // Puppeteer sends this to every session, a browser's too.
   'Runtime.runIfWaitingForDebugger': () => {},

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
-import { methodOf } from '../messages.ts';
+import { resumeAndDetach } from '../cdp/detach.ts';
+import { methodOf } from '../cdp/messages.ts';
 import type { Tab, TargetInfo } from '../tab.ts';
 import type { GatewayContext } from './context.ts';
 
@@ -8,9 +9,9 @@ export interface Attachment {
   readonly sessionId: string;
   readonly target: TargetInfo;
   readonly tab: Tab;
-  /** The session on which the client heard of it. */
-  readonly announcedOn: string | undefined;
-  /** Chromium attached it below another, and announces its end itself. */
+  /** The session on which it was announced to the client. */
+  readonly parentSessionId: string | undefined;
+  /** Chromium attached it automatically below another attachment, and announces its end itself. */
   readonly nested: boolean;
   /** It keeps its new tab paused until the client lets that run. */
   holding: boolean;
@@ -18,19 +19,19 @@ export interface Attachment {
   childTypes?: string[];
 }
 
-export interface Listener {
+export interface ClientOutput {
   deliver(message: Buffer): void;
   emit(method: string, params: object, sessionId?: string): void;
 }
 
-/** The sessions that one client has in Chromium. It can name no others, and hears no others. */
+/** The sessions that one client has in Chromium. It can neither use any other nor get its events. */
 export class Attachments {
   private readonly all = new Map<string, Attachment>();
   private closed = false;
 
   constructor(
     private readonly context: GatewayContext,
-    private readonly listener: Listener,
+    private readonly output: ClientOutput,
   ) {
     context.root.on('Target.detachedFromTarget', this.onDetached);
   }
@@ -40,7 +41,12 @@ export class Attachments {
   }
 
   /** With `hold`, a tab that is still paused stays so for this client. */
-  async attach(tab: Tab, targetId: string, announcedOn: string | undefined, hold = false): Promise<string> {
+  async attach(
+    tab: Tab,
+    targetId: string,
+    parentSessionId: string | undefined,
+    hold = false,
+  ): Promise<string> {
     const { root } = this.context;
     const holding = hold && tab.paused;
     if (holding) tab.hold();
@@ -51,30 +57,30 @@ export class Attachments {
       if (holding) tab.release();
       throw error;
     });
-    const attachment = { sessionId, target, tab, announcedOn, nested: false, holding };
+    const attachment = { sessionId, target, tab, parentSessionId, nested: false, holding };
     this.add(attachment);
     const event = { sessionId, targetInfo: target, waitingForDebugger: holding };
-    this.listener.emit('Target.attachedToTarget', event, announcedOn);
+    this.output.emit('Target.attachedToTarget', event, parentSessionId);
     if (this.closed || tab.closing) this.detach(attachment);
     return sessionId;
   }
 
-  letRun(attachment: Attachment): void {
+  resume(attachment: Attachment): void {
     if (attachment.holding) attachment.tab.release();
     attachment.holding = false;
   }
 
   detach(attachment: Attachment): void {
-    const { sessionId, announcedOn, nested } = attachment;
+    const { sessionId, parentSessionId, nested } = attachment;
     const { root } = this.context;
-    const parent = nested && announcedOn ? announcedOn : root.id;
-    root.connection.call('Target.detachFromTarget', { sessionId }, parent).catch(() => {});
+    const parent = nested && parentSessionId ? parentSessionId : root.id;
+    root.connection.send('Target.detachFromTarget', { sessionId }, parent).catch(() => {});
     this.end(attachment);
   }
 
-  detachAll(announcedOn: string | undefined): void {
+  detachAll(parentSessionId: string | undefined): void {
     for (const attachment of this.all.values())
-      if (attachment.announcedOn === announcedOn) this.detach(attachment);
+      if (attachment.parentSessionId === parentSessionId) this.detach(attachment);
   }
 
   close(): void {
@@ -90,16 +96,18 @@ export class Attachments {
 
   private add(attachment: Attachment): void {
     this.all.set(attachment.sessionId, attachment);
-    this.context.root.connection.listen(attachment.sessionId, (message) => this.receive(attachment, message));
+    this.context.root.connection.addSession(attachment.sessionId, (message) =>
+      this.receive(attachment, message),
+    );
   }
 
   private end(attachment: Attachment): void {
-    const { sessionId, target, announcedOn } = attachment;
-    for (const other of this.all.values()) if (other.announcedOn === sessionId) this.end(other);
+    const { sessionId, target, parentSessionId } = attachment;
+    for (const other of this.all.values()) if (other.parentSessionId === sessionId) this.end(other);
     this.all.delete(sessionId);
-    this.context.root.connection.forget(sessionId);
-    this.letRun(attachment);
-    this.listener.emit('Target.detachedFromTarget', { sessionId, targetId: target.targetId }, announcedOn);
+    this.context.root.connection.removeSession(sessionId);
+    this.resume(attachment);
+    this.output.emit('Target.detachedFromTarget', { sessionId, targetId: target.targetId }, parentSessionId);
   }
 
   private receive(from: Attachment, message: Buffer): void {
@@ -109,14 +117,14 @@ export class Attachments {
       case 'Target.attachedToTarget': {
         const { sessionId, targetInfo: target }: Protocol.Target.AttachedToTargetEvent = params();
         if (!from.childTypes?.includes(target.type)) {
-          connection.dismiss(sessionId, from.sessionId);
+          resumeAndDetach(connection, sessionId, from.sessionId);
           return;
         }
         this.add({
           sessionId,
           target,
           tab: from.tab,
-          announcedOn: from.sessionId,
+          parentSessionId: from.sessionId,
           nested: true,
           holding: false,
         });
@@ -124,7 +132,7 @@ export class Attachments {
       }
       case 'Target.detachedFromTarget':
         this.onDetached(params());
-        connection.forget(params().sessionId);
+        connection.removeSession(params().sessionId);
         return;
       case 'Target.targetInfoChanged':
         if (!from.childTypes?.includes(params().targetInfo.type)) return;
@@ -133,7 +141,7 @@ export class Attachments {
         if (this.context.window.rules.sites.restricted && this.blocks(from, params())) return;
         break;
     }
-    this.listener.deliver(message);
+    this.output.deliver(message);
   }
 
   /** A client intercepts ahead of the daemon, and could make up a page for a site off the list. */
@@ -141,7 +149,7 @@ export class Attachments {
     const { root, window } = this.context;
     if (paused.resourceType !== 'Document' || window.rules.sites.allows(paused.request.url)) return false;
     const failure = { requestId: paused.requestId, errorReason: 'BlockedByClient' };
-    root.connection.call('Fetch.failRequest', failure, sessionId).catch(() => {});
+    root.connection.send('Fetch.failRequest', failure, sessionId).catch(() => {});
     return true;
   }
 }

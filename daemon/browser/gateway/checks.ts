@@ -1,16 +1,16 @@
-// The calls that go on to a tab only after a look at their parameters.
+// The commands that are forwarded to a tab only after their parameters are checked.
 import { z } from 'zod';
-import { ProtocolError } from '../connection.ts';
-import { admits, DEFAULT_FILTER } from './browser-session.ts';
-import { type Params, reading, type TabCall, TargetFilter } from './call.ts';
+import { CdpError } from '../cdp/errors.ts';
+import { DEFAULT_FILTER, matchesFilter } from './browser-target.ts';
+import { type Params, type TabCommandContext, TargetFilter, withParams } from './command-context.ts';
 
-/** What goes to Chromium in the call's place. */
+/** What goes to Chromium in place of the client's command. */
 export interface Checked {
   method?: string;
   params: Params;
 }
 
-type Check = (params: Params, call: TabCall) => Checked | Promise<Checked>;
+type Check = (params: Params, context: TabCommandContext) => Checked | Promise<Checked>;
 
 const paths = z.array(z.string());
 
@@ -24,21 +24,21 @@ function oneOrigin(field: string): Check {
     const origin = URL.parse(given)?.origin ?? '';
     const isPlain = /^https?:\/\/([\w.-]+|\[[\da-f:]+\])(:\d+)?$/.test(origin);
     if (cookieAccess || (isPlain && `${given}/`.startsWith(`${origin}/`))) return { params };
-    throw new ProtocolError(`${field} must name one site, such as https://example.com.`);
+    throw new CdpError(`${field} must name one site, such as https://example.com.`);
   };
 }
 
 export const CHECKS: Record<string, Check> = {
-  'Target.setAutoAttach': reading(
+  'Target.setAutoAttach': withParams(
     { autoAttach: z.boolean(), filter: TargetFilter },
-    ({ filter = DEFAULT_FILTER, ...params }, { attachment }: TabCall) => {
-      attachment.childTypes = PRIVATE_TARGETS.filter((type) => admits(filter, { type }));
+    ({ filter = DEFAULT_FILTER, ...params }, { attachment }: TabCommandContext) => {
+      attachment.childTypes = PRIVATE_TARGETS.filter((type) => matchesFilter(filter, { type }));
       return { params: { ...params, flatten: true } };
     },
   ),
   'Runtime.runIfWaitingForDebugger': (params, { attachments, attachment }) => {
-    // After this call is on its way, so that the tab runs with all that the client has set up.
-    queueMicrotask(() => attachments.letRun(attachment));
+    // The tab resumes after this command is forwarded, so that it runs with all that the client has set up.
+    queueMicrotask(() => attachments.resume(attachment));
     return { params };
   },
 
@@ -47,7 +47,7 @@ export const CHECKS: Record<string, Check> = {
       client.emit('Page.javascriptDialogOpening', tab.dialog, sessionId);
     return { params };
   },
-  'Page.navigate': reading({ url: z.string() }, (params, { window }: TabCall) => ({
+  'Page.navigate': withParams({ url: z.string() }, (params, { window }: TabCommandContext) => ({
     params: { ...params, url: window.rules.sites.check(params.url) },
   })),
   'Page.close': async (params, { window, attachment }) => {
@@ -56,19 +56,22 @@ export const CHECKS: Record<string, Check> = {
   },
   // Without a surface, Chromium would photograph the X screen.
   'Page.captureScreenshot': (params) => ({ params: { ...params, fromSurface: true } }),
-  'Fetch.continueRequest': reading({ url: z.string().optional() }, (params, { window }: TabCall) => ({
-    params: { ...params, url: params.url === undefined ? undefined : window.rules.sites.check(params.url) },
-  })),
+  'Fetch.continueRequest': withParams(
+    { url: z.string().optional() },
+    (params, { window }: TabCommandContext) => ({
+      params: { ...params, url: params.url === undefined ? undefined : window.rules.sites.check(params.url) },
+    }),
+  ),
 
   'Storage.clearDataForOrigin': oneOrigin('origin'),
   'Storage.clearDataForStorageKey': oneOrigin('storageKey'),
 
-  'DOM.setFileInputFiles': reading({ files: paths }, async (params, { uploads }: TabCall) => ({
+  'DOM.setFileInputFiles': withParams({ files: paths }, async (params, { uploads }: TabCommandContext) => ({
     params: { ...params, files: await uploads.stagePaths(params.files) },
   })),
-  'Input.dispatchDragEvent': reading(
+  'Input.dispatchDragEvent': withParams(
     { data: z.looseObject({ files: paths.optional() }) },
-    async ({ data, ...params }, { uploads }: TabCall) => ({
+    async ({ data, ...params }, { uploads }: TabCommandContext) => ({
       params: { ...params, data: { ...data, files: data.files && (await uploads.stagePaths(data.files)) } },
     }),
   ),

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { ConiferError, messageOf } from '../../contract/errors.ts';
-import { ProtocolError, SERVER_ERROR } from '../connection.ts';
-import { drives, needsCookieAccess, passesInBrowser, passesInTab } from './allowed.ts';
+import { CdpError, INVALID_REQUEST, METHOD_NOT_FOUND, SERVER_ERROR, sessionNotFound } from '../cdp/errors.ts';
+import { drivesPage, needsCookieAccess, passesInBrowser, passesInTab } from './allowed.ts';
 import { ANSWERS } from './answers.ts';
 import { type Attachment, Attachments } from './attachments.ts';
-import { BrowserSession } from './browser-session.ts';
-import type { Call, Params } from './call.ts';
+import { BrowserTargetSession } from './browser-target.ts';
 import { CHECKS, type Checked } from './checks.ts';
+import type { CommandContext, Params } from './command-context.ts';
 import type { GatewayContext } from './context.ts';
 
 /** The other end of a connection to the gateway. */
@@ -22,11 +22,8 @@ interface Request {
   sessionId?: string;
 }
 
-const INVALID_REQUEST = -32600;
-const METHOD_NOT_FOUND = -32601;
-const SESSION_NOT_FOUND = -32001;
 /** Chromium closes its pipe, and with it every session, on a message of 100 MiB. */
-const LONGEST_REQUEST = 96 * 1024 * 1024;
+const MAX_REQUEST_BYTES = 96 * 1024 * 1024;
 
 function parse(text: string): Request {
   const { id, method, params, sessionId } = JSON.parse(text) ?? {};
@@ -42,10 +39,10 @@ function parse(text: string): Request {
 }
 
 /** One connection to the gateway: to its peer, a browser that holds only the session's tabs. */
-export class Client {
+export class GatewayClient {
   private readonly attachments: Attachments;
-  private readonly browserSessions = new Map<string | undefined, BrowserSession>();
-  /** Set while a check is under way, which later calls must not overtake. */
+  private readonly browserSessions = new Map<string | undefined, BrowserTargetSession>();
+  /** Set while a check is under way, which later commands must not overtake. */
   private waiting?: Promise<void>;
   private closed = false;
 
@@ -78,9 +75,9 @@ export class Client {
     this.deliver(JSON.stringify({ method, params, sessionId }));
   }
 
-  tellOfDownload(method: string, params: object): void {
-    for (const { id, hearsDownloads } of this.browserSessions.values())
-      if (hearsDownloads) this.emit(method, params, id);
+  emitDownloadEvent(method: string, params: object): void {
+    for (const { id, downloadEventsEnabled } of this.browserSessions.values())
+      if (downloadEventsEnabled) this.emit(method, params, id);
   }
 
   openBrowserSession(): string {
@@ -127,29 +124,28 @@ export class Client {
   private route(request: Request): Promise<void> | undefined {
     const { method, params, sessionId } = request;
     const attachment = sessionId ? this.attachments.get(sessionId) : undefined;
-    if (sessionId && !attachment && !this.browserSessions.has(sessionId))
-      throw new ProtocolError('Session with given id not found.', SESSION_NOT_FOUND);
+    if (sessionId && !attachment && !this.browserSessions.has(sessionId)) throw sessionNotFound();
     this.assertPermitted(method);
 
     if (attachment && Object.hasOwn(CHECKS, method)) {
-      const checked = CHECKS[method]?.(params, { ...this.call(sessionId, attachment), attachment });
+      const checked = CHECKS[method]?.(params, { ...this.contextFor(sessionId, attachment), attachment });
       if (checked instanceof Promise) return checked.then((result) => this.forward(request, result));
       return this.forward(request, checked);
     }
     if (attachment && passesInTab(method)) return this.forward(request);
     if (Object.hasOwn(ANSWERS, method)) {
-      this.answer(request, ANSWERS[method]?.(params, this.call(sessionId, attachment)));
+      this.answer(request, ANSWERS[method]?.(params, this.contextFor(sessionId, attachment)));
     } else if (passesInBrowser(method)) {
       const { root } = this.context;
-      this.answer(request, root.connection.call(method, params, root.id));
+      this.answer(request, root.connection.send(method, params, root.id));
     } else {
       const where = passesInTab(method) ? 'outside a tab: attach to one first' : 'to a Conifer session';
-      throw new ProtocolError(`'${method.slice(0, 100)}' is not allowed ${where}.`, METHOD_NOT_FOUND);
+      throw new CdpError(`'${method.slice(0, 100)}' is not allowed ${where}.`, METHOD_NOT_FOUND);
     }
   }
 
   private assertPermitted(method: string): void {
-    if (this.context.window.held && drives(method)) {
+    if (this.context.window.held && drivesPage(method)) {
       const message = 'A person has control of this session. Wait until they hand it back.';
       throw new ConiferError('control-not-held', message);
     }
@@ -159,13 +155,13 @@ export class Client {
     }
   }
 
-  /** Chromium gets what was checked, written anew, and never the client's own bytes. */
+  /** The checked command is serialised again, so Chromium can't read the client's bytes in another way. */
   private forward(request: Request, checked?: Checked): Promise<void> | undefined {
     const { connection } = this.context.root;
     const message = JSON.stringify({ ...request, ...checked });
-    if (message.length * 3 > LONGEST_REQUEST && Buffer.byteLength(message) > LONGEST_REQUEST)
-      throw new ProtocolError('Chromium takes no message of over 96 MiB. Send less at a time.');
-    return connection.write(message);
+    if (message.length * 3 > MAX_REQUEST_BYTES && Buffer.byteLength(message) > MAX_REQUEST_BYTES)
+      throw new CdpError('Chromium takes no message of over 96 MiB. Send less at a time.');
+    return connection.forward(message);
   }
 
   private answer(request: Request, result: unknown): void {
@@ -177,20 +173,21 @@ export class Client {
   }
 
   private refuse({ id, sessionId }: Request, cause: unknown): void {
-    const code = cause instanceof ProtocolError ? cause.code : SERVER_ERROR;
+    const code = cause instanceof CdpError ? cause.code : SERVER_ERROR;
     // Libraries pass on only the message, so that carries the error's type.
     const message = cause instanceof ConiferError ? `${cause.slug}: ${cause.message}` : messageOf(cause);
     this.deliver(JSON.stringify({ id, error: { code, message }, sessionId }));
   }
 
-  private call(sessionId: string | undefined, attachment: Attachment | undefined): Call {
+  private contextFor(sessionId: string | undefined, attachment: Attachment | undefined): CommandContext {
     const { context, attachments } = this;
     return { ...context, attachment, attachments, browser: this.browserSession(sessionId), client: this };
   }
 
-  private browserSession(id: string | undefined): BrowserSession {
+  private browserSession(id: string | undefined): BrowserTargetSession {
     const session =
-      this.browserSessions.get(id) ?? new BrowserSession(id, this.context.window, this.attachments, this);
+      this.browserSessions.get(id) ??
+      new BrowserTargetSession(id, this.context.window, this.attachments, this);
     this.browserSessions.set(id, session);
     return session;
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { ProtocolError } from '../connection.ts';
-import { atMost } from '../deadline.ts';
+import { Progress } from '../../util/progress.ts';
+import { CdpError } from '../cdp/errors.ts';
 import type { Tab } from '../tab.ts';
 
 const Key = z.looseObject({
@@ -42,7 +42,7 @@ export class Clipboard {
 
   checkKey(params: Record<string, unknown>, tab: Tab) {
     const { data, error } = Key.safeParse(params);
-    if (error) throw new ProtocolError(`Invalid parameters: ${z.prettifyError(error)}`);
+    if (error) throw new CdpError(`Invalid parameters: ${z.prettifyError(error)}`);
     // With a native code, a key that the page ignores would go on to Chromium's own shortcuts.
     const { nativeVirtualKeyCode: _native, ...key } = data;
     if (key.type === 'keyUp') return { params: { ...key, commands: [] } };
@@ -52,7 +52,7 @@ export class Clipboard {
 
   private async copy({ session }: Tab): Promise<void> {
     const selection = session.send('Runtime.evaluate', { expression: 'String(getSelection())' });
-    const text: unknown = (await atMost(SELECTION_WAIT_MS, selection))?.result.value;
+    const text: unknown = (await Progress.atMost(SELECTION_WAIT_MS, selection))?.result.value;
     if (typeof text === 'string' && text) this.text = text;
   }
 }

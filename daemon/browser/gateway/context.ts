@@ -1,4 +1,4 @@
-import type { CdpSession } from '../connection.ts';
+import type { CdpSession } from '../cdp/connection.ts';
 import type { Uploads } from '../uploads.ts';
 import type { Window } from '../window.ts';
 import type { Clipboard } from './clipboard.ts';

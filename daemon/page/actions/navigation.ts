@@ -1,8 +1,8 @@
+import { CdpError } from '../../browser/cdp/errors.ts';
 import { ABORTED } from '../../browser/tab.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { withScheme } from '../../contract/web-address.ts';
 import { Progress } from '../../util/progress.ts';
-import { CdpError } from '../cdp.ts';
 import type { Operation } from '../operation.ts';
 import type { Handlers } from './handlers.ts';
 
@@ -56,7 +56,7 @@ export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | '
       .catch((error) => {
         throw error instanceof CdpError ? failed(error.message) : error;
       });
-    if (errorText === ABORTED.errorText && !isDownload) await operation.sleep(ABORTED.crashHeardMs);
+    if (errorText === ABORTED.errorText && !isDownload) await operation.sleep(ABORTED.crashNoticeMs);
     if (isDownload) operation.activity.downloading = true;
     // An error status with an empty body still is the site's answer.
     else if (errorText && errorText !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') throw failed(errorText);

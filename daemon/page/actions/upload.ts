@@ -23,7 +23,7 @@ export const uploading: Handlers<'upload'> = {
         return;
       }
       let chooser: { backendNodeId?: number; mode: string } | undefined;
-      const stop = frame.session.on('Page.fileChooserOpened', (event) => {
+      const stop = frame.session.subscribe('Page.fileChooserOpened', (event) => {
         chooser = event;
         operation.tab.emit('change');
       });

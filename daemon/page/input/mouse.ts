@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../cdp.ts';
+import type { CdpSession } from '../../browser/cdp/connection.ts';
 import type { Direction, Point } from '../script-types.ts';
 
 export type Button = 'left' | 'right' | 'middle';

@@ -1,4 +1,4 @@
-import type { CdpSession } from '../cdp.ts';
+import type { CdpSession } from '../../browser/cdp/connection.ts';
 import type { Tab } from './tab.ts';
 
 const AWAITED = new Set(['Fetch', 'XHR', 'Script']);
@@ -14,7 +14,7 @@ function claim(session: CdpSession): void {
   listeners.set(session, (count ?? 0) + 1);
   if (count !== undefined) return;
   session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
-  const stop = session.on('Network.requestWillBeSent', () => {
+  const stop = session.subscribe('Network.requestWillBeSent', () => {
     if (listeners.get(session)) return;
     stop();
     listeners.delete(session);
@@ -47,30 +47,33 @@ export class ActivityTracker {
     const ended = ({ requestId }: { requestId: string }) =>
       this.requests.delete(requestId) && this.tab.emit('change');
     this.disposers.push(
-      session.on('Network.requestWillBeSent', ({ requestId, loaderId, type = 'Other' }) => {
+      session.subscribe('Network.requestWillBeSent', ({ requestId, loaderId, type = 'Other' }) => {
         // A worker's script has no loader, and its end is told to the worker.
         if (!this.counting || !loaderId || !AWAITED.has(type)) return;
         this.requests.add(requestId);
         this.tab.emit('change');
       }),
-      session.on('Network.responseReceived', (event) => {
+      session.subscribe('Network.responseReceived', (event) => {
         if (!this.requests.has(event.requestId)) return;
         const timer = setTimeout(ended, BODY_GRACE_MS, event);
         this.disposers.push(() => clearTimeout(timer));
       }),
-      session.on('Network.loadingFinished', ended),
-      session.on('Network.loadingFailed', ended),
-      session.on('Page.frameNavigated', ({ frame }) => frame.id === this.tab.id && this.requests.clear()),
-      session.on('Page.windowOpen', ({ url }) => {
+      session.subscribe('Network.loadingFinished', ended),
+      session.subscribe('Network.loadingFailed', ended),
+      session.subscribe(
+        'Page.frameNavigated',
+        ({ frame }) => frame.id === this.tab.id && this.requests.clear(),
+      ),
+      session.subscribe('Page.windowOpen', ({ url }) => {
         this.popup = url;
       }),
-      session.on('Page.frameRequestedNavigation', ({ url, disposition }) => {
+      session.subscribe('Page.frameRequestedNavigation', ({ url, disposition }) => {
         if (disposition === 'newTab' || disposition === 'newWindow') this.popup = url;
       }),
-      session.on('Page.downloadWillBegin', () => {
+      session.subscribe('Page.downloadWillBegin', () => {
         this.downloading = true;
       }),
-      session.on('Page.fileChooserOpened', () => {
+      session.subscribe('Page.fileChooserOpened', () => {
         this.wantsFile = true;
       }),
       () => release(session),

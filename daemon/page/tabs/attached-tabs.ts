@@ -1,8 +1,8 @@
-import { tabClosed } from '../../browser/connection.ts';
+import type { CdpConnection, CdpSession } from '../../browser/cdp/connection.ts';
+import { browserGone, CdpError, tabClosed } from '../../browser/cdp/errors.ts';
 import type { SessionBrowser } from '../../browser/session-browser.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { Progress, type Trigger } from '../../util/progress.ts';
-import { browserGone, CdpError, CdpSession, Client } from '../cdp.ts';
 import { Tab } from './tab.ts';
 
 const REOPEN_MS = 20_000;
@@ -21,10 +21,10 @@ export class AttachedTabs {
 
   private constructor(
     readonly browser: SessionBrowser,
-    private readonly client: Client,
+    private readonly connection: CdpConnection,
     private readonly newPrefix: () => string,
   ) {
-    this.root = new CdpSession(client);
+    this.root = connection.root;
     this.root.on('Target.detachedFromTarget', ({ sessionId }) => {
       const tab = [...this.attached].find(({ session }) => session.id === sessionId);
       if (!tab) return;
@@ -32,17 +32,17 @@ export class AttachedTabs {
       this.attaching.delete(tab.id);
       tab.end(tabClosed());
     });
-    client.once('disconnect', () => {
+    connection.once('close', () => {
       for (const tab of this.attached) tab.end(browserGone());
     });
   }
 
   static async open(browser: SessionBrowser, newPrefix: () => string): Promise<AttachedTabs> {
-    return new AttachedTabs(browser, await Client.open(browser.connect()), newPrefix);
+    return new AttachedTabs(browser, browser.connect(), newPrefix);
   }
 
   get closed(): boolean {
-    return this.client.closed;
+    return this.connection.closed;
   }
 
   get(id: string): Promise<Tab> {
@@ -56,7 +56,7 @@ export class AttachedTabs {
     const hasTab = () => this.closed || ![closed?.id, ''].includes(this.browser.activeTabId);
     const triggers: Trigger[] = [
       [this.browser, 'tabs'],
-      [this.client, 'disconnect'],
+      [this.connection, 'close'],
     ];
     const options = { timeoutMs: REOPEN_MS, signal, timeoutError: noWindow };
     if (!hasTab() && !(await Progress.run(options, (progress) => progress.until(hasTab, triggers))))
@@ -75,7 +75,7 @@ export class AttachedTabs {
   }
 
   close(): void {
-    this.client.close();
+    this.connection.close();
   }
 
   private async attach(targetId: string): Promise<Tab> {

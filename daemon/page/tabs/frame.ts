@@ -1,4 +1,5 @@
-import { CdpError, type CdpSession } from '../cdp.ts';
+import type { CdpSession } from '../../browser/cdp/connection.ts';
+import { CdpError } from '../../browser/cdp/errors.ts';
 import type { PageScript } from '../script-api.ts';
 import { Gone, ignoreGone, World } from './isolated-world.ts';
 

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
+import type { CdpSession } from '../../browser/cdp/connection.ts';
+import { CdpError } from '../../browser/cdp/errors.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { packageFile } from '../../runtime/package-files.ts';
-import { CdpError, type CdpSession } from '../cdp.ts';
 import type { PageScript } from '../script-api.ts';
 
 /** The name of the isolated world. A page's own scripts can neither see nor change what runs there. */

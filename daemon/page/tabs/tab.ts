@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
+import type { CdpSession } from '../../browser/cdp/connection.ts';
 import type { ConiferError } from '../../contract/errors.ts';
 import type { PageDialog } from '../../contract/page.ts';
-import type { CdpSession } from '../cdp.ts';
 import { Mouse } from '../input/mouse.ts';
 import type { Outline } from '../script-types.ts';
 import { Frame } from './frame.ts';
@@ -67,9 +67,9 @@ export class Tab extends EventEmitter<TabEvents> {
     this.emit('change');
   }
 
-  private changing<Params>(update: (params: Params) => void): (params: Params) => void {
-    return (params) => {
-      update(params);
+  private changing<Params extends unknown[]>(update: (...params: Params) => void): (...params: Params) => void {
+    return (...params) => {
+      update(...params);
       this.emit('change');
     };
   }

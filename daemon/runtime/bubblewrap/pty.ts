@@ -6,6 +6,7 @@ import { hasCode } from '../../contract/errors.ts';
 import type { Owner } from '../runtime.ts';
 
 // node-pty's `spawn` would make the terminal control a process outside the sandbox, and costs a thread each.
+// Its `native` binding is not a public interface, so package.json pins the version.
 const { native } = nodePty as unknown as {
   native: {
     open(cols: number, rows: number): { master: number; slave: number };

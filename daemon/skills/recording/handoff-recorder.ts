@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CdpSession } from '../../page/cdp.ts';
+import type { CdpSession } from '../../browser/cdp/connection.ts';
 import type { AttachedTabs } from '../../page/tabs/attached-tabs.ts';
 import { type Frame, WORLD } from '../../page/tabs/frame.ts';
 import type { Tab } from '../../page/tabs/tab.ts';

@@ -35,14 +35,14 @@ export function boundsAt(index: number, { width, height }: Size): Rect {
  * The X window that holds a tile's windows. The Composite extension gives it pixels of its own,
  * also off the screen: nothing outside it can draw there, and they end with it.
  */
-export class Frame {
+export class TileWindow {
   readonly id: number;
-  /** Where it is now. The pointer can't leave the screen, so a person's frame moves there. */
+  /** Where it is now. The pointer can't leave the screen, so the tile that a person controls moves there. */
   origin: Point;
   onScreen = false;
   destroyed = false;
   /** When Chromium last asked to activate its window, as it does at automation's clicks and keys. */
-  drivenAt = 0;
+  automatedAt = 0;
 
   constructor(
     private readonly x: XConnection,
@@ -64,14 +64,14 @@ export class Frame {
     this.x.client.ConfigureWindow(this.id, { ...this.origin, stackMode: 0 });
   }
 
-  /** Whether a rectangle, in the root's coordinates, begins at its height and touches it. */
-  holds({ x, y, width }: Geometry): boolean {
+  /** Whether the top edge of a rectangle, in the root's coordinates, touches the tile. */
+  contains({ x, y, width }: Geometry): boolean {
     const [left, top] = [x - this.origin.x, y - this.origin.y];
     return top >= 0 && top <= this.bounds.height && left <= this.bounds.width && left + width >= 0;
   }
 
   /** The nearest place inside it for a rectangle in its own coordinates. */
-  fit({ x, y, width, height }: Geometry): Point {
+  clamp({ x, y, width, height }: Geometry): Point {
     return {
       x: Math.max(0, Math.min(x, this.bounds.width - width)),
       y: Math.max(0, Math.min(y, this.bounds.height - height)),

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Tab, TargetInfo } from '../tab.ts';
 import type { Window } from '../window.ts';
-import type { Attachments, Listener } from './attachments.ts';
+import type { Attachments, ClientOutput } from './attachments.ts';
 
 type Filter = Protocol.Target.TargetFilter;
 
@@ -21,17 +21,17 @@ export const BROWSER_TARGET = {
 };
 
 /** The first entry that fits decides. */
-export function admits(filter: Filter, { type }: { type: string }): boolean {
+export function matchesFilter(filter: Filter, { type }: { type: string }): boolean {
   const entry = filter.find((candidate) => (candidate.type ?? type) === type);
   return entry !== undefined && !entry.exclude;
 }
 
 /**
- * Discovery and auto-attachment, as a browser's own session does them, over one window's tabs.
- * Chromium never learns of it, so a client can neither hear of another session's tab nor pause one.
+ * A client's session with the browser target. The gateway emulates target discovery and auto-attachment
+ * over one window's tabs, so a client can neither learn of another session's tab nor pause one.
  */
-export class BrowserSession {
-  hearsDownloads = false;
+export class BrowserTargetSession {
+  downloadEventsEnabled = false;
   private discovering: Filter = [];
   private attaching: Filter = [];
   private pausing = false;
@@ -42,7 +42,7 @@ export class BrowserSession {
     readonly id: string | undefined,
     private readonly window: Window,
     private readonly attachments: Attachments,
-    private readonly listener: Listener,
+    private readonly output: ClientOutput,
   ) {
     window.on('added', this.onAdded).on('removed', this.onRemoved);
     window.on('changed', this.onChanged).on('crashed', this.onCrashed);
@@ -53,7 +53,8 @@ export class BrowserSession {
     this.discovering = filter;
     const targets = [...this.window.tabs.values()].flatMap((tab) => tab.targets);
     for (const targetInfo of [BROWSER_TARGET, ...targets])
-      if (!admits(known, targetInfo)) this.tell('Target.targetCreated', targetInfo, { targetInfo });
+      if (!matchesFilter(known, targetInfo))
+        this.announce('Target.targetCreated', targetInfo, { targetInfo });
   }
 
   async autoAttach(filter: Filter, pausing: boolean): Promise<void> {
@@ -63,7 +64,7 @@ export class BrowserSession {
     await this.settled();
   }
 
-  /** Resolves once the client has heard of every tab that it attaches to by itself. */
+  /** Resolves once every automatic attachment so far has been announced to the client. */
   async settled(): Promise<void> {
     await Promise.all(this.pending);
   }
@@ -74,7 +75,7 @@ export class BrowserSession {
   }
 
   private attach(tab: Tab): void {
-    const target = tab.targets.findLast((candidate) => admits(this.attaching, candidate));
+    const target = tab.targets.findLast((candidate) => matchesFilter(this.attaching, candidate));
     if (!target || this.attached.has(tab)) return;
     this.attached.add(tab);
     // It fails only for a tab that has closed meanwhile.
@@ -85,26 +86,26 @@ export class BrowserSession {
     this.pending.add(attaching);
   }
 
-  private tell(method: string, about: TargetInfo, params: object): void {
-    if (admits(this.discovering, about)) this.listener.emit(method, params, this.id);
+  private announce(method: string, about: TargetInfo, params: object): void {
+    if (matchesFilter(this.discovering, about)) this.output.emit(method, params, this.id);
   }
 
   private readonly onAdded = (tab: Tab): void => {
-    for (const targetInfo of tab.targets) this.tell('Target.targetCreated', targetInfo, { targetInfo });
+    for (const targetInfo of tab.targets) this.announce('Target.targetCreated', targetInfo, { targetInfo });
     this.attach(tab);
   };
 
   private readonly onRemoved = (tab: Tab): void => {
     for (const target of tab.targets.toReversed())
-      this.tell('Target.targetDestroyed', target, { targetId: target.targetId });
+      this.announce('Target.targetDestroyed', target, { targetId: target.targetId });
   };
 
   private readonly onChanged = (targetInfo: TargetInfo): void => {
-    this.tell('Target.targetInfoChanged', targetInfo, { targetInfo });
+    this.announce('Target.targetInfoChanged', targetInfo, { targetInfo });
   };
 
   private readonly onCrashed = (crash: Protocol.Target.TargetCrashedEvent): void => {
     const tab = this.window.tabs.get(crash.targetId);
-    if (tab) this.tell('Target.targetCrashed', tab.page, crash);
+    if (tab) this.announce('Target.targetCrashed', tab.page, crash);
   };
 }
