@@ -3,7 +3,7 @@ import { daemonIsRoot } from '../account.ts';
 import type { Owner } from '../runtime.ts';
 
 /** A directory that every host has and no sandbox needs, to mount over. */
-const GATES = '/sys/fs';
+const STAGING = '/sys/fs';
 
 /**
  * The words that make the rest of a command run as the sandboxes' user. Before that, root runs the shell
@@ -21,18 +21,22 @@ export function asOwner({ uid, gid }: Owner, setUp?: string, args: string[] = []
 }
 
 /** Ways for the sandboxes' user into directories whose parents are closed to it, such as those in `/root`. */
-export class Gates {
+export class StagingMounts {
   private readonly dirs: string[] = [];
 
   /** The path at which a command that `asOwner` begins finds this directory. */
   to(dir: string): string {
-    return daemonIsRoot() ? `${GATES}/${this.dirs.push(dir)}` : dir;
+    return daemonIsRoot() ? `${STAGING}/${this.dirs.push(dir)}` : dir;
   }
 
   asOwner(owner: Owner): string[] {
     const binds = this.dirs.map(
-      (_, index) => `mount -n --rbind -o X-mount.mkdir "$${index + 1}" ${GATES}/${index + 1}`,
+      (_, index) => `mount -n --rbind -o X-mount.mkdir "$${index + 1}" ${STAGING}/${index + 1}`,
     );
-    return asOwner(owner, [`mount -n -t tmpfs -o mode=755 gates ${GATES}`, ...binds].join('; '), this.dirs);
+    return asOwner(
+      owner,
+      [`mount -n -t tmpfs -o mode=755 staging ${STAGING}`, ...binds].join('; '),
+      this.dirs,
+    );
   }
 }

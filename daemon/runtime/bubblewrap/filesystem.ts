@@ -3,7 +3,7 @@ import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { accountFiles, SANDBOX_HOME } from '../account.ts';
 import type { MachineSpec, Mount, Owner } from '../runtime.ts';
-import type { Gates } from './as-owner.ts';
+import type { StagingMounts } from './as-owner.ts';
 import { SYSTEM_PATH } from './host-process.ts';
 import { UPLINK } from './network.ts';
 
@@ -49,8 +49,8 @@ function system(): string[] {
 }
 
 /** The daemon's own Node.js with its npm, and nothing else of the home or prefix that it lies in. */
-function ownNode(gates: Gates): string[] {
-  const node = join(gates.to(dirname(process.execPath)), basename(process.execPath));
+function ownNode(staging: StagingMounts): string[] {
+  const node = join(staging.to(dirname(process.execPath)), basename(process.execPath));
   const npm = join(process.execPath, '../../lib/node_modules/npm');
   const links = ['npm', 'npx'].map((name) => [
     '--symlink',
@@ -59,7 +59,7 @@ function ownNode(gates: Gates): string[] {
   ]);
   return [
     ...readOnly(node, `${NODE}/bin/node`),
-    ...(existsSync(npm) ? [...readOnly(gates.to(npm), `${NODE}/npm`), ...links.flat()] : []),
+    ...(existsSync(npm) ? [...readOnly(staging.to(npm), `${NODE}/npm`), ...links.flat()] : []),
   ];
 }
 
@@ -108,8 +108,8 @@ export class Filesystem {
     ]);
   }
 
-  holder(gates: Gates): string[] {
-    const computer = gates.to(this.spec.dir);
+  holder(staging: StagingMounts): string[] {
+    const computer = staging.to(this.spec.dir);
     const home = existsSync(this.home) ? realpathSync(this.home) : '';
     return [
       ...this.system,
@@ -117,8 +117,8 @@ export class Filesystem {
       ...(inUsr(home) ? ['--tmpfs', home] : []),
       ...readOnly(join(computer, ETC), '/etc'),
       ...this.hostEtc.flatMap((path) => readOnly(path)),
-      ...(this.needsNode ? ownNode(gates) : []),
-      ...this.desktopExtras.flatMap((dir) => readOnly(gates.to(dir), dir)),
+      ...(this.needsNode ? ownNode(staging) : []),
+      ...this.desktopExtras.flatMap((dir) => readOnly(staging.to(dir), dir)),
       ...readOnly('/sys/devices/system/cpu'),
       // The kernel mounts a new /proc only where a whole one is in view.
       ...['--bind', '/proc', '/proc', '--dev-bind', '/dev', '/dev', '--dir', '/tmp'],

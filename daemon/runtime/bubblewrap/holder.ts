@@ -3,7 +3,7 @@ import { linkSettings } from '../link-settings.ts';
 import { untilReady } from '../output.ts';
 import { treeOf } from '../process-tree.ts';
 import type { Exit, Owner } from '../runtime.ts';
-import { asOwner, Gates } from './as-owner.ts';
+import { asOwner, StagingMounts } from './as-owner.ts';
 import { type HostProcess, startOnHost } from './host-process.ts';
 
 /**
@@ -22,17 +22,21 @@ export class Holder {
     this.exited = process.exited;
   }
 
-  static async start(layout: (gates: Gates) => string[], owner: Owner, signal: AbortSignal): Promise<Holder> {
+  static async start(
+    layout: (staging: StagingMounts) => string[],
+    owner: Owner,
+    signal: AbortSignal,
+  ): Promise<Holder> {
     const namespaces = ['--user', '--map-root-user', '--net', '--ipc', '--pid', '--fork', '--mount-proc'];
     const settings = Object.entries(linkSettings()).map(
       ([name, value]) => `echo ${value} >/proc/sys/${name.replaceAll('.', '/')};`,
     );
     // With SIGCHLD ignored, the kernel reaps the orphans that fall to this init.
     const init = ['/bin/bash', '--norc', '-c', `${settings.join(' ')} trap "" CHLD; echo ready; exec cat`];
-    const gates = new Gates();
-    const filesystem = layout(gates);
+    const staging = new StagingMounts();
+    const filesystem = layout(staging);
     const process = startOnHost(
-      [...gates.asOwner(owner), 'bwrap', ...filesystem, 'unshare', ...namespaces, ...init],
+      [...staging.asOwner(owner), 'bwrap', ...filesystem, 'unshare', ...namespaces, ...init],
       ['pipe', 'pipe', 'pipe'],
     );
     try {

@@ -41,7 +41,7 @@ export class BubblewrapRuntime implements Runtime {
       const chromium = findChromium(config.bubblewrap.chromium);
       const filesystem = new Filesystem(spec, home, chromium);
       const [version] = await Promise.all([runOnHost(['bwrap', '--version']), filesystem.prepare(owner)]);
-      holder = await Holder.start((gates) => filesystem.holder(gates), owner, signal);
+      holder = await Holder.start((staging) => filesystem.holder(staging), owner, signal);
       network = new Network(holder, owner, spec, log);
       await network.open();
       log.debug({ computer: spec.id, limits: cgroups ? 'cgroups' : 'rlimits' }, 'the sandbox is up');

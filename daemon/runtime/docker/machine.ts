@@ -14,8 +14,8 @@ import type {
   Terminal,
   TerminalSpec,
 } from '../runtime.ts';
-import type { Blueprint } from './blueprint.ts';
 import { type Attached, demultiplex, remove, startAttached } from './container.ts';
+import type { ContainerSpec } from './container-spec.ts';
 import { type Engine, explain } from './engine.ts';
 import { relayHostPorts } from './host-ports.ts';
 import { applyRules, uplinkOf } from './network.ts';
@@ -24,7 +24,7 @@ import { ContainerTerminal } from './terminal.ts';
 
 export interface MachineParts {
   engine: Engine;
-  blueprint: Blueprint;
+  containers: ContainerSpec;
   owner: Owner;
   log: Logger;
 }
@@ -55,16 +55,16 @@ export class DockerMachine implements Machine {
   }
 
   static async start(parts: MachineParts, spec: MachineSpec, signal: AbortSignal): Promise<DockerMachine> {
-    const { engine, blueprint, log } = parts;
-    await blueprint.prepare();
-    const desktop = await startAttached(engine, blueprint.desktop());
+    const { engine, containers, log } = parts;
+    await containers.prepare();
+    const desktop = await startAttached(engine, containers.desktop());
     const { output, stderr, done } = demultiplex(engine, desktop.stream);
     const exited = done.then(() => ({ code: null, stderr: stderr() }));
     const machine = new DockerMachine(parts, desktop, exited);
     try {
       const uplink = uplinkOf(await untilReady(output, exited, signal));
-      const apply = (rules: string) => applyRules(engine, blueprint.firewall(desktop.container.id, rules));
-      machine.disposers.push(await relayHostPorts(blueprint.relayDir, spec.network));
+      const apply = (rules: string) => applyRules(engine, containers.firewall(desktop.container.id, rules));
+      machine.disposers.push(await relayHostPorts(containers.relayDir, spec.network));
       machine.disposers.push(await keepFirewall(spec.network, uplink, apply, log));
       return machine;
     } catch (error) {
@@ -80,9 +80,9 @@ export class DockerMachine implements Machine {
   }
 
   openTerminal(spec: TerminalSpec): Promise<Terminal> {
-    const { engine, blueprint, log } = this.parts;
+    const { engine, containers, log } = this.parts;
     return this.add(this.terminals, async () => {
-      const attached = await startAttached(engine, blueprint.shell(this.desktop.container.id, spec));
+      const attached = await startAttached(engine, containers.shell(this.desktop.container.id, spec));
       return new ContainerTerminal(attached, log);
     });
   }
@@ -139,8 +139,8 @@ export class DockerMachine implements Machine {
 
   /** The host's ids of the processes that the engine started, less those that have just ended. */
   private async roots(): Promise<number[]> {
-    const containers = [this.desktop.container, ...this.shells()];
-    const inits = containers.map(async (container) => [(await container.inspect()).State.Pid]);
+    const all = [this.desktop.container, ...this.shells()];
+    const inits = all.map(async (container) => [(await container.inspect()).State.Pid]);
     const answers = await Promise.allSettled([
       ...inits,
       ...[...this.programs].map((program) => program.roots()),

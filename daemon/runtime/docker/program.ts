@@ -3,8 +3,8 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import type { Exit, Program, ProgramSpec } from '../runtime.ts';
-import { envList } from './blueprint.ts';
 import { demultiplex, ended } from './container.ts';
+import { envList } from './container-spec.ts';
 import type { Engine } from './engine.ts';
 
 /** The executable itself: its launcher script costs time and adds flags of its own. */

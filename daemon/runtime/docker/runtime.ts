@@ -6,8 +6,8 @@ import { describeAllowances } from '../allowance.ts';
 import { startFailure } from '../failures.ts';
 import type { Machine, MachineSpec, Runtime, RuntimeOptions } from '../runtime.ts';
 import { tryMachine } from '../trial.ts';
-import { Blueprint, COMPUTER_LABEL, INSTALLATION_LABEL } from './blueprint.ts';
 import { remove } from './container.ts';
+import { COMPUTER_LABEL, ContainerSpec, INSTALLATION_LABEL } from './container-spec.ts';
 import { connectEngine, type Engine, explain } from './engine.ts';
 import { buildImage, hasImage, missingImage, ownImage } from './image.ts';
 import { DockerMachine } from './machine.ts';
@@ -71,7 +71,7 @@ export class DockerRuntime implements Runtime {
     const engine = await this.connect();
     try {
       await Promise.all([this.ensureImage(engine, signal), this.removeLeftovers(engine, spec.id)]);
-      const blueprint = new Blueprint({
+      const containers = new ContainerSpec({
         spec,
         installationId,
         image,
@@ -79,7 +79,7 @@ export class DockerRuntime implements Runtime {
         config,
         dialect: engine.dialect,
       });
-      return await DockerMachine.start({ engine, blueprint, owner, log }, spec, signal);
+      return await DockerMachine.start({ engine, containers, owner, log }, spec, signal);
     } catch (error) {
       signal.throwIfAborted();
       throw startFailure(explain(error, engine.socket));

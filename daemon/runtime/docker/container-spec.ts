@@ -23,7 +23,7 @@ const CONFINED = ['no-new-privileges', 'label=disable'];
 /** It costs only what is used. Chromium draws into it, and the engines' 64 MB crashes tall pages. */
 const DESKTOP_SCRATCH_BYTES = 8192 * MIB;
 
-export interface BlueprintOptions {
+export interface ContainerSpecOptions {
   spec: MachineSpec;
   installationId: string;
   image: string;
@@ -37,11 +37,11 @@ export function envList(env: Record<string, string> = {}): string[] {
 }
 
 /** What the engine is asked for: every setting of a machine's three kinds of container. */
-export class Blueprint {
+export class ContainerSpec {
   readonly relayDir: string;
   private readonly etc: string;
 
-  constructor(private readonly options: BlueprintOptions) {
+  constructor(private readonly options: ContainerSpecOptions) {
     this.relayDir = join(options.spec.dir, 'run/machine/host');
     this.etc = join(options.spec.dir, 'run/machine/etc');
   }

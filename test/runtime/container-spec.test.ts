@@ -1,12 +1,12 @@
 // What is asked of the engines that can't run here.
 import { expect, test } from 'vitest';
 import { Config } from '../../daemon/contract/config/index.ts';
-import { Blueprint } from '../../daemon/runtime/docker/blueprint.ts';
+import { ContainerSpec } from '../../daemon/runtime/docker/container-spec.ts';
 import { dialectOf } from '../../daemon/runtime/docker/dialect.ts';
 
-function blueprintFor(version, info = {}) {
+function containersFor(version, info = {}) {
   const network = { access: 'open', host_ports: [] };
-  return new Blueprint({
+  return new ContainerSpec({
     spec: { id: 'c', hostname: 'conifer', dir: '/c', mounts: [], network },
     installationId: 'i',
     image: 'conifer',
@@ -18,15 +18,15 @@ function blueprintFor(version, info = {}) {
 const terminal = { argv: ['bash'], env: {}, cwd: '/work', mounts: [], cols: 80, rows: 24 };
 
 test("Docker Engine gets the limits, the seccomp profile itself, and no mode that is only Podman's", () => {
-  const blueprint = blueprintFor({ Version: '28.2.2' });
-  const desktop = blueprint.desktop().HostConfig;
+  const containers = containersFor({ Version: '28.2.2' });
+  const desktop = containers.desktop().HostConfig;
   expect(desktop).toMatchObject({ UsernsMode: 'host', Memory: 0, NanoCpus: 4e9, PidsLimit: 16_384 });
   const profile = JSON.parse(desktop.SecurityOpt.at(-1).replace('seccomp=', ''));
   const allowed = profile.syscalls.flatMap(({ names }) => names);
   expect(profile.defaultAction).toBe('SCMP_ACT_ERRNO');
   expect(['unshare', 'mount', 'bpf', 'keyctl'].filter((name) => allowed.includes(name))).toEqual(['unshare']);
 
-  const shell = blueprint.shell('d', terminal);
+  const shell = containers.shell('d', terminal);
   expect(shell.HostConfig).toMatchObject({
     NetworkMode: 'container:d',
     UsernsMode: 'host',
@@ -40,7 +40,7 @@ test("Docker Engine gets the limits, the seccomp profile itself, and no mode tha
 });
 
 test('rootless Docker is refused with the alternatives', () => {
-  expect(() => blueprintFor({ Version: '28.2.2' }, { SecurityOptions: ['name=rootless'] })).toThrow(
+  expect(() => containersFor({ Version: '28.2.2' }, { SecurityOptions: ['name=rootless'] })).toThrow(
     'Use rootless Podman',
   );
 });
