@@ -5,7 +5,7 @@ import { Config } from './contract/config/index.ts';
 import type { Finding, OfflineAnswer, OfflineJob, OfflineResults } from './contract/doctor.ts';
 import { messageOf } from './contract/errors.ts';
 import { connectEngine, explain } from './runtime/docker/engine.ts';
-import { buildImage } from './runtime/docker/image.ts';
+import { buildImage, findImage, missingImage, ownImage } from './runtime/docker/image.ts';
 import { createRuntime } from './runtime/index.ts';
 import { loadConfig } from './store/config-file.ts';
 
@@ -34,12 +34,24 @@ async function doctor({
   return { runtime: runtime.name, ok: findings.every(({ status }) => status !== 'fail'), findings };
 }
 
-async function image({ home, config: file, base, fresh }: Job<'image'>): Promise<OfflineResults['image']> {
+async function image({
+  home,
+  config: file,
+  base,
+  fresh,
+  ifMissing,
+}: Job<'image'>): Promise<OfflineResults['image']> {
   const { docker } = loadConfig(home, file);
   const engine = await connectEngine(docker.socket);
   const onProgress = (text: string) => process.stderr.write(text);
   try {
-    return { image: await buildImage(engine, { base: base ?? docker.base_image, fresh, onProgress }) };
+    if (ifMissing) {
+      const image = docker.image ?? ownImage();
+      if (await findImage(engine, image)) return { image, built: false };
+      if (docker.image) throw missingImage(image);
+    }
+    const image = await buildImage(engine, { base: base ?? docker.base_image, fresh, onProgress });
+    return { image, built: true };
   } catch (error) {
     throw explain(error, engine.socket);
   }

@@ -13,8 +13,8 @@ RUN apt-get update \
 
 # Docker gives a user other than root a capability only through a file that carries it. This copy is of use
 # only in the short-lived container that sets a Computer's network rules: no other may hold the capability.
-RUN install -D /usr/sbin/nft /usr/libexec/conifer/nft \
- && setcap cap_net_admin=ep /usr/libexec/conifer/nft \
+RUN install -D /usr/bin/setpriv /usr/libexec/conifer/setpriv \
+ && setcap cap_net_admin=ep /usr/libexec/conifer/setpriv \
  && install -d -m 1777 /home/conifer
 
-LABEL org.opencontainers.image.title=conifer
+LABEL org.opencontainers.image.title=conifer conifer.net-admin=setpriv

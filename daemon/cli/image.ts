@@ -11,13 +11,19 @@ export function addCommands(cli: Cli): void {
       '--base <image>',
       'the Debian image to build on (default: docker.base_image, or debian:bookworm-slim)',
     )
-    .option('--fresh', "don't use the engine's cache, so as to get the current Chromium")
+    .option(
+      '--fresh',
+      "pull the base again and don't use the engine's cache, so as to get the current Chromium",
+    )
+    .option('--if-missing', 'do nothing if the engine has the image that Computers would use')
     .option(...CONFIG_OPTION)
-    .action(async (flags: { base?: string; fresh?: boolean; config?: string }) => {
-      const built = await runOffline(cli, 'image', flags);
+    .action(async (flags: { base?: string; fresh?: boolean; ifMissing?: boolean; config?: string }) => {
+      const result = await runOffline(cli, 'image', flags);
       cli.print(
-        built,
-        `Built ${built.image}, also tagged conifer:latest. Computers use it from their next start.`,
+        result,
+        result.built
+          ? `Built ${result.image}, also tagged conifer:latest. Computers use it from their next start.`
+          : `The engine has ${result.image} already.`,
       );
     });
 }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Config } from '../contract/config/index.ts';
 import { SERVICE_CONFIG as CONFIG, SERVICE_HOME, SERVICE_USER as USER } from '../contract/home.ts';
 import type { Cli } from './cli.ts';
+import { installProfile } from './service-apparmor.ts';
 
 const UNIT = '/etc/systemd/system/conifer.service';
 
@@ -73,10 +74,10 @@ async function install(cli: Cli, wanted: RuntimeName | undefined): Promise<Runti
   const configured = existsSync(CONFIG) ? await configuredRuntime() : undefined;
   if (configured && wanted && wanted !== configured)
     throw new Error(`Set "runtime: ${wanted}" in ${CONFIG} first.`);
-  const runtime = configured ?? wanted ?? (dockerWorks(cli) ? 'docker' : 'bubblewrap');
-  const subject = configured ? ['--config', CONFIG] : ['--runtime', runtime];
-  if (!asService(runtime, ['doctor', ...subject]))
-    throw new Error(`The ${runtime} runtime can't run yet. Mend the above, then repeat.`);
+  const decided = configured ?? wanted;
+  const config = configured ? ['--config', CONFIG] : [];
+  if (decided && !prepare(cli, decided, config)) throw cannotRun(decided);
+  const runtime = decided ?? chooseRuntime(cli);
   if (!configured) {
     writeFileSync(CONFIG, `# Every key is described in ${CONFIG}.example\nruntime: ${runtime}\n`, {
       mode: 0o640,
@@ -95,14 +96,27 @@ async function configuredRuntime(): Promise<RuntimeName> {
 
 const hasDockerGroup = () => succeeds('getent', 'group', 'docker');
 
-function dockerWorks(cli: Cli): boolean {
-  if (!hasDockerGroup()) return false;
-  cli.note('Trying Docker. The first time, this builds the image, which takes some minutes.');
-  // Without an image, `doctor` tries no container and only warns.
-  const works =
-    asService('docker', ['image', 'build']) && asService('docker', ['doctor', '--runtime', 'docker']);
-  if (!works) cli.note("Docker doesn't work here, so the service gets bubblewrap.");
-  return works;
+const cannotRun = (runtime: RuntimeName) =>
+  new Error(`The ${runtime} runtime can't run yet. Fix what is named above, then repeat.`);
+
+function chooseRuntime(cli: Cli): RuntimeName {
+  if (hasDockerGroup()) {
+    cli.note('Trying Docker. The first time, this builds the image, which takes some minutes.');
+    if (prepare(cli, 'docker')) return 'docker';
+    cli.note("Docker doesn't work here, so the service gets bubblewrap.");
+  }
+  if (!prepare(cli, 'bubblewrap')) throw cannotRun('bubblewrap');
+  return 'bubblewrap';
+}
+
+/** Gives a runtime what it needs, and tells whether a trial sandbox then runs as the service's user. */
+function prepare(cli: Cli, runtime: RuntimeName, config: string[] = []): boolean {
+  if (runtime === 'docker') {
+    installProfile(cli, shipped('conifer-desktop.apparmor'));
+    // Without an image, `doctor` tries no container and only warns.
+    if (!asService(runtime, ['image', 'build', '--if-missing', ...config])) return false;
+  }
+  return asService(runtime, ['doctor', '--runtime', runtime, ...config]);
 }
 
 function asService(runtime: RuntimeName, args: string[]): boolean {

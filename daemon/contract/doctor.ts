@@ -10,12 +10,12 @@ export interface Finding {
 /** Work that needs no daemon, but more than a client may load. The CLI gives it to `dist/offline.js`. */
 export type OfflineJob = { home: string; config?: string } & (
   | { job: 'doctor'; runtime?: 'bubblewrap' | 'docker' }
-  | { job: 'image'; base?: string; fresh?: boolean }
+  | { job: 'image'; base?: string; fresh?: boolean; ifMissing?: boolean }
 );
 
 export interface OfflineResults {
   doctor: { runtime: string; ok: boolean; findings: Finding[] };
-  image: { image: string };
+  image: { image: string; built: boolean };
 }
 
 export type OfflineAnswer<T> = { result: T } | { error: string };

@@ -10,6 +10,9 @@ import type { Machine, ProgramSpec, Runtime } from './runtime.ts';
 
 const TIMEOUT_MS = 180_000;
 
+/** Asks of the kernel what Chromium's own sandbox does. */
+export const MAKE_NAMESPACES: ProgramSpec['argv'] = ['unshare', '--user', '--net', '--pid', '--fork', 'true'];
+
 async function run(machine: Machine, argv: ProgramSpec['argv'], failure: string): Promise<string> {
   const program = await machine.spawn({ argv });
   const [output, { code, stderr }] = await Promise.all([text(program.output), program.exited]);
@@ -28,11 +31,7 @@ async function exercise(machine: Machine, work: string): Promise<string> {
   });
   const said = (await text(terminal.output)).trim();
   if (said !== 'written') throw new Error(`A shell does not work: ${said}`);
-  await run(
-    machine,
-    ['unshare', '--user', '--net', '--pid', '--fork', 'true'],
-    "Chromium's own sandbox could not make its namespaces",
-  );
+  await run(machine, MAKE_NAMESPACES, "Chromium's own sandbox could not make its namespaces");
   return run(machine, ['chromium', '--version'], 'Chromium does not run');
 }
 

@@ -4,12 +4,12 @@ import { Config } from '../../daemon/contract/config/index.ts';
 import { ContainerSpec } from '../../daemon/runtime/docker/container-spec.ts';
 import { dialectOf } from '../../daemon/runtime/docker/dialect.ts';
 
-function containersFor(version, info = {}) {
+function containersFor(version, info = {}, labels = {}) {
   const network = { access: 'open', host_ports: [] };
   return new ContainerSpec({
     spec: { id: 'c', hostname: 'conifer', dir: '/c', mounts: [], network },
     installationId: 'i',
-    image: 'conifer',
+    image: { name: 'conifer', labels },
     owner: { uid: 1000, gid: 1000 },
     config: Config.parse({ resources: { desktop: { cpus: 64 }, shell: { memory_mb: 512, cpus: 0.5 } } }),
     dialect: dialectOf(version, { NCPU: 4, CgroupDriver: 'systemd', ...info }, import.meta.filename),
@@ -37,6 +37,21 @@ test("Docker Engine gets the limits, the seccomp profile itself, and no mode tha
   });
   // Docker refuses both beside a shared network.
   expect([shell.Hostname, shell.HostConfig.ExtraHosts]).toEqual([undefined, undefined]);
+});
+
+test("a desktop gets the chosen AppArmor profile, and a shell always the engine's default", () => {
+  const containers = containersFor({ Version: '26.1.5' });
+  const profileOf = ({ HostConfig }) =>
+    HostConfig.SecurityOpt.find((option) => option.startsWith('apparmor='));
+  expect(profileOf(containers.desktop('conifer-desktop'))).toBe('apparmor=conifer-desktop');
+  expect(profileOf(containers.desktop('default'))).toBeUndefined();
+  expect(profileOf(containers.shell('d', terminal))).toBeUndefined();
+});
+
+test("an image built on an earlier one of Conifer's sets its rules with the nft that it has", () => {
+  const entry = (labels) => containersFor({ Version: '26.1.5' }, {}, labels).firewall('d', '').Entrypoint[0];
+  expect(entry({})).toBe('/usr/libexec/conifer/nft');
+  expect(entry({ 'conifer.net-admin': 'setpriv' })).toBe('/usr/libexec/conifer/setpriv');
 });
 
 test('rootless Docker is refused with the alternatives', () => {

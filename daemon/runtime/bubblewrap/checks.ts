@@ -6,7 +6,7 @@ import { daemonIsRoot } from '../account.ts';
 import { describeAllowances } from '../allowance.ts';
 import { hasCgroups } from './cgroups.ts';
 import { findChromium } from './chromium.ts';
-import { SYSTEM_PATH } from './host-process.ts';
+import { runOnHost, SYSTEM_PATH } from './host-process.ts';
 
 /** Programs, each with the Debian package that holds it. */
 type Programs = Record<string, string>;
@@ -55,6 +55,24 @@ function checkNamespaces(): Finding {
   return { check, status: 'ok', detail: 'allowed' };
 }
 
+/** Ubuntu 25.04 and later load this profile, whatever the kernel's settings say. */
+async function checkAppArmor(): Promise<Finding[]> {
+  const label = await runOnHost(['bwrap', '--ro-bind', '/', '/', 'cat', '/proc/self/attr/current']).catch(
+    () => '',
+  );
+  if (!label.includes('unpriv_bwrap (enforce)')) return [];
+  const file = '/etc/apparmor.d/bwrap-userns-restrict';
+  return [
+    {
+      check: 'apparmor',
+      status: 'fail',
+      detail:
+        "the profile bwrap-userns-restrict denies capabilities to what bubblewrap runs, and a Computer's network needs them",
+      remedy: `Use the docker runtime, or turn the profile off: sudo apparmor_parser --remove ${file} && sudo mkdir -p /etc/apparmor.d/disable && sudo ln -sf ${file} /etc/apparmor.d/disable/`,
+    },
+  ];
+}
+
 function checkTun(): Finding {
   const check = 'network device';
   if (!existsSync(TUN)) {
@@ -90,11 +108,12 @@ function checkChromium(configured: string | undefined): Finding {
   };
 }
 
-/** What the host must have, as far as that shows without starting anything. */
-export function checkHost(config: Config): Finding[] {
+/** What the host must have, as far as that shows without starting a machine. */
+export async function checkHost(config: Config): Promise<Finding[]> {
   return [
     checkPrograms('sandbox', SANDBOX, 'fail'),
     checkNamespaces(),
+    ...(await checkAppArmor()),
     checkTun(),
     checkPrograms('desktop', DESKTOP, 'fail'),
     checkChromium(config.bubblewrap.chromium),

@@ -21,7 +21,7 @@ export class BubblewrapRuntime implements Runtime {
   constructor(private readonly options: RuntimeOptions) {}
 
   async check(): Promise<Finding[]> {
-    const findings = checkHost(this.options.config);
+    const findings = await checkHost(this.options.config);
     if (findings.some(({ status }) => status === 'fail')) return findings;
     const remedy =
       'A container or a hardened service must let the daemon make user namespaces and mount /proc in them. ' +

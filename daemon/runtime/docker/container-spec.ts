@@ -10,8 +10,11 @@ import { SHELL_OOM_SCORE, scratchBytes, shellAllowance } from '../allowance.ts';
 import { linkSettings } from '../link-settings.ts';
 import { packageFile } from '../package-files.ts';
 import type { MachineSpec, Mount, Owner, TerminalSpec } from '../runtime.ts';
+import { MAKE_NAMESPACES } from '../trial.ts';
+import type { DesktopProfile } from './apparmor.ts';
 import type { Dialect } from './dialect.ts';
 import { HOST_ADDRESS, RELAY_MOUNT, relayCommands } from './host-ports.ts';
+import type { Image } from './image.ts';
 import { HOLD_LINK } from './network.ts';
 
 export const INSTALLATION_LABEL = 'conifer.installation';
@@ -20,13 +23,24 @@ export const COMPUTER_LABEL = 'conifer.computer';
 /** SELinux's labels would keep the containers from the Computer's directories and sockets. */
 const CONFINED = ['no-new-privileges', 'label=disable'];
 
+/** Newer versions of nft exit when they carry a file capability, so setpriv carries it and hands it on. */
+const NFT = [
+  '/usr/libexec/conifer/setpriv',
+  '--inh-caps=+net_admin',
+  '--ambient-caps=+net_admin',
+  '/usr/sbin/nft',
+];
+/** A user's own image may be built on one of Conifer's that has neither that setpriv nor its label. */
+const NFT_OF_OLDER_IMAGES = ['/usr/libexec/conifer/nft'];
+const NET_ADMIN_LABEL = 'conifer.net-admin';
+
 /** It costs only what is used. Chromium draws into it, and the engines' 64 MB crashes tall pages. */
 const DESKTOP_SCRATCH_BYTES = 8192 * MIB;
 
 export interface ContainerSpecOptions {
   spec: MachineSpec;
   installationId: string;
-  image: string;
+  image: Image;
   owner: Owner;
   config: Config;
   dialect: Dialect;
@@ -36,7 +50,7 @@ export function envList(env: Record<string, string> = {}): string[] {
   return Object.entries(env).map(([name, value]) => `${name}=${value}`);
 }
 
-/** What the engine is asked for: every setting of a machine's three kinds of container. */
+/** What the engine is asked for: every setting of a machine's containers. */
 export class ContainerSpec {
   readonly relayDir: string;
   private readonly etc: string;
@@ -54,8 +68,8 @@ export class ContainerSpec {
   }
 
   /** It holds the network. The desktop's programs join it by exec. */
-  desktop(): ContainerCreateOptions {
-    const { spec, config, dialect } = this.options;
+  desktop(profile: DesktopProfile = 'default'): ContainerCreateOptions {
+    const { spec, config } = this.options;
     const script = [...relayCommands(spec.network), HOLD_LINK];
     const mounts = [...spec.mounts, { source: this.relayDir, target: RELAY_MOUNT, readOnly: true }];
     return this.container(
@@ -64,11 +78,19 @@ export class ContainerSpec {
       {
         ...this.filesystem(mounts, DESKTOP_SCRATCH_BYTES),
         ...this.limits(config.resources.desktop),
-        UsernsMode: dialect.usernsMode(),
-        SecurityOpt: [...CONFINED, dialect.seccompOption(packageFile('images/seccomp.json'))],
+        ...this.desktopSecurity(profile),
         ExtraHosts: [`host.internal:${HOST_ADDRESS}`],
         Sysctls: linkSettings(),
       },
+    );
+  }
+
+  /** Makes the namespaces of Chromium's sandbox, confined as a desktop would be, and ends. */
+  probe(profile: DesktopProfile): ContainerCreateOptions {
+    return this.container(
+      'probe',
+      { Entrypoint: MAKE_NAMESPACES },
+      { ...this.desktopSecurity(profile), NetworkMode: 'none' },
     );
   }
 
@@ -98,13 +120,14 @@ export class ContainerSpec {
 
   /** Runs nft on the desktop's network and ends. It alone holds a capability, and it mounts nothing. */
   firewall(desktop: string, rules: string): ContainerCreateOptions {
+    const nft = this.options.image.labels[NET_ADMIN_LABEL] === 'setpriv' ? NFT : NFT_OF_OLDER_IMAGES;
     return this.container(
       'firewall',
-      { Entrypoint: ['/usr/libexec/conifer/nft', '--', rules] },
+      { Entrypoint: [...nft, '--', rules] },
       {
         ...this.beside(desktop),
         CapAdd: ['NET_ADMIN'],
-        // An init would lose the capability before nft could take it up.
+        // An init would lose the capability before the entry point could take it up.
         Init: false,
         SecurityOpt: this.options.dialect.keepsFileCapabilities ? CONFINED : [],
       },
@@ -119,7 +142,7 @@ export class ContainerSpec {
     const { spec, installationId, image, owner } = this.options;
     return {
       name: `conifer-${spec.id}-${role}-${randomBytes(3).toString('hex')}`,
-      Image: image,
+      Image: image.name,
       Labels: { [INSTALLATION_LABEL]: installationId, [COMPUTER_LABEL]: spec.id, 'conifer.role': role },
       User: `${owner.uid}:${owner.gid}`,
       Env: envList(SANDBOX_ENV),
@@ -141,6 +164,18 @@ export class ContainerSpec {
         LogConfig: { Type: 'none', Config: {} },
         ...host,
       },
+    };
+  }
+
+  private desktopSecurity(profile: DesktopProfile): HostConfig {
+    const { dialect } = this.options;
+    return {
+      UsernsMode: dialect.usernsMode(),
+      SecurityOpt: [
+        ...CONFINED,
+        ...(profile === 'default' ? [] : [`apparmor=${profile}`]),
+        dialect.seccompOption(packageFile('images/seccomp.json')),
+      ],
     };
   }
 

@@ -1,7 +1,9 @@
 import { type Duplex, PassThrough } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { keepTail } from '../output.ts';
+import type { Exit } from '../runtime.ts';
 import { type Engine, hasStatus } from './engine.ts';
 
 export interface Attached {
@@ -42,6 +44,20 @@ export async function startAttached(
     stream?.destroy();
     await remove(container).catch(() => {});
     throw error;
+  }
+}
+
+/** Runs a container until its program ends, and removes it. */
+export async function runToEnd(engine: Engine, options: Docker.ContainerCreateOptions): Promise<Exit> {
+  const { container, stream } = await startAttached(engine, options);
+  try {
+    const { output, stderr } = demultiplex(engine, stream);
+    await text(output);
+    const { StatusCode }: { StatusCode: number } = await container.wait();
+    return { code: StatusCode, stderr: stderr() };
+  } finally {
+    stream.destroy();
+    await remove(container);
   }
 }
 

@@ -17,6 +17,8 @@ export interface Dialect {
   readonly cpus: number;
   /** Whether containers get cgroups, without which there are no limits and no freezer. */
   readonly hasCgroups: boolean;
+  /** Whether the engine confines containers with AppArmor. */
+  readonly hasAppArmor: boolean;
   /** Whether a file's capabilities still count under `no-new-privileges`. */
   readonly keepsFileCapabilities: boolean;
   /** The keys that would end an attachment, where a terminal's Ctrl-P Ctrl-Q belong to its program. */
@@ -28,6 +30,7 @@ export interface Dialect {
 
 export function dialectOf(version: DockerVersion, info: EngineInfo, socket: string): Dialect {
   const rootless = Boolean(info.Rootless || info.SecurityOptions?.includes('name=rootless'));
+  const hasAppArmor = Boolean(info.SecurityOptions?.some((option) => option.startsWith('name=apparmor')));
   const podman = version.Components?.some(({ Name }) => Name === 'Podman Engine');
   if (podman) {
     if (rootless) assertOwn(socket);
@@ -36,6 +39,7 @@ export function dialectOf(version: DockerVersion, info: EngineInfo, socket: stri
       cpus: info.NCPU,
       // With no systemd to delegate a cgroup, rootless Podman takes limits and then fails on them.
       hasCgroups: !rootless || (info.CgroupVersion === '2' && info.CgroupDriver === 'systemd'),
+      hasAppArmor,
       keepsFileCapabilities: true,
       detachKeys: '',
       usernsMode: (desktop) => (!rootless ? 'host' : desktop ? `container:${desktop}` : 'keep-id'),
@@ -52,6 +56,7 @@ export function dialectOf(version: DockerVersion, info: EngineInfo, socket: stri
     name: `Docker Engine ${version.Version}`,
     cpus: info.NCPU,
     hasCgroups: info.CgroupDriver !== 'none',
+    hasAppArmor,
     keepsFileCapabilities: Number.parseInt(version.Version, 10) >= 25,
     // Docker can't be told "none", and holds back the first key of the sequence until the next comes.
     detachKeys: 'ctrl-^,ctrl-@,ctrl-_,ctrl-^,ctrl-@,ctrl-@,ctrl-_,ctrl-_',

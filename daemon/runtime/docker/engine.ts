@@ -22,7 +22,9 @@ function findSocket(): string {
     );
   }
   const usual = '/var/run/docker.sock';
-  return [usual, `${run}/podman/podman.sock`].find((path) => existsSync(path)) ?? usual;
+  // Rootless Docker comes last, since finding it only serves to say why it can't be used.
+  const places = [usual, `${run}/podman/podman.sock`, `${run}/docker.sock`];
+  return places.find((path) => existsSync(path)) ?? usual;
 }
 
 /** Asks the engine what it is. Throws, with the remedy, if it doesn't answer or can't serve. */

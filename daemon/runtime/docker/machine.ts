@@ -14,6 +14,7 @@ import type {
   Terminal,
   TerminalSpec,
 } from '../runtime.ts';
+import type { DesktopProfile } from './apparmor.ts';
 import { type Attached, demultiplex, remove, startAttached } from './container.ts';
 import type { ContainerSpec } from './container-spec.ts';
 import { type Engine, explain } from './engine.ts';
@@ -25,6 +26,7 @@ import { ContainerTerminal } from './terminal.ts';
 export interface MachineParts {
   engine: Engine;
   containers: ContainerSpec;
+  profile: DesktopProfile | undefined;
   owner: Owner;
   log: Logger;
 }
@@ -57,7 +59,7 @@ export class DockerMachine implements Machine {
   static async start(parts: MachineParts, spec: MachineSpec, signal: AbortSignal): Promise<DockerMachine> {
     const { engine, containers, log } = parts;
     await containers.prepare();
-    const desktop = await startAttached(engine, containers.desktop());
+    const desktop = await startAttached(engine, containers.desktop(parts.profile));
     const { output, stderr, done } = demultiplex(engine, desktop.stream);
     const exited = done.then(() => ({ code: null, stderr: stderr() }));
     const machine = new DockerMachine(parts, desktop, exited);

@@ -1,8 +1,7 @@
 import { isIPv4 } from 'node:net';
-import { text } from 'node:stream/consumers';
 import type { ContainerCreateOptions } from 'dockerode';
 import type { Uplink } from '../firewall.ts';
-import { demultiplex, remove, startAttached } from './container.ts';
+import { runToEnd } from './container.ts';
 import type { Engine } from './engine.ts';
 
 /**
@@ -29,14 +28,7 @@ export function uplinkOf(report: string): Uplink {
 
 /** Runs the container that sets the rules, to its end. */
 export async function applyRules(engine: Engine, firewall: ContainerCreateOptions): Promise<void> {
-  const { container, stream } = await startAttached(engine, firewall);
-  try {
-    const { output, stderr } = demultiplex(engine, stream);
-    await text(output);
-    const { StatusCode }: { StatusCode: number } = await container.wait();
-    if (StatusCode !== 0) throw new Error(`The network rules were refused: ${stderr()}`);
-  } finally {
-    stream.destroy();
-    await remove(container);
-  }
+  const { code, stderr } = await runToEnd(engine, firewall);
+  if (code !== 0)
+    throw new Error(`The network rules were refused: ${stderr || `nft ended with status ${code}`}`);
 }

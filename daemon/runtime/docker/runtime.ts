@@ -6,10 +6,11 @@ import { describeAllowances } from '../allowance.ts';
 import { startFailure } from '../failures.ts';
 import type { Machine, MachineSpec, Runtime, RuntimeOptions } from '../runtime.ts';
 import { tryMachine } from '../trial.ts';
+import { chooseProfile, type DesktopProfile, describeProfile } from './apparmor.ts';
 import { remove } from './container.ts';
 import { COMPUTER_LABEL, ContainerSpec, INSTALLATION_LABEL } from './container-spec.ts';
 import { connectEngine, type Engine, explain } from './engine.ts';
-import { buildImage, hasImage, missingImage, ownImage } from './image.ts';
+import { buildImage, findImage, type Image, missingImage, ownImage } from './image.ts';
 import { DockerMachine } from './machine.ts';
 
 /** Sandboxes as containers, on any engine that serves Docker's API on this host. */
@@ -18,6 +19,7 @@ export class DockerRuntime implements Runtime {
   readonly owner = sandboxOwner();
   private readonly image: string;
   private engine?: Engine;
+  private profile?: DesktopProfile;
   private building?: Promise<unknown>;
 
   constructor(private readonly options: RuntimeOptions) {
@@ -34,7 +36,7 @@ export class DockerRuntime implements Runtime {
     }
     const { name, hasCgroups } = engine.dialect;
     const found: Finding = { check: 'engine', status: 'ok', detail: `${name} at ${engine.socket}` };
-    if (!(await hasImage(engine, this.image))) {
+    if (!(await findImage(engine, this.image))) {
       const detail = 'not built yet, so no container was tried; the first Computer will wait minutes for it';
       return [
         found,
@@ -57,6 +59,7 @@ export class DockerRuntime implements Runtime {
       found,
       { check: 'image', status: 'ok', detail: this.image },
       await tryMachine(this, remedy),
+      ...(this.profile ? [describeProfile(this.profile)] : []),
       limits,
     ];
   }
@@ -67,10 +70,13 @@ export class DockerRuntime implements Runtime {
 
   async start(spec: MachineSpec, signal: AbortSignal): Promise<Machine> {
     const { config, installationId, log } = this.options;
-    const { owner, image } = this;
+    const { owner } = this;
     const engine = await this.connect();
     try {
-      await Promise.all([this.ensureImage(engine, signal), this.removeLeftovers(engine, spec.id)]);
+      const [image] = await Promise.all([
+        this.ensureImage(engine, signal),
+        this.removeLeftovers(engine, spec.id),
+      ]);
       const containers = new ContainerSpec({
         spec,
         installationId,
@@ -79,8 +85,11 @@ export class DockerRuntime implements Runtime {
         config,
         dialect: engine.dialect,
       });
-      return await DockerMachine.start({ engine, containers, owner, log }, spec, signal);
+      const profile = await this.desktopProfile(engine, containers);
+      return await DockerMachine.start({ engine, containers, profile, owner, log }, spec, signal);
     } catch (error) {
+      // The profile may have been unloaded.
+      this.profile = undefined;
       signal.throwIfAborted();
       throw startFailure(explain(error, engine.socket));
     }
@@ -91,9 +100,21 @@ export class DockerRuntime implements Runtime {
     return this.engine;
   }
 
-  private async ensureImage(engine: Engine, signal: AbortSignal): Promise<void> {
+  private async desktopProfile(
+    engine: Engine,
+    containers: ContainerSpec,
+  ): Promise<DesktopProfile | undefined> {
+    if (!engine.dialect.hasAppArmor || this.profile === 'conifer-desktop') return this.profile;
+    // A lesser choice is made again at each start, so that a profile loaded since then is used.
+    this.profile = await chooseProfile(engine, (profile) => containers.probe(profile));
+    if (this.profile === 'unconfined') this.options.log.warn(describeProfile(this.profile).detail);
+    return this.profile;
+  }
+
+  private async ensureImage(engine: Engine, signal: AbortSignal): Promise<Image> {
     const { config, log } = this.options;
-    if (await hasImage(engine, this.image)) return;
+    const found = await findImage(engine, this.image);
+    if (found) return found;
     if (config.docker.image) throw missingImage(this.image);
     if (!this.building) log.info({ image: this.image }, 'building the image, which takes some minutes');
     this.building ??= buildImage(engine, {
@@ -106,6 +127,9 @@ export class DockerRuntime implements Runtime {
     signal.throwIfAborted();
     await Promise.race([this.building, once(signal, 'abort')]);
     signal.throwIfAborted();
+    const built = await findImage(engine, this.image);
+    if (!built) throw new Error(`The engine built no image ${this.image}`);
+    return built;
   }
 
   /** Removes this installation's containers, or only one Computer's. */
