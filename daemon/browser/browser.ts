@@ -7,7 +7,7 @@ import type { Machine, Program } from '../runtime/runtime.ts';
 import { Progress } from '../util/progress.ts';
 import { CdpConnection } from './cdp/connection.ts';
 import { PipeTransport } from './cdp/transport.ts';
-import { chromiumCommand } from './chromium.ts';
+import { chromiumCommand, policiesIgnored } from './chromium.ts';
 import { CookieJournal } from './cookie-journal.ts';
 import { Downloads } from './downloads.ts';
 import { Extension } from './extension.ts';
@@ -106,6 +106,7 @@ export class Browser {
       const filter = [{ type: 'tab' }, { type: 'page' }, { type: 'service_worker' }];
       connection.root.post('Target.setDiscoverTargets', { discover: true, filter });
       const extension = await Extension.load(connection.root, starting.signal);
+      if (!(await extension.invoke('hasPolicies'))) throw policiesIgnored();
       const browser = new Browser(program, connection, extension, journal, options);
       await Promise.all([browser.tracker.start(), browser.downloads.start()]);
       await Promise.all([browser.restoreCookies(), browser.spare.fill()]);
@@ -114,6 +115,7 @@ export class Browser {
       await program.kill();
       await journal.close();
       signal.throwIfAborted();
+      if (cause instanceof ConiferError && cause.slug === 'runtime-unavailable') throw cause;
       const { stderr } = await program.exited;
       const message = `Chromium did not start (${messageOf(cause)}). Run "conifer doctor". ${stderr}`;
       throw new ConiferError('desktop-unavailable', message, {}, { cause });

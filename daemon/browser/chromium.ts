@@ -1,4 +1,5 @@
 import type { BrowserConfig } from '../contract/config/browser.ts';
+import { ConiferError } from '../contract/errors.ts';
 
 /** Where Chromium sees the Computer's directories. */
 export const SANDBOX_PATHS = {
@@ -6,7 +7,7 @@ export const SANDBOX_PATHS = {
   extension: '/conifer/extension',
   downloads: '/conifer/downloads',
   uploads: '/conifer/uploads',
-  policies: ['/etc/chromium/policies/managed', '/etc/opt/chrome/policies/managed'],
+  policies: ['chromium', 'opt/chrome', 'opt/chrome_for_testing'].map((dir) => `/etc/${dir}/policies/managed`),
 } as const;
 
 const BLOCK = 2;
@@ -76,6 +77,12 @@ export const POLICIES = {
   PromotionsEnabled: false,
   CommandLineFlagSecurityWarningsEnabled: false,
 };
+
+export const policiesIgnored = () =>
+  new ConiferError(
+    'runtime-unavailable',
+    `This browser does not read Conifer's policies, so a session could open the profile's files. Set bubblewrap.chromium or docker.image in the config to use Chromium or Google Chrome, which read them from one of: ${SANDBOX_PATHS.policies.join(', ')}.`,
+  );
 
 const DISABLED_FEATURES = [
   // Each window would bring hidden pages that double its cost.

@@ -25,6 +25,8 @@ export interface ExtensionMethods {
   activateTab(targetId: string): Promise<void>;
   /** The tab whose link opened this one, where CDP names no opener. */
   sourceOf(targetId: string): Promise<string | undefined>;
+  /** Whether the browser has read Conifer's policies. */
+  hasPolicies(): Promise<boolean>;
   cookies(): Promise<Cookie[]>;
   /** Resolves with the number that Chromium refused. */
   changeCookies(changes: CookieChange[]): Promise<number>;

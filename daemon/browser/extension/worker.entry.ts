@@ -66,6 +66,11 @@ const methods: ExtensionMethods = {
     }
     return targetOf(sources.get(tabId));
   },
+  async hasPolicies() {
+    // They are in one file, so one of them stands for all. Only a policy puts it out of an extension's reach.
+    const { value, levelOfControl } = await chrome.privacy.services.passwordSavingEnabled.get({});
+    return !value && levelOfControl === 'not_controllable';
+  },
   async cookies() {
     // An empty partition key stands for all partitions, and for none.
     return (await chrome.cookies.getAll({ partitionKey: {} })).map(toCookie);
