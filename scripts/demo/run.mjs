@@ -13,9 +13,10 @@ const demo = known
 await demo.start();
 const open = await demo.sessions.list();
 for (const name of ['site', 'first', 'second']) {
-  if (open.some((session) => session.name === name)) await demo.session(name).destroy({ clean: true });
+  if (open.some((session) => session.name === name)) await demo.session(name).destroy();
 }
-console.log('\nThe Computer "demo" is running.\n');
+const again = open.length ? ' The sessions below start again, and keep their files.' : '';
+console.log(`\nThe Computer "demo" is running.${again}\n`);
 
 const site = await demo.sessions.create({ name: 'site', label: 'Serves the demo site', browser: false });
 await site.files.write('site.mjs', await readFile(new URL('site.mjs', import.meta.url)));
@@ -39,7 +40,7 @@ const second = await demo.sessions.create({ name: 'second', label: 'Is signed in
 await second.page.run({ action: 'navigate', url: SITE });
 say('demo/second', `opens it in a window of its own and sees "${await heading(second)}"`);
 
-await first.shell.exec('echo private > notes.txt');
+await first.shell.exec('[ -e notes.txt ] || echo private > notes.txt');
 for (const session of [first, second]) {
   const files = (await session.shell.exec('ls')).output.trim() || 'none';
   say(`demo/${session.name}`, `has ${(await session.tabs.list()).length} tab and these files: ${files}`);
