@@ -5,7 +5,7 @@ import type { PageAction, PageActionName, Target } from '../contract/page.ts';
 import { type Cli, SESSION_ARGUMENT, wholeNumber } from './cli.ts';
 
 const TARGET_HELP =
-  'a ref such as e12; css=SELECTOR; or the name or text of the element (name=… if it looks like a ref)';
+  'a ref such as e12; css=SELECTOR; label=TEXT; row=TEXT; column=HEADER; or the name or text of the element (name=… if it looks like a ref)';
 const FORMATS: Record<string, 'png' | 'jpeg' | 'webp'> = {
   '.png': 'png',
   '.jpg': 'jpeg',
@@ -15,9 +15,8 @@ const FORMATS: Record<string, 'png' | 'jpeg' | 'webp'> = {
 
 function targetOf(word: string): Target {
   if (/^@?[a-z]{1,3}\d+$/.test(word)) return { ref: word };
-  return word.startsWith('css=')
-    ? { selector: word.slice('css='.length) }
-    : { name: word.replace(/^name=/, '') };
+  const [, way = 'name', text = word] = /^(css|name|label|row|column)=(.*)$/s.exec(word) ?? [];
+  return { [way === 'css' ? 'selector' : way]: text };
 }
 
 const on = () => new Option('--on <target>', TARGET_HELP);
@@ -25,6 +24,11 @@ const part = () => new Option('--part <number>', 'which part of a long result').
 const role = () => new Option('--role <role>', 'only an element of this role, such as button');
 const flag = (flags: string, description: string) => new Option(flags, description);
 const number = (flags: string, description: string) => flag(flags, description).argParser(wholeNumber);
+const narrowing = () => [
+  flag('--row <text>', 'only in the row that has this text'),
+  flag('--column <header>', 'only in this column, by its header or number'),
+  flag('--within <title>', 'only in the section or dialog with this title'),
+];
 const submit = () => flag('--submit', 'press Enter afterwards');
 
 /** Each tool's description, arguments and options. Their names are the fields of its request. */
@@ -156,7 +160,8 @@ A target is ${TARGET_HELP}.
 Examples:
   conifer page snapshot work/research
   conifer page fill work/research e4 'cedar' --submit
-  conifer page click work/research 'Sign in' --role button`,
+  conifer page click work/research 'Sign in' --role button
+  conifer page click work/research Edit --row 'Invoice 1042'`,
     );
   for (const [name, [description, words, ...options]] of Object.entries(tools())) {
     const command = page
@@ -165,7 +170,12 @@ Examples:
       .argument(...SESSION_ARGUMENT);
     for (const word of words.split(' ').filter(Boolean))
       command.argument(word, /target|<to>/.test(word) ? TARGET_HELP : undefined);
-    for (const option of [...options, number('--timeout <seconds>', 'how long to wait')])
+    const takesTarget = words.includes('target') || options.some(({ long }) => long === '--on');
+    for (const option of [
+      ...options,
+      ...(takesTarget ? narrowing() : []),
+      number('--timeout <seconds>', 'how long to wait'),
+    ])
       command.addOption(option);
     command.action(async (reference: string) => {
       const result = await cli.progress(

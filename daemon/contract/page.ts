@@ -1,18 +1,23 @@
 import { z } from 'zod';
+import { targetOf } from './target.ts';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const NAVIGATION_TIMEOUT_MS = 30_000;
 
 const phrase = z.string().min(1).max(2000);
 
-/** The ways to name one element. */
-const target = {
-  ref: z.string().min(1).max(40).optional().describe('A ref from a snapshot, such as e12. The best way.'),
-  name: phrase.optional().describe('In place of ref: the whole name or visible text of the element.'),
-  role: phrase.optional().describe('Narrows name, such as button or link.'),
-  selector: phrase.optional().describe('In place of ref: a CSS selector that matches one element.'),
-};
-export const Target = z.strictObject(target);
+/** The ways in which a caller names one element. */
+export const Target = targetOf(phrase, phrase).pick({
+  ref: true,
+  name: true,
+  role: true,
+  selector: true,
+  label: true,
+  row: true,
+  column: true,
+  within: true,
+});
+const target = Target.shape;
 export type Target = z.output<typeof Target>;
 
 const part = z.int().min(1).optional().describe('Which part of a long result, from 1.');

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { targetOf } from './target.ts';
+
+export type { Hints } from './target.ts';
 
 /** YAML reads `2024` as a number and `true` as a boolean; where text is wanted, that is what was meant. */
 const text = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
@@ -12,48 +15,9 @@ export const VariableName = z
   .string()
   .regex(/^[A-Za-z_]\w{0,63}$/, 'A name is letters, digits and _, and does not begin with a digit.');
 
-export const Hints = z.strictObject({
-  tag: text.optional(),
-  type: text.optional().describe("An input's type."),
-  id: text.optional(),
-  test_id: text.optional(),
-  field: text.optional().describe("A form field's name attribute."),
-  class: text.optional(),
-  icon: text.optional(),
-  href: text.optional(),
-  within: text.optional(),
-  row_depth: z.int().min(0).optional().describe('How many levels above the element its row is.'),
-  only: z.boolean().optional().describe('It was the only element of its kind.'),
-});
-export type Hints = z.output<typeof Hints>;
-
-/** Every signal but `hints` must hold. Hints choose among the elements that are left. */
-export const Target = z
-  .strictObject({
-    role: text.optional(),
-    name: text.optional().describe('Its accessible name or whole text.'),
-    label: text.optional().describe("A field's label, tied to it or only beside it."),
-    text: texts.optional().describe('The whole text of some part of it.'),
-    row: texts.optional().describe('The whole text of some part of its row, list item or card.'),
-    text_in: texts.optional().describe('Where in the element or its row that text is, as recorded.'),
-    column: text.optional().describe("Its column's header, or the column's number."),
-    near: text.optional().describe('The text just before it.'),
-    within: text.optional().describe('The title of a section, dialog or form round it.'),
-    date: text
-      .optional()
-      .describe('A day in a calendar, as YYYY-MM-DD. It takes no other signal but `frame`.'),
-    css: text.optional().describe('A selector that it matches.'),
-    frame: texts.optional().describe('The frames round it, outermost first.'),
-    shadow: texts.optional().describe('The shadow hosts round it in its frame, outermost first.'),
-    position: text
-      .pipe(
-        z.string().regex(/^([1-9]\d*( of [1-9]\d*)?|\{\{.*\}\})$/, 'Write a position like 2 or "2 of 3".'),
-      )
-      .optional()
-      .describe('Which of several look-alikes. "2 of 3" holds only while there are three.'),
-    any: z.boolean().optional().describe('Look-alikes all do the same, so the first will do.'),
-    hints: Hints.optional(),
-  })
+/** A skill outlives every ref, and its file says `css` for a selector. */
+export const Target = targetOf(text, texts)
+  .omit({ ref: true, selector: true })
   .refine(
     (target) =>
       Object.keys(target).some((key) => !['any', 'position', 'frame', 'shadow', 'text_in'].includes(key)),

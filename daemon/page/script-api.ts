@@ -1,4 +1,4 @@
-import type { Target } from '../contract/page.ts';
+import type { Purpose, Target } from '../contract/target.ts';
 import type {
   Aim,
   AimOptions,
@@ -38,7 +38,11 @@ export interface PageScript {
   outline(ref: string | null, limit: number): string;
   prose(ref: string | null): string;
   /** Hidden matches count only if no match is shown. */
-  search(target: Target, limit: number): { lines: Line[]; count: number; shown: boolean } | 'bad-selector';
+  search(
+    target: Target,
+    limit: number,
+    purpose: Purpose,
+  ): { lines: Line[]; count: number; shown: boolean } | 'bad-selector';
   inspect(ref: string): Inspection | Obstacle;
   checked(ref: string): Inspection['checked'];
   focused(): Line | undefined;

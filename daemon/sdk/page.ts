@@ -9,7 +9,7 @@ type Options<Name extends PageActionName, Given extends string = never> = Omit<
 > &
   CallOptions;
 
-/** A ref from a snapshot, or `{ name, role }`, or `{ selector }`. */
+/** A ref from a snapshot, or such as `{ name, role }`, `{ label }`, `{ row, column }` or `{ selector }`. */
 export type ElementTarget = string | Target;
 
 const fieldsOf = (target: ElementTarget): Target => (typeof target === 'string' ? { ref: target } : target);

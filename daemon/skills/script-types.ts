@@ -1,8 +1,8 @@
 import type { Action, ElementDescriptor, HandoffDetail } from '../contract/handoffs.ts';
 import type { Target } from '../contract/skill-steps.ts';
+import type { Purpose } from '../contract/target.ts';
 
-/** An element is read for its text, so that text can't be what finds it. */
-export type Purpose = 'act' | 'read';
+export type { Purpose };
 
 export interface Match {
   ref: string;

@@ -1,16 +1,17 @@
 // What the daemon calls in each frame. page/script-api.ts declares these for the daemon's side.
-import type { Target } from '../../contract/page.ts';
 import type { PageScript } from '../script-api.ts';
 import { isObstacle } from '../script-types.ts';
 import { checkedOf, isFileInput, isSecret, isTextField } from './dom/fields.ts';
 import { proseOf } from './dom/names.ts';
 import { ariaRole } from './dom/roles.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from './dom/tree.ts';
+import { isShown } from './dom/visibility.ts';
 import { aimAt, coveredBy, current, notReady, outOfFrame } from './input/actionability.ts';
 import { arm, disarm } from './input/click-guard.ts';
 import { beginFill, choose, focus, insertSecret, paste } from './input/editing.ts';
 import { scrollFrom } from './input/scrolling.ts';
-import { isShown, matching, takesInput } from './locator/search.ts';
+import { isValidSelector } from './locator/candidates.ts';
+import { locate } from './locator/locate.ts';
 import { lineOf, outlineOf } from './outline.ts';
 import { catchUp, loaded, nextFrame, pageSetTimer, transitionsDone, wantsFrame } from './page-timing.ts';
 import { elementOf, lookUp, refOf, renew, rowKey } from './refs.ts';
@@ -23,15 +24,6 @@ const rootOf = (ref: string | null): Element | null => (ref ? elementOf(ref) : d
 function resetTimerProbe<Result>(result: Result): Result {
   pageSetTimer();
   return result;
-}
-
-function validSelector({ selector }: Target): boolean {
-  try {
-    document.createDocumentFragment().querySelector(selector ?? '*');
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 export const page: PageScript = {
@@ -69,16 +61,14 @@ export const page: PageScript = {
     return isTextField(root) ? (lineOf(root).value ?? '') : proseOf(root);
   },
 
-  search(target, limit) {
-    if (!validSelector(target)) return 'bad-selector';
-    const all = matching(target);
-    const shown = all.filter(isShown);
-    const live = target.name === undefined || shown.length < 2 ? shown : shown.filter(takesInput);
-    const best = [live, shown].find(({ length }) => length) ?? all;
+  search(target, limit, purpose) {
+    if (!isValidSelector(target)) return 'bad-selector';
+    const { elements, hidden } = locate(target, { purpose });
+    const best = elements.length ? elements : hidden;
     return {
       lines: best.slice(0, limit).map((element) => ({ ...lineOf(element), row: rowKey(element) })),
       count: best.length,
-      shown: shown.length > 0,
+      shown: elements.length > 0,
     };
   },
 

@@ -1,6 +1,7 @@
 // From the way a caller names an element to the element, once it can take the action.
 import { ConiferError } from '../../contract/errors.ts';
-import type { Target } from '../../contract/page.ts';
+import { Target } from '../../contract/page.ts';
+import type { Purpose } from '../../contract/target.ts';
 import type { Located } from '../hooks.ts';
 import type { Operation } from '../operation.ts';
 import type { Inspection } from '../script-api.ts';
@@ -25,8 +26,15 @@ const NEXT_STEPS = {
 
 export type Found = Located & Omit<Inspection, 'line'>;
 
-export function hasTarget({ ref, name, role, selector }: Target): boolean {
-  return [ref, name, role, selector].some((way) => way !== undefined);
+/** The target among the fields of a tool's input. */
+function targetIn(input: Target): Target {
+  return Object.fromEntries(
+    Target.keyof().options.flatMap((key) => (input[key] === undefined ? [] : [[key, input[key]]])),
+  );
+}
+
+export function hasTarget(input: Target): boolean {
+  return Object.keys(targetIn(input)).length > 0;
 }
 
 export function obstacleError(
@@ -60,17 +68,18 @@ async function byRef(operation: Operation, given: string): Promise<Found> {
   return { ...inspection, ...elementOf(inspection.line, operation.style), ref, frame };
 }
 
-/** What a selector, name or role matches in any frame. Hidden elements count only if none is shown. */
-export async function search(operation: Operation, { name, role, selector }: Target, limit: number) {
-  const results = (
-    await readFrames(operation, (frame) => frame.ask('search', { name, role, selector }, limit))
-  ).map(([frame, result]) => {
-    if (result !== 'bad-selector') return { frame, ...result };
-    throw new ConiferError(
-      'invalid-field',
-      `${JSON.stringify(selector)} is not a CSS selector. To go by text, give name.`,
-    );
-  });
+/** What a target matches in any frame. Hidden elements count only if none is shown. */
+export async function search(operation: Operation, input: Target, limit: number, purpose: Purpose = 'read') {
+  const target = targetIn(input);
+  const results = (await readFrames(operation, (frame) => frame.ask('search', target, limit, purpose))).map(
+    ([frame, result]) => {
+      if (result !== 'bad-selector') return { frame, ...result };
+      throw new ConiferError(
+        'invalid-field',
+        `${JSON.stringify(target.selector)} is not a CSS selector. To go by text, give name.`,
+      );
+    },
+  );
   const shown = results.some((result) => result.shown);
   const best = results.filter((result) => result.shown === shown);
   return {
@@ -80,10 +89,23 @@ export async function search(operation: Operation, { name, role, selector }: Tar
   };
 }
 
-export function checkTarget({ ref, name, role, selector }: Target): void {
-  const ways = [ref, name, selector].filter((way) => way !== undefined).length;
-  if (ways > 1 || (ways === 0 && role === undefined))
-    throw new ConiferError('invalid-field', 'Name the element in exactly one way: ref, name or selector.');
+export function checkTarget({ ref, name, label, selector, role, row, column, within }: Target): void {
+  const given = (...fields: unknown[]) => fields.filter((field) => field !== undefined).length;
+  const refuse = (message: string) => {
+    throw new ConiferError('invalid-field', message);
+  };
+  if (given(ref, name, label, selector) > 1 || !given(ref, name, label, selector, role, row, column))
+    refuse('Name the element in exactly one way: ref, name, label or selector; or give its row and column.');
+  if (given(ref) && given(row, column, within))
+    refuse('A ref names one element already. Leave out row, column and within.');
+}
+
+/** A target, for a sentence. */
+function wordsFor({ role, name, label, selector, row, column, within }: Target): string {
+  const quoted = (lead: string, text?: string) => text !== undefined && lead + JSON.stringify(text);
+  const kind = role ?? ((name ?? label ?? selector) ? '' : 'a place');
+  const words = [kind, quoted('', name ?? selector), quoted('the label ', label), quoted('in the row ', row)];
+  return [...words, quoted('in the column ', column), quoted('within ', within)].filter(Boolean).join(' ');
 }
 
 class NoMatch extends ConiferError {
@@ -102,10 +124,10 @@ async function nearMisses(operation: Operation, name = ''): Promise<string> {
   return ` If you mean one of these, give its ref:\n${listed.join('\n')}`;
 }
 
-async function locate(operation: Operation, target: Target): Promise<Found> {
+async function locate(operation: Operation, target: Target, purpose: Purpose): Promise<Found> {
   if (target.ref !== undefined) return byRef(operation, target.ref);
-  const { count, matches, shown } = await search(operation, target, LISTED);
-  const wanted = [target.role, JSON.stringify(target.name ?? target.selector)].filter(Boolean).join(' ');
+  const { count, matches, shown } = await search(operation, target, LISTED, purpose);
+  const wanted = wordsFor(target);
   const [first] = matches;
   if (!first) throw new NoMatch(`Nothing matches ${wanted}.`);
   if (count === 1) return byRef(operation, first[1].ref ?? '');
@@ -128,6 +150,7 @@ export async function withTarget<Result>(
   operation: Operation,
   target: Target,
   attempt: (element: Found, tries: number) => Promise<Result>,
+  purpose: Purpose = 'act',
 ): Promise<Result> {
   checkTarget(target);
   const isTransient = (error: unknown) => {
@@ -137,7 +160,7 @@ export async function withTarget<Result>(
   };
   const locateAndTry = async (tries: number) => {
     operation.waitingFor('the element');
-    const element = await locate(operation, target);
+    const element = await locate(operation, target, purpose);
     operation.signal.throwIfAborted();
     operation.waitingFor(`the ${mention(element)}`);
     return attempt(element, tries);
@@ -146,12 +169,13 @@ export async function withTarget<Result>(
     return await operation.retry(locateAndTry, isTransient, (tries) => RETRY_DELAYS_MS[tries] ?? 100);
   } catch (error) {
     if (!(error instanceof NoMatch)) throw error;
-    throw new NoMatch(error.message + (await nearMisses(operation, target.name)));
+    throw new NoMatch(error.message + (await nearMisses(operation, target.name ?? target.label)));
   }
 }
 
+/** Finds an element to look at. Unlike one to act on, it need not be a control. */
 export function element(operation: Operation, target: Target): Promise<Found> {
-  return withTarget(operation, target, async (found) => found);
+  return withTarget(operation, target, async (found) => found, 'read');
 }
 
 /** The element that keys go to, in whichever frame; undefined if that is just a page's body. */

@@ -4,27 +4,41 @@ import type { Hints, Target } from '../../contract/skill-steps.ts';
 import { isTextField } from '../../page/injected/dom/fields.ts';
 import { collapse, labelOf, nameOf, textOf } from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
+import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
-import { isShown } from '../../page/injected/locator/search.ts';
-import type { Purpose } from '../script-types.ts';
-import { dateOf, turnsMonth } from './calendar.ts';
-import { agreeing, hasWords, labelsFor, locate, renumbered } from './locate.ts';
-import { attributesOf, hostNames, hostsOf, MARKS, marksOf, selectorOf } from './marks.ts';
-import { turnsPage } from './openers.ts';
-import { isSensitive } from './sensitive.ts';
+import { isShown } from '../../page/injected/dom/visibility.ts';
+import { dateOf, turnsMonth } from '../../page/injected/locator/calendar.ts';
+import { renumbered } from '../../page/injected/locator/compare.ts';
+import { agreeing } from '../../page/injected/locator/hints.ts';
+import { locate } from '../../page/injected/locator/locate.ts';
+import {
+  attributesOf,
+  hostNames,
+  hostsOf,
+  MARKS,
+  marksOf,
+  selectorOf,
+} from '../../page/injected/locator/marks.ts';
 import {
   columnsOf,
   hasSimilarSibling,
-  isField,
   isListed,
-  LONGEST_TEXT,
-  partsOf,
   placeOf,
   rowOf,
   similarSiblings,
+} from '../../page/injected/locator/rows.ts';
+import { hasWords, labelsFor } from '../../page/injected/locator/signals.ts';
+import {
+  isField,
+  LONGEST_TEXT,
+  partsOf,
   textsBeside,
   titlesAbove,
-} from './surroundings.ts';
+} from '../../page/injected/locator/surroundings.ts';
+import type { Purpose } from '../script-types.ts';
+import { turnsPage } from './openers.ts';
+
+const EVERY_EXACT_MATCH = { recorded: true, all: true, exact: true };
 
 const hasLetters = ({ text }: Part) => /\p{L}/u.test(text);
 
@@ -34,7 +48,10 @@ function partsIn(root: Element, except?: Element): Part[] {
 
 function rankOf(element: Element, purpose: Purpose): ElementDescriptor['around']['rank'] {
   const css = selectorOf(element);
-  const { elements } = locate({ role: ariaRole(element) || undefined, css }, purpose, { all: true });
+  const { elements } = locate(
+    { role: ariaRole(element) || undefined, css },
+    { ...EVERY_EXACT_MATCH, purpose },
+  );
   return elements.length > 1 && elements.includes(element)
     ? { css, index: elements.indexOf(element) + 1 }
     : undefined;
@@ -186,7 +203,10 @@ class Narrowing {
   private matches(target: Target): Element[] {
     const { tag, class: classes } = this.marks;
     const shown = (element: Element) => element === this.element || isShown(element);
-    return locate({ ...target, hints: { tag, class: classes } }, this.purpose, { shown, all: true }).elements;
+    return locate(
+      { ...target, hints: { tag, class: classes } },
+      { ...EVERY_EXACT_MATCH, purpose: this.purpose, shown },
+    ).elements;
   }
 
   /** The marks that no look-alike shares. */

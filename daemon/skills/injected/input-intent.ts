@@ -3,7 +3,7 @@ import { checkedOf, isEditor, isFileInput, isTextField } from '../../page/inject
 import { textOf } from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
 import { ancestorsOf } from '../../page/injected/dom/tree.ts';
-import { hasSimilarSibling } from './surroundings.ts';
+import { hasSimilarSibling } from '../../page/injected/locator/rows.ts';
 
 const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+)$/;
 /** With Control or Meta, these edit text or belong to the browser. */

@@ -3,12 +3,12 @@ import type { Action, ElementDescriptor } from '../../contract/handoffs.ts';
 import { checkedOf, isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
 import { collapse, textOf } from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS } from '../../page/injected/dom/roles.ts';
+import { isSensitive, noteSensitive } from '../../page/injected/dom/sensitive.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/injected/dom/tree.ts';
 import type { Report } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
 import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './input-intent.ts';
 import { atNextChange } from './mutations.ts';
-import { isSensitive, noteSensitive } from './sensitive.ts';
 
 const REACTION_MS = 500;
 const DRAG_PIXELS = 12;

@@ -1,14 +1,16 @@
 import { isTextField } from '../../page/injected/dom/fields.ts';
 import { collapse, proseOf, textOf } from '../../page/injected/dom/names.ts';
+import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, isVisible } from '../../page/injected/dom/tree.ts';
+import { arrowTowards } from '../../page/injected/locator/calendar.ts';
+import { isValidSelector } from '../../page/injected/locator/candidates.ts';
+import { locate } from '../../page/injected/locator/locate.ts';
+import * as marks from '../../page/injected/locator/marks.ts';
+import { hasWords } from '../../page/injected/locator/signals.ts';
 import { elementOf, lookUp, refOf } from '../../page/injected/refs.ts';
 import type { SkillScript } from '../script-types.ts';
-import { arrowTowards } from './calendar.ts';
 import { describeElement, showing } from './describe-element.ts';
-import { hasWords, locate } from './locate.ts';
-import * as marks from './marks.ts';
 import { openerOf } from './openers.ts';
-import { isSensitive } from './sensitive.ts';
 
 export { arm, nextChange, reacted } from './mutations.ts';
 
@@ -35,11 +37,11 @@ export const describe: SkillScript['describe'] = (ref, purpose, entering) => {
 export const frameNames: SkillScript['frameNames'] = (ref) => marks.frameNames(elementOf(ref));
 
 export const search: SkillScript['search'] = (target, purpose) => {
-  if (target.css && !CSS.supports(`selector(:is(${target.css}))`)) return 'bad-selector';
+  if (!isValidSelector(target)) return 'bad-selector';
   // A file input is usually hidden behind a button of the page's own.
   const options =
     target.hints?.type === 'file' ? { shown: (element: Element) => element.matches('[type=file]') } : {};
-  const { elements, loose } = locate(target, purpose, options);
+  const { elements, loose } = locate(target, { recorded: true, purpose, ...options });
   const [element] = elements;
   if (!element || elements.length > 1) return { count: elements.length };
   const chosen = ancestorsOf(element)
@@ -56,7 +58,9 @@ export const opener: SkillScript['opener'] = (target, mayClick) => {
     const turn = arrowTowards(target.date);
     return turn ? { action: 'click', ref: refOf(turn.arrow), key: turn.from } : null;
   }
-  const [hidden, other] = hasWords(target) ? locate(target, 'act', { shown: () => true }).elements : [];
+  const [hidden, other] = hasWords(target)
+    ? locate(target, { recorded: true, shown: () => true }).elements
+    : [];
   const found = hidden && !other && openerOf(hidden, mayClick);
   return found ? { action: found.action, ref: refOf(found.element), key: refOf(found.element) } : null;
 };

@@ -1,5 +1,5 @@
-import { isSecret, isTextField } from '../../page/injected/dom/fields.ts';
-import { nameOf } from '../../page/injected/dom/names.ts';
+import { isSecret, isTextField } from './fields.ts';
+import { nameOf } from './names.ts';
 
 const AUTOCOMPLETE = /one-time-code|cc-(number|csc|exp)/i;
 const WORDS =

@@ -1,8 +1,8 @@
 // What markup says of an element, apart from its text. Any of it may change from one release of a site to the next.
-import type { Hints } from '../../contract/skill-steps.ts';
-import { isEditor, isTextField } from '../../page/injected/dom/fields.ts';
-import { collapse } from '../../page/injected/dom/names.ts';
-import { ancestorsOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
+import type { Hints } from '../../../contract/target.ts';
+import { isEditor, isTextField } from '../dom/fields.ts';
+import { collapse } from '../dom/names.ts';
+import { ancestorsOf, elementsIn, isVisible } from '../dom/tree.ts';
 
 const STATE =
   /(^|[-_])(active|selected|checked|clicked|current|open|opened|closed|expanded|collapsed|visible|hidden|hide|show|hover|focus|focused|disabled|loading|dirty|touched|pristine|valid|invalid|error|odd|even|first|last|unread|state)($|[-_])/i;

@@ -1,5 +1,5 @@
 // Reads a date picker as a person does: a month's name and a year, above the numbers from 1 to that month's last day.
-import { ancestorsOf, childrenOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
+import { ancestorsOf, childrenOf, elementsIn, isVisible } from '../dom/tree.ts';
 
 const TITLE_LEVELS = 6;
 const TURNS = { back: /\bprev(ious)?\b|^[‹<←]$/i, on: /\bnext\b|^[›>→]$/i };

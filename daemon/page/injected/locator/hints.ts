@@ -1,0 +1,58 @@
+// Chooses among look-alikes by what was recorded of the element. Nothing here picks a best guess.
+import type { Hints, Target } from '../../../contract/target.ts';
+import { MARKS, marksOf } from './marks.ts';
+import { hasWords, recordedRow } from './signals.ts';
+import { titlesAbove } from './surroundings.ts';
+
+/** The hints that the element bears out. */
+export function agreeing(element: Element, hints: Hints): string[] {
+  const own = marksOf(element);
+  const classes = own.class?.split(' ') ?? [];
+  const agrees: Record<string, boolean | undefined> = {
+    ...Object.fromEntries(
+      [...MARKS, 'tag', 'type'].map((key) => [key, own[key as 'id'] === hints[key as 'id']]),
+    ),
+    class: hints.class?.split(' ').every((name) => classes.includes(name)),
+    within: Boolean(hints.within && titlesAbove(element).includes(hints.within)),
+  };
+  return Object.keys(agrees).filter((key) => agrees[key] && hints[key as keyof Hints] !== undefined);
+}
+
+/** An element without words is known by a mark that was its alone, or by being the only one of its kind. */
+export function recognised(elements: Element[], target: Target): Element[] {
+  const { hints, column, css, near, position } = target;
+  if (!hints || hasWords(target) || (column ?? css ?? near ?? position)) return elements;
+  const plausible = elements.filter(
+    (element) => !hints.icon || hints.icon === (marksOf(element).icon ?? hints.icon),
+  );
+  const marked = plausible.filter((element) => MARKS.some((key) => agreeing(element, hints).includes(key)));
+  return marked.length || !hints.only ? marked : plausible;
+}
+
+function leadToOnePage(elements: Element[]): boolean {
+  const [first] = elements;
+  if (!(first instanceof HTMLAnchorElement) || !/^https?:[^#]*$/.test(first.href)) return false;
+  return (
+    first.href !== location.href && elements.every((link) => (link as HTMLAnchorElement).href === first.href)
+  );
+}
+
+/** Of several that fit, one is meant only if the evidence for it includes all that for the others. */
+export function choose(elements: Element[], target: Target): Element[] {
+  const { position, hints } = target;
+  if (position !== undefined) {
+    const [, index, count = elements.length] = /^([1-9]\d*)(?:st|nd|rd|th| of (\d+))?$/.exec(position) ?? [];
+    if (!index) return [];
+    if (elements.length === Number(count)) return elements.slice(Number(index) - 1, Number(index));
+    return elements.length > 1 ? elements : [];
+  }
+  if (elements.length === 1) return elements;
+  if (target.any) return elements.slice(0, 1);
+  if (target.row && new Set(elements.map((each) => recordedRow(each, target))).size > 1) return elements;
+  if (!target.row && leadToOnePage(elements)) return elements.slice(0, 1);
+  if (!hints) return elements;
+  const evidence = elements.map((element) => agreeing(element, hints));
+  const complete = new Set(evidence.flat()).size;
+  const best = elements.filter((_, index) => evidence[index]?.length === complete);
+  return best.length ? best : elements;
+}
