@@ -13,10 +13,10 @@ import type { Config } from '../contract/config/index.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { SkillRun } from '../contract/skills.ts';
 import { hasDatabase } from './database.ts';
-import type { FeedOptions } from './feed.ts';
+import type { FeedOptions } from './event-feed.ts';
 import { History, type Observation } from './history.ts';
 import type { AgentHost, ControlChange } from './host.ts';
-import { Journal, newRecord, type TurnRecord } from './journal.ts';
+import { TurnStore, newRecord, type TurnRecord } from './turn-store.ts';
 import { Model } from './model.ts';
 import { TurnEnded } from './outcome.ts';
 import { repairGoal, userMessage } from './prompt.ts';
@@ -24,7 +24,7 @@ import { Takeover } from './takeover.ts';
 import { describeRun } from './tools/skills.ts';
 import { RunningTurn } from './turn.ts';
 
-interface Opening extends RunRequest {
+interface TurnRequest extends RunRequest {
   kind: 'run' | 'answer';
   idempotencyKey?: string;
   seen?: Observation[];
@@ -34,7 +34,7 @@ interface Opening extends RunRequest {
 export class Agent {
   private readonly takeover: Takeover;
   private readonly endings = new EventEmitter().setMaxListeners(0);
-  private opened: Journal | undefined;
+  private opened: TurnStore | undefined;
   private running: RunningTurn | undefined;
   private closed = false;
 
@@ -53,11 +53,11 @@ export class Agent {
 
   /** Unlike `task`, this stores nothing for a session that has had no turn. */
   get latestTurn(): Turn | undefined {
-    return this.opened || hasDatabase(this.host.stateDir) ? this.journal.latest?.turn : undefined;
+    return this.opened || hasDatabase(this.host.stateDir) ? this.store.latest?.turn : undefined;
   }
 
   run(request: RunRequest, idempotencyKey?: string): Turn {
-    const earlier = idempotencyKey === undefined ? undefined : this.journal.withKey(idempotencyKey);
+    const earlier = idempotencyKey === undefined ? undefined : this.store.withKey(idempotencyKey);
     return (earlier ?? this.start({ ...request, kind: 'run', idempotencyKey })).turn;
   }
 
@@ -73,16 +73,16 @@ export class Agent {
     if (!running || running.outcome || record.turn.state !== 'running')
       throw new ConiferError('no-active-turn', 'That turn has ended. Run a new one, or answer its question.');
     host.secrets.add(secrets);
-    this.journal.emit(record, { type: 'input', payload: { kind: 'steer', text: host.secrets.redact(text) } });
+    this.store.emit(record, { type: 'input', payload: { kind: 'steer', text: host.secrets.redact(text) } });
     running.steer(userMessage(host, text));
     return record.turn;
   }
 
   answer({ turn_id, answer, secrets }: AnswerRequest): Turn {
-    const asked = this.journal.get(turn_id);
+    const asked = this.store.get(turn_id);
     const { next_turn_id, state } = asked.turn;
     if (next_turn_id && asked.answer === this.host.secrets.redact(answer))
-      return this.journal.get(next_turn_id).turn;
+      return this.store.get(next_turn_id).turn;
     this.latest(turn_id);
     if (state !== 'needs_input')
       throw new ConiferError(
@@ -93,32 +93,32 @@ export class Agent {
   }
 
   cancel(turnId: string): Turn {
-    const record = this.journal.get(turnId);
+    const record = this.store.get(turnId);
     const { turn } = record;
     if (turn.state === 'answered') this.latest(turnId);
-    if (turn.state === 'needs_input') this.journal.withdraw(record);
+    if (turn.state === 'needs_input') this.store.withdraw(record);
     if (turn.state === 'running' && !this.running?.outcome) {
       turn.state = 'canceling';
       this.running?.stop(new TurnEnded('canceled', 'The turn was canceled.'));
-      this.journal.emit(record, { type: 'status', payload: { state: 'canceling', text: 'Canceling' } });
+      this.store.emit(record, { type: 'status', payload: { state: 'canceling', text: 'Canceling' } });
     }
     return turn;
   }
 
   reset(): Task {
     this.assertIdle();
-    this.journal.clear();
+    this.store.clear();
     return this.task();
   }
 
   /** Throws stale-task unless `expected` is absent or the present task's id. */
   assertTask(expected: string | undefined): void {
-    if (expected !== undefined && expected !== this.journal.task.id)
+    if (expected !== undefined && expected !== this.store.task.id)
       throw new ConiferError('stale-task', 'The agent has been reset since. Read its task again.');
   }
 
   task(): Task {
-    const { task, latest } = this.journal;
+    const { task, latest } = this.store;
     const turn = latest?.turn ?? null;
     const { sessionName: session, computerId: computer_id } = this.host;
     const updated_at = turn?.ended_at ?? turn?.started_at ?? task.created_at;
@@ -126,17 +126,17 @@ export class Agent {
   }
 
   turns(): Turn[] {
-    return this.journal.all().map(({ turn }) => turn);
+    return this.store.all().map(({ turn }) => turn);
   }
 
   /** A turn with what it was asked. After an answer, `goal` is still that of the turn that asked. */
   record(turnId: string): Readonly<TurnRecord> {
-    return this.journal.get(turnId);
+    return this.store.get(turnId);
   }
 
   /** A turn, once it has ended or `waitMs` have passed. */
   async turn(turnId: string, waitMs: number, signal: AbortSignal): Promise<Turn> {
-    const { turn } = this.journal.get(turnId);
+    const { turn } = this.store.get(turnId);
     if (turn.result || !waitMs) return turn;
     const timeUp = Symbol();
     const timer = setTimeout(() => this.endings.emit('end', timeUp), waitMs);
@@ -149,14 +149,14 @@ export class Agent {
   }
 
   eventPage(options: FeedOptions, limit: number): EventPage {
-    return this.journal.feed.page(options, limit);
+    return this.store.feed.page(options, limit);
   }
 
   /** Events until the session ends, or, with `taskId`, until a reset. An expired cursor throws at once. */
   events(options: FeedOptions & { taskId?: string }, signal: AbortSignal): AsyncIterable<AgentEvent> {
-    const { journal } = this;
-    const wanted = () => !this.closed && (!options.taskId || options.taskId === journal.task.id);
-    return journal.feed.follow(options, wanted, signal);
+    const { store } = this;
+    const wanted = () => !this.closed && (!options.taskId || options.taskId === store.task.id);
+    return store.feed.follow(options, wanted, signal);
   }
 
   /** Ends a running turn. The history stays on the disk, for a new session of this name. */
@@ -169,10 +169,10 @@ export class Agent {
     this.opened?.db.close();
   }
 
-  private get journal(): Journal {
+  private get store(): TurnStore {
     if (this.closed) throw new ConiferError('session-not-found', 'The session has ended. Create a new one.');
     const { host, takeover } = this;
-    this.opened ??= new Journal(host.stateDir, this.config.limits.event_history, () => ({
+    this.opened ??= new TurnStore(host.stateDir, this.config.limits.event_history, () => ({
       session: host.sessionName,
       computer_id: host.computerId,
       controller: host.held() ? 'human' : 'agent',
@@ -182,8 +182,8 @@ export class Agent {
   }
 
   private latest(turnId: string): TurnRecord {
-    const record = this.journal.get(turnId);
-    if (record === this.journal.latest) return record;
+    const record = this.store.get(turnId);
+    if (record === this.store.latest) return record;
     throw new ConiferError('stale-turn', "A later turn has followed that one. Read the agent's latest turn.");
   }
 
@@ -192,7 +192,7 @@ export class Agent {
     throw new ConiferError('session-busy', 'A turn is running. Wait for it, steer it or cancel it.');
   }
 
-  private start({ kind, goal, context, skills, constraints = {}, secrets, ...opening }: Opening): TurnRecord {
+  private start({ kind, goal, context, skills, constraints = {}, secrets, ...request }: TurnRequest): TurnRecord {
     const { host, log, takeover } = this;
     const config = this.config.agent;
     const model = Model.require(config);
@@ -200,32 +200,32 @@ export class Agent {
     for (const name of skills ?? []) host.skills.read(name);
     host.secrets.add(secrets);
 
-    const { journal } = this;
-    const { latest: previous } = journal;
-    const said = host.secrets.redactAll({ text: goal, context });
+    const { store } = this;
+    const { latest: previous } = store;
+    const redacted = host.secrets.redactAll({ text: goal, context });
     const asked = kind === 'answer' ? previous : undefined;
-    const record = newRecord(asked ?? { goal: said.text, context: said.context, constraints }, config.prices);
-    const history = new History(journal.db);
-    journal.begin(record, opening.idempotencyKey, () => {
-      if (asked) journal.markAnswered(asked, said.text, record);
-      else if (previous?.turn.state === 'needs_input') journal.withdraw(previous);
+    const record = newRecord(asked ?? { goal: redacted.text, context: redacted.context, constraints }, config.prices);
+    const history = new History(store.db);
+    store.begin(record, request.idempotencyKey, () => {
+      if (asked) store.markAnswered(asked, redacted.text, record);
+      else if (previous?.turn.state === 'needs_input') store.withdraw(previous);
       const text = userMessage(host, goal, { context, skills });
-      history.add({ role: 'user', text, goal: !asked, seen: opening.seen ?? [] });
-      journal.emit(record, { type: 'input', payload: { kind, ...said } });
+      history.add({ role: 'user', text, goal: !asked, seen: request.seen ?? [] });
+      store.emit(record, { type: 'input', payload: { kind, ...redacted } });
     });
     // A first turn has seen nothing yet that a person could have changed.
     if (!previous) takeover.unseen = host.held();
 
-    const rest = host.work();
-    this.running = new RunningTurn({ record, host, model, config, journal, history, takeover, log });
+    const release = host.work();
+    this.running = new RunningTurn({ record, host, model, config, store, history, takeover, log });
     void this.running.work({ continues: asked !== undefined }).then((outcome) => {
       try {
-        journal.finish(record, outcome);
+        store.finish(record, outcome);
       } catch (error) {
         log.error({ err: error }, "a turn's result could not be stored");
       }
       this.running = undefined;
-      rest();
+      release();
       this.endings.emit('end');
     });
     return record;

@@ -16,7 +16,7 @@ export class Conversation {
   ) {
     const prefix = JSON.stringify(prompt);
     this.room = model.inputTokens - tokensIn(prefix);
-    history.follow(
+    history.setPromptHash(
       createHash('sha256')
         .update(model.label + prefix)
         .digest('hex'),
@@ -33,13 +33,13 @@ export class Conversation {
         return await model.complete({ ...this.prompt, ...request, messages });
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
-        history.rewrite(this.remedy(error));
+        history.rewrite(this.shrinkAfter(error));
       }
     }
   }
 
   /** A history that the provider may accept. It throws if none can help. */
-  private remedy(error: ModelError): Entry[] {
+  private shrinkAfter(error: ModelError): Entry[] {
     const { entries } = this.history;
     if (error.kind === 'bad-image' && imagesIn(entries).length) return withoutImages(entries, 0);
     if (error.kind !== 'too-long') throw error;

@@ -2,31 +2,31 @@ import type { AssistantContent, ToolCallPart } from 'ai';
 import type { AgentDatabase } from './database.ts';
 import type { ToolResult } from './tools/tool.ts';
 
-export type Call = ToolCallPart & { input: Record<string, unknown> };
-export type Part = Extract<AssistantContent[number], { type: 'text' | 'reasoning' }> | Call;
+export type ToolCall = ToolCallPart & { input: Record<string, unknown> };
+export type Part = Extract<AssistantContent[number], { type: 'text' | 'reasoning' }> | ToolCall;
 export type Observation = Pick<ToolResult, 'text' | 'image' | 'failed'>;
 
-export interface Message {
+export interface UserEntry {
   role: 'user';
   text: string;
-  /** It states a goal, so from here on is the task at hand. */
+  /** It states a goal. The entries after the last such one belong to the current work. */
   goal?: boolean;
-  /** Something was dropped from the history round this goal. */
+  /** Entries before or after this goal were dropped to save context. */
   gap?: boolean;
   /** What the page showed at the time. */
   seen: Observation[];
 }
 
 /** One answer of the model. It holds the result of each of its calls, so the two can't be parted. */
-export interface Step {
+export interface AssistantEntry {
   role: 'assistant';
   parts: Part[];
   seen: Observation[];
 }
 
-export type Entry = Message | Step;
+export type Entry = UserEntry | AssistantEntry;
 
-export const callsOf = (parts: Part[]): Call[] => parts.filter((part) => part.type === 'tool-call');
+export const callsOf = (parts: Part[]): ToolCall[] => parts.filter((part) => part.type === 'tool-call');
 
 export const textOf = (parts: Part[]): string =>
   parts
@@ -53,7 +53,7 @@ export class History {
   }
 
   /** Sets the result of one call of the latest step. */
-  settle(step: Step, call: number, { text, image, failed }: Observation): void {
+  setResult(step: AssistantEntry, call: number, { text, image, failed }: Observation): void {
     step.seen[call] = { text, image, failed };
     this.put(this.list.lastIndexOf(step), step);
   }
@@ -70,8 +70,8 @@ export class History {
     this.list = list;
   }
 
-  /** Notes which model, prompt and tools come before the history from now on. */
-  follow(promptHash: string): void {
+  /** Records which model, prompt and tools precede the history. A change drops the model's reasoning. */
+  setPromptHash(promptHash: string): void {
     this.db.transaction(() => {
       const update = this.db.prepare(
         'UPDATE task SET prompt_hash = @promptHash WHERE prompt_hash != @promptHash',

@@ -1,5 +1,5 @@
 import type { ModelMessage, ToolResultPart, UserContent } from 'ai';
-import { callsOf, type Entry, type Message, type Observation, type Step } from './history.ts';
+import { callsOf, type Entry, type UserEntry, type Observation, type AssistantEntry } from './history.ts';
 import { CACHE_HERE } from './model.ts';
 
 type UserParts = Exclude<UserContent, string>;
@@ -17,7 +17,7 @@ export function toMessages(entries: readonly Entry[], imagesInResults: boolean):
   };
   for (const entry of entries) {
     if (entry.role === 'user') {
-      say([{ type: 'text', text: wording(entry) }]);
+      say([{ type: 'text', text: userText(entry) }]);
       continue;
     }
     messages.push({ role: 'assistant', content: entry.parts });
@@ -31,13 +31,13 @@ export function toMessages(entries: readonly Entry[], imagesInResults: boolean):
   return messages;
 }
 
-function wording({ text, gap, seen }: Message): string {
+function userText({ text, gap, seen }: UserEntry): string {
   // The page must not be able to close the tag and go on in the user's voice.
   const pages = seen.map((page) => `<page>\n${page.text.replace(/<(?=\s*\/\s*page)/gi, '&lt;')}\n</page>`);
   return [text, ...pages, ...(gap ? [GAP] : [])].join('\n\n');
 }
 
-function results({ parts, seen }: Step, withImages: boolean): ToolResultPart[] {
+function results({ parts, seen }: AssistantEntry, withImages: boolean): ToolResultPart[] {
   return callsOf(parts).map(({ toolCallId, toolName }, index) => {
     const { text, image, failed } = seen[index] as Observation;
     const output: ToolResultPart['output'] =

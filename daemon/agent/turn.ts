@@ -1,14 +1,14 @@
 import type { AgentStatus } from '../contract/agent.ts';
 import { ConiferError, hasCode } from '../contract/errors.ts';
-import { Calls, CUT_OFF, NOT_RUN } from './calls.ts';
+import { ToolRunner, CUT_OFF, NOT_RUN } from './tool-runner.ts';
 import { Conversation } from './conversation.ts';
-import type { News } from './feed.ts';
-import { callsOf, type Part, type Step, textOf } from './history.ts';
+import type { EventBody } from './event-feed.ts';
+import { callsOf, type Part, type AssistantEntry, textOf } from './history.ts';
 import { ModelError, type ModelReply, specOf } from './model.ts';
 import { type Outcome, TurnEnded } from './outcome.ts';
 import { SAY_SOMETHING, systemPrompt, TAKEN_OVER } from './prompt.ts';
 import { peopleTools, type TurnControls } from './tools/people.ts';
-import type { TurnParts } from './turn-parts.ts';
+import type { TurnContext } from './turn-context.ts';
 import { addTokens, describeUsage } from './usage.ts';
 
 const RUNNING: AgentStatus = { state: 'running', text: 'Working' };
@@ -18,12 +18,12 @@ export class RunningTurn implements TurnControls {
   /** Set once the turn has decided how it ends. It then takes no more messages. */
   outcome: Outcome | undefined;
   private readonly abort = new AbortController();
-  private readonly calls: Calls;
+  private readonly runner: ToolRunner;
   /** Messages that came in while the model or a tool was busy. */
   private readonly inbox: string[] = [];
 
-  constructor(private readonly parts: TurnParts) {
-    this.calls = new Calls(parts, peopleTools(parts.host, this), this.abort.signal);
+  constructor(private readonly context: TurnContext) {
+    this.runner = new ToolRunner(context, peopleTools(context.host, this), this.abort.signal);
   }
 
   steer(message: string): void {
@@ -47,7 +47,7 @@ export class RunningTurn implements TurnControls {
 
   /** Works until the turn is over, and says how it ended. It never rejects. */
   async work({ continues }: { continues: boolean }): Promise<Outcome> {
-    const { host, record, log } = this.parts;
+    const { host, record, log } = this.context;
     const ms = record.constraints.max_wall_ms;
     const overtime = new TurnEnded('timeout', `The turn reached its time budget of ${ms} ms.`);
     const deadline = ms && setTimeout(() => this.stop(overtime), ms);
@@ -58,7 +58,7 @@ export class RunningTurn implements TurnControls {
       this.outcome = this.explain(this.abort.signal.reason ?? error);
     }
     clearTimeout(deadline);
-    await this.calls.picturing;
+    await this.runner.pendingFrame;
 
     const { reason, ...said } = this.outcome;
     const draft = await host.skills
@@ -73,25 +73,25 @@ export class RunningTurn implements TurnControls {
   }
 
   private async loop(): Promise<Outcome> {
-    const { host, model, history, config } = this.parts;
-    const prompt = { system: systemPrompt(host, config.instructions), tools: this.calls.tools.map(specOf) };
+    const { host, model, history, config } = this.context;
+    const prompt = { system: systemPrompt(host, config.instructions), tools: this.runner.tools.map(specOf) };
     const conversation = new Conversation(model, history, prompt);
     for (let silences = 0; ; ) {
       this.checkBudgets();
-      await this.waitOutPause();
+      await this.waitWhilePaused();
       await this.yieldToPerson();
       this.readInbox();
       await host.syncShellSecrets();
-      const { parts, finish } = await this.think(conversation);
+      const { parts, finish } = await this.askModel(conversation);
       const [text, calls] = [textOf(parts), callsOf(parts)];
-      const step: Step = { role: 'assistant', parts: this.redacted(parts), seen: calls.map(() => NOT_RUN) };
+      const step: AssistantEntry = { role: 'assistant', parts: this.redacted(parts), seen: calls.map(() => NOT_RUN) };
       // Half a command or half a file may still be valid input.
       if (finish === 'length' && calls.pop()) step.seen[calls.length] = CUT_OFF;
       if (text || step.seen.length) history.add(step);
 
       if (step.seen.length || this.inbox.length) {
         if (text) this.emit({ type: 'progress', payload: { text: host.secrets.redact(text) } });
-        await this.calls.run(step, calls, () => this.planHolds());
+        await this.runner.run(step, calls, () => this.planStillValid());
         this.abort.signal.throwIfAborted();
         if (this.outcome) return this.outcome;
       } else if (finish === 'content-filter') {
@@ -105,14 +105,14 @@ export class RunningTurn implements TurnControls {
     }
   }
 
-  /** What the model planned no longer holds after a person's word or hand. */
-  private async planHolds(): Promise<boolean> {
-    await this.waitOutPause();
-    return !(this.abort.signal.aborted || this.outcome || this.inbox.length || this.parts.takeover.unseen);
+  /** The model's remaining calls are out of date once a person has steered or taken control. */
+  private async planStillValid(): Promise<boolean> {
+    await this.waitWhilePaused();
+    return !(this.abort.signal.aborted || this.outcome || this.inbox.length || this.context.takeover.unseen);
   }
 
   private checkBudgets(): void {
-    const { record, config } = this.parts;
+    const { record, config } = this.context;
     const { max_tokens = Number.POSITIVE_INFINITY, max_steps = config.max_steps } = record.constraints;
     const spent = (budget: string) =>
       new TurnEnded('budget', `The turn used its budget of ${budget}. Run another to go on.`);
@@ -120,30 +120,30 @@ export class RunningTurn implements TurnControls {
     if (record.usage.steps >= max_steps) throw spent(`${max_steps} steps`);
   }
 
-  private async waitOutPause(): Promise<void> {
-    const { host } = this.parts;
+  private async waitWhilePaused(): Promise<void> {
+    const { host } = this.context;
     const status = { reason: 'paused', text: 'Waiting while the Computer is paused' } as const;
     if (host.paused()) await this.waiting(status, host.resumed(this.abort.signal));
   }
 
   /** Waits while a person has control, and then shows the model what they left. */
   private async yieldToPerson(): Promise<void> {
-    const { host, takeover, history } = this.parts;
+    const { host, takeover, history } = this.context;
     const status = { reason: 'person', text: 'Waiting while a person has control' } as const;
     while (takeover.unseen) {
       if (host.held()) await this.waiting(status, takeover.released(this.abort.signal));
       takeover.unseen = false;
-      const page = await this.calls.look();
+      const page = await this.runner.snapshot();
       if (page) history.add({ role: 'user', text: TAKEN_OVER, seen: [page] });
     }
   }
 
   private readInbox(): void {
-    for (const text of this.inbox.splice(0)) this.parts.history.add({ role: 'user', text, seen: [] });
+    for (const text of this.inbox.splice(0)) this.context.history.add({ role: 'user', text, seen: [] });
   }
 
-  private async think(conversation: Conversation): Promise<ModelReply> {
-    const { host, record } = this.parts;
+  private async askModel(conversation: Conversation): Promise<ModelReply> {
+    const { host, record } = this.context;
     const { signal } = this.abort;
     let waited = false;
     const onWait = (why: string, ms: number) => {
@@ -162,16 +162,16 @@ export class RunningTurn implements TurnControls {
   }
 
   private count(reply?: ModelReply): void {
-    const { record, config } = this.parts;
+    const { record, config } = this.context;
     const { llm, steps } = record.usage;
     const tokens = reply ? addTokens(llm, reply.usage) : llm;
     const ms = Date.now() - Date.parse(record.turn.started_at);
     record.usage = describeUsage(tokens, reply ? steps + 1 : steps, ms, config.prices);
   }
 
-  /** A model is shown no secret, but may have been told one before it was registered, or decode one. */
+  /** The model is never shown a secret, but it may have seen one before it was registered, or decoded one. */
   private redacted(parts: Part[]): Part[] {
-    const { secrets } = this.parts.host;
+    const { secrets } = this.context.host;
     return parts.flatMap((part): Part | [] => {
       if (part.type === 'tool-call') return { ...part, input: secrets.redactAll(part.input) };
       if (part.type === 'text') return { ...part, text: secrets.redact(part.text) };
@@ -179,8 +179,8 @@ export class RunningTurn implements TurnControls {
     });
   }
 
-  private emit(news: News): void {
-    this.parts.journal.emit(this.parts.record, news);
+  private emit(body: EventBody): void {
+    this.context.store.emit(this.context.record, body);
   }
 
   private explain(error: unknown): Outcome {
@@ -189,7 +189,7 @@ export class RunningTurn implements TurnControls {
       return { reason: 'storage_exhausted', summary: "The daemon's disk is full. Free some space." };
     if (error instanceof ModelError || error instanceof ConiferError)
       return { reason: 'error', summary: error.message };
-    this.parts.log.error({ err: error }, 'a turn failed unexpectedly');
+    this.context.log.error({ err: error }, 'a turn failed unexpectedly');
     return { reason: 'error', summary: "The turn failed unexpectedly. See the daemon's log." };
   }
 }

@@ -15,7 +15,7 @@ interface Computer extends EventEmitter<{ state: [] }> {
   readonly signIns: SignIns;
 }
 
-/** A session for the tools of someone else's agent. They give way to a person or a turn, and type no secret. */
+/** A session as MCP tools see it. They refuse while a person or a turn has it, and can't type secrets. */
 export function toolHost(computer: Computer, session: Session): ToolHost {
   const { secrets, skills } = session;
   return {

@@ -15,7 +15,7 @@ import { agentHost } from './agent-host.ts';
 import { DesktopSupervisor } from './desktop-supervisor.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { type Layout, layoutOf } from './layout.ts';
-import { assertRoomFor } from './room.ts';
+import { assertCapacityFor } from './capacity.ts';
 import type { Services } from './services.ts';
 import type { Session } from './session.ts';
 import { Sessions } from './sessions.ts';
@@ -45,7 +45,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   private lastError: string | null = null;
   private readonly change = pLimit(1);
   /** Aborts when the daemon shuts down or the Computer is deleted: nothing starts after that. */
-  private readonly retiring = new AbortController();
+  private readonly closing = new AbortController();
 
   constructor(
     private record: ComputerRecord,
@@ -138,7 +138,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       await this.halt();
       await removeTree(this.layout.sessions);
       if (!saved) this.save({ wanted: 'stopped' });
-      await this.forget();
+      await this.discardRunState();
     });
   }
 
@@ -146,7 +146,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
     return this.change(async () => {
       if (this.phase === 'paused') return;
       await this.supervisor.machine.pause();
-      this.enter('paused');
+      this.setPhase('paused');
     });
   }
 
@@ -155,9 +155,9 @@ export class Computer extends EventEmitter<{ state: [] }> {
   }
 
   /** Runs `work` with Chromium closed and all of the profile on disk. A running Computer then runs again. */
-  whileAtRest(work: () => Promise<void>): Promise<void> {
+  whileStopped(work: () => Promise<void>): Promise<void> {
     return this.change(async () => {
-      this.retiring.signal.throwIfAborted();
+      this.closing.signal.throwIfAborted();
       if (this.sessions.list().length) {
         throw new ConiferError(
           'session-busy',
@@ -166,7 +166,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       }
       const wasRunning = Boolean(this.running);
       await this.halt();
-      await work().finally(() => wasRunning && this.bootUnasked());
+      await work().finally(() => wasRunning && this.bootWithRetry());
     });
   }
 
@@ -178,13 +178,13 @@ export class Computer extends EventEmitter<{ state: [] }> {
   /** At the daemon's start: goes on from where the last daemon was, however that ended. */
   restore(): void {
     const resumes = this.record.persistent && this.record.wanted === 'running';
-    if (resumes) this.enter('starting');
-    this.inBackground(undefined, resumes ? this.change(() => this.bootUnasked()) : this.stop());
+    if (resumes) this.setPhase('starting');
+    this.inBackground(undefined, resumes ? this.change(() => this.bootWithRetry()) : this.stop());
   }
 
   /** At the daemon's end. A persistent Computer keeps its `ct_` and its sessions' files, and starts again. */
   async shutDown(): Promise<void> {
-    this.retiring.abort(
+    this.closing.abort(
       new ConiferError('computer-stopped', 'The daemon is shutting down. Try again when it is back.'),
     );
     await (this.record.persistent ? this.change(() => this.halt()) : this.stop());
@@ -192,7 +192,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   }
 
   delete(): Promise<void> {
-    this.retiring.abort(
+    this.closing.abort(
       new ConiferError('computer-not-found', `${this.name} was deleted. Create a new Computer.`),
     );
     return this.change(async () => {
@@ -207,11 +207,11 @@ export class Computer extends EventEmitter<{ state: [] }> {
   }
 
   private async boot(): Promise<void> {
-    const { signal } = this.retiring;
-    this.enter('starting');
+    const { signal } = this.closing;
+    this.setPhase('starting');
     try {
       signal.throwIfAborted();
-      assertRoomFor('Computer', this.services);
+      assertCapacityFor('Computer', this.services);
       await removeTree(this.layout.run);
       await this.skills.prepare();
       const supervisor = await DesktopSupervisor.start(this, signal);
@@ -230,15 +230,15 @@ export class Computer extends EventEmitter<{ state: [] }> {
     }
     this.lastError = null;
     this.idle.set(this.describe().idle_timeout_seconds);
-    this.enter('running');
+    this.setPhase('running');
   }
 
-  /** Nobody is there to ask again, and what is in the way, such as an engine that restarts, often passes. */
-  private async bootUnasked(waitMs = FIRST_RETRY_MS): Promise<void> {
-    const { signal } = this.retiring;
+  /** For a start that no caller would repeat. The cause of a failure, such as Docker restarting, often passes. */
+  private async bootWithRetry(waitMs = FIRST_RETRY_MS): Promise<void> {
+    const { signal } = this.closing;
     const again = async () => {
       if (this.running || this.record.wanted !== 'running') return;
-      await this.bootUnasked(Math.min(waitMs * 2, LONGEST_RETRY_MS));
+      await this.bootWithRetry(Math.min(waitMs * 2, LONGEST_RETRY_MS));
     };
     await this.boot().catch((error) => {
       delay(waitMs, undefined, { signal }).then(
@@ -262,7 +262,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       const restart = this.change(async () => {
         if (this.running?.supervisor !== supervisor) return;
         await this.halt().catch((err) => this.log.warn({ err }, 'the lost sandbox did not close cleanly'));
-        await this.bootUnasked();
+        await this.bootWithRetry();
         this.noteFault(crash);
       });
       this.inBackground(`its sandbox was lost (${crash.message}); starting it again`, restart);
@@ -274,7 +274,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
     if (this.phase !== 'paused') return;
     await machine.resume();
     this.idle.renew();
-    this.enter('running');
+    this.setPhase('running');
   }
 
   /** Ends the sessions and processes, and keeps all files. */
@@ -284,20 +284,20 @@ export class Computer extends EventEmitter<{ state: [] }> {
       const { supervisor } = this.running;
       // A frozen Chromium couldn't save.
       await this.thaw().catch((err) => this.log.warn({ err }, 'the Computer could not be thawed'));
-      this.enter('stopping');
+      this.setPhase('stopping');
       this.idle.set(0);
       await this.sessions
-        .endAll(this.retiring.signal.reason ?? this.stopped())
+        .endAll(this.closing.signal.reason ?? this.stopped())
         .finally(() => supervisor.close());
     } finally {
       this.running = undefined;
-      this.enter('stopped');
+      this.setPhase('stopped');
       await removeTree(this.layout.run);
     }
   }
 
   /** Removes what a stop doesn't keep, besides the sessions' files. */
-  private async forget(): Promise<void> {
+  private async discardRunState(): Promise<void> {
     const { profile, identity, skills } = this.layout;
     this.services.tokens.endComputerTokens(this.id);
     if (this.record.persistent) return;
@@ -305,12 +305,12 @@ export class Computer extends EventEmitter<{ state: [] }> {
     await Promise.all([profile, identity, skills].map((dir) => removeTree(dir)));
   }
 
-  private inBackground(news: string | undefined, work: Promise<void>): void {
-    if (news) this.log.warn(news);
+  private inBackground(warning: string | undefined, work: Promise<void>): void {
+    if (warning) this.log.warn(warning);
     work.catch((error) => this.log.error({ reason: messageOf(error) }, 'a change of state failed'));
   }
 
-  private enter(phase: Computer['phase']): void {
+  private setPhase(phase: Computer['phase']): void {
     if (phase === this.phase) return;
     this.phase = phase;
     this.log.info(`Computer ${phase}`);

@@ -85,7 +85,7 @@ export class Computers {
     const file = join(this.transfers, randomUUID());
     await mkdir(this.transfers, { recursive: true });
     try {
-      await computer.whileAtRest(() => packIdentity(computer.layout.dir, computer.name, file));
+      await computer.whileStopped(() => packIdentity(computer.layout.dir, computer.name, file));
       return (await open(file)).createReadStream();
     } finally {
       await removeTree(file);

@@ -7,7 +7,7 @@ import type { Computers } from './computers.ts';
 
 /** The kernel reports CPU time in hundredths of a second, whatever its own tick. */
 const MS_PER_TICK = 10;
-/** Walking a Computer's files is the dear part of a reading. */
+/** Walking a Computer's files is the expensive part of a reading. */
 const DISK_KEPT_MS = 30_000;
 
 interface Reading {
@@ -48,7 +48,7 @@ export class LoadMeter {
     };
   }
 
-  /** In turn: a reading starts a process, and a daemon may have thousands of Computers. */
+  /** One at a time: a reading starts a process, and a daemon may have thousands of Computers. */
   private async eachComputer(): Promise<ComputerLoad[]> {
     const loads: ComputerLoad[] = [];
     for (const computer of this.computers.list()) loads.push(await this.computer(computer));

@@ -4,7 +4,7 @@ import { ConiferError } from '../contract/errors.ts';
 import type { CreateSession } from '../contract/sessions.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import { pickName } from './names.ts';
-import { assertRoomFor } from './room.ts';
+import { assertCapacityFor } from './capacity.ts';
 import { kindOf, Session, type SessionHost } from './session.ts';
 
 /** A Computer's sessions, by name. */
@@ -49,7 +49,7 @@ export class Sessions {
         `A Computer has at most ${most} sessions (limits.sessions). End one.`,
       );
     }
-    assertRoomFor(kindOf(request) === 'shell' ? 'shell-only session' : 'session with a window', services);
+    assertCapacityFor(kindOf(request) === 'shell' ? 'shell-only session' : 'session with a window', services);
     return this.holdName(name, this.open(new Session(name, request, this.computer)));
   }
 

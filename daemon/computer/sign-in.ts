@@ -17,7 +17,7 @@ interface Sessions {
 
 /** A request that a person sign in to a site through a blind session. */
 export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
-  /** Settles once the person is cut off and the session is gone, or back in its maker's hands. */
+  /** Settles once the person is cut off and the session is gone, or returned to its creator. */
   readonly ended: Promise<SignInEnding> = once(this, 'end').then(([ending]) => ending);
 
   private state: SignInInfo['state'] = 'waiting';
@@ -160,10 +160,10 @@ export class SignIns {
     return this.start(session, request, () => session.control.release());
   }
 
-  private start(session: Session, request: BeginSignIn, clearAway: () => Promise<void>): SignIn {
+  private start(session: Session, request: BeginSignIn, cleanUp: () => Promise<void>): SignIn {
     return new SignIn(session, request, async () => {
-      const cleared = clearAway().catch((err) =>
-        session.log.error({ err }, 'a sign-in was not cleared away'),
+      const cleared = cleanUp().catch((err) =>
+        session.log.error({ err }, 'a sign-in was not cleaned up'),
       );
       // A frozen window closes only after the resume.
       if (!this.isPaused()) await cleared;

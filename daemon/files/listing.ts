@@ -18,7 +18,7 @@ export async function listDirectory(top: Directory, prefix: string, pattern?: st
   const list: FileList = { entries: [], truncated: false };
   let full = false;
 
-  /** What went away meanwhile is no loss. What a mode hides is, and so is a name that is not UTF-8. */
+  /** Skips an entry. The list counts as truncated if permissions hid it or its name is not UTF-8. */
   const skip = (name: string) => (error: unknown) => {
     if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'ENAMETOOLONG')) throw error;
     list.truncated ||= hasCode(error, 'EACCES') || name.includes('\uFFFD');

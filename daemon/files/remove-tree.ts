@@ -15,7 +15,7 @@ interface Removal {
 
 /**
  * Removes a file, or a directory that a sandbox has written. It follows no link, even one swapped
- * in meanwhile, and minds neither modes nor depth. A path that is not there is no error.
+ * in meanwhile, and works whatever the modes and the depth. A path that is not there is no error.
  */
 export function removeTree(path: string | Buffer): Promise<void> {
   return remove(path, 0);

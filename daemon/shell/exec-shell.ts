@@ -20,7 +20,7 @@ export class ExecShell {
     private readonly state: SharedState,
     private readonly onDeath: () => void,
   ) {
-    sandbox.on('report', (report) => this.take(report));
+    sandbox.on('report', (report) => this.handle(report));
     sandbox.on('closed', () => this.died());
   }
 
@@ -30,7 +30,7 @@ export class ExecShell {
     if (!this.current) return undefined;
     const { pid, copy } = this.current;
     if (this.last?.stopped || this.last?.typed) {
-      // A signal that the shell has not yet handled costs it a line, so it gets one to lose.
+      // A pending signal makes bash drop the next line that it reads, so a no-op goes first.
       this.sandbox.request(`:\n__conifer_tidy ${this.last.stopped ?? ''}`);
     }
     const words = [asUnixText(source), cwd ? posix.resolve(WORKDIR, cwd) : ''].map((word) =>
@@ -50,7 +50,7 @@ export class ExecShell {
     clearTimeout(deadline);
   }
 
-  private take(report: Report): void {
+  private handle(report: Report): void {
     if (report.kind === 'exit') this.died();
     else if (report.kind === 'ready') {
       this.current = { pid: report.number, copy: new StateCopy(this.state, report) };
@@ -67,7 +67,7 @@ export class ExecShell {
   }
 }
 
-/** A script saved on Windows would fail on every line. Among LF lines, though, a CRLF is data. */
+/** A script saved on Windows would fail on every line. If other lines end in a bare LF, a CRLF is data and stays. */
 function asUnixText(source: string): string {
   const text = source.replace(/^\uFEFF/, '');
   return /(?<!\r)\n/.test(text) ? text : text.replaceAll('\r\n', '\n');

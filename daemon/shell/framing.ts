@@ -2,7 +2,7 @@ import { MIB } from '../contract/config/limits.ts';
 
 // The two forms that scripts/report.bash writes. Text here is latin1, so that any byte survives.
 
-/** Ready for requests; a command Begins, has No such directory, or Ends; a Sweep is done. */
+/** R: ready for requests. B: a command begins. N: its directory is missing. E: it ends. S: a sweep is done. */
 export type Mark = 'R' | 'B' | 'N' | 'E' | 'S';
 
 const MARK_START = '\x1e';
@@ -65,14 +65,14 @@ export class ReportReader {
   feed(chunk: Buffer): void {
     for (const [index, piece] of chunk.toString('latin1').split('\0').entries()) {
       if (index) {
-        this.take(this.partial.length > MAX_FIELD ? '' : this.partial);
+        this.handle(this.partial.length > MAX_FIELD ? '' : this.partial);
         this.partial = '';
       }
       if (this.partial.length <= MAX_FIELD) this.partial += piece;
     }
   }
 
-  private take(field: string): void {
+  private handle(field: string): void {
     if (field === this.key) this.fields = [];
     else if (this.fields?.push(field) === 5) {
       const [kind = '', number, cwd = '', exports = ''] = this.fields;

@@ -7,11 +7,11 @@ import { WORKDIR } from '../contract/files.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import type { Machine, Mount, Terminal } from '../runtime/runtime.ts';
 import { type Mark, type Report, ReportReader, TerminalReader } from './framing.ts';
-import { GIVEN } from './given-files.ts';
+import { RUNTIME_DIR } from './runtime-files.ts';
 
 const START_MS = 60_000;
-/** Output that no command claims is thrown away, and no faster than this. */
-const STRAY = { bytes: 65_536, everyMs: 50 };
+/** Output from outside any command is discarded, at this rate at most. */
+const UNCLAIMED = { bytes: 65_536, everyMs: 50 };
 
 export interface SandboxSpec {
   machine: Machine;
@@ -36,12 +36,12 @@ export class Sandbox extends EventEmitter<SandboxEvents> {
   private orders?: Socket;
   private reports?: Socket;
   private claimed = false;
-  private stray = 0;
-  private strayPause?: NodeJS.Timeout;
+  private unclaimedBytes = 0;
+  private throttle?: NodeJS.Timeout;
 
   private constructor(
     private readonly terminal: Terminal,
-    /** Sets marks and reports apart from anything that a command may print. Digits, which no terminal mode alters. */
+    /** Tells marks and reports from a command's own output. It is all digits, which no terminal mode alters. */
     readonly key: string,
   ) {
     super();
@@ -62,7 +62,7 @@ export class Sandbox extends EventEmitter<SandboxEvents> {
     await makeOwnedDir(pipesDir, machine.owner);
     const key = String(randomInt(2 ** 47, 2 ** 48 - 1));
     const terminal = await machine.openTerminal({
-      argv: ['bash', '-m', `${GIVEN}/supervisor.bash`, key],
+      argv: ['bash', '-m', `${RUNTIME_DIR}/supervisor.bash`, key],
       env,
       cwd: WORKDIR,
       mounts: [...mounts, { source: pipesDir, target: '/run/conifer-pipes' }],
@@ -70,9 +70,9 @@ export class Sandbox extends EventEmitter<SandboxEvents> {
       rows: 50,
     });
     const sandbox = new Sandbox(terminal, key);
-    const giveUp = () => void sandbox.kill();
-    const deadline = setTimeout(giveUp, START_MS);
-    signal.addEventListener('abort', giveUp);
+    const kill = () => void sandbox.kill();
+    const deadline = setTimeout(kill, START_MS);
+    signal.addEventListener('abort', kill);
     try {
       signal.throwIfAborted();
       await sandbox.ready();
@@ -83,7 +83,7 @@ export class Sandbox extends EventEmitter<SandboxEvents> {
       throw error;
     } finally {
       clearTimeout(deadline);
-      signal.removeEventListener('abort', giveUp);
+      signal.removeEventListener('abort', kill);
     }
   }
 
@@ -135,24 +135,24 @@ export class Sandbox extends EventEmitter<SandboxEvents> {
   }
 
   private discard(bytes: Buffer): void {
-    this.stray += bytes.length;
-    if (this.stray < STRAY.bytes) return;
-    this.stray = 0;
+    this.unclaimedBytes += bytes.length;
+    if (this.unclaimedBytes < UNCLAIMED.bytes) return;
+    this.unclaimedBytes = 0;
     this.pause();
-    clearTimeout(this.strayPause);
-    this.strayPause = setTimeout(() => this.resume(), STRAY.everyMs);
+    clearTimeout(this.throttle);
+    this.throttle = setTimeout(() => this.resume(), UNCLAIMED.everyMs);
   }
 
   private dispose(): void {
     if (this.closed) return;
     this.closed = true;
-    clearTimeout(this.strayPause);
+    clearTimeout(this.throttle);
     for (const stream of [this.requests, this.orders, this.reports, this.terminal.output]) stream?.destroy();
     this.emit('closed');
   }
 }
 
-/** The sandbox made this file, so it is trusted to be nothing. Opened both ways, a pipe never blocks or ends. */
+/** The sandbox made this file, so check that it is a pipe. Opened read-write, a pipe never blocks or reaches EOF. */
 function openPipe(path: string, use: 'readable' | 'writable'): Socket {
   const fd = openSync(path, constants.O_RDWR | constants.O_NONBLOCK | constants.O_NOFOLLOW);
   if (!fstatSync(fd).isFIFO()) {

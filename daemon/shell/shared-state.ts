@@ -2,7 +2,7 @@ import { MIB } from '../contract/config/limits.ts';
 import { WORKDIR } from '../contract/files.ts';
 import { quote, type Report } from './framing.ts';
 
-/** Bash keeps these itself. */
+/** Each bash sets these for itself, so they are not shared. */
 const UNSHARED = /^(PWD|OLDPWD|SHLVL|_|PROMPT_COMMAND|__conifer.*)$/;
 const MAX_SIZE = 8 * MIB;
 

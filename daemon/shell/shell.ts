@@ -8,9 +8,9 @@ import type { ExecOutcome, ExecResult, ShellStatus, TerminalSize } from '../cont
 import type { Machine } from '../runtime/runtime.ts';
 import type { Command } from './command.ts';
 import { ExecShell } from './exec-shell.ts';
-import { GIVEN, GivenFiles } from './given-files.ts';
+import { RUNTIME_DIR, RuntimeFiles } from './runtime-files.ts';
 import { headAndTail } from './output.ts';
-import { Queue } from './queue.ts';
+import { CommandQueue } from './command-queue.ts';
 import { Sandbox } from './sandbox.ts';
 import { SharedState } from './shared-state.ts';
 import { InteractiveTerminal } from './terminal.ts';
@@ -21,7 +21,7 @@ const MAX_INPUT = 16 * MIB;
 const ENV = {
   HOME: WORKDIR,
   SHELL: '/bin/bash',
-  SESSION_SECRETS: `${GIVEN}/secrets`,
+  SESSION_SECRETS: `${RUNTIME_DIR}/secrets`,
   // A program reads this output: no colours, and no pager to wait at.
   TERM: 'dumb',
   NO_COLOR: '1',
@@ -57,8 +57,8 @@ export interface Execution {
 
 /** A session's shell. Its sandbox starts with the first use, and again whenever it has died. */
 export class Shell {
-  private readonly given: GivenFiles;
-  private readonly queue = new Queue();
+  private readonly runtimeFiles: RuntimeFiles;
+  private readonly queue = new CommandQueue();
   private readonly closing = new AbortController();
   private state = new SharedState();
   private shell?: Promise<ExecShell>;
@@ -67,7 +67,7 @@ export class Shell {
   private restarted = false;
 
   constructor(private readonly options: ShellOptions) {
-    this.given = new GivenFiles(join(options.runDir, 'given'), options.machine.owner);
+    this.runtimeFiles = new RuntimeFiles(join(options.runDir, 'given'), options.machine.owner);
   }
 
   get status(): ShellStatus {
@@ -118,7 +118,7 @@ export class Shell {
   }
 
   async openTerminal(size: TerminalSize): Promise<InteractiveTerminal> {
-    return InteractiveTerminal.open((await this.open()).sandbox, this.given, this.state, size);
+    return InteractiveTerminal.open((await this.open()).sandbox, this.runtimeFiles, this.state, size);
   }
 
   /** Ends every process of the session and starts a new shell. `reset` also forgets directory and exports. */
@@ -131,7 +131,7 @@ export class Shell {
   /** Replaces what `$SESSION_SECRETS` holds. */
   async setSecrets(secrets: Record<string, string> | ReadonlyMap<string, string>): Promise<void> {
     this.closing.signal.throwIfAborted();
-    await this.given.setSecrets(secrets instanceof Map ? Object.fromEntries(secrets) : secrets);
+    await this.runtimeFiles.setSecrets(secrets instanceof Map ? Object.fromEntries(secrets) : secrets);
   }
 
   /** Resolves once every process of the session is gone. */
@@ -210,11 +210,11 @@ export class Shell {
 
   private async launch(): Promise<ExecShell> {
     const { machine, workdir, skillsDir, runDir, env, log } = this.options;
-    await this.given.install();
+    await this.runtimeFiles.install();
     const mounts = [
       { source: workdir, target: WORKDIR },
       { source: skillsDir, target: '/skills', readOnly: true },
-      { source: this.given.dir, target: GIVEN, readOnly: true },
+      { source: this.runtimeFiles.dir, target: RUNTIME_DIR, readOnly: true },
     ];
     const pipesDir = join(runDir, `pipes-${++this.sandboxes}`);
     const sandbox = await Sandbox.start(

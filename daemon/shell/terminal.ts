@@ -6,7 +6,7 @@ import type { Readable } from 'node:stream';
 import { ConiferError } from '../contract/errors.ts';
 import type { TerminalSize } from '../contract/shell.ts';
 import { type Report, ReportReader } from './framing.ts';
-import type { GivenFiles } from './given-files.ts';
+import type { RuntimeFiles } from './runtime-files.ts';
 import type { Sandbox } from './sandbox.ts';
 import { type SharedState, StateCopy } from './shared-state.ts';
 
@@ -29,7 +29,7 @@ export class InteractiveTerminal {
     key: string,
     private readonly state: SharedState,
   ) {
-    const reader = new ReportReader(key, (report) => this.take(report));
+    const reader = new ReportReader(key, (report) => this.handle(report));
     link.on('data', (chunk) => reader.feed(chunk));
     const closed = (socket: Socket) => new Promise((resolve) => socket.once('close', resolve));
     this.exited = Promise.all([closed(connection), closed(link)]).then(() => this.status);
@@ -39,19 +39,19 @@ export class InteractiveTerminal {
 
   static async open(
     sandbox: Sandbox,
-    given: GivenFiles,
+    given: RuntimeFiles,
     state: SharedState,
     size: TerminalSize,
   ): Promise<InteractiveTerminal> {
     const name = randomUUID();
     // A socket's path holds 108 bytes, and a home can be deep.
-    const dir = await open(given.dir);
+    const dir = await open(runtimeFiles.dir);
     const path = `/proc/self/fd/${dir.fd}/${name}`;
     const server = createServer();
     const sockets: Socket[] = [];
     try {
       await once(server.listen(path), 'listening');
-      await chown(path, given.owner.uid, given.owner.gid);
+      await chown(path, runtimeFiles.owner.uid, runtimeFiles.owner.gid);
       server.maxConnections = 2;
       sandbox.order('terminal', name);
       for await (const [socket] of on(server, 'connection', { signal: AbortSignal.timeout(START_MS) }))
@@ -89,7 +89,7 @@ export class InteractiveTerminal {
     this.link.destroy();
   }
 
-  private take(report: Report): void {
+  private handle(report: Report): void {
     if (report.kind === 'exit') {
       this.status = report.number;
       return;

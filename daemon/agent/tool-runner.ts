@@ -2,11 +2,11 @@ import { addAbortListener } from 'node:events';
 import type { Activity, FileRef } from '../contract/agent.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import type { Artifact } from '../contract/files.ts';
-import type { Call, Observation, Step } from './history.ts';
-import { newId } from './journal.ts';
+import type { ToolCall, Observation, AssistantEntry } from './history.ts';
+import { newId } from './turn-store.ts';
 import { sessionTools } from './tools/index.ts';
 import { guarded, type Tool, type ToolResult } from './tools/tool.ts';
-import type { TurnParts } from './turn-parts.ts';
+import type { TurnContext } from './turn-context.ts';
 
 export const NOT_RUN: Observation = {
   text: 'Not run: the work was stopped or redirected first.',
@@ -25,51 +25,51 @@ const INTERRUPTED: Observation = {
 const GRACE_MS = 5000;
 
 /** Runs the calls of one turn, and records each in the history and the feed. */
-export class Calls {
+export class ToolRunner {
   readonly tools: Tool[];
   /** Settles once the latest frame is in the feed, or has been given up. */
-  picturing: Promise<void> | undefined;
+  pendingFrame: Promise<void> | undefined;
 
   constructor(
-    private readonly parts: TurnParts,
+    private readonly context: TurnContext,
     ownTools: Tool[],
     private readonly signal: AbortSignal,
   ) {
-    const { host, config } = parts;
+    const { host, config } = context;
     const tools = [...sessionTools(host), ...ownTools.map((tool) => guarded(tool, host.secrets))];
     this.tools = tools.filter(({ name }) => config.vision || (name !== 'screenshot' && name !== 'computer'));
   }
 
   /** Runs them in order for as long as `stillWanted`. The rest stay "not run". */
-  async run(step: Step, calls: Call[], stillWanted: () => Promise<boolean>): Promise<void> {
-    const { host, history, journal, record, config } = this.parts;
+  async run(step: AssistantEntry, calls: ToolCall[], stillWanted: () => Promise<boolean>): Promise<void> {
+    const { host, history, store, record, config } = this.context;
     let changedPage: string | undefined;
     for (const [index, { toolName, input }] of calls.entries()) {
       if (!(await stillWanted())) return;
       const tool = this.find(toolName);
       if (!tool) {
-        history.settle(step, index, { text: `There is no tool ${toolName}.`, failed: true });
+        history.setResult(step, index, { text: `There is no tool ${toolName}.`, failed: true });
         continue;
       }
       // Stored first, so that it is the result if the daemon dies now.
-      history.settle(step, index, INTERRUPTED);
+      history.setResult(step, index, INTERRUPTED);
       const activity = { activity_id: newId('act'), kind: tool.kind, title: tool.title };
-      journal.emit(record, { type: 'activity', payload: { ...activity, state: 'running' } });
+      store.emit(record, { type: 'activity', payload: { ...activity, state: 'running' } });
 
       const result = await this.perform(tool, input);
-      if (result) history.settle(step, index, config.vision ? result : { ...result, image: undefined });
+      if (result) history.setResult(step, index, config.vision ? result : { ...result, image: undefined });
       if (result?.artifact) record.artifacts.push(fileRef(result.artifact, host.computerId));
       const payload = { ...activity, state: stateOf(result), facts: result?.facts };
-      journal.emit(record, { type: 'activity', payload });
+      store.emit(record, { type: 'activity', payload });
       if (result && !tool.readOnly && ['browser', 'skill'].includes(tool.kind))
         changedPage = activity.activity_id;
     }
     // Taken while the model thinks.
-    if (changedPage && config.frames) this.picturing = this.picture(changedPage);
+    if (changedPage && config.frames) this.pendingFrame = this.captureFrame(changedPage);
   }
 
   /** A snapshot that the model did not ask for. */
-  async look(): Promise<Observation | undefined> {
+  async snapshot(): Promise<Observation | undefined> {
     const snapshot = this.find('snapshot');
     const result = snapshot && (await this.perform(snapshot, {}));
     return result && { text: result.text };
@@ -80,8 +80,8 @@ export class Calls {
   }
 
   /** Undefined means that it was interrupted. Whatever the tool gives after that is ignored. */
-  private async perform(tool: Tool, input: Call['input']): Promise<ToolResult | undefined> {
-    const { host, takeover, record, log } = this.parts;
+  private async perform(tool: Tool, input: ToolCall['input']): Promise<ToolResult | undefined> {
+    const { host, takeover, record, log } = this.context;
     const call = new AbortController();
     let grace: NodeJS.Timeout | undefined;
     let interrupt = () => {};
@@ -109,15 +109,15 @@ export class Calls {
     }
   }
 
-  private async picture(activity: string): Promise<void> {
-    const { host, takeover, journal, record, log } = this.parts;
+  private async captureFrame(activity: string): Promise<void> {
+    const { host, takeover, store, record, log } = this.context;
     try {
       const action = { action: 'screenshot', format: 'webp', timeout_ms: 2000 } as const;
       const shot = await host.page().run(action, this.signal, { ...host.pageOptions(), quiet: true });
       const { screenshot: data, screenshot_size: size } = shot;
       if (!data || !size || takeover.unseen) return;
       const frame = { ...size, data, activity, observed_at: new Date().toISOString() };
-      journal.emit(record, { type: 'frame', payload: { media_type: 'image/webp', ...frame } });
+      store.emit(record, { type: 'frame', payload: { media_type: 'image/webp', ...frame } });
     } catch {
       log.debug('the page gave no frame');
     }

@@ -3,7 +3,7 @@ import type { Activity, Constraints, FileRef, Turn, Usage } from '../contract/ag
 import type { AgentConfig } from '../contract/config/agent.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { type AgentDatabase, openDatabase } from './database.ts';
-import { type Envelope, Feed, type News } from './feed.ts';
+import { type Envelope, EventFeed, type EventBody } from './event-feed.ts';
 import { type Outcome, stateAfter } from './outcome.ts';
 import { describeUsage, NO_TOKENS } from './usage.ts';
 
@@ -40,11 +40,11 @@ export function newRecord(
 }
 
 /** An agent's stored task, turns and events. */
-export class Journal {
+export class TurnStore {
   readonly db: AgentDatabase;
-  readonly feed: Feed;
+  readonly feed: EventFeed;
   task: { id: string; created_at: string };
-  /** Held in memory, so that its end is known even when the disk is too full to say so. */
+  /** Held in memory, so that its result can be read even when the disk is too full to store it. */
   latest: TurnRecord | undefined;
 
   constructor(
@@ -54,7 +54,7 @@ export class Journal {
   ) {
     this.db = openDatabase(stateDir);
     try {
-      this.feed = new Feed(this.db, eventCapacity);
+      this.feed = new EventFeed(this.db, eventCapacity);
       this.task = this.db.prepare<[], this['task']>('SELECT id, created_at FROM task').get() ?? this.clear();
       [this.latest] = this.select('ORDER BY place DESC LIMIT 1');
       if (this.latest && !this.latest.turn.result) {
@@ -105,14 +105,14 @@ export class Journal {
   }
 
   /** Adds an event to a turn, and stores the turn as it now is. */
-  emit(record: TurnRecord, news: News): void {
+  emit(record: TurnRecord, body: EventBody): void {
     const { turn } = record;
     this.db.transaction(() => {
-      const id = this.feed.add({ ...this.envelope(), task_id: this.task.id, turn_id: turn.turn_id }, news);
+      const id = this.feed.add({ ...this.envelope(), task_id: this.task.id, turn_id: turn.turn_id }, body);
       turn.first_event_id ||= id;
-      if (!turn.result || news.type === 'result') turn.last_event_id = id;
-      if (news.type === 'activity')
-        record.activity = news.payload.state === 'running' ? news.payload : undefined;
+      if (!turn.result || body.type === 'result') turn.last_event_id = id;
+      if (body.type === 'activity')
+        record.activity = body.payload.state === 'running' ? body.payload : undefined;
       this.save(record);
     })();
   }

@@ -3,12 +3,12 @@ import type { AgentEvent, EventPage } from '../contract/agent.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { AgentDatabase } from './database.ts';
 
-/** An event less what every event has. */
-export type News = {
+/** An event without the fields that all events share. */
+export type EventBody = {
   [Type in AgentEvent['type']]: Pick<Extract<AgentEvent, { type: Type }>, 'type' | 'payload'>;
 }[AgentEvent['type']];
 
-export type Envelope = Omit<AgentEvent, keyof News | 'schema_version' | 'event_id' | 'ts'>;
+export type Envelope = Omit<AgentEvent, keyof EventBody | 'schema_version' | 'event_id' | 'ts'>;
 
 export interface FeedOptions {
   /** The last event already seen. Without it, all that is kept. */
@@ -20,7 +20,7 @@ const KEPT_FRAMES = 50;
 const BATCH = 20;
 
 /** An agent's events. Readers take them from the disk at their own pace, so a slow one costs no memory. */
-export class Feed {
+export class EventFeed {
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
   constructor(
@@ -35,15 +35,15 @@ export class Feed {
     );
   }
 
-  add(envelope: Envelope, news: News): number {
+  add(envelope: Envelope, body: EventBody): number {
     const { db } = this;
     const id = this.latestId + 1;
-    const event = { schema_version: 2, event_id: id, ts: new Date().toISOString(), ...envelope, ...news };
+    const event = { schema_version: 2, event_id: id, ts: new Date().toISOString(), ...envelope, ...body };
     db.transaction(() => {
-      db.prepare('INSERT INTO events VALUES (?, ?, ?)').run(id, news.type, JSON.stringify(event));
+      db.prepare('INSERT INTO events VALUES (?, ?, ?)').run(id, body.type, JSON.stringify(event));
       if (db.prepare('DELETE FROM events WHERE id <= ?').run(id - this.capacity).changes)
         db.prepare('UPDATE task SET expired_through = ?').run(id - this.capacity);
-      if (news.type !== 'frame') return;
+      if (body.type !== 'frame') return;
       const stale = `SELECT id FROM events WHERE type = 'frame' ORDER BY id DESC LIMIT -1 OFFSET ${KEPT_FRAMES}`;
       db.exec(`DELETE FROM events WHERE id IN (${stale})`);
     })();
@@ -51,7 +51,7 @@ export class Feed {
     return id;
   }
 
-  /** Has the readers look again. */
+  /** Wakes the readers that wait for new events. */
   wake(): void {
     this.changes.emit('change');
   }

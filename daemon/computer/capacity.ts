@@ -7,7 +7,7 @@ import type { Services } from './services.ts';
 const memoryMb = { Computer: 400, 'session with a window': 60, 'shell-only session': 10 };
 
 /** Refuses what would leave the host with less than its reserve of memory or disk. */
-export function assertRoomFor(what: keyof typeof memoryMb, { home, config: { limits } }: Services): void {
+export function assertCapacityFor(what: keyof typeof memoryMb, { home, config: { limits } }: Services): void {
   const memory = Math.floor(process.availableMemory() / MIB);
   if (memory < memoryMb[what] + limits.min_free_memory_mb) {
     throw new ConiferError(

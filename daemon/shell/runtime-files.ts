@@ -6,7 +6,7 @@ import { packageFile } from '../runtime/package-files.ts';
 import type { Owner } from '../runtime/runtime.ts';
 
 /** Where the sandbox has these files, read-only. */
-export const GIVEN = '/run/conifer';
+export const RUNTIME_DIR = '/run/conifer';
 
 let scripts: Promise<[name: string, text: Buffer][]> | undefined;
 
@@ -17,9 +17,9 @@ async function loadScripts(): Promise<[string, Buffer][]> {
 }
 
 /** What the daemon hands a sandbox: its scripts, the session's secrets, and sockets for terminals. */
-export class GivenFiles {
+export class RuntimeFiles {
   private installed = false;
-  private readonly inTurn = pLimit(1);
+  private readonly queue = pLimit(1);
 
   constructor(
     readonly dir: string,
@@ -27,7 +27,7 @@ export class GivenFiles {
   ) {}
 
   install(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.queue(async () => {
       if (this.installed) return;
       scripts ??= loadScripts();
       const [files] = await Promise.all([scripts, makeOwnedDir(this.dir, this.owner)]);
@@ -42,7 +42,7 @@ export class GivenFiles {
       ([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'\n`,
     );
     await this.install();
-    await this.inTurn(async () => {
+    await this.queue(async () => {
       await this.write('secrets.new', lines.join(''));
       await rename(join(this.dir, 'secrets.new'), join(this.dir, 'secrets'));
     });

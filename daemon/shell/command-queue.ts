@@ -3,7 +3,7 @@ import { ConiferError } from '../contract/errors.ts';
 const MAX_WAITING = 256;
 
 /** Gives the shell to one command at a time, in the order of arrival. */
-export class Queue {
+export class CommandQueue {
   busy = false;
   private readonly waiters = new Set<() => void>();
 
@@ -12,7 +12,7 @@ export class Queue {
   }
 
   /** Resolves when it is the caller's turn, which lasts until `leave`. */
-  async enter(patienceMs: number | undefined, signal: AbortSignal | undefined): Promise<void> {
+  async enter(timeoutMs: number | undefined, signal: AbortSignal | undefined): Promise<void> {
     signal?.throwIfAborted();
     if (!this.busy) {
       this.busy = true;
@@ -28,7 +28,7 @@ export class Queue {
         else resolve();
       };
       const abort = () => settle(signal?.reason);
-      const timer = patienceMs ? setTimeout(() => settle(busy()), patienceMs) : undefined;
+      const timer = timeoutMs ? setTimeout(() => settle(busy()), timeoutMs) : undefined;
       signal?.addEventListener('abort', abort);
       this.waiters.add(settle);
     });
