@@ -1,7 +1,7 @@
 // Prints docs/api.md from the OpenAPI document: npx tsx scripts/api-reference.ts > docs/api.md
 import type { z } from 'zod';
 import { openApiDocument } from '../daemon/api/openapi.ts';
-import { routeGroups } from '../daemon/api/routes.ts';
+import { routeGroups } from '../daemon/api/routes/index.ts';
 import { errorTypes } from '../daemon/contract/errors.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;

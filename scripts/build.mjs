@@ -27,6 +27,26 @@ const commanderSpawnsNothing = {
   },
 };
 
+// The SDK needs each route's method and path. Computing that table here keeps zod and the schemas, which take
+// longer to load than a short command takes to run, out of the clients.
+const { outputFiles } = await build({
+  ...node,
+  packages: 'bundle',
+  format: 'esm',
+  write: false,
+  entryPoints: ['daemon/sdk/route-table.ts'],
+});
+const { routeTable } = await import(
+  `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`
+);
+const routeTableAsData = {
+  name: 'route-table-as-data',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\/sdk\/route-table\.ts$/ }, () => ({
+      contents: `export const routeTable = ${JSON.stringify(routeTable)};`,
+    })),
+};
+
 const [, cli, web] = await Promise.all([
   build({
     ...node,
@@ -37,6 +57,7 @@ const [, cli, web] = await Promise.all([
       offline: 'daemon/offline.ts',
       sdk: 'daemon/sdk/index.ts',
     },
+    plugins: [routeTableAsData],
   }),
   // One CommonJS file starts fastest, and the CLI runs once a command.
   build({
@@ -47,7 +68,7 @@ const [, cli, web] = await Promise.all([
     format: 'cjs',
     outfile: 'dist/cli.cjs',
     entryPoints: ['daemon/cli/main.ts'],
-    plugins: [mainStaysApart, commanderSpawnsNothing],
+    plugins: [mainStaysApart, commanderSpawnsNothing, routeTableAsData],
   }),
   build({
     ...browser,
@@ -64,6 +85,7 @@ const [, cli, web] = await Promise.all([
       console: 'daemon/web/console/main.tsx',
       login: 'daemon/web/login/main.ts',
     },
+    plugins: [routeTableAsData],
   }),
   // Scripts that run inside pages. Each is one expression's worth: `<script>; injected` gives its exports.
   build({

@@ -1,9 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { ConiferError } from '../contract/errors.ts';
 import type { CreatedKey, KeyInfo } from '../contract/keys.ts';
+import type { Rank } from '../contract/routes/route.ts';
 import { hashOf, newSecret } from './secret.ts';
-
-export type Rank = 'pk' | 'ct' | 'ps';
 
 /** What a caller has proved. */
 export interface Grant {

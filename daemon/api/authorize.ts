@@ -1,14 +1,15 @@
 import type { Socket } from 'node:net';
 import type { FastifyRequest } from 'fastify';
-import type { Grant, Rank } from '../access/tokens.ts';
+import type { Grant } from '../access/tokens.ts';
 import { ConiferError } from '../contract/errors.ts';
+import type { Rank } from '../contract/routes/route.ts';
 import type { Daemon } from './daemon.ts';
-import type { Route } from './route.ts';
+import type { Route } from './handlers.ts';
 
 /** Connections that came through the unix socket, whose file mode is its guard. */
 export const localConnections = new WeakSet<Socket>();
 
-const height: Record<Rank, number> = { ps: 0, ct: 1, pk: 2 };
+const level: Record<Rank, number> = { ps: 0, ct: 1, pk: 2 };
 
 /** The token that a request carries. Only a WebSocket may put it in the URL: browsers give it no headers. */
 export function tokenOf(request: FastifyRequest): string | undefined {
@@ -46,7 +47,7 @@ export function authorize(
   route: Route,
   request: FastifyRequest,
 ): void {
-  if (height[grant.rank] < height[needs]) {
+  if (level[grant.rank] < level[needs]) {
     const enough = needs === 'pk' ? 'a pk_' : 'a ct_ or pk_';
     throw new ConiferError('forbidden', `This route needs ${enough} token, and a ${grant.rank}_ was sent.`);
   }

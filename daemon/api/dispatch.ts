@@ -6,27 +6,27 @@ import type { Session } from '../computer/session.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { authenticate, authorize } from './authorize.ts';
 import type { Daemon } from './daemon.ts';
+import type { Accept, Route } from './handlers.ts';
 import { checkInput } from './input.ts';
-import type { Accept, Call, Route } from './route.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
     grant: Grant | undefined;
     accept: Accept | undefined;
-    /** For the audit log: what the call made, which its path could not name. */
-    made: Subject | undefined;
+    /** For the audit log: what the call created, which its path could not name. */
+    created: Subject | undefined;
   }
 }
 
 type Subject = { computer?: string; session?: string; id?: string };
-type ScopedCall = Call & { computer?: Computer; session?: Session };
+type ScopedContext = Parameters<Route['handle']>[0] & { computer?: Computer; session?: Session };
 
 /** Serves one route: the token first, before any body is read; then the input; then the handler. */
 export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): void {
   const { method, path: url, needs } = route;
   const onRequest = async (request: FastifyRequest, reply: FastifyReply) => {
     // The plugin would accept it, close it without a word, and log its URL with the token.
-    if (request.ws && !route.upgrade)
+    if (request.ws && !route.websocket)
       throw new ConiferError('malformed-request', 'This route is no WebSocket. Check the path.');
     if (needs === 'none') return;
     reply.raw.once('close', () => request.accept || audit(daemon, route, request, reply.statusCode));
@@ -36,7 +36,7 @@ export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): 
   };
 
   const handler = async (request: FastifyRequest, reply: FastifyReply) => {
-    if (!route.handle)
+    if (route.websocket)
       throw new ConiferError('malformed-request', 'This route is a WebSocket. Send an upgrade.');
     if (route.before) {
       assertStillWanted(request);
@@ -51,7 +51,7 @@ export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): 
     return reply.code(chosen ?? route.status ?? (result === undefined ? 204 : 200)).send(result);
   };
 
-  if (!route.upgrade) return void app.route({ method, url, onRequest, handler });
+  if (!route.websocket) return void app.route({ method, url, onRequest, handler });
   app.route({
     method,
     url,
@@ -60,28 +60,30 @@ export function mountRoute(app: FastifyInstance, daemon: Daemon, route: Route): 
     async preHandler(request, reply) {
       if (!request.ws) return;
       const call = prepare(daemon, route, request, reply);
-      const accept = await route.upgrade?.(call);
+      const accept = (await route.handle(call)) as Accept;
       request.accept = (socket) => {
         audit(daemon, route, request, 101);
         addAbortListener(call.signal, () => socket.close(1001, 'The session or the token has ended.'));
         if (call.session && needs !== 'ticket') socket.on('message', () => call.session?.touch());
-        accept?.(socket);
+        accept(socket);
       };
     },
     wsHandler: (socket, request) => request.accept?.(socket),
   });
 }
 
-/** A look at state, which changes nothing and moves no file. */
-function isGlance(route: Route): boolean {
+/** Whether a route only reads state: it changes nothing, and transfers no file or feed. */
+function isReadOnly(route: Route): boolean {
   return (
-    route.method === 'GET' && !route.upgrade && Boolean(route.polled || route.returns || !route.produces)
+    route.method === 'GET' &&
+    !route.websocket &&
+    Boolean(route.polled || route.returns || !(route.produces || route.events))
   );
 }
 
-/** Work renews a Computer's idle time-out; glances and event feeds don't. */
+/** Work renews a Computer's idle time-out; read-only requests and event feeds don't. */
 function isWork(route: Route): boolean {
-  return !isGlance(route) && !(route.method === 'GET' && route.produces === 'text/event-stream');
+  return !isReadOnly(route) && !(route.method === 'GET' && route.events);
 }
 
 /** A body can take any time to arrive, and the token or the connection may have ended meanwhile. */
@@ -90,7 +92,7 @@ function assertStillWanted({ grant, raw }: FastifyRequest): void {
   if (raw.socket.destroyed) throw callerLeft;
 }
 
-function prepare(daemon: Daemon, route: Route, request: FastifyRequest, reply: FastifyReply): ScopedCall {
+function prepare(daemon: Daemon, route: Route, request: FastifyRequest, reply: FastifyReply): ScopedContext {
   assertStillWanted(request);
   const params = request.params as Record<string, string>;
   const computer = route.scope === 'daemon' ? undefined : daemon.computers.get(params.computer ?? '');
@@ -126,8 +128,8 @@ function prepare(daemon: Daemon, route: Route, request: FastifyRequest, reply: F
 const callerLeft = new ConiferError('malformed-request', 'The caller closed the connection.');
 
 function audit(daemon: Daemon, route: Route, request: FastifyRequest, status: number): void {
-  if (status < 400 && isGlance(route)) return;
-  const { computer, session, id } = { ...(request.params as Subject), ...request.made };
+  if (status < 400 && isReadOnly(route)) return;
+  const { computer, session, id } = { ...(request.params as Subject), ...request.created };
   daemon.audit({
     action: `${route.method} ${route.path}`,
     token: request.grant?.id,

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import type { OutgoingHttpHeaders } from 'node:http';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { ConiferError } from '../contract/errors.ts';
 
-export interface Frame {
+export interface ServerSentEvent {
   id?: number;
   event?: string;
   data: unknown;
@@ -11,13 +12,21 @@ export interface Frame {
 // Clients reopen a feed that is silent for 60 s.
 const KEEP_ALIVE_MS = 15_000;
 
+/** The last event that a reconnecting client has seen. */
+export function lastEventId({ headers }: FastifyRequest): number | undefined {
+  const id = headers['last-event-id'];
+  if (!id) return undefined;
+  if (/^\d{1,15}$/.test(String(id))) return Number(id);
+  throw new ConiferError('invalid-field', "Last-Event-ID is no number. Send an event's id, or leave it out.");
+}
+
 /**
- * Sends frames as server-sent events. It pulls the next frame only when the reader has room,
+ * Sends server-sent events. It pulls the next event only when the reader has room,
  * so a reader that never reads costs no memory.
  */
 export async function sendEvents(
   { reply, signal }: { reply: FastifyReply; signal: AbortSignal },
-  frames: AsyncIterable<Frame>,
+  events: AsyncIterable<ServerSentEvent>,
 ): Promise<FastifyReply> {
   const response = reply.hijack().raw;
   response.writeHead(200, {
@@ -32,7 +41,7 @@ export async function sendEvents(
     KEEP_ALIVE_MS,
   );
   try {
-    for await (const { id, event, data } of frames) {
+    for await (const { id, event, data } of events) {
       const head = (id === undefined ? '' : `id: ${id}\n`) + (event ? `event: ${event}\n` : '');
       if (!response.write(`${head}data: ${JSON.stringify(data)}\n\n`))
         await once(response, 'drain', { signal });

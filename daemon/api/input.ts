@@ -32,7 +32,7 @@ export function checkInput(schema: z.ZodType | undefined, value: unknown, part: 
 
 /**
  * Unknown fields are ignored, since newer clients send some. But to ignore `allowedSites` or `Blind`
- * would take down a wall that the caller believes to stand.
+ * would leave out a restriction that the caller relies on.
  */
 function misspelling(shape: object, value: object): string | undefined {
   const plain = (name: string) => name.toLowerCase().replace(/[_-]/g, '');

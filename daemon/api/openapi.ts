@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { daemonRoute, type Route } from './route.ts';
+import type { Route } from './handlers.ts';
 
 type Groups = Record<string, Route[]>;
 
@@ -16,16 +16,6 @@ const problem = {
     request_id: { type: 'string' },
   },
 };
-
-export function openApiRoute(groups: () => Groups): Route {
-  return daemonRoute({
-    method: 'GET',
-    path: '/openapi.json',
-    needs: 'none',
-    summary: 'This API, as OpenAPI 3.1',
-    handle: ({ daemon }) => openApiDocument(groups(), daemon.version),
-  });
-}
 
 export function openApiDocument(groups: Groups, version: string) {
   const paths: Record<string, Record<string, ReturnType<typeof operation>>> = {};
@@ -50,11 +40,12 @@ export function openApiDocument(groups: Groups, version: string) {
 function operation(route: Route, path: string, tag: string) {
   const query = route.query && jsonSchema(route.query, 'input');
   const returns = route.returns && { 'application/json': { schema: jsonSchema(route.returns, 'output') } };
-  const content = route.produces ? { ...returns, [route.produces]: {} } : returns;
+  const produces = route.events ? 'text/event-stream' : route.produces;
+  const content = produces ? { ...returns, [produces]: {} } : returns;
   const body = route.body && { 'application/json': { schema: jsonSchema(route.body, 'input') } };
   const accepted = route.upload ? { 'application/octet-stream': {} } : body;
   const named = path.replace(/\/$/, '/index');
-  const status = route.upgrade ? 101 : (route.status ?? (content ? 200 : '2XX'));
+  const status = route.websocket ? 101 : (route.status ?? (content ? 200 : '2XX'));
   return {
     operationId: `${route.method.toLowerCase()}${named.replace(/\W+(\w?)/g, (_, first) => first.toUpperCase())}`,
     tags: [tag],
@@ -77,7 +68,7 @@ function operation(route: Route, path: string, tag: string) {
     ],
     requestBody: accepted && { content: accepted },
     responses: {
-      [status]: { description: route.upgrade ? 'A WebSocket' : 'Success', content },
+      [status]: { description: route.websocket ? 'A WebSocket' : 'Success', content },
       default: {
         description: 'An error',
         content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } },

@@ -2,14 +2,14 @@ import { addAbortListener } from 'node:events';
 import { addAbortSignal, type Readable } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { lookup } from 'mime-types';
-import type { Call } from './route.ts';
+import type { RequestContext } from './handlers.ts';
 
 /** Types that a browser would run or render as a page. */
 const ACTIVE = /html|xml|javascript|pdf|multipart/;
 
 /** Sends a file that a session made, in a way that no browser runs on the daemon's origin. */
 export function sendFile(
-  { reply, signal }: Pick<Call, 'reply' | 'signal'>,
+  { reply, signal }: Pick<RequestContext, 'reply' | 'signal'>,
   file: { name: string; size?: number; stream: Readable },
 ): FastifyReply {
   const type = lookup(file.name);
@@ -32,7 +32,11 @@ function percentEncode(byte: string): string {
 }
 
 /** An upload's body, which breaks off when the session or the token ends. */
-export function bodyOf({ request, reply, signal }: Pick<Call, 'request' | 'reply' | 'signal'>): Readable {
+export function bodyOf({
+  request,
+  reply,
+  signal,
+}: Pick<RequestContext, 'request' | 'reply' | 'signal'>): Readable {
   addAbortListener(signal, () => reply.sent || request.raw.destroy(signal.reason));
   return request.raw;
 }

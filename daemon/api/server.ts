@@ -15,7 +15,7 @@ import { parseJson } from './input.ts';
 import { checkOrigin } from './origins.ts';
 import { checkSandboxHost, rewriteUrl } from './pine/host.ts';
 import { refuseUnreadable, sendProblem } from './problems.ts';
-import { routes } from './routes.ts';
+import { routes } from './routes/index.ts';
 
 /**
  * Node hands every offer of an upgrade to the WebSocket server. Java's HttpClient and `curl --http2`
@@ -58,7 +58,7 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
   });
   app.decorateRequest('grant', undefined);
   app.decorateRequest('accept', undefined);
-  app.decorateRequest('made', undefined);
+  app.decorateRequest('created', undefined);
 
   app.addHook('onRequest', async (request, reply) => {
     void reply.headers({

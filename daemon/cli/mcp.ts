@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { ConiferError, messageOf } from '../contract/errors.ts';
-import { type Endpoint, segments } from '../sdk/endpoint.ts';
+import type { Endpoint } from '../sdk/endpoint.ts';
+import { RouteClient } from '../sdk/route-client.ts';
 import { type Cli, splitSession } from './cli.ts';
 
 const INTERNAL_ERROR = -32603;
@@ -60,7 +61,8 @@ export function addCommands(cli: Cli): void {
       const computer = cli.client().computer(computerName);
       const session = name ? computer.session(name) : await computer.sessions.create({ label: 'MCP' });
       try {
-        await bridge(cli, computer.api.below(segments`/v1/sessions/${session.name}/mcp`));
+        const routes = new RouteClient<'session'>(computer.api, { session: session.name });
+        await bridge(cli, routes.endpointOf('mcp.post'));
       } finally {
         if (!name) await session.destroy({ clean: true });
       }

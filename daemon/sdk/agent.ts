@@ -1,5 +1,6 @@
 import type { AgentEvent, EventPage, RunRequest, Secrets, Task, Turn } from '../contract/agent.ts';
-import { type CallOptions, type Endpoint, SessionPart, segments } from './endpoint.ts';
+import type { CallOptions } from './endpoint.ts';
+import { SessionPart } from './route-client.ts';
 
 export interface TaskOptions extends CallOptions {
   /** Fail with `stale-task` if the agent has been reset since this task was read. */
@@ -28,20 +29,16 @@ const LONGEST_WAIT_SECONDS = 25;
  * console.log(result?.summary);
  */
 export class Agent extends SessionPart {
-  private get routes(): Endpoint {
-    return this.computer.below(`/v2/sessions/${this.session}/agent`);
-  }
-
   /** Starts a turn and returns at once. A repeated `idempotencyKey` returns the turn that it started. */
   run(request: RunRequest, options: CallOptions & { idempotencyKey?: string } = {}): Promise<Turn> {
     const { idempotencyKey, signal } = options;
     const headers = idempotencyKey ? { 'idempotency-key': idempotencyKey } : undefined;
-    return this.routes.call('POST', '/run', { json: request, headers, signal });
+    return this.routes.call('agent.run', { body: request, headers, signal });
   }
 
   /** Adds a message to a running turn. The agent reads it before its next action. */
   steer(turnId: string, text: string, { secrets, signal }: MessageOptions = {}): Promise<Turn> {
-    return this.routes.call('POST', '/steer', { json: { turn_id: turnId, text, secrets }, signal });
+    return this.routes.call('agent.steer', { body: { turn_id: turnId, text, secrets }, signal });
   }
 
   /**
@@ -51,33 +48,33 @@ export class Agent extends SessionPart {
    * if (turn.state === 'needs_input') turn = await session.agent.answer(turn.turn_id, 'Yes, send it');
    */
   answer(turnId: string, answer: string, { secrets, signal }: MessageOptions = {}): Promise<Turn> {
-    return this.routes.call('POST', '/answer', { json: { turn_id: turnId, answer, secrets }, signal });
+    return this.routes.call('agent.answer', { body: { turn_id: turnId, answer, secrets }, signal });
   }
 
   /** Ends a running turn, or closes its question. */
   cancel(turnId: string, options: CallOptions = {}): Promise<Turn> {
-    return this.routes.call('POST', '/cancel', { json: { turn_id: turnId }, ...options });
+    return this.routes.call('agent.cancel', { ...options, body: { turn_id: turnId } });
   }
 
   /** Makes the agent forget every turn, and returns its new task. */
   reset(options: TaskOptions = {}): Promise<Task> {
-    return this.routes.call('POST', '/reset', { json: {}, ...request(options) });
+    return this.routes.call('agent.reset', taskInput(options));
   }
 
   /** The agent's task, with its latest turn. */
   task(options: TaskOptions = {}): Promise<Task> {
-    return this.routes.call('GET', '', request(options));
+    return this.routes.call('agent.task', taskInput(options));
   }
 
   /** Every turn, oldest first. */
   async turns(options: TaskOptions = {}): Promise<Turn[]> {
-    return (await this.routes.call<{ turns: Turn[] }>('GET', '/turns', request(options))).turns;
+    return (await this.routes.call('agent.turns', taskInput(options))).turns;
   }
 
   /** One turn. With `waitSeconds`, the answer is held that long or until the turn ends. */
   turn(turnId: string, options: CallOptions & { waitSeconds?: number } = {}): Promise<Turn> {
     const query = { wait_seconds: options.waitSeconds };
-    return this.routes.call('GET', segments`/turns/${turnId}`, { query, signal: options.signal });
+    return this.routes.call('agent.turn', { params: { turn: turnId }, query, signal: options.signal });
   }
 
   /** Resolves once the turn has ended, with a result or a question. */
@@ -89,13 +86,9 @@ export class Agent extends SessionPart {
   }
 
   /** The events of all turns as they happen. It ends with the session; with `expectedTaskId`, also at a reset. */
-  async *events({ after, frames, ...options }: FeedOptions = {}): AsyncGenerator<AgentEvent> {
+  events({ after, frames, ...options }: FeedOptions = {}): AsyncGenerator<AgentEvent> {
     const headers = after === undefined ? undefined : { 'last-event-id': String(after) };
-    const feed = this.routes.events<AgentEvent>('GET', '/events', {
-      headers,
-      ...request(options, { frames: frames ? undefined : 'none' }),
-    });
-    for await (const { data } of feed) yield data;
+    return this.routes.events('agent.events', { headers, ...taskInput(options, framesQuery(frames)) });
   }
 
   /**
@@ -115,11 +108,14 @@ export class Agent extends SessionPart {
 
   /** A page of past events. Pass its `next_after` as `after` for the next. */
   eventPage({ after, frames, limit, ...options }: FeedOptions & { limit?: number } = {}): Promise<EventPage> {
-    const query = { after, limit, frames: frames ? undefined : 'none' };
-    return this.routes.call('GET', '/events/page', request(options, query));
+    return this.routes.call('agent.eventPage', taskInput(options, { after, limit, ...framesQuery(frames) }));
   }
 }
 
-function request({ expectedTaskId, signal }: TaskOptions, query = {}) {
+function framesQuery(frames: boolean | undefined): { frames?: 'none' } {
+  return frames ? {} : { frames: 'none' };
+}
+
+function taskInput<Query extends object>({ expectedTaskId, signal }: TaskOptions, query?: Query) {
   return { query: { ...query, expected_task_id: expectedTaskId }, signal };
 }

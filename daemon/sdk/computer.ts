@@ -1,7 +1,9 @@
 import type { ComputerInfo, StartedComputer } from '../contract/computers.ts';
+import { COMPUTER_PATH } from '../contract/routes/route.ts';
 import type { CreatedSession, CreateSession, SessionInfo } from '../contract/sessions.ts';
 import { Artifacts } from './artifacts.ts';
-import { type CallOptions, type Endpoint, segments } from './endpoint.ts';
+import type { CallOptions, Endpoint } from './endpoint.ts';
+import { ComputerPart, fillPath, RouteClient } from './route-client.ts';
 import { SessionHandle } from './session.ts';
 import { SignIns } from './sign-ins.ts';
 import { Skills } from './skills.ts';
@@ -14,12 +16,14 @@ export class ComputerHandle {
   readonly signIns: SignIns;
   readonly artifacts: Artifacts;
   readonly skills: Skills;
+  private readonly routes: RouteClient<'computer'>;
 
   constructor(
     daemon: Endpoint,
     readonly name: string,
   ) {
-    this.api = daemon.below(segments`/computers/${name}`);
+    this.api = daemon.below(fillPath(COMPUTER_PATH, { computer: name }));
+    this.routes = new RouteClient(this.api);
     this.sessions = new Sessions(this.api);
     this.signIns = new SignIns(this.api);
     this.artifacts = new Artifacts(this.api);
@@ -31,46 +35,44 @@ export class ComputerHandle {
     return new SessionHandle(this.api, name);
   }
 
-  get(options?: CallOptions): Promise<ComputerInfo> {
-    return this.described('GET', '', options);
+  async get(options?: CallOptions): Promise<ComputerInfo> {
+    return (await this.routes.call('computers.get', options)).computer;
   }
 
   /** Starts it, or leaves it running, and gives a new `ct_` token. */
-  start(options?: CallOptions): Promise<StartedComputer> {
-    return this.described('POST', '/start', options);
+  async start(options?: CallOptions): Promise<StartedComputer> {
+    return (await this.routes.call('computers.start', options)).computer;
   }
 
   /** Ends its sessions and removes their files. A persistent Computer keeps sign-ins, skills and artifacts. */
-  stop(options?: CallOptions): Promise<ComputerInfo> {
-    return this.described('POST', '/stop', options);
+  async stop(options?: CallOptions): Promise<ComputerInfo> {
+    return (await this.routes.call('computers.stop', options)).computer;
   }
 
   /** Freezes its processes. Sessions and tokens stay. */
-  pause(options?: CallOptions): Promise<ComputerInfo> {
-    return this.described('POST', '/pause', options);
+  async pause(options?: CallOptions): Promise<ComputerInfo> {
+    return (await this.routes.call('computers.pause', options)).computer;
   }
 
-  resume(options?: CallOptions): Promise<ComputerInfo> {
-    return this.described('POST', '/resume', options);
+  async resume(options?: CallOptions): Promise<ComputerInfo> {
+    return (await this.routes.call('computers.resume', options)).computer;
   }
 
   /** Its sign-ins and skills, for `computers.import`. The bytes are not encrypted. It must have no sessions. */
   async export(options?: CallOptions): Promise<AsyncIterable<Uint8Array>> {
-    return (await this.api.request('POST', '/export', options)).body;
+    return (await this.routes.request('computers.export', options)).body;
   }
 
   /** Removes it for good, with its sign-ins, skills and artifacts. */
   delete(options?: CallOptions): Promise<void> {
-    return this.api.call('DELETE', '', options);
-  }
-
-  private async described<Info>(method: string, path: string, options?: CallOptions): Promise<Info> {
-    return (await this.api.call<{ computer: Info }>(method, path, options)).computer;
+    return this.routes.call('computers.delete', options);
   }
 }
 
-export class Sessions {
-  constructor(private readonly api: Endpoint) {}
+export class Sessions extends ComputerPart {
+  constructor(private readonly computer: Endpoint) {
+    super(computer);
+  }
 
   /**
    * Creates a session. `info.token` is its `ps_`, shown only here.
@@ -78,17 +80,14 @@ export class Sessions {
    * const session = await computer.sessions.create({ name: 'build', browser: false });
    */
   async create(
-    json: CreateSession = {},
+    request: CreateSession = {},
     options?: CallOptions,
   ): Promise<SessionHandle & { info: CreatedSession }> {
-    const { session } = await this.api.call<{ session: CreatedSession }>('POST', '/sessions', {
-      ...options,
-      json,
-    });
-    return Object.assign(new SessionHandle(this.api, session.name), { info: session });
+    const { session } = await this.routes.call('sessions.create', { ...options, body: request });
+    return Object.assign(new SessionHandle(this.computer, session.name), { info: session });
   }
 
   async list(options?: CallOptions): Promise<SessionInfo[]> {
-    return (await this.api.call<{ sessions: SessionInfo[] }>('GET', '/sessions', options)).sessions;
+    return (await this.routes.call('sessions.list', options)).sessions;
   }
 }

@@ -2,7 +2,8 @@ import type { ComputerInfo, CreateComputer, StartedComputer } from '../contract/
 import type { CreatedKey, KeyInfo } from '../contract/keys.ts';
 import type { Status } from '../contract/status.ts';
 import { ComputerHandle } from './computer.ts';
-import { type CallOptions, Endpoint, segments } from './endpoint.ts';
+import { type CallOptions, Endpoint } from './endpoint.ts';
+import { RouteClient } from './route-client.ts';
 import type { Bytes, Transport } from './transport.ts';
 
 /** A client of one daemon. Get one from `connect`. */
@@ -11,15 +12,17 @@ export class Conifer {
   readonly api: Endpoint;
   readonly computers: Computers;
   readonly keys: Keys;
+  private readonly routes: RouteClient<'daemon'>;
 
   constructor(transport: Transport) {
     this.api = new Endpoint(transport);
-    this.computers = new Computers(this.api);
-    this.keys = new Keys(this.api);
+    this.routes = new RouteClient(this.api);
+    this.computers = new Computers(this.routes, this.api);
+    this.keys = new Keys(this.routes);
   }
 
   status(options?: CallOptions): Promise<Status> {
-    return this.api.call('GET', '/status', options);
+    return this.routes.call('status.get', options);
   }
 
   /** A Computer, by name or id. This makes no request. */
@@ -29,7 +32,10 @@ export class Conifer {
 }
 
 export class Computers {
-  constructor(private readonly api: Endpoint) {}
+  constructor(
+    private readonly routes: RouteClient<'daemon'>,
+    private readonly daemon: Endpoint,
+  ) {}
 
   /**
    * Creates a Computer and resolves once it runs.
@@ -38,14 +44,11 @@ export class Computers {
    * const session = await computer.sessions.create({ url: 'https://example.com' });
    */
   async create(
-    json: CreateComputer = {},
+    request: CreateComputer = {},
     options?: CallOptions,
   ): Promise<ComputerHandle & { info: StartedComputer }> {
-    const { computer } = await this.api.call<{ computer: StartedComputer }>('POST', '/computers', {
-      ...options,
-      json,
-    });
-    return Object.assign(new ComputerHandle(this.api, computer.name), { info: computer });
+    const { computer } = await this.routes.call('computers.create', { ...options, body: request });
+    return Object.assign(new ComputerHandle(this.daemon, computer.name), { info: computer });
   }
 
   /** Makes a stopped Computer from what `computer.export` gave. */
@@ -53,28 +56,27 @@ export class Computers {
     bytes: Bytes,
     { name, ...options }: { name?: string } & CallOptions = {},
   ): Promise<ComputerInfo> {
-    const request = { ...options, bytes, query: { name } };
-    return (await this.api.call<{ computer: ComputerInfo }>('POST', '/computer-imports', request)).computer;
+    return (await this.routes.call('computers.import', { ...options, bytes, query: { name } })).computer;
   }
 
   async list(options?: CallOptions): Promise<ComputerInfo[]> {
-    return (await this.api.call<{ computers: ComputerInfo[] }>('GET', '/computers', options)).computers;
+    return (await this.routes.call('computers.list', options)).computers;
   }
 }
 
 export class Keys {
-  constructor(private readonly api: Endpoint) {}
+  constructor(private readonly routes: RouteClient<'daemon'>) {}
 
   /** Makes a `pk_` project key. Its token is shown only here. */
-  async create(json: { name?: string } = {}, options?: CallOptions): Promise<CreatedKey> {
-    return (await this.api.call<{ key: CreatedKey }>('POST', '/keys', { ...options, json })).key;
+  async create(request: { name?: string } = {}, options?: CallOptions): Promise<CreatedKey> {
+    return (await this.routes.call('keys.create', { ...options, body: request })).key;
   }
 
   async list(options?: CallOptions): Promise<KeyInfo[]> {
-    return (await this.api.call<{ keys: KeyInfo[] }>('GET', '/keys', options)).keys;
+    return (await this.routes.call('keys.list', options)).keys;
   }
 
   revoke(id: string, options?: CallOptions): Promise<void> {
-    return this.api.call('DELETE', segments`/keys/${id}`, options);
+    return this.routes.call('keys.revoke', { ...options, params: { id } });
   }
 }

@@ -1,7 +1,8 @@
 import type { ControlEvent, ControlPatch, ControlState, HelpRequest } from '../contract/control.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { DesktopToken, DesktopTokenRequest } from '../contract/live.ts';
-import { type CallOptions, readText, SessionPart } from './endpoint.ts';
+import { type CallOptions, readText } from './endpoint.ts';
+import { SessionPart } from './route-client.ts';
 
 export interface TakeOptions extends CallOptions {
   /** How long the person may do nothing before control returns. */
@@ -14,12 +15,8 @@ const ATTEMPTS = 3;
 
 /** Who has a session's window, automation or a person; and the way to its live view. */
 export class Control extends SessionPart {
-  private get path(): string {
-    return `/v1/sessions/${this.session}/control`;
-  }
-
   get(options?: CallOptions): Promise<ControlState> {
-    return this.computer.call('GET', this.path, options);
+    return this.routes.call('control.get', options);
   }
 
   /**
@@ -39,9 +36,9 @@ export class Control extends SessionPart {
     patch: Omit<ControlPatch, 'actor_type'>,
     { force, signal }: Pick<TakeOptions, 'force' | 'signal'> = {},
   ): Promise<ControlState> {
-    const json = { ...patch, actor_type: force ? 'admin_override' : 'user_click' };
-    return this.onCurrentState(signal, (headers) =>
-      this.computer.call('PATCH', this.path, { json, headers, query: { force }, signal }),
+    const body: ControlPatch = { ...patch, actor_type: force ? 'admin_override' : 'user_click' };
+    return this.withCurrentEtag(signal, (headers) =>
+      this.routes.call('control.update', { body, headers, query: { force }, signal }),
     );
   }
 
@@ -49,9 +46,9 @@ export class Control extends SessionPart {
    * Calls for a person. It shows in the control state and as a `help_requested` event.
    * @example await session.control.notify({ reason: 'human_needed', detail: 'Solve the CAPTCHA.' });
    */
-  async notify(json: HelpRequest, { signal }: CallOptions = {}): Promise<void> {
-    await this.onCurrentState(signal, (headers) =>
-      this.computer.call('POST', `${this.path}/notify`, { json, headers, signal }),
+  async notify(request: HelpRequest, { signal }: CallOptions = {}): Promise<void> {
+    await this.withCurrentEtag(signal, (headers) =>
+      this.routes.call('control.notify', { body: request, headers, signal }),
     );
   }
 
@@ -61,26 +58,25 @@ export class Control extends SessionPart {
    * const { last_event_id: after } = await session.control.take();
    * for await (const event of session.control.events({ after })) if (event.type === 'controller_changed') break;
    */
-  async *events({ after, signal }: { after?: number } & CallOptions = {}): AsyncGenerator<ControlEvent> {
+  events({ after, signal }: { after?: number } & CallOptions = {}): AsyncGenerator<ControlEvent> {
     const headers = after === undefined ? undefined : { 'last-event-id': String(after) };
-    const frames = this.computer.events<ControlEvent>('GET', `${this.path}/events`, { headers, signal });
-    for await (const { data } of frames) yield data;
+    return this.routes.events('control.events', { headers, signal });
   }
 
   /**
    * A token for one connection to the live view, to be used within two minutes.
    * @example desktopElement.getToken = () => session.control.desktopToken();
    */
-  desktopToken(json: DesktopTokenRequest = {}, options?: CallOptions): Promise<DesktopToken> {
-    return this.computer.call('POST', `/v1/sessions/${this.session}/desktop-token`, { ...options, json });
+  desktopToken(request: DesktopTokenRequest = {}, options?: CallOptions): Promise<DesktopToken> {
+    return this.routes.call('liveView.createToken', { ...options, body: request });
   }
 
-  private async onCurrentState<T>(
+  private async withCurrentEtag<T>(
     signal: AbortSignal | undefined,
     call: (headers: Record<string, string>) => Promise<T>,
   ): Promise<T> {
     for (let attempt = 1; ; attempt++) {
-      const current = await this.computer.request('GET', this.path, { signal });
+      const current = await this.routes.request('control.get', { signal });
       await readText(current.body);
       try {
         return await call({ 'if-match': current.header('etag') ?? '' });

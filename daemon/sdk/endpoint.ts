@@ -18,11 +18,6 @@ export interface ServerEvent<Data> {
   data: Data;
 }
 
-/** A tag for paths that keeps each value one segment: segments`/sessions/${name}`. */
-export function segments(parts: TemplateStringsArray, ...values: (string | number)[]): string {
-  return String.raw({ raw: parts }, ...values.map((value) => encodeURIComponent(value)));
-}
-
 export async function readText(body: AsyncIterable<Uint8Array>): Promise<string> {
   const decoder = new TextDecoder();
   let text = '';
@@ -105,17 +100,5 @@ export class Endpoint {
       value === undefined ? [] : [[key, String(value)]],
     );
     return this.prefix + path + (given.length ? `?${new URLSearchParams(given)}` : '');
-  }
-}
-
-/** A part of the API that acts on one session. `session` is its name, already encoded for a path. */
-export abstract class SessionPart {
-  protected readonly session: string;
-
-  constructor(
-    protected readonly computer: Endpoint,
-    name: string,
-  ) {
-    this.session = encodeURIComponent(name);
   }
 }

@@ -1,5 +1,6 @@
 import type { FileList, ListFilesQuery, StoredFile } from '../contract/files.ts';
-import { type CallOptions, readText, SessionPart } from './endpoint.ts';
+import { type CallOptions, readText } from './endpoint.ts';
+import { SessionPart } from './route-client.ts';
 import type { Bytes } from './transport.ts';
 
 export interface UploadOptions extends CallOptions {
@@ -17,6 +18,9 @@ export async function readBytes(body: AsyncIterable<Uint8Array>): Promise<Uint8A
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
+/** A browser would resolve a segment of dots alone before it sends the request. */
+const pathParam = (path: string) => ({ '*': /^\.*$/.test(path) ? `./${path}` : path });
+
 /** A session's working directory, which its shell has at `/work`. */
 export class Files extends SessionPart {
   /**
@@ -24,7 +28,7 @@ export class Files extends SessionPart {
    * const { entries } = await session.files.list({ path: 'downloads', pattern: '*.csv' });
    */
   list(query: ListFilesQuery = {}, { signal }: CallOptions = {}): Promise<FileList> {
-    return this.computer.call('GET', `${this.root}/list`, { query, signal });
+    return this.routes.call('files.list', { query, signal });
   }
 
   /**
@@ -32,7 +36,7 @@ export class Files extends SessionPart {
    * await pipeline(await session.files.stream('backup.tar'), createWriteStream('backup.tar'));
    */
   async stream(path: string, { signal }: CallOptions = {}): Promise<AsyncIterable<Uint8Array>> {
-    return (await this.computer.request('GET', this.root, { query: { path }, signal })).body;
+    return (await this.routes.request('files.read', { query: { path }, signal })).body;
   }
 
   async read(path: string, options?: CallOptions): Promise<Uint8Array<ArrayBuffer>> {
@@ -54,12 +58,18 @@ export class Files extends SessionPart {
     { mode, size, signal }: UploadOptions & { mode?: number } = {},
   ): Promise<StoredFile> {
     const query = { mode: mode?.toString(8).padStart(4, '0') };
-    return this.computer.call('PUT', this.at(path), { query, bytes, headers: lengthHeader(size), signal });
+    return this.routes.call('files.write', {
+      params: pathParam(path),
+      query,
+      bytes,
+      headers: lengthHeader(size),
+      signal,
+    });
   }
 
   /** Stores a file in `attachments/`, as input for the agent. */
   attach(name: string, bytes: Bytes, { size, signal }: UploadOptions = {}): Promise<StoredFile> {
-    return this.computer.call('PUT', this.root, {
+    return this.routes.call('files.attach', {
       query: { path: name },
       bytes,
       headers: lengthHeader(size),
@@ -68,20 +78,11 @@ export class Files extends SessionPart {
   }
 
   makeDirectory(path: string): Promise<void> {
-    return this.computer.call('POST', `/v1/sessions/${this.session}/directories`, { json: { path } });
+    return this.routes.call('files.makeDirectory', { body: { path } });
   }
 
   /** Deletes a file, or a directory with all that it holds. */
   delete(path: string): Promise<void> {
-    return this.computer.call('DELETE', this.at(path));
-  }
-
-  private get root(): string {
-    return `/v1/sessions/${this.session}/files`;
-  }
-
-  /** One segment, since a browser would resolve `..` between slashes before it sends the request. */
-  private at(path: string): string {
-    return `${this.root}/${encodeURIComponent(/^\.*$/.test(path) ? `./${path}` : path)}`;
+    return this.routes.call('files.delete', { params: pathParam(path) });
   }
 }

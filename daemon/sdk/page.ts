@@ -1,6 +1,7 @@
 import type { ComputerUseInput, ComputerUseResult, Observation } from '../contract/drive.ts';
 import type { PageAction, PageActionName, PageInput, PageResult, Target } from '../contract/page.ts';
-import { type CallOptions, SessionPart } from './endpoint.ts';
+import type { CallOptions } from './endpoint.ts';
+import { SessionPart } from './route-client.ts';
 
 /** A tool's further fields, and the call's signal. */
 type Options<Name extends PageActionName, Given extends string = never> = Omit<
@@ -27,7 +28,7 @@ export class Page extends SessionPart {
    * @example await session.page.run({ action: 'drag', ref: 'e4', to: { name: 'Done' } });
    */
   run(action: PageAction, { signal }: CallOptions = {}): Promise<PageResult> {
-    return this.post('page', action, signal);
+    return this.routes.call('page.run', { body: action, signal });
   }
 
   /** Opens a URL, and returns a snapshot of the page. */
@@ -80,7 +81,7 @@ export class Page extends SessionPart {
 
   /** A screenshot with the URL and scroll position. Unlike the tools, it works while someone else drives. */
   observe({ signal }: CallOptions = {}): Promise<Observation> {
-    return this.post('observe', {}, signal);
+    return this.routes.call('computerUse.observe', { signal });
   }
 
   /**
@@ -88,10 +89,6 @@ export class Page extends SessionPart {
    * @example await session.page.computerUse({ action: 'left_click', coordinate: [200, 120] });
    */
   computerUse(input: ComputerUseInput, { signal }: CallOptions = {}): Promise<ComputerUseResult> {
-    return this.post('computer-use', input, signal);
-  }
-
-  private post<Reply>(route: string, json: object, signal: AbortSignal | undefined): Promise<Reply> {
-    return this.computer.call('POST', `/v1/sessions/${this.session}/${route}`, { json, signal });
+    return this.routes.call('computerUse.act', { body: input, signal });
   }
 }

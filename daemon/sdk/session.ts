@@ -3,16 +3,17 @@ import type { SessionInfo } from '../contract/sessions.ts';
 import { Agent } from './agent.ts';
 import { SessionArtifacts } from './artifacts.ts';
 import { Control } from './control.ts';
-import { type CallOptions, type Endpoint, segments } from './endpoint.ts';
+import type { CallOptions, Endpoint } from './endpoint.ts';
 import { Files } from './files.ts';
 import { Handoffs } from './handoffs.ts';
 import { Page } from './page.ts';
+import { SessionPart } from './route-client.ts';
 import { Shell } from './shell.ts';
 import { SessionSkills } from './skills.ts';
 import { Tabs } from './tabs.ts';
 
 /** One session, and all that it can do. */
-export class SessionHandle {
+export class SessionHandle extends SessionPart {
   readonly shell: Shell;
   readonly files: Files;
   readonly artifacts: SessionArtifacts;
@@ -22,13 +23,12 @@ export class SessionHandle {
   readonly handoffs: Handoffs;
   readonly agent: Agent;
   readonly skills: SessionSkills;
-  private readonly api: Endpoint;
 
   constructor(
-    computer: Endpoint,
+    private readonly computer: Endpoint,
     readonly name: string,
   ) {
-    this.api = computer.below(segments`/sessions/${name}`);
+    super(computer, name);
     this.shell = new Shell(computer, name);
     this.files = new Files(computer, name);
     this.artifacts = new SessionArtifacts(computer, name);
@@ -41,17 +41,17 @@ export class SessionHandle {
   }
 
   async get(options?: CallOptions): Promise<SessionInfo> {
-    return (await this.api.call<{ session: SessionInfo }>('GET', '', options)).session;
+    return (await this.routes.call('sessions.get', options)).session;
   }
 
   /** Ends it. Without `clean`, a new session of its name gets its files and agent history back. */
   destroy({ clean, ...options }: { clean?: boolean } & CallOptions = {}): Promise<void> {
-    return this.api.call('DELETE', '', { ...options, query: { clean } });
+    return this.routes.call('sessions.destroy', { ...options, query: { clean } });
   }
 
   /** A further `ps_` token, good for this session alone. */
   async createToken(options?: CallOptions): Promise<string> {
-    return (await this.api.call<{ token: string }>('POST', '/token', options)).token;
+    return (await this.routes.call('sessions.createToken', options)).token;
   }
 
   /**
@@ -65,7 +65,7 @@ export class SessionHandle {
       throw new ConiferError('blind-session', 'A blind session has no CDP endpoint. Use a browser session.');
     if (!browser)
       throw new ConiferError('no-browser', 'A shell-only session has no window. Use a browser session.');
-    const own = this.api.token?.startsWith('ps_') ? this.api.token : undefined;
+    const own = this.computer.token?.startsWith('ps_') ? this.computer.token : undefined;
     return `${browser.ws_url}?token=${token ?? own ?? (await this.createToken(options))}`;
   }
 }

@@ -1,6 +1,7 @@
 import { ConiferError } from '../contract/errors.ts';
 import type { ExecEvent, ExecResult, ShellStatus, TerminalExit, TerminalSize } from '../contract/shell.ts';
-import { type CallOptions, SessionPart } from './endpoint.ts';
+import type { CallOptions } from './endpoint.ts';
+import { SessionPart } from './route-client.ts';
 import type { Socket } from './transport.ts';
 
 export interface ExecOptions extends CallOptions {
@@ -29,10 +30,7 @@ export class Shell extends SessionPart {
    * const { exit_code, output } = await session.shell.exec('unzip -l *.zip', { timeoutMs: 10_000 });
    */
   exec(command: string, { cwd, timeoutMs, signal }: ExecOptions = {}): Promise<ExecResult> {
-    return this.computer.call('POST', this.path('exec'), {
-      json: { command, cwd, timeout_ms: timeoutMs },
-      signal,
-    });
+    return this.routes.call('shell.exec', { body: { command, cwd, timeout_ms: timeoutMs }, signal });
   }
 
   /**
@@ -45,10 +43,9 @@ export class Shell extends SessionPart {
     command: string,
     { timeoutMs, signal, ...rest }: StreamOptions = {},
   ): AsyncGenerator<ExecEvent> {
-    const json = { command, timeout_ms: timeoutMs, ...rest };
+    const body = { command, timeout_ms: timeoutMs, ...rest };
     let last: ExecEvent | undefined;
-    for await ({ data: last } of this.computer.events<ExecEvent>('POST', this.path('exec'), { json, signal }))
-      yield last;
+    for await (last of this.routes.events('shell.exec', { body, signal })) yield last;
     if (last?.type === 'execution_complete') return;
     throw new ConiferError('session-not-found', 'The session or the token ended before the command did.');
   }
@@ -59,21 +56,21 @@ export class Shell extends SessionPart {
    * await session.shell.input('yes\n');
    */
   async input(text: string): Promise<void> {
-    await this.computer.call('POST', this.path('exec/input'), { json: { text } });
+    await this.routes.call('shell.input', { body: { text } });
   }
 
   /** Ends the running command, and resolves once it has. Background jobs go on. */
   async interrupt(): Promise<void> {
-    await this.computer.call('POST', this.path('exec/interrupt'));
+    await this.routes.call('shell.interrupt');
   }
 
   status(): Promise<ShellStatus> {
-    return this.computer.call('GET', this.path('exec'));
+    return this.routes.call('shell.status');
   }
 
   /** Ends all the session's processes and starts a new shell. `reset` also forgets directory and exports. */
   async recreate(options: { reset?: boolean } = {}): Promise<void> {
-    await this.computer.call('POST', this.path('terminal/recreate'), { json: options });
+    await this.routes.call('shell.recreate', { body: options });
   }
 
   /**
@@ -83,11 +80,7 @@ export class Shell extends SessionPart {
    * xterm.onData((keys) => terminal.write(keys));
    */
   async terminal({ cols, rows, onData }: TerminalOptions): Promise<Terminal> {
-    return new Terminal(await this.computer.socket(this.path('terminal'), { query: { cols, rows } }), onData);
-  }
-
-  private path(end: string): string {
-    return `/sessions/${this.session}/${end}`;
+    return new Terminal(await this.routes.socket('shell.terminal', { query: { cols, rows } }), onData);
   }
 }
 

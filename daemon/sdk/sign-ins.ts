@@ -1,5 +1,6 @@
 import type { BeginSignIn, LinkedSignIn, SignInInfo } from '../contract/sign-in.ts';
-import { type CallOptions, type Endpoint, type RequestOptions, segments } from './endpoint.ts';
+import type { CallOptions } from './endpoint.ts';
+import { ComputerPart } from './route-client.ts';
 
 const LONGEST_WAIT_SECONDS = 25;
 
@@ -12,23 +13,25 @@ const LONGEST_WAIT_SECONDS = 25;
  * console.log(`Please sign in: ${link}`);
  * const { state } = await computer.signIns.wait(session); // 'done', 'canceled' or 'expired'
  */
-export class SignIns {
-  constructor(private readonly computer: Endpoint) {}
-
+export class SignIns extends ComputerPart {
   /** Opens the window and returns a link that works once. */
-  begin(json: BeginSignIn, options?: CallOptions): Promise<LinkedSignIn> {
-    return this.described('POST', '', { ...options, json });
+  async begin(request: BeginSignIn, options?: CallOptions): Promise<LinkedSignIn> {
+    return (await this.routes.call('signIns.begin', { ...options, body: request })).sign_in;
   }
 
   /** Those under way, and those that ended lately. */
   async list(options?: CallOptions): Promise<SignInInfo[]> {
-    return (await this.computer.call<{ sign_ins: SignInInfo[] }>('GET', '/sign-ins', options)).sign_ins;
+    return (await this.routes.call('signIns.list', options)).sign_ins;
   }
 
   /** With `waitSeconds`, the answer is held that long or until the state changes. */
-  get(session: string, options: CallOptions & { waitSeconds?: number } = {}): Promise<SignInInfo> {
-    const query = { wait_seconds: options.waitSeconds };
-    return this.described('GET', segments`/${session}`, { query, signal: options.signal });
+  async get(session: string, options: CallOptions & { waitSeconds?: number } = {}): Promise<SignInInfo> {
+    const input = {
+      params: { name: session },
+      query: { wait_seconds: options.waitSeconds },
+      signal: options.signal,
+    };
+    return (await this.routes.call('signIns.get', input)).sign_in;
   }
 
   /** Resolves once the sign-in has ended. */
@@ -40,20 +43,16 @@ export class SignIns {
   }
 
   /** A new link, such as for a sign-in that the agent began. Whoever had the last one is cut off. */
-  link(session: string, options?: CallOptions): Promise<LinkedSignIn> {
-    return this.described('POST', segments`/${session}/link`, options);
+  async link(session: string, options?: CallOptions): Promise<LinkedSignIn> {
+    return (await this.routes.call('signIns.link', { ...options, params: { name: session } })).sign_in;
   }
 
   /** Does what the person's Done button does, for a page of your own that shows the window. */
-  done(session: string, options?: CallOptions): Promise<SignInInfo> {
-    return this.described('POST', segments`/${session}/done`, options);
+  async done(session: string, options?: CallOptions): Promise<SignInInfo> {
+    return (await this.routes.call('signIns.done', { ...options, params: { name: session } })).sign_in;
   }
 
-  cancel(session: string, options?: CallOptions): Promise<SignInInfo> {
-    return this.described('POST', segments`/${session}/cancel`, options);
-  }
-
-  private async described<Info>(method: string, path: string, options?: RequestOptions): Promise<Info> {
-    return (await this.computer.call<{ sign_in: Info }>(method, `/sign-ins${path}`, options)).sign_in;
+  async cancel(session: string, options?: CallOptions): Promise<SignInInfo> {
+    return (await this.routes.call('signIns.cancel', { ...options, params: { name: session } })).sign_in;
   }
 }

@@ -1,7 +1,6 @@
 import { ConiferError } from '../contract/errors.ts';
 import type { ParamValue } from '../contract/skill-steps.ts';
 import type {
-  AuthorEvent,
   AuthorStarted,
   FinishRecording,
   LearnRequest,
@@ -16,36 +15,36 @@ import type {
   SkillVersion,
   TeachRequest,
 } from '../contract/skills.ts';
-import { type CallOptions, type Endpoint, SessionPart, segments } from './endpoint.ts';
+import type { CallOptions } from './endpoint.ts';
+import { ComputerPart, SessionPart } from './route-client.ts';
 
 /** A Computer's skills, for review. */
-export class Skills {
-  constructor(private readonly computer: Endpoint) {}
-
+export class Skills extends ComputerPart {
   /** The active skills. */
   async list(): Promise<SkillVersion[]> {
-    return (await this.computer.call<{ skills: SkillVersion[] }>('GET', '/v1/skills')).skills;
+    return (await this.routes.call('skills.list')).skills;
   }
 
   /** The versions that wait for review. */
   async drafts(): Promise<Skill[]> {
-    return (await this.computer.call<{ drafts: Skill[] }>('GET', '/v1/skills/drafts')).drafts;
+    return (await this.routes.call('skills.drafts')).drafts;
   }
 
   /** Every version of one skill or of all, oldest first. */
   async versions(name?: string): Promise<SkillVersion[]> {
-    const path = name === undefined ? '/v1/skills/versions' : segments`/v1/skills/${name}/versions`;
-    return (await this.computer.call<{ versions: SkillVersion[] }>('GET', path)).versions;
+    if (name === undefined) return (await this.routes.call('skills.allVersions')).versions;
+    return (await this.routes.call('skills.versions', { params: { name } })).versions;
   }
 
   /** One version with its text and steps: by default the active one, or else the newest. */
   get(name: string, version?: number): Promise<Skill> {
-    return this.computer.call('GET', version ? versionPath(name, version) : segments`/v1/skills/${name}`);
+    if (version) return this.routes.call('skills.getVersion', { params: { name, version } });
+    return this.routes.call('skills.get', { params: { name } });
   }
 
   /** Compares two versions: by default the newest with the active one, or else with the one before it. */
   diff(name: string, query: { from?: number; to?: number } = {}): Promise<SkillDiff> {
-    return this.computer.call('GET', segments`/v1/skills/${name}/diff`, { query });
+    return this.routes.call('skills.diff', { params: { name }, query });
   }
 
   /**
@@ -53,16 +52,16 @@ export class Skills {
    * @example await computer.skills.activate(draft.name, draft.version);
    */
   async activate(name: string, version: number): Promise<void> {
-    await this.computer.call('POST', segments`/v1/skills/${name}/activate`, { json: { version } });
+    await this.routes.call('skills.activate', { params: { name }, body: { version } });
   }
 
   async deactivate(name: string): Promise<void> {
-    await this.computer.call('POST', segments`/v1/skills/${name}/deactivate`, { json: {} });
+    await this.routes.call('skills.deactivate', { params: { name } });
   }
 
   /** Deletes a version. Its number is never used again. */
   async delete(name: string, version: number): Promise<void> {
-    await this.computer.call('DELETE', versionPath(name, version));
+    await this.routes.call('skills.delete', { params: { name, version } });
   }
 
   /**
@@ -70,16 +69,12 @@ export class Skills {
    * @example await other.skills.import(await computer.skills.export('open-issue', 1));
    */
   import(folder: SkillFolder & { reason?: string }): Promise<Skill> {
-    return this.computer.call('POST', '/v1/skills', { json: folder });
+    return this.routes.call('skills.import', { body: folder });
   }
 
   export(name: string, version: number): Promise<SkillFolder> {
-    return this.computer.call('GET', `${versionPath(name, version)}/export`);
+    return this.routes.call('skills.export', { params: { name, version } });
   }
-}
-
-function versionPath(name: string, version: number): string {
-  return segments`/v1/skills/${name}/versions/${version}`;
 }
 
 export interface AuthorOptions extends CallOptions {
@@ -90,12 +85,12 @@ export interface AuthorOptions extends CallOptions {
 export class SessionSkills extends SessionPart {
   /** The active skills. Unlike `computer.skills`, this works with the session's own token. */
   async list(): Promise<SkillVersion[]> {
-    return (await this.computer.call<{ skills: SkillVersion[] }>('GET', this.v1('/skills'))).skills;
+    return (await this.routes.call('sessionSkills.list')).skills;
   }
 
   /** An active skill's text and steps. */
   get(name: string): Promise<Skill> {
-    return this.computer.call('GET', this.v1(segments`/skills/${name}`));
+    return this.routes.call('sessionSkills.get', { params: { name } });
   }
 
   /**
@@ -107,31 +102,39 @@ export class SessionSkills extends SessionPart {
     params: Record<string, ParamValue> = {},
     { signal, ...options }: Omit<RunSkill, 'params'> & CallOptions = {},
   ): Promise<SkillRun> {
-    const json = { params, ...options };
-    return this.computer.call('POST', this.v1(segments`/skills/${name}/run`), { json, signal });
+    return this.routes.call('sessionSkills.run', { params: { name }, body: { params, ...options }, signal });
   }
 
   /**
    * Makes a draft from what a person did while they had control.
    * @example await session.skills.teach({ goal: 'Open an issue', params: { title: 'Printer jams' } });
    */
-  teach(request: TeachRequest, options?: AuthorOptions): Promise<Skill> {
-    return this.author('teach', request, options);
+  async teach(request: TeachRequest, options?: AuthorOptions): Promise<Skill> {
+    return this.draftOf(
+      await this.routes.call('sessionSkills.teach', { body: request, signal: options?.signal }),
+      options,
+    );
   }
 
   /** Makes a draft from the agent's last finished turn. */
-  learn(request: LearnRequest = {}, options?: AuthorOptions): Promise<Skill> {
-    return this.author('learn', request, options);
+  async learn(request: LearnRequest = {}, options?: AuthorOptions): Promise<Skill> {
+    return this.draftOf(
+      await this.routes.call('sessionSkills.learn', { body: request, signal: options?.signal }),
+      options,
+    );
   }
 
   /** Has the model rewrite a version as a new draft. */
-  refine(request: RefineRequest, options?: AuthorOptions): Promise<Skill> {
-    return this.author('refine', request, options);
+  async refine(request: RefineRequest, options?: AuthorOptions): Promise<Skill> {
+    return this.draftOf(
+      await this.routes.call('sessionSkills.refine', { body: request, signal: options?.signal }),
+      options,
+    );
   }
 
   /** Adds a draft from its text. */
   register(skill: RegisterSkill): Promise<Skill> {
-    return this.computer.call('POST', this.v1('/skills'), { json: skill });
+    return this.routes.call('sessionSkills.register', { body: skill });
   }
 
   /**
@@ -142,41 +145,34 @@ export class SessionSkills extends SessionPart {
    * const draft = await session.skills.finishRecording({ name: 'search', params: { query: 'cedar' } });
    */
   startRecording(): Promise<Recording> {
-    return this.computer.call('POST', this.v1('/recording'), { json: {} });
+    return this.routes.call('sessionSkills.startRecording');
   }
 
   recording(): Promise<Recording> {
-    return this.computer.call('GET', this.v1('/recording'));
+    return this.routes.call('sessionSkills.recording');
   }
 
   finishRecording(request: FinishRecording): Promise<Skill> {
-    return this.computer.call('POST', this.v1('/recording/finish'), { json: request });
+    return this.routes.call('sessionSkills.finishRecording', { body: request });
   }
 
   discardRecording(): Promise<void> {
-    return this.computer.call('DELETE', this.v1('/recording'));
+    return this.routes.call('sessionSkills.discardRecording');
   }
 
-  private v1(path: string): string {
-    return `/v1/sessions/${this.session}${path}`;
-  }
-
-  private async author(
-    kind: string,
-    json: object,
+  /** Follows the making of a draft to its end. Aborting cancels it. */
+  private async draftOf(
+    { author_id: id }: AuthorStarted,
     { signal, onProgress }: AuthorOptions = {},
   ): Promise<Skill> {
-    const routes = this.computer.below(`/v2/sessions/${this.session}`);
-    const { author_id } = await routes.call<AuthorStarted>('POST', `/${kind}`, { json, signal });
-    const job = routes.below(segments`/skills/author/${author_id}`);
     try {
-      for await (const { data } of job.events<AuthorEvent>('GET', '/events', { signal })) {
+      for await (const data of this.routes.events('sessionSkills.authorEvents', { params: { id }, signal })) {
         if (data.type === 'progress') onProgress?.(data.payload.text);
         else if (data.payload.author.draft) return data.payload.author.draft;
         else throw new ConiferError('skill-author-failed', data.payload.summary, { result: data.payload });
       }
     } finally {
-      if (signal?.aborted) await job.call('POST', '/cancel', { json: {} });
+      if (signal?.aborted) await this.routes.call('sessionSkills.cancelAuthor', { params: { id } });
     }
     throw new ConiferError('skill-author-failed', 'The session ended before the draft was made.');
   }

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
+import * as subjects from '../../daemon/contract/routes/index.ts';
 import { startDaemon } from '../support/daemon.ts';
-import { table } from './table.ts';
+import { rows } from './table.ts';
 
 let daemon;
 let tokens;
@@ -31,7 +32,6 @@ afterAll(() => daemon.close());
 const STRANGERS = ['none', 'unknown', 'revoked', 'dt'];
 const ADMITTED = { pk: ['pk'], ct: ['pk', 'ct'], ps: ['pk', 'ct', 'ps'] };
 
-const rows = Object.entries(table).flatMap(([needs, routes]) => routes.map((route) => ({ needs, route })));
 const pathOf = (route) =>
   route
     .split(' ')[1]
@@ -41,12 +41,12 @@ const pathOf = (route) =>
     .replace(/{\w+}/g, '1');
 
 /** The body is not JSON, so a call that gets past the token check stops there and changes nothing. */
-async function outcome(route, token, body = '{') {
+async function outcome(route, token) {
   const [method] = route.split(' ');
   const response = await fetch(daemon.url + pathOf(route), {
     method,
     headers: token ? { authorization: `Bearer ${token}` } : {},
-    body: method === 'GET' ? undefined : body,
+    body: method === 'GET' ? undefined : '{',
   });
   await response.body?.cancel();
   if (response.status === 500) return 'failed';
@@ -63,13 +63,17 @@ test('the table holds every route', async () => {
   expect(rows.map(({ route }) => route).sort()).toEqual(served.sort());
 });
 
-test.each(rows)('$route needs $needs', async ({ route, needs }) => {
+test('every route that the SDK can name is served', () => {
+  const shape = (route) => route.replace(/:\w+|\*|{\w+}/g, '*').replace('…', '/computers/*');
+  const defined = Object.values(subjects)
+    .flatMap(Object.values)
+    .map(({ method, scope, path }) => `${method} ${scope === 'daemon' ? '' : '…'}${path}`);
+  expect(rows.map(({ route }) => shape(route))).toEqual(expect.arrayContaining(defined.map(shape)));
+});
+
+// tickets.test.ts has the rest.
+test.each(rows.filter(({ needs }) => needs !== 'ticket'))('$route needs $needs', async ({ route, needs }) => {
   for (const [who, token] of Object.entries(tokens)) {
-    if (needs === 'ticket') {
-      // Tickets have tests of their own. Here no other token, however high, stands in for one.
-      expect(await outcome(route, token, '{}'), who).toMatch(/^(unauthorized|admitted)$/);
-      continue;
-    }
     const refusal = STRANGERS.includes(who) ? /^unauthorized$/ : /^forbidden$/;
     const passes = needs === 'none' || ADMITTED[needs].includes(who);
     expect(await outcome(route, token), who).toMatch(passes ? /^(served|admitted)$/ : refusal);

@@ -182,3 +182,7 @@ export const table = {
     'POST /v1/computers/{id}/artifacts/token',
   ],
 };
+
+export const rows = Object.entries(table).flatMap(([needs, routes]) =>
+  routes.map((route) => ({ needs, route })),
+);

@@ -79,7 +79,9 @@ export const EXAMPLES = {
     gives: targets({ label: '{{kind}}' }),
   },
   'an element by a value that is one of its texts': {
-    actions: [click(element({ role: 'link', name: 'Cedar 12 m' }, { own: ['Cedar', '12 m'], repeated: true }))],
+    actions: [
+      click(element({ role: 'link', name: 'Cedar 12 m' }, { own: ['Cedar', '12 m'], repeated: true })),
+    ],
     values: { tree: 'Cedar' },
     gives: targets({ text: ['{{tree}}'] }),
   },

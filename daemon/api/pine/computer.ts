@@ -2,8 +2,8 @@ import type { Computer } from '../../computer/computer.ts';
 import type { Config } from '../../contract/config/index.ts';
 import { MIB } from '../../contract/config/limits.ts';
 import { ConiferError } from '../../contract/errors.ts';
-import { Snapshot } from '../../contract/pine.ts';
-import { computerRoute } from '../route.ts';
+import { pineComputerRoutes } from '../../contract/routes/pine/computer.ts';
+import { implement } from '../handlers.ts';
 import { pineOf } from './adapter.ts';
 
 function persistent(computer: Computer): Computer {
@@ -48,31 +48,12 @@ function capabilitiesOf({ limits, desktop }: Config) {
   };
 }
 
-export const computerRoutes = [
-  computerRoute({
-    method: 'POST',
-    path: '/v1/coord/capture',
-    needs: 'ct',
-    summary: 'Return once every cookie set so far is on disk',
-    async handle({ daemon, computer }) {
-      await (await persistent(computer).supervisor.browser()).saveCookies();
-      const { snapshot_id } = await pineOf(daemon).claims.noteSaved(computer);
-      return { snapshot_id, skipped: false };
-    },
-  }),
-  computerRoute({
-    method: 'GET',
-    path: '/state',
-    needs: 'ct',
-    summary: "Describe the Computer's latest capture",
-    returns: Snapshot,
-    handle: ({ daemon, computer }) => pineOf(daemon).claims.snapshot(persistent(computer)),
-  }),
-  computerRoute({
-    method: 'GET',
-    path: '/v1/capabilities',
-    needs: 'ct',
-    summary: "List the Computer's agent protocols, features and limits",
-    handle: ({ daemon }) => capabilitiesOf(daemon.config),
-  }),
-];
+export const pineComputerHandlers = implement(pineComputerRoutes, {
+  async capture({ daemon, computer }) {
+    await (await persistent(computer).supervisor.browser()).saveCookies();
+    const { snapshot_id } = await pineOf(daemon).claims.noteSaved(computer);
+    return { snapshot_id, skipped: false };
+  },
+  state: ({ daemon, computer }) => pineOf(daemon).claims.snapshot(persistent(computer)),
+  capabilities: ({ daemon }) => capabilitiesOf(daemon.config),
+});

@@ -1,7 +1,7 @@
 import type { Agent } from '../../agent/agent.ts';
 import type { AgentEvent, Turn, TurnResult, Usage } from '../../contract/agent.ts';
 import type { AuthorEvent, AuthorResult } from '../../contract/skills.ts';
-import type { Frame } from '../event-stream.ts';
+import type { ServerSentEvent } from '../event-stream.ts';
 
 // The agent's first wire format. There a question leaves its turn open, while the core ends the turn and
 // starts another with the answer. So a version 1 turn is a chain of the core's, known by its first id.
@@ -82,7 +82,7 @@ function usageOf(parts: Usage[]) {
 function frameOf(
   event: AgentEvent | AuthorEvent,
   changes: { type: string; [field: string]: unknown },
-): Frame {
+): ServerSentEvent {
   const envelope = {
     schema_version: 1,
     thread_id: event.task_id,
@@ -94,7 +94,10 @@ function frameOf(
   return { id: event.event_id, event: changes.type, data: { ...event, ...envelope, ...changes } };
 }
 
-export async function* agentFrames(agent: Agent, events: AsyncIterable<AgentEvent>): AsyncGenerator<Frame> {
+export async function* agentFrames(
+  agent: Agent,
+  events: AsyncIterable<AgentEvent>,
+): AsyncGenerator<ServerSentEvent> {
   let current: { id: string; first: string } | undefined;
   for await (const event of events) {
     const id = event.turn_id;
@@ -141,7 +144,7 @@ function translate(agent: Agent, event: AgentEvent) {
   }
 }
 
-export async function* authorFrames(events: AsyncIterable<AuthorEvent>): AsyncGenerator<Frame> {
+export async function* authorFrames(events: AsyncIterable<AuthorEvent>): AsyncGenerator<ServerSentEvent> {
   const result = (payload: AuthorResult) => ({
     ...payload,
     status: STATUS[payload.terminal_reason] ?? 'failed',

@@ -1,6 +1,7 @@
 import { messageOf } from '../../contract/errors.ts';
 import type { CreatedKey } from '../../contract/keys.ts';
 import { ConiferError, connect } from '../../sdk/browser.ts';
+import { RouteClient } from '../../sdk/route-client.ts';
 import { daemonUrl, takeLinkCode } from '../daemon-url.ts';
 
 // Not a cookie: every port of a host shares its cookies, so any other local server would get the key.
@@ -13,8 +14,8 @@ async function redeemLink(): Promise<string | undefined> {
   const code = takeLinkCode();
   if (!code) return;
   try {
-    const { api } = connect({ url: daemonUrl });
-    const { key } = await api.call<{ key: CreatedKey }>('POST', '/console/sign-in', { json: { code } });
+    const routes = new RouteClient<'daemon'>(connect({ url: daemonUrl }).api);
+    const { key } = await routes.call('consoleLinks.signIn', { body: { code } });
     const replaced = storedKey();
     localStorage.setItem(STORED, JSON.stringify(key));
     if (replaced) await revoke(replaced).catch(() => {});
@@ -38,6 +39,8 @@ export function isSignedOut(error: unknown): boolean {
 export const linkProblem = await redeemLink();
 export const key = storedKey();
 export const conifer = connect({ url: daemonUrl, token: key?.token });
+/** For the routes that only the console uses, and that the SDK has no methods for. */
+export const daemonRoutes = new RouteClient<'daemon'>(conifer.api);
 
 export async function signOut(): Promise<void> {
   if (key) await revoke(key);

@@ -1,9 +1,9 @@
 import { Compass } from 'lucide';
 import { useEffect, useState } from 'preact/hooks';
-import type { ComputerSummary, Overview } from '../../contract/console.ts';
+import type { ComputerSummary } from '../../contract/console.ts';
 import { messageOf } from '../../contract/errors.ts';
 import type { Status } from '../../contract/status.ts';
-import { conifer, isSignedOut, key, linkProblem } from './account.ts';
+import { conifer, daemonRoutes, isSignedOut, key, linkProblem } from './account.ts';
 import { ComputerPage } from './computers/computer-page.tsx';
 import { Home } from './computers/home.tsx';
 import { useResource } from './hooks/resource.ts';
@@ -24,11 +24,7 @@ export function App() {
 
 function Console({ onEnded }: { onEnded(): void }) {
   const route = useRoute();
-  const overview = useResource(
-    (signal) => conifer.api.call<Overview>('GET', '/console/overview', { signal }),
-    [],
-    OVERVIEW_MS,
-  );
+  const overview = useResource((signal) => daemonRoutes.call('overview.get', { signal }), [], OVERVIEW_MS);
   const { value: status } = useResource((signal) => conifer.status({ signal }), [], LOAD_MS);
   useEffect(() => void (isSignedOut(overview.error) && onEnded()), [overview.error]);
 

@@ -2,13 +2,14 @@ import './login.css';
 import { messageOf } from '../../contract/errors.ts';
 import type { SignInPass } from '../../contract/sign-in.ts';
 import { ConiferError, connect } from '../../sdk/browser.ts';
+import { RouteClient } from '../../sdk/route-client.ts';
 import { daemonUrl, takeLinkCode } from '../daemon-url.ts';
 import { ConiferDesktop } from '../element/index.ts';
 
 // For this tab alone, so that a reload goes on where it was although the link is used up.
 const STORED = 'conifer-sign-in';
 
-const { api } = connect({ url: daemonUrl });
+const routes = new RouteClient<'daemon'>(connect({ url: daemonUrl }).api);
 const part = (id: string) => document.getElementById(id) as HTMLElement;
 const isExpired = (error: unknown) => error instanceof ConiferError && error.slug === 'link-expired';
 
@@ -37,7 +38,7 @@ async function obtainPass(): Promise<SignInPass | null> {
   const code = takeLinkCode();
   const stored: (SignInPass & { code: string }) | null = JSON.parse(sessionStorage.getItem(STORED) ?? 'null');
   if (!code || code === stored?.code) return stored;
-  const pass = await api.call<SignInPass>('POST', '/login/open', { json: { code } });
+  const pass = await routes.call('signInLinks.open', { body: { code } });
   sessionStorage.setItem(STORED, JSON.stringify({ ...pass, code }));
   return pass;
 }
@@ -49,11 +50,11 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
   const desktop = new ConiferDesktop();
   desktop.setAttribute('url', `${daemonUrl}/vnc/connect`);
   desktop.setAttribute('mode', 'drive');
-  const getToken = () => api.call<{ token: string }>('POST', '/login/view', { json: { pass } });
+  const getToken = () => routes.call('signInLinks.view', { body: { pass } });
   desktop.getToken = getToken;
 
   const takeControl = async () => {
-    await api.call('POST', '/login/control', { json: { pass } });
+    await routes.call('signInLinks.control', { body: { pass } });
     trouble('');
     if (desktop.state === 'closed') desktop.connect();
     desktop.focus();
@@ -73,7 +74,7 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
     if (finishing) return;
     finishing = true;
     try {
-      await api.call('POST', '/login/finish', { json: { pass, state } });
+      await routes.call('signInLinks.finish', { body: { pass, state } });
     } catch (error) {
       finishing = false;
       return void fail(error);

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { useEffect, useRef } from 'preact/hooks';
-import { segments } from '../../../sdk/endpoint.ts';
+import { RouteClient } from '../../../sdk/route-client.ts';
 import { conifer } from '../account.ts';
 import { useOnScreen, usePageVisible } from '../hooks/visible.ts';
 import { blobOf } from '../save.ts';
@@ -21,8 +21,8 @@ export function Thumbnail({ computer, session }: { computer: string; session: st
     const end = new AbortController();
     let timer: number | undefined;
     const draw = async () => {
-      const path = segments`/computers/${computer}/v1/sessions/${session}/thumbnail`;
-      const { body } = await conifer.api.request('GET', path, { signal: end.signal });
+      const routes = new RouteClient<'session'>(conifer.computer(computer).api, { session });
+      const { body } = await routes.request('overview.thumbnail', { signal: end.signal });
       const picture = await createImageBitmap(await blobOf(body), {
         resizeWidth: 640,
         resizeQuality: 'high',

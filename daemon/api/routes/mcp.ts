@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Computer } from '../../computer/computer.ts';
+import type { Session } from '../../computer/session.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import { describeIssues } from '../../contract/issues.ts';
+import { mcpRoutes } from '../../contract/routes/mcp.ts';
+import { CreateSession } from '../../contract/sessions.ts';
+import type { Daemon } from '../daemon.ts';
+import { implement } from '../handlers.ts';
+import { openMcp } from '../mcp-server.ts';
+
+/** Requests that arrive together wait for the same new session. */
+const opening = new Map<string, Promise<unknown>>();
+
+function create(computer: Computer, name: string): Promise<unknown> {
+  const request = CreateSession.safeParse({ name });
+  if (!request.success)
+    throw new ConiferError(
+      'invalid-field',
+      `${describeIssues(request.error)}. Correct the session's name in the URL.`,
+    );
+  const key = `${computer.id}/${name}`;
+  const opened =
+    opening.get(key) ?? computer.sessions.create(request.data).finally(() => opening.delete(key));
+  opening.set(key, opened);
+  return opened;
+}
+
+/** A `ps_` token gets here only if its session exists, so only higher ranks can create one. */
+async function createIfMissing(daemon: Daemon, { params, body }: FastifyRequest): Promise<void> {
+  const names = params as { computer: string; session: string };
+  const computer = daemon.computers.get(names.computer);
+  const isMcp = typeof body === 'object' && body !== null && 'jsonrpc' in body;
+  if (isMcp && !computer.sessions.find(names.session)) await create(computer, names.session);
+}
+
+function refuseBlind(session: Session): void {
+  if (session.kind === 'blind')
+    throw new ConiferError(
+      'blind-session',
+      'Only a person can use a blind session. Give MCP another session.',
+    );
+}
+
+/** The protocol's way to say that this server pushes nothing, and has no state to end. */
+function onlyPost({ session, reply }: { session: Session; reply: FastifyReply }) {
+  refuseBlind(session);
+  return reply.code(405).header('allow', 'POST').send();
+}
+
+export const mcpHandlers = implement(mcpRoutes, {
+  post: {
+    before: createIfMissing,
+    async handle({ computer, session, request, reply, signal }) {
+      refuseBlind(session);
+      // The id only tells one client's request ids from another's, so it outlives a restart.
+      const client = request.headers['mcp-session-id']?.toString() ?? randomUUID();
+      const transport = await openMcp(computer, session, client, signal);
+      reply
+        .hijack()
+        .raw.setHeaders(
+          new Map(
+            Object.entries({ ...reply.getHeaders(), 'mcp-session-id': client }).map(([name, value]) => [
+              name,
+              String(value),
+            ]),
+          ),
+        );
+      await transport.handleRequest(request.raw, reply.raw, request.body ?? null);
+      return reply;
+    },
+  },
+  get: onlyPost,
+  delete: onlyPost,
+});

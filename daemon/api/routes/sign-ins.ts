@@ -1,0 +1,26 @@
+import type { SignIn } from '../../computer/sign-in.ts';
+import { signInRoutes } from '../../contract/routes/sign-ins.ts';
+import { implement } from '../handlers.ts';
+import { withLink } from './sign-in-links.ts';
+
+async function finish(signIn: SignIn, state: 'done' | 'canceled') {
+  await signIn.finish(state);
+  return { sign_in: signIn.describe() };
+}
+
+export const signInHandlers = implement(signInRoutes, {
+  begin: async ({ daemon, computer, body }) => ({
+    sign_in: withLink(daemon, computer, await computer.signIns.begin(body)),
+  }),
+  list: ({ computer }) => ({ sign_ins: computer.signIns.list().map((signIn) => signIn.describe()) }),
+  async get({ computer, params, query, signal }) {
+    const signIn = computer.signIns.get(params.name);
+    await signIn.changed(query.wait_seconds * 1000, signal);
+    return { sign_in: signIn.describe() };
+  },
+  link: ({ daemon, computer, params }) => ({
+    sign_in: withLink(daemon, computer, computer.signIns.get(params.name)),
+  }),
+  done: ({ computer, params }) => finish(computer.signIns.get(params.name), 'done'),
+  cancel: ({ computer, params }) => finish(computer.signIns.get(params.name), 'canceled'),
+});

@@ -1,0 +1,35 @@
+import { ConiferError } from '../../contract/errors.ts';
+import { skillRoutes } from '../../contract/routes/skills.ts';
+import { VersionNumber } from '../../contract/skills.ts';
+import { fromWire, toWire } from '../../skills/format/skill-folder.ts';
+import { implement } from '../handlers.ts';
+
+function versionIn({ version }: { version: string }): number {
+  const parsed = VersionNumber.safeParse(version);
+  if (parsed.success) return parsed.data;
+  throw new ConiferError('invalid-field', 'A version is a whole number from 1.');
+}
+
+export const skillHandlers = implement(skillRoutes, {
+  list: ({ computer }) => ({ skills: computer.skills.active() }),
+  import: ({ computer, body: { files, reason } }) =>
+    computer.skills.add({ files: fromWire(files), origin: 'import', reason }),
+  drafts: ({ computer }) => ({ drafts: computer.skills.drafts() }),
+  allVersions: ({ computer }) => ({ versions: computer.skills.versions() }),
+  get: ({ computer: { skills }, params }) => skills.open(skills.find(params.name)),
+  versions: ({ computer, params }) => ({ versions: computer.skills.versions(params.name) }),
+  getVersion: ({ computer: { skills }, params }) => skills.open(skills.find(params.name, versionIn(params))),
+  export: ({ computer: { skills }, params }) => ({
+    files: toWire(skills.files(skills.find(params.name, versionIn(params)))),
+  }),
+  delete: ({ computer, params }) => computer.skills.delete(params.name, versionIn(params)),
+  diff: ({ computer, params, query }) => computer.skills.diff(params.name, query),
+  activate({ computer, params: { name }, body: { version } }) {
+    computer.skills.activate(name, version);
+    return { name, active: version };
+  },
+  deactivate({ computer, params: { name } }) {
+    computer.skills.deactivate(name);
+    return { name, active: null };
+  },
+});

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import {
+  type AgentEvent,
+  AnswerRequest,
+  CancelRequest,
+  EventPage,
+  EventPageQuery,
+  FeedQuery,
+  RunRequest,
+  SteerRequest,
+  Task,
+  TaskQuery,
+  Turn,
+  TurnQuery,
+} from '../agent.ts';
+import { eventsOf, sessionRoute } from './route.ts';
+
+const AGENT = '/v2/sessions/:session/agent';
+
+export const agentRoutes = {
+  run: sessionRoute({
+    method: 'POST',
+    path: `${AGENT}/run`,
+    needs: 'ct',
+    summary: 'Start a turn. A repeated Idempotency-Key returns the turn that it started',
+    body: RunRequest,
+    returns: Turn,
+  }),
+  steer: sessionRoute({
+    method: 'POST',
+    path: `${AGENT}/steer`,
+    needs: 'ct',
+    summary: 'Add a message to the running turn',
+    body: SteerRequest,
+    returns: Turn,
+  }),
+  answer: sessionRoute({
+    method: 'POST',
+    path: `${AGENT}/answer`,
+    needs: 'ct',
+    summary: "Answer the latest turn's question, which starts a new turn",
+    body: AnswerRequest,
+    returns: Turn,
+  }),
+  cancel: sessionRoute({
+    method: 'POST',
+    path: `${AGENT}/cancel`,
+    needs: 'ct',
+    summary: 'End a running turn, or close its question',
+    body: CancelRequest,
+    returns: Turn,
+  }),
+  reset: sessionRoute({
+    method: 'POST',
+    path: `${AGENT}/reset`,
+    needs: 'ct',
+    summary: 'Forget every turn and begin a new task',
+    query: TaskQuery,
+    returns: Task,
+  }),
+  task: sessionRoute({
+    method: 'GET',
+    path: AGENT,
+    needs: 'ps',
+    summary: "The agent's task, with its latest turn",
+    query: TaskQuery,
+    returns: Task,
+  }),
+  turns: sessionRoute({
+    method: 'GET',
+    path: `${AGENT}/turns`,
+    needs: 'ps',
+    summary: 'List turns, oldest first',
+    query: TaskQuery,
+    returns: z.object({ turns: z.array(Turn) }),
+  }),
+  turn: sessionRoute({
+    method: 'GET',
+    path: `${AGENT}/turns/:turn`,
+    needs: 'ps',
+    summary: 'One turn, held for up to wait_seconds while it runs',
+    query: TurnQuery,
+    returns: Turn,
+  }),
+  events: sessionRoute({
+    method: 'GET',
+    path: `${AGENT}/events`,
+    needs: 'ps',
+    summary: "Follow the agent's events, from Last-Event-ID or from the start of the kept history",
+    query: FeedQuery,
+    events: eventsOf<AgentEvent>(),
+  }),
+  eventPage: sessionRoute({
+    method: 'GET',
+    path: `${AGENT}/events/page`,
+    needs: 'ps',
+    summary: "A page of the agent's past events",
+    query: EventPageQuery,
+    returns: EventPage,
+  }),
+};
