@@ -16,13 +16,13 @@ import { hasDatabase } from './database.ts';
 import type { FeedOptions } from './event-feed.ts';
 import { History, type Observation } from './history.ts';
 import type { AgentHost, ControlChange } from './host.ts';
-import { TurnStore, newRecord, type TurnRecord } from './turn-store.ts';
 import { Model } from './model.ts';
 import { TurnEnded } from './outcome.ts';
 import { repairGoal, userMessage } from './prompt.ts';
 import { Takeover } from './takeover.ts';
 import { describeRun } from './tools/skills.ts';
 import { RunningTurn } from './turn.ts';
+import { newRecord, type TurnRecord, TurnStore } from './turn-store.ts';
 
 interface TurnRequest extends RunRequest {
   kind: 'run' | 'answer';
@@ -192,7 +192,15 @@ export class Agent {
     throw new ConiferError('session-busy', 'A turn is running. Wait for it, steer it or cancel it.');
   }
 
-  private start({ kind, goal, context, skills, constraints = {}, secrets, ...request }: TurnRequest): TurnRecord {
+  private start({
+    kind,
+    goal,
+    context,
+    skills,
+    constraints = {},
+    secrets,
+    ...request
+  }: TurnRequest): TurnRecord {
     const { host, log, takeover } = this;
     const config = this.config.agent;
     const model = Model.require(config);
@@ -204,7 +212,10 @@ export class Agent {
     const { latest: previous } = store;
     const redacted = host.secrets.redactAll({ text: goal, context });
     const asked = kind === 'answer' ? previous : undefined;
-    const record = newRecord(asked ?? { goal: redacted.text, context: redacted.context, constraints }, config.prices);
+    const record = newRecord(
+      asked ?? { goal: redacted.text, context: redacted.context, constraints },
+      config.prices,
+    );
     const history = new History(store.db);
     store.begin(record, request.idempotencyKey, () => {
       if (asked) store.markAnswered(asked, redacted.text, record);

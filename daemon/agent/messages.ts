@@ -1,5 +1,5 @@
 import type { ModelMessage, ToolResultPart, UserContent } from 'ai';
-import { callsOf, type Entry, type UserEntry, type Observation, type AssistantEntry } from './history.ts';
+import { type AssistantEntry, callsOf, type Entry, type Observation, type UserEntry } from './history.ts';
 import { CACHE_HERE } from './model.ts';
 
 type UserParts = Exclude<UserContent, string>;

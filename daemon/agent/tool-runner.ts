@@ -2,11 +2,11 @@ import { addAbortListener } from 'node:events';
 import type { Activity, FileRef } from '../contract/agent.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import type { Artifact } from '../contract/files.ts';
-import type { ToolCall, Observation, AssistantEntry } from './history.ts';
-import { newId } from './turn-store.ts';
+import type { AssistantEntry, Observation, ToolCall } from './history.ts';
 import { sessionTools } from './tools/index.ts';
 import { guarded, type Tool, type ToolResult } from './tools/tool.ts';
 import type { TurnContext } from './turn-context.ts';
+import { newId } from './turn-store.ts';
 
 export const NOT_RUN: Observation = {
   text: 'Not run: the work was stopped or redirected first.',

@@ -3,7 +3,7 @@ import type { Activity, Constraints, FileRef, Turn, Usage } from '../contract/ag
 import type { AgentConfig } from '../contract/config/agent.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { type AgentDatabase, openDatabase } from './database.ts';
-import { type Envelope, EventFeed, type EventBody } from './event-feed.ts';
+import { type Envelope, type EventBody, EventFeed } from './event-feed.ts';
 import { type Outcome, stateAfter } from './outcome.ts';
 import { describeUsage, NO_TOKENS } from './usage.ts';
 

@@ -1,12 +1,12 @@
 import type { AgentStatus } from '../contract/agent.ts';
 import { ConiferError, hasCode } from '../contract/errors.ts';
-import { ToolRunner, CUT_OFF, NOT_RUN } from './tool-runner.ts';
 import { Conversation } from './conversation.ts';
 import type { EventBody } from './event-feed.ts';
-import { callsOf, type Part, type AssistantEntry, textOf } from './history.ts';
+import { type AssistantEntry, callsOf, type Part, textOf } from './history.ts';
 import { ModelError, type ModelReply, specOf } from './model.ts';
 import { type Outcome, TurnEnded } from './outcome.ts';
 import { SAY_SOMETHING, systemPrompt, TAKEN_OVER } from './prompt.ts';
+import { CUT_OFF, NOT_RUN, ToolRunner } from './tool-runner.ts';
 import { peopleTools, type TurnControls } from './tools/people.ts';
 import type { TurnContext } from './turn-context.ts';
 import { addTokens, describeUsage } from './usage.ts';
@@ -84,7 +84,11 @@ export class RunningTurn implements TurnControls {
       await host.syncShellSecrets();
       const { parts, finish } = await this.askModel(conversation);
       const [text, calls] = [textOf(parts), callsOf(parts)];
-      const step: AssistantEntry = { role: 'assistant', parts: this.redacted(parts), seen: calls.map(() => NOT_RUN) };
+      const step: AssistantEntry = {
+        role: 'assistant',
+        parts: this.redacted(parts),
+        seen: calls.map(() => NOT_RUN),
+      };
       // Half a command or half a file may still be valid input.
       if (finish === 'length' && calls.pop()) step.seen[calls.length] = CUT_OFF;
       if (text || step.seen.length) history.add(step);

@@ -3,8 +3,8 @@ import type { Browser } from '../browser/browser.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { CreateSession } from '../contract/sessions.ts';
 import { removeTree } from '../files/remove-tree.ts';
-import { pickName } from './names.ts';
 import { assertCapacityFor } from './capacity.ts';
+import { pickName } from './names.ts';
 import { kindOf, Session, type SessionHost } from './session.ts';
 
 /** A Computer's sessions, by name. */

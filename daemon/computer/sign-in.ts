@@ -162,9 +162,7 @@ export class SignIns {
 
   private start(session: Session, request: BeginSignIn, cleanUp: () => Promise<void>): SignIn {
     return new SignIn(session, request, async () => {
-      const cleared = cleanUp().catch((err) =>
-        session.log.error({ err }, 'a sign-in was not cleaned up'),
-      );
+      const cleared = cleanUp().catch((err) => session.log.error({ err }, 'a sign-in was not cleaned up'));
       // A frozen window closes only after the resume.
       if (!this.isPaused()) await cleared;
     });

@@ -98,7 +98,7 @@ export class Operation extends Progress {
   async ready(): Promise<void> {
     const obstruction = this.obstruction();
     if (obstruction) throw obstruction;
-    await this.tab.ready;
+    await this.race(this.tab.ready, 'its list of frames');
   }
 
   /** Tells the listeners of the action, once, and sets what the result will say. */
@@ -117,6 +117,7 @@ export class Operation extends Progress {
   async beginInput(summary: string, target?: Located, to?: Located): Promise<void> {
     await this.describe(summary, target, to);
     this.markInputSent();
+    this.waitingFor('it to take the input');
   }
 
   override markInputBlocked(): void {

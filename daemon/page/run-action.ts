@@ -33,7 +33,7 @@ export async function runInput(operation: Operation, work: () => Promise<void>):
     if (operation.summary === undefined) throw error;
     if (hasSlug(error, 'dialog-open', 'tab-not-found')) return;
     if (!operation.target || !hasSlug(error, 'page-timeout', 'page-crashed')) throw error;
-    throw new ConiferError(error.slug, `${operation.summary} ${error.message}`, error.extensions);
+    throw afterInput(new ConiferError(error.slug, `${operation.summary} ${error.message}`, error.extensions));
   }
 }
 
@@ -83,6 +83,7 @@ export async function runAction(operation: Operation, action: PageAction): Promi
     const { action: name, ...input } = action;
     const outcome = await operation.run(async () => {
       await operation.ready();
+      operation.waitingFor(name === 'screenshot' ? 'a picture of it' : 'its content');
       return (reading[name as keyof typeof reading] as Handler<Outcome>)(operation, input);
     });
     return resultOf(operation, operation, outcome, name === 'snapshot');

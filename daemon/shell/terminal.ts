@@ -39,7 +39,7 @@ export class InteractiveTerminal {
 
   static async open(
     sandbox: Sandbox,
-    given: RuntimeFiles,
+    runtimeFiles: RuntimeFiles,
     state: SharedState,
     size: TerminalSize,
   ): Promise<InteractiveTerminal> {

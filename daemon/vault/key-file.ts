@@ -49,7 +49,9 @@ export class KeyFile {
   private read(): Key[] | undefined {
     try {
       const text = new TextDecoder().decode(readFileSync(this.path));
-      return [...text.matchAll(/^\s*([\da-f]{64})\s*$/gim)].map(([, hex = '']) => keyOf(Buffer.from(hex, 'hex')));
+      return [...text.matchAll(/^\s*([\da-f]{64})\s*$/gim)].map(([, hex = '']) =>
+        keyOf(Buffer.from(hex, 'hex')),
+      );
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return undefined;
       throw this.unusable(`can't be read (${messageOf(error)})`);

@@ -30,5 +30,5 @@ export function listTabs(
     ({ id, url, title, active }) =>
       `${id} ${JSON.stringify(clip(title, 120))} ${clip(url, 300)}${active ? ' (current)' : ''}`,
   );
-  return { text: ['AttachedTabs:', ...lines].join('\n'), tabs };
+  return { text: ['Tabs:', ...lines].join('\n'), tabs };
 }

@@ -67,7 +67,9 @@ export class Tab extends EventEmitter<TabEvents> {
     this.emit('change');
   }
 
-  private changing<Params extends unknown[]>(update: (...params: Params) => void): (...params: Params) => void {
+  private changing<Params extends unknown[]>(
+    update: (...params: Params) => void,
+  ): (...params: Params) => void {
     return (...params) => {
       update(...params);
       this.emit('change');

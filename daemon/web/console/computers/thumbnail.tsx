@@ -33,7 +33,7 @@ export function Thumbnail({ computer, session }: { computer: string; session: st
       picture.close();
     };
     const takeTurn = () => {
-      inTurn(draw)
+      void inTurn(draw)
         // A page that is busy or crashed keeps its last picture.
         .catch(() => {})
         .then(() => {
