@@ -110,5 +110,6 @@ limits:
   sessions: 256
   connections: 2048
   event_history: 10000
+  turn_history: 1000
   min_free_memory_mb: 256
   min_free_disk_mb: 256

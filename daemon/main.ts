@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
 import manifest from '../package.json' with { type: 'json' };
@@ -15,8 +15,7 @@ import { socketPath } from './contract/home.ts';
 import { createRuntime } from './runtime/index.ts';
 import { loadConfig } from './store/config-file.ts';
 import { DamageLog } from './store/damage.ts';
-import { lockHome } from './store/home-lock.ts';
-import { Store } from './store/store.ts';
+import { openHome } from './store/open-home.ts';
 import { KeyFile } from './vault/key-file.ts';
 
 export interface ServeOptions {
@@ -37,9 +36,8 @@ export async function serve(options: ServeOptions): Promise<void> {
   const told = Promise.race(ENDING_SIGNALS.map((signal) => once(process, signal)));
 
   process.umask(0o077);
-  mkdirSync(join(home, 'computers'), { recursive: true });
-  const unlock = lockHome(home);
-  const store = new Store(home);
+  const damage = new DamageLog(home, log);
+  const { store, unlock } = await openHome(home, damage);
   // A copy of a home may have lost its modes.
   chmodSync(join(home, 'computers'), 0o700);
   const auditLog = new AuditLog(home, log);
@@ -53,7 +51,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     config,
     log,
     store,
-    damage: new DamageLog(home, log),
+    damage,
     vaultKey: new KeyFile(home, config.vault_key_file),
     runtime,
     tokens: new Tokens(store.tokens),

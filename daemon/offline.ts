@@ -1,6 +1,9 @@
 // The process behind `conifer doctor` and `conifer image build`. It answers its parent with one message.
+
 import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { pino } from 'pino';
+import { examineHome } from './computer/home-doctor.ts';
 import { Config } from './contract/config/index.ts';
 import type { Finding, OfflineAnswer, OfflineJob, OfflineResults } from './contract/doctor.ts';
 import { messageOf } from './contract/errors.ts';
@@ -15,6 +18,7 @@ async function doctor({
   home,
   config: file,
   runtime: chosen,
+  ...asked
 }: Job<'doctor'>): Promise<OfflineResults['doctor']> {
   const findings: Finding[] = [];
   let config = Config.parse({});
@@ -31,7 +35,19 @@ async function doctor({
     log: pino({ enabled: false }),
   });
   findings.push(...(await runtime.check()));
+  findings.push(
+    ...(await asOwnerOf(home, () => examineHome({ home, keyFile: config.vault_key_file, ...asked }))),
+  );
   return { runtime: runtime.name, ok: findings.every(({ status }) => status !== 'fail'), findings };
+}
+
+/** A file that root made in the service's home, even SQLite's own, would lock the service out. */
+async function asOwnerOf<Result>(home: string, work: () => Promise<Result>): Promise<Result> {
+  const owner = statSync(home, { throwIfNoEntry: false });
+  if (!owner?.uid || process.geteuid?.() !== 0) return work();
+  process.setegid?.(owner.gid);
+  process.seteuid?.(owner.uid);
+  return work().finally(() => process.seteuid?.(0));
 }
 
 async function image({

@@ -98,7 +98,8 @@ const [, cli, web] = await Promise.all([
   }),
   build({
     ...browser,
-    format: 'esm',
+    // A content script shares its globals with the page.
+    format: 'iife',
     outdir: 'dist',
     outbase: 'daemon',
     entryPoints: sources.filter((path) => /\/extension\/[^/]+\.entry\.ts$/.test(path)),

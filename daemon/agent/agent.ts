@@ -125,8 +125,8 @@ export class Agent {
     return { task_id: task.id, session, computer_id, turn, created_at: task.created_at, updated_at };
   }
 
-  turns(): Turn[] {
-    return this.store.all().map(({ turn }) => turn);
+  turns(page: { limit?: number; before?: string } = {}): Turn[] {
+    return this.store.page(page).map(({ turn }) => turn);
   }
 
   /** A turn with what it was asked. After an answer, `goal` is still that of the turn that asked. */
@@ -165,14 +165,13 @@ export class Agent {
     this.takeover.close();
     this.running?.stop(new TurnEnded('canceled', 'The session ended during this turn.'));
     while (this.running) await once(this.endings, 'end');
-    this.opened?.feed.wake();
-    this.opened?.db.close();
+    await this.opened?.close();
   }
 
   private get store(): TurnStore {
     if (this.closed) throw new ConiferError('session-not-found', 'The session has ended. Create a new one.');
     const { host, takeover } = this;
-    this.opened ??= new TurnStore(host.stateDir, this.config.limits.event_history, () => ({
+    this.opened ??= new TurnStore(host, this.config.limits, this.log, () => ({
       session: host.sessionName,
       computer_id: host.computerId,
       controller: host.held() ? 'human' : 'agent',
@@ -216,7 +215,7 @@ export class Agent {
       asked ?? { goal: redacted.text, context: redacted.context, constraints },
       config.prices,
     );
-    const history = new History(store.db);
+    const history = new History(store.db, store.images);
     store.begin(record, request.idempotencyKey, () => {
       if (asked) store.markAnswered(asked, redacted.text, record);
       else if (previous?.turn.state === 'needs_input') store.withdraw(previous);

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import type { AgentEvent, EventPage } from '../contract/agent.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { AgentDatabase } from './database.ts';
+import type { ImageFiles } from './image-files.ts';
 
 /** An event without the fields that all events share. */
 export type EventBody = {
@@ -25,6 +26,7 @@ export class EventFeed {
 
   constructor(
     private readonly db: AgentDatabase,
+    private readonly images: ImageFiles,
     private readonly capacity: number,
   ) {}
 
@@ -40,7 +42,7 @@ export class EventFeed {
     const id = this.latestId + 1;
     const event = { schema_version: 2, event_id: id, ts: new Date().toISOString(), ...envelope, ...body };
     db.transaction(() => {
-      db.prepare('INSERT INTO events VALUES (?, ?, ?)').run(id, body.type, JSON.stringify(event));
+      db.prepare('INSERT INTO events VALUES (?, ?, ?)').run(id, body.type, this.images.stringify(event));
       if (db.prepare('DELETE FROM events WHERE id <= ?').run(id - this.capacity).changes)
         db.prepare('UPDATE task SET expired_through = ?').run(id - this.capacity);
       if (body.type !== 'frame') return;
@@ -69,7 +71,9 @@ export class EventFeed {
       )
       .all(Number(frames), after ?? 0, limit);
     return {
-      events: rows.flatMap(({ event }) => (event ? JSON.parse(event) : [])),
+      events: rows
+        .flatMap(({ event }) => (event ? this.images.parse<AgentEvent>(event) : []))
+        .filter(({ payload }) => payload),
       next_after: rows.at(-1)?.id ?? latest,
       latest_event_id: latest,
     };

@@ -1,5 +1,6 @@
 import type { AssistantContent, ToolCallPart } from 'ai';
 import type { AgentDatabase } from './database.ts';
+import type { ImageFiles } from './image-files.ts';
 import type { ToolResult } from './tools/tool.ts';
 
 export type ToolCall = ToolCallPart & { input: Record<string, unknown> };
@@ -38,9 +39,12 @@ export const textOf = (parts: Part[]): string =>
 export class History {
   private list: Entry[];
 
-  constructor(private readonly db: AgentDatabase) {
+  constructor(
+    private readonly db: AgentDatabase,
+    private readonly images: ImageFiles,
+  ) {
     const rows = db.prepare<[], string>('SELECT entry FROM history ORDER BY place').pluck().all();
-    this.list = rows.map((row) => JSON.parse(row));
+    this.list = rows.map((row) => images.parse<Entry>(row));
   }
 
   get entries(): readonly Entry[] {
@@ -81,7 +85,7 @@ export class History {
   }
 
   private put(place: number, entry: Entry): void {
-    this.db.prepare('INSERT OR REPLACE INTO history VALUES (?, ?)').run(place, JSON.stringify(entry));
+    this.db.prepare('INSERT OR REPLACE INTO history VALUES (?, ?)').run(place, this.images.stringify(entry));
   }
 }
 

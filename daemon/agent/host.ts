@@ -1,4 +1,5 @@
 import type { AgentSkills } from '../skills/agent-skills.ts';
+import type { DamageReporter } from '../store/damage.ts';
 import type { ToolHost } from './tools/tool.ts';
 
 export interface ControlChange {
@@ -19,6 +20,7 @@ export interface AgentHost extends ToolHost {
   readonly sessionName: string;
   /** Out of the shell's reach. It outlasts the session as the working directory does. */
   readonly stateDir: string;
+  readonly damage: DamageReporter;
   readonly allowedSites: readonly string[] | undefined;
   readonly skills: ToolHost['skills'] & Pick<AgentSkills, 'beginTurn' | 'endTurn'>;
   /** Whether a person has control. */

@@ -23,7 +23,7 @@ Before calls, a short sentence tells the user what you are doing. When the goal 
 
 const BROWSER = `# The browser
 You have a window in a browser that may be signed in to the user's real accounts. Start from a snapshot and act on its refs. On a long page use find, or read on by part. Refs go stale when a new page loads.
-If a site needs a sign-in and you have no secret for it, use request_sign_in. For a captcha, ask the user to take control. A person may take control at any time; you are then told, and shown the page again.
+If a site needs a sign-in and you have no secret or stored password for it, use request_sign_in. For a captcha, ask the user to take control. A person may take control at any time; you are then told, and shown the page again.
 Downloads arrive in /work/downloads. A server that you start in the shell is on the browser's localhost.`;
 
 /** It holds nothing that changes from turn to turn, so providers can cache it. */

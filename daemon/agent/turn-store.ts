@@ -1,9 +1,13 @@
 import { randomBytes } from 'node:crypto';
+import type { Logger } from 'pino';
 import type { Activity, Constraints, FileRef, Turn, Usage } from '../contract/agent.ts';
 import type { AgentConfig } from '../contract/config/agent.ts';
+import type { LimitsConfig } from '../contract/config/limits.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { type AgentDatabase, openDatabase } from './database.ts';
 import { type Envelope, type EventBody, EventFeed } from './event-feed.ts';
+import type { AgentHost } from './host.ts';
+import { ImageFiles } from './image-files.ts';
 import { type Outcome, stateAfter } from './outcome.ts';
 import { describeUsage, NO_TOKENS } from './usage.ts';
 
@@ -42,19 +46,22 @@ export function newRecord(
 /** An agent's stored task, turns and events. */
 export class TurnStore {
   readonly db: AgentDatabase;
+  readonly images: ImageFiles;
   readonly feed: EventFeed;
   task: { id: string; created_at: string };
   /** Held in memory, so that its result can be read even when the disk is too full to store it. */
   latest: TurnRecord | undefined;
 
   constructor(
-    stateDir: string,
-    eventCapacity: number,
+    { stateDir, damage }: Pick<AgentHost, 'stateDir' | 'damage'>,
+    private readonly limits: LimitsConfig,
+    log: Logger,
     private readonly envelope: () => Omit<Envelope, 'task_id' | 'turn_id'>,
   ) {
-    this.db = openDatabase(stateDir);
+    this.db = openDatabase(stateDir, damage);
+    this.images = new ImageFiles(stateDir, log);
     try {
-      this.feed = new EventFeed(this.db, eventCapacity);
+      this.feed = new EventFeed(this.db, this.images, limits.event_history);
       this.task = this.db.prepare<[], this['task']>('SELECT id, created_at FROM task').get() ?? this.clear();
       [this.latest] = this.select('ORDER BY place DESC LIMIT 1');
       if (this.latest && !this.latest.turn.result) {
@@ -67,8 +74,11 @@ export class TurnStore {
     }
   }
 
-  all(): TurnRecord[] {
-    return this.select('ORDER BY place');
+  /** The latest `limit` turns, or the latest of those before the turn `before`. Oldest first. */
+  page({ limit = -1, before }: { limit?: number; before?: string }): TurnRecord[] {
+    if (before === undefined) return this.select('ORDER BY place DESC LIMIT ?', limit).reverse();
+    const earlier = 'WHERE place < (SELECT place FROM turns WHERE id = ?) ORDER BY place DESC LIMIT ?';
+    return this.select(earlier, this.get(before).turn.turn_id, limit).reverse();
   }
 
   get(turnId: string): TurnRecord {
@@ -89,6 +99,9 @@ export class TurnStore {
           .prepare('INSERT INTO turns (id, idempotency_key, record) VALUES (?, ?, ?)')
           .run(record.turn.turn_id, idempotencyKey ?? null, JSON.stringify(record));
         alongside();
+        this.db
+          .prepare('DELETE FROM turns WHERE place <= (SELECT max(place) FROM turns) - ?')
+          .run(this.limits.turn_history);
       })();
       this.latest = record;
     } catch (error) {
@@ -125,6 +138,7 @@ export class TurnStore {
       if (activity) this.emit(record, { type: 'activity', payload: { ...activity, state: 'interrupted' } });
       this.emit(record, { type: 'result', payload: result });
     })();
+    this.sweepImages();
   }
 
   markAnswered(asked: TurnRecord, answer: string, next: TurnRecord): void {
@@ -150,11 +164,23 @@ export class TurnStore {
     this.task = task;
     this.latest = undefined;
     this.feed.wake();
+    this.sweepImages();
     return task;
   }
 
-  private select(clause: string, ...values: string[]): TurnRecord[] {
-    const rows = this.db.prepare<string[], string>(`SELECT record FROM turns ${clause}`).pluck();
+  async close(): Promise<void> {
+    this.feed.wake();
+    await this.images.settled();
+    this.db.close();
+  }
+
+  private sweepImages(): void {
+    const rows = "SELECT event FROM events WHERE type = 'frame' UNION ALL SELECT entry FROM history";
+    this.images.sweep(() => this.db.prepare<[], string>(rows).pluck().all());
+  }
+
+  private select(clause: string, ...values: (string | number)[]): TurnRecord[] {
+    const rows = this.db.prepare<unknown[], string>(`SELECT record FROM turns ${clause}`).pluck();
     return rows.all(...values).map((row) => {
       const record: TurnRecord = JSON.parse(row);
       return record.turn.turn_id === this.latest?.turn.turn_id ? this.latest : record;

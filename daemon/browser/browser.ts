@@ -4,17 +4,24 @@ import { MIB } from '../contract/config/limits.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import type { Machine, Program } from '../runtime/runtime.ts';
+import type { DamageReporter } from '../store/damage.ts';
 import { Progress } from '../util/progress.ts';
+import type { SessionPasskeys } from '../vault/session-passkeys.ts';
 import { CdpConnection } from './cdp/connection.ts';
 import { PipeTransport } from './cdp/transport.ts';
 import { chromiumCommand, policiesIgnored } from './chromium.ts';
 import { CookieJournal } from './cookie-journal.ts';
 import { Downloads } from './downloads.ts';
+import type { Cookie, CookieChange, Credentials } from './extension/api.ts';
 import { Extension } from './extension.ts';
 import type { FileAccess } from './file-access.ts';
+import { StoredCredentials } from './http-auth.ts';
 import { type BrowserDirs, makeMounts, runPath } from './mounts.ts';
 import { prepareProfile } from './profile.ts';
+import { routePrompts } from './prompts.ts';
 import { SessionBrowser } from './session-browser.ts';
+import { type BrowserSettings, grantPermissions } from './settings.ts';
+import { SiteData } from './site-data/site-data.ts';
 import { Sites } from './sites.ts';
 import { SpareWindow } from './spare-window.ts';
 import { TabTracker } from './tab-tracker.ts';
@@ -26,12 +33,19 @@ export interface BrowserOptions {
   desktop: Desktop;
   dirs: BrowserDirs;
   config: Config;
+  settings: BrowserSettings;
+  httpCredentials(origin: string): Credentials | undefined;
+  proxyFailure(url: string, since: number): string | undefined;
+  damage: DamageReporter;
   log: Logger;
   signal: AbortSignal;
 }
 
 export interface SessionBrowserOptions {
   blind: boolean;
+  /** A blind window that the daemon itself drives. It must be given to no session. */
+  private?: boolean;
+  passkeys: SessionPasskeys;
   cookieAccess: boolean;
   allowedSites?: string[];
   url?: string;
@@ -50,6 +64,9 @@ export class Browser {
   /** Resolves, with the reason, if Chromium dies. `close` doesn't trigger it. */
   readonly lost: Promise<Error>;
   readonly downloads: Downloads;
+  readonly siteData: SiteData;
+  private readonly credentials: StoredCredentials;
+  private readonly windows = new Set<Window>();
   private readonly tracker: TabTracker;
   private readonly spare: SpareWindow;
   private readonly workers: Workers;
@@ -70,6 +87,14 @@ export class Browser {
     this.spare = new SpareWindow(desktop, this.tracker);
     this.workers = new Workers(root);
     this.downloads = new Downloads(root, runPath(dirs, 'downloads'), config.limits.file_mb * MIB, log);
+    this.credentials = new StoredCredentials(options.httpCredentials);
+    this.siteData = new SiteData({
+      extension,
+      windows: this.windows,
+      dirs,
+      saveCookies: () => this.saveCookies(),
+    });
+    routePrompts(extension, this.credentials, (id) => [...this.windows].find(({ tabs }) => tabs.has(id)));
     void desktop.lost.then(() => this.closeViews(crashed('X ended.')));
     const death = Promise.race([
       // What Chromium printed may name a blind tab's address.
@@ -90,11 +115,12 @@ export class Browser {
 
   /** Resolves once the identity is in place and a window has opened. */
   static async start(options: BrowserOptions): Promise<Browser> {
-    const { machine, desktop, dirs, config, log, signal } = options;
+    const { machine, desktop, dirs, config, settings, log, signal } = options;
     await prepareProfile(dirs.profile, machine);
-    const journal = await CookieJournal.open(dirs.identity, log);
-    const argv = chromiumCommand(config.browser);
-    const program = await machine.spawn({ argv, env: desktop.env, debuggingPipe: true });
+    const { journal, corrections } = await CookieJournal.open(dirs.identity, options.damage, log);
+    const argv = chromiumCommand(settings);
+    const env = { ...desktop.env, ...(settings.time_zone && { TZ: settings.time_zone }) };
+    const program = await machine.spawn({ argv, env, debuggingPipe: true });
     const pipe = new PipeTransport(program.input, program.output, config.limits.cdp_message_mb * MIB);
     const connection = new CdpConnection(pipe, log);
     const starting = new AbortController();
@@ -108,8 +134,12 @@ export class Browser {
       const extension = await Extension.load(connection.root, starting.signal);
       if (!(await extension.invoke('hasPolicies'))) throw policiesIgnored();
       const browser = new Browser(program, connection, extension, journal, options);
-      await Promise.all([browser.tracker.start(), browser.downloads.start()]);
-      await Promise.all([browser.restoreCookies(), browser.spare.fill()]);
+      await Promise.all([
+        browser.tracker.start(),
+        browser.downloads.start(),
+        grantPermissions(connection.root, settings),
+      ]);
+      await Promise.all([browser.restoreCookies(corrections), browser.spare.fill()]);
       return browser;
     } catch (cause) {
       await program.kill();
@@ -130,12 +160,19 @@ export class Browser {
     allowedSites,
     url,
     files,
+    passkeys,
+    private: isPrivate,
   }: SessionBrowserOptions): Promise<SessionBrowser> {
-    const { dirs, log } = this.options;
+    const { dirs, settings, proxyFailure, log } = this.options;
+    const { credentials } = this;
+    const locale = { language: settings.languages[0] ?? 'en-US', location: settings.location };
     const sites = new Sites(allowedSites);
     const address = url && sites.check(url);
     const opened = await this.spare.take();
-    const window = new Window(opened.tile, { blind, sites }, this.tracker, log);
+    const window = new Window(opened.tile, { blind, private: isPrivate, sites, locale }, this.tracker, log, {
+      credentials,
+      passkeys,
+    });
     const session = new SessionBrowser({
       root: this.connection.root,
       window,
@@ -143,12 +180,16 @@ export class Browser {
       uploadsDir: runPath(dirs, 'uploads'),
       files,
       cookieAccess,
+      credentials,
+      proxyFailure,
       log,
     });
     window.attach(opened);
     this.sessions.add(session);
+    this.windows.add(window);
     session.once('closed', () => {
       this.sessions.delete(session);
+      this.windows.delete(window);
       this.spare.refillSoon();
       if (blind) this.workers.blindWindowClosed();
     });
@@ -175,8 +216,7 @@ export class Browser {
 
   /** Resolves once every cookie is on disk. */
   async saveCookies(): Promise<void> {
-    // The answer comes after the reports of all earlier changes.
-    await this.extension.invoke('cookies');
+    this.journal.catchUp(await this.extension.invoke('cookies'));
     await this.journal.saved();
   }
 
@@ -185,35 +225,40 @@ export class Browser {
     this.closed = true;
     this.spare.close();
     const save = async () => {
+      // First, since a window that is slow to close must not cost the cookies.
+      this.journal.catchUp(await this.extension.invoke('cookies'));
       await this.closeViews();
       this.journal.replace(await this.extension.invoke('cookies'));
       // What Chromium drops as it closes is no sign-out.
-      this.extension.removeAllListeners('cookie');
+      this.extension.removeAllListeners('cookie').removeAllListeners('cookies');
       this.connection.root.post('Browser.close');
       await this.program.exited;
     };
+    const timeoutError = () =>
+      new Error(
+        `Chromium did not finish saving within ${SAVE_WAIT_MS / 1000} s, so its latest sign-ins may be lost.`,
+      );
     try {
-      if (!this.crashed) await Progress.atMost(SAVE_WAIT_MS, save());
+      if (!this.crashed) await Progress.run({ timeoutMs: SAVE_WAIT_MS, timeoutError }, save);
     } finally {
       await this.program.kill();
       await Promise.all([this.closeViews(), this.journal.close()]);
     }
+    await this.journal.saved();
   }
 
   private async closeViews(reason?: ConiferError): Promise<void> {
     await Promise.allSettled([...this.sessions].map((session) => session.close(reason)));
   }
 
-  private async restoreCookies(): Promise<void> {
+  private async restoreCookies(correctionsFor: (inProfile: Cookie[]) => CookieChange[]): Promise<void> {
     const { journal, extension } = this;
-    let cookies = await extension.invoke('cookies');
-    const corrections = journal.corrections(cookies);
-    if (corrections.length) {
-      const refused = await extension.invoke('changeCookies', corrections);
-      if (refused) this.options.log.warn({ refused }, 'Chromium refused cookies of the journal');
-      cookies = await extension.invoke('cookies');
-    }
-    journal.replace(cookies);
+    const inProfile = await extension.invoke('cookies');
+    const corrections = correctionsFor(inProfile);
+    const refused = corrections.length && (await extension.invoke('changeCookies', corrections));
+    if (refused) this.options.log.warn({ refused }, 'Chromium refused cookies of the journal');
+    journal.replace(corrections.length ? await extension.invoke('cookies') : inProfile, inProfile);
     extension.on('cookie', (change) => journal.record(change));
+    extension.on('cookies', (cookies) => journal.catchUp(cookies));
   }
 }

@@ -1,5 +1,5 @@
-import type { BrowserConfig } from '../contract/config/browser.ts';
 import { ConiferError } from '../contract/errors.ts';
+import type { BrowserSettings } from './settings.ts';
 
 /** Where Chromium sees the Computer's directories. */
 export const SANDBOX_PATHS = {
@@ -108,7 +108,7 @@ const DISABLED_FEATURES = [
   'Translate',
 ];
 
-export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
+export function chromiumCommand(config: BrowserSettings): [string, ...string[]] {
   return [
     'chromium',
     '--remote-debugging-pipe',
@@ -140,7 +140,8 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     // Else input is dropped for up to half a second on a page that has painted no text.
     '--allow-pre-commit-input',
     '--disable-hang-monitor',
-    '--disable-ipc-flooding-protection',
+    // Else localStorage reaches the disk after 5 seconds, and after minutes on a site that writes often.
+    '--enable-aggressive-domstorage-flushing',
     '--disable-popup-blocking',
     // Automation can neither see nor answer one, so the page would wait for ever.
     '--deny-permission-prompts',

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { packageFile } from '../runtime/package-files.ts';
 import type { Mount, Owner } from '../runtime/runtime.ts';
-import { POLICIES, SANDBOX_PATHS } from './chromium.ts';
+import { SANDBOX_PATHS } from './chromium.ts';
+import { type BrowserSettings, policiesFor } from './settings.ts';
 
 /** A Computer's directories, as the host has them. */
 export interface BrowserDirs {
@@ -17,11 +18,15 @@ export function runPath(dirs: BrowserDirs, name: 'policies' | 'extension' | 'dow
 }
 
 /** Makes and fills what the desktop's sandbox mounts for Chromium. */
-export async function makeMounts(dirs: BrowserDirs, owner: Owner): Promise<Mount[]> {
+export async function makeMounts(
+  dirs: BrowserDirs,
+  owner: Owner,
+  settings: BrowserSettings,
+): Promise<Mount[]> {
   const policies = runPath(dirs, 'policies');
   await mkdir(policies, { recursive: true });
   await Promise.all([
-    writeFile(join(policies, 'conifer.json'), JSON.stringify(POLICIES)),
+    writeFile(join(policies, 'conifer.json'), JSON.stringify(policiesFor(settings))),
     cp(packageFile('dist/browser/extension'), runPath(dirs, 'extension'), { recursive: true }),
     mkdir(runPath(dirs, 'uploads'), { recursive: true }),
     makeOwnedDir(runPath(dirs, 'downloads'), owner),

@@ -11,7 +11,9 @@ import type { FileAccess } from './file-access.ts';
 import { GatewayClient, type Peer } from './gateway/client.ts';
 import { Clipboard } from './gateway/clipboard.ts';
 import type { GatewayContext } from './gateway/context.ts';
+import type { HttpAuth, StoredCredentials } from './http-auth.ts';
 import { HumanControls } from './human-controls.ts';
+import type { Notices } from './notices.ts';
 import type { Tab } from './tab.ts';
 import { Uploads } from './uploads.ts';
 import type { Window } from './window.ts';
@@ -23,6 +25,8 @@ export interface SessionBrowserParts {
   uploadsDir: string;
   files: FileAccess;
   cookieAccess: boolean;
+  credentials: StoredCredentials;
+  proxyFailure(url: string, since: number): string | undefined;
   log: Logger;
 }
 
@@ -43,7 +47,7 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
     const { root, window, downloads, files, cookieAccess } = parts;
     const uploads = new Uploads(parts.uploadsDir, files);
     this.tile = window.tile;
-    this.blind = window.rules.blind;
+    this.blind = window.rules.blind && !window.rules.private;
     this.files = files;
     this.humanControls = new HumanControls(window, uploads);
     this.context = {
@@ -51,6 +55,7 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
       window,
       uploads,
       cookieAccess,
+      credentials: parts.credentials,
       clipboard: new Clipboard(),
       cancelDownload: (guid) => downloads.cancel(guid, this),
     };
@@ -60,6 +65,19 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
 
   get epoch(): number {
     return this.parts.window.epoch;
+  }
+
+  get notices(): Notices {
+    return this.window.notices;
+  }
+
+  get httpAuth(): HttpAuth {
+    return this.window.httpAuth;
+  }
+
+  /** Why the proxy has failed for that address since that time, if it has. */
+  proxyFailure(url: string, since: number): string | undefined {
+    return this.parts.proxyFailure(url, since);
   }
 
   get activeTabId(): string {

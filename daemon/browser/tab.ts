@@ -6,6 +6,7 @@ import { Progress } from '../util/progress.ts';
 import type { CdpSession } from './cdp/connection.ts';
 import { resumeAndDetach } from './cdp/detach.ts';
 import { CdpError, tabClosed } from './cdp/errors.ts';
+import { adviceFor } from './load-errors.ts';
 import { enforce, type TabRules } from './tab-rules.ts';
 
 export type TargetInfo = Protocol.Target.TargetInfo;
@@ -31,10 +32,7 @@ function loadFailure(reason: string): ConiferError {
     const message = "The page redirects to a site that is not among this session's allowed_sites.";
     return new ConiferError('site-not-allowed', `${message} Use a session whose list has it.`);
   }
-  const advice = reason.startsWith('net::ERR_CERT_')
-    ? "Chromium doesn't trust the site's certificate. A person can go past the warning in the live view."
-    : 'Check the address; a port of the host must be in network.host_ports and is reached as host.internal.';
-  return new ConiferError('navigation-failed', `The page did not load (${reason}). ${advice}`);
+  return new ConiferError('navigation-failed', `The page did not load (${reason}). ${adviceFor(reason)}`);
 }
 
 function deferred(): [Promise<void>, () => void] {
@@ -59,6 +57,8 @@ export class Tab extends EventEmitter<{
   activation = 0;
   dialog?: Protocol.Page.JavascriptDialogOpeningEvent;
   closing = false;
+  /** The sessions of CDP clients that have added an authenticator of their own. */
+  readonly clientsWithAuthenticators = new Set<string>();
 
   /** The sessions on its cross-site frames, by target id. */
   private readonly remoteFrames = new Map<string, CdpSession>();
@@ -120,8 +120,8 @@ export class Tab extends EventEmitter<{
   applyRules(rules: TabRules): void {
     this.rules = rules;
     enforce(this.session, rules);
-    // Chromium's request for a security key would block the page, and only a person could dismiss it.
-    if (!rules.blind) this.session.post('WebAuthn.enable', { enableUI: false });
+    // Chromium's own request for a security key would block the page.
+    this.session.post('WebAuthn.enable', { enableUI: false });
   }
 
   /** Keeps a paused tab so until a matching `release`. */

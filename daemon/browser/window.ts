@@ -3,13 +3,19 @@ import type { Protocol } from 'devtools-protocol';
 import type { Logger } from 'pino';
 import { ConiferError } from '../contract/errors.ts';
 import type { TabInfo } from '../contract/tabs.ts';
+import { maskPassword } from '../contract/web-address.ts';
 import type { Tile } from '../desktop/tile.ts';
 import { Progress } from '../util/progress.ts';
+import type { SessionPasskeys } from '../vault/session-passkeys.ts';
+import { HttpAuth, type StoredCredentials } from './http-auth.ts';
+import { Notices } from './notices.ts';
+import { PasskeyResponder } from './passkeys/responder.ts';
 import type { Tab, TargetInfo } from './tab.ts';
 import type { TabRules } from './tab-rules.ts';
 import type { NewWindow, TabOwner, TabTracker } from './tab-tracker.ts';
 
 const CLOSE_WAIT_MS = 10_000;
+const REOPEN_RETRY_MS = 1000;
 const MAX_TABS = 100;
 
 /** Shared by all windows, so that a session's epoch rises also when Chromium is replaced. */
@@ -37,6 +43,9 @@ export class Window
   held = false;
   /** Oldest first. */
   readonly tabs = new Map<string, Tab>();
+  readonly notices = new Notices();
+  readonly httpAuth: HttpAuth;
+  readonly passkeys: PasskeyResponder;
   private reopening?: Promise<void>;
   private closed = false;
 
@@ -45,10 +54,18 @@ export class Window
     readonly rules: TabRules,
     private readonly tracker: TabTracker,
     private readonly log: Logger,
+    identity: { credentials: StoredCredentials; passkeys: SessionPasskeys },
   ) {
     super();
+    this.httpAuth = new HttpAuth(identity.credentials, this.notices);
+    this.passkeys = new PasskeyResponder(identity.passkeys, (text) => this.notices.post(text));
     this.setMaxListeners(0);
     tracker.addOwner(this);
+  }
+
+  /** Whether a dialog of Chromium's own would be seen. */
+  get hasPerson(): boolean {
+    return this.held || (this.rules.blind && !this.rules.private);
   }
 
   get active(): Tab | undefined {
@@ -68,8 +85,8 @@ export class Window
     const { active } = this;
     return [...this.tabs.values()].map((tab, index) => ({
       target_id: tab.id,
-      url: tab.page.url || 'about:blank',
-      title: tab.page.title,
+      url: maskPassword(tab.page.url) || 'about:blank',
+      title: maskPassword(tab.page.title),
       label: tab.label,
       active: tab === active,
       primary: index === 0,
@@ -151,11 +168,18 @@ export class Window
     this.tabs.delete(tab.id);
     this.emit('removed', tab);
     this.emit('tabs');
+    this.reopenIfEmpty();
+  }
+
+  /** A page or a person can close the last tab, and the window with it. */
+  private reopenIfEmpty(): void {
     if (this.tabs.size || this.closed) return;
-    // A page or a person closed the last tab.
     this.reopening = this.tracker.openWindow(this.tile).then(
       (window) => this.attach(window),
-      (err) => this.log.warn({ err }, 'a window could not be opened again'),
+      (err) => {
+        this.log.warn({ err }, 'a window could not be opened again');
+        setTimeout(() => this.reopenIfEmpty(), REOPEN_RETRY_MS).unref();
+      },
     );
   }
 }

@@ -79,19 +79,22 @@ export function addCommands(cli: Cli): void {
     cli.print(turn, `The turn is ${turn.state}.`);
   });
 
-  command('turns', 'list the turns, oldest first').action(async (reference: string) => {
-    const turns = await cli.session(reference).agent.turns();
-    const rows = turns.map(({ started_at, state, result }) => [
-      started_at,
-      state,
-      String(result?.usage.llm.total_tokens ?? ''),
-      [...printable(result?.summary ?? '')].slice(0, 70).join(''),
-    ]);
-    cli.print(
-      turns,
-      rows.length ? table(['STARTED', 'STATE', 'TOKENS', 'SUMMARY'], rows) : noTurns(reference),
-    );
-  });
+  command('turns', 'list the turns, oldest first')
+    .option('--limit <count>', 'only the latest this many', Number)
+    .option('--before <turn>', 'only turns older than this one')
+    .action(async (reference: string, page: { limit?: number; before?: string }) => {
+      const turns = await cli.session(reference).agent.turns(page);
+      const rows = turns.map(({ started_at, state, result }) => [
+        started_at,
+        state,
+        String(result?.usage.llm.total_tokens ?? ''),
+        [...printable(result?.summary ?? '')].slice(0, 70).join(''),
+      ]);
+      cli.print(
+        turns,
+        rows.length ? table(['STARTED', 'STATE', 'TOKENS', 'SUMMARY'], rows) : noTurns(reference),
+      );
+    });
 
   command('reset', 'make the agent forget every turn').action(async (reference: string) => {
     cli.print(await cli.session(reference).agent.reset(), 'The agent has forgotten its turns.');

@@ -1,4 +1,5 @@
 import { type Cli, COMPUTER_ARGUMENT, table, wholeNumber } from './cli.ts';
+import { addSettingsCommand } from './computer-settings.ts';
 import { addExportCommands } from './export.ts';
 
 const transitions = [
@@ -53,6 +54,7 @@ export function addCommands(cli: Cli): void {
       });
   }
 
+  addSettingsCommand(cli, computer);
   addExportCommands(cli, computer);
 
   computer

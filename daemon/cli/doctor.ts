@@ -17,7 +17,9 @@ function describe({ runtime, ok, findings }: OfflineResults['doctor']): string {
 export function addCommands(cli: Cli): void {
   cli.program
     .command('doctor')
-    .description('check that this host can run Computers, and say how to mend it; needs no daemon')
+    .description('check this host and the home, and say how to fix what is wrong; needs no daemon')
+    .option('--repair', 'repair the damaged files of a home whose daemon is stopped; their content is kept')
+    .option('--dismiss', 'forget the notices of earlier damage')
     .option(...CONFIG_OPTION)
     .addOption(
       new Option('--runtime <name>', "the runtime to check (default: the config's)").choices([
@@ -25,9 +27,16 @@ export function addCommands(cli: Cli): void {
         'docker',
       ]),
     )
-    .action(async (flags: { config?: string; runtime?: 'bubblewrap' | 'docker' }) => {
-      const report = await cli.progress('Checking', runOffline(cli, 'doctor', flags));
-      cli.print(report, describe(report));
-      if (!report.ok) process.exitCode = 1;
-    });
+    .action(
+      async (flags: {
+        config?: string;
+        runtime?: 'bubblewrap' | 'docker';
+        repair?: boolean;
+        dismiss?: boolean;
+      }) => {
+        const report = await cli.progress('Checking', runOffline(cli, 'doctor', flags));
+        cli.print(report, describe(report));
+        if (!report.ok) process.exitCode = 1;
+      },
+    );
 }

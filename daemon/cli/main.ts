@@ -33,8 +33,13 @@ const groups: Record<string, Record<string, () => Promise<{ addCommands(cli: Cli
   'Computers and sessions:': {
     computer: () => import('./computer.ts'),
     session: () => import('./session.ts'),
-    login: () => import('./login.ts'),
     console: () => import('./console.ts'),
+  },
+  'Sign-ins:': {
+    login: () => import('./login.ts'),
+    identity: () => import('./identity.ts'),
+    vault: () => import('./vault.ts'),
+    passkey: () => import('./passkey.ts'),
   },
   'Work in a session:': {
     'exec shell': () => import('./shell.ts'),

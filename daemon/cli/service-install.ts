@@ -1,8 +1,14 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from '../contract/config/index.ts';
-import { SERVICE_CONFIG as CONFIG, SERVICE_HOME, SERVICE_USER as USER } from '../contract/home.ts';
+import {
+  SERVICE_CONFIG as CONFIG,
+  SERVICE_HOME,
+  SERVICE_VAULT_KEY,
+  SERVICE_USER as USER,
+} from '../contract/home.ts';
 import type { Cli } from './cli.ts';
 import { installProfile } from './service-apparmor.ts';
 
@@ -69,6 +75,15 @@ async function install(cli: Cli, wanted: RuntimeName | undefined): Promise<Runti
   process.umask(0o022);
   mkdirSync(dirname(CONFIG), { recursive: true });
   run('install', '-m', '0644', shipped('conifer.example.yaml'), `${CONFIG}.example`);
+
+  if (!existsSync(SERVICE_VAULT_KEY)) {
+    writeFileSync(SERVICE_VAULT_KEY, `${randomBytes(32).toString('hex')}\n`, { mode: 0o640, flush: true });
+    run('chgrp', USER, SERVICE_VAULT_KEY);
+    run('sync', dirname(SERVICE_VAULT_KEY));
+    cli.note(
+      `Made ${SERVICE_VAULT_KEY}, which opens the vaults and passkeys. Back it up apart from the home.`,
+    );
+  }
 
   // An upgrade keeps the config, and with it the runtime.
   const configured = existsSync(CONFIG) ? await configuredRuntime() : undefined;

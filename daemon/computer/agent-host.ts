@@ -1,9 +1,12 @@
 import { addAbortListener, type EventEmitter, once } from 'node:events';
 import type { AgentHost } from '../agent/host.ts';
 import type { ToolHost } from '../agent/tools/index.ts';
+import { Sites } from '../browser/sites.ts';
 import type { ComputerState } from '../contract/computers.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { Artifacts } from '../files/artifacts.ts';
+import type { Vault } from '../vault/vault.ts';
+import type { Identity } from './identity.ts';
 import type { Session } from './session.ts';
 import type { SignIns } from './sign-in.ts';
 
@@ -13,13 +16,22 @@ interface Computer extends EventEmitter<{ state: [] }> {
   readonly state: ComputerState;
   readonly artifacts: Artifacts;
   readonly signIns: SignIns;
+  readonly vault: Vault;
+  readonly identity: Identity;
 }
 
 /** A session as MCP tools see it. They refuse while a person or a turn has it, and can't type secrets. */
 export function toolHost(computer: Computer, session: Session): ToolHost {
   const { secrets, skills } = session;
+  const allowedSites = session.describe('').allowed_sites ?? undefined;
+  const sites = new Sites(allowedSites);
   return {
     hasWindow: session.kind === 'browser',
+    passwords: () =>
+      computer.vault
+        .listIfUnlocked()
+        .filter(({ type, origins }) => type === 'password' && origins.some((url) => sites.allows(url))),
+    signIn: (name, signal) => computer.identity.signIn(name, signal, allowedSites),
     secrets,
     // With `redact`, each screenshot first searches the whole page.
     pageOptions: () => (secrets.any ? { redact: secrets.redact } : {}),
@@ -49,6 +61,7 @@ export function agentHost(computer: Computer, session: Session): AgentHost {
     computerId: computer.id,
     sessionName: session.name,
     stateDir: session.stateDir,
+    damage: session.damage,
     allowedSites: session.describe('').allowed_sites ?? undefined,
     pageOptions: () => ({ ...tools.pageOptions(), reveal: secrets.reveal }),
     skills: {

@@ -4,21 +4,26 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { Agent } from '../agent/agent.ts';
 import type { ComputerInfo, ComputerState } from '../contract/computers.ts';
-import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
+import { ConiferError, hasCode, hasSlug, messageOf } from '../contract/errors.ts';
+import type { ChangeSettings } from '../contract/settings.ts';
 import { Seat } from '../desktop/seat.ts';
 import { Artifacts } from '../files/artifacts.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import { SkillLibrary } from '../skills/library/library.ts';
 import { ArtifactRecords } from '../store/artifacts.ts';
 import type { ComputerRecord } from '../store/computers.ts';
+import { PasskeyStore } from '../vault/passkey-store.ts';
+import { Vault } from '../vault/vault.ts';
 import { agentHost } from './agent-host.ts';
 import { assertCapacityFor } from './capacity.ts';
 import { DesktopSupervisor } from './desktop-supervisor.ts';
+import { Identity } from './identity.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import type { Services } from './services.ts';
 import type { Session } from './session.ts';
 import { Sessions } from './sessions.ts';
+import { SettingsStore } from './settings-store.ts';
 import { SignIns } from './sign-in.ts';
 
 const FIRST_RETRY_MS = 1000;
@@ -34,6 +39,10 @@ export class Computer extends EventEmitter<{ state: [] }> {
   readonly signIns: SignIns = new SignIns(this.sessions, () => this.phase === 'paused');
   readonly artifacts: Artifacts;
   readonly skills: SkillLibrary;
+  readonly vault: Vault;
+  readonly passkeys: PasskeyStore;
+  readonly settings: SettingsStore;
+  readonly identity: Identity = new Identity(this);
   readonly seat: Seat;
   readonly idle = new IdleTimer(
     () => this.phase === 'paused' || this.sessions.list().some((session) => session.busy),
@@ -42,6 +51,8 @@ export class Computer extends EventEmitter<{ state: [] }> {
 
   private phase: Exclude<ComputerState, 'recovering'> = 'stopped';
   private running?: { supervisor: DesktopSupervisor; since: Date };
+  /** It is stopped only for a moment, so callers are told to try again. */
+  private restarting = false;
   private lastError: string | null = null;
   private readonly change = pLimit(1);
   /** Aborts when the daemon shuts down or the Computer is deleted: nothing starts after that. */
@@ -52,19 +63,23 @@ export class Computer extends EventEmitter<{ state: [] }> {
     readonly services: Services,
   ) {
     super();
-    const { home, store, config, log } = services;
+    const { home, store, config, damage, log } = services;
     this.setMaxListeners(0);
     this.id = record.id;
     this.name = record.name;
     this.layout = layoutOf(home, record.id);
     this.log = log.child({ computer: record.name });
     this.seat = new Seat(config.desktop);
+    this.settings = new SettingsStore(this.layout, services);
+    this.vault = new Vault(this.layout.vault, services);
+    this.passkeys = new PasskeyStore(this.layout.vault, services);
     this.skills = new SkillLibrary({
       dir: this.layout.skills,
+      damage,
       holdsSecret: (text) => this.sessions.list().some(({ secrets }) => secrets.holds(text)),
     });
     const records = new ArtifactRecords(store.db, record.id);
-    this.artifacts = new Artifacts({ dir: this.layout.artifacts, records, config, log: this.log });
+    this.artifacts = new Artifacts({ dir: this.layout.artifacts, records, config, damage, log: this.log });
   }
 
   get state(): ComputerState {
@@ -93,7 +108,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
 
   assertRunning(): void {
     if (this.phase === 'running') return;
-    if (this.phase === 'starting')
+    if (this.phase === 'starting' || this.restarting)
       throw new ConiferError('sandbox-not-ready', `${this.name} is starting. Try again.`);
     if (this.phase !== 'paused') throw this.stopped();
     throw new ConiferError(
@@ -132,42 +147,65 @@ export class Computer extends EventEmitter<{ state: [] }> {
     return this.change(() => (this.running ? this.thaw() : this.boot()));
   }
 
+  /** It rejects if Chromium could not save, though the Computer has stopped all the same. */
   stop(): Promise<void> {
     return this.change(async () => {
       const saved = this.saveIfRoom({ wanted: 'stopped' });
+      const supervisor = this.running?.supervisor;
       await this.halt();
       await removeTree(this.layout.sessions);
       if (!saved) this.save({ wanted: 'stopped' });
       await this.discardRunState();
+      if (!supervisor?.saveFailure || !this.record.persistent) return;
+      this.noteFault(supervisor.saveFailure);
+      // A stop is how a full disk is freed, and must work there.
+      if (!hasSlug(supervisor.saveFailure, 'storage-exhausted'))
+        throw new ConiferError('save-failed', `${this.name} has stopped. ${this.lastError}`);
     });
   }
 
   pause(): Promise<void> {
-    return this.change(async () => {
-      if (this.phase === 'paused') return;
-      await this.supervisor.machine.pause();
-      this.setPhase('paused');
-    });
+    return this.change(() => this.freeze());
   }
 
   resume(): Promise<void> {
     return this.change(() => this.thaw());
   }
 
-  /** Runs `work` with Chromium closed and all of the profile on disk. A running Computer then runs again. */
-  whileStopped(work: () => Promise<void>): Promise<void> {
+  /** What is stored is always what is in force, so a running Computer restarts. */
+  changeSettings(changes: ChangeSettings): Promise<void> {
+    const store = this.settings.prepare(changes);
+    return this.whileStopped('to take new settings', async () => store());
+  }
+
+  /** Runs `work` with Chromium closed and all of the profile on disk. The Computer then runs, or is paused, as before. */
+  whileStopped(purpose: string, work: () => Promise<void>): Promise<void> {
     return this.change(async () => {
       this.closing.signal.throwIfAborted();
       if (this.sessions.list().length) {
-        throw new ConiferError(
-          'session-busy',
-          `Chromium must close to write its profile whole, and ${this.name} has sessions. End them, or stop it.`,
-        );
+        const message = `Chromium must close ${purpose}, and ${this.name} has sessions. End them first; their files stay.`;
+        throw new ConiferError('session-busy', message);
       }
-      const wasRunning = Boolean(this.running);
-      await this.halt();
-      await work().finally(() => wasRunning && this.bootWithRetry());
+      await this.restart(work);
     });
+  }
+
+  private async restart(meanwhile?: () => Promise<void>): Promise<void> {
+    const [wasRunning, wasPaused] = [Boolean(this.running), this.phase === 'paused'];
+    this.restarting = wasRunning;
+    try {
+      await this.halt();
+      await meanwhile?.();
+    } finally {
+      if (wasRunning) await this.bootWithRetry().finally(() => (this.restarting = false));
+      if (wasPaused) await this.freeze();
+    }
+  }
+
+  private async freeze(): Promise<void> {
+    if (this.phase === 'paused') return;
+    await this.supervisor.machine.pause();
+    this.setPhase('paused');
   }
 
   /** Resolves when the changes of state that were asked for so far are over. */
@@ -202,7 +240,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       await removeTree(this.layout.dir);
       if (!saved) this.save({ wanted: 'deleted' });
       this.services.tokens.endComputerTokens(this.id);
-      this.services.store.computers.delete(this.id);
+      this.services.store.deleteComputer(this.id);
     });
   }
 
@@ -298,11 +336,11 @@ export class Computer extends EventEmitter<{ state: [] }> {
 
   /** Removes what a stop doesn't keep, besides the sessions' files. */
   private async discardRunState(): Promise<void> {
-    const { profile, identity, skills } = this.layout;
+    const { profile, identity, skills, vault } = this.layout;
     this.services.tokens.endComputerTokens(this.id);
     if (this.record.persistent) return;
     this.artifacts.clear();
-    await Promise.all([profile, identity, skills].map((dir) => removeTree(dir)));
+    await Promise.all([profile, identity, skills, vault].map((dir) => removeTree(dir)));
   }
 
   private inBackground(warning: string | undefined, work: Promise<void>): void {
@@ -320,7 +358,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   private save(changes: Partial<ComputerRecord>): void {
     const record = { ...this.record, ...changes };
     if (this.record.wanted === 'deleted' || JSON.stringify(record) === JSON.stringify(this.record)) return;
-    this.services.store.computers.save(record);
+    this.services.store.saveComputer(record);
     this.record = record;
   }
 

@@ -8,8 +8,9 @@ import { ConiferError } from '../contract/errors.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import type { ComputerRecord } from '../store/computers.ts';
 import { moveDurably } from '../util/durable.ts';
+import { PasskeyStore } from '../vault/passkey-store.ts';
 import { Computer } from './computer.ts';
-import { packIdentity, unpackIdentity } from './identity-archive.ts';
+import { exportStream, packFiles, unpackIdentity } from './identity-archive.ts';
 import { layoutOf } from './layout.ts';
 import { pickName } from './names.ts';
 import type { Services } from './services.ts';
@@ -24,8 +25,11 @@ export class Computers {
   /** Takes up the stored Computers. Those that ran start again in the background. */
   async restore(): Promise<void> {
     await removeTree(this.transfers);
-    for (const record of this.services.store.computers.list()) {
+    for (const record of this.services.store.computers()) {
       const computer = this.add(record);
+      await computer.artifacts
+        .reconcile()
+        .catch((err) => computer.log.error({ err }, 'artifacts were not checked'));
       if (record.wanted !== 'deleted') computer.restore();
       else
         await this.delete(computer).catch((err) => computer.log.error({ err }, 'the delete did not finish'));
@@ -64,7 +68,7 @@ export class Computers {
       idle_timeout_seconds: request.idle_timeout_seconds ?? null,
       created_at: new Date().toISOString(),
     };
-    this.services.store.computers.save(record);
+    this.services.store.saveComputer(record);
     return this.add(record);
   }
 
@@ -80,13 +84,15 @@ export class Computers {
     }
   }
 
-  /** A Computer's identity and skills, as a gzipped tar. */
+  /** A Computer's sign-ins, passkeys and skills, as a gzipped tar. */
   async export(computer: Computer): Promise<Readable> {
     const file = join(this.transfers, randomUUID());
     await mkdir(this.transfers, { recursive: true });
     try {
-      await computer.whileStopped(() => packIdentity(computer.layout.dir, computer.name, file));
-      return (await open(file)).createReadStream();
+      // A locked vault fails the export here, rather than leave its passkeys out.
+      const passkeys = computer.passkeys.storage.read();
+      await computer.whileStopped('to write its profile whole', () => packFiles(computer.layout.dir, file));
+      return await exportStream((await open(file)).createReadStream(), { name: computer.name, passkeys });
     } finally {
       await removeTree(file);
     }
@@ -100,7 +106,13 @@ export class Computers {
     const { dir } = layoutOf(home, id);
     if (name) this.assertFree(name);
     try {
-      const oldName = await unpackIdentity(source, staged, runtime.owner, config.limits.file_mb * MIB);
+      const { name: oldName, passkeys } = await unpackIdentity(
+        source,
+        staged,
+        runtime.owner,
+        config.limits.file_mb * MIB,
+      );
+      if (passkeys.length) new PasskeyStore(join(staged, 'vault'), this.services).storage.write(passkeys);
       this.assertFree(name ?? oldName);
       await moveDurably(staged, dir);
       return this.register({ name: name ?? oldName }, id);

@@ -6,8 +6,11 @@ import { ConiferError } from '../contract/errors.ts';
 import { Desktop } from '../desktop/desktop.ts';
 import type { Machine } from '../runtime/runtime.ts';
 import { Progress } from '../util/progress.ts';
+import type { Vault } from '../vault/vault.ts';
+import { type Environment, prepareEnvironment } from './environment.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
+import type { SettingsStore } from './settings-store.ts';
 
 const START_TIMEOUT_MS = 120_000;
 const WAIT_FOR_RECOVERY_MS = 20_000;
@@ -20,6 +23,8 @@ export interface DesktopSupervisorOptions {
   name: string;
   layout: Layout;
   services: Services;
+  settings: SettingsStore;
+  vault: Vault;
   log: Logger;
   /** Hears of a fault that it is recovering from. */
   noteFault(fault: Error): void;
@@ -32,12 +37,15 @@ interface Screen {
 
 /** The processes of a running Computer. It starts X and Chromium again when either dies; shells run on. */
 export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [Browser] }> {
+  /** Set by `close` if Chromium could not save. */
+  saveFailure?: Error;
   private screen?: Screen;
   private supervising?: Promise<void>;
   private readonly closing = new AbortController();
 
   private constructor(
     readonly machine: Machine,
+    readonly environment: Environment,
     private readonly options: DesktopSupervisorOptions,
   ) {
     super();
@@ -45,21 +53,25 @@ export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [B
   }
 
   static async start(options: DesktopSupervisorOptions, signal: AbortSignal): Promise<DesktopSupervisor> {
-    const { id, name, layout, services } = options;
-    const { runtime, config } = services;
-    const mounts = await Promise.all([
-      Desktop.mounts(layout.run, runtime.owner),
-      Browser.mounts(layout, runtime.owner),
-    ]);
-    const network = { ...config.network, ...config.computers[name]?.network };
-    const onFault = (fault: Error) => options.noteFault(fault);
-    const spec = { id, hostname: 'conifer', dir: layout.dir, mounts: mounts.flat(), network, onFault };
-    const supervisor = new DesktopSupervisor(await runtime.start(spec, signal), options);
+    const { id, layout, services } = options;
+    const { runtime } = services;
+    const environment = await prepareEnvironment(options);
+    let machine: Machine | undefined;
     try {
+      const mounts = await Promise.all([
+        Desktop.mounts(layout.run, runtime.owner),
+        Browser.mounts(layout, runtime.owner, environment.browser),
+      ]);
+      const { network } = environment;
+      const onFault = (fault: Error) => options.noteFault(fault);
+      const spec = { id, hostname: 'conifer', dir: layout.dir, mounts: mounts.flat(), network, onFault };
+      machine = await runtime.start(spec, signal);
+      const supervisor = new DesktopSupervisor(machine, environment, options);
       supervisor.supervising = supervisor.supervise(await supervisor.openScreen(signal));
       return supervisor;
     } catch (error) {
-      await supervisor.machine.close();
+      environment.relay?.close();
+      await machine?.close();
       throw error;
     }
   }
@@ -89,13 +101,14 @@ export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [B
       new ConiferError('sandbox-not-ready', 'The Computer is stopping. Try again when it runs.'),
     );
     await this.supervising;
+    this.environment.relay?.close();
     await this.machine.close();
   }
 
   private async openScreen(abort: AbortSignal): Promise<Screen> {
     const { layout, services, log } = this.options;
     const { machine } = this;
-    const { config } = services;
+    const { config, damage } = services;
     const progress = new Progress({ timeoutMs: START_TIMEOUT_MS, signal: abort });
     const { signal } = progress;
     let desktop: Desktop | undefined;
@@ -104,7 +117,18 @@ export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [B
       progress.waitingFor('X to start');
       desktop = await Desktop.start({ machine, runDir: layout.run, config: config.desktop, log, signal });
       progress.waitingFor('Chromium to start');
-      const browser = await Browser.start({ machine, desktop, dirs: layout, config, log, signal });
+      const browser = await Browser.start({
+        machine,
+        desktop,
+        dirs: layout,
+        config,
+        damage,
+        log,
+        signal,
+        settings: this.environment.browser,
+        httpCredentials: (origin) => this.options.vault.httpCredentials(origin),
+        proxyFailure: (url, since) => this.environment.relay?.failureFor(url, since),
+      });
       this.screen = { desktop, browser };
       return this.screen;
     } catch (error) {
@@ -127,7 +151,10 @@ export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [B
       const crash = await Promise.race([closed, desktop.lost, browser.lost]);
       this.screen = screen = undefined;
       if (crash) this.report(crash);
-      await browser.close().catch((err) => log.error({ err }, 'Chromium did not close cleanly'));
+      await browser.close().catch((err) => {
+        log.error({ err }, 'Chromium did not close cleanly');
+        if (!crash) this.saveFailure = err;
+      });
       await desktop.close();
 
       if (Date.now() - since > STABLE_AFTER_MS) backoff = 0;

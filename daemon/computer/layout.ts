@@ -7,6 +7,8 @@ export function layoutOf(home: string, id: string) {
     dir,
     profile: join(dir, 'profile'),
     identity: join(dir, 'identity'),
+    vault: join(dir, 'vault'),
+    settings: join(dir, 'settings.json'),
     skills: join(dir, 'skills'),
     artifacts: join(dir, 'artifacts'),
     sessions: join(dir, 'sessions'),

@@ -146,6 +146,10 @@ export class LiveView implements ActiveViewer {
     sendControl();
     if (this.options.sideChannel) {
       this.tools.followTabs((tabs) => this.send({ type: 'tabs', tabs }));
+      this.tools.followPasskeyRequests((asked) => {
+        const request = asked && { id: asked.id, site: asked.rp_id, user: asked.user_name };
+        if (!this.options.viewOnly) this.send({ type: 'passkey', request });
+      });
       this.tools.followFileChoosers((request) => {
         if (this.inputSession?.activeViewer !== this) return;
         this.send({

@@ -19,11 +19,11 @@ import type { AgentSkills } from '../skills/agent-skills.ts';
 import { DraftJobs } from '../skills/drafting/draft-jobs.ts';
 import { draftFromHandoff, draftFromRecording, draftFromTurn } from '../skills/drafting/draft-requests.ts';
 import { Drafter } from '../skills/drafting/drafter.ts';
-import type { SkillLibrary } from '../skills/library/library.ts';
+
 import { ExplicitRecording } from '../skills/recording/explicit-recording.ts';
 import { type HandoffSession, Handoffs } from '../skills/recording/handoffs.ts';
 import { TurnRecorder } from '../skills/recording/turn-recorder.ts';
-import { Runner } from '../skills/replay/runner.ts';
+import { Runner, type RunnerServices } from '../skills/replay/runner.ts';
 import { SkillRepairs } from './skill-repairs.ts';
 
 export interface SkillSession extends HandoffSession {
@@ -33,8 +33,7 @@ export interface SkillSession extends HandoffSession {
   assertDrivable(): void;
 }
 
-export interface SkillServices {
-  library: SkillLibrary;
+export interface SkillServices extends RunnerServices {
   computerId: string;
   config: { agent: AgentConfig };
 }
@@ -56,7 +55,7 @@ export class SessionSkills implements AgentSkills {
     const { library, computerId, config } = services;
     this.handoffs = new Handoffs(session);
     this.draftJobs = new DraftJobs({ session: session.name, computer_id: computerId }, session.signal);
-    this.runner = new Runner(library, session);
+    this.runner = new Runner(services, session);
     this.drafter = new Drafter(library, session.secrets, () => skillWriter(config.agent));
     this.repairs = new SkillRepairs(session, this.turns, this.drafter);
     if (session.kind === 'browser') this.handoffs.record();
@@ -84,8 +83,9 @@ export class SessionSkills implements AgentSkills {
       );
     this.session.assertDrivable();
     const finished = await this.runner.run(name, request, { lendSecrets: operator, signal });
-    this.explicit.recorder?.addReplayed(finished.replayed);
-    const wanted = finished.run.stopped && (request.repair ?? (operator && !request.trial));
+    if (!finished.wasPrivate) this.explicit.recorder?.addReplayed(finished.replayed);
+    const wanted =
+      finished.run.stopped && !finished.wasPrivate && (request.repair ?? (operator && !request.trial));
     if (!wanted || !skillWriter(this.services.config.agent)) return finished.run;
     return { ...finished.run, repair_turn_id: this.repairs.start(finished) };
   }
@@ -93,7 +93,7 @@ export class SessionSkills implements AgentSkills {
   async runInTurn(name: string, request: RunSkill, signal: AbortSignal): Promise<SkillRun> {
     const { params, from_step } = request;
     const finished = await this.runner.run(name, { params, from_step }, { lendSecrets: true, signal });
-    this.turns.addRun(finished);
+    if (!finished.wasPrivate) this.turns.addRun(finished);
     return finished.run;
   }
 

@@ -17,7 +17,12 @@ import { Page } from '../page/page.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { Shell } from '../shell/shell.ts';
 import type { SkillLibrary } from '../skills/library/library.ts';
+import type { DamageReporter } from '../store/damage.ts';
+import type { PasskeyStore } from '../vault/passkey-store.ts';
+import { SessionPasskeys } from '../vault/session-passkeys.ts';
+import type { Vault } from '../vault/vault.ts';
 import type { DesktopSupervisor } from './desktop-supervisor.ts';
+import type { Identity } from './identity.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
 import { SessionSkills } from './session-skills.ts';
@@ -32,6 +37,9 @@ export interface SessionHost {
   readonly supervisor: DesktopSupervisor;
   readonly seat: Seat;
   readonly skills: SkillLibrary;
+  readonly vault: Vault;
+  readonly passkeys: PasskeyStore;
+  readonly identity: Identity;
   createAgent(session: Session): Agent;
   noteWork(): void;
 }
@@ -51,6 +59,7 @@ export class Session {
   readonly label: string;
   readonly kind: SessionKind;
   readonly log: Logger;
+  readonly damage: DamageReporter;
   /** Holds `workdir` and `stateDir`, which live and die together. */
   readonly dir: string;
   readonly stateDir: string;
@@ -58,6 +67,7 @@ export class Session {
   readonly shell: Shell;
   readonly control: Control;
   readonly skills: SessionSkills;
+  readonly passkeys: SessionPasskeys;
   readonly secrets = new SessionSecrets();
 
   private readonly runDir: string;
@@ -80,6 +90,7 @@ export class Session {
     this.label = request.label ?? '';
     this.kind = kindOf(request);
     this.log = computer.log.child({ session: name });
+    this.damage = services.damage;
     this.dir = join(layout.sessions, name);
     this.stateDir = join(this.dir, 'state');
     this.runDir = join(layout.run, 'shells', this.id);
@@ -89,15 +100,20 @@ export class Session {
     this.control.on('change', ({ held }) => this.window?.setHeld(held));
     this.skills = new SessionSkills(this, {
       library: computer.skills,
+      vault: computer.vault,
+      withPrivatePage: (work) => computer.identity.withPrivatePage(request.allowed_sites, work),
       computerId: computer.id,
       config: services.config,
     });
+    this.passkeys = new SessionPasskeys(computer.passkeys, name);
+    const { env, mounts } = supervisor.environment.shell;
     this.shell = new Shell({
+      mounts,
       machine: supervisor.machine,
       workdir: this.workdir.path,
       skillsDir: computer.skills.activeDir,
       runDir: this.runDir,
-      env: { CONIFER_COMPUTER: computer.name, CONIFER_SESSION: name },
+      env: { ...env, CONIFER_COMPUTER: computer.name, CONIFER_SESSION: name },
       limits,
       log: this.log,
     });
@@ -150,6 +166,7 @@ export class Session {
       allowedSites: this.request.allowed_sites,
       url,
       files: this.workdir,
+      passkeys: this.passkeys,
     });
     if (this.signal.aborted) return window.close();
     this.window = window;

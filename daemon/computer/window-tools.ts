@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import type { FileChooser, HumanControls } from '../browser/human-controls.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { LiveTab, ViewerMessage } from '../contract/live.ts';
+import type { PasskeyCeremony } from '../contract/passkeys.ts';
 import type { InputSession } from '../desktop/input-session.ts';
 import { Progress } from '../util/progress.ts';
 import type { Session } from './session.ts';
@@ -46,6 +47,24 @@ export class WindowTools {
     };
     this.humanControls.on('tabs', update);
     addAbortListener(this.signal, () => this.humanControls.off('tabs', update));
+    update();
+  }
+
+  /** Also at each change of control, since only a viewer who drives can answer. */
+  followPasskeyRequests(ask: (request: PasskeyCeremony | undefined) => void): void {
+    const { passkeys, control } = this.session;
+    let asked = false;
+    const update = () => {
+      const [request] = control.held ? passkeys.ceremonies() : [];
+      if (request || asked) ask(request);
+      asked = request !== undefined;
+    };
+    passkeys.on('ceremonies', update);
+    control.on('window', update);
+    addAbortListener(this.signal, () => {
+      passkeys.off('ceremonies', update);
+      control.off('window', update);
+    });
     update();
   }
 
@@ -93,6 +112,8 @@ export class WindowTools {
         return this.goInHistory(-1);
       case 'forward':
         return this.goInHistory(1);
+      case 'approve-passkey':
+        return void (await this.session.passkeys.decide(message.id, message.approve ? 'person' : undefined));
       case 'files-sent':
         return this.handOverFiles();
     }

@@ -227,6 +227,10 @@ const whole = z.coerce.number().int().min(0);
 export const TaskQuery = z.object({
   expected_task_id: z.string().optional().describe('Fail with stale-task if the agent was reset since.'),
 });
+export const TurnListQuery = TaskQuery.extend({
+  limit: whole.min(1).optional().describe('Only the latest this many'),
+  before: z.string().optional().describe('Only turns older than the one with this id'),
+});
 export const TurnQuery = TaskQuery.extend({ wait_seconds: whole.max(25).default(0) });
 export const FeedQuery = TaskQuery.extend({ frames: z.literal('none').optional() });
 export const EventPageQuery = FeedQuery.extend({

@@ -10,7 +10,3 @@ export const Damage = z.object({
   found_at: z.string(),
 });
 export type Damage = z.infer<typeof Damage>;
-
-export function describeDamage({ file, problem, outcome, kept_as }: Damage): string {
-  return `${file} ${problem}. ${outcome}${kept_as ? ` The damaged file is kept as ${kept_as}.` : ''}`;
-}

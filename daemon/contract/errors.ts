@@ -31,6 +31,7 @@ export const errorTypes = {
   'no-snapshot': [404],
   'secret-not-found': [404],
   'passkey-not-found': [404],
+  'site-not-found': [404],
   'computer-name-taken': [409],
   'computer-stopped': [409],
   'computer-paused': [409],
@@ -82,6 +83,7 @@ export const errorTypes = {
   'connection-limit': [429, true],
   internal: [500, true],
   'file-damaged': [500],
+  'save-failed': [500],
   'bind-restore-failed': [500, true],
   'action-not-implemented': [501],
   'computer-use-failed': [502, true],
@@ -160,4 +162,8 @@ export function messageOf(error: unknown): string {
 /** Whether a system or library error carries one of these codes, such as `ENOENT`. */
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+export function hasSlug(error: unknown, ...slugs: ErrorSlug[]): error is ConiferError {
+  return error instanceof ConiferError && slugs.includes(error.slug);
 }

@@ -20,6 +20,7 @@ export const ViewerMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('paste'), text: z.string().max(MAX_PASTE_LENGTH) }),
   z.object({ type: z.literal(['navigate', 'open-tab']), url: z.string().max(32_768) }),
   z.object({ type: z.literal(['activate-tab', 'close-tab']), id: z.string().max(200) }),
+  z.object({ type: z.literal('approve-passkey'), id: z.string().max(200), approve: z.boolean() }),
   z.object({ type: z.literal(['back', 'forward', 'reload', 'files-sent']) }),
 ]);
 export type ViewerMessage = z.output<typeof ViewerMessage>;
@@ -41,6 +42,8 @@ export type DaemonMessage =
   | { type: 'cursor'; width: number; height: number; x: number; y: number; pixels: string }
   /** The page asks for files. Each goes to `PUT /vnc/files` with this token; `files-sent` hands them over. */
   | { type: 'file-chooser'; multiple: boolean; token: string }
+  /** A site asks to create a passkey. Without `request`, none waits any more. */
+  | { type: 'passkey'; request?: { id: string; site: string; user?: string } }
   /** Something that the person asked for failed. */
   | { type: 'notice'; text: string }
   /** Why the socket is about to close. A browser would not show the body of an HTTP error. */

@@ -114,10 +114,14 @@ export const pageActions = {
     download: z.boolean().optional().describe('Wait until the downloads under way are saved.'),
     duration_ms: z.int().min(1).max(60_000).optional().describe('Just pause. A condition is better.'),
   }),
-  dialog: action('Answer the open alert, confirm, prompt or leave-page dialog.', {
-    accept: z.boolean().describe('True is OK; false is Cancel.'),
-    text: z.string().max(10_000).optional().describe('The answer to a prompt.'),
-  }),
+  dialog: action(
+    'Answer the open alert, confirm, prompt or leave-page dialog, or a request for an HTTP password.',
+    {
+      accept: z.boolean().describe('True is OK; false is Cancel.'),
+      text: z.string().max(10_000).optional().describe('The answer to a prompt, or the password.'),
+      username: z.string().max(1000).optional(),
+    },
+  ),
   tabs: action('List the tabs, after opening, switching to or closing one if asked.', {
     open: z.string().min(1).max(65_536).optional().describe('A URL to open in a new tab.'),
     switch: phrase.optional().describe('The id of the tab to work in.'),

@@ -98,6 +98,7 @@ export type Param = z.output<typeof Param>;
 export const SecretParam = z.strictObject({
   description: text.optional(),
   origins: texts.optional().describe('The only origins whose pages it may be typed into.'),
+  vault: VariableName.optional().describe("The vault's entry that serves when the run is given no value."),
 });
 export type SecretParam = z.output<typeof SecretParam>;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ComputerState } from './computers.ts';
+import { Damage } from './damage.ts';
 
 export const HostLoad = z.object({
   cores: z.int(),
@@ -32,5 +33,6 @@ export const Status = z.object({
   agent: z.object({ model: z.string().nullable().describe('Null while none is set') }),
   host: HostLoad,
   computers: z.array(ComputerLoad),
+  damage: z.array(Damage).describe('Files that were found damaged, until `conifer doctor --dismiss`'),
 });
 export type Status = z.infer<typeof Status>;

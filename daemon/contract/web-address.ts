@@ -7,3 +7,10 @@ export function withScheme(typed: string): string {
   const local = /^(localhost|host\.internal|[\d.]+)([:/?#]|$)/i.test(address);
   return `${local ? 'http' : 'https'}://${address}`;
 }
+
+export const HIDDEN_PASSWORD = ':***@';
+
+/** Hides the password of every address in a text. */
+export function maskPassword(text: string): string {
+  return text.replace(/(?<=:\/\/[^\s/:]{0,256}):[^\s/"]{1,2048}@/g, HIDDEN_PASSWORD);
+}

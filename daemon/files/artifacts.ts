@@ -1,8 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { readdirSync, rmSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { lookup } from 'mime-types';
 import type { Logger } from 'pino';
 import type { ArtifactsConfig } from '../contract/config/files.ts';
@@ -10,17 +11,21 @@ import type { LimitsConfig } from '../contract/config/limits.ts';
 import { ConiferError, hasCode } from '../contract/errors.ts';
 import type { Artifact } from '../contract/files.ts';
 import type { ArtifactFilter, ArtifactRecord, ArtifactRecords } from '../store/artifacts.ts';
+import type { DamagedFile, DamageReporter } from '../store/damage.ts';
 import { makeDirDurablySync, syncPath } from '../util/durable.ts';
 import { checkBareName, explain } from './paths.ts';
 import { type OpenFile, receive, streamOf } from './transfer.ts';
 import { zipOf } from './zip.ts';
 
 const DAY_MS = 86_400_000;
+/** Marks a file that is being added or deleted. Only such a file is removed for having no record. */
+const PENDING = '.pending';
 
 export interface ArtifactsOptions {
   dir: string;
   records: ArtifactRecords;
   config: { artifacts: ArtifactsConfig; limits: LimitsConfig };
+  damage: DamageReporter;
   log: Logger;
 }
 
@@ -40,10 +45,23 @@ export class Artifacts {
 
   constructor(private readonly options: ArtifactsOptions) {
     makeDirDurablySync(options.dir);
-    // The record is written last and removed first, so a crash can leave only a file without one.
-    const known = new Set(options.records.find().map(({ id }) => id));
-    for (const name of readdirSync(options.dir)) if (!known.has(name)) rmSync(this.pathOf(name));
     this.expire();
+  }
+
+  /** Finishes what a crash cut short, and lists again the files whose records were lost. */
+  async reconcile(): Promise<void> {
+    const { dir, records, damage } = this.options;
+    const known = new Set(records.find().map(({ id }) => id));
+    for (const name of readdirSync(dir)) {
+      const [, id = '', pending] = /^(art_[\da-f]+)(\.pending)?$/.exec(name) ?? [];
+      if (pending && known.has(id)) renameSync(this.pathOf(name), this.pathOf(id));
+      else if (pending) rmSync(this.pathOf(name));
+      else if (id && !known.has(id)) {
+        const outcome = `It is listed again as an artifact named recovered-${id}.`;
+        damage.report({ file: this.pathOf(id), problem: 'has no record in conifer.db', outcome });
+        records.add(await recordOfStray(id, this.pathOf(id)));
+      }
+    }
   }
 
   /** Resolves once the artifact would survive a power cut. */
@@ -52,14 +70,15 @@ export class Artifacts {
     const { dir, records, config } = this.options;
     const id = `art_${randomBytes(12).toString('hex')}`;
     const hash = createHash('sha256');
+    const pending = this.pathOf(id + PENDING);
     try {
-      const stored = await receive(source, this.pathOf(id), {
+      const stored = await receive(source, pending, {
         kind: 'artifact',
         limits: config.limits,
         size,
         hash,
       });
-      await Promise.all([syncPath(this.pathOf(id)), syncPath(dir)]);
+      await Promise.all([syncPath(pending), syncPath(dir)]);
       const record: ArtifactRecord = {
         id,
         session_id: session.id,
@@ -73,10 +92,11 @@ export class Artifacts {
         created_at: new Date().toISOString(),
       };
       records.add(record);
+      renameSync(pending, this.pathOf(id));
       if (!this.expiry) this.expire();
       return this.describe(record);
     } catch (error) {
-      await rm(this.pathOf(id), { force: true });
+      await rm(pending, { force: true });
       throw explain(error, filename);
     }
   }
@@ -97,6 +117,11 @@ export class Artifacts {
 
   async read(id: string, sessionId?: string): Promise<OpenFile> {
     const { filename, size } = this.get(id, sessionId);
+    const damaged = checkArtifact(this.pathOf(id), { filename, size });
+    if (damaged) {
+      this.options.damage.report(damaged);
+      throw new ConiferError('file-damaged', `${damaged.file} ${damaged.problem}. ${damaged.outcome}`);
+    }
     const handle = await open(this.pathOf(id)).catch((error) => Promise.reject(explain(error, filename)));
     return { name: filename, size, stream: streamOf(handle, size) };
   }
@@ -113,8 +138,10 @@ export class Artifacts {
 
   delete(id: string): void {
     const { records } = this.options;
-    const removeFile = () => rmSync(this.pathOf(id), { force: true });
+    const pending = this.pathOf(id + PENDING);
+    const removeFile = () => rmSync(pending, { force: true });
     this.get(id);
+    if (existsSync(this.pathOf(id))) renameSync(this.pathOf(id), pending);
     try {
       records.delete(id);
     } catch (error) {
@@ -174,4 +201,37 @@ export class Artifacts {
   private pathOf(id: string): string {
     return join(this.options.dir, id);
   }
+}
+
+/** Compares only the size, which costs no read. */
+export function checkArtifact(
+  file: string,
+  { filename, size }: Pick<ArtifactRecord, 'filename' | 'size'>,
+): DamagedFile | undefined {
+  const found = statSync(file, { throwIfNoEntry: false })?.size;
+  if (found === size) return undefined;
+  const problem = found === undefined ? 'is missing' : `has ${found} of its ${size} bytes`;
+  return {
+    file,
+    problem,
+    outcome: `The artifact ${filename} is lost. Restore the file from a backup, or delete the artifact.`,
+  };
+}
+
+async function recordOfStray(id: string, file: string): Promise<ArtifactRecord> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(file), hash);
+  return {
+    id,
+    session_id: '',
+    session_name: '',
+    turn_id: null,
+    filename: `recovered-${id}`,
+    content_type: 'application/octet-stream',
+    size: statSync(file).size,
+    sha256: hash.digest('hex'),
+    created_by: 'upload',
+    // Its time to expire begins now, so that a person has the chance to see it.
+    created_at: new Date().toISOString(),
+  };
 }

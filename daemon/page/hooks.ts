@@ -4,6 +4,8 @@ import type { Frame } from './tabs/frame.ts';
 /** An element, and the frame that holds it. */
 export interface Located extends PageElement {
   frame: Frame;
+  /** It is a password field. */
+  password?: boolean;
 }
 
 /** An action that is about to be carried out. Its text is as the caller wrote it, before `reveal`. */
@@ -22,7 +24,7 @@ export interface RunOptions {
    * Turns text into what is really entered, given the origin of the frame that gets it; it may throw to
    * refuse. Text that it changes is a secret: it goes to that very document, and the field is masked.
    */
-  reveal?(text: string, origin: string): string;
+  reveal?(text: string, origin: string, field?: { password: boolean }): string;
   /** Applied to the page's text before it is cut to size. What it would change is blanked in screenshots. */
   redact?(text: string): string;
   /** Tells no step listener, and leaves out the report of what changed, which costs an outline. */

@@ -1,4 +1,5 @@
 import { ConiferError } from '../contract/errors.ts';
+import { maskPassword } from '../contract/web-address.ts';
 import { afterInput, Progress } from '../util/progress.ts';
 import type { Located, PendingAction, RunOptions } from './hooks.ts';
 import type { Style } from './snapshot/render.ts';
@@ -55,7 +56,10 @@ export class Operation extends Progress {
     return { redact: this.redact, origin: originOf(this.tab.url) };
   }
 
-  readonly redact = (text: string): string => this.settings.redact?.(text) ?? text;
+  readonly redact = (text: string): string => {
+    const redacted = this.settings.redact?.(text) ?? text;
+    return redacted.includes('@') ? maskPassword(redacted) : redacted;
+  };
 
   /** Runs work that the page could leave unanswered. A dialog, crash or closing that comes up ends it. */
   override async run<Result>(work: (operation: this) => Promise<Result>): Promise<Result> {

@@ -1,5 +1,5 @@
 // The course of one page tool: act, let the page settle, say what changed.
-import { ConiferError } from '../contract/errors.ts';
+import { ConiferError, hasSlug } from '../contract/errors.ts';
 import type { PageAction, PageResult } from '../contract/page.ts';
 import { afterInput } from '../util/progress.ts';
 import type { Outcome } from './actions/handlers.ts';
@@ -21,9 +21,6 @@ const ARRIVAL_MS = 2000;
 const acting = { ...navigation, ...pointerActions, ...textInputActions, ...uploading, ...waiting };
 
 type Handler<Result> = (operation: Operation, input: object) => Promise<Result>;
-
-const hasSlug = (error: unknown, ...slugs: string[]): error is ConiferError =>
-  error instanceof ConiferError && slugs.includes(error.slug);
 
 /** Runs work that sends input. If the input opens a dialog or closes the tab, that is its effect and no fault. */
 export async function runInput(operation: Operation, work: () => Promise<void>): Promise<void> {

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { BlockList, isIP } from 'node:net';
 import type { Logger } from 'pino';
 import type { NetworkConfig } from '../contract/config/runtime.ts';
+import type { Network } from './runtime.ts';
 
 /** Link-local holds most clouds' metadata services; the two single addresses are Azure's and Alibaba's. */
 const NEVER = [
@@ -41,14 +43,28 @@ function hostAddresses(): string[] {
   return [...new Set(local)];
 }
 
+/** Whether a proxy may be asked for a host. It looks names up itself, so only addresses can be judged here. */
+export function proxyFilter({ access }: NetworkConfig): (host: string) => boolean {
+  const closed = new BlockList();
+  for (const range of [...NEVER, ...(access === 'public' ? PRIVATE : [])]) {
+    const [address = '', prefix = 32] = range.split('/');
+    closed.addSubnet(address, Number(prefix));
+  }
+  // A Computer has no IPv6.
+  const isLocal = (host: string) => /(^|\.)localhost\.?$|^\[/.test(host);
+  return (host) => access !== 'none' && !isLocal(host) && !(isIP(host) && closed.check(host));
+}
+
 /** The nftables script for a Computer's namespace. It replaces an earlier one in a single step. */
-function firewallRules({ access, host_ports }: NetworkConfig, uplink: Uplink): string {
+function firewallRules({ access, host_ports, hostPortsOnly }: Network, uplink: Uplink): string {
   const closed = [...NEVER, ...uplink.subnets, ...hostAddresses(), ...(access === 'public' ? PRIVATE : [])];
-  const waysOut = [
-    ...uplink.resolvers.map((address) => `ip daddr ${address} meta l4proto { tcp, udp } th dport 53 accept`),
-    ...(uplink.host ? host_ports.map((port) => `ip daddr ${uplink.host} tcp dport ${port} accept`) : []),
-    'ip daddr != @closed accept',
-  ];
+  const toHost = uplink.host
+    ? host_ports.map((port) => `ip daddr ${uplink.host} tcp dport ${port} accept`)
+    : [];
+  const toResolvers = uplink.resolvers.map(
+    (address) => `ip daddr ${address} meta l4proto { tcp, udp } th dport 53 accept`,
+  );
+  const waysOut = hostPortsOnly ? toHost : [...toResolvers, ...toHost, 'ip daddr != @closed accept'];
   return `table inet conifer
 delete table inet conifer
 table inet conifer {
@@ -77,7 +93,7 @@ table inet conifer {
  * Resolves, once they stand, with the way to stop watching.
  */
 export async function keepFirewall(
-  config: NetworkConfig,
+  config: Network,
   uplink: Uplink,
   apply: (rules: string) => Promise<unknown>,
   log: Logger,

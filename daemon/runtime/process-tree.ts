@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasCode } from '../contract/errors.ts';
 
@@ -26,6 +27,18 @@ export function childrenOf(pid: number): number[] {
 /** A process and all below it, parents first. */
 export function treeOf(pid: number): number[] {
   return [pid, ...childrenOf(pid).flatMap(treeOf)];
+}
+
+/** As `treeOf` for several, off the event loop: Chromium has thousands of threads, each with a file to read. */
+export async function readTrees(roots: number[]): Promise<number[]> {
+  const found = new Set(roots);
+  for (const pid of found) {
+    const threads = await readdir(`/proc/${pid}/task`).catch(() => []);
+    const read = (thread: string) => readFile(`/proc/${pid}/task/${thread}/children`, 'utf8').catch(() => '');
+    for (const child of (await Promise.all(threads.map(read))).join(' ').match(/\d+/g) ?? [])
+      found.add(Number(child));
+  }
+  return [...found];
 }
 
 export function sendSignal(pid: number, signal: NodeJS.Signals): void {

@@ -37,6 +37,11 @@ export interface Mount {
   readOnly?: boolean;
 }
 
+export interface Network extends NetworkConfig {
+  /** Closes all but `host_ports`, DNS included. */
+  hostPortsOnly?: boolean;
+}
+
 export interface MachineSpec {
   id: string;
   hostname: string;
@@ -44,7 +49,7 @@ export interface MachineSpec {
   dir: string;
   /** What the desktop's programs see. */
   mounts: Mount[];
-  network: NetworkConfig;
+  network: Network;
   /** Hears of a fault that the machine goes on to mend by itself. */
   onFault?(fault: Error): void;
 }

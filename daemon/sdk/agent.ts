@@ -67,8 +67,14 @@ export class Agent extends SessionPart {
   }
 
   /** Every turn, oldest first. */
-  async turns(options: TaskOptions = {}): Promise<Turn[]> {
-    return (await this.routes.call('agent.turns', taskInput(options))).turns;
+  async turns({
+    limit,
+    before,
+    ...options
+  }: TaskOptions & { limit?: number; before?: string } = {}): Promise<Turn[]> {
+    const input = taskInput(options);
+    return (await this.routes.call('agent.turns', { ...input, query: { ...input.query, limit, before } }))
+      .turns;
   }
 
   /** One turn. With `waitSeconds`, the answer is held that long or until the turn ends. */

@@ -3,10 +3,13 @@ import { COMPUTER_PATH } from '../contract/routes/route.ts';
 import type { CreatedSession, CreateSession, SessionInfo } from '../contract/sessions.ts';
 import { Artifacts } from './artifacts.ts';
 import type { CallOptions, Endpoint } from './endpoint.ts';
+import { ComputerSettings, Identity } from './identity.ts';
+import { Passkeys } from './passkeys.ts';
 import { ComputerPart, fillPath, RouteClient } from './route-client.ts';
 import { SessionHandle } from './session.ts';
 import { SignIns } from './sign-ins.ts';
 import { Skills } from './skills.ts';
+import { Vault } from './vault.ts';
 
 /** One Computer: its life cycle, and what its sessions share. */
 export class ComputerHandle {
@@ -16,6 +19,10 @@ export class ComputerHandle {
   readonly signIns: SignIns;
   readonly artifacts: Artifacts;
   readonly skills: Skills;
+  readonly identity: Identity;
+  readonly vault: Vault;
+  readonly passkeys: Passkeys;
+  readonly settings: ComputerSettings;
   private readonly routes: RouteClient<'computer'>;
 
   constructor(
@@ -28,6 +35,10 @@ export class ComputerHandle {
     this.signIns = new SignIns(this.api);
     this.artifacts = new Artifacts(this.api);
     this.skills = new Skills(this.api);
+    this.identity = new Identity(this.api);
+    this.vault = new Vault(this.api);
+    this.passkeys = new Passkeys(this.api);
+    this.settings = new ComputerSettings(this.api);
   }
 
   /** A session, by name. This makes no request. */

@@ -7,6 +7,7 @@ import type { CallOptions, Endpoint } from './endpoint.ts';
 import { Files } from './files.ts';
 import { Handoffs } from './handoffs.ts';
 import { Page } from './page.ts';
+import { SessionPasskeys } from './passkeys.ts';
 import { SessionPart } from './route-client.ts';
 import { Shell } from './shell.ts';
 import { SessionSkills } from './skills.ts';
@@ -23,6 +24,7 @@ export class SessionHandle extends SessionPart {
   readonly handoffs: Handoffs;
   readonly agent: Agent;
   readonly skills: SessionSkills;
+  readonly passkeys: SessionPasskeys;
 
   constructor(
     private readonly computer: Endpoint,
@@ -36,6 +38,7 @@ export class SessionHandle extends SessionPart {
     this.page = new Page(computer, name);
     this.control = new Control(computer, name);
     this.handoffs = new Handoffs(computer, name);
+    this.passkeys = new SessionPasskeys(computer, name);
     this.agent = new Agent(computer, name);
     this.skills = new SessionSkills(computer, name);
   }

@@ -5,7 +5,7 @@ import { type LimitsConfig, MIB } from '../contract/config/limits.ts';
 import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
 import { WORKDIR } from '../contract/files.ts';
 import type { ExecOutcome, ExecResult, ShellStatus, TerminalSize } from '../contract/shell.ts';
-import type { Machine } from '../runtime/runtime.ts';
+import type { Machine, Mount } from '../runtime/runtime.ts';
 import type { Command } from './command.ts';
 import { CommandQueue } from './command-queue.ts';
 import { ExecShell } from './exec-shell.ts';
@@ -33,6 +33,7 @@ export interface ShellOptions {
   machine: Machine;
   workdir: string;
   skillsDir: string;
+  mounts?: Mount[];
   /** Made when first needed. The sandbox writes below it, so remove it with `removeTree`. */
   runDir: string;
   env: Record<string, string>;
@@ -213,6 +214,7 @@ export class Shell {
     await this.runtimeFiles.install();
     const mounts = [
       { source: workdir, target: WORKDIR },
+      ...(this.options.mounts ?? []),
       { source: skillsDir, target: '/skills', readOnly: true },
       { source: this.runtimeFiles.dir, target: RUNTIME_DIR, readOnly: true },
     ];

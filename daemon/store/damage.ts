@@ -1,10 +1,14 @@
 import { constants, cpSync, existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Logger } from 'pino';
-import { Damage, describeDamage } from '../contract/damage.ts';
+import { Damage } from '../contract/damage.ts';
+import { describeDamage } from '../contract/describe-damage.ts';
 import { syncPathSync, writeDurablySync } from '../util/durable.ts';
 
 const KEPT_NOTICES = 200;
+
+/** Matches the path of damaged content that was kept. */
+export const KEPT_PATH = /\.damaged-\d{8}T\d{9}Z/;
 
 export interface DamageReport {
   /** An absolute path in the home. */
@@ -15,6 +19,12 @@ export interface DamageReport {
   outcome: string;
   /** Keeps the content beside the file, as `NAME.damaged-TIME`. Ask for it before replacing the file. */
   keep?: 'copy' | 'move';
+}
+
+/** What a check of the home found. The check itself changes nothing. */
+export interface DamagedFile extends DamageReport {
+  /** Brings about the `outcome`. Absent where only a backup can help. */
+  repair?(): void | Promise<void>;
 }
 
 /** Where the reader of a file says that it is damaged. */
@@ -63,7 +73,7 @@ export class DamageLog implements DamageReporter {
 
   /** Oldest first. The file is read each time, since `conifer doctor` may have cleared it. */
   list(): Damage[] {
-    const lines = existsSync(this.path) ? readFileSync(this.path, 'utf8').split('\n') : [];
+    const lines = readIfPresent(this.path)?.toString().split('\n') ?? [];
     return [...lines.flatMap((line) => Damage.safeParse(parseJson(line)).data ?? []), ...this.unwritten];
   }
 
@@ -74,10 +84,22 @@ export class DamageLog implements DamageReporter {
   }
 }
 
+/** Reports each file, keeps its content where that is asked for, and repairs it where that is possible. */
+export async function repairAll(found: DamagedFile[], damage: DamageReporter): Promise<void> {
+  for (const damaged of found) {
+    damage.report(damaged);
+    await damaged.repair?.();
+  }
+}
+
+export function readIfPresent(file: string): Buffer | undefined {
+  return existsSync(file) ? readFileSync(file) : undefined;
+}
+
 /** Undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string | Buffer = ''): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text.toString());
   } catch {
     return undefined;
   }
@@ -91,9 +113,11 @@ export function problemOf(content: Uint8Array | undefined): string {
 }
 
 function keepContent(file: string, how: 'copy' | 'move'): string | undefined {
+  const kept = `${file}.damaged-${new Date().toISOString().replace(/[-:.]/g, '')}`;
+  // SQLite would delete the log of a database that is gone, with the last changes in it.
+  if (how === 'move' && existsSync(`${file}-wal`)) renameSync(`${file}-wal`, `${kept}-wal`);
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats || (how === 'copy' && stats.isFile() && !stats.size)) return undefined;
-  const kept = `${file}.damaged-${new Date().toISOString().replace(/[-:.]/g, '')}`;
   if (how === 'move') renameSync(file, kept);
   else cpSync(file, kept, { recursive: true, mode: constants.COPYFILE_FICLONE });
   syncPathSync(kept);

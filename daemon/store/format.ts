@@ -1,77 +1,23 @@
 import type { Database } from 'better-sqlite3';
+import { format1 } from './migrations/format-1.ts';
+import { format2 } from './migrations/format-2.ts';
+import type { Migration } from './migrations/migration.ts';
+import { migrateTables } from './sqlite.ts';
 
-/**
- * Step N takes a home from format N to N + 1. A released step is never edited: a change to the
- * tables, or to any file of a home, is a new step.
- */
-const steps = [
-  `CREATE TABLE installation (id TEXT NOT NULL) STRICT;
-   INSERT INTO installation VALUES (lower(hex(randomblob(8))));
+/** One for each release that changed what a home holds. The first makes an empty home. */
+const MIGRATIONS: Migration[] = [format1, format2];
 
-   CREATE TABLE computers (
-     id TEXT PRIMARY KEY,
-     name TEXT NOT NULL UNIQUE,
-     persistent INTEGER NOT NULL,
-     wanted TEXT NOT NULL,
-     idle_timeout_seconds INTEGER,
-     created_at TEXT NOT NULL
-   ) STRICT;
+export const HOME_FORMAT = MIGRATIONS.length;
 
-   CREATE TABLE keys (
-     id TEXT PRIMARY KEY,
-     hash TEXT NOT NULL UNIQUE,
-     name TEXT NOT NULL,
-     created_at TEXT NOT NULL,
-     expires_at TEXT
-   ) STRICT;
+/** Run it first: an older Conifer refuses the home from then on, and so never meets half-changed files. */
+export function migrateRecords(db: Database): void {
+  migrateTables(
+    db,
+    MIGRATIONS.map(({ tables = '' }) => tables),
+  );
+}
 
-   CREATE TABLE computer_tokens (
-     hash TEXT PRIMARY KEY,
-     computer_id TEXT NOT NULL REFERENCES computers (id) ON DELETE CASCADE
-   ) STRICT;
-
-   CREATE TABLE artifacts (
-     id TEXT PRIMARY KEY,
-     computer_id TEXT NOT NULL REFERENCES computers (id) ON DELETE CASCADE,
-     session_id TEXT NOT NULL,
-     session_name TEXT NOT NULL,
-     turn_id TEXT,
-     filename TEXT NOT NULL,
-     content_type TEXT NOT NULL,
-     size INTEGER NOT NULL,
-     sha256 TEXT NOT NULL,
-     created_by TEXT NOT NULL,
-     created_at TEXT NOT NULL
-   ) STRICT;
-   CREATE INDEX artifacts_by_computer ON artifacts (computer_id, created_at);
-
-   CREATE TABLE pine_claims (
-     computer_id TEXT PRIMARY KEY,
-     revision INTEGER NOT NULL,
-     key_generation INTEGER NOT NULL,
-     snapshot TEXT
-   ) STRICT;
-
-   CREATE TABLE pine_sandboxes (
-     id TEXT PRIMARY KEY,
-     computer_id TEXT NOT NULL UNIQUE,
-     token_hash TEXT NOT NULL UNIQUE REFERENCES computer_tokens (hash) ON DELETE CASCADE,
-     create_id TEXT,
-     metadata TEXT NOT NULL,
-     created_at TEXT NOT NULL
-   ) STRICT;`,
-];
-
-export function migrate(db: Database): void {
-  const found = Number(db.pragma('user_version', { simple: true }));
-  if (found > steps.length) {
-    throw new Error(
-      `${db.name} is in format ${found}, from a newer Conifer; this one reads up to ${steps.length}. Upgrade Conifer.`,
-    );
-  }
-  if (found === steps.length) return;
-  db.transaction(() => {
-    for (const step of steps.slice(found)) db.exec(step);
-    db.pragma(`user_version = ${steps.length}`);
-  })();
+/** Brings the home's own files, or one Computer's, from format `from` to the present one. */
+export async function migrateFiles(part: 'home' | 'computer', dir: string, from: number): Promise<void> {
+  for (const migration of MIGRATIONS.slice(from)) await migration[part]?.(dir);
 }

@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { hasCode } from '../contract/errors.ts';
@@ -7,12 +8,18 @@ import { hasCode } from '../contract/errors.ts';
  * so it ends with the process however that dies.
  */
 export function lockHome(home: string): () => void {
-  const lock = new Database(join(home, 'conifer.lock'), { timeout: 0 });
+  const path = join(home, 'conifer.lock');
+  const lock = new Database(path, { timeout: 0 });
   try {
     lock.pragma('journal_mode = MEMORY');
     lock.exec('BEGIN EXCLUSIVE');
   } catch (error) {
     lock.close();
+    if (hasCode(error, 'SQLITE_NOTADB', 'SQLITE_CORRUPT')) {
+      // Only the lock on the file matters, never its content.
+      truncateSync(path);
+      return lockHome(home);
+    }
     if (!hasCode(error, 'SQLITE_BUSY')) throw error;
     throw new Error(
       `Another daemon is already running on ${home}. Stop it, or give this one its own --home.`,

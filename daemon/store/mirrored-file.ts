@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { ConiferError } from '../contract/errors.ts';
-import { writeDurablySync } from '../util/durable.ts';
-import { type DamageReporter, parseJson, problemOf } from './damage.ts';
+import { writeDurablySync, writeIfRoom } from '../util/durable.ts';
+import { type DamagedFile, type DamageReporter, parseJson, problemOf, readIfPresent } from './damage.ts';
 
 const Header = z.object({ format: z.int().min(1), revision: z.int().default(0) });
+const RESTORED = 'Its second copy takes its place, and nothing is lost.';
 
 export interface MirroredFileOptions<T> {
   path: string;
@@ -27,8 +27,8 @@ interface Copy<T> {
  * Each write counts up a revision, which shows when one of them was put back from an older backup.
  */
 export class MirroredFile<T extends object> {
-  /** The revision that both files were last seen to have. */
-  private revision?: number;
+  /** What both files were last seen to hold. It saves parsing them at each read. */
+  private known?: Copy<T>;
 
   constructor(private readonly options: MirroredFileOptions<T>) {}
 
@@ -37,41 +37,54 @@ export class MirroredFile<T extends object> {
    * Throws `file-damaged` if neither can be read.
    */
   read(): T | undefined {
-    const main = this.load(this.options.path);
-    if (main.content && main.content.revision === this.revision) return main.content.value;
-    const { best, stale, problem } = this.compare(main);
+    const { path, damage } = this.options;
+    if (this.known?.bytes && readIfPresent(path)?.equals(this.known.bytes)) return this.known.content?.value;
+    const { best, stale, problem } = this.compare();
     if (!best?.content) {
       if (!problem) return undefined;
       const advice = 'Restore it from a backup, or run: conifer doctor';
-      throw new ConiferError('file-damaged', `${main.path} ${problem}, and has no whole copy. ${advice}`);
+      throw new ConiferError('file-damaged', `${path} ${problem}, and has no whole copy. ${advice}`);
     }
     if (stale && best.bytes) {
-      const outcome = 'It was restored from its second copy, and nothing is lost.';
-      if (problem) this.options.damage.report({ file: stale.path, problem, outcome, keep: 'copy' });
-      writeDurablySync(stale.path, best.bytes);
+      if (problem) damage.report({ file: stale.path, problem, outcome: RESTORED, keep: 'copy' });
+      // On a full disk the whole copy still serves.
+      writeIfRoom(stale.path, best.bytes);
     }
-    this.revision = best.content.revision;
+    this.known = best;
     return best.content.value;
   }
 
-  /** Changes nothing. Says which file is damaged, if one is, and whether `read` can restore it. */
-  check(): { file: string; problem: string; restorable: boolean } | undefined {
-    const { best, stale, problem } = this.compare(this.load(this.options.path));
-    return problem && stale ? { file: stale.path, problem, restorable: Boolean(best) } : undefined;
+  /** As `read`, but it changes nothing, and is undefined if neither file can be read. */
+  peek(): T | undefined {
+    if (this.known?.bytes && readIfPresent(this.options.path)?.equals(this.known.bytes))
+      return this.known.content?.value;
+    return this.compare().best?.content?.value;
+  }
+
+  /** Changes nothing. The result has no `repair` if neither file can be read. */
+  check(): DamagedFile | undefined {
+    const { best, stale, problem } = this.compare();
+    if (!problem || !stale) return undefined;
+    const { path: file } = stale;
+    const bytes = best?.bytes;
+    if (!bytes) return { file, problem, outcome: 'It has no whole copy. Restore it from a backup.' };
+    return { file, problem, outcome: RESTORED, keep: 'copy', repair: () => writeDurablySync(file, bytes) };
   }
 
   write(value: T): void {
     const { path, format } = this.options;
-    const revision = (this.revision ?? this.compare(this.load(path)).best?.content?.revision ?? 0) + 1;
+    // Reading first brings a mirror that a crash left behind up to date, so it never falls two behind.
+    if (this.peek()) this.read();
+    const revision = (this.known?.content?.revision ?? 0) + 1;
     const text = JSON.stringify({ format, revision, ...value });
-    this.revision = undefined;
+    this.known = undefined;
     writeDurablySync(path, text);
     writeDurablySync(`${path}.mirror`, text);
-    this.revision = revision;
   }
 
   /** Picks the better of the two. The other is `stale`, and has a `problem` unless a crash explains it. */
-  private compare(main: Copy<T>): { best?: Copy<T>; stale?: Copy<T>; problem?: string } {
+  private compare(): { best?: Copy<T>; stale?: Copy<T>; problem?: string } {
+    const main = this.load(this.options.path);
     const mirror = this.load(`${main.path}.mirror`);
     if (!main.content && !mirror.content)
       return main.bytes || mirror.bytes ? { stale: main, problem: problemOf(main.bytes) } : {};
@@ -85,9 +98,8 @@ export class MirroredFile<T extends object> {
   }
 
   private load(path: string): Copy<T> {
-    if (!existsSync(path)) return { path };
-    const bytes = readFileSync(path);
-    const json = parseJson(bytes.toString());
+    const bytes = readIfPresent(path);
+    const json = parseJson(bytes);
     const header = Header.safeParse(json).data;
     if (!header) return { path, bytes };
     if (header.format > this.options.format)

@@ -3,6 +3,7 @@
 import * as fs from 'node:fs';
 import { appendFile, mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { hasCode } from '../contract/errors.ts';
 
 type Data = string | Uint8Array;
 
@@ -41,6 +42,15 @@ export function writeDurablySync(path: string, data: Data, mode = PRIVATE): void
     throw error;
   }
   syncPathSync(dirname(path));
+}
+
+/** As `writeDurablySync`, for a second copy of something: a full disk leaves the old file, and is no error. */
+export function writeIfRoom(path: string, data: Data): void {
+  try {
+    writeDurablySync(path, data);
+  } catch (error) {
+    if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+  }
 }
 
 /** Adds to a file that `writeDurably` made. A crash may leave only the first part of `data`. */

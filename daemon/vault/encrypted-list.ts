@@ -3,7 +3,7 @@ import { existsSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { ConiferError } from '../contract/errors.ts';
-import type { DamageReporter } from '../store/damage.ts';
+import type { DamagedFile, DamageReporter } from '../store/damage.ts';
 import { MirroredFile } from '../store/mirrored-file.ts';
 import { syncPathSync } from '../util/durable.ts';
 import type { KeyFile } from './key-file.ts';
@@ -62,6 +62,16 @@ export class EncryptedList<Item> {
     const ciphertext = Buffer.concat([cipher.update(JSON.stringify(items)), cipher.final()]);
     const data = Buffer.concat([iv, cipher.getAuthTag(), ciphertext]).toString('base64');
     this.file.write({ key_id: key.id, data, sha256: checksum(key.id, data) });
+  }
+
+  /** Changes nothing. */
+  check(): DamagedFile | undefined {
+    const { vaultKey } = this.services;
+    const keyId = this.file.peek()?.key_id;
+    if (!keyId || vaultKey.find(keyId)) return this.file.check();
+    const outcome =
+      'Sign-ins and skills are not affected. Put the key back, or start empty with: conifer vault reset COMPUTER';
+    return { file: this.path, problem: `is locked, since ${vaultKey.whyLocked}`, outcome };
   }
 
   /** Why it can't be read, if it can't. */

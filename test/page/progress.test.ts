@@ -32,13 +32,19 @@ test('a click whose frame goes away under it is not made again', async () => {
 // Chromium can't be made to refuse one window and open the next, so its side is scripted here.
 test('a window that fails to open again is tried once more', async () => {
   const tabOf = (id, closed) =>
-    Object.assign(new EventEmitter(), { id, closed, session: new EventEmitter(), govern() {}, release() {} });
+    Object.assign(new EventEmitter(), {
+      id,
+      closed,
+      session: new EventEmitter(),
+      applyRules() {},
+      release() {},
+    });
   const answers = [
     () => Promise.reject(new Error('No window')),
     async () => ({ windowId: 2, tab: tabOf('second', new Promise(() => {})) }),
   ];
-  const tracker = { join() {}, assign() {}, openWindow: () => answers.shift()() };
-  const window = new Window({}, {}, tracker, { warn() {} });
-  window.occupy({ windowId: 1, tab: tabOf('first', Promise.resolve()) });
+  const tracker = { addOwner() {}, assign() {}, openWindow: () => answers.shift()() };
+  const window = new Window({}, {}, tracker, { warn() {} }, {});
+  window.attach({ windowId: 1, tab: tabOf('first', Promise.resolve()) });
   await expect.poll(() => [...window.tabs.keys()]).toEqual(['second']);
 });

@@ -203,13 +203,11 @@ describe('a bound sandbox', () => {
   });
 
   test('says what it does not support', async () => {
-    const { name } = await sandbox.createSession({ browser: false });
     const answers = [
       pine.portal('GET', '/v1/locations'),
       pine.portal('POST', '/v1/diagnostics', {}),
       pine.portal('POST', '/v1/computers', { computer_id: randomUUID(), location: { country: 'US' } }),
-      operate('GET', '/v1/passkeys'),
-      operate('POST', `/v1/sessions/${name}/passkeys/intents`, {}),
+      operate('POST', '/v1/artifacts/links', {}),
     ];
     for (const answer of answers) expect(outcome(await answer)).toBe('501 action-not-implemented');
   });

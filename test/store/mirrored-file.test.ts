@@ -32,7 +32,7 @@ test.each(cases)('%s is named and restored when it is: %s', (name, kind) => {
   DAMAGES[kind](file, { older, seed: 1 });
   const left = existsSync(file) ? readFileSync(file) : Buffer.of();
 
-  expect(open().check()).toMatchObject({ file, restorable: true });
+  expect(open().check()).toMatchObject({ file, repair: expect.any(Function) });
   expect(open().read()).toEqual({ count: 3 });
   expect(open().check()).toBeUndefined();
   const [notice, ...more] = damage.list();

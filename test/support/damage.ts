@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 
 const noise = (seed, length) => createHash('shake256', { outputLength: length }).update(`${seed}`).digest();
 
@@ -13,3 +14,16 @@ export const DAMAGES = {
   missing: (file) => rmSync(file),
   'an older backup': (file, { older }) => writeFileSync(file, older),
 };
+
+/** The files below `dir` that hold the text, as UTF-8 or UTF-16. */
+export function filesHolding(dir, text) {
+  return readdirSync(dir, { recursive: true }).filter((path) => {
+    try {
+      const bytes = lstatSync(join(dir, path)).isFile() && readFileSync(join(dir, path));
+      return bytes && (bytes.includes(text) || bytes.includes(text, 0, 'utf16le'));
+    } catch (error) {
+      if (error.code !== 'ENOENT') throw error;
+      return false;
+    }
+  });
+}

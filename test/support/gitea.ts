@@ -7,11 +7,11 @@ import { prepareServer } from './server-process.ts';
 const BINARY = process.env.CONIFER_TEST_GITEA ?? 'gitea';
 const NOBODY = 65534;
 
-const settings = (dir, port) => `RUN_MODE = prod
+const settings = (dir, port, rootUrl = `http://host.internal:${port}/`) => `RUN_MODE = prod
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
-ROOT_URL = http://host.internal:${port}/
+ROOT_URL = ${rootUrl}
 LOCAL_ROOT_URL = http://127.0.0.1:${port}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
@@ -38,7 +38,11 @@ LEVEL = Error
  * const daemon = await startDaemon({ config: { network: { host_ports: [gitea.port] } } });
  * await gitea.api('POST', '/user/repos', { name: 'notes', auto_init: true });
  */
-export async function startGitea({ user = 'ada', password = 'correct-Horse-battery-7' } = {}) {
+export async function startGitea({
+  user = 'ada',
+  password = 'correct-Horse-battery-7',
+  rootUrl = undefined,
+} = {}) {
   const { dir, port, env, app, seed, start, request } = await prepareServer('gitea');
   const config = join(dir, 'app.ini');
   // Gitea refuses to run as root.
@@ -46,7 +50,7 @@ export async function startGitea({ user = 'ada', password = 'correct-Horse-batte
   const options = { ...ids, cwd: dir, env: { ...env, GITEA_WORK_DIR: dir } };
   const run = (...args) => promisify(execFile)(BINARY, ['--config', config, ...args], options);
   function configure() {
-    writeFileSync(config, settings(dir, port));
+    writeFileSync(config, settings(dir, port, rootUrl));
     if (ids.uid)
       for (const path of ['', ...readdirSync(dir, { recursive: true })])
         chownSync(join(dir, path), NOBODY, NOBODY);

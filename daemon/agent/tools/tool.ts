@@ -5,6 +5,7 @@ import { ConiferError, type ErrorSlug } from '../../contract/errors.ts';
 import type { Artifact } from '../../contract/files.ts';
 import { describeIssues } from '../../contract/issues.ts';
 import type { ExecResult } from '../../contract/shell.ts';
+import type { VaultEntry, VaultSignIn } from '../../contract/vault.ts';
 import type { NewArtifact } from '../../files/artifacts.ts';
 import type { Workdir } from '../../files/workdir.ts';
 import type { RunOptions } from '../../page/hooks.ts';
@@ -17,6 +18,9 @@ export interface ToolHost {
   readonly secrets: SessionSecrets;
   readonly files: Workdir;
   readonly skills: Pick<AgentSkills, 'list' | 'read'> & { run: AgentSkills['runInTurn'] };
+  /** The passwords that this session may sign in with. */
+  passwords(): VaultEntry[];
+  signIn(name: string, signal: AbortSignal): Promise<VaultSignIn>;
   page(): Page;
   pageOptions(): RunOptions;
   exec(command: string, timeoutMs: number, signal: AbortSignal): Promise<ExecResult>;

@@ -6,7 +6,6 @@ const refuse = (message: string) => () => {
   throw new ConiferError('action-not-implemented', message);
 };
 
-const noPasskeys = refuse('Conifer keeps no passkeys. Have a person sign in once, with conifer login.');
 const noDiagnostics = refuse(
   "There is no vendor to report to. Run conifer doctor, and read the daemon's log.",
 );
@@ -21,11 +20,4 @@ export const unsupportedHandlers = implement(unsupportedRoutes, {
   artifactToken: noLinks,
   artifactLinks: noLinks,
   enableSkill: refuse('There are no built-in skills. Activate or deactivate a learned one.'),
-  listPasskeys: noPasskeys,
-  deletePasskey: noPasskeys,
-  listCeremonies: noPasskeys,
-  decideCeremony: noPasskeys,
-  listSessionCeremonies: noPasskeys,
-  decideSessionCeremony: noPasskeys,
-  passkeyIntent: noPasskeys,
 });

@@ -17,11 +17,13 @@ const STATUS: Record<string, string> = {
 
 /** The turn with this id, after those whose questions led to it. */
 export function chainOf(agent: Agent, turnId: string): Turn[] {
-  const turns = agent.turns();
-  const end = turns.findIndex((turn) => turn.turn_id === turnId) + 1;
-  let start = Math.max(0, end - 1);
-  while (turns[start - 1]?.next_turn_id) start--;
-  return turns.slice(start, end);
+  const chain = [agent.record(turnId).turn];
+  for (let before = turnId; ; ) {
+    const [previous] = agent.turns({ before, limit: 1 });
+    if (!previous?.next_turn_id) return chain;
+    chain.unshift(previous);
+    before = previous.turn_id;
+  }
 }
 
 export function stateOf({ state }: Turn): 'idle' | 'running' | 'paused' {

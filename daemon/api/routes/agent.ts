@@ -22,7 +22,7 @@ export const agentHandlers = implement(agentRoutes, {
   cancel: ({ session, body }) => session.agent.cancel(body.turn_id),
   reset: (call) => agentOf(call).reset(),
   task: (call) => agentOf(call).task(),
-  turns: (call) => ({ turns: agentOf(call).turns() }),
+  turns: (call) => ({ turns: agentOf(call).turns(call.query) }),
   turn: (call) => agentOf(call).turn(call.params.turn, call.query.wait_seconds * 1000, call.signal),
   events(call) {
     const { frames, expected_task_id: taskId } = call.query;

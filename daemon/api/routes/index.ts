@@ -11,12 +11,14 @@ import { consoleLinkHandlers } from './console-links.ts';
 import { controlHandlers } from './control.ts';
 import { fileHandlers } from './files.ts';
 import { handoffHandlers } from './handoffs.ts';
+import { identityHandlers, settingsHandlers } from './identity.ts';
 import { keyHandlers } from './keys.ts';
 import { liveViewHandlers } from './live-view.ts';
 import { mcpHandlers } from './mcp.ts';
 import { orphanHandlers } from './orphans.ts';
 import { overviewHandlers } from './overview.ts';
 import { pageHandlers } from './page.ts';
+import { passkeyHandlers } from './passkeys.ts';
 import { sessionSkillHandlers } from './session-skills.ts';
 import { sessionHandlers } from './sessions.ts';
 import { shellHandlers } from './shell.ts';
@@ -25,6 +27,7 @@ import { signInHandlers } from './sign-ins.ts';
 import { skillHandlers } from './skills.ts';
 import { statusHandlers } from './status.ts';
 import { tabHandlers } from './tabs.ts';
+import { vaultHandlers } from './vault.ts';
 import { webPageHandlers } from './web-pages.ts';
 
 const openApiHandlers = implement(openApiRoutes, {
@@ -35,7 +38,8 @@ const openApiHandlers = implement(openApiRoutes, {
 export const routeGroups: Record<string, Route[]> = {
   Daemon: [...statusHandlers, ...openApiHandlers],
   Keys: keyHandlers,
-  Computers: computerHandlers,
+  Computers: [...computerHandlers, ...settingsHandlers],
+  'Identity, vault and passkeys': [...identityHandlers, ...vaultHandlers, ...passkeyHandlers],
   Sessions: sessionHandlers,
   Shell: shellHandlers,
   Files: fileHandlers,

@@ -12,6 +12,7 @@ export const statusHandlers = implement(statusRoutes, {
     pid: process.pid,
     agent: { model: Model.find(daemon.config.agent)?.label ?? null },
     ...(await daemon.load.read()),
+    damage: daemon.damage.list(),
   }),
   metrics: async ({ daemon }) => formatMetrics(await daemon.load.read()),
 });

@@ -1,4 +1,5 @@
 /// <reference types="chrome" />
+
 import {
   type Cookie,
   type CookieChange,
@@ -7,6 +8,9 @@ import {
   METHODS,
   REPORT,
 } from './api.ts';
+import { answerChallenge, relayChallenges } from './challenges.ts';
+import { relayPasskeyCalls, replyToPasskey } from './passkey-ports.ts';
+import { listenOrPoll } from './storms.ts';
 
 const SOURCE_WAIT_MS = 2000;
 
@@ -14,8 +18,14 @@ function report<Name extends keyof ExtensionEvents>(name: Name, ...values: Exten
   Reflect.get(globalThis, REPORT)?.(JSON.stringify([name, ...values]));
 }
 
+const targets = new Map<number, string>();
+
 async function targetOf(tabId: number | undefined): Promise<string | undefined> {
-  return (await chrome.debugger.getTargets()).find((target) => tabId && target.tabId === tabId)?.id;
+  if (tabId === undefined || tabId < 0) return undefined;
+  const id =
+    targets.get(tabId) ?? (await chrome.debugger.getTargets()).find((target) => target.tabId === tabId)?.id;
+  if (id) targets.set(tabId, id);
+  return id;
 }
 
 async function tabOf(targetId: string): Promise<number> {
@@ -79,12 +89,30 @@ const methods: ExtensionMethods = {
     const results = await Promise.allSettled(changes.map(change));
     return results.filter(({ status }) => status === 'rejected').length;
   },
+  async clearStorage(origins) {
+    const kinds = {
+      cacheStorage: true,
+      fileSystems: true,
+      indexedDB: true,
+      localStorage: true,
+      serviceWorkers: true,
+    };
+    await chrome.browsingData.remove({ origins: origins as [string] }, kinds);
+  },
+  answerChallenge,
+  replyToPasskey,
 };
 
-chrome.cookies.onChanged.addListener(({ cookie, removed, cause }) => {
-  // An overwrite is a removal and then the new value. A crash between the two must not lose the cookie.
-  if (!(removed && cause === 'overwrite')) report('cookie', { cookie: toCookie(cookie), removed });
-});
+listenOrPoll(
+  chrome.cookies.onChanged,
+  ({ cookie, removed, cause }) => {
+    // An overwrite is a removal and then the new value. A crash between the two must not lose the cookie.
+    if (!(removed && cause === 'overwrite')) report('cookie', { cookie: toCookie(cookie), removed });
+  },
+  async () => report('cookies', await methods.cookies()),
+);
+relayPasskeyCalls(report, targetOf);
+relayChallenges((challenge) => report('challenged', challenge), targetOf);
 
 // Chromium keeps a zoom for each site, so one person's would apply in every session, and for good.
 // It refuses these calls until a tab has an address, and sends this event at each new page too.
@@ -101,16 +129,25 @@ chrome.tabs.onActivated.addListener(async ({ tabId }) => {
   if (targetId) report('activated', targetId);
 });
 
-chrome.tabs.onUpdated.addListener(async (tabId, { title }) => {
-  const targetId = title !== undefined && (await targetOf(tabId));
+async function reportTitle(tabId: number | undefined): Promise<void> {
+  const targetId = await targetOf(tabId);
   if (targetId) report('titleChanged', targetId);
-});
+}
+
+listenOrPoll(
+  chrome.tabs.onUpdated,
+  (tabId, { title }) => void (title === undefined || reportTitle(tabId)),
+  async () => void (await Promise.all((await chrome.tabs.query({})).map(({ id }) => reportTitle(id)))),
+);
 
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) => {
   sources.set(tabId, sourceTabId);
   sourceFound.dispatchEvent(new Event(String(tabId)));
 });
-chrome.tabs.onRemoved.addListener((tabId) => sources.delete(tabId));
+chrome.tabs.onRemoved.addListener((tabId) => {
+  sources.delete(tabId);
+  targets.delete(tabId);
+});
 
 // Chromium's list of downloads is one for all windows.
 void chrome.downloads.setUiOptions({ enabled: false });

@@ -105,6 +105,7 @@ export class Attachments {
     const { sessionId, target, parentSessionId } = attachment;
     for (const other of this.all.values()) if (other.parentSessionId === sessionId) this.end(other);
     this.all.delete(sessionId);
+    attachment.tab.clientsWithAuthenticators.delete(sessionId);
     this.context.root.connection.removeSession(sessionId);
     this.resume(attachment);
     this.output.emit('Target.detachedFromTarget', { sessionId, targetId: target.targetId }, parentSessionId);
@@ -141,7 +142,7 @@ export class Attachments {
         if (this.context.window.rules.sites.restricted && this.blocks(from, params())) return;
         break;
     }
-    this.output.deliver(message);
+    this.output.deliver(this.context.credentials.mask(message));
   }
 
   /** A client intercepts ahead of the daemon, and could make up a page for a site off the list. */

@@ -63,6 +63,16 @@ export const CHECKS: Record<string, Check> = {
     }),
   ),
 
+  // While a client has an authenticator of its own in a tab, the Computer's passkeys stay out of it.
+  'WebAuthn.addVirtualAuthenticator': (params, { attachment: { tab, sessionId } }) => {
+    tab.clientsWithAuthenticators.add(sessionId);
+    return { params };
+  },
+  'WebAuthn.disable': (params, { attachment: { tab, sessionId } }) => {
+    tab.clientsWithAuthenticators.delete(sessionId);
+    return { params };
+  },
+
   'Storage.clearDataForOrigin': oneOrigin('origin'),
   'Storage.clearDataForStorageKey': oneOrigin('storageKey'),
 

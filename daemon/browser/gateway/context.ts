@@ -1,4 +1,5 @@
 import type { CdpSession } from '../cdp/connection.ts';
+import type { StoredCredentials } from '../http-auth.ts';
 import type { Uploads } from '../uploads.ts';
 import type { Window } from '../window.ts';
 import type { Clipboard } from './clipboard.ts';
@@ -9,6 +10,7 @@ export interface GatewayContext {
   readonly window: Window;
   readonly uploads: Uploads;
   readonly clipboard: Clipboard;
+  readonly credentials: StoredCredentials;
   readonly cookieAccess: boolean;
   cancelDownload(guid: string): void;
 }

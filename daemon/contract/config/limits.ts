@@ -13,6 +13,7 @@ export const LimitsConfig = z.strictObject({
   sessions: count(256),
   connections: count(2048),
   event_history: count(10_000),
+  turn_history: count(1000),
   min_free_memory_mb: z.int().min(0).default(256),
   min_free_disk_mb: z.int().min(0).default(256),
 });

@@ -11,6 +11,7 @@ import {
   Task,
   TaskQuery,
   Turn,
+  TurnListQuery,
   TurnQuery,
 } from '../agent.ts';
 import { eventsOf, sessionRoute } from './route.ts';
@@ -71,7 +72,7 @@ export const agentRoutes = {
     path: `${AGENT}/turns`,
     needs: 'ps',
     summary: 'List turns, oldest first',
-    query: TaskQuery,
+    query: TurnListQuery,
     returns: z.object({ turns: z.array(Turn) }),
   }),
   turn: sessionRoute({

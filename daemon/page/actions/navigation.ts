@@ -1,4 +1,5 @@
 import { CdpError } from '../../browser/cdp/errors.ts';
+import { adviceFor } from '../../browser/load-errors.ts';
 import { ABORTED } from '../../browser/tab.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { withScheme } from '../../contract/web-address.ts';
@@ -7,12 +8,6 @@ import type { Operation } from '../operation.ts';
 import type { Handlers } from './handlers.ts';
 
 const READY_WAIT_MS = 2000;
-
-const ADVICE: Record<string, string> = {
-  'net::ERR_CONNECTION_REFUSED':
-    'Check the URL. localhost is the Computer; a port of its host must be in network.host_ports, and is reached as host.internal.',
-  'net::ERR_INVALID_AUTH_CREDENTIALS': 'The site asks for a name and password by HTTP authentication.',
-};
 
 /** A script that never yields would keep its process, and so the next page of that site, from loading. */
 function interruptIfHung({ tab }: Operation): void {
@@ -46,16 +41,21 @@ export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | '
     await leave(operation, 'Navigated.');
     operation.waitingFor('the server to answer');
     const { tab } = operation;
+    const { browser } = operation.tabs;
+    const [began, challenge] = [Date.now(), browser.httpAuth.unanswered];
     const failed = (cause: string) =>
-      new ConiferError(
-        'navigation-failed',
-        `The page did not load: ${cause}. ${ADVICE[cause] ?? 'Check the URL, and that the Computer may reach it.'}`,
-      );
+      new ConiferError('navigation-failed', `The page did not load: ${cause}. ${adviceFor(cause)}`);
     const { errorText, isDownload, loaderId } = await tab.session
       .send('Page.navigate', { url })
       .catch((error) => {
         throw error instanceof CdpError ? failed(error.message) : error;
       });
+    const byProxy = browser.proxyFailure(url, began);
+    if (byProxy) throw new ConiferError('navigation-failed', `The page did not load. ${byProxy}`);
+    if (browser.httpAuth.unanswered !== challenge || errorText === 'net::ERR_INVALID_AUTH_CREDENTIALS') {
+      const why = browser.notices.take().join(' ') || adviceFor(errorText ?? '');
+      throw new ConiferError('navigation-failed', `The page did not load. ${operation.redact(why)}`);
+    }
     if (errorText === ABORTED.errorText && !isDownload) await operation.sleep(ABORTED.crashNoticeMs);
     if (isDownload) operation.activity.downloading = true;
     // An error status with an empty body still is the site's answer.
@@ -72,8 +72,24 @@ export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | '
     await operation.tab.session.send('Page.reload', {});
   },
 
-  async dialog(operation, { accept, text }) {
+  async dialog(operation, { accept, text, username }) {
     const { dialog, session } = operation.tab;
+    const { httpAuth } = operation.tabs.browser;
+    if (!dialog && httpAuth.unanswered) {
+      const { origin } = httpAuth.unanswered;
+      if (accept && (username === undefined || text === undefined))
+        throw new ConiferError(
+          'invalid-field',
+          `${origin} asks for a name and password. Give username, and the password as text.`,
+        );
+      const reveal = (given = '') => operation.settings.reveal?.(given, origin) ?? given;
+      httpAuth.give(accept ? { username: reveal(username), password: reveal(text) } : undefined);
+      return operation.describe(
+        accept
+          ? `${origin} will be given them when it next asks. Repeat the action that failed.`
+          : 'Dismissed the request for a password.',
+      );
+    }
     const none = new ConiferError(
       'element-not-found',
       'No dialog is open. For a dialog drawn by the page, click its buttons.',

@@ -23,9 +23,15 @@ export interface Entry {
   secretFor?: World;
 }
 
-export function entryFor(operation: Operation, frame: Frame, written: string): Promise<Entry> {
+export function entryFor(
+  operation: Operation,
+  frame: Frame,
+  written: string,
+  field?: Located,
+): Promise<Entry> {
   return frame.inWorld(async (world) => {
-    const text = operation.settings.reveal?.(written, world.origin) ?? written;
+    const text =
+      operation.settings.reveal?.(written, world.origin, { password: field?.password === true }) ?? written;
     return text === written ? { text } : { text, secretFor: world };
   });
 }
@@ -107,7 +113,7 @@ export const textInputActions: Handlers<'fill' | 'type' | 'press' | 'select'> = 
       const { frame, ref } = found;
       operation.activity.watch(frame.session);
       await aim(operation, found, { need: 'text' }, tries);
-      const { text, secretFor } = await entryFor(operation, frame, written);
+      const { text, secretFor } = await entryFor(operation, frame, written, found);
       await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);
       const begun = await (secretFor?.call<Filling | Obstacle>('beginFill', [
         { value: ref },
@@ -122,7 +128,7 @@ export const textInputActions: Handlers<'fill' | 'type' | 'press' | 'select'> = 
 
   type: (operation, { text, submit, ...target }) =>
     withFocus(operation, target, async (frame, element) => {
-      const entry = await entryFor(operation, frame, text);
+      const entry = await entryFor(operation, frame, text, element);
       const where = element ? mention(element) : 'the page, where no field has the focus';
       await operation.beginInput(`Typed into ${where}${andEnter(submit)}.`, element);
       await typeEntry(operation, entry);

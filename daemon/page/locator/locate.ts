@@ -52,6 +52,10 @@ export function unwrap<Value>(operation: Operation, element: Located, result: Va
   return result;
 }
 
+function located({ style }: Operation, frame: Frame, line: Line): Located {
+  return { ...elementOf(line, style), frame, password: line.state?.split(', ').includes('password') };
+}
+
 const stale = (operation: Operation, ref: string, reason: string) =>
   obstacleError(operation, `Ref ${ref}`, { obstacle: 'stale-ref', reason });
 
@@ -65,7 +69,7 @@ async function byRef(operation: Operation, given: string): Promise<Found> {
     throw isGone(error) ? stale(operation, ref, 'is of a page that has gone') : error;
   });
   if (isObstacle(inspection)) throw obstacleError(operation, `The element of ref ${ref}`, inspection);
-  return { ...inspection, ...elementOf(inspection.line, operation.style), ref, frame };
+  return { ...inspection, ...located(operation, frame, inspection.line), ref };
 }
 
 /** What a target matches in any frame. Hidden elements count only if none is shown. */
@@ -184,8 +188,7 @@ export async function focused(
   frame = operation.tab.main,
 ): Promise<{ frame: Frame; element?: Located }> {
   const line = await frame.ask('focused');
-  if (line?.role !== 'iframe')
-    return { frame, element: line && { ...elementOf(line, operation.style), frame } };
+  if (line?.role !== 'iframe') return { frame, element: line && located(operation, frame, line) };
   const child = await frameOf(frame, line.ref);
   return child ? focused(operation, child) : { frame };
 }

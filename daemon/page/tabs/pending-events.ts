@@ -57,6 +57,7 @@ export class PendingEvents extends EventEmitter<{ change: [] }> {
     const quote = (text: string) => JSON.stringify(clip(redact(text), 300));
     const ended = this.ended.splice(0);
     const notes = [
+      ...this.tabs.browser.notices.take().map(redact),
       ...this.takeTabs().map(
         ({ target_id, url, active }) =>
           `A new tab is open${active ? ' and current' : ''}: ${target_id} ${quote(url)}`,

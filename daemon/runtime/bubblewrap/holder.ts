@@ -61,8 +61,8 @@ export class Holder {
     ];
   }
 
-  pids(): number[] {
-    return treeOf(this.process.child.pid as number);
+  rootPids(): number[] {
+    return [this.process.child.pid as number];
   }
 
   async close(): Promise<void> {

@@ -3,7 +3,7 @@ import type { Config } from '../../contract/config/index.ts';
 import { SANDBOX_HOME } from '../account.ts';
 import { SHELL_OOM_SCORE, scratchBytes, shellAllowance } from '../allowance.ts';
 import { machineClosed } from '../failures.ts';
-import { suspend } from '../process-tree.ts';
+import { readTrees, suspend } from '../process-tree.ts';
 import type { Machine, Owner, Program, ProgramSpec, Terminal, TerminalSpec } from '../runtime.ts';
 import type { Cgroups } from './cgroups.ts';
 import type { Filesystem } from './filesystem.ts';
@@ -106,7 +106,9 @@ export class BubblewrapMachine implements Machine {
 
   async pids(): Promise<number[]> {
     const { holder, network } = this.parts;
-    return this.closed ? [] : [holder, network, ...this.sandboxes].flatMap((part) => part.pids());
+    return this.closed
+      ? []
+      : readTrees([holder, network, ...this.sandboxes].flatMap((part) => part.rootPids()));
   }
 
   async close(): Promise<void> {

@@ -56,7 +56,7 @@ export class Network {
     void this.supervise(slirp);
   }
 
-  pids(): number[] {
+  rootPids(): number[] {
     return this.slirp?.child.pid ? [this.slirp.child.pid] : [];
   }
 

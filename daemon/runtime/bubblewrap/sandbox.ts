@@ -3,7 +3,7 @@ import type { Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { ConiferError } from '../../contract/errors.ts';
 import { SANDBOX_ENV } from '../account.ts';
-import { childrenOf, sendSignal, treeOf } from '../process-tree.ts';
+import { childrenOf, sendSignal } from '../process-tree.ts';
 import type { Exit, Owner } from '../runtime.ts';
 import { SANDBOX_PATH } from './filesystem.ts';
 import type { Holder } from './holder.ts';
@@ -58,8 +58,8 @@ export class Sandbox {
     return this.running().flatMap(childrenOf).flatMap(childrenOf);
   }
 
-  pids(): number[] {
-    return this.running().flatMap(treeOf);
+  rootPids(): number[] {
+    return this.running();
   }
 
   async kill(): Promise<void> {

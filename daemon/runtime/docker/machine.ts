@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { machineClosed, startFailure } from '../failures.ts';
 import { keepFirewall } from '../firewall.ts';
 import { untilReady } from '../output.ts';
-import { suspend, treeOf } from '../process-tree.ts';
+import { readTrees, suspend } from '../process-tree.ts';
 import type {
   Exit,
   Machine,
@@ -111,7 +111,7 @@ export class DockerMachine implements Machine {
   }
 
   async pids(): Promise<number[]> {
-    return [...new Set((await this.roots()).flatMap(treeOf))];
+    return readTrees(await this.roots());
   }
 
   close(): Promise<void> {

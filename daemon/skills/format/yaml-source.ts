@@ -10,6 +10,10 @@ export interface Mistake {
   message: string;
 }
 
+const SHOWN = 10;
+/** Finding a mistake's line searches its map. */
+const MOST_EXPLAINED = 100;
+
 /** Causes that the parser's own message does not name. */
 const SLIPS: [RegExp, string][] = [
   [/[:-] +\{\{/, 'Put quotes round a value that begins with {{.'],
@@ -18,7 +22,7 @@ const SLIPS: [RegExp, string][] = [
 ];
 
 export function invalidSkill(...mistakes: Mistake[]): ConiferError {
-  const first = mistakes.toSorted((a, b) => a.line - b.line).slice(0, 10);
+  const first = mistakes.toSorted((a, b) => a.line - b.line).slice(0, SHOWN);
   const lines = first.map(({ file, line, message }) => `${file}:${line}: ${message}`);
   return new ConiferError('invalid-skill', lines.join('\n'), {
     file: first[0]?.file,
@@ -37,7 +41,9 @@ export class YamlSource {
     text: string,
     private readonly firstLine = 1,
   ) {
-    this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false, logLevel: 'error' });
+    // The parser's own search for a repeated key compares every pair of keys, which can take many seconds.
+    const options = { prettyErrors: false, logLevel: 'error', uniqueKeys: false } as const;
+    this.document = parseDocument(text, { lineCounter: this.lines, ...options });
     const [error] = this.document.errors;
     if (error) {
       const written = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '';
@@ -45,6 +51,16 @@ export class YamlSource {
       throw invalidSkill({ file, line: this.lineAt(error.pos[0]), message });
     }
     visit(this.document, {
+      Map: (_, { items }) => {
+        const seen = new Set<unknown>();
+        for (const { key } of items) {
+          if (!isScalar(key)) continue;
+          const message = `Map keys must be unique, and "${key.value}" comes twice.`;
+          if (seen.has(key.value))
+            throw invalidSkill({ file, line: this.lineAt(key.range?.[0] ?? 0), message });
+          seen.add(key.value);
+        }
+      },
       // 007 and 1.50 are a code and a price, which a number would turn into 7 and 1.5.
       Scalar(_, node) {
         if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
@@ -55,7 +71,9 @@ export class YamlSource {
   parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
     const parsed = schema.safeParse(this.value(), { reportInput: true });
     if (parsed.success) return parsed.data;
-    throw invalidSkill(...parsed.error.issues.flatMap((issue) => this.explain(issue)));
+    throw invalidSkill(
+      ...parsed.error.issues.slice(0, MOST_EXPLAINED).flatMap((issue) => this.explain(issue)),
+    );
   }
 
   mistake(path: Path, message: string): Mistake {
@@ -74,9 +92,9 @@ export class YamlSource {
   private explain(issue: z.core.$ZodIssue): Mistake[] {
     const { path } = issue;
     if (issue.code === 'unrecognized_keys')
-      return issue.keys.map((key) =>
-        this.mistake([...path, key], `"${key}" is not a key that belongs here.`),
-      );
+      return issue.keys
+        .slice(0, SHOWN)
+        .map((key) => this.mistake([...path, key], `"${key}" is not a key that belongs here.`));
     const key = path.findLast((part) => typeof part === 'string');
     if (issue.input === undefined) return [this.mistake(path, `"${key}" is missing.`)];
     const message =

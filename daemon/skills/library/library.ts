@@ -1,34 +1,26 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { ConiferError } from '../../contract/errors.ts';
+import { ConiferError, hasSlug } from '../../contract/errors.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { Skill, SkillDiff, SkillVersion } from '../../contract/skills.ts';
+import type { DamageReporter } from '../../store/damage.ts';
 import { type File, type Files, readFolder, SKILL_FILE, textOf } from '../format/skill-folder.ts';
 import { checkSummary, stepSummary } from '../format/step-summary.ts';
-import { outputsOf, readPlan, STEPS_FILE } from '../format/steps-file.ts';
+import { readPlan, STEPS_FILE } from '../format/steps-file.ts';
+import { describeVersion, type NewDraft } from './describe-version.ts';
 import { type HoldsSecret, refuseSecrets } from './secret-scan.ts';
 import { SkillStore } from './skill-store.ts';
 
 const MAX_DRAFTS = 200;
-
-export interface NewDraft {
-  files: Files;
-  origin: string;
-  /** If given, the front matter must agree. */
-  name?: string;
-  reason?: string;
-  tainted?: boolean;
-  warnings?: string[];
-}
 
 /** A Computer's skills: drafts, their review, and the one active version of each. No version ever changes. */
 export class SkillLibrary {
   private readonly store: SkillStore;
   private readonly holdsSecret: HoldsSecret;
 
-  constructor(options: { dir: string; holdsSecret?: HoldsSecret }) {
-    this.store = new SkillStore(options.dir);
+  constructor(options: { dir: string; damage: DamageReporter; holdsSecret?: HoldsSecret }) {
+    this.store = new SkillStore(options.dir, options.damage);
     this.holdsSecret = options.holdsSecret ?? (() => false);
   }
 
@@ -58,7 +50,15 @@ export class SkillLibrary {
   }
 
   drafts(): Skill[] {
-    return this.versions().flatMap((version) => (version.status === 'pending' ? [this.open(version)] : []));
+    return this.versions().flatMap((version) => {
+      try {
+        return version.status === 'pending' ? [this.open(version)] : [];
+      } catch (error) {
+        // It has been reported, and must not hide the other drafts.
+        if (hasSlug(error, 'file-damaged')) return [];
+        throw error;
+      }
+    });
   }
 
   /** That version; by default the active one, or else the newest. */
@@ -107,37 +107,30 @@ export class SkillLibrary {
   }
 
   /** Checks a folder and keeps it as the next version of its skill, for review. */
-  add({ files, name: expected, origin, reason, tainted, warnings = [] }: NewDraft): Skill {
-    const { name, description, plan } = readFolder(files, expected);
-    refuseSecrets(files, plan, this.holdsSecret);
+  add(draft: NewDraft): Skill {
+    const { files } = draft;
+    const folder = readFolder(files, draft.name);
+    refuseSecrets(files, folder.plan, this.holdsSecret);
     const index = this.store.readIndex();
     if (index.filter(({ status }) => status === 'pending').length >= MAX_DRAFTS)
       throw new ConiferError(
         'storage-exhausted',
         `${MAX_DRAFTS} drafts wait for review. Activate or delete some.`,
       );
+    const { name, ...described } = describeVersion(draft, folder);
     const version: SkillVersion = {
       name,
-      version: index.filter((other) => other.name === name).length + 1,
+      version: this.store.nextNumber(name),
       status: 'pending',
-      description,
-      created_at: new Date().toISOString(),
-      reason,
-      origin,
-      tainted: Boolean(tainted) || Object.keys(plan?.secrets ?? {}).length > 0,
-      runnable: plan !== undefined,
-      params: plan?.params ?? {},
-      secrets: plan?.secrets ?? {},
-      outputs: plan ? outputsOf(plan) : [],
-      warnings,
+      ...described,
     };
-    this.store.write(version, files);
-    this.store.writeIndex([...index, version]);
+    this.store.add(version, files);
     return this.open(version);
   }
 
   activate(name: string, number: number): void {
-    this.find(name, number);
+    // This refuses a version whose files are damaged.
+    this.files(this.find(name, number));
     this.update(name, (version) => {
       if (version.version !== number) return retired(version);
       if (version.status === 'active') return version;

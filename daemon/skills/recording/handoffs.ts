@@ -1,15 +1,13 @@
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { SessionSecrets } from '../../access/secrets.ts';
-import { ConiferError, hasCode } from '../../contract/errors.ts';
-import { Handoff, type HandoffDetail, type HandoffPage } from '../../contract/handoffs.ts';
+import { ConiferError } from '../../contract/errors.ts';
+import type { HandoffDetail, HandoffPage } from '../../contract/handoffs.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
+import type { DamageReporter } from '../../store/damage.ts';
 import { HandoffRecorder } from './handoff-recorder.ts';
+import { HandoffStore } from './handoff-store.ts';
 import { HandoffTranscript } from './handoff-transcript.ts';
-
-const KEPT = 100;
 
 export interface HandoffSession {
   readonly name: string;
@@ -17,6 +15,7 @@ export interface HandoffSession {
   readonly control: Control;
   readonly page: Page;
   readonly secrets: SessionSecrets;
+  readonly damage: DamageReporter;
   readonly log: Logger;
 }
 
@@ -32,7 +31,12 @@ export class Handoffs {
   private current?: Current;
   private saving: Promise<void> = Promise.resolve();
 
-  constructor(private readonly session: HandoffSession) {}
+  private readonly store: HandoffStore;
+  private lastNumber = 0;
+
+  constructor(private readonly session: HandoffSession) {
+    this.store = new HandoffStore(session.stateDir, session.damage);
+  }
 
   /** Never called for a blind session, of which nothing is recorded. */
   record(): void {
@@ -48,7 +52,7 @@ export class Handoffs {
 
   async list({ limit, before }: { limit: number; before?: string }): Promise<HandoffPage> {
     await this.saving;
-    const all = await this.readIndex();
+    const all = await this.store.list();
     const start = before ? all.findIndex(({ handoff_id }) => handoff_id === before) + 1 : 0;
     if (before && !start)
       throw new ConiferError('invalid-field', '"before" takes the next_before of an earlier page.');
@@ -63,9 +67,9 @@ export class Handoffs {
         'handoff-unavailable',
         'A person still has control. A hand-off is recorded when they release it.',
       );
-    const { handoffs } = await this.list({ limit: KEPT });
+    const { handoffs } = await this.list({ limit: Infinity });
     const found = handoffs.find(({ handoff_id }) => !id || handoff_id === id);
-    if (found) return JSON.parse(await readFile(this.fileOf(found), 'utf8'));
+    if (found) return this.store.read(found);
     const message = id
       ? `This session has no hand-off ${id}. List its hand-offs.`
       : 'No person has had control of this session. Take control, do the work, and release it.';
@@ -94,12 +98,13 @@ export class Handoffs {
     this.current = undefined;
     // The agent goes on at once, and must not read what was typed.
     current.transcript.conceal();
-    const handoff_id = `${session.name}:${epoch}`;
+    this.lastNumber = this.store.numberFor(Math.max(epoch, this.lastNumber + 1));
+    const handoff_id = `${session.name}:${this.lastNumber}`;
     const fail = (reason: string, partial: boolean) =>
       session.control.feed.add('handoff_failed', { handoff_id, reason, partial });
     this.saving = Promise.all([this.finish(current, handoff_id), this.saving])
       .then(async ([{ detail, whole }]) => {
-        await this.save(detail);
+        await this.store.save(detail);
         if (whole) session.control.feed.add('handoff_completed', { handoff_id });
         else fail('browser_crashed', true);
       })
@@ -125,34 +130,5 @@ export class Handoffs {
       ...contents,
     };
     return { detail, whole };
-  }
-
-  private async save(detail: HandoffDetail): Promise<void> {
-    await mkdir(this.dir, { recursive: true });
-    await writeFile(this.fileOf(detail), JSON.stringify(detail));
-    // Epochs begin again with the daemon, so an id may come twice.
-    const earlier = (await this.readIndex()).filter(({ handoff_id }) => handoff_id !== detail.handoff_id);
-    const all = [Handoff.parse(detail), ...earlier];
-    const index = join(this.dir, 'index.json');
-    await writeFile(`${index}.new`, JSON.stringify(all.slice(0, KEPT)));
-    await rename(`${index}.new`, index);
-    for (const old of all.slice(KEPT)) await rm(this.fileOf(old), { force: true });
-  }
-
-  private async readIndex(): Promise<Handoff[]> {
-    try {
-      return JSON.parse(await readFile(join(this.dir, 'index.json'), 'utf8'));
-    } catch (error) {
-      if (hasCode(error, 'ENOENT')) return [];
-      throw error;
-    }
-  }
-
-  private get dir(): string {
-    return join(this.session.stateDir, 'handoffs');
-  }
-
-  private fileOf({ handoff_id }: Handoff): string {
-    return join(this.dir, `${handoff_id.split(':').at(-1)}.json`);
   }
 }

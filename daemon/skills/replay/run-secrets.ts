@@ -3,26 +3,38 @@ import { placeholder, SessionSecrets } from '../../access/secrets.ts';
 import type { Secrets } from '../../contract/agent.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
+import type { RunOptions } from '../../page/hooks.ts';
 import { type Lookup, render } from '../format/template.ts';
 import { SHORTEST_SEARCHED } from '../recording/redact.ts';
+import type { VaultSecrets } from '../sign-in/vault-secrets.ts';
 import { Stop } from './stop.ts';
 
-/** The secrets of one run: given with it, or else the session's of the same name. */
+/** The secrets of one run: given with it, or else the session's of the same name, or else the vault's. */
 export class RunSecrets {
   /** A parameter's value can't guess it, and so can't pass for a secret's placeholder. */
   private readonly mark = randomUUID();
   private readonly hidden = new SessionSecrets();
 
-  /** `lent` are the names of those session secrets that the caller may use. */
+  /** The vault's entry for each secret that comes from there. */
+  readonly fromVault = new Map<string, string>();
+
+  /** An operator may use the session's secrets and the vault's by name. Others get only the entries that the skill names. */
   constructor(
     private readonly declared: Plan['secrets'],
     private readonly given: Record<string, ParamValue>,
     private readonly session: SessionSecrets,
-    lent: string[],
+    private readonly vault: VaultSecrets,
+    { operator }: { operator: boolean },
   ) {
-    const missing = Object.keys(declared).filter(
-      (name) => !Object.hasOwn(given, name) && !lent.includes(name),
-    );
+    const lent = operator ? session.list().map(({ name }) => name) : [];
+    const missing: string[] = [];
+    for (const [name, secret] of Object.entries(declared)) {
+      if (Object.hasOwn(given, name) || lent.includes(name)) continue;
+      const byName = operator && vault.vault.listIfUnlocked().some((entry) => entry.name === name);
+      if (secret.vault) this.fromVault.set(name, vault.vault.describe(secret.vault).name);
+      else if (byName) this.fromVault.set(name, name);
+      else missing.push(name);
+    }
     if (missing.length)
       throw new ConiferError(
         'invalid-field',
@@ -41,7 +53,7 @@ export class RunSecrets {
     );
   }
 
-  readonly reveal = (text: string, origin: string): string =>
+  readonly reveal: NonNullable<RunOptions['reveal']> = (text, origin, field) =>
     text.replace(new RegExp(`<${this.mark} (\\w+)>`, 'g'), (_, name: string) => {
       const origins = this.declared[name]?.origins?.map((url) => new URL(url).origin);
       if (origins && !origins.includes(origin))
@@ -49,6 +61,8 @@ export class RunSecrets {
           'secret_refused',
           `The secret ${name} is for ${origins.join(', ')} only, not for ${origin}.`,
         );
+      const entry = this.fromVault.get(name);
+      if (entry) return this.vault.reveal(entry, origin, field);
       return Object.hasOwn(this.given, name)
         ? String(this.given[name])
         : this.session.reveal(placeholder(name), origin);
@@ -63,5 +77,6 @@ export class RunSecrets {
     );
   }
 
-  readonly redact = (text: string): string => this.hidden.redact(this.session.redact(text));
+  readonly redact = (text: string): string =>
+    this.vault.redact(this.hidden.redact(this.session.redact(text)));
 }

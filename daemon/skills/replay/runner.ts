@@ -4,9 +4,11 @@ import { ConiferError } from '../../contract/errors.ts';
 import type { RunSkill, SkillRun, SkillVersion } from '../../contract/skills.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
+import type { Vault } from '../../vault/vault.ts';
 import { mapStrings } from '../format/template.ts';
 import type { SkillLibrary } from '../library/library.ts';
 import type { Replayed } from '../recording/demonstration.ts';
+import { VaultSecrets } from '../sign-in/vault-secrets.ts';
 import { Replay } from './replay.ts';
 import { RunSecrets } from './run-secrets.ts';
 import { RunValues } from './run-values.ts';
@@ -17,6 +19,14 @@ export interface FinishedRun {
   replayed: Replayed;
   /** Those given with the run, for an agent that goes on from it. */
   secrets: Secrets;
+  /** It used the vault, and so ran in a window of its own. */
+  wasPrivate: boolean;
+}
+
+export interface RunnerServices {
+  library: SkillLibrary;
+  vault: Vault;
+  withPrivatePage<Result>(work: (page: Page) => Promise<Result>): Promise<Result>;
 }
 
 /** Runs skills in one session, one at a time. */
@@ -24,7 +34,7 @@ export class Runner {
   private running?: string;
 
   constructor(
-    private readonly library: SkillLibrary,
+    private readonly services: RunnerServices,
     private readonly session: {
       readonly page: Page;
       readonly control: Control;
@@ -40,12 +50,19 @@ export class Runner {
   ): Promise<FinishedRun> {
     const { page, control, secrets: sessionSecrets } = this.session;
     const version = this.choose(name, request);
-    const plan = this.library.plan(version);
+    const { library, vault, withPrivatePage } = this.services;
+    const plan = library.plan(version);
     const { params = {}, from_step: fromStep, timeout_ms: timeoutMs } = request;
     const given = { ...params, ...request.secrets };
     const values = new RunValues(plan, given);
-    const lent = caller.lendSecrets ? sessionSecrets.list().map((secret) => secret.name) : [];
-    const secrets = new RunSecrets(plan.secrets, given, sessionSecrets, lent);
+    const secrets = new RunSecrets(plan.secrets, given, sessionSecrets, new VaultSecrets(vault), {
+      operator: caller.lendSecrets,
+    });
+    const wasPrivate = secrets.fromVault.size > 0;
+    if (wasPrivate && (fromStep || !(plan.start || plan.steps[0]?.action === 'open'))) {
+      const message = `${name} uses the vault, so it runs in a new window: it needs a start address, and takes no from_step.`;
+      throw new ConiferError('invalid-field', message);
+    }
     if (fromStep && fromStep > plan.steps.length)
       throw new ConiferError('invalid-field', `from_step: ${name} has only ${plan.steps.length} steps.`);
     if (this.running)
@@ -60,12 +77,16 @@ export class Runner {
     const signal = AbortSignal.any([caller.signal, takeover.signal]);
     control.once('change', interrupt);
     this.running = name;
-    const outcome = await new Replay({ page, plan, values, secrets, fromStep, timeoutMs, signal })
-      .run()
-      .finally(() => {
-        this.running = undefined;
-        control.off('change', interrupt);
-      });
+    const replay = (page: Page) =>
+      new Replay({ page, plan, values, secrets, fromStep, timeoutMs, signal }).run();
+    const privately = async (page: Page) => {
+      await vault.untilCodesAreFresh([...secrets.fromVault.values()], signal);
+      return replay(page);
+    };
+    const outcome = await (wasPrivate ? withPrivatePage(privately) : replay(page)).finally(() => {
+      this.running = undefined;
+      control.off('change', interrupt);
+    });
 
     const { stopped, steps_done } = outcome;
     const outputs = mapStrings(Object.fromEntries(values.outputs), secrets.redact);
@@ -97,11 +118,12 @@ export class Runner {
       values: Object.fromEntries(open),
       outputs,
     };
-    return { run, replayed, secrets: secrets.forAgent() };
+    return { run, replayed, secrets: secrets.forAgent(), wasPrivate };
   }
 
   private choose(name: string, { trial, version }: RunSkill): SkillVersion {
-    if (!trial) return this.library.findActive(name, version);
-    return this.library.find(name, version ?? this.library.versions(name).at(-1)?.version);
+    const { library } = this.services;
+    if (!trial) return library.findActive(name, version);
+    return library.find(name, version ?? library.versions(name).at(-1)?.version);
   }
 }

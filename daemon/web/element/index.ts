@@ -235,10 +235,32 @@ export class ConiferDesktop extends EventfulElement {
       case 'file-chooser':
         this.#stage.askForFiles(message.multiple, async (files) => connection?.upload(files, message.token));
         break;
+      case 'passkey':
+        this.#askAboutPasskey(message.request);
+        break;
       case 'notice':
         this.#stage.notice.show(message.text);
         break;
     }
+  }
+
+  #askAboutPasskey(request: Extract<DaemonMessage, { type: 'passkey' }>['request']): void {
+    const { notice } = this.#stage;
+    if (!request) {
+      notice.hide();
+      return;
+    }
+    const answer = (approve: boolean) => () =>
+      this.#connection?.send({ type: 'approve-passkey', id: request.id, approve });
+    const account = request.user ? ` for ${request.user}` : '';
+    notice.show(
+      `${request.site} wants to create a passkey${account}. Every session of this Computer could sign in with it.`,
+      {
+        label: 'Create passkey',
+        run: answer(true),
+        decline: answer(false),
+      },
+    );
   }
 
   #shares(direction: 'in' | 'out'): boolean {

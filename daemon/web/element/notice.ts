@@ -6,13 +6,17 @@ export class Notice {
 
   constructor(private readonly dismissed: () => void) {}
 
-  show(text: string, action?: { label: string; run(): void }): void {
-    const dismiss = () => {
+  show(text: string, action?: { label: string; run(): void; decline?(): void }): void {
+    const close = () => {
       this.hide();
       this.dismissed();
     };
+    const dismiss = () => {
+      close();
+      action?.decline?.();
+    };
     const onclick = () => {
-      dismiss();
+      close();
       action?.run();
     };
     this.element.replaceChildren(

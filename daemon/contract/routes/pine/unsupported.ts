@@ -3,7 +3,6 @@ import type { ScopedRoute } from '../route.ts';
 const summary = 'Not supported: answers action-not-implemented';
 const daemon = { scope: 'daemon', needs: 'pk', summary } as const;
 const computer = { scope: 'computer', needs: 'ct', summary } as const;
-const session = { scope: 'session', needs: 'ps', summary } as const;
 
 export const unsupportedRoutes = {
   locations: { ...daemon, method: 'GET', path: '/v1/locations' },
@@ -12,15 +11,4 @@ export const unsupportedRoutes = {
   artifactToken: { ...daemon, method: 'POST', path: '/v1/computers/:id/artifacts/token' },
   artifactLinks: { ...computer, method: 'POST', path: '/v1/artifacts/links' },
   enableSkill: { ...computer, method: 'PUT', path: '/v1/skills/:name/enabled' },
-  listPasskeys: { ...computer, method: 'GET', path: '/v1/passkeys' },
-  deletePasskey: { ...computer, method: 'DELETE', path: '/v1/passkeys/:id' },
-  listCeremonies: { ...computer, method: 'GET', path: '/v1/passkeys/ceremonies' },
-  decideCeremony: { ...computer, method: 'POST', path: '/v1/passkeys/ceremonies/:id' },
-  listSessionCeremonies: { ...session, method: 'GET', path: '/v1/sessions/:session/passkeys/ceremonies' },
-  decideSessionCeremony: {
-    ...session,
-    method: 'POST',
-    path: '/v1/sessions/:session/passkeys/ceremonies/:id',
-  },
-  passkeyIntent: { ...session, method: 'POST', path: '/v1/sessions/:session/passkeys/intents' },
 } satisfies Record<string, ScopedRoute>;

@@ -1,17 +1,28 @@
-import { LayoutGrid, Package, Power, Workflow } from 'lucide';
+import { KeyRound, LayoutGrid, Package, Power, Settings, Workflow } from 'lucide';
 import type { ComputerSummary } from '../../../contract/console.ts';
+import { describeDamage } from '../../../contract/describe-damage.ts';
 import type { Status } from '../../../contract/status.ts';
+import { conifer } from '../account.ts';
 import { ArtifactList } from '../artifacts.tsx';
 import { go } from '../hooks/route.ts';
+import { IdentitySection } from '../identity/identity-section.tsx';
+import { PasskeyRequests } from '../identity/passkeys.tsx';
 import { SkillsSection } from '../skills/skills-section.tsx';
 import { PageHeader } from '../ui/page-header.tsx';
 import { Empty, Waiting } from '../ui/states.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { DeleteButton, PowerButtons } from './actions.tsx';
 import { SessionGrid } from './session-grid.tsx';
+import { SettingsSection } from './settings-section.tsx';
 import { computerFacts, StateChip } from './status.tsx';
 
-const SECTIONS = { sessions: LayoutGrid, skills: Workflow, artifacts: Package };
+const SECTIONS = {
+  sessions: LayoutGrid,
+  skills: Workflow,
+  artifacts: Package,
+  identity: KeyRound,
+  settings: Settings,
+};
 
 interface Props {
   computer: ComputerSummary;
@@ -22,7 +33,9 @@ interface Props {
 
 export function ComputerPage({ computer, section, item, status }: Props) {
   const { name, state, last_error } = computer;
-  const selected = section === 'skills' || section === 'artifacts' ? section : 'sessions';
+  const selected = Object.hasOwn(SECTIONS, section) ? (section as keyof typeof SECTIONS) : 'sessions';
+  const damage =
+    status?.damage.filter(({ computer_id }) => (computer_id ?? computer.id) === computer.id) ?? [];
   return (
     <div class="page">
       <PageHeader title={name} status={<StateChip state={state} />} detail={computerFacts(computer, status)}>
@@ -30,9 +43,17 @@ export function ComputerPage({ computer, section, item, status }: Props) {
         <DeleteButton computer={computer} />
       </PageHeader>
       {last_error && <p class="callout amber">Its last failure: {last_error}</p>}
+      {damage.slice(-3).map((found) => (
+        <p key={found.file + found.found_at} class="callout amber">
+          {describeDamage(found)} <code>conifer doctor --dismiss</code> removes this notice.
+        </p>
+      ))}
+      <PasskeyRequests computer={conifer.computer(name)} />
       <Tabs label="Sections" tabs={SECTIONS} selected={selected} onSelect={(tab) => go(name, tab)} />
       {selected === 'sessions' && <Sessions computer={computer} />}
       {selected === 'skills' && <SkillsSection computer={computer} name={item} />}
+      {selected === 'identity' && <IdentitySection computer={computer} />}
+      {selected === 'settings' && <SettingsSection computer={conifer.computer(name)} />}
       {selected === 'artifacts' && (
         <div class="panel">
           <ArtifactList computer={name} />

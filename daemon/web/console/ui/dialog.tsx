@@ -14,7 +14,7 @@ export function openDialog(content: VNode): void {
   render(content, dialog);
   dialog.ariaLabel = dialog.querySelector('h2')?.textContent ?? null;
   // A stray click beside a form must not lose what was typed.
-  if (!dialog.querySelector('form input')) dialog.setAttribute('closedby', 'any');
+  if (!dialog.querySelector('form :is(input, textarea)')) dialog.setAttribute('closedby', 'any');
   dialog.showModal();
 }
 

@@ -38,6 +38,17 @@ export function Field({ label, hint, secret, ...input }: FieldProps) {
   );
 }
 
+export function TextArea({ label, hint, ...input }: Omit<FieldProps, 'secret' | 'pattern'>) {
+  const id = `field-${input.name}`;
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <textarea id={id} rows={6} aria-describedby={hint && `${id}-hint`} spellcheck={false} {...input} />
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
 export function NameField() {
   return (
     <Field

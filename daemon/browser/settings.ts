@@ -1,0 +1,22 @@
+import { X509Certificate } from 'node:crypto';
+import type { BrowserConfig } from '../contract/config/browser.ts';
+import type { Settings } from '../contract/settings.ts';
+import type { CdpSession } from './cdp/connection.ts';
+import { POLICIES } from './chromium.ts';
+
+/** The config's `browser`, with a Computer's own settings laid over it. `proxy` holds no password. */
+export type BrowserSettings = BrowserConfig & Pick<Settings, 'location' | 'permissions' | 'certificates'>;
+
+export function policiesFor({ certificates = [] }: BrowserSettings): object {
+  const CACertificates = certificates.map((pem) => new X509Certificate(pem).raw.toString('base64'));
+  return CACertificates.length ? { ...POLICIES, CACertificates } : POLICIES;
+}
+
+export async function grantPermissions(
+  root: CdpSession,
+  { permissions = {} }: BrowserSettings,
+): Promise<void> {
+  for (const [origin, names] of Object.entries(permissions))
+    for (const name of names)
+      await root.send('Browser.setPermission', { origin, permission: { name }, setting: 'granted' });
+}

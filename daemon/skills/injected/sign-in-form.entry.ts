@@ -1,0 +1,123 @@
+// Finds a sign-in form as a password manager does: by its fields' types, autocomplete tokens and names.
+import { isDisabled } from '../../page/injected/dom/fields.ts';
+import { collapse } from '../../page/injected/dom/names.ts';
+import { ancestorsOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
+import { refOf } from '../../page/injected/refs.ts';
+import type { SignInForm } from '../sign-in/form-types.ts';
+
+const SIGN_IN =
+  /(sign|log)[\s_-]?[io]n\b|anmelden|einloggen|connexion|se connecter|iniciar sesi[oó]n|accedi|entrar|inloggen|войти|ログイン|登录|登入|로그인/i;
+const GO_ON = /^(next|continue|submit|verify|confirm|ok|weiter|suivant|siguiente)\b/i;
+const USER = /user|login|e-?mail|identifier|account/i;
+const CODE = /otp|passcode|2fa|mfa|one.?time|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
+const FURTHER_CHECK = /challenge|checkpoint|verif|webauthn|captcha|approv/i;
+const BUTTONS = 'button, input:is([type="submit"], [type="button"], [type="image"]), [role="button"]';
+const ERRORS = '[role="alert"], [class*="error" i], [class*="danger" i], [class*="invalid" i]';
+const LONGEST_TEXT = 2000;
+
+// biome-ignore lint/performance/useDomNodeTextContent: only what is shown counts
+const shownText = (element: Element) => collapse((element as HTMLElement).innerText ?? '');
+const labelOf = (element: Element) =>
+  shownText(element) || element.getAttribute('aria-label') || element.getAttribute('value') || '';
+const placeName = () => `${location.pathname} ${location.hash} ${document.title}`;
+const fills = (field: HTMLInputElement, token: string) =>
+  (field.getAttribute('autocomplete') ?? '').toLowerCase().split(/\s+/).includes(token);
+const wordsOf = (field: HTMLInputElement) =>
+  [
+    field.name,
+    field.id,
+    field.placeholder,
+    field.ariaLabel,
+    ...[...(field.labels ?? [])].map(shownText),
+  ].join(' ');
+
+/** Forms keep fields for later steps, and traps for robots, where nobody sees them. */
+function isSeen(element: Element): boolean {
+  const { right, bottom, width, height } = element.getBoundingClientRect();
+  const onPage = right + scrollX > 0 && bottom + scrollY > 0 && Math.min(width, height) > 4;
+  return onPage && isVisible(element) && !element.closest('[aria-hidden="true"], [inert]');
+}
+
+/** The innermost ancestor's candidates, since many sign-in pages have no `<form>`. */
+function nearest<Found extends Element>(from: Element, candidates: Found[]): Found[] {
+  for (const ancestor of ancestorsOf(from)) {
+    const inside = candidates.filter((candidate) => ancestorsOf(candidate).includes(ancestor));
+    if (inside.length || ancestor instanceof HTMLFormElement) return inside;
+  }
+  return [];
+}
+
+function passwordIn(fields: HTMLInputElement[]): HTMLInputElement | undefined {
+  const passwords = fields.filter(({ type }) => type === 'password');
+  // A form with two of them makes an account or changes a password.
+  const single = passwords.filter(
+    (field) => !passwords.some((other) => other !== field && other.form === field.form),
+  );
+  return (
+    single.find((field) => fills(field, 'current-password')) ??
+    single.find((field) => !fills(field, 'new-password') && !CODE.test(wordsOf(field)))
+  );
+}
+
+function codeIn(fields: HTMLInputElement[]): HTMLInputElement | undefined {
+  const boxes = fields.filter(({ maxLength }) => maxLength === 1);
+  return (
+    fields.find((field) => fills(field, 'one-time-code') || CODE.test(wordsOf(field))) ??
+    (boxes.length >= 6 ? boxes[0] : undefined)
+  );
+}
+
+function usernameIn(texts: HTMLInputElement[], password?: HTMLInputElement): HTMLInputElement | undefined {
+  const declared = (field: HTMLInputElement) => fills(field, 'username');
+  const named = (field: HTMLInputElement) => field.type === 'email' || USER.test(wordsOf(field));
+  if (password) {
+    const near = nearest(password, texts);
+    return near.find(declared) ?? near.find(named) ?? (near.length === 1 ? near[0] : undefined);
+  }
+  // A lone field for an address may be a newsletter's, so the page must say that it signs in.
+  const signsIn = SIGN_IN.test(placeName());
+  return texts.find(declared) ?? (signsIn && texts.length === 1 ? texts.find(named) : undefined);
+}
+
+function buttonFor(field: HTMLInputElement, buttons: Element[]): Element | undefined {
+  const sends = (button: Element) =>
+    'form' in button && button.form === field.form && 'type' in button && button.type === 'submit';
+  if (field.form && buttons.some(sends)) return undefined;
+  const fitting = buttons.filter((button) => SIGN_IN.test(labelOf(button)) || GO_ON.test(labelOf(button)));
+  // "Sign in" is shorter than "Sign in with …".
+  return nearest(field, fitting).sort((a, b) => labelOf(a).length - labelOf(b).length)[0];
+}
+
+function leadsToSignIn(element: Element): boolean {
+  const label = labelOf(element);
+  // The whole label, so that "Sign-in history" is no offer to sign in.
+  return label.replace(SIGN_IN, '').length < 2 && SIGN_IN.test(label);
+}
+
+export function signInForm(): SignInForm {
+  const all = elementsIn();
+  const seen = (selector: string) => all.filter((element) => element.matches(selector) && isSeen(element));
+  const fields = (seen('input') as HTMLInputElement[]).filter(
+    (field) => /^(text|email|tel|number|password)$/.test(field.type) && !isDisabled(field) && !field.readOnly,
+  );
+  const password = passwordIn(fields);
+  const code = codeIn(fields.filter((field) => field !== password));
+  const texts = fields.filter((field) => field.type !== 'password' && field !== code);
+  const username = usernameIn(texts, password);
+  const last = password ?? code ?? username;
+  const ref = (element?: Element) => element && refOf(element);
+  const errors = seen(ERRORS).filter((element) => !element.querySelector(`input, ${ERRORS}`));
+  const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  return {
+    origin,
+    username: ref(username),
+    password: ref(password),
+    code: ref(code),
+    button: ref(last && buttonFor(last, seen(BUTTONS))),
+    link: ref(seen(`a[href], ${BUTTONS}`).find(leadsToSignIn)),
+    unfinished: [SIGN_IN, CODE, FURTHER_CHECK].some((words) => words.test(placeName())),
+    errors: collapse(errors.map(shownText).join(' ')).slice(0, LONGEST_TEXT),
+    text: document.body ? shownText(document.body).slice(0, LONGEST_TEXT) : '',
+    status: response?.responseStatus ?? 0,
+  };
+}
