@@ -1,5 +1,5 @@
+import type { BrowserConfig } from '../contract/config/browser.ts';
 import { ConiferError } from '../contract/errors.ts';
-import type { BrowserSettings } from './settings.ts';
 
 /** Where Chromium sees the Computer's directories. */
 export const SANDBOX_PATHS = {
@@ -108,7 +108,7 @@ const DISABLED_FEATURES = [
   'Translate',
 ];
 
-export function chromiumCommand(config: BrowserSettings): [string, ...string[]] {
+export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
   return [
     'chromium',
     '--remote-debugging-pipe',

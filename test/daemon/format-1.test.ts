@@ -30,7 +30,6 @@ beforeAll(async () => {
   [shop, model] = [await startShop(), await startModel()];
   daemon = await startDaemon({ home, config: { ...configFor(shop), agent: model.config() } });
   computer = connect({ url: daemon.url, token: 'ct_of-format-1' }).computer('work');
-  await expect.poll(() => computer.get()).toMatchObject({ state: 'running', idle_timeout_seconds: 3600 });
 });
 afterAll(async () => {
   await daemon.close();
@@ -44,6 +43,7 @@ async function expectSignedIn(session) {
 }
 
 test('its records, tokens and artifacts are all there, and nothing counts as damaged', async () => {
+  await expect.poll(() => computer.get()).toMatchObject({ state: 'running', idle_timeout_seconds: 3600 });
   expect((await daemon.conifer.computers.list()).map(({ name }) => name)).toEqual(['work', 'spare']);
   const claim = await daemon.request('GET', `/v1/computers/${(await computer.get()).id}`, {
     token: 'pk_of-format-1',

@@ -7,7 +7,7 @@ import { startAccountSite } from '../support/account-site.ts';
 import { startDaemon } from '../support/daemon.ts';
 import { DAMAGES } from '../support/damage.ts';
 
-const STEPS = 'steps:\n  - { action: open, url: "about:blank" }\n  - { action: open, url: "about:blank" }\n';
+const STEPS = 'steps:\n  - { action: press, key: a }\n  - { action: press, key: b }\n';
 
 let site, daemon, computer, dir, older;
 beforeAll(async () => {

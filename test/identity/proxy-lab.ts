@@ -7,7 +7,7 @@ import { createServer as createHttpsServer } from 'node:https';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { makeCertificates } from '../support/certificates.ts';
 import { startSite } from '../support/site.ts';
 
@@ -69,9 +69,9 @@ export async function startProxyLab() {
     caFile: join(dir, 'ca.pem'),
     async startProxy() {
       tinyproxy = spawn('tinyproxy', ['-d', '-c', join(dir, 'tinyproxy.conf')], { stdio: 'ignore' });
-      await expect
-        .poll(() => fetch(`http://127.0.0.1:${proxyPort}/`).then(({ status }) => status, String))
-        .toBe(407);
+      await vi.waitFor(() => once(connect(proxyPort, '127.0.0.1').end().resume(), 'close'), {
+        timeout: 30_000,
+      });
     },
     async stopProxy() {
       if (tinyproxy.kill('SIGKILL')) await once(tinyproxy, 'exit');

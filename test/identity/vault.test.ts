@@ -22,10 +22,11 @@ beforeAll(async () => {
   site = await startSite({
     '/login': ({ body, headers }, response) => {
       const sent = new URLSearchParams(body);
-      if (headers.cookie?.includes('user=ada')) return '<title>Home</title>Welcome, ada';
+      if (headers.cookie?.includes('user=ada'))
+        return '<title>Home</title>Welcome, ada <a href=/out>Sign out</a>';
       if (sent.has('code') && new TOTP({ secret: SEED }).validate({ token: sent.get('code') }) !== null) {
         response.setHeader('set-cookie', 'user=ada');
-        return '<title>Home</title>Welcome, ada';
+        return '<title>Home</title>Welcome, ada <a href=/out>Sign out</a>';
       }
       if (sent.get('password') === PASSWORD)
         return form('<label>Code <input name="code" autocomplete="one-time-code"></label>');

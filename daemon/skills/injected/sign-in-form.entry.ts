@@ -7,6 +7,8 @@ import type { SignInForm } from '../sign-in/form-types.ts';
 
 const SIGN_IN =
   /(sign|log)[\s_-]?[io]n\b|anmelden|einloggen|connexion|se connecter|iniciar sesi[oó]n|accedi|entrar|inloggen|войти|ログイン|登录|登入|로그인/i;
+const SIGN_OUT =
+  /(sign|log)[\s_-]?(out|off)\b|abmelden|d[ée]connexion|cerrar sesi[oó]n|uitloggen|выйти|ログアウト|退出|登出|로그아웃/i;
 const GO_ON = /^(next|continue|submit|verify|confirm|ok|weiter|suivant|siguiente)\b/i;
 const USER = /user|login|e-?mail|identifier|account/i;
 const CODE = /otp|passcode|2fa|mfa|one.?time|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
@@ -107,6 +109,9 @@ export function signInForm(): SignInForm {
   const last = password ?? code ?? username;
   const ref = (element?: Element) => element && refOf(element);
   const errors = seen(ERRORS).filter((element) => !element.querySelector(`input, ${ERRORS}`));
+  const signOut = all.some(
+    (element) => element.matches(`a, ${BUTTONS}`) && SIGN_OUT.test(element.textContent.slice(0, 200)),
+  );
   const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   return {
     origin,
@@ -115,7 +120,9 @@ export function signInForm(): SignInForm {
     code: ref(code),
     button: ref(last && buttonFor(last, seen(BUTTONS))),
     link: ref(seen(`a[href], ${BUTTONS}`).find(leadsToSignIn)),
-    unfinished: [SIGN_IN, CODE, FURTHER_CHECK].some((words) => words.test(placeName())),
+    signOut,
+    // A page that waits for a second factor may offer to sign out too.
+    unfinished: [CODE, FURTHER_CHECK, ...(signOut ? [] : [SIGN_IN])].some((words) => words.test(placeName())),
     errors: collapse(errors.map(shownText).join(' ')).slice(0, LONGEST_TEXT),
     text: document.body ? shownText(document.body).slice(0, LONGEST_TEXT) : '',
     status: response?.responseStatus ?? 0,

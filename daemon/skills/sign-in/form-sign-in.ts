@@ -125,13 +125,21 @@ export class FormSignIn {
       'The password was sent, but the site still wants a sign-in.',
       last,
     );
+    const landing = this.url;
     // A new tab has only what other sessions will have.
     await this.act({ action: 'tabs', open: this.start });
     const asks = (form?: SignInForm) => Boolean(fieldOf(form) ?? form?.link);
-    const form = await this.look(Math.min(QUIET_MS + 2 * shownAfterMs, ANSWER_WAIT_MS), asks);
+    const patience = Math.min(QUIET_MS + 2 * shownAfterMs, ANSWER_WAIT_MS);
+    let form = await this.look(patience, asks);
+    // Some sites show their form to those who are signed in too.
+    if (asks(form) && last?.signOut && !last.unfinished) {
+      await this.act({ action: 'navigate', url: landing });
+      form = await this.look(patience, asks);
+      if (!form?.signOut) return unconfirmed;
+    }
     const broken = !form?.text || form.status >= 400 || !form.origin.startsWith('http');
     const sameError = form?.errors && form.errors === last?.errors;
-    if (asks(form) || broken || sameError || form.unfinished) return unconfirmed;
+    if (asks(form) || broken || sameError || form?.unfinished) return unconfirmed;
     const as = this.entry.username ? ` as ${this.entry.username}` : '';
     return this.result('signed_in', `Signed in to ${new URL(this.start).host}${as}.`);
   }

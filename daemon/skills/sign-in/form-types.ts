@@ -9,6 +9,8 @@ export interface SignInForm {
   button?: string;
   /** A link or button that leads to the sign-in form. */
   link?: string;
+  /** It offers to sign out, if only in a closed menu. */
+  signOut: boolean;
   /** Its address or title is that of a sign-in or of a further check, such as an approval on a phone. */
   unfinished: boolean;
   /** The errors that the page shows. */
