@@ -108,6 +108,17 @@ const DISABLED_FEATURES = [
   'Translate',
 ];
 
+const DISABLED_IN_PAGES = [
+  // Sign-in pages refuse a browser whose navigator.webdriver is true.
+  'AutomationControlled',
+  // Policy blocks these. A page that finds them absent falls back on what works, such as a file input.
+  'FileSystemAccessLocal',
+  'Serial',
+  'WebBluetooth',
+  'WebHID',
+  'WebUSB',
+];
+
 export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
   return [
     'chromium',
@@ -126,8 +137,7 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     // No toolbar, menu or shortcut leads a person out of their window.
     '--kiosk',
     '--force-app-mode',
-    // Sign-in pages refuse a browser whose navigator.webdriver is true.
-    '--disable-blink-features=AutomationControlled',
+    `--disable-blink-features=${DISABLED_IN_PAGES.join()}`,
     // A middle click would paste what a person selected in another window.
     '--blink-settings=selectionClipboardBufferAvailable=false',
     `--disable-features=${DISABLED_FEATURES.join()}`,

@@ -94,6 +94,11 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
     };
   }
 
+  /** Sets what this session's automation pastes. */
+  copy(text: string): void {
+    this.context.clipboard.text = text;
+  }
+
   /** Whether this session may open the address. */
   allows(url: string): boolean {
     return this.parts.window.rules.sites.allows(url);

@@ -47,6 +47,24 @@ const tools = (): Record<Exclude<PageActionName, 'screenshot'>, [string, string,
   ],
   find: ['search the outline', '[text]', flag('--selector <css>', 'list what this matches'), role(), part()],
   read: ['print the text of the page or an element', '[target]', role(), part()],
+  extract: [
+    'print the rows of a table, grid or repeated list',
+    '[target]',
+    role(),
+    number('--pages <number>', 'follow the next-page control through this many pages'),
+    flag('--next <target>', 'that control, if it is not found').argParser(targetOf),
+    number('--max-rows <number>', 'stop there (default: 10000)'),
+    flag('--urls', "add each link's address"),
+    flag('--file <name>', "save them in the session's downloads/, as .csv or .json"),
+  ],
+  console: ["print the page's console messages and errors", '[filter]', flag('--errors', 'only errors')],
+  requests: ["list the tab's latest requests", '[filter]', flag('--errors', 'only failures')],
+  pdf: [
+    "save the page as a PDF in the session's downloads/, or read one",
+    '[file]',
+    flag('--read <path>', 'print the text of this PDF instead'),
+    part(),
+  ],
   click: [
     'click an element',
     '<target>',
@@ -58,7 +76,7 @@ const tools = (): Record<Exclude<PageActionName, 'screenshot'>, [string, string,
   hover: ['move the pointer over an element', '<target>', role()],
   fill: ["replace a field's text", '<target> <text>', role(), submit()],
   type: ['type key by key', '<text>', on(), submit()],
-  select: ['choose in a native list, by label or value', '<target> <values...>'],
+  select: ['choose in a list or combobox, by label or value', '<target> <values...>'],
   check: ['set a checkbox, radio button or switch', '<target>', role(), flag('--no-checked', 'clear it')],
   press: ['press a key, such as Enter or Control+a', '<key>', on()],
   scroll: [
@@ -81,6 +99,7 @@ const tools = (): Record<Exclude<PageActionName, 'screenshot'>, [string, string,
     'accept the open dialog, with the answer to a prompt',
     '[text]',
     flag('--no-accept', 'dismiss it'),
+    flag('--username <name>', 'for an HTTP password, which is then the text'),
   ],
   tabs: [
     'list the tabs',
@@ -103,6 +122,7 @@ function requestOf(command: Command): PageAction {
     to,
     timeout,
     address,
+    maxRows,
     ...fields
   } = { ...Object.fromEntries(given), ...command.opts() };
   const word = target ?? on;
@@ -113,6 +133,7 @@ function requestOf(command: Command): PageAction {
     ...(to && { to: targetOf(to) }),
     // `--url` is taken: it names the daemon.
     ...(address && { url: address }),
+    max_rows: maxRows,
     timeout_ms: timeout && timeout * 1000,
   };
 }

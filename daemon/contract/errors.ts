@@ -53,6 +53,8 @@ export const errorTypes = {
   'ambiguous-target': [409],
   'target-covered': [409, true],
   'target-not-ready': [409, true],
+  'input-not-received': [409],
+  'value-not-accepted': [409],
   'dialog-open': [409],
   'page-crashed': [409],
   'author-in-flight': [409, true],

@@ -22,6 +22,16 @@ export type Target = z.output<typeof Target>;
 
 const part = z.int().min(1).optional().describe('Which part of a long result, from 1.');
 
+const filename = z
+  .string()
+  .max(200)
+  .regex(/^[^/\0]+$/, 'expected a file name without a slash');
+
+const logFilter = {
+  errors: z.boolean().optional().describe('Only failures.'),
+  filter: phrase.optional().describe('Only lines with this text.'),
+};
+
 function action<Shape extends z.ZodRawShape>(description: string, shape: Shape) {
   const timeout_ms = z.int().min(1).max(300_000).optional().describe('How long to wait before giving up.');
   return z.strictObject({ ...shape, timeout_ms }).describe(description);
@@ -58,6 +68,32 @@ export const pageActions = {
     part,
   }),
   read: action('Read the visible text of the page, or of one element, without refs.', { ...target, part }),
+  extract: action(
+    'Get the rows of a table, grid or repeated list: the largest, or the one at an element. It scrolls by itself.',
+    {
+      ...target,
+      pages: z
+        .int()
+        .min(1)
+        .max(1000)
+        .optional()
+        .describe('Follow the next-page control through this many pages. 1 by default.'),
+      next: Target.omit({ ref: true }).optional().describe('That control, if it is not found.'),
+      max_rows: z.int().min(1).max(100_000).optional(),
+      urls: z.boolean().optional().describe("Add each link's address."),
+      file: filename
+        .regex(/\.(csv|json)$/i, 'expected a name that ends in .csv or .json')
+        .optional()
+        .describe('Save them in downloads/ under this .csv or .json name.'),
+    },
+  ),
+  console: action("Read the page's console messages and script errors.", logFilter),
+  requests: action("List the tab's latest requests, with their status.", logFilter),
+  pdf: action('Save the page as a PDF in downloads/, or read the text of a PDF file.', {
+    file: filename.optional().describe('The name to save it under.'),
+    read: z.string().min(1).max(4096).optional().describe('The path of a PDF to read instead.'),
+    part,
+  }),
   click: input('Click an element, once it is visible, enabled and not covered.', {
     ...target,
     button: z.enum(['left', 'right', 'middle']).optional(),
@@ -81,7 +117,7 @@ export const pageActions = {
       submit: z.boolean().optional().describe('Press Enter afterwards.'),
     },
   ),
-  select: input('Choose in a native <select>. For any other list, click it and then click the option.', {
+  select: input('Choose in any list or combobox. It opens, searches and scrolls the list by itself.', {
     ...target,
     values: z.array(z.string().max(2000)).max(1000).describe('The label or value of each option to choose.'),
   }),
@@ -156,6 +192,14 @@ export const PageDialog = z.object({
 });
 export type PageDialog = z.output<typeof PageDialog>;
 
+export const ExtractedTable = z.object({
+  columns: z.array(z.string()),
+  rows: z.array(z.record(z.string(), z.string())),
+  complete: z.boolean().describe('Nothing on the page suggests further rows.'),
+  reason: z.string().optional().describe('Why it is not complete.'),
+});
+export type ExtractedTable = z.output<typeof ExtractedTable>;
+
 export const PageResult = z.object({
   text: z.string().describe('The whole answer, written for a model: what was done, seen or changed.'),
   tab_id: z.string(),
@@ -166,6 +210,7 @@ export const PageResult = z.object({
   dialog: PageDialog.optional().describe('A dialog that is now open and needs an answer.'),
   next_part: z.int().optional().describe('The text was cut. Ask for this `part` to read on.'),
   matches: z.array(PageElement).optional().describe('From find: the controls in `text`.'),
+  table: ExtractedTable.optional().describe('From extract.'),
   downloads: z.array(z.string()).optional().describe('Paths of downloads saved since the last call.'),
   tabs: z
     .array(z.object({ id: z.string(), url: z.string(), title: z.string(), active: z.boolean() }))

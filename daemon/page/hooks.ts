@@ -29,6 +29,8 @@ export interface RunOptions {
   redact?(text: string): string;
   /** Tells no step listener, and leaves out the report of what changed, which costs an outline. */
   quiet?: boolean;
+  /** A fill succeeds though the page changes the text. The caller checks the result in its own way. */
+  mayRewrite?: boolean;
   /** How long to wait for the requests that the action began. */
   patienceMs?: number;
 }

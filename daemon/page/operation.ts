@@ -1,4 +1,5 @@
 import { ConiferError } from '../contract/errors.ts';
+import type { PageEvent } from '../contract/page-events.ts';
 import { maskPassword } from '../contract/web-address.ts';
 import { afterInput, Progress } from '../util/progress.ts';
 import type { Located, PendingAction, RunOptions } from './hooks.ts';
@@ -27,9 +28,14 @@ export class Operation extends Progress {
   /** What was done, as the first line of the result. */
   summary?: string;
   target?: Located;
-  /** What was written into the target, and what it holds once the page has settled. */
-  filled?: string;
-  fieldText?: string;
+  /** Further lines of the result. */
+  readonly notes: string[] = [];
+  /** What the page did meanwhile that its DOM doesn't show. */
+  readonly events: PageEvent[] = [];
+  /** Files that it saved itself. */
+  readonly saved: string[] = [];
+  /** Checks the action's effect once more, when the page has had its say. */
+  afterSettling?: () => Promise<void>;
   /** The caller will hear what changed, so the page gets time to show it. */
   reporting = false;
   private announced = false;
@@ -105,11 +111,16 @@ export class Operation extends Progress {
     await this.race(this.tab.ready, 'its list of frames');
   }
 
-  /** Tells the listeners of the action, once, and sets what the result will say. */
+  /** Tells the listeners of the action, once. */
+  async announce(targets: Pick<PendingAction, 'target' | 'to'>): Promise<void> {
+    if (!this.announced) await this.settings.announce?.(targets);
+    this.announced = true;
+  }
+
+  /** Announces the action, and sets what the result will say. */
   async describe(summary: string, target?: Located, to?: Located): Promise<void> {
     this.signal.throwIfAborted();
-    if (!this.announced) await this.settings.announce?.({ target, to });
-    this.announced = true;
+    await this.announce({ target, to });
     this.signal.throwIfAborted();
     this.summary = summary;
     this.target = target;

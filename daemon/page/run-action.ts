@@ -1,11 +1,18 @@
 // The course of one page tool: act, let the page settle, say what changed.
+
 import { ConiferError, hasSlug } from '../contract/errors.ts';
 import type { PageAction, PageResult } from '../contract/page.ts';
-import { afterInput } from '../util/progress.ts';
+import { afterInput, Progress } from '../util/progress.ts';
+import { extracting } from './actions/extract.ts';
+import { filling } from './actions/fill.ts';
 import type { Outcome } from './actions/handlers.ts';
+import { logs } from './actions/logs.ts';
 import { navigation } from './actions/navigation.ts';
+import { handleEvents } from './actions/page-events.ts';
+import { pdfs } from './actions/pdf.ts';
 import { pointerActions } from './actions/pointer.ts';
-import { reading } from './actions/read.ts';
+import { pageReaders } from './actions/read.ts';
+import { selecting } from './actions/select.ts';
 import { settle } from './actions/settle.ts';
 import { changeTabs, listTabs } from './actions/tabs.ts';
 import { textInputActions } from './actions/text-input.ts';
@@ -18,7 +25,16 @@ import { retryRead } from './tabs/read-frames.ts';
 /** How long a tab or download that the page has asked for may take to begin, or a small download to end. */
 const ARRIVAL_MS = 2000;
 
-const acting = { ...navigation, ...pointerActions, ...textInputActions, ...uploading, ...waiting };
+const acting = {
+  ...navigation,
+  ...pointerActions,
+  ...filling,
+  ...textInputActions,
+  ...selecting,
+  ...uploading,
+  ...waiting,
+};
+const reading = { ...pageReaders, ...extracting, ...logs, ...pdfs };
 
 type Handler<Result> = (operation: Operation, input: object) => Promise<Result>;
 
@@ -35,21 +51,43 @@ export async function runInput(operation: Operation, work: () => Promise<void>):
 }
 
 async function act(operation: Operation, { action, ...input }: PageAction): Promise<void> {
-  const { activity, tab, settings } = operation;
+  const {
+    activity,
+    settings: { events },
+  } = operation;
   if (!(action in navigation)) await operation.ready();
-  if (action !== 'wait') {
-    activity.watch(tab.session);
-    settings.events.expectDownload();
-  }
+  if (action !== 'wait') events.expectDownload();
   await (acting[action as keyof typeof acting] as Handler<void>)(operation, input);
   await settle(operation);
+  await operation.afterSettling?.();
+  await handleEvents(operation);
 
-  if (activity.popup !== undefined) await operation.untilTab(() => settings.events.hasNewTab, ARRIVAL_MS);
-  if (activity.downloading) await operation.untilTab(() => settings.events.downloadsDone, ARRIVAL_MS);
+  if (activity.popup !== undefined)
+    await operation.untilTab(() => events.hasNewTab || events.downloadBegan, ARRIVAL_MS);
+  if (activity.downloading) await operation.untilTab(() => events.downloadsDone, ARRIVAL_MS);
+}
+
+/** A tab that was opened for a file closes again as the download begins, so the look goes back to the tab before. */
+async function lookAfter(done: Operation, look: boolean, arriving: boolean): Promise<[Operation, Outcome]> {
+  const { tabs, settings } = done;
+  const seen = await lookAtCurrent(done, look, arriving).catch((error) => {
+    if (!hasSlug(error, 'tab-not-found')) throw error;
+  });
+  const hasGone = seen && seen[0].tab !== done.tab && seen[0].tab.ended;
+  if (seen && !hasGone && !(arriving && settings.events.downloadBegan)) return seen;
+  const isOver = () => settings.events.downloadsDone && tabs.browser.activeTabId === done.tab.id;
+  await Progress.run({ timeoutMs: ARRIVAL_MS, graceMs: ARRIVAL_MS, signal: settings.signal }, (progress) =>
+    progress.until(isOver, [[settings.events, 'change']]),
+  );
+  return lookAtCurrent(done, look, false);
 }
 
 /** Looks at whichever tab is current now. `arriving` means that it may not have left its blank page yet. */
-async function lookAfter(done: Operation, look: boolean, arriving: boolean): Promise<[Operation, Outcome]> {
+async function lookAtCurrent(
+  done: Operation,
+  look: boolean,
+  arriving: boolean,
+): Promise<[Operation, Outcome]> {
   const { tabs, settings } = done;
   const current = await tabs.current(settings.signal, done.tab.ended && done.tab).catch((error) => {
     throw done.inputSent && error instanceof ConiferError ? afterInput(error) : error;
@@ -61,7 +99,11 @@ async function lookAfter(done: Operation, look: boolean, arriving: boolean): Pro
       if (!look || (tab === done.tab && settings.quiet && !arriving)) return undefined;
       await operation.ready();
       if (tab !== done.tab || arriving) {
-        if (arriving) await operation.untilTab(() => tab.url !== '' && tab.url !== 'about:blank', ARRIVAL_MS);
+        if (arriving)
+          await operation.untilTab(
+            () => (tab.url !== '' && tab.url !== 'about:blank') || settings.events.downloadBegan,
+            ARRIVAL_MS,
+          );
         await retryRead(operation, () => tab.main.ask('loaded'));
       }
       return settings.quiet ? undefined : whatChanged(operation);
@@ -109,6 +151,11 @@ export async function runAction(operation: Operation, action: PageAction): Promi
   await runInput(operation, () => act(operation, action));
   const { popup } = operation.activity;
   const moved = operation.tabs.browser.activeTabId !== operation.tab.id;
-  const [shown, outcome] = await lookAfter(operation, reporting, moved && popup?.startsWith('http') === true);
+  const isFile = operation.settings.events.downloadBegan;
+  const [shown, outcome] = await lookAfter(
+    operation,
+    reporting,
+    (moved || isFile) && popup?.startsWith('http') === true,
+  );
   return resultOf(operation, shown, outcome);
 }

@@ -3,7 +3,10 @@ import type {
   Aim,
   AimOptions,
   Box,
+  Delivery,
   Direction,
+  Entered,
+  FieldValue,
   Filling,
   Line,
   Obstacle,
@@ -16,6 +19,7 @@ export interface Inspection {
   shown: boolean;
   checked?: boolean | 'mixed';
   fileInput?: { multiple: boolean };
+  nativeList?: boolean;
 }
 
 export interface Viewport extends Box {
@@ -35,7 +39,7 @@ export interface PageScript {
   elementOf(ref: string): unknown;
 
   /** A `FrameOutline` as JSON, which crosses CDP several times faster than the objects would. */
-  outline(ref: string | null, limit: number): string;
+  outline(ref: string | null, limit: number, inFront: boolean): string;
   prose(ref: string | null): string;
   /** Hidden matches count only if no match is shown. */
   search(
@@ -45,6 +49,7 @@ export interface PageScript {
   ): { lines: Line[]; count: number; shown: boolean } | 'bad-selector';
   inspect(ref: string): Inspection | Obstacle;
   checked(ref: string): Inspection['checked'];
+  fieldValue(ref: string): FieldValue | undefined;
   focused(): Line | undefined;
 
   viewport(): Viewport;
@@ -53,12 +58,11 @@ export interface PageScript {
   /** Carries a point out of the frame whose element this is, if nothing covers it here. */
   passThrough(ref: string, point: Point, guard: boolean): Point | Obstacle;
   outOfFrame(ref: string, point: Point): Point;
-  /** Whether the guard swallowed a click. */
-  disarm(): boolean;
+  disarm(): Delivery;
   boxOf(ref: string): Box;
   awaitFrames(count: number): Promise<void>;
-  /** Lets the page react to input, and renews the ref. Returns its text if it is a field that is no secret. */
-  settle(ref: string | null, reporting: boolean): Promise<string | undefined>;
+  /** Lets the page react to input, and renews the ref. Returns the page's events since it was aimed at. */
+  settle(ref: string | null, reporting: boolean): Promise<string[]>;
   /** Whether the page has set a timer since `focus`, `beginFill` or `focused` readied it for text. */
   pageSetTimer(): boolean;
   /** Waits until the document is parsed, and a while longer for its images and frames. */
@@ -68,9 +72,15 @@ export interface PageScript {
   /** Undefined if only the wheel can scroll there. */
   scroll(ref: string | null, direction: Direction, pixels: number | null): Scrolled | undefined;
   focus(ref: string): Obstacle | undefined;
+  /** Stops keys unless this element has the focus, until `disarmKeys`. Null stops them all. */
+  armKeys(ref: string | null): void;
+  disarmKeys(): Delivery;
+  /** Focuses the field, selects its text and arms the keys' guard. */
   beginFill(ref: string, text: string): Filling | Obstacle;
+  /** Disarms the guard, and reads the field back. `entered` is absent if the field has gone. */
+  endFill(text: string, selected: boolean): Promise<{ entered?: Entered; delivery: Delivery }>;
   /** Whether the focused editor took the text as a paste. */
-  paste(text: string): boolean;
+  paste(text: string): Promise<boolean>;
   insertSecret(text: string): Obstacle | undefined;
   choose(ref: string, values: string[]): string[] | Obstacle;
 

@@ -22,6 +22,8 @@ export interface Line {
   /** Why the browser refuses the value. It shows this in a bubble that is no part of the page. */
   problem?: string;
   url?: string;
+  /** A dialog that keeps the pointer from the rest of the page. */
+  modal?: true;
   options?: string[];
   /** An empty field's placeholder; or an id or class, for a control that has no name. */
   hint?: string;
@@ -70,8 +72,33 @@ export interface Aim extends Point {
   scrolled: boolean;
 }
 
-/** How a field stands once filling has begun. An editor has a selection of its own; one for code also indents what is typed. */
-export type Filling = 'done' | 'selected' | 'editor' | 'code';
+/** What kind of field is being filled. One with a picker is `done` at once. */
+export type Filling = 'done' | 'line' | 'lines' | 'editor' | 'code';
+
+/** What a control holds. */
+export interface FieldValue {
+  /** Of a text field or an editor. A secret field gives none. */
+  text?: string;
+  /** The labels that a list shows as chosen. */
+  chosen?: string[];
+  checked?: boolean | 'mixed';
+  secret: boolean;
+  empty: boolean;
+  /** `text` is only what a code editor draws: the lines in view, perhaps with their numbers. */
+  partial: boolean;
+  /** Why the browser or the page holds the value to be invalid. */
+  problem?: string;
+}
+
+/** What a guard saw of the input. `blocked`: it went astray, and was stopped. `none`: the page got nothing. */
+export type Delivery = 'delivered' | 'blocked' | 'partly' | 'none' | 'unknown';
+
+/** How the text that a field holds compares with what was entered. */
+export interface Entered {
+  match: 'same' | 'reformatted' | 'different';
+  /** What it holds, unless that is a secret. */
+  text?: string;
+}
 
 export type Direction = 'up' | 'down' | 'left' | 'right';
 

@@ -1,5 +1,12 @@
 import type { ComputerUseInput, ComputerUseResult, Observation } from '../contract/drive.ts';
-import type { PageAction, PageActionName, PageInput, PageResult, Target } from '../contract/page.ts';
+import type {
+  ExtractedTable,
+  PageAction,
+  PageActionName,
+  PageInput,
+  PageResult,
+  Target,
+} from '../contract/page.ts';
 import type { CallOptions } from './endpoint.ts';
 import { SessionPart } from './route-client.ts';
 
@@ -63,6 +70,27 @@ export class Page extends SessionPart {
     { signal, ...rest }: Options<'fill', 'text'> = {},
   ): Promise<PageResult> {
     return this.run({ action: 'fill', ...fieldsOf(target), text, ...rest }, { signal });
+  }
+
+  /** Chooses in a native list or in one that the page draws. */
+  select(
+    target: ElementTarget,
+    values: string | string[],
+    { signal, ...rest }: Options<'select', 'values'> = {},
+  ): Promise<PageResult> {
+    return this.run({ action: 'select', ...fieldsOf(target), values: [values].flat(), ...rest }, { signal });
+  }
+
+  /**
+   * The rows of a table, a grid or a repeated list: by default the page's largest.
+   * @example const { rows, complete } = await session.page.extract({}, { pages: 20 });
+   */
+  async extract(
+    target: ElementTarget = {},
+    { signal, ...rest }: Options<'extract'> = {},
+  ): Promise<ExtractedTable> {
+    return (await this.run({ action: 'extract', ...fieldsOf(target), ...rest }, { signal }))
+      .table as ExtractedTable;
   }
 
   /** Waits for text, an element, a URL or a download. */

@@ -75,7 +75,9 @@ test.each(['SIGTERM', 'SIGKILL'])(
     expect(await site.whoIs(computer)).toBe('ada');
 
     expect(await state(ephemeral.computer)).toBe('stopped');
-    await expect.poll(() => readdirSync(ephemeral.dir, { recursive: true })).toEqual(['artifacts']);
+    await expect
+      .poll(() => readdirSync(ephemeral.dir, { recursive: true }))
+      .toEqual(['artifacts', 'conifer.json']);
   },
 );
 
@@ -94,7 +96,7 @@ test('an ephemeral Computer keeps nothing past a stop', async () => {
   const { computer, dir } = await furnished({ persistent: false });
   expect(await site.whoIs(computer)).toBe('ada');
   await computer.stop();
-  expect(readdirSync(dir, { recursive: true })).toEqual(['artifacts']);
+  expect(readdirSync(dir, { recursive: true })).toEqual(['artifacts', 'conifer.json']);
   await computer.start();
   expect(await site.whoIs(computer)).toBeUndefined();
   expect(await computer.artifacts.list()).toEqual([]);

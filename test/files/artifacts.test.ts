@@ -83,10 +83,10 @@ test('artifacts outlive a stop and a crash, and expire while stopped', async () 
   const { id } = await t.session.artifacts.upload('kept.txt', 'kept');
   await computer.stop();
   await daemon.stop('SIGKILL');
-  writeFileSync(join(dir, 'art_half_written'), 'x');
+  writeFileSync(join(dir, 'art_0123.pending'), 'x');
   await daemon.start({ artifacts: { retention_days: 30 } });
   expect(await text(computer.artifacts.read(id))).toBe('kept');
-  expect(readdirSync(dir)).not.toContain('art_half_written');
+  expect(readdirSync(dir)).not.toContain('art_0123.pending');
   const { created_at, retention } = (await computer.artifacts.list()).at(-1);
   expect(retention).toBe('30d');
 

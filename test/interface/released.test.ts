@@ -18,7 +18,9 @@ beforeAll(() => {
 });
 
 test.each(readdirSync(RELEASES))('a program written against %s still works', (file) => {
-  expect(breakingChanges(release(file), current)).toEqual([]);
+  // In 1.0.0 the routes for passkeys answered 501 to everything, so no program relies on their shapes.
+  const usable = release(file).filter(({ name }) => !(file === '1.0.0.jsonl' && name.includes('/passkeys')));
+  expect(breakingChanges(usable, current)).toEqual([]);
 });
 
 test.each(['dist/sdk.js', 'dist/web/sdk.js', 'dist/cli.cjs'])(

@@ -44,6 +44,8 @@ export const fileTools = ({ files, secrets, publish }: ToolHost): Tool[] => [
       }
       // Redacted whole, so that no offset gives half a secret.
       const text = secrets.redact(await readText(stream));
+      if (text.startsWith('%PDF-'))
+        return { text: 'The file is a PDF. Give its path to the pdf tool as read.', failed: true };
       if (text.includes('\0'))
         return { text: 'The file is not UTF-8 text. Convert it with the shell.', failed: true };
       const end = boundary(text, offset + MAX_CHARACTERS);

@@ -12,6 +12,10 @@ const titles: Record<PageActionName, string> = {
   snapshot: 'Look at the page',
   find: 'Search the page',
   read: 'Read the page',
+  extract: 'Read a table',
+  console: 'Read the console',
+  requests: "List the page's requests",
+  pdf: 'Save or read a PDF',
   click: 'Click',
   hover: 'Point',
   fill: 'Fill in',
@@ -27,7 +31,7 @@ const titles: Record<PageActionName, string> = {
   tabs: 'Work with tabs',
   screenshot: 'Take a screenshot',
 };
-const reading = ['snapshot', 'find', 'read', 'wait', 'screenshot'];
+const reading = ['snapshot', 'find', 'read', 'wait', 'screenshot', 'console', 'requests'];
 
 // Providers refuse a whole request for one image beyond these.
 const MAX_IMAGE_SIDE = 8000;

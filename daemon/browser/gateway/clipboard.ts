@@ -38,7 +38,7 @@ function copies({ modifiers, windowsVirtualKeyCode: code, commands }: Key): bool
  * windows, a person's included, so no automated key may paste from that.
  */
 export class Clipboard {
-  private text = '';
+  text = '';
 
   checkKey(params: Record<string, unknown>, tab: Tab) {
     const { data, error } = Key.safeParse(params);

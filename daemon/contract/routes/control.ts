@@ -23,7 +23,7 @@ export const controlRoutes = {
     method: 'POST',
     path: '/v1/sessions/:session/control/notify',
     needs: 'ps',
-    summary: 'RequestContext for a person, with If-Match',
+    summary: 'Call for a person, with If-Match',
     body: HelpRequest,
     returns: ControlState,
   }),

@@ -22,7 +22,6 @@ export async function clickOn(
   tries: number,
   manner: ClickOptions = {},
 ): Promise<void> {
-  operation.activity.watch(target.frame.session);
   const guarded = [target.frame, ...(await framesAbove(target.frame)).map(([parent]) => parent)];
   const disarm = () =>
     Promise.all(guarded.map((frame) => frame.prefix && frame.ask('disarm').catch(ignoreGone)));
@@ -34,7 +33,12 @@ export async function clickOn(
     disarm().catch(() => {});
     throw error;
   }
-  if (!(await disarm()).includes(true)) return;
+  const deliveries = await disarm();
+  if (deliveries[0] === 'none' && !deliveries.includes('blocked')) {
+    const message = `The click never reached the ${mention(target)}: something of the browser's own may lie over the page. Press Escape or reload, and look at the page before you repeat it.`;
+    throw new ConiferError('input-not-received', message);
+  }
+  if (!deliveries.includes('blocked')) return;
   operation.markInputBlocked();
   unwrap(operation, target, {
     obstacle: 'target-covered',
@@ -89,10 +93,21 @@ export const pointerActions: Handlers<'click' | 'hover' | 'check' | 'drag' | 'sc
       const holds = async () =>
         ((await found.frame.ask('checked', found.ref).catch(ignoreGone)) ?? checked) === checked;
       // Some pages set the state only once their server agrees.
-      while (!(await holds())) {
-        if (!operation.remainingMs) refuse(`was clicked, but is still not ${word}`);
-        await operation.sleep(50);
-      }
+      const untilItHolds = async () => {
+        while (!(await holds())) {
+          if (!operation.remainingMs) refuse(`was clicked, but is still not ${word}`);
+          await operation.sleep(50);
+        }
+      };
+      await untilItHolds();
+      // Others show it at once, and take it back when their server refuses.
+      operation.afterSettling = async () => {
+        if (!(await holds()))
+          throw new ConiferError(
+            'value-not-accepted',
+            `The ${mention(found)} was ${word} for a moment, but the page has undone that.`,
+          );
+      };
     }),
 
   async drag(operation, { to, ...from }) {

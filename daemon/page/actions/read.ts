@@ -3,7 +3,7 @@ import type { PageInput } from '../../contract/page.ts';
 import { element, frameOf, hasTarget, search } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
 import type { Line } from '../script-types.ts';
-import { changesOf, wholeOf } from '../snapshot/diff.ts';
+import { changesOf, isCovered, wholeOf } from '../snapshot/diff.ts';
 import { LINES_A_PART, outlineOf } from '../snapshot/outline.ts';
 import { elementOf, render } from '../snapshot/render.ts';
 import { capture } from '../snapshot/screenshot.ts';
@@ -57,7 +57,7 @@ async function matchingLines(operation: Operation, { text, role, selector }: Pag
   }
   if (selector !== undefined || (text === undefined && role === undefined))
     throw new ConiferError('invalid-field', 'Give either text or selector, or role alone.');
-  const { lines } = await outlineOf(operation, { limit: WHOLE_PAGE });
+  const { lines } = await outlineOf(operation, { limit: WHOLE_PAGE, inFront: false });
   const wanted = text?.replace(/\s+/g, ' ').trim().toLowerCase() ?? '';
   // Redacted first, or guesses could spell a secret out.
   const holds = (words: string) => words !== '' && operation.redact(words).toLowerCase().includes(wanted);
@@ -76,7 +76,7 @@ async function matchingLines(operation: Operation, { text, role, selector }: Pag
   return { hits: pick(first), count: all.length, shown: pick(withContext(lines, first)).map(matchesFirst) };
 }
 
-export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outcome> = {
+export const pageReaders: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outcome> = {
   async snapshot(operation, { diff, part = 1, urls, ...target }) {
     const { tab } = operation;
     const style = { ...operation.style, urls };
@@ -93,6 +93,7 @@ export const reading: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outc
     const outline = await outlineOf(operation, { limit });
     const changes = diff && part === 1 ? changesOf(tab.snapshot, outline, style) : undefined;
     if (part === 1) tab.snapshot = tab.reported = outline;
+    if (part === 1 && !isCovered(outline)) tab.uncovered = outline;
     return { title: outline.title, ...(changes ? { text: changes } : wholeOf(outline, style, part)) };
   },
 

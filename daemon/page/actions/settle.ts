@@ -1,6 +1,7 @@
 import { type Operation, pageTimeout } from '../operation.ts';
 import { ignoreGone } from '../tabs/isolated-world.ts';
 import { retryRead } from '../tabs/read-frames.ts';
+import { parseEvents } from './page-events.ts';
 
 /** A request that takes longer may be a long poll, and the caller hears that it is still open. */
 const REQUEST_PATIENCE_MS = 2000;
@@ -16,9 +17,10 @@ export async function settle(operation: Operation): Promise<void> {
   for (;;) {
     operation.waitingFor('it to handle the action');
     const [documents, prefix] = [tab.documents, frame.prefix];
-    operation.fieldText = await (tab.frames().includes(frame) ? frame : tab.main)
+    const events = await (tab.frames().includes(frame) ? frame : tab.main)
       .ask('settle', target?.ref ?? null, operation.reporting)
       .catch(ignoreGone);
+    operation.events.push(...parseEvents(events));
     const navigated = navigating() || tab.documents !== operation.documentsBefore || frame.prefix !== prefix;
     if (navigated) operation.waitingFor('the next page to load');
     if (!(await operation.untilTab(() => !navigating())) && tab.loading.has(tab.id))
@@ -29,10 +31,12 @@ export async function settle(operation: Operation): Promise<void> {
     }
     if (!operation.remainingMs) return;
     if (navigating() || tab.documents !== documents) continue;
-    if (!activity.requests.size) return;
+    if (!activity.requests.length) return;
     patienceEnds ??=
       Date.now() + Math.min(operation.settings.patienceMs ?? REQUEST_PATIENCE_MS, operation.remainingMs);
-    if (!(await operation.untilTab(() => !activity.requests.size || navigating(), patienceEnds - Date.now())))
+    if (
+      !(await operation.untilTab(() => !activity.requests.length || navigating(), patienceEnds - Date.now()))
+    )
       return;
   }
 }

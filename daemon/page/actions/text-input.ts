@@ -1,13 +1,14 @@
 import { ConiferError } from '../../contract/errors.ts';
 import type { Target } from '../../contract/page.ts';
 import type { Located } from '../hooks.ts';
+import { assertDelivered, withOtherFramesClosed } from '../input/guarded-keys.ts';
 import { aim } from '../input/hit-point.ts';
-import { keyFor, namedKey, parseChord } from '../input/key-definitions.ts';
+import { namedKey, parseChord } from '../input/key-definitions.ts';
 import { pressKey, typeKeys } from '../input/keyboard.ts';
 import { focused, hasTarget, unwrap, withTarget } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
-import { type Filling, isObstacle, type Obstacle } from '../script-types.ts';
-import { mention, render } from '../snapshot/render.ts';
+import { isObstacle } from '../script-types.ts';
+import { mention } from '../snapshot/render.ts';
 import type { Frame } from '../tabs/frame.ts';
 import { Gone, ignoreGone, type World } from '../tabs/isolated-world.ts';
 import { retryRead } from '../tabs/read-frames.ts';
@@ -30,39 +31,22 @@ export function entryFor(
   field?: Located,
 ): Promise<Entry> {
   return frame.inWorld(async (world) => {
-    const text =
-      operation.settings.reveal?.(written, world.origin, { password: field?.password === true }) ?? written;
-    return text === written ? { text } : { text, secretFor: world };
+    const password = field?.password === true;
+    const text = operation.settings.reveal?.(written, world.origin, { password }) ?? written;
+    return text === written && !password ? { text } : { text, secretFor: world };
   });
-}
-
-async function insertSecret(operation: Operation, world: World, text: string): Promise<void> {
-  operation.signal.throwIfAborted();
-  if (isObstacle(await world.call('insertSecret', [{ value: text }])))
-    throw new ConiferError(
-      'target-not-ready',
-      'No text field has the focus, so the secret was not entered. Use fill with a ref.',
-    );
 }
 
 export async function typeEntry(operation: Operation, { text, secretFor }: Entry): Promise<void> {
   if (!secretFor) return typeKeys(operation, text);
   // One by one, since a row of boxes for a code moves the focus along.
-  for (const character of text) await insertSecret(operation, secretFor, character);
-}
-
-async function replaceText(
-  operation: Operation,
-  frame: Frame,
-  filling: Filling,
-  { text, secretFor }: Entry,
-): Promise<void> {
-  if (filling !== 'selected') await pressKey(operation, keyFor('a'), ['Control']);
-  if (secretFor) return insertSecret(operation, secretFor, text);
-  if (!text) return pressKey(operation, namedKey('Delete'));
-  if (filling === 'code' && (await frame.ask('paste', text))) return;
-  operation.signal.throwIfAborted();
-  await operation.tab.session.send('Input.insertText', { text });
+  for (const character of text) {
+    operation.signal.throwIfAborted();
+    if (!isObstacle(await secretFor.call('insertSecret', [{ value: character }]))) continue;
+    const message =
+      'No text field has the focus, or another has taken it, so the secret was not entered. Use fill with a ref.';
+    throw new ConiferError('target-not-ready', message);
+  }
 }
 
 /** Gives the target the focus, if there is one, and then acts on whatever has it. */
@@ -76,20 +60,34 @@ async function withFocus(
     return act(frame, element);
   }
   await withTarget(operation, target, async (found, tries) => {
-    operation.activity.watch(found.frame.session);
     await aim(operation, found, { need: 'keys' }, tries);
     unwrap(operation, found, await found.frame.ask('focus', found.ref));
     await act(found.frame, found);
   });
 }
 
-/** Waits for what a field suggests or finds once the typing has paused, if the page has set a timer for that. */
-async function awaitSuggestions(operation: Operation, frame: Frame): Promise<void> {
-  if (await frame.ask('pageSetTimer').catch(ignoreGone))
-    await operation.untilTab(() => operation.activity.requests.size > 0, TYPING_PAUSE_MS);
+/** Sends keys that count only while the element has the focus. */
+async function sendTo(
+  operation: Operation,
+  element: Located | undefined,
+  send: () => Promise<void>,
+): Promise<void> {
+  if (!element) return send();
+  const { frame, ref } = element;
+  const { prefix } = frame;
+  await frame.ask('armKeys', ref);
+  await withOtherFramesClosed(operation, frame, send);
+  if (frame.prefix === prefix)
+    assertDelivered(operation, element, await frame.ask('disarmKeys').catch(ignoreGone));
 }
 
-async function finishText(
+/** Waits for what a field suggests or finds once the typing has paused, if the page has set a timer for that. */
+export async function awaitSuggestions(operation: Operation, frame: Frame): Promise<void> {
+  if (await frame.ask('pageSetTimer').catch(ignoreGone))
+    await operation.untilTab(() => operation.activity.requests.length > 0, TYPING_PAUSE_MS);
+}
+
+export async function finishText(
   operation: Operation,
   frame: Frame,
   field: Located | undefined,
@@ -105,33 +103,17 @@ async function finishText(
   await pressKey(operation, namedKey('Enter'));
 }
 
-const andEnter = (submit?: boolean) => (submit ? ' and pressed Enter' : '');
+export const andEnter = (submit?: boolean) => (submit ? ' and pressed Enter' : '');
 
-export const textInputActions: Handlers<'fill' | 'type' | 'press' | 'select'> = {
-  fill: (operation, { text: written, submit, ...target }) =>
-    withTarget(operation, target, async (found, tries) => {
-      const { frame, ref } = found;
-      operation.activity.watch(frame.session);
-      await aim(operation, found, { need: 'text' }, tries);
-      const { text, secretFor } = await entryFor(operation, frame, written, found);
-      await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);
-      const begun = await (secretFor?.call<Filling | Obstacle>('beginFill', [
-        { value: ref },
-        { value: text },
-      ]) ?? frame.ask('beginFill', ref, text));
-      if (isObstacle(begun)) operation.markInputBlocked();
-      const filling = unwrap(operation, found, begun);
-      if (filling !== 'done') await replaceText(operation, frame, filling, { text, secretFor });
-      await finishText(operation, frame, found, submit);
-      if (!submit && !secretFor && filling === 'selected') operation.filled = text.replaceAll('\r\n', '\n');
-    }),
-
+export const textInputActions: Handlers<'type' | 'press'> = {
   type: (operation, { text, submit, ...target }) =>
     withFocus(operation, target, async (frame, element) => {
-      const entry = await entryFor(operation, frame, text, element);
+      const revealed = await entryFor(operation, frame, text, element);
+      // Whoever types a password of their own asks for its keys.
+      const entry = revealed.text === text ? { text } : revealed;
       const where = element ? mention(element) : 'the page, where no field has the focus';
       await operation.beginInput(`Typed into ${where}${andEnter(submit)}.`, element);
-      await typeEntry(operation, entry);
+      await sendTo(operation, element, () => typeEntry(operation, entry));
       await finishText(operation, frame, element, submit);
     }),
 
@@ -139,27 +121,12 @@ export const textInputActions: Handlers<'fill' | 'type' | 'press' | 'select'> = 
     const { key, modifiers } = parseChord(chord);
     return withFocus(operation, target, async (_frame, element) => {
       await operation.beginInput(`Pressed ${chord}${element ? ` in ${mention(element)}` : ''}.`, element);
-      await pressKey(operation, key, modifiers);
+      await sendTo(operation, hasTarget(target) ? element : undefined, () =>
+        pressKey(operation, key, modifiers),
+      );
       if (key.key !== 'Tab') return;
       const next = (await retryRead(operation, () => focused(operation))).element;
       if (next) operation.summary += ` The focus is now in ${mention(next)}.`;
     });
   },
-
-  select: (operation, { values, ...target }) =>
-    withTarget(operation, target, async (found, tries) => {
-      const { frame, ref } = found;
-      operation.activity.watch(frame.session);
-      await aim(operation, found, { need: 'choice' }, tries);
-      await operation.beginInput(`Chose in ${mention(found)}.`, found);
-      const chosen = await frame.inWorld((world) => {
-        const revealed = values.map((value) => operation.settings.reveal?.(value, world.origin) ?? value);
-        return world.call<string[]>('choose', [{ value: ref }, { value: revealed }]);
-      });
-      if (isObstacle(chosen)) operation.markInputBlocked();
-      const labels = unwrap(operation, found, chosen).map((name) =>
-        render({ depth: 0, role: 'text', name }, operation.style),
-      );
-      operation.summary = `Chose ${labels.join(', ') || 'nothing'} in ${mention(found)}.`;
-    }),
 };

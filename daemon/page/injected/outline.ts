@@ -1,5 +1,7 @@
 import type { FrameOutline, Line } from '../script-types.ts';
+import { isCodeInput } from './dom/code-editors.ts';
 import { isEditor, isPickedInput, isSecret, problemOf, shownValue, stateOf } from './dom/fields.ts';
+import { floatingAbove, topModal } from './dom/modal.ts';
 import { collapse, isInline, labelOf, nameOf, proseOf } from './dom/names.ts';
 import {
   ariaRole,
@@ -12,7 +14,7 @@ import {
   showsPointer,
 } from './dom/roles.ts';
 import { childrenOf, isCollapsed } from './dom/tree.ts';
-import { refOf } from './refs.ts';
+import { lookUp, refOf } from './refs.ts';
 
 /** Beyond this a name is cut when shown, so the content that made it is listed as well. */
 const LONG_NAME = 120;
@@ -39,11 +41,16 @@ export function lineOf(element: Element, role = roleOf(element), depth = 0): Lin
   const name = nameOf(element, role);
   const line: Line = { depth, role: role || 'text', name, ref: refOf(element, name) };
   const state = stateOf(element, role);
-  const value = shownValue(element);
+  const value = isCodeInput(element) ? '' : shownValue(element);
   if (state) line.state = state;
   if (value) line.value = value;
   if (/^(input|select|textarea)$/.test(element.localName)) line.problem = problemOf(element) || undefined;
-  if (element instanceof HTMLAnchorElement) line.url = element.href;
+  // A link that only runs a script leads nowhere, and its id or icon says more.
+  if (
+    element instanceof HTMLAnchorElement &&
+    !/^(#!?|javascript:.*)$/s.test(element.getAttribute('href') ?? '')
+  )
+    line.url = element.href;
   if (element instanceof HTMLSelectElement) line.options = [...element.options].map(({ label }) => label);
   // A placeholder often gives the format.
   const placeholder = collapse(element.getAttribute('placeholder') ?? '');
@@ -87,8 +94,9 @@ class Outliner {
     const role = ariaRole(element);
     if (style.visibility !== 'visible') this.children(element, inner, false);
     else if (CONTROLS.has(role)) this.control(element, role, inner);
-    else if (invitesClick(element, pointer && !context.pointer))
-      this.group(element, role || 'clickable', inner, true);
+    // A grid's cell takes the focus, and is edited or opened there.
+    else if (role === 'gridcell' && element.hasAttribute('tabindex')) this.group(element, role, inner, true);
+    else if (invitesClick(element, pointer && !context.pointer)) this.clickable(element, role, inner);
     else if (scrolls(element, style) && element !== document.body)
       this.group(element, role || 'scrollable', inner, true);
     else if (GROUPS.has(role)) this.group(element, role, inner, false);
@@ -162,6 +170,37 @@ class Outliner {
     this.lines.splice(start, 1);
   }
 
+  /** Frameworks listen for clicks on the boxes round their controls. One that has no name or cursor of its own is such a box. */
+  private clickable(element: Element, role: string, context: Context): void {
+    this.flush(context.depth);
+    const start = this.lines.length;
+    this.group(element, role || 'clickable', context, true);
+    const [line, ...inside] = this.lines.slice(start);
+    const isOwn = line?.role === 'clickable' && lookUp(line.ref ?? '') === element;
+    const controls = inside.filter(({ ref }) => ref);
+    const isFieldsBox =
+      controls.length === 1 && /^(combobox|textbox|searchbox|spinbutton)$/.test(controls[0]?.role ?? '');
+    if (
+      !isOwn ||
+      line.name ||
+      (context.pointer && !isFieldsBox) ||
+      element.getAttribute('draggable') === 'true'
+    )
+      return;
+    const hasIcon =
+      element.querySelector('svg, img, i') ||
+      getComputedStyle(element, '::before').content !== 'none' ||
+      getComputedStyle(element).backgroundImage !== 'none';
+    if (
+      inside.length
+        ? !controls.length
+        : hasIcon || element.hasAttribute('id') || element.hasAttribute('onclick')
+    )
+      return;
+    this.lines.splice(start, 1);
+    for (const each of inside) each.depth--;
+  }
+
   private label(label: Element, control: Element, context: Context): void {
     this.flush(context.depth);
     const start = this.lines.length;
@@ -212,9 +251,13 @@ class Outliner {
 }
 
 /** The outline of an element. It stops soon after `limit` lines. */
-export function outlineOf(root: Element | null, limit: number): Omit<FrameOutline, 'title'> {
+export function outlineOf(root: Element | null, limit: number, inFront = false): Omit<FrameOutline, 'title'> {
   const outliner = new Outliner(limit);
-  if (root) outliner.visit(root, { depth: 0, pointer: false, inRow: false });
-  outliner.flush(0);
+  const modal = inFront ? topModal() : undefined;
+  for (const shown of modal ? [modal, ...floatingAbove(modal)] : [root]) {
+    if (shown) outliner.visit(shown, { depth: 0, pointer: false, inRow: false });
+    outliner.flush(0);
+  }
+  if (modal && outliner.lines[0]) outliner.lines[0].modal = true;
   return { lines: outliner.lines, sawNew: outliner.sawNew };
 }

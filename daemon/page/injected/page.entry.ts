@@ -1,20 +1,24 @@
 // What the daemon calls in each frame. page/script-api.ts declares these for the daemon's side.
+
 import type { PageScript } from '../script-api.ts';
 import { isObstacle } from '../script-types.ts';
-import { checkedOf, isFileInput, isSecret, isTextField } from './dom/fields.ts';
+import { checkedOf, isFileInput, isTextField } from './dom/fields.ts';
 import { proseOf } from './dom/names.ts';
 import { ariaRole } from './dom/roles.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from './dom/tree.ts';
 import { isShown } from './dom/visibility.ts';
 import { aimAt, coveredBy, current, notReady, outOfFrame } from './input/actionability.ts';
 import { arm, disarm } from './input/click-guard.ts';
-import { beginFill, choose, focus, insertSecret, paste } from './input/editing.ts';
+import { beginFill, choose, compareEntry, focus, insertSecret, paste } from './input/editing.ts';
+import { fieldValue } from './input/field-value.ts';
+import { armKeys, disarmKeys } from './input/key-guard.ts';
 import { scrollFrom } from './input/scrolling.ts';
 import { isValidSelector } from './locator/candidates.ts';
 import { locate } from './locator/locate.ts';
 import { lineOf, outlineOf } from './outline.ts';
+import { listenForEvents, takeEvents } from './page-events.ts';
 import { catchUp, loaded, nextFrame, pageSetTimer, transitionsDone, wantsFrame } from './page-timing.ts';
-import { elementOf, lookUp, refOf, renew, rowKey } from './refs.ts';
+import { elementOf, refOf, renew, rowKey } from './refs.ts';
 import { blank, shownTexts, unblank } from './screenshot-mask.ts';
 import { registry } from './shared-state.ts';
 
@@ -47,12 +51,16 @@ export const page: PageScript = {
   refOf: (element) => (element instanceof Element ? refOf(element) : undefined),
   elementOf,
 
-  outline(ref, limit) {
+  outline(ref, limit, inFront) {
     const [response] = ref
       ? []
       : (performance.getEntriesByType('navigation') as PerformanceNavigationTiming[]);
     const status = response?.responseStatus;
-    return JSON.stringify({ title: document.title, status, ...outlineOf(rootOf(ref), limit) });
+    return JSON.stringify({
+      title: document.title,
+      status,
+      ...outlineOf(rootOf(ref), limit, inFront && !ref),
+    });
   },
 
   prose(ref) {
@@ -78,6 +86,7 @@ export const page: PageScript = {
     return {
       line: lineOf(element),
       shown: isShown(element),
+      nativeList: element instanceof HTMLSelectElement,
       checked: checkedOf(element, ariaRole(element)),
       fileInput: isFileInput(element) ? { multiple: element.hasAttribute('multiple') } : undefined,
     };
@@ -85,7 +94,10 @@ export const page: PageScript = {
 
   checked: (ref) => checkedOf(elementOf(ref), ariaRole(elementOf(ref))),
 
+  fieldValue: (ref) => fieldValue(elementOf(ref)),
+
   focused() {
+    listenForEvents();
     const element = focusedElement();
     return resetTimerProbe(element && element !== document.body ? lineOf(element) : undefined);
   },
@@ -93,6 +105,7 @@ export const page: PageScript = {
   async aim(ref, options) {
     const element = current(ref);
     if (isObstacle(element)) return element;
+    listenForEvents();
     const aim = await aimAt(element, options);
     if (options.guard && !isObstacle(aim)) arm(element, () => current(ref) === element);
     wantsFrame();
@@ -136,10 +149,8 @@ export const page: PageScript = {
   async settle(ref, reporting) {
     await catchUp();
     if (reporting) await transitionsDone();
-    const element = ref ? lookUp(ref) : undefined;
-    if (!ref || !element) return undefined;
-    renew(ref);
-    return isTextField(element) && !isSecret(element) ? element.value : undefined;
+    if (ref) renew(ref);
+    return takeEvents();
   },
 
   scrollTo: (ref) =>
@@ -149,6 +160,13 @@ export const page: PageScript = {
   focus: (ref) => resetTimerProbe(focus(elementOf(ref), 'keep')),
   beginFill: (ref, text) => resetTimerProbe(beginFill(elementOf(ref), text)),
   choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
+  armKeys: (ref) => armKeys(ref ? elementOf(ref) : undefined),
+  disarmKeys,
+  async endFill(text, selected) {
+    await catchUp();
+    const entered = compareEntry(text, selected);
+    return { entered, delivery: disarmKeys() };
+  },
   insertSecret,
   paste,
   loaded,

@@ -1,6 +1,6 @@
 import { isEditor, isTextField } from './dom/fields.ts';
 import { labelOf, nameOf } from './dom/names.ts';
-import { scrolls } from './dom/roles.ts';
+import { ariaRole, scrolls } from './dom/roles.ts';
 import { registry } from './shared-state.ts';
 
 const ROWS = 'tr, li, [role="row"], [role="listitem"]';
@@ -51,7 +51,10 @@ export function rowKey(element: Element): string {
 export function identityOf(element: Element, name = nameOf(element)): string {
   // A pane that scrolls is the same pane whatever it now holds.
   const isPane = element.firstElementChild !== null && scrolls(element, getComputedStyle(element));
-  return `${isPane ? labelOf(element) : name}\n${rowKey(element)}`;
+  // So is a box round a form's fields.
+  const isWrapper =
+    !ariaRole(element) && element.querySelector('input, select, textarea, [contenteditable]') !== null;
+  return `${isPane || isWrapper ? labelOf(element) : name}\n${rowKey(element)}`;
 }
 
 export function refOf(element: Element, name?: string): string {

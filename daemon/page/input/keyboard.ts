@@ -28,9 +28,10 @@ export async function pressKey(operation: Operation, key: Key, held: Modifier[] 
   ]);
 }
 
-export async function typeKeys(operation: Operation, text: string): Promise<void> {
+export async function typeKeys(operation: Operation, text: string, pauseMs = 0): Promise<void> {
   for (const character of text.replace(/\r\n?/g, '\n')) {
     await pressKey(operation, keyFor(character));
+    if (pauseMs) await operation.sleep(pauseMs);
     operation.extend();
   }
 }

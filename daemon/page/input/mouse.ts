@@ -28,6 +28,12 @@ export class Mouse {
     await this.send({ type: 'mouseMoved' });
   }
 
+  /** Brings a pointer that was left elsewhere to the field. A picker that opened under it would preview its day. */
+  follow(to: Point): void {
+    if (this.held || (!this.at.x && !this.at.y)) return;
+    this.move(to).catch(() => {});
+  }
+
   /** Sent all at once: a move alone waits for the next frame, but a press behind it flushes it. */
   async click(at: Point, { button = 'left' as Button, count = 1, modifiers = 0 } = {}): Promise<void> {
     if (this.held) await this.up();

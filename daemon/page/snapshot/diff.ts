@@ -29,15 +29,23 @@ function diff(before: string[], after: string[]): string[] | undefined {
   });
 }
 
+/** Whether it is of a modal dialog alone. */
+export const isCovered = ({ lines }: Outline): boolean => lines[0]?.modal === true;
+
 export function wholeOf(outline: Outline, style: Style, part?: number): Part {
   const { lines, status = 0 } = outline;
   const refusal = status >= 400 ? `The server answered with HTTP status ${status}.\n` : '';
-  return partOf(refusal + (renderAll(lines, style).join('\n') || 'The page is empty.'), 'snapshot', part);
+  const behind = isCovered(outline) ? 'A dialog covers the page, which is left out.\n' : '';
+  return partOf(
+    refusal + behind + (renderAll(lines, style).join('\n') || 'The page is empty.'),
+    'snapshot',
+    part,
+  );
 }
 
 /** What differs between two outlines, or undefined if the later one had better be shown whole. */
 export function changesOf(before: Outline | undefined, after: Outline, style: Style): string | undefined {
-  if (before?.prefix !== after.prefix) return undefined;
+  if (before?.prefix !== after.prefix || isCovered(before) !== isCovered(after)) return undefined;
   const changes = diff(renderAll(before.lines, style), renderAll(after.lines, style));
   if (!changes) return undefined;
   const caveat = after.partial ? ` in the first ${after.lines.length} lines of this long page` : '';

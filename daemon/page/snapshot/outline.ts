@@ -13,10 +13,16 @@ interface Scope {
   limit: number;
   /** Look for listeners and closed shadow roots only if the page has new elements. */
   lazy: boolean;
+  /** Leave out what a modal dialog covers. */
+  inFront: boolean;
 }
 
-async function ownOutline(frame: Frame, ref: string | null, { limit, lazy }: Scope): Promise<FrameOutline> {
-  const take = async (): Promise<FrameOutline> => JSON.parse(await frame.ask('outline', ref, limit));
+async function ownOutline(
+  frame: Frame,
+  ref: string | null,
+  { limit, lazy, inFront }: Scope,
+): Promise<FrameOutline> {
+  const take = async (): Promise<FrameOutline> => JSON.parse(await frame.ask('outline', ref, limit, inFront));
   const first = lazy && frame.discovered ? await take() : undefined;
   if (first && !first.sawNew) return first;
   const learned = await frame.discover();
@@ -55,9 +61,11 @@ async function outlineFrame(
 /** The outline of the tab, or of one element, with each frame's below its `iframe` line. */
 export function outlineOf(
   operation: Operation,
-  { limit = LINES_A_PART, lazy = false }: Partial<Scope>,
+  { limit = LINES_A_PART, lazy = false, inFront = true }: Partial<Scope>,
   within?: Located,
 ): Promise<Outline> {
-  if (within) return outlineFrame(operation, within.frame, within.ref, { limit, lazy });
-  return retryRead(operation, () => outlineFrame(operation, operation.tab.main, null, { limit, lazy }));
+  if (within) return outlineFrame(operation, within.frame, within.ref, { limit, lazy, inFront });
+  return retryRead(operation, () =>
+    outlineFrame(operation, operation.tab.main, null, { limit, lazy, inFront }),
+  );
 }

@@ -1,17 +1,22 @@
 import type { PageResult } from '../../contract/page.ts';
 import type { Outcome } from '../actions/handlers.ts';
+import { failedRequests } from '../actions/page-events.ts';
 import type { Operation } from '../operation.ts';
 import { clip } from '../text-parts.ts';
-import { changesOf, wholeOf } from './diff.ts';
+import { changesOf, isCovered, wholeOf } from './diff.ts';
 import { outlineOf } from './outline.ts';
 
 /** How the page differs from what the caller last saw of it: the changes, or for a new page a snapshot. */
 export async function whatChanged(operation: Operation): Promise<Outcome> {
   const { tab } = operation;
   const outline = await outlineOf(operation, { lazy: true });
-  const changes = changesOf(tab.reported, outline, operation.style);
+  // The page behind a modal is no news when that closes.
+  const closed = tab.reported && isCovered(tab.reported) && !isCovered(outline);
+  const changes = changesOf(closed ? tab.uncovered : tab.reported, outline, operation.style);
   tab.reported = outline;
-  if (changes) return { text: changes, title: outline.title };
+  if (!isCovered(outline)) tab.uncovered = outline;
+  if (changes)
+    return { text: closed ? `The dialog has closed. Behind it:\n${changes}` : changes, title: outline.title };
   tab.snapshot = outline;
   return { ...wholeOf(outline, operation.style), title: outline.title };
 }
@@ -24,11 +29,10 @@ export function resultOf(done: Operation, shown: Operation, outcome: Outcome, he
   const url = redact(tab.url || (listed?.url ?? ''));
   const title = clip(redact(outcome.title ?? listed?.title ?? ''), 300);
   const { notes, downloads } = quiet ? { notes: [], downloads: undefined } : events.take(redact);
-  if (done.filled !== undefined && (done.fieldText ?? done.filled) !== done.filled)
-    notes.unshift('The page altered or cut the text.');
+  notes.unshift(...done.notes, ...(quiet ? [] : failedRequests(done)));
   if (done.tab.ended && !outcome.tabs) notes.unshift('That tab has closed.');
   if (done.activity.wantsFile) notes.push('The page asked for a file. Use upload on that element.');
-  if (done.activity.requests.size)
+  if (done.summary !== undefined && done.activity.requests.length)
     notes.push('The page is still waiting for its server, so more may change.');
   const obstruction = shown.obstruction();
   const lines = [
@@ -44,7 +48,7 @@ export function resultOf(done: Operation, shown: Operation, outcome: Outcome, he
     tab_id: tab.id,
     url,
     title,
-    downloads,
+    downloads: done.saved.length ? [...(downloads ?? []), ...done.saved] : downloads,
     target: target && { ref: target.ref, role: target.role, name: target.name },
     navigated: done.tab.documents !== done.documentsBefore || undefined,
     dialog: tab.dialog && { type: tab.dialog.type, message: clip(redact(tab.dialog.message), 2000) },

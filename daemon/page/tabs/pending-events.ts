@@ -12,6 +12,7 @@ export class PendingEvents extends EventEmitter<{ change: [] }> {
   private ended: { name: string; path?: string }[] = [];
   /** A download has ended since the last action that could have begun one. */
   private downloaded = false;
+  private began = false;
   private knownTabs = new Set<string>();
   private readonly changed = () => this.emit('change');
 
@@ -20,9 +21,11 @@ export class PendingEvents extends EventEmitter<{ change: [] }> {
     this.setMaxListeners(0);
     this.takeTabs();
     tabs.browser.on('tabs', this.changed);
-    tabs.root.on('Browser.downloadWillBegin', ({ guid, suggestedFilename }) =>
-      this.running.set(guid, suggestedFilename),
-    );
+    tabs.root.on('Browser.downloadWillBegin', ({ guid, suggestedFilename }) => {
+      this.running.set(guid, suggestedFilename);
+      this.began = true;
+      this.changed();
+    });
     tabs.root.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
       if (state === 'inProgress') return;
       const download = { name: this.running.get(guid) ?? '', path: filePath?.replace(/^\/work\//, '') };
@@ -38,12 +41,16 @@ export class PendingEvents extends EventEmitter<{ change: [] }> {
     return this.downloaded && !this.running.size;
   }
 
+  get downloadBegan(): boolean {
+    return this.began;
+  }
+
   get hasNewTab(): boolean {
     return this.tabs.browser.listTabs().some(({ target_id }) => !this.knownTabs.has(target_id));
   }
 
   expectDownload(): void {
-    this.downloaded = false;
+    this.downloaded = this.began = false;
   }
 
   takeTabs(): TabInfo[] {

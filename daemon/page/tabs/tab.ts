@@ -6,6 +6,7 @@ import type { PageDialog } from '../../contract/page.ts';
 import { Mouse } from '../input/mouse.ts';
 import type { Outline } from '../script-types.ts';
 import { Frame } from './frame.ts';
+import { RequestLog } from './request-log.ts';
 
 interface TabEvents {
   /** Any of its public state has changed. */
@@ -19,6 +20,7 @@ interface TabEvents {
 export class Tab extends EventEmitter<TabEvents> {
   readonly main: Frame;
   readonly mouse: Mouse;
+  readonly requests = new RequestLog().on('change', () => this.emit('change'));
   readonly sessions = new Set<CdpSession>();
   /** Resolves when its frames are known. A hung page never gets so far. */
   readonly ready: Promise<void>;
@@ -33,6 +35,8 @@ export class Tab extends EventEmitter<TabEvents> {
   /** The outline of the last snapshot, and the one that the last report led up to. */
   snapshot?: Outline;
   reported?: Outline;
+  /** The last that was reported with no modal in front. */
+  uncovered?: Outline;
 
   private readonly byId = new Map<string, Frame>();
 
@@ -115,6 +119,7 @@ export class Tab extends EventEmitter<TabEvents> {
 
   private async adopt(session: CdpSession): Promise<void> {
     this.sessions.add(session);
+    this.requests.watch(session);
     session.on('Page.frameAttached', ({ frameId, parentFrameId }) =>
       this.place(frameId, parentFrameId, session),
     );
@@ -197,6 +202,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.loading.delete(frame.id);
     if (placed === this.main) {
       this.documents++;
+      this.requests.pageLeft();
       this.crashed = false;
     }
     if (restored) this.readFrames(session).catch(() => {});

@@ -10,7 +10,7 @@ import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
 
 const LONGEST_OUTPUT = 2000;
-const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll']);
+const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll', 'console', 'requests']);
 /** Their value is not the keys that were typed. */
 const PICKERS = /^(date|time|month|week|datetime-local)$/;
 

@@ -187,6 +187,7 @@ export class Replay {
     const { reveal, redact } = secrets;
     this.last = await page.run(action, signal, {
       quiet: true,
+      mayRewrite: true,
       reveal,
       redact,
       patienceMs: REQUEST_PATIENCE_MS,

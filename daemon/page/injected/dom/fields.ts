@@ -19,12 +19,6 @@ export function isEditor(element: Element): element is HTMLElement {
   return element instanceof HTMLElement && element.isContentEditable;
 }
 
-/** Code editors draw their own text, and take input through a sliver of a textarea or an edit context. */
-export function isCodeInput(element: Element): boolean {
-  if (element instanceof HTMLTextAreaElement) return Math.min(element.offsetWidth, element.offsetHeight) < 3;
-  return 'editContext' in element && element.editContext !== null;
-}
-
 export function isFileInput(element: Element): boolean {
   return element instanceof HTMLInputElement && element.type === 'file';
 }
@@ -102,5 +96,20 @@ export function stateOf(element: Element, role: string): string {
     else if (ARIA_FLAGS.includes(flag) && value && value !== 'false') state.push(flag);
   }
   if (isDisabled(element)) state.push('disabled');
+  if (/^(table|grid|treegrid)$/.test(role)) state.push(...rowsShown(element));
   return state.join(', ');
+}
+
+/** A virtual grid draws only the rows in view, and says how many there are. */
+function rowsShown(grid: Element): string[] {
+  const stated = Number(grid.getAttribute('aria-rowcount'));
+  if (!stated) return [];
+  const rows = [...grid.querySelectorAll('tr, [role=row]')];
+  const count = (some: Element[]) =>
+    new Set(some.map((row) => row.getAttribute('aria-rowindex') ?? row)).size;
+  const headers = count(rows.filter((row) => row.querySelector('thead th, [role=columnheader]')));
+  if (stated < 0) return [`${count(rows) - headers} rows of more are shown`];
+  return count(rows) < stated
+    ? [`${count(rows) - headers} of ${stated - headers} rows are shown; scroll, or use extract`]
+    : [];
 }

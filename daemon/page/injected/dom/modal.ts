@@ -1,6 +1,6 @@
 // Which dialog shuts the rest of the page off, and what lies in front of it all the same.
 import { ariaRole } from './roles.ts';
-import { ancestorsOf, boxesOf, elementAt, focusedElement } from './tree.ts';
+import { ancestorsOf, boxesOf, childrenOf, elementAt, focusedElement, isCollapsed } from './tree.ts';
 
 /** Points of the viewport, as fractions of it: its middle, then round its edge. */
 const PROBES = [0.5, 0.02, 0.98].flatMap((y) => [0.5, 0.02, 0.97].map((x) => ({ x, y })));
@@ -68,4 +68,24 @@ export function takesInput(element: Element, modal: Element | undefined): boolea
   const ancestors = ancestorsOf(element);
   if (ancestors.some((each) => each.hasAttribute('inert'))) return false;
   return !modal || ancestors.includes(modal) || isOnTop(element);
+}
+
+/** The lists, pickers and messages that lie outside a modal in the document, and in front of it on the screen. */
+export function floatingAbove(modal: Element): Element[] {
+  const round = ancestorsOf(modal);
+  const found: Element[] = [];
+  const visit = (element: Element) => {
+    const style = getComputedStyle(element);
+    if (element === modal || isCollapsed(element, style)) return;
+    const floats =
+      !round.includes(element) && /fixed|absolute/.test(style.position) && element.textContent.trim() !== '';
+    // A toast often lets the pointer through, and so can't be found under it.
+    const isMessage =
+      element.matches('[role=alert], [role=status]') ||
+      (floats && style.position === 'fixed' && style.pointerEvents === 'none');
+    if (isMessage || (floats && isOnTop(element))) found.push(element);
+    else for (const child of childrenOf(element)) if (child instanceof Element) visit(child);
+  };
+  visit(document.body);
+  return found;
 }

@@ -85,7 +85,10 @@ export function labelOf(element: Element): string {
   if (element instanceof HTMLInputElement && element.type !== 'file' && ariaRole(element) === 'button')
     return collapse(element.alt || element.value || (DEFAULT_CAPTIONS[element.type] ?? ''));
   // `labels` searches the whole document, which a table full of buttons would feel.
-  const labels = element.localName === 'button' && element.firstChild ? [] : labelsOf(element);
+  const labels =
+    element.localName === 'button' && element.firstChild && !element.hasAttribute('role')
+      ? []
+      : labelsOf(element);
   return collapse(labels.map(spoken).join(' ') || captionOf(element));
 }
 

@@ -1,5 +1,7 @@
 // The tree as it is rendered: through shadow roots and slots.
+
 import { registry } from '../shared-state.ts';
+import { surfaceOf } from './code-editors.ts';
 
 const NEVER_SHOWN = new Set(['head', 'script', 'style', 'noscript', 'template', 'title', 'desc', 'defs']);
 const OPAQUE = new Set(['select', 'textarea', 'iframe', 'video', 'audio', 'canvas']);
@@ -61,13 +63,14 @@ export function isCollapsed(element: Element, style: CSSStyleDeclaration): boole
   if (style.overflowY === 'visible' || style.display === 'contents' || element === document.body)
     return false;
   const { width, height } = element.getBoundingClientRect();
-  return (width === 0 || height === 0) && element !== document.documentElement;
+  if ((width !== 0 && height !== 0) || element === document.documentElement) return false;
+  return !surfaceOf(element.childElementCount === 1 ? (element.firstElementChild as Element) : element);
 }
 
 /** The element's boxes, or its content's if it has no area of its own. */
 export function boxesOf(element: Element): DOMRect[] {
   const solid = (rects: DOMRectList) => [...rects].filter(({ width, height }) => width > 0 && height > 0);
-  const own = solid(element.getClientRects());
+  const own = solid((surfaceOf(element) ?? element).getClientRects());
   if (own.length || isCollapsed(element, getComputedStyle(element))) return own;
   return childrenOf(element).flatMap((child) => {
     if (child instanceof Element) return boxesOf(child);

@@ -1,4 +1,5 @@
 // Whether an element is drawn, and whether a person can see it.
+import { surfaceOf } from './code-editors.ts';
 import { isPickedInput } from './fields.ts';
 import { labelsOf } from './names.ts';
 import { ancestorsOf, boxesOf, isVisible } from './tree.ts';
@@ -10,6 +11,7 @@ export function isShown(element: Element): boolean {
 
 /** Drawn for screen readers alone: in a box of no size, or off the page's edge. */
 export function isOutOfSight(element: Element): boolean {
+  if (surfaceOf(element)) return false;
   const boxes = boxesOf(element);
   const leftward = getComputedStyle(document.documentElement).direction === 'ltr';
   const offPage = ({ right, bottom }: DOMRect) => (leftward && right + scrollX <= 0) || bottom + scrollY <= 0;

@@ -1,6 +1,8 @@
 // Finds a point at which the pointer reaches an element, or says why there is none.
+
 import type { Aim, AimOptions, Obstacle, Point } from '../../script-types.ts';
-import { isCodeInput, isDisabled, isEditor, isTextField } from '../dom/fields.ts';
+import { isCodeInput, surfaceOf } from '../dom/code-editors.ts';
+import { isDisabled, isEditor, isTextField } from '../dom/fields.ts';
 import { labelsOf } from '../dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../dom/roles.ts';
 import { ancestorsOf, boxesOf, elementAt, isVisible } from '../dom/tree.ts';
@@ -8,9 +10,13 @@ import { lineOf } from '../outline.ts';
 import { nextFrame } from '../page-timing.ts';
 import { identityOf, lookUp } from '../refs.ts';
 import { registry } from '../shared-state.ts';
+import { scrollFrom } from './scrolling.ts';
 
 /** Where to try in a box, as fractions of it. */
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.25, 0.75, 0.04, 0.96].map((x) => ({ x, y })));
+
+/** How far from the middle of the viewport to try an element, as fractions of its height. */
+const SHIFTS = [0.08, 0.16, 0.24, 0.32, 0.4].flatMap((shift) => [shift, -shift]);
 
 export const notReady = (reason: string): Obstacle => ({ obstacle: 'target-not-ready', reason });
 export const invalidTarget = (reason: string): Obstacle => ({ obstacle: 'invalid-field', reason });
@@ -26,8 +32,9 @@ export function current(ref: string): Element | Obstacle {
 /** The elements from the hit up to the target or its label, or undefined if the hit is elsewhere. */
 export function pathTo(target: Element, hit: Element | undefined): Element[] | undefined {
   const ancestors = hit ? ancestorsOf(hit) : [];
+  const surface = surfaceOf(target) ?? target;
   const end = ancestors.findIndex(
-    (element) => element === target || (element instanceof HTMLLabelElement && element.control === target),
+    (element) => element === surface || (element instanceof HTMLLabelElement && element.control === target),
   );
   return end < 0 ? undefined : ancestors.slice(0, end);
 }
@@ -87,8 +94,7 @@ function checkCapability(element: Element, need: AimOptions['need']): Obstacle |
   if (need === 'text' && element instanceof HTMLSelectElement) return invalidTarget('is a list. Use select');
   if (need === 'text' && !isTextField(element) && !isEditor(element) && !isCodeInput(element))
     return invalidTarget('takes no text. Name a text field, or click this and then use type');
-  if (need === 'choice' && !(element instanceof HTMLSelectElement))
-    return invalidTarget('is not a native <select>. Click it, and then click the option');
+
   if (need === 'click' && element.matches('select option') && !isVisible(element))
     return invalidTarget('is in a native list. Use select on the list');
   if (need !== 'hover' && isDisabled(element)) return notReady('is disabled');
@@ -122,6 +128,13 @@ export async function aimAt(element: Element, { need, centre }: AimOptions): Pro
   // A sticky bar may cover it in one place and not in another.
   for (const block of ['center', 'end', 'start'] as const) {
     surfaces.at(-1)?.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+    const point = reach(element, surfaces);
+    if (point) return { ...point, scrolled: true };
+  }
+  // Bars at the top and the bottom may leave only a strip between them.
+  for (const shift of SHIFTS) {
+    surface.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+    if (!scrollFrom(surface, shift < 0 ? 'up' : 'down', Math.abs(shift) * innerHeight)) break;
     const point = reach(element, surfaces);
     if (point) return { ...point, scrolled: true };
   }

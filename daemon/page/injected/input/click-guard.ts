@@ -1,5 +1,6 @@
 // The page can change between aiming and pressing. The guard checks each press as it arrives.
 
+import type { Delivery } from '../../script-types.ts';
 import { elementAt, shadowOf } from '../dom/tree.ts';
 import { pathTo } from './actionability.ts';
 
@@ -16,12 +17,15 @@ const EVENTS = [
 /** If the daemon never asks, a person's clicks must not stay blocked. */
 const LIFETIME_MS = 5000;
 
-let guard: { missed?: boolean; end: AbortController } | undefined;
+let guard: { missed?: boolean; sees: boolean; end: AbortController } | undefined;
 
 /** Swallows the coming click unless `stillValid` holds and the click begins on the target. */
 export function arm(target: Element | undefined, stillValid: () => boolean): void {
   disarm();
-  const armed: NonNullable<typeof guard> = { end: new AbortController() };
+  const armed: NonNullable<typeof guard> = {
+    sees: !!target && seesEventsOn(target),
+    end: new AbortController(),
+  };
   guard = armed;
   const check = (event: Event) => {
     if (!event.isTrusted) return;
@@ -39,10 +43,19 @@ export function arm(target: Element | undefined, stillValid: () => boolean): voi
   armed.end.signal.addEventListener('abort', () => clearTimeout(expiry));
 }
 
-/** Whether a click was swallowed. */
-export function disarm(): boolean {
-  const missed = guard?.missed === true;
-  guard?.end.abort();
+/** What an embedded document gets never comes here, and neither does anything where scripts are forbidden. */
+function seesEventsOn(target: Element): boolean {
+  const EMBEDDED = 'iframe, frame, object, embed, video, audio';
+  return (
+    !target.matches(EMBEDDED) && !target.querySelector(EMBEDDED) && !matchMedia('(scripting: none)').matches
+  );
+}
+
+export function disarm(): Delivery {
+  const { missed, sees, end } = guard ?? {};
+  const watched = sees && !end?.signal.aborted;
+  end?.abort();
   guard = undefined;
-  return missed;
+  if (missed !== undefined) return missed ? 'blocked' : 'delivered';
+  return watched ? 'none' : 'unknown';
 }

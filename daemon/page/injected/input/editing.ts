@@ -1,10 +1,17 @@
-import type { Filling, Obstacle } from '../../script-types.ts';
-import { isCodeInput, isEditor, isTextField } from '../dom/fields.ts';
+import { compareText } from '../../same-text.ts';
+import type { Entered, Filling, Obstacle } from '../../script-types.ts';
+import { isCodeInput } from '../dom/code-editors.ts';
+import { isEditor, isSecret, isTextField } from '../dom/fields.ts';
 import { collapse } from '../dom/names.ts';
 import { ancestorsOf, focusedElement } from '../dom/tree.ts';
 import { lineOf } from '../outline.ts';
+import { nextFrame } from '../page-timing.ts';
 import { registry } from '../shared-state.ts';
 import { invalidTarget, notReady } from './actionability.ts';
+import { textIn } from './field-value.ts';
+import { armKeys, continuesIn, disarmKeys, guardedFields, hasFocus } from './key-guard.ts';
+
+const PASTE_MS = 1000;
 
 /** Inputs that are set through a picker, each with an example of its value. */
 const PICKED: Record<string, string> = {
@@ -22,18 +29,13 @@ function announce(element: Element): void {
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-function hasFocus(element: Element): boolean {
-  const focused = focusedElement();
-  if (!focused) return false;
-  return ancestorsOf(focused).includes(element) || (isEditor(focused) && focused.contains(element));
-}
-
 /** `keep` leaves the caret of a focused element alone, and otherwise puts it at the end. */
 export function focus(element: Element, selection: 'all' | 'keep'): Obstacle | undefined {
   if (selection === 'keep' && hasFocus(element)) return undefined;
   const host = isEditor(element) ? ancestorsOf(element).findLast(isEditor) : element;
   (host as HTMLElement).focus();
   if (!hasFocus(element)) return notReady('does not take the focus');
+  if (isCodeInput(element)) return undefined;
   if (isTextField(element)) element.select();
   else if (isEditor(element)) getSelection()?.selectAllChildren(element);
   else return undefined;
@@ -44,11 +46,18 @@ export function focus(element: Element, selection: 'all' | 'keep'): Obstacle | u
 
 /** Readies a field to have its text replaced. One with a picker is set here and now. */
 export function beginFill(element: Element, text: string): Filling | Obstacle {
+  const filling = readyField(element, text);
+  armKeys(typeof filling === 'string' ? element : undefined);
+  if (typeof filling !== 'string') disarmKeys();
+  return filling;
+}
+
+function readyField(element: Element, text: string): Filling | Obstacle {
   if (isCodeInput(element)) return focus(element, 'keep') ?? 'code';
   if (isEditor(element) && element.hasAttribute('contenteditable')) return focus(element, 'all') ?? 'editor';
   const example =
     element instanceof HTMLInputElement && (element.type === 'number' ? '42' : PICKED[element.type]);
-  if (!example) return focus(element, 'all') ?? 'selected';
+  if (!example) return focus(element, 'all') ?? (element instanceof HTMLInputElement ? 'line' : 'lines');
   const trial = element.cloneNode() as HTMLInputElement;
   const value = text.trim();
   trial.value = value;
@@ -60,33 +69,60 @@ export function beginFill(element: Element, text: string): Filling | Obstacle {
     return invalidTarget(
       `can't hold that text. It takes a ${element.type === 'range' ? range : `value such as ${example}`}`,
     );
-  if (element.type === 'number') return focus(element, 'all') ?? 'selected';
+  if (element.type === 'number') return focus(element, 'all') ?? 'line';
   element.focus();
   element.value = value;
   announce(element);
   return 'done';
 }
 
-/** Pastes without a clipboard, which is not ours to overwrite. */
-export function paste(text: string): boolean {
+/** A clipboard event with a clipboard of its own, since the desktop's is not ours to use. Undefined if unhandled. */
+function clipboardEvent(type: 'copy' | 'paste', text?: string): string | undefined {
+  const [field] = guardedFields();
+  if (!field || !hasFocus(field)) return undefined;
   const clipboardData = new DataTransfer();
-  clipboardData.setData('text/plain', text);
-  const event = new ClipboardEvent('paste', {
-    clipboardData,
-    bubbles: true,
-    cancelable: true,
-    composed: true,
-  });
-  return focusedElement()?.dispatchEvent(event) === false;
+  if (text !== undefined) clipboardData.setData('text/plain', text);
+  const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return focusedElement()?.dispatchEvent(event) === false ? clipboardData.getData('text/plain') : undefined;
 }
 
-/** Inserts in this document only. Key events would go to whichever frame had the focus by then. */
+/** An editor may apply a paste later, and drops it if a key comes first. */
+export async function paste(text: string): Promise<boolean> {
+  const [field] = guardedFields();
+  const before = field && textIn(field);
+  if (!field || clipboardEvent('paste', text) === undefined) return false;
+  for (const until = Date.now() + PASTE_MS; textIn(field) === before && Date.now() < until; )
+    await nextFrame();
+  return true;
+}
+
+/** Checks the focus and inserts in one task. Key events would go to whichever frame had the focus by then. */
 export function insertSecret(text: string): Obstacle | undefined {
-  const field = focusedElement();
+  const [fields, field] = [guardedFields(), focusedElement()];
+  const meant = fields.at(-1);
+  if (meant && !hasFocus(meant)) {
+    if (!continuesIn(meant, field)) return notReady('lost the focus, so the text was not entered');
+    fields.push(field);
+  }
   if (!field || !(isTextField(field) || isEditor(field))) return notReady('lost the focus');
   registry.secretFields.add(field);
   document.execCommand('insertText', false, text);
   return undefined;
+}
+
+/** Reads back what the guarded field holds. With `selected`, an editor is asked for its own copy of the selection. */
+export function compareEntry(entered: string, selected: boolean): Entered | undefined {
+  const fields = guardedFields().filter((field) => field.isConnected);
+  const [field] = fields;
+  if (!field) return undefined;
+  const drawn = fields.map((each) => textIn(each) ?? '').join('');
+  // An older code editor puts its selection in its textarea.
+  const copied = selected ? (clipboardEvent('copy') ?? (isTextField(field) ? field.value : '')) : '';
+  const text = copied || drawn;
+  // Editors keep blanks and blank lines in their own ways.
+  const tidy = (words: string) => words.replace(/\s+/g, ' ').trim();
+  const match = isEditor(field) && tidy(text) === tidy(entered) ? 'same' : compareText(entered, text);
+  return { match, text: fields.some(isSecret) ? undefined : text };
 }
 
 /** Returns the labels chosen. */

@@ -1,0 +1,75 @@
+// Runs in the page's world of every frame, and tells the page tools what they could not otherwise see.
+import { PAGE_EVENT, type PageEvent } from '../../contract/page-events.ts';
+
+const { stringify } = JSON;
+
+function raise(kind: PageEvent['kind'], text = ''): void {
+  const detail = stringify({ kind, text });
+  dispatchEvent(new CustomEvent(PAGE_EVENT, { detail }));
+  // Pages often print or copy through a frame of their own.
+  if (kind !== 'error')
+    frameElement?.ownerDocument.defaultView?.dispatchEvent(new CustomEvent(PAGE_EVENT, { detail }));
+}
+
+/** A proxy keeps the function's name and its look of native code. */
+function after(
+  owner: object | undefined,
+  name: string,
+  listener: (result: unknown, values: unknown[]) => void,
+): void {
+  const native = owner && Reflect.get(owner, name);
+  if (!native) return;
+  const apply: ProxyHandler<() => unknown>['apply'] = (target, self, values) => {
+    const result = Reflect.apply(target, self, values);
+    listener(result, values);
+    return result;
+  };
+  Reflect.set(owner, name, new Proxy(native, { apply }));
+}
+
+function whenRefused(owner: object | undefined, name: string, what: string): void {
+  const refused = () => raise('refused', what);
+  after(owner, name, (result) => {
+    if (result instanceof Promise) result.then((answer) => answer === 'denied' && refused(), refused);
+  });
+}
+
+after(globalThis, 'print', () => raise(top === self ? 'print' : 'print-frame'));
+
+const clipboard = globalThis.Clipboard?.prototype;
+after(clipboard, 'writeText', (_result, [text]) => raise('copy', String(text)));
+after(clipboard, 'write', (_result, [items]) => {
+  const item = (items as ClipboardItem[])?.find?.(({ types }) => types.includes('text/plain'));
+  item?.getType('text/plain').then(
+    async (blob) => raise('copy', await blob.text()),
+    () => {},
+  );
+});
+addEventListener('copy', ({ isTrusted, clipboardData }) => {
+  if (isTrusted) raise('copy', clipboardData?.getData('text/plain') || String(getSelection()));
+});
+
+whenRefused(clipboard, 'read', 'to read the clipboard');
+whenRefused(clipboard, 'readText', 'to read the clipboard');
+whenRefused(globalThis.MediaDevices?.prototype, 'getUserMedia', 'a camera or microphone');
+whenRefused(globalThis.MediaDevices?.prototype, 'getDisplayMedia', 'to share the screen');
+whenRefused(globalThis.Notification, 'requestPermission', 'to show notifications');
+whenRefused(globalThis, 'getScreenDetails', 'to manage windows');
+for (const name of ['getCurrentPosition', 'watchPosition']) {
+  after(globalThis.Geolocation?.prototype, name, () => {
+    void navigator.permissions
+      .query({ name: 'geolocation' })
+      .then(({ state }) => state === 'granted' || raise('refused', 'its location'));
+  });
+}
+for (const name of ['create', 'get']) {
+  after(globalThis.CredentialsContainer?.prototype, name, (_result, [options]) => {
+    const { publicKey, mediation } = (options ?? {}) as CredentialRequestOptions;
+    if (publicKey && mediation !== 'conditional') raise('passkey');
+  });
+}
+
+addEventListener('error', ({ message }) => message && raise('error', message));
+addEventListener('unhandledrejection', ({ reason }) =>
+  raise('error', `Uncaught ${reason instanceof Error ? reason : 'rejection'}`),
+);

@@ -1,0 +1,207 @@
+// Reads a table, a grid or a repeated list as rows, through its scrolling and its pages.
+import { Readable } from 'node:stream';
+import { stringify } from 'csv-stringify/sync';
+import { ConiferError } from '../../contract/errors.ts';
+import type { ExtractedTable, PageInput, Target } from '../../contract/page.ts';
+import type { Drawn, ExtractScript } from '../extract-types.ts';
+import { element, hasTarget, search } from '../locator/locate.ts';
+import type { Operation } from '../operation.ts';
+import type { Frame } from '../tabs/frame.ts';
+import { ignoreGone } from '../tabs/isolated-world.ts';
+import { readFrames } from '../tabs/read-frames.ts';
+import { split } from '../text-parts.ts';
+import type { Handlers, Outcome } from './handlers.ts';
+import { clickOn } from './pointer.ts';
+import { settle } from './settle.ts';
+
+const SCRIPT = 'dist/page/injected/extract.entry.js';
+const DEFAULT_MAX_ROWS = 10_000;
+const LOOK_EVERY_MS = 50;
+
+type Cells = Record<string, string>;
+
+const ask = <Name extends keyof ExtractScript>(
+  frame: Frame,
+  name: Name,
+  ...values: Parameters<ExtractScript[Name]>
+) => frame.call<Awaited<ReturnType<ExtractScript[Name]>>>(SCRIPT, name, ...values);
+
+class Extraction {
+  private readonly columns = new Map<string, string>();
+  private rows: Cells[] = [];
+  private total?: number;
+  private frame: Frame;
+
+  constructor(
+    private readonly operation: Operation,
+    private readonly input: PageInput<'extract'>,
+  ) {
+    this.frame = operation.tab.main;
+  }
+
+  async run(): Promise<ExtractedTable> {
+    const { pages = 1, max_rows: most = DEFAULT_MAX_ROWS } = this.input;
+    await this.locate();
+    let reason: string | undefined;
+    for (let page = 1, previous: Cells[] = []; ; page++) {
+      const rows = await this.readPage(most);
+      // "Load more" adds to the rows, where "Next" replaces them.
+      const grew = rows.length > previous.length && same(rows.slice(0, previous.length), previous);
+      this.rows = this.rows.concat(grew ? rows.slice(previous.length) : rows);
+      previous = rows;
+      const next = await this.nextControl();
+      if (this.rows.length > most) reason = `There are more than the ${most} rows of max_rows.`;
+      else if (next && page >= pages)
+        reason = `There is a next page. Give a higher number of pages to go on.`;
+      else if (next && !(await this.turnPage(next))) reason = `The rows did not change after page ${page}.`;
+      if (reason || !next) break;
+    }
+    if (!reason && this.total && this.total > this.rows.length)
+      reason = `The page says that it has ${this.total} rows.`;
+    return { ...this.named(this.rows.slice(0, most)), complete: !reason, reason };
+  }
+
+  private async locate(): Promise<void> {
+    const { operation, input } = this;
+    const target = hasTarget(input) ? await element(operation, input) : undefined;
+    await operation.announce({ target });
+    operation.activity.begin();
+    const sizes = target
+      ? [[target.frame, await ask(target.frame, 'findCollection', target.ref)] as const]
+      : await readFrames(operation, (frame) => ask(frame, 'findCollection', null));
+    const [frame, size = -1] = sizes.toSorted(([, a], [, b]) => b - a)[0] ?? [];
+    if (!frame || size < 0)
+      throw new ConiferError(
+        'element-not-found',
+        'There is no table, grid or repeated list there. Use read for its text.',
+      );
+    this.frame = frame;
+  }
+
+  /** Scrolls from the top to the end, and sideways where columns are missing. */
+  private async readPage(most: number): Promise<Cells[]> {
+    const { operation, frame } = this;
+    const byPosition = new Map<number, Cells>();
+    const take = async () => {
+      const drawn = await this.read();
+      for (const [key, name] of drawn?.columns ?? []) this.columns.set(key, this.columns.get(key) || name);
+      // What is drawn now replaces what was read in its stretch, where rows may have shifted.
+      const [first, last] = [drawn?.rows[0]?.position ?? 0, drawn?.rows.at(-1)?.position ?? -1];
+      const here = new Set(drawn?.rows.map(({ position }) => position));
+      for (const position of byPosition.keys())
+        if (position >= first && position <= last && !here.has(position)) byPosition.delete(position);
+      for (const { position, cells } of drawn?.rows ?? [])
+        byPosition.set(position, { ...(drawn?.width && byPosition.get(position)), ...cells });
+      this.total = drawn?.total ?? this.total;
+      return drawn;
+    };
+    await ask(frame, 'scrollRows', 'top');
+    for (let atEnd = false; byPosition.size <= most; ) {
+      const before = byPosition.size;
+      const drawn = await take();
+      if (drawn?.width && drawn.rows.some(({ cells }) => Object.keys(cells).length < (drawn.width ?? 0))) {
+        do await take();
+        while (await ask(frame, 'scrollRows', 'right'));
+        if (await ask(frame, 'scrollRows', 'start')) await take();
+      }
+      if (atEnd && byPosition.size === before) break;
+      atEnd = !(await ask(frame, 'scrollRows', 'down'));
+      // Rows may come from the server as they scroll into view.
+      if (atEnd || operation.activity.requests.length) await settle(operation);
+      operation.extend();
+    }
+    return [...byPosition].sort(([a], [b]) => a - b).map(([, cells]) => cells);
+  }
+
+  private read(): Promise<Drawn | undefined> {
+    return ask(this.frame, 'readRows', this.input.urls ?? false);
+  }
+
+  private async nextControl(): Promise<Target | undefined> {
+    const { next } = this.input;
+    if (!next) return ask(this.frame, 'nextPage').then((ref) => (ref ? { ref } : undefined));
+    const { matches, shown } = await search(this.operation, next, 1, 'act');
+    const [frame, { ref = '' } = {}] = matches.at(-1) ?? [];
+    return shown && frame && (await ask(frame, 'isUsable', ref)) ? { ref } : undefined;
+  }
+
+  /** Returns whether other rows came. */
+  private async turnPage(next: Target): Promise<boolean> {
+    const { operation } = this;
+    const texts = async () => (await this.read().catch(ignoreGone))?.rows.map(({ cells }) => cells) ?? [];
+    const [before, prefix] = [await texts(), this.frame.prefix];
+    operation.extend();
+    await clickOn(operation, await element(operation, next), 'Went through the pages.', 0);
+    await settle(operation);
+    if (this.frame.prefix !== prefix) await this.relocate();
+    for (; operation.remainingMs; await operation.sleep(LOOK_EVERY_MS)) {
+      const now = await texts();
+      if (now.length && !same(now, before)) return true;
+    }
+    return false;
+  }
+
+  /** A ref ends with its page, and the largest collection is then the best guess. */
+  private async relocate(): Promise<void> {
+    const { operation, input } = this;
+    const target = hasTarget(input) && !input.ref ? await element(operation, input) : undefined;
+    this.frame =
+      target?.frame ?? (operation.tab.frames().includes(this.frame) ? this.frame : operation.tab.main);
+    await ask(this.frame, 'findCollection', target?.ref ?? null);
+  }
+
+  private named(rows: Cells[]): Pick<ExtractedTable, 'columns' | 'rows'> {
+    const { redact } = this.operation;
+    const used = [...this.columns].filter(([key, name]) => name || rows.some((row) => row[key]));
+    if (used.every(([key]) => /^\d{4}/.test(key))) used.sort(([a], [b]) => a.localeCompare(b));
+    const columns: string[] = [];
+    for (const [key, header] of used) {
+      const base = redact(header) || `Column ${Number(key) + 1}`;
+      let name = base;
+      for (let number = 2; columns.includes(name); number++) name = `${base} ${number}`;
+      columns.push(name);
+    }
+    const recordOf = (row: Cells) =>
+      Object.fromEntries(used.map(([key], index) => [columns[index], redact(row[key] ?? '')]));
+    return { columns, rows: rows.map(recordOf) };
+  }
+}
+
+const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** A spreadsheet would run a cell that begins like a formula. A plain number is none. */
+const asText = (cell: string) =>
+  /^[=+\-@\t\r]/.test(cell) && !/^[-+]?[\d.,\s]+%?$/.test(cell) ? `'${cell}` : cell;
+
+async function save(operation: Operation, file: string, { columns, rows }: ExtractedTable): Promise<string> {
+  const lines = [columns, ...rows.map((row) => columns.map((name) => row[name] ?? ''))];
+  const content = /\.json$/i.test(file)
+    ? JSON.stringify(rows, null, 1)
+    : stringify(
+        lines.map((line) => line.map(asText)),
+        { bom: true },
+      );
+  const path = await operation.tabs.browser.files.saveDownload(file, Readable.from([Buffer.from(content)]));
+  operation.saved.push(path);
+  return path;
+}
+
+export const extracting: Handlers<'extract', Outcome> = {
+  async extract(operation, input) {
+    const table = await new Extraction(operation, input).run();
+    const { columns, rows, reason } = table;
+    const path = input.file && (await save(operation, input.file, table));
+    const lines = [
+      columns,
+      ...(path ? rows.slice(0, 3) : rows).map((row) => columns.map((name) => row[name])),
+    ];
+    const [shown = '', rest] = split(lines.map((line) => JSON.stringify(line)).join('\n'));
+    const count = `${rows.length} ${rows.length === 1 ? 'row' : 'rows'}${reason ? `, and that is not all. ${reason}` : '.'}`;
+    const where = path ? ` Saved as ${JSON.stringify(path)}. It begins:` : '';
+    operation.summary = undefined;
+    return {
+      text: `${count}${where}\n${shown.trimEnd()}${rest ? '\n[Cut. Give file to save them all.]' : ''}`,
+      table,
+    };
+  },
+};

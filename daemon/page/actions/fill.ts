@@ -1,0 +1,130 @@
+// Replaces a field's text as a person would, and reads it back.
+import { ConiferError } from '../../contract/errors.ts';
+import type { Located } from '../hooks.ts';
+import { assertDelivered, withOtherFramesClosed } from '../input/guarded-keys.ts';
+import { aim } from '../input/hit-point.ts';
+import { keyFor, namedKey } from '../input/key-definitions.ts';
+import { pressKey, typeKeys } from '../input/keyboard.ts';
+import { unwrap, withTarget } from '../locator/locate.ts';
+import type { Operation } from '../operation.ts';
+import type { PageScript } from '../script-api.ts';
+import { type Entered, type Filling, isObstacle, type Obstacle } from '../script-types.ts';
+import { mention } from '../snapshot/render.ts';
+import { ignoreGone } from '../tabs/isolated-world.ts';
+import { clip } from '../text-parts.ts';
+import type { Handlers } from './handlers.ts';
+import { andEnter, type Entry, entryFor, finishText } from './text-input.ts';
+
+/** Masks and suggestions listen for keys. Longer text is prose, which people paste too. */
+const MOST_KEYS = 64;
+const SHORT_LINE = new RegExp(`^\\P{Cc}{1,${MOST_KEYS}}$`, 'u');
+const KEY_PAUSE_MS = 15;
+const STEALS_BEFORE_GIVING_UP = 2;
+
+type ReadBack = Awaited<ReturnType<PageScript['endFill']>>;
+
+async function insertText(operation: Operation, text: string): Promise<void> {
+  operation.signal.throwIfAborted();
+  await operation.tab.session.send('Input.insertText', { text });
+}
+
+const selectAll = (operation: Operation) => pressKey(operation, keyFor('a'), ['Control']);
+
+async function enter(
+  operation: Operation,
+  field: Located,
+  filling: Filling,
+  { text, secretFor }: Entry,
+  slowly: boolean,
+): Promise<void> {
+  const isEditor = filling === 'editor' || filling === 'code';
+  // An editor keeps a selection of its own, and a mask moves the caret as it gets the focus.
+  if (isEditor || slowly) await selectAll(operation);
+  // Keys make an editor drop the text from its model too, and not only from the page.
+  if (!text || filling === 'editor' || slowly) await pressKey(operation, namedKey('Backspace'));
+  if (!text) return;
+  if (secretFor) {
+    const refused = await secretFor.call<Obstacle | undefined>('insertSecret', [{ value: text }]);
+    if (refused) operation.markInputBlocked();
+    return unwrap(operation, field, refused);
+  }
+  if (filling === 'line' && SHORT_LINE.test(text)) {
+    if (slowly) return typeKeys(operation, text, KEY_PAUSE_MS);
+    return void (await Promise.all([...text].map((character) => pressKey(operation, keyFor(character)))));
+  }
+  // A code editor would indent what is typed, and close its brackets.
+  if (filling !== 'code' || !(await field.frame.ask('paste', text))) await insertText(operation, text);
+  // Some pages look at the text only when a key comes.
+  await pressKey(operation, namedKey(isEditor ? 'End' : 'Shift'));
+}
+
+async function readBack(
+  operation: Operation,
+  { frame }: Located,
+  filling: Filling,
+  { text, secretFor }: Entry,
+): Promise<ReadBack | undefined> {
+  // A code editor draws only some of its lines, so it is asked to copy them all.
+  const selected = text !== '' && (filling === 'code' || (filling === 'editor' && text.includes('\n')));
+  if (selected) await selectAll(operation);
+  const read = await (
+    secretFor?.call<ReadBack>('endFill', [{ value: text }, { value: selected }]) ??
+    frame.ask('endFill', text, selected)
+  ).catch(ignoreGone);
+  if (selected && read?.delivery === 'delivered') await pressKey(operation, namedKey('End'), ['Control']);
+  return read;
+}
+
+async function fillOnce(operation: Operation, field: Located, entry: Entry, slowly: boolean) {
+  const { frame, ref } = field;
+  const begun = await (entry.secretFor?.call<Filling | Obstacle>('beginFill', [
+    { value: ref },
+    { value: entry.text },
+  ]) ?? frame.ask('beginFill', ref, entry.text));
+  if (isObstacle(begun) && !slowly) operation.markInputBlocked();
+  const filling = unwrap(operation, field, begun);
+  return withOtherFramesClosed(operation, frame, async () => {
+    if (filling !== 'done') await enter(operation, field, filling, entry, slowly);
+    return { filling, ...(await readBack(operation, field, filling, entry)) };
+  });
+}
+
+function judge(operation: Operation, field: Located, { match, text }: Entered): void {
+  const holds = text
+    ? JSON.stringify(clip(operation.redact(text), 300))
+    : text === undefined
+      ? 'something else'
+      : 'nothing';
+  if (match === 'reformatted')
+    operation.notes.push(`The page reformatted the text${text ? ` as ${holds}` : ''}.`);
+  if (match !== 'different') return;
+  if (operation.settings.mayRewrite) return void operation.notes.push('The page altered or cut the text.');
+  const message = `The page altered, cut or dropped the text: the ${mention(field)} now holds ${holds}. Check its format and limits, or use type or select.`;
+  throw new ConiferError('value-not-accepted', message);
+}
+
+export const filling: Handlers<'fill'> = {
+  fill: (operation, { text: written, submit, ...target }) =>
+    withTarget(operation, target, async (found, tries) => {
+      const point = await aim(operation, found, { need: 'text' }, tries);
+      const entry = await entryFor(operation, found.frame, written, found);
+      await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);
+      operation.tab.mouse.follow(point);
+      let result = await fillOnce(operation, found, entry, false);
+      // A script that the focus or a key set off may have come between the keys. Filling again does no harm.
+      const isGarbled = () =>
+        result.delivery === 'partly' ||
+        (result.filling === 'line' && result.delivery !== 'blocked' && result.entered?.match === 'different');
+      for (
+        let again = 0;
+        again < (result.delivery === 'partly' ? STEALS_BEFORE_GIVING_UP : 1) && isGarbled();
+        again++
+      ) {
+        result = await fillOnce(operation, found, entry, true);
+        if (result.delivery === 'blocked') result.delivery = 'partly';
+      }
+      assertDelivered(operation, found, result.delivery);
+      if (result.entered) judge(operation, found, result.entered);
+      await finishText(operation, found.frame, found, submit);
+    }),
+};

@@ -1,0 +1,29 @@
+// The script that reads a table, a grid or a repeated list as rows.
+
+export interface DrawnRow {
+  /** Where the row stands among all of them, also those that are not drawn now. */
+  position: number;
+  /** By column. A cell that is not drawn now is absent. */
+  cells: Record<string, string>;
+}
+
+export interface Drawn {
+  /** Each column's key and name, in order. */
+  columns: [key: string, name: string][];
+  rows: DrawnRow[];
+  /** How many rows the page says that there are. */
+  total?: number;
+  /** How many columns it says that there are. */
+  width?: number;
+}
+
+export interface ExtractScript {
+  /** Settles on the collection in or round an element, or on the document's largest. Returns its size. */
+  findCollection(ref: string | null): number;
+  readRows(urls: boolean): Drawn | undefined;
+  /** Moves the pane that holds the rows. Returns whether it moved. */
+  scrollRows(way: 'top' | 'down' | 'start' | 'right'): Promise<boolean>;
+  /** The ref of the control that leads to the collection's next page. */
+  nextPage(): string | undefined;
+  isUsable(ref: string): boolean;
+}

@@ -1,0 +1,166 @@
+// Custom lists and comboboxes. Many mark their options up badly or not at all, so an option is whatever has its
+// text and lies in what the control names as its list, or appeared when the control was opened.
+import type { ListScript } from '../list-types.ts';
+import { isDisabled, isTextField } from './dom/fields.ts';
+import { collapse, labelOf, proseOf, textOf } from './dom/names.ts';
+import { ariaRole } from './dom/roles.ts';
+import { ancestorsOf, elementsIn, focusedElement, isVisible } from './dom/tree.ts';
+import { isOutOfSight } from './dom/visibility.ts';
+import { fieldValue } from './input/field-value.ts';
+import { ownText, valueHolders, widgetOf } from './input/widget.ts';
+import { nextFrame } from './page-timing.ts';
+import { elementOf, lookUp, refOf } from './refs.ts';
+
+const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], option, li';
+const LISTS = '[role=listbox], [role=menu], [role=tree], [role=radiogroup]';
+const MOST_SEEN = 200;
+
+let shownBefore = new WeakSet<Element>();
+
+const isDrawn = (element: Element) => element.checkVisibility({ visibilityProperty: true });
+const isSeen = (element: Element) => isVisible(element) && !isOutOfSight(element);
+
+/** The lists that markup ties to the control. One kept for screen readers alone stands for the box round it. */
+function namedLists(control: Element): Element[] {
+  if (control.matches(LISTS)) return [control];
+  const holders = [
+    control,
+    control.closest('[role=combobox]'),
+    control.querySelector('[aria-controls], [aria-owns]'),
+  ];
+  const ids = holders.flatMap((holder) =>
+    ['aria-controls', 'aria-owns'].flatMap((name) => holder?.getAttribute(name)?.split(/\s+/) ?? []),
+  );
+  return ids.flatMap((id) => {
+    const list = (control.getRootNode() as Document).getElementById(id) ?? document.getElementById(id);
+    const box = list && isDrawn(list) ? ancestorsOf(list).slice(0, 3).find(isSeen) : undefined;
+    return box && !box.contains(control) ? box : [];
+  });
+}
+
+function inPopup(control: Element): Element[] {
+  const [named, widget] = [namedLists(control), widgetOf(control)];
+  const fresh = elementsIn().filter((element) => !shownBefore.has(element) && isDrawn(element));
+  // What the control's own box has gained is a chosen value, unless it is marked as a list.
+  const opened = fresh.filter(
+    (element) => !widget.contains(element) || element.closest(`${LISTS}, ${OPTIONS}`),
+  );
+  const all = new Set([...named.flatMap((list) => [list, ...elementsIn(list)]), ...opened]);
+  return [...all].filter((element) => !element.closest('[aria-live], [role=status], [role=alert]'));
+}
+
+/** A match that the page marks within an option, as in <b>Net</b> 30, is no option of its own. */
+function optionsIn(popup: Element[]): Element[] {
+  const marked = popup.filter(
+    (element) => element.matches(OPTIONS) && !element.querySelector(OPTIONS) && isSeen(element),
+  );
+  if (marked.some((element) => element.localName !== 'li')) return marked;
+  const lines = popup.filter((element) => ownText(element) && isSeen(element));
+  const blockOf = (element: Element) =>
+    ancestorsOf(element).find((outer) => getComputedStyle(outer).display !== 'inline') ?? element;
+  return [
+    ...new Set([
+      ...marked,
+      ...lines.filter((line) => !marked.some((item) => item.contains(line))).map(blockOf),
+    ]),
+  ];
+}
+
+function pick(options: Element[], value: string): Element | undefined {
+  const wanted = collapse(value);
+  const same = (text: string) => text.toLowerCase() === wanted.toLowerCase();
+  const tests = [
+    (option: Element) => textOf(option) === wanted,
+    (option: Element) => same(textOf(option)) || same(labelOf(option)),
+    (option: Element) => ['data-value', 'value'].some((name) => option.getAttribute(name) === value),
+    // An option often has a second line, or a count, that describes it.
+    (option: Element) =>
+      same(proseOf(option).split('\n')[0] ?? '') ||
+      elementsIn(option).some(
+        (part) =>
+          same(textOf(part)) &&
+          textOf(option).startsWith(textOf(part)) &&
+          !/^(b|em|mark|strong)$/.test(part.localName) &&
+          ownText(option) === '',
+      ),
+  ];
+  for (const [index, test] of tests.entries()) {
+    const [first, other] = options.filter(test);
+    if (first) return other && index === tests.length - 1 ? undefined : first;
+  }
+  return undefined;
+}
+
+const isSelected = (option: Element) =>
+  option.closest('[aria-selected=true], [aria-checked=true]')?.matches(`${OPTIONS}, [title]`) === true ||
+  option.querySelector('input:checked') !== null;
+
+export const beginChoice: ListScript['beginChoice'] = (ref) => {
+  const control = elementOf(ref);
+  shownBefore = new WeakSet(elementsIn().filter(isDrawn));
+  const isOpen =
+    control.matches(LISTS) ||
+    (control.closest('[aria-expanded]')?.ariaExpanded === 'true' && namedLists(control).length > 0);
+  return isOpen ? {} : { opener: refOf(widgetOf(control)) };
+};
+
+export const findOption: ListScript['findOption'] = (ref, value) => {
+  const control = elementOf(ref);
+  const popup = inPopup(control);
+  const options = optionsIn(popup);
+  const found = pick(options, value);
+  const focused = focusedElement();
+  const narrows =
+    focused &&
+    isTextField(focused) &&
+    !focused.readOnly &&
+    (widgetOf(control).contains(focused) || popup.includes(focused));
+  const disabled =
+    !!found && (isDisabled(found) || found.closest('[class*=disabled]:not(:has([role=combobox]))') !== null);
+  return {
+    option: found && {
+      ref: refOf(found),
+      label: proseOf(found).split('\n')[0] || labelOf(found),
+      selected: isSelected(found),
+      disabled,
+    },
+    seen: found ? [] : options.slice(0, MOST_SEEN).map(textOf),
+    filter: narrows ? refOf(focused) : undefined,
+  };
+};
+
+export const scrollOptions: ListScript['scrollOptions'] = async (ref, toTop) => {
+  const popup = inPopup(elementOf(ref));
+  const [option] = optionsIn(popup);
+  // A virtual list may hide its overflow and draw its own scroll bar.
+  const scroller = (option ? ancestorsOf(option) : []).find(
+    (outer) =>
+      outer.scrollHeight > outer.clientHeight + 4 &&
+      outer.clientHeight > 0 &&
+      getComputedStyle(outer).overflowY !== 'visible' &&
+      !outer.matches(OPTIONS),
+  );
+  if (!scroller || (!popup.includes(scroller) && scroller.contains(elementOf(ref)))) return false;
+  const before = scroller.scrollTop;
+  scroller.scrollTo({ top: toTop ? 0 : before + scroller.clientHeight * 0.9, behavior: 'instant' });
+  for (let frame = 0; frame < 2; frame++) await nextFrame();
+  return scroller.scrollTop !== before;
+};
+
+export const chosenIn: ListScript['chosenIn'] = (ref, optionRef) => {
+  const control = lookUp(ref);
+  if (!control || !isVisible(widgetOf(control))) return undefined;
+  const option = optionRef ? lookUp(optionRef) : undefined;
+  const open = !!option && isSeen(option) && !control.matches(LISTS);
+  const { chosen = [], text = '' } = fieldValue(control) ?? {};
+  const drawn =
+    ariaRole(control) === 'listbox' ? [] : valueHolders(control, namedLists(control)).map(ownText);
+  return {
+    shown: [...new Set([...chosen.filter((label) => label !== collapse(text)), ...drawn])],
+    text,
+    selected: !!option && isSelected(option),
+    open,
+  };
+};
+
+export const leave: ListScript['leave'] = () => (focusedElement() as HTMLElement | undefined)?.blur();

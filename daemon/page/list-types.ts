@@ -1,0 +1,30 @@
+// The script that works a list which a page draws itself.
+
+export interface Opening {
+  /** The ref of the box to click, unless the list is open already. */
+  opener?: string;
+}
+
+export interface OptionSearch {
+  /** The option to click. */
+  option?: { ref: string; label: string; selected: boolean; disabled: boolean };
+  /** The labels in view, if none fits. */
+  seen: string[];
+  /** The ref of the field that narrows the list, if one has the focus. */
+  filter?: string;
+}
+
+export interface ListScript {
+  /** Notes what the page shows, so that what opens next can be told from it. */
+  beginChoice(ref: string): Opening;
+  findOption(ref: string, value: string): OptionSearch;
+  /** Scrolls the open list to its top, or on by most of a screen. Returns whether it moved. */
+  scrollOptions(ref: string, toTop: boolean): Promise<boolean>;
+  /** What the control shows as chosen. Undefined if it has gone. */
+  chosenIn(
+    ref: string,
+    optionRef: string | null,
+  ): { shown: string[]; text: string; selected: boolean; open: boolean } | undefined;
+  /** Closes the list without a key, since Escape may close the dialog round it too. */
+  leave(): void;
+}

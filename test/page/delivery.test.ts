@@ -1,0 +1,117 @@
+// An action succeeds only if its input reached the element that was meant, and had its effect there.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { compareText } from '../../daemon/page/same-text.ts';
+import { useStage } from './stage.ts';
+
+const stage = useStage();
+const { open, run, refused, evaluate } = stage;
+
+test.each([
+  ['password', 'setTimeout(() => a.focus())'],
+  ['text', 'setTimeout(() => a.focus())'],
+  ['text', 'a.focus()'],
+  ['text', "this.addEventListener('input', () => a.focus(), { once: true })"],
+])('text goes into its %s field or nowhere, when the first focus does %s', async (type, steal) => {
+  await open(
+    `<input id="a" aria-label="A"><input id="b" type="${type}" aria-label="B" onfocus="this.onfocus = null; ${steal}">`,
+  );
+  const { text } = await run('fill', { name: 'B', text: 'hunter2-secret' });
+  expect(await evaluate('[a.value, b.value]')).toEqual(['', 'hunter2-secret']);
+  expect(text.includes('hunter2')).toBe(type === 'text');
+});
+
+test.each(['fill', 'type'])(
+  '%s fails, and types nowhere else, if the field never keeps the focus',
+  async (action) => {
+    await open('<input id="a" aria-label="A"><input id="b" aria-label="B" oninput="a.focus()">');
+    expect((await refused(action, { name: 'B', text: 'words' })).slug).toBe('input-not-received');
+    expect(await evaluate('a.value')).toBe('');
+  },
+);
+
+test('a mask that collects its digits on keydown gets them', async () => {
+  await open(
+    `<input aria-label="Phone" onkeydown="if (/^\\d$/.test(event.key)) window.digits = (window.digits ?? '') + event.key">`,
+  );
+  await run('fill', { name: 'Phone', text: '5550142' });
+  expect(await evaluate('digits')).toBe('5550142');
+});
+
+test('a code is spread over its boxes', async () => {
+  await open(
+    [1, 2, 3, 4]
+      .map((n) => `<input aria-label="Digit ${n}" maxlength="1" oninput="this.nextElementSibling?.focus()">`)
+      .join(''),
+  );
+  await run('fill', { name: 'Digit 1', text: '4821' });
+  expect(await evaluate("[...document.querySelectorAll('input')].map(({ value }) => value).join()")).toBe(
+    '4,8,2,1',
+  );
+});
+
+test('text that the field drops or cuts is an error, and is not submitted', async () => {
+  await open(`<form onsubmit="log('sent'); return false"><input aria-label="Short" maxlength="3"></form>
+    <input aria-label="Stubborn" oninput="this.value = ''">`);
+  expect(await refused('fill', { name: 'Short', text: 'abcdef', submit: true })).toMatchObject({
+    slug: 'value-not-accepted',
+    message: expect.stringContaining('now holds "abc"'),
+  });
+  expect((await refused('fill', { name: 'Stubborn', text: 'x' })).message).toContain('now holds nothing');
+  expect(await stage.logged()).toEqual([]);
+});
+
+test.each([
+  ['5550142', '(555) 014-2', 'reformatted'],
+  ['1234.5', '1,234.50', 'reformatted'],
+  ['1234,5', '1.234,50 €', 'reformatted'],
+  ['5550142000', '+1 555 014 2000', 'reformatted'],
+  ['de89', 'DE 89', 'reformatted'],
+  ['12.50', '1,250', 'different'],
+  ['1250', '12.50', 'different'],
+  ['-5', '5', 'different'],
+  ['5', '15', 'different'],
+  ['new', 'oldnew', 'different'],
+  ['', 'old', 'different'],
+  ['...', '', 'different'],
+])('%j shown as %j is %s', (entered, held, match) => {
+  expect(compareText(entered, held)).toBe(match);
+});
+
+test('a text that lost a letter never passes', () => {
+  const word = fc.stringMatching(/^[a-z0-9]{0,10}[a-z]$/);
+  fc.assert(
+    fc.property(word, (text) => compareText(text, text.slice(0, -1)) === 'different'),
+    { seed: 14 },
+  );
+});
+
+test('a box that the server unchecks again is an error', async () => {
+  await open(
+    `<input type="checkbox" aria-label="Public" onchange="fetch('/missing').then(() => this.checked = false)">`,
+  );
+  expect((await refused('check', { name: 'Public', timeout_ms: 1500 })).slug).toMatch(
+    /value-not-accepted|invalid-field/,
+  );
+});
+
+test('a target is scrolled into the strip that no bar covers', async () => {
+  await open(`<div style="position: fixed; top: 0; left: 0; width: 100%; height: 12vh; background: #ccc"></div>
+    <div style="position: fixed; bottom: 0; left: 0; width: 100%; height: 55vh; background: #ccc"></div>
+    <button style="margin: 200vh 0" onclick="log('hit')">Deep</button>`);
+  await run('click', { name: 'Deep' });
+  expect(await stage.logged()).toEqual(['hit']);
+});
+
+test('a list of plain boxes with no roles is worked in one call', async () => {
+  await open(`<div id="box" style="border: 1px solid; width: 200px; cursor: pointer" onclick="menu.hidden = false">Choose</div>
+    <p>Cedar is also written here.</p><p>Cedar</p>
+    <div id="menu" hidden onclick="this.hidden = true; if (event.target.textContent !== 'Fir') box.textContent = event.target.textContent">
+      <div>Ash</div><div>Cedar</div><div>Fir</div></div>`);
+  expect((await run('select', { selector: '#box', values: ['cedar'] })).text).toContain('Chose "Cedar"');
+  expect(await evaluate('box.textContent')).toBe('Cedar');
+  expect((await refused('select', { selector: '#box', values: ['Fir'] })).message).toContain('shows "Cedar"');
+  expect((await refused('select', { selector: '#box', values: ['Oak'] })).message).toContain(
+    'It has "Ash", "Cedar", "Fir"',
+  );
+});

@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { useStage } from './stage.ts';
+
+const stage = useStage();
+const { open, run, refused } = stage;
+
+test('a table is read through pages that load anew, and saved with its text kept as text', async () => {
+  stage.site.pages['/orders'] = (_request, _response, url) => {
+    const page = Number(url.searchParams.get('page') ?? 1);
+    return `<nav><ul><li>Home<li>Orders<li>Help</ul></nav><table><tr><th>Order<th>Note<th>Sum
+      <tr><td><a href="/o/${page}a">${page}a</a><td>=1+1<td>-5<tr><td>${page}b<td>say "hi", twice<td>7</table>
+      ${page < 3 ? `<a href="?page=${page + 1}">Next ›</a>` : '<a class="disabled" href="#">Next</a>'}`;
+  };
+  await stage.session.page.navigate(stage.site.url('/orders'));
+  expect(await stage.session.page.extract({}, { urls: true })).toMatchObject({
+    rows: [{ Order: '1a', 'Order URL': stage.site.url('/o/1a'), Sum: '-5' }, { Order: '1b' }],
+    complete: false,
+  });
+  const { table, downloads } = await run('extract', { pages: 10, file: 'orders.csv' });
+  expect([table.rows.map(({ Order }) => Order).join(), table.complete]).toEqual(['1a,1b,2a,2b,3a,3b', true]);
+  const { output } = await stage.session.shell.exec(`head -3 '${downloads[0]}'`);
+  expect(output).toContain(`Order,Note,Sum\n1a,'=1+1,-5\n1b,"say ""hi"", twice",7`);
+});
+
+test('cards that repeat are rows, and "Load more" adds to them', async () => {
+  await open(`<div id="list"></div><button onclick="add()">Load more</button><script>
+    let count = 0;
+    function add() {
+      for (let i = 0; i < 3; i++) list.insertAdjacentHTML('beforeend', '<div class="card"><h3>Tree ' + ++count + '</h3><span class="price">5</span></div>');
+      document.querySelector('button').hidden = count > 8;
+    }
+    add();
+  </script>`);
+  const { columns, rows, complete } = await stage.session.page.extract({}, { pages: 9 });
+  expect([columns, rows.length, rows.at(-1), complete]).toEqual([
+    ['title', 'price'],
+    9,
+    { title: 'Tree 9', price: '5' },
+    true,
+  ]);
+  expect(await stage.session.page.extract({}, { max_rows: 4 })).toMatchObject({
+    complete: false,
+    rows: { length: 4 },
+  });
+});
+
+test('a virtual list with no row numbers is read once through, equal rows included', async () => {
+  await open(`<div id="pane" style="height: 200px; overflow: auto"><div id="all" style="height: 3000px; position: relative"></div></div><script>
+    (pane.onscroll = () => {
+      const first = Math.floor(pane.scrollTop / 30);
+      all.innerHTML = Array.from({ length: 8 }, (_, i) => first + i).filter((i) => i < 100)
+        .map((i) => '<div class="row" style="position: absolute; top: ' + i * 30 + 'px">Item ' + (i >> 1) + '</div>').join('');
+    })();
+  </script>`);
+  const { rows } = await stage.session.page.extract();
+  expect(rows.map(({ text }) => text)).toEqual(
+    Array.from({ length: 100 }, (_, index) => `Item ${index >> 1}`),
+  );
+});
+
+test('a page with no rows says so', async () => {
+  await open('<p>Nothing here');
+  expect((await refused('extract')).slug).toBe('element-not-found');
+});
