@@ -204,6 +204,12 @@ export class Agent {
     const config = this.config.agent;
     const model = Model.require(config);
     this.assertIdle();
+    const skill = host.runningSkill();
+    if (skill)
+      throw new ConiferError(
+        'session-busy',
+        `This session is running the skill ${skill}. Wait for it to end.`,
+      );
     for (const name of skills ?? []) host.skills.read(name);
     host.secrets.add(secrets);
 

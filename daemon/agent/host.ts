@@ -23,6 +23,7 @@ export interface AgentHost extends ToolHost {
   readonly damage: DamageReporter;
   readonly allowedSites: readonly string[] | undefined;
   readonly skills: ToolHost['skills'] & Pick<AgentSkills, 'beginTurn' | 'endTurn'>;
+  runningSkill(): string | undefined;
   /** Whether a person has control. */
   held(): boolean;
   /** Returns the function that stops listening. */

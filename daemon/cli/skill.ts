@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import { describeSent } from '../contract/run-words.ts';
 import type { Skill, SkillRun } from '../contract/skills.ts';
 import {
   type Cli,
@@ -20,6 +21,8 @@ interface RunFlags {
   secret?: string[];
   trial?: boolean | number;
   fromStep?: number;
+  fromItem?: number;
+  dryRun?: boolean;
   timeout?: number;
   repair: boolean;
   screenshot?: string;
@@ -44,6 +47,8 @@ function addRun(cli: Cli, skill: Command): void {
     .option('--secret <NAME>', 'a secret, from the environment variable NAME; may be repeated', repeated)
     .option('--trial [version]', 'try a version that is not active; by default the newest', wholeNumber)
     .option('--from-step <number>', 'begin at this step, on the page as it is', wholeNumber)
+    .option('--from-item <number>', 'where that step loops, begin at this item', wholeNumber)
+    .option('--dry-run', 'stop before the first step that commits')
     .option('--timeout <seconds>', 'how long each step may wait', wholeNumber)
     .option('--no-repair', "after a stop, don't let the agent go on")
     .option('--screenshot <file>', 'after a stop, save the picture of the page here')
@@ -54,6 +59,8 @@ function addRun(cli: Cli, skill: Command): void {
         trial: flags.trial !== undefined,
         version: typeof flags.trial === 'number' ? flags.trial : undefined,
         from_step: flags.fromStep,
+        from_item: flags.fromItem,
+        dry_run: flags.dryRun,
         timeout_ms: flags.timeout && flags.timeout * 1000,
         repair: flags.repair && undefined,
       });
@@ -62,7 +69,7 @@ function addRun(cli: Cli, skill: Command): void {
       if (flags.screenshot && run.stopped?.screenshot)
         writeFileSync(flags.screenshot, run.stopped.screenshot, 'base64');
       if (!cli.options.json) cli.note(outcomeOf(run, reference));
-      if (run.stopped) process.exitCode = 1;
+      if (run.stopped && run.stopped.reason !== 'dry_run') process.exitCode = 1;
     });
 }
 
@@ -77,14 +84,16 @@ function addSources(cli: Cli, skill: Command): void {
     .argument(...EXAMPLE)
     .option('--name <name>', 'by default, made from the goal')
     .option('--handoff <id>', 'by default, the latest')
+    .option('--merge', 'take it as a second example of the skill --name')
+    .option('--mend', "take it as the step at which the session's last run stopped")
     .action(
       async (
         reference: string,
         goal: string,
         pairs: string[],
-        flags: { name?: string; handoff?: string },
+        { handoff, ...flags }: { name?: string; handoff?: string; merge?: boolean; mend?: boolean },
       ) => {
-        const request = { goal, params: valuesOf(pairs), name: flags.name, handoff_id: flags.handoff };
+        const request = { goal, params: valuesOf(pairs), ...flags, handoff_id: handoff };
         drafted(reference, await cli.session(reference).skills.teach(request, { onProgress }));
       },
     );
@@ -115,11 +124,17 @@ function addSources(cli: Cli, skill: Command): void {
     .argument(...NAME)
     .argument(...EXAMPLE)
     .option('--description <text>', 'what it does and when to use it')
+    .option('--merge', 'take it as a second example of that skill')
     .action(
-      async (reference: string, name: string, pairs: string[], { description }: { description?: string }) => {
+      async (
+        reference: string,
+        name: string,
+        pairs: string[],
+        flags: { description?: string; merge?: boolean },
+      ) => {
         drafted(
           reference,
-          await cli.session(reference).skills.finishRecording({ name, description, params: valuesOf(pairs) }),
+          await cli.session(reference).skills.finishRecording({ name, ...flags, params: valuesOf(pairs) }),
         );
       },
     );
@@ -251,14 +266,13 @@ function secretNamed(name: string): [string, string] {
 const lines = (all: (string | false | undefined)[]) =>
   all.flatMap((line) => (typeof line === 'string' ? printable(line) : [])).join('\n');
 
-function outcomeOf(
-  { stopped, steps_total, duration_ms, url, repair_turn_id }: SkillRun,
-  reference: string,
-): string {
-  if (!stopped) return lines([`Done in ${(duration_ms / 1000).toFixed(1)} s, at ${url}`]);
+function outcomeOf(run: SkillRun, reference: string): string {
+  const { stopped, steps_total, duration_ms, url, repair_turn_id } = run;
+  if (!stopped) return lines([`Done in ${(duration_ms / 1000).toFixed(1)} s, at ${url}`, describeSent(run)]);
   return lines([
     `Stopped at step ${stopped.step} of ${steps_total}: ${stopped.summary}`,
     stopped.message,
+    describeSent(run),
     repair_turn_id && `The agent goes on from there: conifer agent attach ${reference}`,
   ]);
 }
@@ -283,10 +297,10 @@ function inWords({
     `${name}, version ${version} (${status === 'pending' ? 'draft' : status}): ${description}`,
     takes.length > 0 && `Takes ${takes.join(', ')}`,
     start && `Starts at ${start}`,
-    ...steps.map(
-      ({ summary, check }, index) =>
-        `${String(index + 1).padStart(3)}. ${summary}${check ? `; check that ${check}` : ''}`,
-    ),
+    ...steps.flatMap(({ summary, check, commit, inner = [] }, index) => [
+      `${String(index + 1).padStart(3)}. ${summary}${commit ? ' [commits]' : ''}${check ? `; check that ${check}` : ''}`,
+      ...inner.map((line) => `       ${line}`),
+    ]),
     ...(steps.length ? [] : ['', ...body.trimEnd().split(/\r?\n/)]),
     ...warnings.map((warning) => `Note: ${warning}`),
   ]);

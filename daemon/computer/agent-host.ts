@@ -45,7 +45,12 @@ export function toolHost(computer: Computer, session: Session): ToolHost {
       session.assertDrivable();
       return session.page;
     },
-    exec: (command, timeoutMs, signal) => session.shell.exec({ command, timeoutMs, signal }),
+    exec(command, timeoutMs, signal) {
+      skills.noteUnrecorded(
+        'Shell commands were run too. A skill replays only what was done on pages, so they are not among the steps.',
+      );
+      return session.shell.exec({ command, timeoutMs, signal });
+    },
     publish: (artifact) => computer.artifacts.add({ ...artifact, session, createdBy: 'agent' }),
   };
 }
@@ -72,6 +77,7 @@ export function agentHost(computer: Computer, session: Session): AgentHost {
     },
     page: () => session.page,
     work: () => session.work(),
+    runningSkill: () => skills.running,
     held: () => control?.held ?? false,
     onControl(listener) {
       control?.on('change', listener);

@@ -17,7 +17,12 @@ import type {
 } from '../contract/skills.ts';
 import type { AgentSkills } from '../skills/agent-skills.ts';
 import { DraftJobs } from '../skills/drafting/draft-jobs.ts';
-import { draftFromHandoff, draftFromRecording, draftFromTurn } from '../skills/drafting/draft-requests.ts';
+import {
+  draftFromHandoff,
+  draftFromMending,
+  draftFromRecording,
+  draftFromTurn,
+} from '../skills/drafting/draft-requests.ts';
 import { Drafter } from '../skills/drafting/drafter.ts';
 
 import { ExplicitRecording } from '../skills/recording/explicit-recording.ts';
@@ -58,7 +63,19 @@ export class SessionSkills implements AgentSkills {
     this.runner = new Runner(services, session);
     this.drafter = new Drafter(library, session.secrets, () => skillWriter(config.agent));
     this.repairs = new SkillRepairs(session, this.turns, this.drafter);
-    if (session.kind === 'browser') this.handoffs.record();
+    if (session.kind !== 'browser') return;
+    this.handoffs.record();
+    session.control.on('change', ({ held }) => {
+      if (held)
+        this.noteUnrecorded(
+          'A person had control meanwhile. What they did is not among the steps: teach it from their hand-off.',
+        );
+    });
+  }
+
+  /** The name of the skill that has the window. */
+  get running(): string | undefined {
+    return this.runner.running;
   }
 
   list(): SkillVersion[] {
@@ -81,18 +98,26 @@ export class SessionSkills implements AgentSkills {
         'forbidden',
         "A trial run or a repair needs the Computer's token or a project key.",
       );
-    this.session.assertDrivable();
-    const finished = await this.runner.run(name, request, { lendSecrets: operator, signal });
+    // The runner has its own answer for a second run.
+    if (!this.running) this.session.assertDrivable();
+    const finished = await this.runner.run(name, request, { operator, signal });
     if (!finished.wasPrivate) this.explicit.recorder?.addReplayed(finished.replayed);
     const wanted =
-      finished.run.stopped && !finished.wasPrivate && (request.repair ?? (operator && !request.trial));
+      finished.run.stopped &&
+      !finished.wasPrivate &&
+      !request.dry_run &&
+      (request.repair ?? (operator && !request.trial));
     if (!wanted || !skillWriter(this.services.config.agent)) return finished.run;
     return { ...finished.run, repair_turn_id: this.repairs.start(finished) };
   }
 
   async runInTurn(name: string, request: RunSkill, signal: AbortSignal): Promise<SkillRun> {
-    const { params, from_step } = request;
-    const finished = await this.runner.run(name, { params, from_step }, { lendSecrets: true, signal });
+    const { params, from_step, from_item, dry_run } = request;
+    const finished = await this.runner.run(
+      name,
+      { params, from_step, from_item, dry_run },
+      { operator: true, signal },
+    );
     if (!finished.wasPrivate) this.turns.addRun(finished);
     return finished.run;
   }
@@ -106,6 +131,11 @@ export class SessionSkills implements AgentSkills {
     return turn && completed ? this.repairs.draft(turn) : undefined;
   }
 
+  /** Warns the reviewer of whatever is drafted from the work that is under way. */
+  noteUnrecorded(warning: string): void {
+    for (const recorder of [this.turns.current?.recorder, this.explicit.recorder]) recorder?.warn(warning);
+  }
+
   learn(request: LearnRequest): AuthorStarted {
     this.assertHasPage();
     return this.draftJobs.start(draftFromTurn(this.drafter, this.turns.lastFinished(), request));
@@ -114,7 +144,10 @@ export class SessionSkills implements AgentSkills {
   async teach(request: TeachRequest): Promise<AuthorStarted> {
     this.assertHasPage();
     const handoff = await this.handoffs.get(request.handoff_id);
-    return this.draftJobs.start(draftFromHandoff(this.drafter, handoff, request), handoff.handoff_id);
+    const work = request.mend
+      ? draftFromMending(this.drafter, handoff, this.runner.last)
+      : draftFromHandoff(this.drafter, handoff, request);
+    return this.draftJobs.start(work, handoff.handoff_id);
   }
 
   refine(request: RefineRequest): AuthorStarted {

@@ -188,6 +188,11 @@ export class Session {
         'A person has control of this session. Wait until they release it.',
       );
     }
+    if (this.skills.running && !this.ownAgent?.busy)
+      throw new ConiferError(
+        'session-busy',
+        `This session is running the skill ${this.skills.running}. Wait for it to end.`,
+      );
     if (this.ownAgent?.busy) {
       throw new ConiferError(
         'control-not-held',

@@ -6,8 +6,15 @@ import type { Drafter } from '../skills/drafting/drafter.ts';
 import type { RecordedTurn, TurnRecorder } from '../skills/recording/turn-recorder.ts';
 import type { FinishedRun } from '../skills/replay/runner.ts';
 
-/** These stops are someone's decision, which the agent must not work around. */
-const FINAL: StopReason[] = ['interrupted', 'secret_refused'];
+/** These stops are a person's or the site's decision, which the agent must not work around. */
+const FINAL: StopReason[] = [
+  'interrupted',
+  'secret_refused',
+  'dry_run',
+  'refused',
+  'value_changed',
+  'unconfirmed',
+];
 
 /** Has a session's agent go on from a stopped run, and keeps what it did as a draft. */
 export class SkillRepairs {
@@ -24,7 +31,7 @@ export class SkillRepairs {
   /** Returns the id of the turn, if one was started. */
   start(finished: FinishedRun): string | undefined {
     const { run, replayed, secrets } = finished;
-    if (!run.stopped || FINAL.includes(run.stopped.reason)) return undefined;
+    if (!run.stopped || FINAL.includes(run.stopped.reason) || finished.stoppedAfterSending) return undefined;
     try {
       this.session.secrets.add(secrets);
       this.turns.toRepair = finished;

@@ -25,6 +25,8 @@ export interface ElementDescriptor {
   repeated: boolean;
   /** Its name is its row's data: like elements in other rows have other names. */
   varies: boolean;
+  /** How many elements have its role and its words, itself included. */
+  alike?: number;
   origin: string;
 }
 
@@ -43,7 +45,12 @@ export type Action =
   | { type: 'navigate'; url: string; by: 'address' | 'page' | 'back' }
   | ({ type: 'click'; element: ElementDescriptor; changed?: boolean } & Manner)
   | { type: 'hover'; element: ElementDescriptor }
-  | ({ type: 'fill'; element: ElementDescriptor; shown_in?: ElementDescriptor[] } & Entry)
+  | ({
+      type: 'fill';
+      element: ElementDescriptor;
+      shown_in?: ElementDescriptor[];
+      reformatted?: boolean;
+    } & Entry)
   | ({ type: 'type'; element?: ElementDescriptor; shown_in?: ElementDescriptor[] } & Entry)
   | { type: 'select'; element: ElementDescriptor; values: string[] }
   | { type: 'check'; element: ElementDescriptor; checked: boolean }
@@ -51,11 +58,31 @@ export type Action =
   | { type: 'drag'; element: ElementDescriptor; to: ElementDescriptor }
   | { type: 'upload'; element: ElementDescriptor; files: string[] }
   | { type: 'read'; element: ElementDescriptor; value: string }
-  | { type: 'dialog'; accept: boolean; entry?: Entry }
+  | { type: 'dialog'; accept: boolean; entry?: Entry; leaving?: boolean }
+  | { type: 'extract'; element?: ElementDescriptor; pages?: number }
   | { type: 'wait'; text: string; gone?: boolean };
 
+/** A message that a page shows. `alert` and `status` give no sign of whether they are good or bad news. */
+export interface PageMessage {
+  text: string;
+  kind: 'error' | 'success' | 'alert' | 'status';
+}
+
+/** What followed an action. No body is kept. */
+export interface Effects {
+  /** The request that changed something, and which of the entered values it carried. */
+  request?: { method: string; url: string; status?: number; sends: string[] };
+  messages: PageMessage[];
+  /** The entered values that the page showed afterwards, outside its fields. */
+  shown: string[];
+  /** The action's element was gone afterwards. */
+  closed?: boolean;
+  /** It started a download. */
+  downloaded?: boolean;
+}
+
 /** Something that a person or a program did, with the tab and the page that it was done in. */
-export type RecordedAction = Action & { at: string; tab: string; page_url: string };
+export type RecordedAction = Action & { at: string; tab: string; page_url: string; effects?: Effects };
 
 export const Handoff = z.object({
   handoff_id: z.string(),

@@ -35,19 +35,45 @@ export const Check = z.strictObject({
 });
 export type Check = z.output<typeof Check>;
 
+/** What a step that changes the site's data did in the example. A run must see the same. */
+export const Commit = z.strictObject({
+  request: z
+    .string()
+    .regex(/^[A-Z]+ \S+$/, 'Write a method and a path, like POST /api/issues/*.')
+    .optional(),
+  status: z.enum(['2xx', '3xx']).optional(),
+  sends: texts.optional().describe('Values that the request carries.'),
+  message: text.optional().describe('The confirmation that the page then gives; * stands for any text.'),
+  shows: texts.optional().describe('Values that the page then shows, outside its fields.'),
+  closes: z.boolean().optional().describe("The step's element then goes, as a form or a dialog does."),
+  ignore: texts.optional().describe('Messages that look like errors, and came in the example too.'),
+});
+export type Commit = z.output<typeof Commit>;
+
+const Expression = text.describe('In CEL, over the parameters and the outputs so far.');
+
+const common = {
+  when: Expression.optional().describe('The step is done only if this CEL expression is true.'),
+  expect: Check.optional(),
+  timeout_ms: z.int().min(1).max(600_000).optional(),
+  note: text.optional(),
+};
+
 const step = <Action extends string, Shape extends z.ZodRawShape>(action: Action, shape: Shape) =>
   z.strictObject({
     action: z.literal(action),
     ...shape,
     each: VariableName.optional().describe('A list parameter. The step is done once for each of its items.'),
+    all: z.boolean().optional().describe('The step is done to every element that fits the target.'),
     next_page: Target.optional().describe('What to click, again and again, while the target is not there.'),
-    expect: Check.optional(),
+    commit: z.union([z.boolean(), Commit]).optional().describe("The step changes the site's data."),
+    download: VariableName.optional().describe('The step starts a download, whose path is this output.'),
     optional: z.boolean().optional().describe('Go on if the target is not there.'),
-    timeout_ms: z.int().min(1).max(600_000).optional(),
-    note: text.optional(),
+    ...common,
   });
 
-export const Step = z.discriminatedUnion('action', [
+/** A step on the page. */
+const pageSteps = [
   step('open', { url: text, new_tab: z.boolean().optional() }),
   step('back', {}),
   step('tab', { url: text }),
@@ -58,7 +84,14 @@ export const Step = z.discriminatedUnion('action', [
     modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).optional(),
   }),
   step('hover', { target: Target }),
-  step('fill', { target: Target, value: text }),
+  step('fill', {
+    target: Target,
+    value: text,
+    reformats: z
+      .boolean()
+      .optional()
+      .describe("The field may change the text's letter case and punctuation."),
+  }),
   step('type', { target: Target.optional(), value: text }),
   step('select', { target: Target, value: texts }),
   step('check', { target: Target, checked: z.union([z.boolean(), z.string()]).default(true) }),
@@ -68,8 +101,69 @@ export const Step = z.discriminatedUnion('action', [
   step('dialog', { accept: z.boolean(), value: text.optional() }),
   step('read', { target: Target, as: VariableName }),
   step('wait', {}),
+] as const;
+export type Step = z.output<(typeof pageSteps)[number]>;
+
+export const ColumnType = z
+  .string()
+  .regex(
+    /^(string|number|number with a decimal comma|date|(?=.*YYYY)(?=.*M)(?=.*D)(YYYY|MM?|DD?|[-/. ])+)$/,
+    'Write string, number, "number with a decimal comma", date, or a format of a date such as DD.MM.YYYY.',
+  );
+
+const logic = <Action extends string, Shape extends z.ZodRawShape>(action: Action, shape: Shape) =>
+  z.strictObject({ action: z.literal(action), ...shape, ...common });
+
+/** Steps that work on values. */
+const valueSteps = [
+  logic('extract', {
+    target: Target.optional(),
+    as: VariableName,
+    pages: z.int().min(1).max(1000).optional().describe('By default all of them.'),
+    columns: z
+      .record(z.string(), ColumnType)
+      .optional()
+      .describe('Columns that must be there, with their types.'),
+  }),
+  logic('set', { as: VariableName, value: Expression }),
+  logic('pick', { in: Expression, by: text, order: z.enum(['highest', 'lowest']), as: VariableName }),
+  logic('call', {
+    skill: text,
+    params: z.record(VariableName, text).optional(),
+    as: VariableName.optional(),
+  }),
+] as const;
+
+const steps: z.ZodType<AnyStep[]> = z.lazy(() => z.array(AnyStep).min(1).max(MAX_STEPS));
+
+const ForEach = logic('for_each', {
+  in: Expression.optional(),
+  target: Target.optional(),
+  next_page: Target.optional(),
+  as: VariableName,
+});
+const If = logic('if', { page: Check.optional().describe('What must hold on the page.') });
+const Repeat = logic('repeat', {
+  times: Expression.optional(),
+  until: Check.optional(),
+  max: z.int().min(1).max(10_000).optional().describe('More rounds than this are a stop. 100 by default.'),
+});
+
+export type ValueStep = z.output<(typeof valueSteps)[number]>;
+export type BlockStep = { steps: AnyStep[] } & (
+  | z.output<typeof ForEach>
+  | (z.output<typeof If> & { else?: AnyStep[] })
+  | z.output<typeof Repeat>
+);
+export type AnyStep = Step | ValueStep | BlockStep;
+
+export const AnyStep: z.ZodType<AnyStep> = z.discriminatedUnion('action', [
+  ...pageSteps,
+  ...valueSteps,
+  ForEach.extend({ steps }),
+  If.extend({ steps, else: steps.optional() }),
+  Repeat.extend({ steps }),
 ]);
-export type Step = z.output<typeof Step>;
 
 export const MAX_ITEMS = 500;
 
@@ -90,6 +184,7 @@ export const Param = z.strictObject({
     .optional()
     .describe('How a date is written. YYYY-MM-DD is always taken too.'),
   choices: texts.optional(),
+  optional: z.boolean().optional().describe('Without a value, the steps that use it are left out.'),
   default: ParamValue.optional(),
   example: ParamValue.optional(),
 });
@@ -106,10 +201,12 @@ export const MAX_STEPS = 500;
 
 /** What `steps.yaml` holds. */
 export const Plan = z.strictObject({
-  format: z.literal(1, 'This version of Conifer reads format 1, written without quotes.').default(1),
+  format: z
+    .literal([1, 2], 'This version of Conifer reads formats 1 and 2, written without quotes.')
+    .default(1),
   params: z.record(VariableName, Param).default({}),
   secrets: z.record(VariableName, SecretParam).default({}),
   start: text.optional().describe('Opened first, unless the tab is already there.'),
-  steps: z.array(Step).min(1).max(MAX_STEPS),
+  steps: z.array(AnyStep).min(1).max(MAX_STEPS),
 });
 export type Plan = z.output<typeof Plan>;

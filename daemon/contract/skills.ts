@@ -43,7 +43,16 @@ export const Skill = SkillVersion.extend({
   steps_yaml: z.string().optional(),
   start: z.string().optional(),
   steps: z
-    .array(z.object({ action: z.string(), summary: z.string(), check: z.string().optional() }))
+    .array(
+      z.object({
+        action: z.string(),
+        summary: z.string(),
+        check: z.string().optional(),
+        commit: z.boolean().optional(),
+        optional: z.boolean().optional(),
+        inner: z.array(z.string()).optional().describe('The steps in it, indented by depth.'),
+      }),
+    )
     .describe('Each step and its check, in words.'),
   files: z.array(z.string()),
 });
@@ -74,6 +83,24 @@ export const RegisterSkill = z.object({
 });
 export type RegisterSkill = z.input<typeof RegisterSkill>;
 
+const stepNumber = z.int().min(1).describe('Counted from 1, in the version that is edited.');
+
+export const SkillEdit = z.discriminatedUnion('op', [
+  z.strictObject({ op: z.literal('drop_step'), step: stepNumber }),
+  z.strictObject({ op: z.literal(['optional_step', 'commit']), step: stepNumber, on: z.boolean() }),
+  z.strictObject({ op: z.literal('expect_text'), step: stepNumber, text: z.string().min(1).max(2000) }),
+  z.strictObject({ op: z.literal('name_value'), step: stepNumber, name: VariableName }),
+  z.strictObject({ op: z.literal('rename_param'), param: VariableName, name: VariableName }),
+  z.strictObject({ op: z.literal('optional_param'), param: VariableName, on: z.boolean() }),
+]);
+export type SkillEdit = z.output<typeof SkillEdit>;
+
+export const EditSkill = z.strictObject({
+  steps_yaml: z.string().optional().describe('In place of its steps.'),
+  edits: z.array(SkillEdit).max(1000).optional(),
+});
+export type EditSkill = z.output<typeof EditSkill>;
+
 export const SkillDiff = z.object({
   name: z.string(),
   from: z.int().nullable().describe('Null when there is no earlier version.'),
@@ -90,6 +117,12 @@ const example = {
     .optional()
     .describe("The example's values by name. Each becomes a parameter wherever it was used."),
   scaffold: z.string().max(100_000).optional().describe('A SKILL.md to start from.'),
+  merge: z
+    .boolean()
+    .optional()
+    .describe(
+      'This is a second example of the skill `name`: what differs from its newest version becomes a parameter or optional.',
+    ),
 };
 
 export const LearnRequest = z.object(example);
@@ -99,6 +132,10 @@ export const TeachRequest = z.object({
   goal: z.string().trim().min(1).max(10_000),
   handoff_id: z.string().optional().describe('By default the latest hand-off.'),
   clarifications: z.unknown().optional(),
+  mend: z
+    .boolean()
+    .optional()
+    .describe("The hand-off shows the step at which the session's last run stopped."),
   ...example,
 });
 export type TeachRequest = z.output<typeof TeachRequest>;
@@ -166,6 +203,14 @@ export const RunSkill = z.object({
   version: VersionNumber.optional().describe('Any but the active version needs `trial`.'),
   trial: z.boolean().optional().describe("An operator's run of a draft: by default the newest version."),
   from_step: z.int().min(1).optional().describe('Begin at this step, on the page as it is.'),
+  from_item: z
+    .int()
+    .min(1)
+    .optional()
+    .describe(
+      'With a `from_step` that loops: the item to begin at. After a stop, by default the one that stopped.',
+    ),
+  dry_run: z.boolean().optional().describe('Stop before the first step that commits.'),
   timeout_ms: z
     .int()
     .min(1)
@@ -191,6 +236,11 @@ export const StopReason = z.enum([
   'navigation_failed',
   'secret_refused',
   'interrupted',
+  'value_changed',
+  'refused',
+  'unconfirmed',
+  'signed_out',
+  'dry_run',
   'failed',
 ]);
 export type StopReason = z.output<typeof StopReason>;
@@ -199,7 +249,20 @@ export const SkillRun = z.object({
   name: z.string(),
   version: z.int(),
   status: z.enum(['completed', 'stopped']),
-  outputs: z.record(z.string(), z.string()),
+  outputs: z
+    .record(z.string(), z.string())
+    .describe('As text: a list of texts has one on each line, and a table is JSON.'),
+  data: z.record(z.string(), z.unknown()).describe('The same outputs with their types.'),
+  sent: z
+    .object({
+      state: z
+        .enum(['nothing', 'committed', 'unknown'])
+        .describe('`unknown`: the last commit may or may not have been taken.'),
+      commits: z.int().describe('How many the site took.'),
+      through_step: z.int().optional().describe('The step of the last that it took.'),
+    })
+    .describe('What the run changed on the site.'),
+  confirmed: z.boolean().describe('It completed, and the site showed that it took each commit.'),
   steps_done: z.int(),
   steps_total: z.int(),
   url: z.string(),
@@ -207,6 +270,7 @@ export const SkillRun = z.object({
   stopped: z
     .object({
       step: z.int().describe('Counted from 1; 0 is opening the start page.'),
+      item: z.int().optional().describe('In a loop, the item that stopped, from 1.'),
       summary: z.string(),
       reason: StopReason,
       message: z.string(),

@@ -29,6 +29,10 @@ export interface RunOptions {
   redact?(text: string): string;
   /** Tells no step listener, and leaves out the report of what changed, which costs an outline. */
   quiet?: boolean;
+  /** Gives the finished downloads even when `quiet`. */
+  takesDownloads?: boolean;
+  /** Waits for a field's suggestions, as a call with a report does. */
+  awaitSuggestions?: boolean;
   /** A fill succeeds though the page changes the text. The caller checks the result in its own way. */
   mayRewrite?: boolean;
   /** How long to wait for the requests that the action began. */

@@ -2,6 +2,7 @@ import { ConiferError } from '../contract/errors.ts';
 import type { ParamValue } from '../contract/skill-steps.ts';
 import type {
   AuthorStarted,
+  EditSkill,
   FinishRecording,
   LearnRequest,
   Recording,
@@ -53,6 +54,11 @@ export class Skills extends ComputerPart {
    */
   async activate(name: string, version: number): Promise<void> {
     await this.routes.call('skills.activate', { params: { name }, body: { version } });
+  }
+
+  /** Makes a new draft from a version, with other steps or with a reviewer's edits. */
+  edit(name: string, version: number, changes: EditSkill): Promise<Skill> {
+    return this.routes.call('skills.edit', { params: { name, version }, body: changes });
   }
 
   async deactivate(name: string): Promise<void> {

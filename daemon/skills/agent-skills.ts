@@ -8,7 +8,7 @@ export interface AgentSkills {
   /** Secrets that the skill declares are taken from the session's, by name. */
   runInTurn(
     name: string,
-    request: Pick<RunSkill, 'params' | 'from_step'>,
+    request: Pick<RunSkill, 'params' | 'from_step' | 'from_item' | 'dry_run'>,
     signal: AbortSignal,
   ): Promise<SkillRun>;
   /** Page actions from now to `endTurn` are what `learn` uses. `continues` is for the answer to a question. */

@@ -11,6 +11,18 @@ export interface Match {
   /** It is already the chosen one of its kind, so a click may change nothing. */
   chosen: boolean;
   text: string;
+  disabled: boolean;
+  /** It is a field that offers suggestions. */
+  suggests: boolean;
+}
+
+/** One of several matches. */
+export interface Item extends Match {
+  name: string;
+  /** The first words of its row. */
+  row: string;
+  /** What it is known by after the page has been drawn anew. */
+  key: string;
 }
 
 export interface Search {
@@ -49,6 +61,11 @@ export interface SkillScript {
   /** The names by which a frame's element is known, with the best that is its alone first. */
   frameNames(ref: string): string[];
   search(target: Target, purpose: Purpose): Search | 'bad-selector';
+  searchAll(target: Target): Item[];
+  /** Moves on through the panes that draw their rows as they come into view. Returns whether any moved. */
+  scrollOn(restart: boolean): Promise<boolean>;
+  /** Scrolls each pane to its end, as terms must be before a button works. */
+  readToTheEnd(): void;
   /** What may bring the target into view. To do one `key` twice would lead nowhere. */
   opener(target: Target, mayClick: boolean): { action: 'click' | 'hover'; ref: string; key: string } | null;
   /** A field's value, or an element's text. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeSent } from '../../contract/run-words.ts';
 import { RunSkill, type SkillRun, type SkillVersion } from '../../contract/skills.ts';
 import { clip } from './clip.ts';
 import { defineTool, type Tool, type ToolHost } from './tool.ts';
@@ -7,13 +8,23 @@ const name = z.string().describe("An active skill's name.");
 
 export const skillLine = ({ name, description }: SkillVersion) => `- ${name}: ${description}`;
 
-export function describeRun({ name, outputs, steps_total, url, stopped }: SkillRun): string {
+export function describeRun(run: SkillRun): string {
+  const { name, outputs, steps_total, url, stopped } = run;
   const read = Object.keys(outputs).length ? `\nOutputs: ${JSON.stringify(outputs)}` : '';
-  if (!stopped) return `The skill ${name} did all ${steps_total} steps. The page is ${url}${read}`;
-  const { step, summary, reason, message } = stopped;
-  const rest = step < steps_total ? `, then call run_skill with from_step ${step + 1} for the rest` : '';
-  return `The skill ${name} stopped at step ${step} of ${steps_total} (${summary}). ${reason}: ${message}
-The steps before it are done; do not repeat them. Look at the page, which is ${url}, and do that step yourself if it can be done${rest}.${read}`;
+  if (!stopped)
+    return `The skill ${name} did all ${steps_total} steps. ${describeSent(run)} The page is ${url}${read}`;
+  const { step, item, summary, reason, message } = stopped;
+  const where = `The skill ${name} stopped at step ${step} of ${steps_total}${item ? `, item ${item}` : ''} (${summary}). ${reason}: ${message}`;
+  const isFinal =
+    /^(dry_run|refused|value_changed|unconfirmed)$/.test(reason) || run.sent.state === 'unknown';
+  if (isFinal)
+    return `${where}\n${describeSent(run)} Do not send it again or in another way unless the user says so.${read}`;
+  const onwards = item
+    ? `from_step ${step} and from_item ${item + 1}`
+    : step < steps_total && `from_step ${step + 1}`;
+  const rest = onwards ? `, then call run_skill with ${onwards} for the rest` : '';
+  return `${where}
+${describeSent(run)} The steps before it are done; do not repeat them. Look at the page, which is ${url}, and do that step yourself if it can be done${rest}.${read}`;
 }
 
 export const skillTools = ({ skills, hasWindow }: ToolHost): Tool[] => [
@@ -39,7 +50,9 @@ export const skillTools = ({ skills, hasWindow }: ToolHost): Tool[] => [
         `Parameters: ${JSON.stringify(params)}`,
         `Secrets, taken from the session's by name: ${Object.keys(secrets).join(', ') || 'none'}`,
         'What run_skill does:',
-        ...steps.map(({ summary }, index) => `${index + 1}. ${summary}`),
+        ...steps.map(({ summary, inner = [] }, index) =>
+          [`${index + 1}. ${summary}`, ...inner].join('\n   '),
+        ),
       ];
       const how = runnable ? plan.join('\n') : 'It has no steps to run. Follow its instructions yourself.';
       return {
@@ -55,7 +68,10 @@ const runSkillTool = (skills: ToolHost['skills']) =>
   defineTool({
     name: 'run_skill',
     description: "Run a skill's steps in the browser. It stops rather than guess, and says where.",
-    input: z.strictObject({ name, params: RunSkill.shape.params, from_step: RunSkill.shape.from_step }),
+    input: z.strictObject({
+      name,
+      ...RunSkill.pick({ params: true, from_step: true, from_item: true, dry_run: true }).shape,
+    }),
     kind: 'skill',
     title: 'Run a skill',
     async run({ name, ...request }, { signal }) {

@@ -22,6 +22,7 @@ export const skillHandlers = implement(skillRoutes, {
   export: ({ computer: { skills }, params }) => ({
     files: toWire(skills.files(skills.find(params.name, versionIn(params)))),
   }),
+  edit: ({ computer, params, body }) => computer.skills.edit(params.name, versionIn(params), body),
   delete: ({ computer, params }) => computer.skills.delete(params.name, versionIn(params)),
   diff: ({ computer, params, query }) => computer.skills.diff(params.name, query),
   activate({ computer, params: { name }, body: { version } }) {

@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { ImportSkill, Skill, SkillDiff, SkillFolder, SkillVersion, VersionNumber } from '../skills.ts';
+import {
+  EditSkill,
+  ImportSkill,
+  Skill,
+  SkillDiff,
+  SkillFolder,
+  SkillVersion,
+  VersionNumber,
+} from '../skills.ts';
 import { computerRoute } from './route.ts';
 
 const Versions = z.object({ versions: z.array(SkillVersion) });
@@ -66,6 +74,15 @@ export const skillRoutes = {
     path: '/v1/skills/:name/versions/:version/export',
     summary: "A version's files, in the form that import takes",
     returns: SkillFolder,
+  }),
+  edit: computerRoute({
+    ...review,
+    method: 'POST',
+    path: '/v1/skills/:name/versions/:version/edits',
+    summary: 'Make a new draft from a version, with changes to its steps',
+    body: EditSkill,
+    returns: Skill,
+    status: 201,
   }),
   delete: computerRoute({
     ...review,

@@ -93,7 +93,10 @@ export async function finishText(
   field: Located | undefined,
   submit = false,
 ): Promise<void> {
-  if (!submit) return operation.reporting ? awaitSuggestions(operation, frame) : undefined;
+  if (!submit)
+    return operation.reporting || operation.settings.awaitSuggestions
+      ? awaitSuggestions(operation, frame)
+      : undefined;
   // There Enter picks the first suggestion, which must not be one for the text before.
   if (field?.role === 'combobox') {
     await awaitSuggestions(operation, frame);

@@ -18,6 +18,7 @@ function create() {
     closedRoots: new WeakMap<Element, ShadowRoot>(),
     /** Elements that listen for clicks. */
     listening: new WeakSet<Node>(),
+    lastFilled: undefined as WeakRef<HTMLElement> | undefined,
     secretFields: new WeakSet<Element>(),
   };
 }

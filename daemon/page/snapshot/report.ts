@@ -28,7 +28,8 @@ export function resultOf(done: Operation, shown: Operation, outcome: Outcome, he
   const listed = shown.tabs.browser.listTabs().find(({ target_id }) => target_id === tab.id);
   const url = redact(tab.url || (listed?.url ?? ''));
   const title = clip(redact(outcome.title ?? listed?.title ?? ''), 300);
-  const { notes, downloads } = quiet ? { notes: [], downloads: undefined } : events.take(redact);
+  const { notes, downloads } =
+    quiet && !done.settings.takesDownloads ? { notes: [], downloads: undefined } : events.take(redact);
   notes.unshift(...done.notes, ...(quiet ? [] : failedRequests(done)));
   if (done.tab.ended && !outcome.tabs) notes.unshift('That tab has closed.');
   if (done.activity.wantsFile) notes.push('The page asked for a file. Use upload on that element.');

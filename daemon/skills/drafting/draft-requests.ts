@@ -3,6 +3,7 @@ import type { HandoffDetail } from '../../contract/handoffs.ts';
 import type { FinishRecording, LearnRequest, Skill, TeachRequest } from '../../contract/skills.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
 import type { RecordedTurn } from '../recording/turn-recorder.ts';
+import type { FinishedRun } from '../replay/runner.ts';
 import { type DraftProgress, NoDraft } from './draft-jobs.ts';
 import type { Drafter } from './drafter.ts';
 
@@ -37,4 +38,25 @@ export async function draftFromRecording(
   } catch (error) {
     throw error instanceof NoDraft ? new ConiferError('invalid-skill', error.message) : error;
   }
+}
+
+/** The version that stopped, with what a person then did in place of that step. */
+export function draftFromMending(
+  drafter: Drafter,
+  handoff: HandoffDetail,
+  finished: FinishedRun | undefined,
+): Work {
+  const { run, replayed } = finished ?? {};
+  if (!run?.stopped || !replayed)
+    throw new ConiferError(
+      'task-not-found',
+      "This session's last run of a skill did not stop, so there is nothing to mend.",
+    );
+  const rest = { ...replayed, fromStart: false, steps: replayed.plan.steps.slice(run.stopped.step) };
+  const demonstration = { actions: [replayed, ...handoff.actions, rest], secretValues: [], warnings: [] };
+  return async () => {
+    const draft = drafter.repair(demonstration, run, 'teach');
+    if (draft) return draft;
+    throw new NoDraft('not_reusable', 'Nothing was done on the page in that hand-off.');
+  };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { SessionSecrets } from '../../access/secrets.ts';
+import { SessionSecrets } from '../../access/secrets.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { Plan } from '../../contract/skill-steps.ts';
 import type { LearnRequest, RefineRequest, Skill, SkillRun } from '../../contract/skills.ts';
@@ -12,12 +12,15 @@ import {
   writeSkillMd,
 } from '../format/skill-folder.ts';
 import { stepSummary } from '../format/step-summary.ts';
+import { isPageStep } from '../format/step-tree.ts';
 import { outputsOf, STEPS_FILE, writePlan } from '../format/steps-file.ts';
 import { mapStrings, usesIn } from '../format/template.ts';
 import type { SkillLibrary } from '../library/library.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
+import { SHORTEST_SEARCHED } from '../recording/redact.ts';
 import { planFrom } from './build-plan.ts';
 import { type DraftProgress, NoDraft } from './draft-jobs.ts';
+import { mergePlans } from './merge-plans.ts';
 import { skillNameFor } from './names.ts';
 import type { SkillWriter } from './skill-writer.ts';
 
@@ -44,26 +47,63 @@ export class Drafter {
   ): Promise<Skill> {
     let { plan, warnings } = this.planFor(demonstration, brief);
     progress.say(`Found ${plan.steps.length} steps and ${Object.keys(plan.params).length} parameters.`);
-    const goal = this.withoutSecrets(brief, plan);
+    // A goal often quotes the password that was then typed.
+    const typed = new SessionSecrets();
+    for (const value of demonstration.secretValues)
+      if (value.trim().length >= SHORTEST_SEARCHED) typed.conceal(value);
+    const goal = typed.redact(this.withoutSecrets(brief, plan));
+    if (brief.merge) return this.merge(brief, { plan, warnings }, goal);
     const { front: given, prose: givenProse } = readScaffold(brief.scaffold);
     const polished = await this.polish(plan, { ...brief, goal }, progress).catch((error) => {
       if (error instanceof NoDraft || progress.signal.aborted) throw error;
       warnings.push(`The model could not write the prose, so it is plain: ${error.message}`);
     });
     if (polished) plan = withoutDetours(plan, polished.detours, warnings);
-    const name = brief.name ?? given.name ?? skillNameFor(goal);
-    const description = (brief.description ?? polished?.description ?? given.description ?? goal).slice(
-      0,
-      1024,
-    );
+    const name = brief.name ?? given.name ?? this.nameFor(goal, plan);
+    const description = typed
+      .redact(brief.description ?? polished?.description ?? given.description ?? goal)
+      .slice(0, 1024);
     const prose = polished?.instructions ?? (givenProse || plainProse(name, description, plan));
     const files = withTexts(new Map(), writeSkillMd({ ...given, name, description }, prose), writePlan(plan));
     progress.signal.throwIfAborted();
     return this.library.add({ files, origin: brief.origin, reason: goal.slice(0, 2000), warnings });
   }
 
-  /** The version that stopped, with what the agent did in place of the steps that failed. */
-  repair({ actions, ...rest }: Demonstration, { name, version, stopped }: SkillRun): Skill | undefined {
+  private merge(
+    { name, origin }: Brief,
+    { plan, warnings }: { plan: Plan; warnings: string[] },
+    goal: string,
+  ): Skill {
+    if (!name) throw new NoDraft('not_reusable', 'A second example needs the name of its skill.');
+    const old = this.library.find(name, this.library.versions(name).at(-1)?.version);
+    const steps = writePlan(mergePlans(this.library.plan(old), plan, warnings));
+    const files = this.library.files(old);
+    const reason = `Version ${old.version}, with a second example: ${goal}`.slice(0, 2000);
+    return this.library.add({
+      files: withTexts(files, textOf(files, SKILL_FILE) ?? '', steps),
+      origin,
+      reason,
+      warnings,
+    });
+  }
+
+  /** Only the same goal makes a new version of a skill. Another that begins with the same words is another skill. */
+  private nameFor(goal: string, { start, steps }: Plan): string {
+    const last = steps.filter(isPageStep).findLast((step) => step.action === 'click');
+    const others = `${URL.parse(start ?? '')?.hostname.replace(/^www\.|\.\w+$/g, '') ?? ''} ${last?.target.name ?? 'task'}`;
+    const isTaken = (name: string) => {
+      const versions = this.library.versions().filter((version) => version.name === name);
+      return versions.length > 0 && !versions.some(({ reason }) => reason === goal.slice(0, 2000));
+    };
+    return skillNameFor(goal, others, isTaken);
+  }
+
+  /** The version that stopped, with what the agent or a person did in place of the steps that failed. */
+  repair(
+    { actions, ...rest }: Demonstration,
+    { name, version, stopped }: SkillRun,
+    origin = 'repair',
+  ): Skill | undefined {
     const first = actions.findIndex((action) => action.type === 'replayed' && action.name === name);
     const since = actions.slice(first);
     if (since.every(({ type }) => type === 'replayed')) return undefined;
@@ -71,7 +111,7 @@ export class Drafter {
     const old = this.library.files(this.library.find(name, version));
     const files = withTexts(old, textOf(old, SKILL_FILE) ?? '', writePlan(plan));
     const reason = `Version ${version} stopped at step ${stopped?.step}. ${stopped?.message}`;
-    return this.library.add({ files, origin: 'repair', reason, warnings });
+    return this.library.add({ files, origin, reason, warnings });
   }
 
   /** Refuses at once what can't work, and otherwise gives the work to do. */
@@ -120,7 +160,6 @@ export class Drafter {
     throw new NoDraft('not_reusable', 'Nothing was done on a page, so there are no steps to keep.');
   }
 
-  /** A goal often quotes the password that was then typed. */
   private withoutSecrets({ goal, params = {} }: Brief, plan: Plan): string {
     const named = Object.entries(params).filter(
       ([name, value]) => Object.hasOwn(plan.secrets, name) && value !== '',
@@ -161,7 +200,13 @@ function withoutDetours(plan: Plan, detours: number[], warnings: string[]): Plan
     const rest = steps.filter((other) => other !== step);
     const harmless =
       rest.length && namesIn(rest).size === needed.size && !(step.action === 'read' && needed.has(step.as));
-    if (!detours.includes(index + 1) || !harmless) continue;
+    if (
+      !detours.includes(index + 1) ||
+      !harmless ||
+      !isPageStep(step) ||
+      (step.commit && !rest.some((other) => isPageStep(other) && other.commit))
+    )
+      continue;
     steps = rest;
     warnings.push(`The model dropped this as a detour: ${stepSummary(step)}.`);
   }

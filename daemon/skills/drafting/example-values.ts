@@ -122,6 +122,24 @@ export class ExampleValues {
     return name && this.use({ name });
   }
 
+  /** The name of a value that has no other use and is this number. */
+  findCount(count: number): string | undefined {
+    const name = this.unused().find((each) => this.values.get(each) === String(count));
+    if (!name) return undefined;
+    this.use({ name });
+    this.params[name] = { type: 'number', example: count };
+    return name;
+  }
+
+  /** Whether a word of the page's is one of a value's, or holds a whole value. */
+  sharesWord(word: string): boolean {
+    const own = gist(word);
+    const isPartOf = (value: string) =>
+      value.split(/\s+/).some((part) => gist(part) === own) ||
+      (gist(value).length > 2 && own.includes(gist(value)));
+    return own.length > 2 && [...this.values.values()].some(isPartOf);
+  }
+
   findFlag(label: string | undefined, checked: boolean): string | undefined {
     const name = [...this.values.keys()].find(
       (each) => this.given[each] === checked && resembles(each, label),

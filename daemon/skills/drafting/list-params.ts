@@ -1,5 +1,7 @@
 // A list in the example is drafted as one value an item. The steps that came of its items then become one.
+
 import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
+import { isPageStep } from '../format/step-tree.ts';
 import { mapStrings, placeholder, usesIn } from '../format/template.ts';
 
 const itemName = (name: string, index: number) => `${name}__${index + 1}`;
@@ -20,7 +22,7 @@ export function gather(plan: Plan, name: string, items: string[]): Plan | undefi
     new Set(usesIn(JSON.stringify(part ?? '')).flatMap((use) => (names.includes(use.name) ? use.name : [])));
   const general = (step: Step) =>
     mapStrings(step, (text) => text.replace(/(?<=\{\{)\w+/g, (used) => (names.includes(used) ? name : used)));
-  const using = plan.steps.filter((step) => itemsIn(step).size);
+  const using = plan.steps.filter(isPageStep).filter((step) => itemsIn(step).size);
   const [first] = using;
   if (!first || itemsIn(plan.start).size || itemsIn(using).size < items.length) return undefined;
   const start = plan.steps.indexOf(first);
@@ -30,7 +32,9 @@ export function gather(plan: Plan, name: string, items: string[]): Plan | undefi
     merged = { ...first, value: [placeholder({ name })] };
   else if (using.length === items.length && plan.steps[start + items.length - 1] === using.at(-1)) {
     const essence = (step: Step) =>
-      JSON.stringify(general(step), (key, value) => (/^(hints|expect)$/.test(key) ? undefined : value));
+      JSON.stringify(general(step), (key, value) =>
+        /^(hints|expect|commit|download)$/.test(key) ? undefined : value,
+      );
     if (using.every((step) => essence(step) === essence(first))) merged = { ...general(first), each: name };
   }
   if (!merged) return undefined;

@@ -1,5 +1,6 @@
 import type { ElementDescriptor, Entry, RecordedAction } from '../../contract/handoffs.ts';
-import type { Step, Target } from '../../contract/skill-steps.ts';
+import type { AnyStep, Step, Target } from '../../contract/skill-steps.ts';
+import { isPageStep } from '../format/step-tree.ts';
 import { literal, placeholder } from '../format/template.ts';
 import type { Replayed } from '../recording/demonstration.ts';
 import type { ExampleValues } from './example-values.ts';
@@ -30,20 +31,40 @@ export class StepWriter {
     this.urls = new UrlTemplates(example, filters);
   }
 
-  write(actions: Actions): { start?: string; steps: Step[] } {
+  write(actions: Actions): { start?: string; steps: AnyStep[] } {
     for (const [index, action] of actions.entries()) {
       if (action.type === 'replayed') this.addReplayed(action);
+      else if (action.type === 'extract') this.addExtract(action);
       else if (action.type !== 'navigate') this.addAction(action, actions.slice(index + 1));
       else if (action.by !== 'page') this.addNavigation(action);
       else this.tabUrls.set(action.tab, action.url);
     }
-    return { start: this.start, steps: this.steps.map(({ step }) => step) };
+    const steps = this.rules.plans.reduce((kept, rule) => rule.apply(kept, this.example), this.steps);
+    return { start: this.start, steps: steps.map(({ step, logic }) => logic ?? step) };
+  }
+
+  private addExtract({ element, pages, page_url, tab }: RecordedAction & { type: 'extract' }): void {
+    if (!this.steps.length && isWeb(page_url)) this.start ??= this.urls.address(page_url);
+    this.switchTo(tab);
+    const as = freshName([], 'rows', (name) => this.example.has(name));
+    this.example.addOutput(as, '');
+    const target = element && this.targets.targetOf(element).target;
+    // Whoever went through pages meant all of them.
+    this.steps.push({
+      step: { action: 'wait' },
+      logic: { action: 'extract', target, as, pages: pages === 1 ? 1 : undefined },
+    });
   }
 
   private addReplayed({ plan, steps, fromStart, outputs }: Replayed): void {
     if (fromStart && plan.start && !this.steps.length) this.start = plan.start;
     else if (fromStart && plan.start) this.steps.push({ step: { action: 'open', url: plan.start } });
-    this.steps.push(...steps.map((step) => ({ step: { ...step } })));
+    this.steps.push(
+      ...steps.map(
+        (step): DraftStep =>
+          isPageStep(step) ? { step: { ...step } } : { step: { action: 'wait' }, logic: step },
+      ),
+    );
     for (const [name, value] of Object.entries(outputs)) this.example.addOutput(name, value);
     this.tab = undefined;
   }
@@ -69,7 +90,7 @@ export class StepWriter {
     this.tab = tab;
   }
 
-  private addAction(action: Exclude<RecordedAction, { type: 'navigate' }>, later: Actions): void {
+  private addAction(action: Exclude<RecordedAction, { type: 'navigate' | 'extract' }>, later: Actions): void {
     if (!this.steps.length && isWeb(action.page_url)) this.start ??= this.urls.address(action.page_url);
     this.tabUrls.set(action.tab, action.page_url);
     this.switchTo(action.tab);
@@ -86,7 +107,7 @@ export class StepWriter {
   }
 
   private stepFor(
-    action: Exclude<RecordedAction, { type: 'navigate' }>,
+    action: Exclude<RecordedAction, { type: 'navigate' | 'extract' }>,
     targetOf: (element: ElementDescriptor) => Target,
   ): Step {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);

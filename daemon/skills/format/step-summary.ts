@@ -1,4 +1,5 @@
-import type { Check, Step, Target } from '../../contract/skill-steps.ts';
+import type { AnyStep, Check, Step, Target } from '../../contract/skill-steps.ts';
+import { isPageStep, walk } from './step-tree.ts';
 
 const quote = (text: string) => `"${text.length > 80 ? `${[...text].slice(0, 77).join('')}…` : text}"`;
 const quoteAll = (texts: string[]) => texts.map(quote).join(' and ');
@@ -26,14 +27,62 @@ export function targetSummary(target: Target): string {
   return parts.filter(Boolean).join(' ');
 }
 
-export function stepSummary(step: Step): string {
+export function stepSummary(step: AnyStep): string {
+  if (!isPageStep(step))
+    return logicSummary(step) + (step.when && step.action !== 'if' ? `, if ${step.when}` : '');
   const parts = [
     actionSummary(step),
+    step.all && 'and every other that fits',
+    step.download && `keeping the download as ${step.download}`,
+    step.when && `if ${step.when}`,
     step.each && `for each of ${step.each}`,
     step.next_page && `turning pages with ${targetSummary(step.next_page)}`,
     step.optional && 'if it is there',
   ];
   return parts.filter(Boolean).join(', ');
+}
+
+/** The steps inside a step, indented by their depth. */
+export function innerSummaries(step: AnyStep): string[] {
+  return [...walk([step])].slice(1).map(([inner, path]) => {
+    const check = outcomeSummary(inner);
+    const lead = `${' '.repeat(path.length - 4)}${path.at(-2) === 'else' ? 'Otherwise: ' : ''}`;
+    return `${lead}${stepSummary(inner)}${check ? `; check that ${check}` : ''}`;
+  });
+}
+
+function logicSummary(step: Exclude<AnyStep, Step>): string {
+  switch (step.action) {
+    case 'extract':
+      return `Read the rows of ${step.target ? targetSummary(step.target) : "the page's largest table or list"} as ${step.as}`;
+    case 'set':
+      return `Set ${step.as} to ${step.value}`;
+    case 'pick':
+      return `Pick the row of ${step.in} with the ${step.order} ${step.by} as ${step.as}`;
+    case 'call':
+      return `Run the skill ${step.skill}`;
+    case 'for_each':
+      return `For each ${step.as} ${step.target ? `that is ${targetSummary(step.target)}` : `in ${step.in}`}:`;
+    case 'if':
+      return `If ${[step.when, step.page && checkSummary(step.page)].filter(Boolean).join(', and ')}:`;
+    case 'repeat':
+      return `Repeat ${step.until ? `until ${checkSummary(step.until)}` : `${step.times} times`}:`;
+  }
+}
+
+/** All that is checked after a step. */
+export function outcomeSummary(step: AnyStep): string | undefined {
+  const commit = isPageStep(step) && typeof step.commit === 'object' ? step.commit : {};
+  const { request, status, sends, message, shows, closes } = commit;
+  const parts = [
+    request &&
+      `the site answers ${request}${sends ? `, which carries ${quoteAll(sends)},` : ''} with ${status ?? 'no error'}`,
+    message && `the page says ${quote(message)}`,
+    shows && `the page shows ${quoteAll(shows)}`,
+    closes && 'the form closes',
+    step.expect && checkSummary(step.expect),
+  ];
+  return parts.filter(Boolean).join(', and ') || undefined;
 }
 
 function actionSummary(step: Step): string {

@@ -1,7 +1,17 @@
 import { Document, isScalar, visit } from 'yaml';
-import { Plan } from '../../contract/skill-steps.ts';
+import { type AnyStep, MAX_STEPS, Plan, type Step } from '../../contract/skill-steps.ts';
 import { ISO_DATE, readDate } from './dates.ts';
+import { syntaxProblem } from './expressions.ts';
 import { checkValue } from './param-values.ts';
+import {
+  flatten,
+  inLowestFormat,
+  isPageStep,
+  newerPartOf,
+  outputsOfStep,
+  ownPart,
+  walk,
+} from './step-tree.ts';
 import { filters, isMalformed, mapStrings, usesIn } from './template.ts';
 import { invalidSkill, type Mistake, type Path, YamlSource } from './yaml-source.ts';
 
@@ -9,7 +19,7 @@ export const STEPS_FILE = 'steps.yaml';
 
 /** Reads `steps.yaml`, and names every mistake in it with its line. */
 export function readPlan(text: string): Plan {
-  const source = new YamlSource(STEPS_FILE, text);
+  const source = new YamlSource(STEPS_FILE, text.replace(/\r\n?/g, '\n'));
   const plan = source.parse(Plan);
   const mistakes: Mistake[] = [];
   for (const [path, message] of faultsOf(plan)) mistakes.push(source.mistake(path, message));
@@ -32,24 +42,56 @@ function* faultsOf(plan: Plan): Generator<[Path, string]> {
     yield* placeholderFaults(plan, known, plan.start, ['start']);
     yield* urlFaults(plan.start, ['start']);
   }
-  for (const [index, step] of plan.steps.entries()) {
-    const at = ['steps', index];
-    yield* placeholderFaults(plan, known, { ...step, note: undefined }, at, step.action);
-    if (step.each && plan.params[step.each]?.type !== 'list')
-      yield [[...at, 'each'], `"${step.each}" is not a parameter of the type list.`];
-    const target = 'target' in step ? step.target : undefined;
-    if (step.next_page && !target) yield [[...at, 'next_page'], 'next_page needs a "target" to look for.'];
-    if (target?.date && !usesIn(target.date).length && readDate(target.date, ISO_DATE) !== target.date)
-      yield [[...at, 'target', 'date'], 'Write a date like 2031-04-25.'];
-    if (step.action === 'open') yield* urlFaults(step.url, [...at, 'url']);
-    if (step.action === 'wait' && !Object.keys(step.expect ?? {}).length)
-      yield [at, 'A wait needs "expect", which says what to wait for.'];
-    if (step.action === 'check' && typeof step.checked === 'string' && !usesIn(step.checked).length)
-      yield [[...at, 'checked'], 'checked is true, false or a boolean parameter.'];
-    if (step.action !== 'read') continue;
-    if (Object.hasOwn(plan.params, step.as) || Object.hasOwn(plan.secrets, step.as))
-      yield [[...at, 'as'], `"${step.as}" is already a parameter or a secret. Give the output another name.`];
-    known.add(step.as);
+  const all = [...walk(plan.steps)];
+  if (all.length > MAX_STEPS) yield [['steps'], `A skill has ${MAX_STEPS} steps at most.`];
+  for (const [step, at] of all) {
+    const newer = plan.format === 1 && newerPartOf(step);
+    if (newer) yield [at, `"${newer}" needs the line "format: 2" at the top of the file.`];
+    // A step's checks may use what it has just read.
+    const { expect, ...rest } = ownPart(step);
+    yield* placeholderFaults(plan, known, rest, at, isPageStep(step) ? step.action : undefined);
+    yield* isPageStep(step) ? pageStepFaults(plan, step, at) : logicFaults(step, at);
+    yield* expressionFaults(step, at);
+    for (const name of [...outputsOfStep(step), ...(step.action === 'for_each' ? [step.as] : [])]) {
+      if (Object.hasOwn(plan.params, name) || Object.hasOwn(plan.secrets, name))
+        yield [[...at, 'as'], `"${name}" is already a parameter or a secret. Give the output another name.`];
+      known.add(name);
+    }
+    yield* placeholderFaults(plan, known, { expect }, at, step.action);
+  }
+}
+
+function* pageStepFaults(plan: Plan, step: Step, at: Path): Generator<[Path, string]> {
+  if (step.each && plan.params[step.each]?.type !== 'list')
+    yield [[...at, 'each'], `"${step.each}" is not a parameter of the type list.`];
+  const target = 'target' in step ? step.target : undefined;
+  for (const key of ['next_page', 'all'] as const)
+    if (step[key] && !target) yield [[...at, key], `${key} needs a "target" to look for.`];
+  if (target?.date && !usesIn(target.date).length && readDate(target.date, ISO_DATE) !== target.date)
+    yield [[...at, 'target', 'date'], 'Write a date like 2031-04-25.'];
+  if (step.action === 'open') yield* urlFaults(step.url, [...at, 'url']);
+  if (step.action === 'wait' && !Object.keys(step.expect ?? {}).length)
+    yield [at, 'A wait needs "expect", which says what to wait for.'];
+  if (step.action === 'check' && typeof step.checked === 'string' && !usesIn(step.checked).length)
+    yield [[...at, 'checked'], 'checked is true, false or a boolean parameter.'];
+}
+
+function* logicFaults(step: AnyStep, at: Path): Generator<[Path, string]> {
+  if (step.action === 'for_each' && !step.in === !step.target)
+    yield [at, 'for_each takes either "in" or "target".'];
+  if (step.action === 'if' && !step.when && !step.page) yield [at, 'if needs "when" or "page".'];
+  if (step.action === 'repeat' && !step.times === !step.until)
+    yield [at, 'repeat takes either "times" or "until".'];
+}
+
+function* expressionFaults(step: AnyStep, at: Path): Generator<[Path, string]> {
+  for (const key of ['when', 'in', 'times', ...(step.action === 'set' ? ['value'] : [])]) {
+    const expression: string | undefined = Reflect.get(step, key);
+    if (expression === undefined) continue;
+    const problem = expression.includes('{{')
+      ? 'Write a name as it is, without {{ }}'
+      : syntaxProblem(expression);
+    if (problem) yield [[...at, key], `${key}: this is no CEL expression. ${problem}.`];
   }
 }
 
@@ -79,12 +121,12 @@ function* urlFaults(url: string, at: Path): Generator<[Path, string]> {
 const isWebUrl = (text: string) => /^https?:\/\//i.test(text) && URL.canParse(text);
 
 export function outputsOf(plan: Plan): string[] {
-  return [...new Set(plan.steps.flatMap((step) => (step.action === 'read' ? [step.as] : [])))];
+  return [...new Set(flatten(plan.steps).flatMap(outputsOfStep))];
 }
 
 /** Writes a plan for people to read: a blank line between steps, and hints on one line. */
 export function writePlan(plan: Plan): string {
-  const filled = Object.entries(plan).filter(
+  const filled = Object.entries(inLowestFormat(plan)).filter(
     ([, part]) => typeof part !== 'object' || Object.keys(part).length,
   );
   const document = new Document(Object.fromEntries(filled), { aliasDuplicateObjects: false });

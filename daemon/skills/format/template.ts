@@ -1,6 +1,7 @@
 import { readTime } from './dates.ts';
 
-const PLACEHOLDER = /\{\{\s*([A-Za-z_]\w*)\s*(?:\|\s*(\w+)\s*)?\}\}|\{\{\s*"\{\{"\s*\}\}/g;
+const PLACEHOLDER =
+  /\{\{\s*([A-Za-z_]\w*)(?:\.([^|{}]*[^|{}\s]))?\s*(?:\|\s*(\w+)\s*)?\}\}|\{\{\s*"\{\{"\s*\}\}/g;
 const BRACES = '{{"{{"}}';
 
 export const filters: Record<string, (value: string) => string> = {
@@ -16,18 +17,23 @@ export const filters: Record<string, (value: string) => string> = {
 
 export interface Use {
   name: string;
+  /** A column of a row, as in `{{invoice.Due date}}`. */
+  field?: string;
   filter?: string;
 }
 
 export type Lookup = (use: Use) => string;
 
-export const placeholder = ({ name, filter }: Use): string => `{{${name}${filter ? ` | ${filter}` : ''}}}`;
+export const placeholder = ({ name, field, filter }: Use): string =>
+  `{{${name}${field ? `.${field}` : ''}${filter ? ` | ${filter}` : ''}}}`;
 
 /** Text that is to stand for itself, though it may look like a placeholder. */
 export const literal = (text: string): string => text.replaceAll('{{', BRACES);
 
 export function usesIn(template: string): Use[] {
-  return [...template.matchAll(PLACEHOLDER)].flatMap(([, name, filter]) => (name ? [{ name, filter }] : []));
+  return [...template.matchAll(PLACEHOLDER)].flatMap(([, name, field, filter]) =>
+    name ? [{ name, field, filter }] : [],
+  );
 }
 
 /** Whether it has a `{{` that begins no placeholder. */
@@ -35,8 +41,8 @@ export const isMalformed = (template: string): boolean => template.replace(PLACE
 
 /** Values go in once: one that looks like a placeholder stays text. */
 export function render(template: string, lookup: Lookup): string {
-  return template.replace(PLACEHOLDER, (_, name?: string, filter?: string) =>
-    name ? lookup({ name, filter }) : '{{',
+  return template.replace(PLACEHOLDER, (_, name?: string, field?: string, filter?: string) =>
+    name ? lookup({ name, field, filter }) : '{{',
   );
 }
 

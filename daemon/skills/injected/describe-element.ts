@@ -72,8 +72,14 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
   };
   const name = nameOf(element);
   const twins = row ? [...similarSiblings(element, row)].slice(0, 20) : [];
+  const target = new Narrowing(element, purpose).describe(around, row);
+  const words = { role: target.role, name: target.name, label: target.label, column: target.column };
   return {
-    target: new Narrowing(element, purpose).describe(around, row),
+    target,
+    alike:
+      target.row || target.position
+        ? locate(words, { ...EVERY_EXACT_MATCH, purpose }).elements.length
+        : undefined,
     around,
     repeated: ancestorsOf(element)
       .slice(0, 4)

@@ -1,18 +1,23 @@
+import { isCodeInput } from '../../page/injected/dom/code-editors.ts';
 import { isTextField } from '../../page/injected/dom/fields.ts';
-import { collapse, proseOf, textOf } from '../../page/injected/dom/names.ts';
+import { collapse, nameOf, proseOf, textOf } from '../../page/injected/dom/names.ts';
 import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, isVisible } from '../../page/injected/dom/tree.ts';
+import { isUsable } from '../../page/injected/extract/pager.ts';
+import { textIn } from '../../page/injected/input/field-value.ts';
 import { arrowTowards } from '../../page/injected/locator/calendar.ts';
 import { isValidSelector } from '../../page/injected/locator/candidates.ts';
 import { locate } from '../../page/injected/locator/locate.ts';
 import * as marks from '../../page/injected/locator/marks.ts';
 import { hasWords } from '../../page/injected/locator/signals.ts';
-import { elementOf, lookUp, refOf } from '../../page/injected/refs.ts';
-import type { SkillScript } from '../script-types.ts';
+import { elementOf, lookUp, refOf, rowKey } from '../../page/injected/refs.ts';
+import { compareText } from '../../page/same-text.ts';
+import type { Match, SkillScript } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
 import { openerOf } from './openers.ts';
 
 export { arm, nextChange, reacted } from './mutations.ts';
+export { readToTheEnd, scrollOn } from './panes.ts';
 
 const CHOSEN =
   '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], :checked, .active, .selected';
@@ -44,14 +49,33 @@ export const search: SkillScript['search'] = (target, purpose) => {
   const { elements, loose } = locate(target, { recorded: true, purpose, ...options });
   const [element] = elements;
   if (!element || elements.length > 1) return { count: elements.length };
+  return { count: 1, match: matchOf(element, loose, purpose === 'read') };
+};
+
+function matchOf(element: Element, loose: boolean, withText: boolean): Match {
   const chosen = ancestorsOf(element)
     .slice(0, 2)
     .some((each) => each.matches(CHOSEN));
+  const suggests = element.matches(
+    '[role=combobox], [aria-autocomplete], [list], [autocomplete=off], [class*=autocomplete i]',
+  );
   return {
-    count: 1,
-    match: { ref: refOf(element), loose, chosen, text: purpose === 'read' ? content(element) : '' },
+    ref: refOf(element),
+    loose,
+    chosen,
+    text: withText ? content(element) : '',
+    disabled: !isUsable(element),
+    suggests,
   };
-};
+}
+
+export const searchAll: SkillScript['searchAll'] = (target) =>
+  (isValidSelector(target) ? locate(target, { recorded: true, all: true, exact: true }).elements : []).map(
+    (element) => {
+      const [name, row] = [nameOf(element), rowKey(element)];
+      return { ...matchOf(element, false, true), name, row, key: `${name}\n${row}` };
+    },
+  );
 
 export const opener: SkillScript['opener'] = (target, mayClick) => {
   if (target.date) {
@@ -70,11 +94,11 @@ export const contentOf: SkillScript['contentOf'] = (ref) => content(elementOf(re
 export const took: SkillScript['took'] = (ref, text) => {
   const field = lookUp(ref);
   // A page that moves on as soon as a field is complete has taken it. So has an editor that draws it elsewhere.
-  if (!field || !isVisible(field) || getComputedStyle(field).opacity === '0') return true;
-  const value = isTextField(field) ? field.value : textOf(field);
+  if (!field || !isVisible(field) || isCodeInput(field) || getComputedStyle(field).opacity === '0')
+    return true;
+  const value = textIn(field) ?? textOf(field);
   if (text === null) return value !== '';
-  const gist = (words: string) => words.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-  return gist(value) === gist(text) || (value !== '' && Number(value) === Number(text));
+  return compareText(text, value) !== 'different' || (value !== '' && Number(value) === Number(text));
 };
 
 export const shows: SkillScript['shows'] = (text) =>

@@ -3,11 +3,13 @@ import { createHash } from 'node:crypto';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { ConiferError, hasSlug } from '../../contract/errors.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
-import type { Skill, SkillDiff, SkillVersion } from '../../contract/skills.ts';
+import type { EditSkill, Skill, SkillDiff, SkillVersion } from '../../contract/skills.ts';
 import type { DamageReporter } from '../../store/damage.ts';
-import { type File, type Files, readFolder, SKILL_FILE, textOf } from '../format/skill-folder.ts';
-import { checkSummary, stepSummary } from '../format/step-summary.ts';
-import { readPlan, STEPS_FILE } from '../format/steps-file.ts';
+import { applyEdits } from '../format/edits.ts';
+import { type File, type Files, readFolder, SKILL_FILE, textOf, withTexts } from '../format/skill-folder.ts';
+import { innerSummaries, outcomeSummary, stepSummary } from '../format/step-summary.ts';
+import { isBlock, isPageStep } from '../format/step-tree.ts';
+import { readPlan, STEPS_FILE, writePlan } from '../format/steps-file.ts';
 import { describeVersion, type NewDraft } from './describe-version.ts';
 import { type HoldsSecret, refuseSecrets } from './secret-scan.ts';
 import { SkillStore } from './skill-store.ts';
@@ -100,7 +102,10 @@ export class SkillLibrary {
     const steps = (plan?.steps ?? []).map((step) => ({
       action: step.action,
       summary: stepSummary(step),
-      check: step.expect && checkSummary(step.expect),
+      check: outcomeSummary(step),
+      ...(isPageStep(step) && step.commit && { commit: true }),
+      ...(isPageStep(step) && step.optional && { optional: true }),
+      ...(isBlock(step) && { inner: innerSummaries(step) }),
     }));
     const body = textOf(files, SKILL_FILE) ?? '';
     return { ...version, body, steps_yaml, start: plan?.start, steps, files: [...files.keys()] };
@@ -126,6 +131,23 @@ export class SkillLibrary {
     };
     this.store.add(version, files);
     return this.open(version);
+  }
+
+  /** A new draft, which is that version with these changes. */
+  edit(name: string, number: number, { steps_yaml, edits = [] }: EditSkill): Skill {
+    const old = this.find(name, number);
+    const files = this.files(old);
+    const plan = () => (steps_yaml === undefined ? this.plan(old) : readPlan(steps_yaml));
+    const steps = edits.length ? writePlan(applyEdits(plan(), edits)) : steps_yaml;
+    if (!steps) throw new ConiferError('invalid-field', 'Give steps_yaml or edits.');
+    const changed = withTexts(files, textOf(files, SKILL_FILE) ?? '', steps);
+    return this.add({
+      files: changed,
+      name,
+      origin: 'edit',
+      reason: `Version ${number}, edited.`,
+      tainted: old.tainted,
+    });
   }
 
   activate(name: string, number: number): void {

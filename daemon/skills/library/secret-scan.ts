@@ -1,6 +1,7 @@
 import { ConiferError } from '../../contract/errors.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { Files } from '../format/skill-folder.ts';
+import { walk } from '../format/step-tree.ts';
 import { STEPS_FILE } from '../format/steps-file.ts';
 import { usesIn } from '../format/template.ts';
 import { YamlSource } from '../format/yaml-source.ts';
@@ -42,7 +43,7 @@ export function refuseSecrets(files: Files, plan: Plan | undefined, holds: Holds
       if (what) throw refusal(path, index + 1, what);
     }
   }
-  for (const [index, step] of plan?.steps.entries() ?? []) {
+  for (const [step, at] of walk(plan?.steps ?? [])) {
     if ((step.action !== 'fill' && step.action !== 'type') || !step.value) continue;
     const { hints, name, label } = step.target ?? {};
     if (hints?.type !== 'password' && !/\bpass(word|phrase|code)\W*$/i.test(name ?? label ?? '')) continue;
@@ -50,10 +51,6 @@ export function refuseSecrets(files: Files, plan: Plan | undefined, holds: Holds
     if (uses.length && uses.every((param) => param?.default === undefined && param?.example === undefined))
       continue;
     const source = new YamlSource(STEPS_FILE, String(files.get(STEPS_FILE)?.bytes));
-    throw refusal(
-      STEPS_FILE,
-      source.mistake(['steps', index, 'value'], '').line,
-      'the value of a password field',
-    );
+    throw refusal(STEPS_FILE, source.mistake([...at, 'value'], '').line, 'the value of a password field');
   }
 }

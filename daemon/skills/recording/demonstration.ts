@@ -1,12 +1,12 @@
 import type { RecordedAction } from '../../contract/handoffs.ts';
-import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
+import type { AnyStep, ParamValue, Plan } from '../../contract/skill-steps.ts';
 
 /** Steps of a skill that were replayed in the middle of what was recorded. */
 export interface Replayed {
   type: 'replayed';
   name: string;
   plan: Plan;
-  steps: Step[];
+  steps: AnyStep[];
   /** Whether they were the first of the plan, and so began at its start page. */
   fromStart: boolean;
   values: Record<string, ParamValue>;

@@ -2,12 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CdpSession } from '../../browser/cdp/connection.ts';
+import type { RecordedAction } from '../../contract/handoffs.ts';
 import type { AttachedTabs } from '../../page/tabs/attached-tabs.ts';
 import { type Frame, WORLD } from '../../page/tabs/frame.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { packageFile } from '../../runtime/package-files.ts';
 import { framePath } from '../frame-script.ts';
+import { stateOf, type TabState } from '../outcome/outcome-script.ts';
 import type { Report } from '../script-types.ts';
+import { EffectsWatch } from './effects-watch.ts';
 import type { HandoffTranscript } from './handoff-transcript.ts';
 
 const SCRIPT = 'dist/skills/injected/recorder.entry.js';
@@ -24,6 +27,8 @@ export class HandoffRecorder {
   private readonly binding = `report${randomBytes(8).toString('hex')}`;
   private readonly source = readFileSync(packageFile(SCRIPT), 'utf8');
   private prompts = 0;
+  private readonly watches: { watch: EffectsWatch; action: RecordedAction }[] = [];
+  private atStart?: TabState;
 
   constructor(
     private readonly tabs: AttachedTabs,
@@ -36,6 +41,8 @@ export class HandoffRecorder {
 
   async start(): Promise<void> {
     await this.tabs.follow((tab) => this.follow(tab));
+    const front = [...this.watched].find(({ id }) => id === this.tabs.browser.activeTabId);
+    if (front) this.track(stateOf(front, []).then((state) => (this.atStart = state)));
     await this.caughtUp();
   }
 
@@ -47,8 +54,29 @@ export class HandoffRecorder {
       if (!tab.ended && !tab.dialog)
         for (const frame of tab.frames()) this.track(frame.call(SCRIPT, 'end', this.binding));
     await this.caughtUp();
+    if (whole) await this.watches.at(-1)?.watch.settle();
+    for (const { watch, action } of this.watches) {
+      watch.stop();
+      action.effects = watch.effects();
+    }
     this.tabs.close();
     return whole;
+  }
+
+  /** Called after each report. A person doesn't wait, so the page as it was last seen stands for how it was before. */
+  private watchEffects(tab: Tab): void {
+    const [action, previous] = [this.transcript.last, this.watches.at(-1)];
+    if (!action || action === previous?.action || action.type === 'navigate' || action.type === 'hover')
+      return;
+    previous?.watch.stop();
+    if (action.type === 'fill') return;
+    const sent = this.watches.findLast(({ watch }) => watch.effects()?.request)?.action;
+    const watch = new EffectsWatch(
+      tab,
+      previous?.watch.state ?? this.atStart,
+      this.transcript.enteredSince(sent),
+    );
+    this.watches.push({ watch, action });
   }
 
   private track(work: Promise<unknown>): void {
@@ -88,6 +116,7 @@ export class HandoffRecorder {
       const frame = tab.frames().find(({ id }) => id === frameId);
       if (frame && report.kind === 'unseen') this.track(frame.discover());
       const elements = this.transcript.take(report, { tab: tab.id, page_url: tab.url });
+      this.watchEffects(tab);
       if (!frame?.parent || !elements.length) return;
       this.track(
         framePath(frame).then((path) => {
@@ -103,7 +132,6 @@ export class HandoffRecorder {
       if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method))
         this.transcript.addRequest(method, url);
     });
-    session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 });
   }
 
   /** A page announces the navigations that it causes. Any other came from the address bar or its buttons. */
@@ -153,10 +181,16 @@ export class HandoffRecorder {
       if (secret)
         this.transcript.take({ kind: 'sensitive', id: `prompt${++this.prompts}`, value, field: '' }, place);
       this.transcript.add(
-        { type: 'dialog', accept, entry: answered ? { value } : undefined },
+        {
+          type: 'dialog',
+          accept,
+          entry: answered ? { value } : undefined,
+          leaving: opened.type === 'beforeunload' || undefined,
+        },
         place,
         secret ? `prompt${this.prompts}` : undefined,
       );
+      this.watchEffects(tab);
     });
   }
 }

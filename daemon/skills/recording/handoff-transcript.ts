@@ -39,6 +39,22 @@ export class HandoffTranscript {
     this.keep(this.actions, { action: { ...action, ...place, at: now() }, id });
   }
 
+  get last(): RecordedAction | undefined {
+    return this.actions.at(-1)?.action;
+  }
+
+  /** What has been typed since the action `after`, less secrets. */
+  enteredSince(after?: RecordedAction): string[] {
+    const since = this.actions.slice(this.actions.findIndex(({ action }) => action === after) + 1);
+    return [
+      ...new Set(
+        since.flatMap(({ action, id = '' }) =>
+          action.type === 'fill' && 'value' in action && !this.sensitive.has(id) ? action.value : [],
+        ),
+      ),
+    ];
+  }
+
   /** A query may hold what is being typed, key by key. */
   addRequest(method: string, url: string): void {
     this.keep(this.requests, { at: now(), method, url: url.replace(/[?#].*/s, '') });
@@ -123,6 +139,12 @@ export class HandoffTranscript {
     const [first, second] = this.actions.slice(-2);
     if (first?.action.type !== 'click' || second?.action.type !== 'click') return;
     first.action.count = 2;
+    // The recorder watches the second click for what the two bring about.
+    Object.defineProperty(first.action, 'effects', {
+      enumerable: true,
+      get: () => second.action.effects,
+      set() {},
+    });
     this.actions.pop();
   }
 

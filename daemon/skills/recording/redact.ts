@@ -6,7 +6,7 @@ export const SHORTEST_SEARCHED = 4;
 const SECRET_PARAMETER = /pass(w|$)|pwd|secret|token|otp|cv[cv]/i;
 const URL_KEYS = /^(url|\w+_url|href)$/;
 /** These hold our own words, never a page's. */
-const OWN_KEYS = /^(at|\w+_at|tab|type|by|role|tag|origin|handoff_id|method|controller_\w+|button)$/;
+const OWN_KEYS = /^(at|\w+_at|tab|type|kind|by|role|tag|origin|handoff_id|method|controller_\w+|button)$/;
 
 export interface Known {
   redact(text: string): string;

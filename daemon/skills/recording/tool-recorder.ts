@@ -1,16 +1,20 @@
 import pLimit from 'p-limit';
-import type { Action, ElementDescriptor, Entry } from '../../contract/handoffs.ts';
+import type { Action, ElementDescriptor, Entry, RecordedAction } from '../../contract/handoffs.ts';
 import type { PageAction, PageResult } from '../../contract/page.ts';
 import { MAX_STEPS } from '../../contract/skill-steps.ts';
 import type { Located, PendingAction } from '../../page/hooks.ts';
 import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import { ask, framePath, tabIdOf } from '../frame-script.ts';
+import { isFaithful } from '../outcome/entered-fields.ts';
+import { stateOf } from '../outcome/outcome-script.ts';
 import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
+import { EffectsWatch } from './effects-watch.ts';
 
 const LONGEST_OUTPUT = 2000;
 const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll', 'console', 'requests']);
+const MAY_COMMIT = /^(click|press|check|select|drag|upload|dialog)$/;
 /** Their value is not the keys that were typed. */
 const PICKERS = /^(date|time|month|week|datetime-local)$/;
 
@@ -18,6 +22,9 @@ const PICKERS = /^(date|time|month|week|datetime-local)$/;
 export class ToolRecorder {
   private readonly demonstration: Demonstration = { actions: [], secretValues: [], warnings: [] };
   private unsubscribe?: () => void;
+  /** The latest action, whose effects may still be coming. */
+  private open?: { watch: EffectsWatch; action?: RecordedAction };
+  private entered: string[] = [];
   /** Actions are noted in the order in which they were made. */
   private readonly queue = pLimit(1);
 
@@ -26,7 +33,7 @@ export class ToolRecorder {
   }
 
   start(page: Page): void {
-    this.unsubscribe ??= page.onAction((step, done) => this.before(step, done));
+    this.unsubscribe ??= page.onAction((step, done) => this.before(page, step, done));
   }
 
   /** It can be started again. */
@@ -37,7 +44,15 @@ export class ToolRecorder {
   }
 
   read(): Promise<Demonstration> {
-    return this.queue(() => this.demonstration);
+    return this.queue(async () => {
+      const { watch, action } = this.open ?? {};
+      this.open = undefined;
+      if (action) await watch?.settle();
+      watch?.stop();
+      if (action) action.effects = watch?.effects();
+      if (action?.effects?.request) this.entered = [];
+      return this.demonstration;
+    });
   }
 
   addReplayed(replayed: Replayed): void {
@@ -50,10 +65,12 @@ export class ToolRecorder {
   }
 
   private async before(
+    page: Page,
     { action, url, target, to }: PendingAction,
     done: Promise<PageResult | undefined>,
   ): Promise<void> {
-    await this.read();
+    // A wait or a read lets the action before it play out.
+    await (/^(wait|read)$/.test(action.action) ? this.queue(() => {}) : this.read());
     if (action.action === 'computer_use')
       return this.warn(
         'Some input was given by coordinates, which can not be replayed. Those steps are missing.',
@@ -62,7 +79,9 @@ export class ToolRecorder {
     if (this.length >= MAX_STEPS) return this.warn(`Only the first ${MAX_STEPS} actions were recorded.`);
     const lost = () => this.warn(`A ${action.action} step could not be recorded, as its page went away.`);
     const entering = action.action === 'fill' || action.action === 'type' ? action.text : '';
-    const purpose = action.action === 'read' ? 'read' : 'act';
+    const purpose = action.action === 'read' || action.action === 'extract' ? 'read' : 'act';
+    const activeTab = await page.activeTab();
+    const leaving = activeTab.dialog?.type === 'beforeunload';
     const seen = await Promise.all([
       target && describe(target, purpose, entering),
       to && describe(to, 'act', ''),
@@ -70,13 +89,24 @@ export class ToolRecorder {
     ]).catch(lost);
     if (!seen) return;
     const [described, destination] = seen;
+    if (entering && !described?.sensitive && !entering.includes('{{secret:'))
+      this.entered = [...new Set([...this.entered, entering])];
+    const mayCommit = MAY_COMMIT.test(action.action) || ('submit' in action && action.submit);
+    const open: typeof this.open = mayCommit
+      ? { watch: new EffectsWatch(activeTab, await stateOf(activeTab, []), this.entered, target) }
+      : undefined;
+    this.open = open ?? this.open;
     const note = async (result: PageResult) => {
       const tab = target ? tabIdOf(target.frame) : result.tab_id;
       const recorded = await this.actionsOf(action, result, described, destination?.element, target);
+      const place = { at: new Date().toISOString(), tab, page_url: url };
+      const placed = recorded.map(
+        (each): RecordedAction => ({ ...each, ...(each.type === 'dialog' && { leaving }), ...place }),
+      );
+      if (open) open.action = placed.at(-1);
+      this.demonstration.actions.push(...placed);
       if (result.url !== url && result.tab_id === tab)
-        recorded.push({ type: 'navigate', url: result.url, by: 'page' });
-      const at = new Date().toISOString();
-      this.demonstration.actions.push(...recorded.map((each) => ({ ...each, at, tab, page_url: url })));
+        this.demonstration.actions.push({ type: 'navigate', url: result.url, by: 'page', ...place });
     };
     const succeeded = done.catch(() => undefined);
     void this.queue(() => succeeded.then((result) => result && note(result).catch(lost)));
@@ -118,6 +148,8 @@ export class ToolRecorder {
             entry: action.text === undefined ? undefined : { value: action.text },
           },
         ];
+      case 'extract':
+        return [{ type: 'extract', element, pages: action.pages ?? 1 }];
       case 'wait':
         return action.text ? [{ type: 'wait', text: action.text, gone: action.gone }] : [];
       case 'press':
@@ -146,8 +178,14 @@ export class ToolRecorder {
       }
       case 'hover':
         return [{ type: 'hover', element }];
-      case 'fill':
-        return [{ type: 'fill', element, ...entry(action.text) }, ...enter];
+      case 'fill': {
+        const held =
+          askable && !enter.length && !described.sensitive
+            ? await ask(askable.frame, 'contentOf', askable.ref).catch(ignoreGone)
+            : '';
+        const reformatted = (held && !isFaithful(action.text, held)) || undefined;
+        return [{ type: 'fill', element, ...entry(action.text), reformatted }, ...enter];
+      }
       case 'select':
         return [{ type: 'select', element, values: action.values }];
       case 'check':

@@ -15,6 +15,8 @@ export class RunSecrets {
   private readonly mark = randomUUID();
   private readonly hidden = new SessionSecrets();
 
+  /** Only optional steps use these, so the run may do without them. */
+  private readonly lacking = new Set<string>();
   /** The vault's entry for each secret that comes from there. */
   readonly fromVault = new Map<string, string>();
 
@@ -24,7 +26,7 @@ export class RunSecrets {
     private readonly given: Record<string, ParamValue>,
     private readonly session: SessionSecrets,
     private readonly vault: VaultSecrets,
-    { operator }: { operator: boolean },
+    { operator, optional }: { operator: boolean; optional: string[] },
   ) {
     const lent = operator ? session.list().map(({ name }) => name) : [];
     const missing: string[] = [];
@@ -33,6 +35,7 @@ export class RunSecrets {
       const byName = operator && vault.vault.listIfUnlocked().some((entry) => entry.name === name);
       if (secret.vault) this.fromVault.set(name, vault.vault.describe(secret.vault).name);
       else if (byName) this.fromVault.set(name, name);
+      else if (optional.includes(name)) this.lacking.add(name);
       else missing.push(name);
     }
     if (missing.length)
@@ -61,6 +64,8 @@ export class RunSecrets {
           'secret_refused',
           `The secret ${name} is for ${origins.join(', ')} only, not for ${origin}.`,
         );
+      if (this.lacking.has(name))
+        throw new Stop('signed_out', `The page asks for the secret ${name}, and the run was given none.`);
       const entry = this.fromVault.get(name);
       if (entry) return this.vault.reveal(entry, origin, field);
       return Object.hasOwn(this.given, name)

@@ -1,14 +1,28 @@
 import { ConiferError } from '../../contract/errors.ts';
-import type { ParamValue, Plan, Target } from '../../contract/skill-steps.ts';
+import type { AnyStep, ParamValue, Plan, Target } from '../../contract/skill-steps.ts';
 import { writeDate } from '../format/dates.ts';
+import { evaluate, type Value } from '../format/expressions.ts';
 import { checkValue, itemsOf } from '../format/param-values.ts';
+import { flatten, namesIn, outputsOfStep } from '../format/step-tree.ts';
+import { outputsOf } from '../format/steps-file.ts';
 import { filters, mapStrings, placeholder, render, type Use, usesIn } from '../format/template.ts';
+
+export function asText(value: Value): string {
+  if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value.join('\n');
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
 
 /** The values of one run: its checked parameters, and what it has read from the page so far. */
 export class RunValues {
-  readonly outputs = new Map<string, string>();
+  readonly outputs = new Map<string, Value>();
   private readonly values = new Map<string, string>();
   private readonly lists = new Map<string, string[]>();
+  /** Optional parameters that were given no value. */
+  private readonly absent = new Set<string>();
+  /** The current item of each loop. */
+  private readonly items = new Map<string, Value>();
+  /** In a loop, every value that each output has had. */
+  private collected?: Map<string, Value[]>;
 
   constructor(
     private readonly plan: Plan,
@@ -17,6 +31,11 @@ export class RunValues {
     const problems: string[] = [];
     for (const [name, param] of Object.entries(plan.params)) {
       const raw = Object.hasOwn(given, name) ? given[name] : param.default;
+      if (param.optional && (raw === undefined || raw === '')) {
+        this.absent.add(name);
+        this.values.set(name, '');
+        continue;
+      }
       const { value, problem } = raw === undefined ? { problem: 'is missing' } : checkValue(param, raw);
       if (value === undefined) problems.push(`"${name}" ${problem}.`);
       else this.values.set(name, value);
@@ -25,8 +44,7 @@ export class RunValues {
     for (const [name, value] of Object.entries(given)) {
       if (Object.hasOwn(plan.params, name) || Object.hasOwn(plan.secrets, name)) continue;
       // A run that begins part-way is given what the earlier steps read.
-      if (plan.steps.some((step) => step.action === 'read' && step.as === name))
-        this.outputs.set(name, `${value}`);
+      if (outputsOf(plan).includes(name)) this.outputs.set(name, `${value}`);
       else problems.push(`"${name}" is not a parameter.`);
     }
     if (!problems.length) return;
@@ -34,29 +52,88 @@ export class RunValues {
     throw new ConiferError('invalid-field', `${problems.join(' ')} The skill takes ${names}.`);
   }
 
-  readonly text = ({ name, filter }: Use): string => {
-    const value = this.values.get(name) ?? this.outputs.get(name);
-    if (value === undefined)
+  readonly text = ({ name, field, filter }: Use): string => {
+    const whole = this.values.get(name) ?? this.items.get(name) ?? this.outputs.get(name);
+    if (whole === undefined)
       throw new ConiferError('invalid-field', `"${name}" was not read in this run. Pass it in "params".`);
-    const format = this.plan.params[name]?.type === 'date' && this.plan.params[name].format;
+    const hasField =
+      field !== undefined && typeof whole === 'object' && whole !== null && Object.hasOwn(whole, field);
+    if (field !== undefined && !hasField)
+      throw new ConiferError('invalid-field', `"${name}" has no column "${field}".`);
+    const value = asText(field === undefined ? whole : Reflect.get(whole as object, field));
+    const format = this.plan.params[name]?.type === 'date' && value && this.plan.params[name].format;
     if (format && filter !== 'iso') return writeDate(value, format);
     return filters[filter ?? '']?.(value) ?? value;
   };
 
-  /** Does the work for each item of a list, with the list's name standing for that item. */
-  async each(name: string, work: () => Promise<void>): Promise<void> {
-    const [items = [], whole = ''] = [this.lists.get(name), this.values.get(name)];
-    this.lists.delete(name);
-    for (const item of items) {
-      this.values.set(name, item);
+  /** Whether the step enters or looks for a value that was left out. What it checks afterwards doesn't count. */
+  lacksValueFor(step: AnyStep): boolean {
+    const own = { ...step, commit: undefined, expect: undefined } as AnyStep;
+    return (
+      this.absent.size > 0 &&
+      [...namesIn(own), 'each' in step ? (step.each ?? '') : ''].some((name) => this.absent.has(name))
+    );
+  }
+
+  /** A date is its YYYY-MM-DD, which compares rightly. An optional value that was left out is null. */
+  evaluate(expression: string): Value {
+    const typed = ([name, { type }]: [string, Plan['params'][string]]): [string, Value] => {
+      const text = this.values.get(name) ?? '';
+      if (this.absent.has(name)) return [name, null];
+      return [
+        name,
+        this.lists.get(name) ??
+          (type === 'number' ? Number(text) : type === 'boolean' ? text === 'true' : text),
+      ];
+    };
+    return evaluate(
+      expression,
+      Object.fromEntries([...Object.entries(this.plan.params).map(typed), ...this.outputs, ...this.items]),
+    );
+  }
+
+  /** Keeps what a step has read. In a loop, its output becomes the list of all of them when the loop ends. */
+  keep(name: string, value: Value): void {
+    this.outputs.set(name, value);
+    this.collected?.get(name)?.push(value);
+  }
+
+  async loop(steps: AnyStep[], work: () => Promise<void>): Promise<void> {
+    if (this.collected) return work();
+    // A value that is set is a running total or the like, of which the last counts.
+    const names = flatten(steps).flatMap((step) => (step.action === 'set' ? [] : outputsOfStep(step)));
+    const collected = new Map(names.map((name): [string, Value[]] => [name, []]));
+    this.collected = collected;
+    try {
       await work();
+    } finally {
+      this.collected = undefined;
+      for (const [name, values] of collected) this.outputs.set(name, values.flat());
     }
-    this.values.set(name, whole);
-    this.lists.set(name, items);
+  }
+
+  async withItem(name: string, item: Value, work: () => Promise<void>): Promise<void> {
+    this.items.set(name, item);
+    await work().finally(() => this.items.delete(name));
+  }
+
+  listOf(name: string): string[] {
+    return this.lists.get(name) ?? [];
+  }
+
+  /** Does the work with a list parameter's name standing for one of its items. */
+  async withListItem(name: string, item: string, work: () => Promise<void>): Promise<void> {
+    const [items, whole = ''] = [this.listOf(name), this.values.get(name)];
+    this.lists.delete(name);
+    this.values.set(name, item);
+    await work().finally(() => {
+      this.values.set(name, whole);
+      this.lists.set(name, items);
+    });
   }
 
   /** The items, if the template is a list's placeholder and nothing else. */
-  items(template: string): string[] | undefined {
+  itemsIn(template: string): string[] | undefined {
     const [{ name = '' } = {}] = usesIn(template);
     return template.replaceAll(' ', '') === placeholder({ name }) ? this.lists.get(name) : undefined;
   }

@@ -1,17 +1,20 @@
 import type { SessionSecrets } from '../../access/secrets.ts';
 import type { Secrets } from '../../contract/agent.ts';
 import { ConiferError } from '../../contract/errors.ts';
+import type { Plan } from '../../contract/skill-steps.ts';
 import type { RunSkill, SkillRun, SkillVersion } from '../../contract/skills.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
 import type { Vault } from '../../vault/vault.ts';
+import { flatten, isPageStep, namesIn } from '../format/step-tree.ts';
 import { mapStrings } from '../format/template.ts';
 import type { SkillLibrary } from '../library/library.ts';
+import { RunOutcome } from '../outcome/run-outcome.ts';
 import type { Replayed } from '../recording/demonstration.ts';
 import { VaultSecrets } from '../sign-in/vault-secrets.ts';
-import { Replay } from './replay.ts';
+import { replay } from './replay.ts';
 import { RunSecrets } from './run-secrets.ts';
-import { RunValues } from './run-values.ts';
+import { asText, RunValues } from './run-values.ts';
 
 export interface FinishedRun {
   run: SkillRun;
@@ -21,6 +24,8 @@ export interface FinishedRun {
   secrets: Secrets;
   /** It used the vault, and so ran in a window of its own. */
   wasPrivate: boolean;
+  /** The step that stopped had sent something, which must not be sent again. */
+  stoppedAfterSending: boolean;
 }
 
 export interface RunnerServices {
@@ -31,7 +36,9 @@ export interface RunnerServices {
 
 /** Runs skills in one session, one at a time. */
 export class Runner {
-  private running?: string;
+  /** The name of the skill that is running. */
+  running?: string;
+  last?: FinishedRun;
 
   constructor(
     private readonly services: RunnerServices,
@@ -46,18 +53,23 @@ export class Runner {
   async run(
     name: string,
     request: RunSkill,
-    caller: { lendSecrets: boolean; signal: AbortSignal },
+    caller: { operator: boolean; signal: AbortSignal },
   ): Promise<FinishedRun> {
-    const { page, control, secrets: sessionSecrets } = this.session;
-    const version = this.choose(name, request);
     const { library, vault, withPrivatePage } = this.services;
+    const { page, control } = this.session;
+    const version = this.choose(name, request);
     const plan = library.plan(version);
     const { params = {}, from_step: fromStep, timeout_ms: timeoutMs } = request;
     const given = { ...params, ...request.secrets };
     const values = new RunValues(plan, given);
-    const secrets = new RunSecrets(plan.secrets, given, sessionSecrets, new VaultSecrets(vault), {
-      operator: caller.lendSecrets,
-    });
+    const lending = { operator: caller.operator, optional: optionalSecrets(plan) };
+    const secrets = new RunSecrets(
+      plan.secrets,
+      given,
+      this.session.secrets,
+      new VaultSecrets(vault),
+      lending,
+    );
     const wasPrivate = secrets.fromVault.size > 0;
     if (wasPrivate && (fromStep || !(plan.start || plan.steps[0]?.action === 'open'))) {
       const message = `${name} uses the vault, so it runs in a new window: it needs a start address, and takes no from_step.`;
@@ -75,29 +87,42 @@ export class Runner {
     const takeover = new AbortController();
     const interrupt = () => takeover.abort(new ConiferError('control-not-held', 'A person took control.'));
     const signal = AbortSignal.any([caller.signal, takeover.signal]);
-    control.once('change', interrupt);
-    this.running = name;
-    const replay = (page: Page) =>
-      new Replay({ page, plan, values, secrets, fromStep, timeoutMs, signal }).run();
+    const outcome = new RunOutcome(request.dry_run ?? false);
+    const open = Object.fromEntries(
+      Object.entries(params).filter(([key]) => Object.hasOwn(plan.params, key)),
+    );
+    const options = {
+      ...{ plan, values, secrets, outcome, fromStep, timeoutMs, signal },
+      fromItem: fromStep && (request.from_item ?? this.itemToResume(name, fromStep, open)),
+      fresh: this.last?.run.stopped !== undefined,
+      planOf: (skill: string) => library.plan(library.findActive(skill)),
+    };
     const privately = async (page: Page) => {
       await vault.untilCodesAreFresh([...secrets.fromVault.values()], signal);
-      return replay(page);
+      return replay({ ...options, page });
     };
-    const outcome = await (wasPrivate ? withPrivatePage(privately) : replay(page)).finally(() => {
+    control.once('change', interrupt);
+    this.running = name;
+    const { stopped, steps_done, url } = await (wasPrivate
+      ? withPrivatePage(privately)
+      : replay({ ...options, page })
+    ).finally(() => {
       this.running = undefined;
       control.off('change', interrupt);
     });
 
-    const { stopped, steps_done } = outcome;
-    const outputs = mapStrings(Object.fromEntries(values.outputs), secrets.redact);
+    const data = mapStrings(Object.fromEntries(values.outputs), secrets.redact);
+    const outputs = Object.fromEntries(Object.entries(data).map(([key, value]) => [key, asText(value)]));
     const run: SkillRun = {
       name,
       version: version.version,
       status: stopped ? 'stopped' : 'completed',
       outputs,
+      data,
+      ...outcome.describe(!stopped),
       steps_done,
       steps_total: plan.steps.length,
-      url: secrets.redact(outcome.url),
+      url: secrets.redact(url),
       duration_ms: Math.round(performance.now() - began),
       stopped: stopped && { ...stopped, message: secrets.redact(stopped.message) },
     };
@@ -107,18 +132,25 @@ export class Runner {
       ...plan.steps.slice((fromStep ?? 1) - 1, steps_done),
       ...unchecked.flatMap((step) => (step.action === 'wait' ? [] : { ...step, expect: undefined })),
     ];
-    const open = Object.entries(params).filter(([key]) => Object.hasOwn(plan.params, key));
     const fromStart = !fromStep && stopped?.step !== 0;
-    const replayed: Replayed = {
-      type: 'replayed',
-      name,
-      plan,
-      steps,
-      fromStart,
-      values: Object.fromEntries(open),
-      outputs,
-    };
-    return { run, replayed, secrets: secrets.forAgent(), wasPrivate };
+    const replayed: Replayed = { type: 'replayed', name, plan, steps, fromStart, values: open, outputs };
+    const stoppedAfterSending = Boolean(stopped) && outcome.sentInThisStep;
+    this.last = { run, replayed, secrets: {}, wasPrivate, stoppedAfterSending };
+    return { ...this.last, secrets: secrets.forAgent() };
+  }
+
+  /** A run that goes on from a stop in a loop over a list leaves out the items that are done. */
+  private itemToResume(name: string, step: number, values: object): number | undefined {
+    const { run, replayed } = this.last ?? {};
+    const looping = replayed?.plan.steps[step - 1];
+    // Elements that are done may have left the page, so their count says nothing.
+    const isOverElements =
+      looping && 'target' in looping && looping.target && !('each' in looping && looping.each);
+    const isSame =
+      run?.name === name &&
+      run.stopped?.step === step &&
+      JSON.stringify(replayed?.values) === JSON.stringify(values);
+    return isSame && !isOverElements ? run.stopped?.item : undefined;
   }
 
   private choose(name: string, { trial, version }: RunSkill): SkillVersion {
@@ -126,4 +158,12 @@ export class Runner {
     if (!trial) return library.findActive(name, version);
     return library.find(name, version ?? library.versions(name).at(-1)?.version);
   }
+}
+
+/** In format 1 every secret is needed, as it always was. */
+function optionalSecrets({ format, secrets, steps }: Plan): string[] {
+  const required = flatten(steps).flatMap((step) =>
+    step.action === 'call' ? Object.keys(secrets) : isPageStep(step) && step.optional ? [] : namesIn(step),
+  );
+  return format === 1 ? [] : Object.keys(secrets).filter((name) => !required.includes(name));
 }

@@ -16,21 +16,12 @@ export interface Before {
   armed?: Frame;
 }
 
-/** Waits until all of a step's checks hold at once. */
-export async function verify(
-  check: Check,
-  before: Before,
-  waiter: TargetWaiter,
-  values: RunValues,
-): Promise<void> {
+/** Returns the function that finds the first part of a check that doesn't hold. */
+function checker(check: Check, before: Before, waiter: TargetWaiter, values: RunValues) {
   const wanted = mapStrings(check, (text) => render(text, values.text));
   const { text, no_text, change } = wanted;
   const [visible, gone] = [check.visible, check.gone].map((target) => target && values.target(target));
-  let failing: Check = wanted;
-  let address = '';
-
-  const firstFailing = async (tab: Tab): Promise<Check | undefined> => {
-    address = tab.url;
+  return async (tab: Tab): Promise<Check | undefined> => {
     // /issues/new fits /issues/*, but a form that stayed where it was has not been taken.
     const stayed = check.url?.includes('*') && tab.url === before.url;
     if (check.url && (stayed || !fitsPattern(tab.url, check.url, values.text))) return { url: wanted.url };
@@ -42,8 +33,35 @@ export async function verify(
     if (gone && (await waiter.isThere(tab, gone))) return { gone };
     return undefined;
   };
+}
 
+/** For a condition. That it doesn't hold counts only once the page has stopped changing. */
+export async function holdsOnceSettled(
+  check: Check,
+  waiter: TargetWaiter,
+  values: RunValues,
+): Promise<boolean> {
+  const firstFailing = checker(check, {}, waiter, values);
+  const isAboutAbsence = check.gone || check.no_text;
+  const answer = await waiter.until(async (tab) => {
+    const holds = !(await firstFailing(tab));
+    return (holds && !isAboutAbsence) || waiter.patient ? holds : undefined;
+  });
+  return answer ?? false;
+}
+
+/** Waits until all of a step's checks hold at once. */
+export async function verify(
+  check: Check,
+  before: Before,
+  waiter: TargetWaiter,
+  values: RunValues,
+): Promise<void> {
+  const firstFailing = checker(check, before, waiter, values);
+  let failing = mapStrings(check, (text) => render(text, values.text));
+  let address = '';
   const held = await waiter.until(async (tab) => {
+    address = tab.url;
     const found = await firstFailing(tab);
     failing = found ?? failing;
     return found ? undefined : true;

@@ -8,15 +8,21 @@ const CLICK_MS = 2000;
 /** Enough to turn a calendar through a lifetime. */
 const MOST_OPENERS = 1200;
 
+const MOST_SCREENS = 1000;
+
 export interface Ways {
   /** A parameter names the target, so it may be under another tab or heading than the example's was. */
   picked: boolean;
   nextPage?: Target;
+  /** The page's panes are scrolled through, since a long list may draw only the rows in view. */
+  scrolls: boolean;
 }
 
 /** Works towards a target that is not in view, by input that changes only what is shown. */
 export class TargetRevealer {
   private readonly tried = new Set<string>();
+  private screens = 0;
+  private scrolling = false;
 
   constructor(
     private readonly target: Target,
@@ -28,6 +34,8 @@ export class TargetRevealer {
   /** Returns whether it did anything. A page that has not `settled` may yet show the target by itself. */
   readonly advance = async (tab: Tab, settled: boolean): Promise<boolean> => {
     const { target, ways, waiter } = this;
+    // Once it has begun, scrolling goes on without a wait for each screen.
+    if (this.scrolling && (await this.scroll(tab))) return true;
     if (!settled && !target.date) return false;
     for (const frame of await waiter.framesFor(tab, target)) {
       const opener = await ask(frame, 'opener', target, ways.picked);
@@ -37,8 +45,22 @@ export class TargetRevealer {
       return this.perform(opener.action, opener.ref);
     }
     const next = settled && ways.nextPage && (await waiter.only(tab, ways.nextPage));
-    return next ? this.perform('click', next.ref) : false;
+    if (settled && ways.scrolls && !target.date && !this.screens && (await this.scroll(tab))) return true;
+    if (!next) return false;
+    this.screens = 0;
+    return this.perform('click', next.ref);
   };
+
+  private async scroll(tab: Tab): Promise<boolean> {
+    const [frame] = await this.waiter.framesFor(tab, this.target);
+    this.scrolling =
+      frame !== undefined &&
+      this.screens < MOST_SCREENS &&
+      (await ask(frame, 'scrollOn', this.screens === 0));
+    this.screens++;
+    if (this.scrolling) this.waiter.progress.extend();
+    return this.scrolling;
+  }
 
   /** If it fails, the target is not found, and that is what the stop says. */
   private async perform(action: 'click' | 'hover', ref: string): Promise<true> {

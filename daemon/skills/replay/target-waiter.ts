@@ -6,7 +6,7 @@ import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
 import { targetSummary } from '../format/step-summary.ts';
 import { ask, frameNames } from '../frame-script.ts';
-import type { Match, Purpose } from '../script-types.ts';
+import type { Item, Match, Purpose } from '../script-types.ts';
 import { Stop, unexpectedDialog } from './stop.ts';
 
 /** Not every change is a mutation: styles load, and frames and closed shadow roots have their own. */
@@ -20,6 +20,8 @@ const PLACEHOLDER_TEXT = /^\s*((loading|please wait)\W*|[.…\s]*)$/i;
 export interface Found extends Match {
   frame: Frame;
 }
+
+export type FoundItem = Found & Item;
 
 /** Watches the active tab for the length of one wait. It only reads. */
 export class TargetWaiter {
@@ -59,6 +61,29 @@ export class TargetWaiter {
     return Date.now() - this.changedAt >= STILL_MS || !this.remainingMs;
   }
 
+  /** Whether the page has held still, or has had time enough to. */
+  get patient(): boolean {
+    return this.settled || Date.now() - this.actedAt > RESTLESS_MS;
+  }
+
+  async untilSettled(): Promise<void> {
+    await this.until(async () => this.patient || undefined);
+  }
+
+  /** Every element that fits. A list may come in parts, so with `patient` the page must first hold still. */
+  async all(target: Target, patient: boolean): Promise<FoundItem[]> {
+    const found = await this.until(async (tab) => {
+      if (patient && !this.patient) return undefined;
+      const frames = await this.framesFor(tab, target);
+      const inFrame = async (frame: Frame) =>
+        (await ask(frame, 'searchAll', target)).map((item) => ({ ...item, frame }));
+      const items = (await Promise.all(frames.map(inFrame))).flat();
+      return items.length || this.patient ? items : undefined;
+    });
+    if (found) return found;
+    throw new Stop('not_ready', 'The page did not finish loading.');
+  }
+
   /** Waits for the one element that the target means. An optional one may turn out not to be there. */
   async find(
     target: Target,
@@ -71,7 +96,7 @@ export class TargetWaiter {
       const searches = await this.search(tab, target, purpose);
       count = searches.reduce((sum, search) => sum + search.count, 0);
       const [first] = searches.flatMap(({ match, frame }) => (match ? { ...match, frame } : []));
-      const patient = this.settled || Date.now() - this.actedAt > RESTLESS_MS;
+      const { patient } = this;
       if (count === 1 && first) {
         const unready = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text) && this.remainingMs > 0;
         return unready || (first.loose && !patient) ? undefined : first;

@@ -3,9 +3,10 @@
 import type { Aim, AimOptions, Obstacle, Point } from '../../script-types.ts';
 import { isCodeInput, surfaceOf } from '../dom/code-editors.ts';
 import { isDisabled, isEditor, isTextField } from '../dom/fields.ts';
+import { topModal } from '../dom/modal.ts';
 import { labelsOf } from '../dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../dom/roles.ts';
-import { ancestorsOf, boxesOf, elementAt, isVisible } from '../dom/tree.ts';
+import { ancestorsOf, boxesOf, elementAt, focusedElement, isVisible } from '../dom/tree.ts';
 import { lineOf } from '../outline.ts';
 import { nextFrame } from '../page-timing.ts';
 import { identityOf, lookUp } from '../refs.ts';
@@ -145,6 +146,15 @@ export async function aimAt(element: Element, { need, centre }: AimOptions): Pro
   if (need !== 'hover' && need !== 'click' && isUnderOwnOverlay(element, hit))
     return { ...point, scrolled: true };
   if (getComputedStyle(surface).pointerEvents === 'none') return notReady('ignores the pointer');
+  // The picker or the suggestions of the field that was last filled close when it is left.
+  const filled = registry.lastFilled?.deref();
+  if (
+    filled &&
+    filled !== element &&
+    filled === focusedElement() &&
+    !ancestorsOf(hit).includes(topModal() as Element)
+  )
+    filled.blur();
   return coveredBy(hit);
 }
 

@@ -9,7 +9,7 @@ import { nextFrame } from '../page-timing.ts';
 import { registry } from '../shared-state.ts';
 import { invalidTarget, notReady } from './actionability.ts';
 import { textIn } from './field-value.ts';
-import { armKeys, continuesIn, disarmKeys, guardedFields, hasFocus } from './key-guard.ts';
+import { armKeys, continuesIn, guardedFields, hasFocus } from './key-guard.ts';
 
 const PASTE_MS = 1000;
 
@@ -47,8 +47,9 @@ export function focus(element: Element, selection: 'all' | 'keep'): Obstacle | u
 /** Readies a field to have its text replaced. One with a picker is set here and now. */
 export function beginFill(element: Element, text: string): Filling | Obstacle {
   const filling = readyField(element, text);
-  armKeys(typeof filling === 'string' ? element : undefined);
-  if (typeof filling !== 'string') disarmKeys();
+  if (typeof filling !== 'string') return filling;
+  armKeys(element);
+  registry.lastFilled = element instanceof HTMLInputElement ? new WeakRef(element) : undefined;
   return filling;
 }
 

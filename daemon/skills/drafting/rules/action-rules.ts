@@ -9,7 +9,7 @@ const keyOf = (action: Action | undefined) =>
 
 const onSameElement = (one: Action, other: Action) => keyOf(one) !== undefined && keyOf(one) === keyOf(other);
 
-function isOnBackground(action: Action): boolean {
+export function isOnBackground(action: Action): boolean {
   if (action.type !== 'click') return false;
   const { role, name, text, hints } = action.element.target;
   return role ? CONTAINER_ROLES.test(role) : !(name ?? text ?? hints?.icon);
@@ -70,6 +70,17 @@ export const ACTION_RULES: ActionRule[] = [
       (last, next) =>
         last.type === next.type && /^(fill|check|select)$/.test(next.type) && onSameElement(last, next),
     ),
+  },
+  {
+    name: "keep a field's last value after a return to it",
+    reason: 'Only other fields were entered in between, so the earlier value was never used.',
+    apply: (actions) =>
+      actions.filter((action, index) => {
+        const later = actions.slice(index + 1);
+        const again = later.findIndex((other) => other.type === 'fill' && onSameElement(action, other));
+        const isEntry = (other: Action) => other.type === 'fill' && !other.effects;
+        return action.type !== 'fill' || again < 0 || !later.slice(0, again).every(isEntry);
+      }),
   },
   {
     name: 'complete a value that was taken from suggestions',

@@ -1,5 +1,7 @@
 import { ACTION_RULES } from './action-rules.ts';
 import { ENTRY_RULES } from './entry-rules.ts';
+import { OUTCOME_RULES } from './outcome-rules.ts';
+import { PLAN_RULES } from './plan-rules.ts';
 import type { Rules } from './rule.ts';
 import { STEP_RULES } from './step-rules.ts';
 import { TARGET_RULES } from './target-rules.ts';
@@ -9,5 +11,6 @@ export const RULES: Rules = {
   actions: ACTION_RULES,
   targets: TARGET_RULES,
   entries: ENTRY_RULES,
-  steps: STEP_RULES,
+  steps: [...STEP_RULES, ...OUTCOME_RULES],
+  plans: PLAN_RULES,
 };

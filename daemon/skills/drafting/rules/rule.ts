@@ -1,5 +1,5 @@
 import type { ElementDescriptor, RecordedAction } from '../../../contract/handoffs.ts';
-import type { Step, Target } from '../../../contract/skill-steps.ts';
+import type { AnyStep, Step, Target } from '../../../contract/skill-steps.ts';
 import type { Demonstration } from '../../recording/demonstration.ts';
 import type { ExampleValues } from '../example-values.ts';
 import type { UrlTemplates } from '../url-templates.ts';
@@ -51,6 +51,8 @@ export interface EntryContext {
 /** A step, and what it was made from. */
 export interface DraftStep {
   step: Step;
+  /** What stands in the plan in its place, if that is no step on the page. */
+  logic?: AnyStep;
   /** Absent for a step that was added by a rule, or taken from a replay. */
   action?: RecordedAction;
   /** A parameter chose its element. */
@@ -59,7 +61,7 @@ export interface DraftStep {
 
 /** Adjusts a step as it is written, or the steps before it. */
 export interface StepRule extends Rule {
-  apply(current: Required<DraftStep>, context: StepContext): void;
+  apply(current: Required<Omit<DraftStep, 'logic'>>, context: StepContext): void;
 }
 
 export interface StepContext {
@@ -69,9 +71,15 @@ export interface StepContext {
   later: Actions;
 }
 
+/** Works on runs of steps, once all are written. */
+export interface PlanRule extends Rule {
+  apply(steps: DraftStep[], example: ExampleValues): DraftStep[];
+}
+
 export interface Rules {
   actions: ActionRule[];
   targets: TargetRule[];
   entries: EntryRule[];
   steps: StepRule[];
+  plans: PlanRule[];
 }

@@ -1,0 +1,116 @@
+import type { Step } from '../../../contract/skill-steps.ts';
+import { usesIn } from '../../format/template.ts';
+import type { DraftStep, PlanRule } from './rule.ts';
+
+const elementOf = ({ action }: DraftStep) => (action && 'element' in action ? action.element : undefined);
+
+/** A step without what differs from one use of it to the next. */
+const essence = (step: Step, without = '') =>
+  JSON.stringify(step, (key, value) =>
+    /^(hints|expect|commit|download|text_in)$/.test(key) || without.split(' ').includes(key)
+      ? undefined
+      : value,
+  );
+
+/** Replaces each run of two or more like steps with what `merge` makes of it, if anything. */
+function mergeRuns(
+  steps: DraftStep[],
+  keyOf: (step: Step) => string,
+  merge: (run: [DraftStep, ...DraftStep[]]) => DraftStep | undefined,
+): DraftStep[] {
+  const runs: [DraftStep, ...DraftStep[]][] = [];
+  for (const current of steps) {
+    const last = runs.at(-1);
+    const joins =
+      last?.[0].action &&
+      current.action &&
+      !current.logic &&
+      !last[0].logic &&
+      keyOf(last[0].step) === keyOf(current.step);
+    if (joins) last.push(current);
+    else runs.push([current]);
+  }
+  return runs.flatMap((run) => (run.length > 1 && merge(run)) || run);
+}
+
+const areDistinct = (run: DraftStep[]) =>
+  new Set(run.map((each) => JSON.stringify(elementOf(each)?.target))).size === run.length;
+
+export const PLAN_RULES: PlanRule[] = [
+  {
+    name: 'do to every match what was done to each that a value picked',
+    reason: 'Another value matches another number of elements.',
+    apply: (steps) =>
+      mergeRuns(steps, essence, (run) => {
+        const [first] = run;
+        const applies = first.picked && areDistinct(run) && /^(click|check)$/.test(first.step.action);
+        return applies ? { ...first, step: { ...first.step, all: true } } : undefined;
+      }),
+  },
+  {
+    name: 'do to every like element what was done to all of them',
+    reason: 'The list will hold other rows next time.',
+    apply: (steps) =>
+      mergeRuns(
+        steps,
+        (step) => essence(step, 'row position'),
+        (run) => {
+          const [first] = run;
+          const { step } = first;
+          const counts = run.map((each) => elementOf(each)?.alike ?? 1);
+          const coversAll = counts[0] === run.length && areDistinct(run) && !run.some(({ picked }) => picked);
+          if (!coversAll || (step.action !== 'click' && step.action !== 'check')) return undefined;
+          const { role, name, label, column, frame, shadow } = step.target;
+          return {
+            ...first,
+            step: { ...step, target: { role, name, label, column, frame, shadow }, all: true },
+          };
+        },
+      ),
+  },
+  {
+    name: 'repeat a step as many times as a value says',
+    reason: 'Three clicks on + for a quantity of 3 must be five for 5.',
+    apply: (steps, example) =>
+      mergeRuns(steps, essence, (run) => {
+        const [first] = run;
+        const isRepeated = /^(click|press)$/.test(first.step.action) && !first.step.all;
+        const times = isRepeated && example.findCount(run.length);
+        return times ? { ...first, logic: { action: 'repeat', times, steps: [first.step] } } : undefined;
+      }),
+  },
+  {
+    name: 'make a sign-in before the work optional',
+    reason: 'The example happened to be signed out, and a run is mostly not.',
+    apply(steps, example) {
+      const secret = steps.findIndex(
+        ({ step }) => step.action === 'fill' && step.target.hints?.type === 'password',
+      );
+      const end = steps.findIndex(
+        ({ step }, index) => secret >= 0 && index > secret && (step.commit || step.expect?.url),
+      );
+      const leading = steps.slice(0, end + 1);
+      const usesOthers = ({ step }: DraftStep) =>
+        step.action !== 'fill' && usesIn(JSON.stringify('target' in step && step.target)).length > 0;
+      const isWork = ({ step }: DraftStep) => step.commit || step.action === 'read' || step.download;
+      if (
+        end < 0 ||
+        end > 5 ||
+        leading.slice(0, -1).some(isWork) ||
+        leading.some(usesOthers) ||
+        !steps.slice(end + 1).some(isWork)
+      )
+        return steps;
+      const passwords = leading.filter(
+        ({ step }) => step.action === 'fill' && step.target.hints?.type === 'password',
+      );
+      if (passwords.length > 1) return steps;
+      for (const { step } of leading)
+        if (step.action !== 'open') Object.assign(step, { optional: true, commit: step.commit && false });
+      example.warnings.add(
+        'The example began with a sign-in. Its steps are optional, and their secret is needed only when they are done.',
+      );
+      return steps;
+    },
+  },
+];

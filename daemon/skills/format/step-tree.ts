@@ -1,0 +1,48 @@
+import type { AnyStep, BlockStep, Plan, Step } from '../../contract/skill-steps.ts';
+import { usesIn } from './template.ts';
+import type { Path } from './yaml-source.ts';
+
+const LOGIC = new Set(['extract', 'set', 'pick', 'call', 'for_each', 'if', 'repeat']);
+const KEYS_OF_FORMAT_2 = ['when', 'all', 'commit', 'download', 'reformats'];
+
+export const isPageStep = (step: AnyStep): step is Step => !LOGIC.has(step.action);
+export const isBlock = (step: AnyStep): step is BlockStep => 'steps' in step;
+
+/** Every step with its place in the file, each before those in it. */
+export function* walk(steps: AnyStep[], at: Path = ['steps']): Generator<[AnyStep, Path]> {
+  for (const [index, step] of steps.entries()) {
+    yield [step, [...at, index]];
+    if (isBlock(step)) yield* walk(step.steps, [...at, index, 'steps']);
+    if (step.action === 'if') yield* walk(step.else ?? [], [...at, index, 'else']);
+  }
+}
+
+export const flatten = (steps: AnyStep[]): AnyStep[] => [...walk(steps)].map(([step]) => step);
+
+/** A step less the steps in it. */
+export const ownPart = (step: AnyStep) => ({ ...step, steps: undefined, else: undefined, note: undefined });
+
+/** The names that a step's placeholders use. */
+export const namesIn = (step: AnyStep): string[] =>
+  usesIn(JSON.stringify(ownPart(step))).map(({ name }) => name);
+
+/** The outputs that a step itself gives. */
+export function outputsOfStep(step: AnyStep): string[] {
+  return [step.action !== 'for_each' && 'as' in step && step.as, 'download' in step && step.download].filter(
+    (name) => typeof name === 'string',
+  );
+}
+
+/** What in a step format 1 doesn't have. */
+export function newerPartOf(step: AnyStep): string | undefined {
+  return isPageStep(step)
+    ? KEYS_OF_FORMAT_2.find((key) => Reflect.get(step, key) !== undefined)
+    : step.action;
+}
+
+/** The plan in the lowest format that can hold it. */
+export function inLowestFormat(plan: Plan): Plan {
+  const isNewer =
+    flatten(plan.steps).some(newerPartOf) || Object.values(plan.params).some(({ optional }) => optional);
+  return { ...plan, format: isNewer ? 2 : plan.format };
+}

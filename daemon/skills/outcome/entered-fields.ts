@@ -1,0 +1,112 @@
+import { compareText } from '../../page/same-text.ts';
+import type { Frame } from '../../page/tabs/frame.ts';
+import { clip } from '../../page/text-parts.ts';
+import { Stop } from '../replay/stop.ts';
+import { askPage } from './outcome-script.ts';
+import type { FieldState } from './script-types.ts';
+
+export interface Entered {
+  frame: Frame;
+  ref: string;
+  /** The field, for a sentence. */
+  name: string;
+  text?: string;
+  chosen?: string[];
+  checked?: boolean;
+  /** The field may change letter case and punctuation. */
+  reformats?: boolean;
+}
+
+/** What followed the entry: a `click` may have picked a suggestion, and `keys` may have edited the text. */
+type Followed = 'click' | 'keys';
+
+const fold = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+const quote = (text: string) => JSON.stringify(clip(text, 200));
+
+/** A mask may add to a text, and an amount may be written in any way. To replace a character makes another name. */
+export function isFaithful(entered: string, held: string, reformats = false): boolean {
+  const match = compareText(entered, held);
+  if (match !== 'reformatted' || reformats || !/\p{L}/u.test(entered)) return match !== 'different';
+  let rest = held;
+  return [...entered.trim()].every((character) => {
+    const at = rest.indexOf(character);
+    if (at >= 0) rest = rest.slice(at + character.length);
+    // A blank may be dropped, but not turned into something else.
+    return at >= 0 || (/\s/.test(character) && held.replace(/\s/g, '') === entered.replace(/\s/g, ''));
+  });
+}
+
+/** The fields that a run has entered since its last commit. */
+export class EnteredFields {
+  private entries: (Entered & { followed?: Followed })[] = [];
+
+  get texts(): string[] {
+    return this.entries.flatMap(({ text }) => text || []);
+  }
+
+  get any(): boolean {
+    return this.entries.length > 0;
+  }
+
+  add(entry: Entered): void {
+    this.entries = [
+      ...this.entries.filter(({ frame, ref }) => frame !== entry.frame || ref !== entry.ref),
+      entry,
+    ];
+  }
+
+  /** Input that may rightly have changed the field that was entered last. */
+  follow(kind: Followed): void {
+    const last = this.entries.at(-1);
+    if (last && last.followed !== 'keys') last.followed = kind;
+  }
+
+  clear(): void {
+    this.entries = [];
+  }
+
+  /** Reads each back, and throws unless it holds its value and the page accepts that. */
+  async check({ leave }: { leave: boolean }): Promise<void> {
+    for (const frame of new Set(this.entries.map(({ frame }) => frame))) {
+      const entries = this.entries.filter((entry) => entry.frame === frame);
+      const states =
+        (await askPage(
+          frame,
+          'fieldStates',
+          entries.map(({ ref }) => ref),
+          leave,
+        )) ?? [];
+      for (const [index, entry] of entries.entries()) {
+        const problem = problemOf(entry, states[index] ?? {});
+        if (problem) throw new Stop('value_changed', `The form was not sent, since ${entry.name} ${problem}`);
+      }
+    }
+  }
+}
+
+function problemOf(
+  entry: Entered & { followed?: Followed },
+  { text, chosen, checked, problem }: FieldState,
+): string | undefined {
+  const { followed } = entry;
+  if (
+    entry.text !== undefined &&
+    text !== undefined &&
+    followed !== 'keys' &&
+    !isFaithful(entry.text, text, entry.reformats)
+  ) {
+    // A pick completes the text, or turns it into a tag and empties the field.
+    const wasPicked =
+      followed &&
+      (text === '' ||
+        (/\p{L}/u.test(entry.text) &&
+          fold(text).includes(fold(entry.text)) &&
+          fold(text) !== fold(entry.text)));
+    if (!wasPicked) return `holds ${quote(text)} where ${quote(entry.text)} was entered.`;
+  }
+  const lost = chosen && entry.chosen?.find((label) => !chosen.includes(label));
+  if (lost && !followed) return `shows ${quote(chosen.join(', '))} where ${quote(lost)} was chosen.`;
+  if (entry.checked !== undefined && checked !== undefined && checked !== entry.checked && !followed)
+    return `is no longer ${entry.checked ? 'checked' : 'unchecked'}.`;
+  return problem && text !== '' ? `is refused by the page: ${quote(problem)}` : undefined;
+}

@@ -1,0 +1,56 @@
+// Which of a page's requests change something.
+import { unescape as percentDecode } from 'node:querystring';
+import { getDomain } from 'tldts';
+import type { LoggedRequest } from '../../page/tabs/request-log.ts';
+
+/** Searches, previews, checks and statistics are POSTs too. These words count in a path's last two segments. */
+const ONLY_READS =
+  /(^|[^a-z])(search|query|suggest\w*|autocomplete|lookup|filter|validat\w+|preview|render|markdown|markup|analytics|track\w*|collect|metrics|telemetry|beacon|heartbeat|ping|poll|autosave)($|[^a-z])/i;
+const SHORTEST_TELLING = 3;
+
+const fold = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+/** Whether a value is long enough that its presence is no chance. */
+export const isTelling = (value: string): boolean => fold(value).length >= SHORTEST_TELLING;
+
+/** In whatever encoding: a form, JSON or a path. */
+export function carries({ url, body = '' }: LoggedRequest, value: string): boolean {
+  const fromJson = (text: string) =>
+    text
+      .replace(/\\+u([\da-f]{4})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
+      .replace(/\\+[nrt]/g, ' ');
+  const text = `${url.replace(/^[^/]*\/\/[^/]*/, '')} ${body}`;
+  return [text, percentDecode(text)]
+    .flatMap((each) => [each, fromJson(each)])
+    .some((each) => fold(each).includes(fold(value)));
+}
+
+export const isWrite = ({ method, type }: LoggedRequest): boolean =>
+  !/^(GET|HEAD|OPTIONS)$/.test(method) && /^(Fetch|XHR|Document)$/.test(type);
+
+const siteOf = (url: string) => getDomain(url) ?? URL.parse(url)?.hostname;
+
+/** The requests that may have changed the site's data, the likeliest first. */
+export function changesAmong(requests: LoggedRequest[], pageUrl: string, entered: string[]): LoggedRequest[] {
+  const values = entered.filter(isTelling);
+  const weigh = (request: LoggedRequest) =>
+    2 * values.filter((value) => carries(request, value)).length + Number(request.type === 'Document');
+  const isRead = ({ url, body = '', method }: LoggedRequest) => {
+    const isGraphQlRead = /"query"\s*:\s*"(\s|\\n)*(query\b|\{)/.test(body) && !/\bmutation\b/.test(body);
+    return (
+      isGraphQlRead ||
+      (method === 'POST' &&
+        ONLY_READS.test(new URL(url).pathname.split('/').filter(Boolean).slice(-2).join('/')))
+    );
+  };
+  return requests
+    .filter(
+      (request) =>
+        isWrite(request) &&
+        !isRead(request) &&
+        (siteOf(request.url) === siteOf(pageUrl) || weigh(request) > 0),
+    )
+    .sort((a, b) => weigh(b) - weigh(a));
+}
+
+export const statusClass = (status = 0): string => `${Math.floor(status / 100)}xx`;

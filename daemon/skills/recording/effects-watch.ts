@@ -1,0 +1,110 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Effects } from '../../contract/handoffs.ts';
+import type { Frame } from '../../page/tabs/frame.ts';
+import type { LoggedRequest } from '../../page/tabs/request-log.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
+import { newMessages, stateOf, type TabState } from '../outcome/outcome-script.ts';
+import { carries, changesAmong, isTelling } from '../outcome/requests.ts';
+
+const LOOK_EVERY_MS = 200;
+/** How long after an action, or after its request has ended, the page may still be answering it. */
+const WATCH_MS = 3000;
+/** A request that begins later than this is the page's own doing. */
+const CAUSED_WITHIN_MS = 2500;
+const LONGEST_WAIT_MS = 10_000;
+
+/** Notes what follows one action, until the next. A message may be gone by then, so it looks again and again. */
+export class EffectsWatch {
+  private readonly began = Date.now();
+  private readonly after: number;
+  private readonly pageUrl: string;
+  private readonly messages = new Map<string, Effects['messages'][number]>();
+  private requests?: LoggedRequest[];
+  private last?: TabState;
+  private downloaded = false;
+  private readonly unsubscribe: () => void;
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly before: TabState | undefined,
+    private readonly entered: string[],
+    private readonly element?: { frame: Frame; ref: string },
+  ) {
+    this.after = tab.requests.lastId;
+    this.pageUrl = tab.url;
+    this.unsubscribe = tab.session.subscribe('Page.downloadWillBegin', () => {
+      this.downloaded = true;
+    });
+    void this.keepLooking();
+  }
+
+  /** The page as it was last seen. */
+  get state(): TabState | undefined {
+    return this.last ?? this.before;
+  }
+
+  /** Waits for the action's request, and for the page to show its answer. */
+  async settle(): Promise<void> {
+    const isOpen = () => this.request?.done === false || (this.request && this.tab.loading.has(this.tab.id));
+    const isFresh = () => Date.now() - (this.request?.endedAt ?? 0) < 2 * LOOK_EVERY_MS;
+    for (
+      const until = Date.now() + LONGEST_WAIT_MS;
+      (isOpen() || isFresh()) && !this.tab.ended && Date.now() < until;
+    )
+      await delay(20);
+    await this.look();
+  }
+
+  /** What comes from here on is the next action's. */
+  stop(): void {
+    this.requests ??= this.tab.requests.since(this.after);
+    this.unsubscribe();
+  }
+
+  effects(): Effects | undefined {
+    const { request, last, element, downloaded } = this;
+    const messages = [...this.messages.values()];
+    if (!request && !messages.length && !downloaded) return undefined;
+    const sends = this.entered.filter((value) => request && isTelling(value) && carries(request, value));
+    return {
+      request: request && {
+        method: request.method,
+        url: request.url.replace(/[?#].*/s, ''),
+        status: request.status,
+        sends,
+      },
+      messages,
+      shown: last?.shown ?? [],
+      closed: (element && last && !last.stillThere) || undefined,
+      downloaded: downloaded || undefined,
+    };
+  }
+
+  private get request(): LoggedRequest | undefined {
+    const made = this.requests ?? this.tab.requests.since(this.after);
+    return changesAmong(
+      made.filter(({ startedAt }) => startedAt - this.began < CAUSED_WITHIN_MS),
+      this.pageUrl,
+      this.entered,
+    )[0];
+  }
+
+  private async keepLooking(): Promise<void> {
+    const isOver = () =>
+      Date.now() - (this.request ? (this.request.endedAt ?? Date.now()) : this.began) > WATCH_MS;
+    while (!this.requests && !this.tab.ended && !isOver() && Date.now() - this.began < 6 * LONGEST_WAIT_MS) {
+      await delay(LOOK_EVERY_MS, undefined, { ref: false });
+      await this.look();
+    }
+  }
+
+  private async look(): Promise<void> {
+    if (this.requests) return;
+    const state = await stateOf(this.tab, this.entered.filter(isTelling), this.element).catch(
+      () => undefined,
+    );
+    if (!state || this.requests) return;
+    this.last = state;
+    for (const { text, kind } of newMessages(this.before, state)) this.messages.set(text, { text, kind });
+  }
+}

@@ -1,0 +1,282 @@
+import { ConiferError, hasSlug } from '../../contract/errors.ts';
+import {
+  DEFAULT_TIMEOUT_MS,
+  NAVIGATION_TIMEOUT_MS,
+  type PageAction,
+  type PageResult,
+} from '../../contract/page.ts';
+import type { AnyStep, Check, Plan, Step, Target } from '../../contract/skill-steps.ts';
+import type { RunOptions } from '../../page/hooks.ts';
+import type { Page } from '../../page/page.ts';
+import { ignoreGone } from '../../page/tabs/isolated-world.ts';
+import { wasInputSent } from '../../util/progress.ts';
+import { targetSummary } from '../format/step-summary.ts';
+import { render, usesIn } from '../format/template.ts';
+import { ask } from '../frame-script.ts';
+import type { RunOutcome } from '../outcome/run-outcome.ts';
+import type { SiteAnswer } from '../outcome/site-answer.ts';
+import type { RunSecrets } from './run-secrets.ts';
+import type { RunValues } from './run-values.ts';
+import { type Before, verify } from './step-checks.ts';
+import { Stop, unexpectedDialog } from './stop.ts';
+import { TargetRevealer } from './target-revealer.ts';
+import { type Found, TargetWaiter } from './target-waiter.ts';
+import { fitsPattern } from './url-patterns.ts';
+
+/** A request that takes longer is taken for a long poll, unless it is a commit's. */
+const REQUEST_PATIENCE_MS = 5000;
+const DOWNLOAD_MS = 300_000;
+
+export interface RunContext {
+  page: Page;
+  plan: Plan;
+  values: RunValues;
+  secrets: RunSecrets;
+  outcome: RunOutcome;
+  timeoutMs?: number;
+  signal: AbortSignal;
+}
+
+/** One attempt's state, which the step needs again after its input. */
+interface Attempt extends Before {
+  answer?: SiteAnswer;
+  given?: Found;
+  next?: AnyStep;
+}
+
+const isRedrawn = (error: unknown) => hasSlug(error, 'stale-ref');
+
+/** Does a plan's steps on the page. Input goes through the page tools, so it has their waits and their guards. */
+export class PageSteps {
+  private last?: PageResult;
+
+  constructor(private readonly context: RunContext) {}
+
+  /** `given` is the element, where a loop has found it already. */
+  async perform(step: Step, next?: AnyStep, given?: Found): Promise<void> {
+    const { page, signal, outcome } = this.context;
+    const url = step.action === 'wait' || step.action === 'open' ? undefined : (await page.activeTab()).url;
+    const attempt: Attempt = { url, given, next };
+    this.last = undefined;
+    try {
+      // The page may draw the element anew before any input has reached it. After input, nothing is retried.
+      const done = await this.waiting(step, (waiter) =>
+        waiter.progress.retry(
+          () => this.attempt(step, waiter, attempt),
+          (error) => !given && isRedrawn(error),
+        ),
+      ).catch((error) => {
+        attempt.answer?.abandon(
+          wasInputSent(error) || !(error instanceof ConiferError || error instanceof Stop) || signal.aborted,
+        );
+        throw error;
+      });
+      if (!done) return;
+      const asked = (this.last as PageResult | undefined)?.dialog;
+      if (asked && next?.action !== 'dialog') {
+        attempt.answer?.abandon(false);
+        if (asked.type !== 'beforeunload' || step.action !== 'open') throw unexpectedDialog(asked.message);
+        // What the page would lose is left over from before the run, or is what the skill means to leave.
+        await this.send({ action: 'dialog', accept: true });
+      }
+      await attempt.answer?.wait(this.timeoutOf(step), signal);
+      if (asked && next?.action === 'dialog') return;
+    } finally {
+      if (attempt.answer) outcome.after(step, attempt.answer.fate);
+    }
+    if (step.download) await this.keepDownload(step.download, step);
+    if (step.expect) await this.verify(step, step.expect, attempt);
+  }
+
+  verify(step: AnyStep, check: Check, before: Before = {}): Promise<void> {
+    return this.waiting(step, (waiter) => verify(check, before, waiter, this.context.values));
+  }
+
+  waiting<Result>(step: AnyStep, work: (waiter: TargetWaiter) => Promise<Result>): Promise<Result> {
+    const { page, signal } = this.context;
+    return TargetWaiter.during({ page, timeoutMs: this.timeoutOf(step), signal }, work);
+  }
+
+  async send(action: PageAction, options: RunOptions = {}): Promise<PageResult> {
+    const { page, signal, secrets } = this.context;
+    const { reveal, redact } = secrets;
+    this.last = await page.run(action, signal, {
+      quiet: true,
+      mayRewrite: true,
+      reveal,
+      redact,
+      patienceMs: REQUEST_PATIENCE_MS,
+      ...options,
+    });
+    return this.last;
+  }
+
+  find(
+    template: Target,
+    step: Pick<Step, 'next_page' | 'optional'> & { action: string },
+    waiter: TargetWaiter,
+  ): Promise<Found | undefined> {
+    const { values } = this.context;
+    const target = values.target(template);
+    const ways = {
+      picked: usesIn(JSON.stringify([template.name, template.text, template.label])).length > 0,
+      nextPage: step.next_page && values.target(step.next_page),
+      scrolls: !step.optional,
+    };
+    const { advance } = new TargetRevealer(
+      target,
+      ways,
+      waiter,
+      async (action) => void (await this.send(action)),
+    );
+    const purpose = step.action === 'read' || step.action === 'extract' ? 'read' : 'act';
+    return waiter.find(target, purpose, { optional: step.optional, approach: advance });
+  }
+
+  private timeoutOf(step: AnyStep): number {
+    return step.timeout_ms ?? this.context.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  }
+
+  /** Returns false if the step is optional and there is nothing to do. */
+  private async attempt(step: Step, waiter: TargetWaiter, attempt: Attempt): Promise<boolean> {
+    const { values, outcome, plan, page } = this.context;
+    const target = 'target' in step ? step.target : undefined;
+    const found = attempt.given ?? (target && (await this.find(target, step, waiter)));
+    if (target && !found) return false;
+    const to = step.action === 'drag' ? await this.find(step.to, step, waiter) : undefined;
+    if (step.action === 'drag' && !to) return false;
+    if (step.action === 'dialog' && !(await waiter.dialog(step.optional))) return false;
+    if (step.download) await this.send({ action: 'tabs' }, { takesDownloads: true });
+    attempt.answer = await outcome.before(step, {
+      plan,
+      tab: await page.activeTab(),
+      found,
+      lookup: values.text,
+    });
+
+    const on = { ref: found?.ref, timeout_ms: Math.max(1, waiter.remainingMs) };
+    const text = (template: string) => render(template, values.text);
+    const field = found &&
+      target && { frame: found.frame, ref: found.ref, name: targetSummary(values.target(target)) };
+    // The key that follows may be meant to take a suggestion.
+    const typing = {
+      awaitSuggestions: attempt.next?.action === 'press' && attempt.next.key !== 'Tab' && found?.suggests,
+    };
+    switch (step.action) {
+      case 'open': {
+        const url = render(step.url, values.inUrl);
+        const timeout_ms = Math.max(NAVIGATION_TIMEOUT_MS, on.timeout_ms);
+        await this.send(
+          step.new_tab ? { action: 'tabs', open: url, timeout_ms } : { action: 'navigate', url, timeout_ms },
+        );
+        break;
+      }
+      case 'back':
+      case 'hover':
+        await this.send({ action: step.action, ...on });
+        break;
+      case 'tab':
+        await this.switchTab(step.url, waiter);
+        break;
+      case 'click': {
+        const { button, count, modifiers } = step;
+        if (step.expect?.change && found && !found.chosen) attempt.armed = found.frame;
+        if (found?.disabled) await ask(found.frame, 'readToTheEnd').catch(ignoreGone);
+        if (attempt.armed) await ask(attempt.armed, 'arm').catch(ignoreGone);
+        await this.send({ action: 'click', ...on, button, count, modifiers });
+        break;
+      }
+      case 'fill': {
+        const { dialog, navigated } = await this.send(
+          { action: 'fill', ...on, text: this.entry(step.value) },
+          typing,
+        );
+        // A step with a check of its own may expect the page to rewrite the text.
+        if (!found || !field || step.expect || dialog || navigated) break;
+        const isSecret = usesIn(step.value).some(({ name }) => Object.hasOwn(plan.secrets, name));
+        await this.checkEntry(found, isSecret ? null : text(step.value));
+        if (!isSecret) outcome.fields.add({ ...field, text: text(step.value), reformats: step.reformats });
+        break;
+      }
+      case 'type':
+        await this.send({ action: 'type', ...on, text: this.entry(step.value) }, typing);
+        outcome.fields.follow('keys');
+        break;
+      case 'select': {
+        const chosen = step.value.flatMap((value) => values.itemsIn(value) ?? this.entry(value));
+        const { navigated, dialog } = await this.send({ action: 'select', ...on, values: chosen });
+        const shown =
+          field &&
+          !navigated &&
+          !dialog &&
+          (await field.frame.ask('fieldValue', field.ref).catch(ignoreGone));
+        if (field && shown) outcome.fields.add({ ...field, chosen: shown.chosen?.slice(0, 1) });
+        break;
+      }
+      case 'check': {
+        const checked = text(String(step.checked)) === 'true';
+        await this.send({ action: 'check', ...on, checked });
+        if (field && target?.role !== 'radio') outcome.fields.add({ ...field, checked });
+        break;
+      }
+      case 'press':
+        await this.send({ action: 'press', ...on, key: text(step.key) });
+        break;
+      case 'drag':
+        await this.send({ action: 'drag', ...on, to: { ref: to?.ref } });
+        break;
+      case 'upload':
+        await this.send({ action: 'upload', ...on, paths: step.files.map(text) });
+        break;
+      case 'dialog':
+        await this.send({
+          action: 'dialog',
+          accept: step.accept,
+          text: step.value && this.entry(step.value),
+        });
+        break;
+      case 'read':
+        values.keep(step.as, found?.text ?? '');
+    }
+    return true;
+  }
+
+  private entry(template: string): string {
+    return this.context.secrets.entry(template, this.context.values.text);
+  }
+
+  private async checkEntry({ frame, ref }: Found, text: string | null): Promise<void> {
+    if ((await ask(frame, 'took', ref, text).catch(ignoreGone)) === false)
+      throw new Stop('check_failed', 'The check failed: the page changed or cut the text that was entered.');
+  }
+
+  private async keepDownload(name: string, step: Step): Promise<void> {
+    const wait = (timeout_ms: number) =>
+      this.send({ action: 'wait', download: true, timeout_ms }, { takesDownloads: true });
+    const { downloads: [path] = [] } = await wait(this.timeoutOf(step))
+      .catch(async (error) => {
+        // One that has begun may take long.
+        const { text } = await this.send({ action: 'tabs' }, { takesDownloads: true });
+        if (!hasSlug(error, 'page-timeout') || !text.includes('A download is under way')) throw error;
+        return wait(DOWNLOAD_MS);
+      })
+      .catch((error) => (hasSlug(error, 'page-timeout') ? { downloads: [] } : Promise.reject(error)));
+    if (!path) throw new Stop('check_failed', 'The check failed: no download was saved.');
+    this.context.values.keep(name, path);
+  }
+
+  private async switchTab(pattern: string, waiter: TargetWaiter): Promise<void> {
+    let fitting: NonNullable<PageResult['tabs']> = [];
+    await waiter.until(async () => {
+      const { tabs = [] } = await this.send({ action: 'tabs' });
+      fitting = tabs.filter(({ url }) => fitsPattern(url, pattern, this.context.values.text));
+      return fitting[0];
+    });
+    const [first] = fitting;
+    if (fitting.some(({ active }) => active)) return;
+    if (!first) throw new Stop('not_found', 'Tab not found: none is at that address.');
+    if (fitting.length > 1)
+      throw new Stop('ambiguous', `The tab is ambiguous: ${fitting.length} are at that address.`);
+    await this.send({ action: 'tabs', switch: first.id });
+  }
+}

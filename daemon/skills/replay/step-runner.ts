@@ -1,0 +1,205 @@
+import type { AnyStep, BlockStep, Check, Plan, Step, ValueStep } from '../../contract/skill-steps.ts';
+import { stepSummary, targetSummary } from '../format/step-summary.ts';
+import { isPageStep } from '../format/step-tree.ts';
+import { render } from '../format/template.ts';
+import { everyMatch } from './matches.ts';
+import { PageSteps, type RunContext } from './page-steps.ts';
+import { RunValues } from './run-values.ts';
+import { holdsOnceSettled } from './step-checks.ts';
+import { Stop } from './stop.ts';
+import { isAt } from './url-patterns.ts';
+import { extractRows, listOf, pickRow } from './value-steps.ts';
+
+const DEFAULT_MOST_ROUNDS = 100;
+const DEEPEST_CALL = 5;
+
+/** Where a run is, for the report of a stop. Skills that call each other share it. */
+export interface Position {
+  summary: string;
+  /** In the outermost loop, counted from 1. */
+  item?: number;
+  /** The items before this one are passed over, once. */
+  fromItem?: number;
+}
+
+/** Does the steps of one plan, with their loops, conditions and calls. */
+export class StepRunner {
+  readonly page: PageSteps;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly position: Position,
+    private readonly planOf: (skill: string) => Plan,
+    private readonly depth = 0,
+  ) {
+    this.page = new PageSteps(context);
+  }
+
+  /** With `fresh`, also if the tab is there already. */
+  async openStart(fresh: boolean): Promise<void> {
+    const { plan, values, page } = this.context;
+    if (!plan.start) return;
+    const step: Step = { action: 'open', url: plan.start };
+    this.position.summary = stepSummary(step);
+    const tab = await page.activeTab();
+    if (fresh && tab.dialog) await this.page.send({ action: 'dialog', accept: false });
+    const start = render(plan.start, values.inUrl);
+    const isThere = isAt(tab.url, start);
+    if (!isThere || fresh) await this.page.perform(step);
+    // An address that differs only in its fragment loads nothing.
+    if (fresh && isThere && start.includes('#')) {
+      const { dialog } = await this.page.send({ action: 'reload' });
+      if (dialog) await this.page.send({ action: 'dialog', accept: true });
+    }
+  }
+
+  async perform(step: AnyStep, next?: AnyStep): Promise<void> {
+    const { values, signal } = this.context;
+    signal.throwIfAborted();
+    this.position.summary = stepSummary(step);
+    if (values.lacksValueFor(step) || (step.action !== 'if' && !this.isTrue(step.when))) return;
+    if (isPageStep(step)) {
+      if (!step.each) return this.onMatches(step, next);
+      const { each } = step;
+      return this.loop([step], values.listOf(each), (item) =>
+        values.withListItem(each, item, () => this.onMatches(step, next)),
+      );
+    }
+    await ('steps' in step ? this.block(step) : this.compute(step));
+    if (step.expect) await this.page.verify(step, step.expect);
+  }
+
+  private async performAll(steps: AnyStep[] = []): Promise<void> {
+    for (const [index, step] of steps.entries()) await this.perform(step, steps[index + 1]);
+  }
+
+  private async onMatches(step: Step, next?: AnyStep): Promise<void> {
+    const { values } = this.context;
+    if (!step.all || !('target' in step) || !step.target) return this.page.perform(step, next);
+    const target = values.target(step.target);
+    let count = 0;
+    await this.loop(
+      [step],
+      everyMatch(this.page, step, target, step.next_page && values.target(step.next_page)),
+      (found) => {
+        count++;
+        return this.page.perform(step, next, found);
+      },
+    );
+    // A page that has changed looks just like a list with no match.
+    if (!count && !step.optional)
+      throw new Stop('not_found', `Target not found: nothing fits ${targetSummary(target)}.`);
+  }
+
+  private async block(step: BlockStep): Promise<void> {
+    const { values } = this.context;
+    const body = () => this.performAll(step.steps);
+    if (step.action === 'if')
+      return this.isTrue(step.when) && (await this.holds(step, step.page))
+        ? body()
+        : this.performAll(step.else);
+    if (step.action === 'repeat') return this.loop(step.steps, this.rounds(step), body);
+    if (!step.target)
+      return this.loop(step.steps, listOf(values, step.in ?? ''), (item) =>
+        values.withItem(step.as, item, body),
+      );
+    const matches = everyMatch(
+      this.page,
+      step,
+      values.target(step.target),
+      step.next_page && values.target(step.next_page),
+    );
+    return this.loop(step.steps, matches, ({ name, row, text }) =>
+      values.withItem(step.as, { name, row, text }, body),
+    );
+  }
+
+  private async *rounds(step: Extract<BlockStep, { action: 'repeat' }>): AsyncGenerator<number> {
+    const { times, until, max = DEFAULT_MOST_ROUNDS } = step;
+    const count = times === undefined ? undefined : this.context.values.evaluate(times);
+    if (count !== undefined && !(Number.isInteger(count) && Number(count) >= 0 && Number(count) <= max))
+      throw new Stop(
+        'failed',
+        `${times} is ${JSON.stringify(count)}, and must be a whole number from 0 to ${max}.`,
+      );
+    for (let round = 0; until ? !(await this.holds(step, until)) : round < Number(count); round++) {
+      if (round === max)
+        throw new Stop('check_failed', `The check failed: the condition did not hold after ${max} rounds.`);
+      yield round;
+    }
+  }
+
+  private async compute(step: ValueStep): Promise<void> {
+    const { values } = this.context;
+    if (step.action === 'extract') values.keep(step.as, await extractRows(this.page, step));
+    else if (step.action === 'set') values.keep(step.as, values.evaluate(step.value));
+    else if (step.action === 'pick') values.keep(step.as, pickRow(values, step));
+    else await this.call(step);
+  }
+
+  private async call({ skill, params = {}, as }: Extract<ValueStep, { action: 'call' }>): Promise<void> {
+    const { values: own, plan: caller } = this.context;
+    if (this.depth >= DEEPEST_CALL)
+      throw new Stop('failed', `Skills call each other more than ${DEEPEST_CALL} deep.`);
+    const plan = this.planOf(skill);
+    const undeclared = Object.keys(plan.secrets).find(
+      (name) =>
+        JSON.stringify(caller.secrets[name]?.origins ?? Object.hasOwn(caller.secrets, name)) !==
+        JSON.stringify(plan.secrets[name]?.origins ?? true),
+    );
+    if (undeclared)
+      throw new Stop(
+        'secret_refused',
+        `${skill} needs the secret ${undeclared}. Declare it in this skill too, with the same origins.`,
+      );
+    // A date travels as YYYY-MM-DD, which every date parameter takes.
+    const lookup: RunValues['text'] = (use) =>
+      own.text(caller.params[use.name]?.type === 'date' ? { ...use, filter: 'iso' } : use);
+    const given = Object.entries(params).map(([name, template]) => [
+      name,
+      own.itemsIn(template) ?? render(template, plan.params[name]?.type === 'date' ? lookup : own.text),
+    ]);
+    const values = new RunValues(plan, Object.fromEntries(given));
+    const runner = new StepRunner(
+      { ...this.context, plan, values },
+      this.position,
+      this.planOf,
+      this.depth + 1,
+    );
+    await runner.openStart(false);
+    await runner.performAll(plan.steps);
+    if (as) own.keep(as, Object.fromEntries(values.outputs));
+  }
+
+  private async loop<Item>(
+    steps: AnyStep[],
+    items: Iterable<Item> | AsyncIterable<Item>,
+    work: (item: Item) => Promise<void>,
+  ): Promise<void> {
+    const { position } = this;
+    const isOutermost = position.item === undefined;
+    const first = (isOutermost && position.fromItem) || 1;
+    position.fromItem = undefined;
+    let number = 0;
+    await this.context.values.loop(steps, async () => {
+      for await (const item of items) {
+        if (++number < first) continue;
+        if (isOutermost) position.item = number;
+        await work(item);
+      }
+    });
+    if (isOutermost) position.item = undefined;
+  }
+
+  private isTrue(expression: string | undefined): boolean {
+    const value = expression === undefined || this.context.values.evaluate(expression);
+    if (typeof value === 'boolean') return value;
+    throw new Stop('failed', `${expression} is neither true nor false.`);
+  }
+
+  private async holds(step: AnyStep, check: Check | undefined): Promise<boolean> {
+    return (
+      !check || this.page.waiting(step, (waiter) => holdsOnceSettled(check, waiter, this.context.values))
+    );
+  }
+}
