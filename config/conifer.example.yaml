@@ -69,6 +69,8 @@ desktop:
 browser:
   # What sites are asked for, best first.
   languages: [en-US, en]
+  # UTC by default.
+  # time_zone: Europe/Berlin
   # The HTTP cache, which is held in memory.
   cache_mb: 64
   # WebGL, drawn by the CPU. Chromium deems that less safe against hostile pages.

@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { describeSent } from '../contract/run-words.ts';
-import type { Skill, SkillRun } from '../contract/skills.ts';
+import type { Skill, SkillEdit, SkillRun } from '../contract/skills.ts';
 import {
   type Cli,
   COMPUTER_ARGUMENT,
@@ -26,6 +26,13 @@ interface RunFlags {
   timeout?: number;
   repair: boolean;
   screenshot?: string;
+}
+
+interface EditFlags {
+  steps?: string;
+  drop?: number;
+  optional?: number;
+  commit?: number;
 }
 
 export function addCommands(cli: Cli): void {
@@ -211,6 +218,22 @@ function addReview(cli: Cli, skill: Command): void {
     .action(async (computer: string, name: string, from?: number, to?: number) => {
       const result = await skillsOf(computer).diff(name, { from, to });
       cli.print(result, lines(result.diff.trimEnd().split('\n')));
+    });
+
+  ofSkill('edit', 'make a new draft from a version, with changes')
+    .argument('<version>', undefined, wholeNumber)
+    .option('--steps <file>', 'a steps.yaml in place of its own')
+    .option('--drop <step>', 'leave this step out', wholeNumber)
+    .option('--optional <step>', 'make this step optional', wholeNumber)
+    .option('--commit <step>', "mark this step as changing the site's data", wholeNumber)
+    .action(async (computer: string, name: string, version: number, flags: EditFlags) => {
+      const edits: SkillEdit[] = [];
+      if (flags.drop) edits.push({ op: 'drop_step', step: flags.drop });
+      if (flags.optional) edits.push({ op: 'optional_step', step: flags.optional, on: true });
+      if (flags.commit) edits.push({ op: 'commit', step: flags.commit, on: true });
+      if (!flags.steps && !edits.length) throw new Error('Say what to change. See: conifer skill edit --help');
+      const steps_yaml = flags.steps && readFileSync(flags.steps, 'utf8');
+      printDraft(cli, computer, await skillsOf(computer).edit(name, version, { steps_yaml, edits }));
     });
 
   ofSkill('activate', 'make a version the one that runs and that agents see')

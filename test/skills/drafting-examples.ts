@@ -28,6 +28,9 @@ const arrive = (path) => ({ type: 'navigate', by: 'page', url: `https://shop.exa
 const inRow = (...row) => element({ role: 'button', name: 'Open', row: [row[0]] }, { row, repeated: true });
 const day = (date) => element({ role: 'button', name: date.slice(8) }, { around: { date } });
 
+const SAVED = { request: { method: 'POST', url: 'https://shop.example/trees/7', status: 201, sends: [] }, messages: [], shown: [] };
+const ownedBy = (owner, tree) => element({ role: 'button', name: 'Open', row: [tree] }, { row: [tree, owner], repeated: true, alike: 2 });
+
 const targets = (...all) => ({ steps: all.map((target) => ({ target })) });
 const actions = (...all) => ({ steps: all.map((action) => ({ action })) });
 
@@ -192,5 +195,57 @@ export const EXAMPLES = {
     actions: [{ type: 'hover', element: button('Conifers') }, click(button('Cedar'))],
     values: { tree: 'Cedar' },
     gives: { steps: [{ action: 'hover', optional: true }, {}] },
+  },
+  "keep a field's last value after a return to it": {
+    actions: [fill(field('Title'), 'Hose'), fill(field('City'), 'Turku'), fill(field('Title'), 'Hose leaks')],
+    gives: { steps: [{ value: 'Turku' }, { value: 'Hose leaks' }] },
+  },
+
+  'mark the step that commits, with what success looked like': {
+    actions: [click(button('Save'), { effects: { ...SAVED, messages: [{ kind: 'success', text: 'Saved as 7' }] } })],
+    gives: { steps: [{ commit: { request: 'POST /trees/*', status: '2xx', message: 'Saved as *' } }] },
+  },
+  'keep a download as an output': {
+    actions: [click(button('Export'), { effects: { messages: [], shown: [], downloaded: true } })],
+    gives: { steps: [{ download: 'file' }] },
+  },
+  'let a field reformat its text as it did in the example': {
+    actions: [fill(field('Code'), 'ab 12', { reformatted: true })],
+    gives: { steps: [{ reformats: true }] },
+  },
+  'make a leave-page dialog optional': {
+    actions: [click(button('Home')), { type: 'dialog', accept: true, leaving: true }],
+    gives: { steps: [{}, { optional: true }] },
+  },
+  'make the dismissal of a notice optional': {
+    actions: [click(button('Got it')), click(button('Save'))],
+    gives: { steps: [{ optional: true }, {}] },
+  },
+  'make a click on the background optional': {
+    actions: [click(element({ role: 'main' }), { changed: true })],
+    gives: { steps: [{ optional: true }] },
+  },
+
+  'do to every match what was done to each that a value picked': {
+    actions: [click(ownedBy('Ada', 'Ash')), click(ownedBy('Ada', 'Elm'))],
+    values: { owner: 'Ada' },
+    gives: { steps: [{ all: true, target: { row: ['{{owner}}'] } }] },
+  },
+  'do to every like element what was done to all of them': {
+    actions: [click(ownedBy('Ada', 'Ash')), click(ownedBy('Bob', 'Elm'))],
+    gives: { steps: [{ all: true, target: { name: 'Open' } }] },
+  },
+  'repeat a step as many times as a value says': {
+    actions: [click(button('More')), click(button('More'))],
+    values: { count: '2' },
+    gives: { steps: [{ action: 'repeat', times: 'count' }] },
+  },
+  'make a sign-in before the work optional': {
+    actions: [
+      fill(field('Password', { type: 'password' }), 'x'),
+      click(button('Sign in'), { effects: SAVED }),
+      click(button('Save'), { effects: SAVED }),
+    ],
+    gives: { steps: [{ optional: true }, { optional: true, commit: false }, { commit: {} }] },
   },
 };

@@ -7,7 +7,7 @@ import { ago, plural } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog, type Fields } from '../ui/dialog.tsx';
-import { Field } from '../ui/fields.tsx';
+import { Field, Select } from '../ui/fields.tsx';
 
 interface Props {
   computer: string;
@@ -22,7 +22,7 @@ interface Example {
 export function TeachSkill({ computer, session, handoff }: Props & { handoff: HandoffDetail }) {
   const { handoff_id, action_count, ended_at } = handoff;
   const teach = async (field: Fields) =>
-    review(computer, session.skills.teach({ goal: field('goal'), handoff_id, ...namesIn(field) }));
+    review(computer, session.skills.teach({ goal: field('goal'), handoff_id, ...namesIn(field), merge: field('kind') === 'merge', mend: field('kind') === 'mend' }));
   return (
     <Dialog
       title="Teach a skill"
@@ -37,6 +37,11 @@ export function TeachSkill({ computer, session, handoff }: Props & { handoff: Ha
         required
         autofocus
       />
+      <Select label="It is" name="kind">
+        <option value="">A whole skill</option>
+        <option value="merge">A second example of the skill named below</option>
+        <option value="mend">The step at which the last run here stopped</option>
+      </Select>
       <Naming entered={valuesEntered(handoff)} />
     </Dialog>
   );
@@ -75,7 +80,8 @@ function Naming({ entered }: { entered: Example[] }) {
         <legend>Values that change from run to run</legend>
         {rows.map(({ name, value }, index) => (
           <div key={index} class="row">
-            <input
+            <textarea
+              rows={Math.min(3, value.split('\n').length)}
               name={`value-${index}`}
               aria-label={`Value ${index + 1}`}
               placeholder="As typed or picked"
@@ -111,17 +117,20 @@ function namesIn(field: Fields) {
   return { name: field('name') || undefined, params };
 }
 
-/** What was typed or chosen, each named after its field. */
+/** The last value that each field was given, named after the field. */
 function valuesEntered({ actions }: HandoffDetail): Example[] {
-  const names = new Map<string, string>();
+  const byField = new Map<string, Example>();
   for (const action of actions) {
     if (action.type !== 'fill' && action.type !== 'select') continue;
     const value = 'value' in action ? action.value : 'values' in action && action.values[0];
-    if (!value || value.includes('\n') || names.has(value)) continue;
-    const { label, name, hints } = action.element.target;
-    const words = (label ?? name ?? hints?.field)?.toLowerCase().match(/[a-z][a-z\d]*/g) ?? ['value'];
-    const base = words.slice(0, 3).join('_');
-    names.set(value, [...names.values()].includes(base) ? `${base}_${names.size + 1}` : base);
+    if (!value) continue;
+    const { role, label, name, row, hints } = action.element.target;
+    const key = JSON.stringify([action.page_url, role, label, name, row, hints?.field]);
+    // A colour picker is often labelled with its own value.
+    const wording = [label, name, hints?.field, hints?.type].find((text) => text && !/^#[\da-f]{3,8}$/i.test(text) && /[a-z]/i.test(text));
+    const base = (wording?.toLowerCase().match(/[a-z][a-z\d]*/g) ?? ['value']).slice(0, 3).join('_');
+    const isTaken = [...byField.values()].some((other) => other.name === base);
+    byField.set(key, { name: byField.get(key)?.name ?? (isTaken ? `${base}_${byField.size + 1}` : base), value });
   }
-  return [...names].map(([value, name]) => ({ name, value }));
+  return [...byField.values()];
 }

@@ -1,3 +1,4 @@
+import { describeSent } from '../../../contract/run-words.ts';
 import type { ComputerSummary } from '../../../contract/console.ts';
 import type { Param } from '../../../contract/skill-steps.ts';
 import type { SkillRun, SkillVersion } from '../../../contract/skills.ts';
@@ -6,7 +7,7 @@ import { duration, plural } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { act } from '../ui/button.tsx';
 import { Dialog, type Fields, openDialog } from '../ui/dialog.tsx';
-import { Field, Select } from '../ui/fields.tsx';
+import { Checkbox, Field, Select, TextArea } from '../ui/fields.tsx';
 
 // A wrong value is refused at once, and belongs in the form. After that the person watches the run.
 const REFUSAL_MS = 400;
@@ -18,11 +19,16 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
 
   const run = async (field: Fields) => {
     const given = (kind: string, declared: object) =>
-      Object.fromEntries(Object.keys(declared).map((key) => [key, field(`${kind}-${key}`)]));
+      Object.fromEntries(
+  Object.keys(declared)
+    .map((key) => [key, field(`${kind}-${key}`)])
+    .filter(([, value]) => value || kind === 'param'),
+);
     const session = field('session')
       ? handle.session(field('session'))
       : await handle.sessions.create({ label: `Runs ${name}` });
-    const options = { secrets: given('secret', secrets), version, trial };
+    const [dry_run, repair] = [Boolean(field('dry')), Boolean(field('repair'))];
+const options = { secrets: given('secret', secrets), version, trial, dry_run, repair };
     const running = session.skills.run(name, given('param', params), options);
     try {
       await Promise.race([running, new Promise((resolve) => setTimeout(resolve, REFUSAL_MS))]);
@@ -30,7 +36,14 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
       if (!field('session')) await session.destroy({ clean: true });
       throw error;
     }
-    void act(running.then((outcome) => openDialog(<Outcome run={outcome} />)));
+    const finish = async (outcome: SkillRun) => {
+      openDialog(<Outcome run={outcome} />);
+      // A session stays if there is a stop to look at, or a file to take.
+      if (field('session') || outcome.stopped || (await session.files.list({ path: 'downloads' }).catch(() => undefined))?.entries.length) return;
+      await session.destroy({ clean: true });
+      await goWhenLoaded(computer.name, 'skills', name);
+    };
+    void act(running.then(finish));
     await goWhenLoaded(computer.name, 'sessions', session.name);
   };
 
@@ -48,8 +61,8 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
       {Object.entries(params).map(([key, param]) => (
         <ParamField key={key} name={key} param={param} />
       ))}
-      {Object.entries(secrets).map(([key, { description }]) => (
-        <Field key={key} label={key} name={`secret-${key}`} hint={description} secret required />
+      {Object.entries(secrets).map(([key, { description, vault }]) => (
+        <Field key={key} label={key} name={`secret-${key}`} hint={description} placeholder={vault && `From the vault's ${vault}`} secret />
       ))}
       <Select label="In session" name="session">
         <option value="">A new session</option>
@@ -59,6 +72,8 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
             <option key={session.name}>{session.name}</option>
           ))}
       </Select>
+      <Checkbox name="dry" label="Dry run: stop before anything is sent" />
+      <Checkbox name="repair" label="If it stops, let the agent go on" />
     </Dialog>
   );
 }
@@ -69,6 +84,7 @@ function ParamField({ name, param }: { name: string; param: Param }) {
   if (choices) {
     return (
       <Select label={name} name={`param-${name}`}>
+        {param.optional && <option value="">Leave it out</option>}
         {choices.map((choice) => (
           <option key={choice} selected={choice === usual || undefined}>
             {choice}
@@ -77,27 +93,28 @@ function ParamField({ name, param }: { name: string; param: Param }) {
       </Select>
     );
   }
-  return (
-    <Field
-      label={name}
-      name={`param-${name}`}
-      hint={param.description ?? (param.type === 'date' ? 'YYYY-MM-DD' : undefined)}
-      placeholder={param.example?.toString()}
-      defaultValue={usual}
-      required={usual === undefined}
-    />
-  );
+  const input = {
+    label: param.optional ? `${name} (optional)` : name,
+    name: `param-${name}`,
+    hint: param.description ?? (param.type === 'date' ? 'YYYY-MM-DD' : undefined),
+    placeholder: param.example?.toString(),
+    defaultValue: usual,
+    required: usual === undefined && !param.optional,
+  };
+  return /\n/.test(`${input.placeholder}${usual}`) ? <TextArea {...input} rows={4} /> : <Field {...input} />;
 }
 
 function Outcome({ run }: { run: SkillRun }) {
   const { name, stopped, outputs, steps_done, steps_total, duration_ms, repair_turn_id } = run;
-  const title = stopped ? `${name} stopped at step ${stopped.step} of ${steps_total}` : `${name} is done`;
+  const ending = stopped?.reason === 'dry_run' ? `The dry run of ${name} ended` : `${name} stopped`;
+  const title = stopped ? `${ending} at step ${stopped.step} of ${steps_total}` : `${name} is done`;
   return (
     <Dialog
       title={title}
       intro={stopped?.summary ?? `${plural(steps_done, 'step')} in ${duration(duration_ms)}, with no model.`}
     >
       {stopped && <p class="callout amber">{stopped.message}</p>}
+      <p class={run.sent.state === 'unknown' ? 'callout red' : undefined}>{describeSent(run)}</p>
       {stopped?.screenshot && (
         <img src={`data:image/png;base64,${stopped.screenshot}`} alt="The page when the run stopped" />
       )}

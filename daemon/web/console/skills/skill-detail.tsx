@@ -1,3 +1,4 @@
+import type { Edit } from './step-editor.tsx';
 import { Check, CircleOff, FileCode, GitCompareArrows, ListOrdered, Play, Trash2 } from 'lucide';
 import { useState } from 'preact/hooks';
 import type { ComputerSummary } from '../../../contract/console.ts';
@@ -28,7 +29,11 @@ export function StatusChip({ version: { status, version } }: { version: SkillVer
 /** `versions` are one skill's, newest first. */
 export function SkillDetail({ computer, versions }: { computer: ComputerSummary; versions: SkillVersion[] }) {
   const [picked, pick] = useState<number>();
-  const shown = versions.find(({ version }) => version === picked) ?? versions[0];
+  // After a rollback the newest version is not the one that matters.
+  const shown =
+    versions.find(({ version }) => version === picked) ??
+    versions.find(({ status }) => status === 'active' || status === 'pending') ??
+    versions[0];
   if (!shown) return null;
   return (
     <article class="panel skill">
@@ -36,7 +41,7 @@ export function SkillDetail({ computer, versions }: { computer: ComputerSummary;
         <div class="row">
           <h2 class="clip">{shown.name}</h2>
           <StatusChip version={shown} />
-          <Actions computer={computer} shown={shown} />
+          <Actions computer={computer} shown={shown} isOnly={versions.length === 1} />
         </div>
         <p>{shown.description}</p>
         <div class="row soft">
@@ -62,16 +67,21 @@ export function SkillDetail({ computer, versions }: { computer: ComputerSummary;
           </p>
         ))}
       </header>
-      <Contents computer={computer.id} shown={shown} versions={versions} />
+      <Contents computer={computer.id} shown={shown} versions={versions} onDraft={pick} />
     </article>
   );
 }
 
-function Actions({ computer, shown }: { computer: ComputerSummary; shown: SkillVersion }) {
+function Actions({ computer, shown, isOnly }: { computer: ComputerSummary; shown: SkillVersion; isOnly: boolean }) {
   const { skills } = conifer.computer(computer.id);
   const { name, version, status, runnable } = shown;
+  const loss = isOnly
+    ? 'It is the only version, so the whole skill goes.'
+    : status === 'active'
+      ? 'It is the active version. The skill will not run until you activate another.'
+      : 'Its other versions stay.';
   const remove = () =>
-    confirmThen(`Delete version ${version} of ${name}?`, 'Its other versions stay.', 'Delete', () =>
+    confirmThen(`Delete version ${version} of ${name}?`, loss, 'Delete', () =>
       skills.delete(name, version),
     );
   const run = () => openDialog(<RunSkill computer={computer} skill={shown} />);
@@ -102,14 +112,17 @@ function Contents({
   computer,
   shown,
   versions,
+  onDraft,
 }: {
   computer: string;
   shown: SkillVersion;
   versions: SkillVersion[];
+  onDraft(version: number): void;
 }) {
   const { name, version } = shown;
   const [view, setView] = useState<keyof typeof VIEWS>('steps');
   const skill = useResource(() => conifer.computer(computer).skills.get(name, version), [name, version]);
+  const edit: Edit = async (changes) => onDraft((await conifer.computer(computer).skills.edit(name, version, changes)).version);
   return (
     <>
       <Tabs label="Views" tabs={VIEWS} selected={view} onSelect={setView} />
@@ -117,7 +130,7 @@ function Contents({
         <Changes key={version} computer={computer} shown={shown} versions={versions} />
       ) : (
         <Loaded from={skill}>
-          {(loaded) => (view === 'steps' ? <Steps skill={loaded} /> : <Source skill={loaded} />)}
+          {(loaded) => (view === 'steps' ? <Steps skill={loaded} edit={edit} /> : <Source skill={loaded} edit={edit} />)}
         </Loaded>
       )}
     </>

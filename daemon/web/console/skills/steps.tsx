@@ -1,8 +1,12 @@
-import { CornerDownRight } from 'lucide';
+import { type Edit, ParamEdits, StepEdits, YamlEditor } from './step-editor.tsx';
+import { Chip } from '../ui/states.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { Button } from '../ui/button.tsx';
+import { CornerDownRight, Pencil } from 'lucide';
 import type { Skill } from '../../../contract/skills.ts';
 import { Icon } from '../ui/icon.tsx';
 
-export function Steps({ skill }: { skill: Skill }) {
+export function Steps({ skill, edit }: { skill: Skill; edit: Edit }) {
   const { runnable, params, secrets, outputs, start, steps, body } = skill;
   if (!runnable) {
     return (
@@ -13,9 +17,9 @@ export function Steps({ skill }: { skill: Skill }) {
     );
   }
   const variables = [
-    ...Object.entries(params).map(([name, { type, description, example }]) => ({
+    ...Object.entries(params).map(([name, { type, description, example, optional }]) => ({
       name,
-      about: [type, description, example !== undefined && `such as “${example}”`],
+      about: [type, optional && 'optional', description, example !== undefined && `such as “${example}”`],
     })),
     ...Object.entries(secrets).map(([name, { description, origins }]) => ({
       name,
@@ -32,7 +36,10 @@ export function Steps({ skill }: { skill: Skill }) {
               <dt>
                 <var>{name}</var>
               </dt>
-              <dd class="soft">{about.filter(Boolean).join(' · ')}</dd>
+              <dd class="row soft">
+{about.filter(Boolean).join(' · ')}
+{Object.hasOwn(params, name) && <ParamEdits skill={skill} param={name} edit={edit} />}
+</dd>
             </div>
           ))}
         </dl>
@@ -43,9 +50,14 @@ export function Steps({ skill }: { skill: Skill }) {
         </p>
       )}
       <ol class="steps">
-        {steps.map(({ summary, check }, index) => (
+        {steps.map(({ summary, check, commit, inner }, index) => (
           <li key={index}>
+            <div class="row">
             <Marked text={summary} />
+            {commit && <Chip tone="plum" text="Commits" />}
+            <StepEdits skill={skill} step={index + 1} edit={edit} />
+            </div>
+            {inner?.map((line, at) => <div key={at} class="inner"><Marked text={line} /></div>)}
             {check && (
               <small class="soft">
                 <Icon of={CornerDownRight} size={12} /> <Marked text={check} />
@@ -67,13 +79,15 @@ function Marked({ text }: { text: string }) {
   );
 }
 
-export function Source({ skill: { body, steps_yaml, files } }: { skill: Skill }) {
+export function Source({ skill, edit }: { skill: Skill; edit: Edit }) {
+  const { body, steps_yaml, files } = skill;
   const others = files.filter((path) => path !== 'SKILL.md' && path !== 'steps.yaml');
   return (
     <div class="contents">
       <h3>SKILL.md</h3>
       <pre>{body}</pre>
-      {steps_yaml && <h3>steps.yaml</h3>}
+      {steps_yaml && <div class="row"><h3>steps.yaml</h3>
+<Button label="Edit" icon={Pencil} onPress={() => openDialog(<YamlEditor skill={skill} edit={edit} />)} /></div>}
       {steps_yaml && <pre>{steps_yaml}</pre>}
       {others.length > 0 && <p class="soft">It also holds {others.join(', ')}.</p>}
     </div>

@@ -44,7 +44,7 @@ export function Dialog({ title, intro, children, action, danger, onSubmit }: Pro
     const data = new FormData(form.current);
     setBusy(true);
     setProblem('');
-    await onSubmit?.((name) => String(data.get(name) ?? '')).then(close, (error) =>
+    await onSubmit?.((name) => String(data.get(name) ?? '').replaceAll('\r\n', '\n')).then(close, (error) =>
       setProblem(messageOf(error)),
     );
     setBusy(false);

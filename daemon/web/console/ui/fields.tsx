@@ -38,7 +38,7 @@ export function Field({ label, hint, secret, ...input }: FieldProps) {
   );
 }
 
-export function TextArea({ label, hint, ...input }: Omit<FieldProps, 'secret' | 'pattern'>) {
+export function TextArea({ label, hint, ...input }: Omit<FieldProps, 'secret' | 'pattern'> & { rows?: number }) {
   const id = `field-${input.name}`;
   return (
     <div class="field">
@@ -46,6 +46,14 @@ export function TextArea({ label, hint, ...input }: Omit<FieldProps, 'secret' | 
       <textarea id={id} rows={6} aria-describedby={hint && `${id}-hint`} spellcheck={false} {...input} />
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
+  );
+}
+
+export function Checkbox({ label, name }: { label: string; name: string }) {
+  return (
+    <label class="row checkbox">
+      <input type="checkbox" name={name} /> {label}
+    </label>
   );
 }
 

@@ -1,0 +1,152 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { briefly, completed, folderOf, takeOver, useStage } from './stage.ts';
+
+const stage = useStage();
+
+const INVOICES = Array.from({ length: 7 }, (_, index) => ({
+  number: `INV-${101 + index}`,
+  date: `2031-0${index + 1}-15`,
+  total: `$1,${index}00.10`,
+}));
+
+/** Three invoices a page, each with its file. */
+function invoices() {
+  const page = stage.page('');
+  stage.site.pages[page.path] = (_request, _response, url) => {
+    const at = Number(url.searchParams.get('page') ?? 0);
+    const rows = INVOICES.slice(at * 3, at * 3 + 3).map(
+      ({ number, date, total }) =>
+        `<tr><td>${number}<td>${date}<td>${total}<td><a href="/invoice?number=${number}">Download</a>`,
+    );
+    const next = at < 2 ? `<a href="?page=${at + 1}">Next</a>` : '';
+    return `<table><thead><tr><th>Invoice<th>Date<th>Total<th>File<tbody>${rows.join('')}</table>${next}`;
+  };
+  stage.site.pages['/invoice'] = (_request, response, url) => {
+    const number = url.searchParams.get('number');
+    response.writeHead(200, { 'content-disposition': `attachment; filename=${number}.txt` }).end(number);
+  };
+  return page;
+}
+
+test("the docs' example downloads each invoice newer than a date, and returns their totals", async () => {
+  const page = invoices();
+  const steps = readFileSync('docs/examples/new-invoices/steps.yaml', 'utf8');
+  const { run, session } = await stage.written(page, steps.replaceAll('https://billing.example/invoices', page.url));
+  const result = await run({ since: '2031-03-01' });
+  completed(result);
+  const wanted = INVOICES.slice(2).map(({ number }) => number);
+  expect(result.data).toMatchObject({ totals: [1200.1, 1300.1, 1400.1, 1500.1, 1600.1], total: 7000.5 });
+  expect(await Promise.all(result.data.files.map((path) => session.files.readText(path)))).toEqual(wanted);
+});
+
+test('picks a row by comparison, and branches on it', async () => {
+  const page = invoices();
+  const { run } = await stage.written(
+    page,
+    `format: 2
+params: { limit: { type: number } }
+steps:
+  - { action: extract, as: rows, columns: { Total: number } }
+  - { action: pick, in: rows, by: Total, order: highest, as: largest }
+  - action: if
+    when: largest.Total > limit
+    steps: [{ action: set, as: verdict, value: largest.Invoice }]
+    else: [{ action: set, as: verdict, value: "'none'" }]`,
+  );
+  expect((await run({ limit: 1000 })).outputs.verdict).toBe('INV-107');
+  expect((await run({ limit: 9000 })).outputs.verdict).toBe('none');
+});
+
+test('a repeat ends at its condition, or stops at its bound', async () => {
+  const page = stage.page(`<button onclick="if (++this.value > 2) this.after('The end')" value="0">More</button>`);
+  const repeat = (max) => `format: 2
+steps:
+  - { action: repeat, until: { text: The end }, max: ${max}, steps: [{ action: click, target: { name: More } }] }`;
+  completed(await (await stage.written(page, repeat(3))).run());
+  expect((await (await stage.written(page, repeat(2))).run()).stopped.message).toContain('after 2 rounds');
+});
+
+test('one skill calls another for each item, and goes on from the item that stopped', async () => {
+  const buttons = (...names) => names.map((name) => `<button onclick="did('${name}')">${name}</button>`).join('');
+  const page = stage.page(buttons('Ash', 'Yew'));
+  const inner = await stage.computer.skills.import(
+    folderOf(
+      'fell',
+      `params: { tree: {} }
+steps:
+  - { action: click, target: { role: button, name: "{{tree}}" } }
+  - { action: read, target: { role: button, name: "{{tree}}" }, as: felled }`,
+    ),
+  );
+  await stage.computer.skills.activate(inner.name, inner.version);
+  const { run, session, draft } = await stage.written(
+    page,
+    `format: 2
+params: { trees: { type: list } }
+steps:
+  - action: for_each
+    in: trees
+    as: tree
+    steps: [{ action: call, skill: fell, params: { tree: "{{tree}}" }, as: results }]`,
+  );
+  const trees = ['Ash', 'Elm', 'Yew'];
+  expect((await run({ trees }, briefly)).stopped).toMatchObject({ step: 1, item: 2, reason: 'not_found' });
+  page.html = buttons(...trees);
+  await session.page.navigate(page.url);
+  const rest = await session.skills.run(draft.name, { trees }, { from_step: 1 });
+  expect(rest.data.results).toEqual([{ felled: 'Elm' }, { felled: 'Yew' }]);
+  expect(page.done).toEqual(trees);
+});
+
+test('the drafter sees that one thing was done to every match', async () => {
+  const inbox = (...senders) =>
+    `<table>${senders.map((sender, index) => `<tr><td>${sender}<td>Letter ${index}<td><button id="b${index}" onclick="did('${index}'); this.closest('tr').remove()">Archive</button>`).join('')}</table>`;
+  const page = stage.page(inbox('Ada', 'Bob', 'Ada', 'Cy'));
+  const { run } = await stage.record(page, { sender: 'Ada' }, async (tools) => {
+    for (const selector of ['#b0', '#b2']) await tools.click({ selector });
+  });
+  page.html = inbox('Bob', 'Ada', 'Bob', 'Cy', 'Bob');
+  completed(await run({ sender: 'Bob' }));
+  expect(page.done).toEqual(['0', '2', '4']);
+});
+
+test('the drafter sees that a step was done as many times as a value says', async () => {
+  const page = stage.page(`<button onclick="did('more')">Add one</button>`);
+  const { run } = await stage.record(page, { count: 3 }, async (tools) => {
+    for (let round = 0; round < 3; round++) await tools.click({ name: 'Add one' });
+  });
+  completed(await run({ count: 5 }));
+  expect(page.done).toHaveLength(5);
+});
+
+test('a list that draws only some of its rows is searched by scrolling', async () => {
+  const page = stage.page(`<div id="pane" style="height:300px;overflow:auto"><div id="all" style="height:6000px;position:relative"></div></div>
+    <script>(pane.onscroll = () => {
+      const first = Math.floor(pane.scrollTop / 30);
+      all.innerHTML = Array.from({ length: 11 }, (_, at) => first + at).map((row) =>
+        '<div style="position:absolute;top:' + row * 30 + 'px"><button onclick="did(' + row + ')">Tree ' + row + '</button></div>').join('');
+    })()</script>`);
+  const { run } = await stage.record(page, { tree: 'Tree 3' }, (tools) => tools.click({ name: 'Tree 3' }));
+  completed(await run({ tree: 'Tree 45' }));
+  expect(page.done).toEqual(['45']);
+});
+
+test('a person mends a stop by showing the step, with no model', async () => {
+  const form = (button) => `<input aria-label="Note"><button id="go" onclick="did(document.querySelector('input').value)">${button}</button>`;
+  const page = stage.page(form('Send'));
+  const { run, session, draft } = await stage.record(page, { note: 'Hose' }, async (tools) => {
+    await tools.fill({ label: 'Note' }, 'Hose');
+    await tools.click({ name: 'Send' });
+  });
+  page.html = form('Hand in').replace('id="go"', 'id="new"');
+  expect((await run({ note: 'Rake' }, briefly)).stopped.step).toBe(2);
+  const person = await takeOver(session);
+  await person.click('#new');
+  await expect.poll(() => page.done).toEqual(['Rake']);
+  await session.control.release();
+  const mended = await session.skills.teach({ goal: 'Send the note', mend: true });
+  expect(mended).toMatchObject({ name: draft.name, version: 2 });
+  completed(await (await stage.runner(session, mended, page)).run({ note: 'Spade' }));
+  expect(page.done).toEqual(['Spade']);
+});

@@ -1,0 +1,187 @@
+import { describe, expect, test } from 'vitest';
+import { briefly, completed, useStage } from './stage.ts';
+
+const stage = useStage();
+
+/** A form that saves by fetch. `answer` gives the server's status and the page's message for a record. */
+function ledger(extra = '') {
+  const page = stage.page('');
+  const book = { page, stored: [], posts: 0, answer: undefined };
+  stage.site.pages[`${page.path}/save`] = async ({ body }, response) => {
+    book.posts++;
+    const record = JSON.parse(body);
+    const { status = 201, role = 'status', text = 'Created', stores = status < 300 && role === 'status' } =
+      (await book.answer?.(record)) ?? {};
+    if (stores) book.stored.push(record);
+    response.writeHead(status).end(JSON.stringify({ role, text }));
+  };
+  page.html = `<form onsubmit="save(event)"><label>Name <input name="name"></label>
+    <label>Seats <input name="seats" onblur="if (this.value > 20) this.value = 20"></label>
+    <button>Save</button></form><div id="said"></div>${extra}<script>
+    async function save(event) {
+      event.preventDefault();
+      const body = JSON.stringify(Object.fromEntries(new FormData(event.target)));
+      const { role, text } = await (await fetch('${page.path}/save', { method: 'POST', body })).json();
+      said.replaceChildren(Object.assign(document.createElement('p'), { role, textContent: text }));
+    }</script>`;
+  return book;
+}
+
+async function enter(page, name = 'Cedar Hall', seats = '12') {
+  await page.fill({ label: 'Name' }, name);
+  await page.fill({ label: 'Seats' }, seats);
+  await page.click({ role: 'button', name: 'Save' });
+}
+
+async function taught(extra = undefined) {
+  const book = ledger(extra);
+  const skill = await stage.record(book.page, { name: 'Cedar Hall', seats: '12' }, (page) => enter(page));
+  Object.assign(book, { stored: [], posts: 0 });
+  return { book, ...skill };
+}
+
+const values = { name: 'Birch Room', seats: '8' };
+
+describe('a recorded commit', () => {
+  test('is marked in the draft, and a run says that the site confirmed it', async () => {
+    const { book, run, draft } = await taught();
+    expect(draft.steps.map(({ commit }) => Boolean(commit))).toEqual([false, false, true]);
+    expect(draft.steps_yaml).toContain(`POST ${book.page.path.replace(/\d+/, '')}`.slice(0, 10));
+    expect(await run(values)).toMatchObject({
+      status: 'completed',
+      confirmed: true,
+      sent: { state: 'committed', commits: 1, through_step: 3 },
+    });
+    expect(book.stored).toEqual([values]);
+  });
+
+  test("stops with the site's words when it is refused, whatever the status", async () => {
+    const { book, run } = await taught();
+    for (const [status, state] of [
+      [409, 'nothing'],
+      [201, 'unknown'],
+    ]) {
+      book.answer = () => ({ status, role: 'alert', text: 'Duplicate name' });
+      const { stopped, sent } = await run(values);
+      expect(stopped).toMatchObject({ step: 3, reason: 'refused' });
+      expect(stopped.message).toContain('Duplicate name');
+      expect(sent.state).toBe(state);
+    }
+    expect([book.posts, book.stored]).toEqual([2, []]);
+  });
+
+  test('is unknown, and is not repeated, when the server fails or never answers', async () => {
+    const { book, run } = await taught();
+    for (const answer of [() => ({ status: 502, role: 'note', text: 'Bad gateway' }), () => new Promise(() => {})]) {
+      Object.assign(book, { answer, posts: 0 });
+      const { stopped, sent } = await run(values, { timeout_ms: 2000 });
+      expect([stopped.reason, sent.state, book.posts]).toEqual(['unconfirmed', 'unknown', 1]);
+    }
+  });
+
+  test('stops when the confirmation does not come', async () => {
+    const { book, run } = await taught();
+    book.answer = () => ({ role: 'note', text: 'Queued for review' });
+    const { stopped } = await run(values, { timeout_ms: 2000 });
+    expect(stopped).toMatchObject({ reason: 'unconfirmed', message: expect.stringContaining('Created') });
+  });
+
+  test('says that the sign-in has gone', async () => {
+    const { book, run } = await taught();
+    book.answer = () => ({ status: 401, role: 'note', text: 'Sign in' });
+    expect(await run(values)).toMatchObject({ stopped: { reason: 'signed_out' }, sent: { state: 'nothing' } });
+    book.page.html = '<form><input aria-label="User"><input type="password" aria-label="Password"></form>';
+    expect((await run(values, briefly)).stopped.reason).toBe('signed_out');
+  });
+
+  test('sends nothing when a field has rewritten its value', async () => {
+    const { book, run } = await taught();
+    const { stopped, sent } = await run({ name: 'Birch Room', seats: '50' });
+    expect(stopped.message).toMatch(/"20" where "50"/);
+    expect([stopped.reason, sent.state, book.posts]).toEqual(['value_changed', 'nothing', 0]);
+  });
+
+  test('is where a dry run ends', async () => {
+    const { book, run } = await taught();
+    expect(await run(values, { dry_run: true })).toMatchObject({
+      stopped: { step: 3, reason: 'dry_run' },
+      sent: { state: 'nothing' },
+    });
+    expect(book.posts).toBe(0);
+  });
+});
+
+test('a format-1 skill gets the checks that need no recording', async () => {
+  const book = ledger();
+  const { run } = await stage.written(
+    book.page,
+    `format: 1
+params: { seats: {} }
+steps:
+  - { action: fill, target: { label: Seats }, value: "{{seats}}" }
+  - { action: click, target: { role: button, name: Save } }`,
+  );
+  expect(await run({ seats: '3' })).toMatchObject({ status: 'completed', confirmed: false });
+  expect((await run({ seats: '50' })).stopped.reason).toBe('value_changed');
+  expect((await run({ seats: '3' }, { dry_run: true })).stopped.reason).toBe('dry_run');
+  book.answer = () => ({ status: 422, role: 'alert', text: 'Too few seats' });
+  expect((await run({ seats: '1' })).stopped.message).toContain('Too few seats');
+  expect([book.posts, book.stored.length]).toEqual([2, 1]);
+});
+
+test('a run starts clean after one that left a guarded page half filled', async () => {
+  const { book, draft, session, run } = await taught(
+    '<script>onbeforeunload = (event) => { if (document.forms[0].seats.value === "20") event.preventDefault() }</script>',
+  );
+  expect((await run({ name: 'Elm', seats: '50' })).status).toBe('stopped');
+  completed(await session.skills.run(draft.name, values));
+  expect(book.stored).toEqual([values]);
+});
+
+test('a notice that only the example met is optional', async () => {
+  const book = ledger();
+  const form = book.page.html;
+  book.page.html += '<dialog id="hi">Welcome <button onclick="hi.close()">Got it</button></dialog><script>hi.showModal()</script>';
+  const { run } = await stage.record(book.page, { name: 'Cedar Hall', seats: '12' }, async (page) => {
+    await page.click({ role: 'button', name: 'Got it' });
+    await enter(page);
+  });
+  book.page.html = form;
+  completed(await run(values));
+  expect(book.stored.at(-1)).toEqual(values);
+});
+
+test('a second example turns what differs into a parameter', async () => {
+  const book = ledger();
+  const { draft, session } = await stage.record(book.page, { name: 'Cedar Hall' }, (page) => enter(page));
+  await session.page.navigate(book.page.url);
+  await session.skills.startRecording();
+  await enter(session.page, 'Oak Barn', '5');
+  const merged = await session.skills.finishRecording({ name: draft.name, params: { name: 'Oak Barn' }, merge: true });
+  expect(Object.keys(merged.params).sort()).toEqual(['name', 'seats']);
+  const { run } = await stage.runner(session, merged, book.page);
+  completed(await run(values));
+  expect(book.stored.at(-1)).toEqual(values);
+});
+
+test("a reviewer's edits make a new draft that runs", async () => {
+  const book = ledger();
+  const { draft, session } = await stage.record(book.page, { name: 'Cedar Hall' }, (page) => enter(page));
+  const { skills } = stage.computer;
+  const edited = await skills.edit(draft.name, 1, {
+    edits: [
+      { op: 'name_value', step: 2, name: 'seats' },
+      { op: 'optional_param', param: 'seats', on: true },
+      { op: 'rename_param', param: 'name', name: 'room' },
+      { op: 'expect_text', step: 3, text: 'Created' },
+    ],
+  });
+  expect(edited).toMatchObject({ version: 2, status: 'pending' });
+  const { run } = await stage.runner(session, edited, book.page);
+  completed(await run({ room: 'Yew' }));
+  expect(book.stored.at(-1)).toEqual({ name: 'Yew', seats: '' });
+
+  const shorter = await skills.edit(draft.name, 2, { edits: [{ op: 'drop_step', step: 2 }] });
+  expect(shorter.steps).toHaveLength(2);
+  await expect(skills.edit(draft.name, 2, { steps_yaml: 'steps:\n  - action: jump' })).rejects.toThrow(/line 2/);
+});
