@@ -1,6 +1,7 @@
 // Builds dist/. With --types it also writes the declarations that the package exports.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { chmodSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const sources = readdirSync('daemon', { recursive: true }).map((path) => `daemon/${path}`);
@@ -110,6 +111,23 @@ for (const path of sources.filter((path) => /(\.(sh|bash|py|html|svg|nft)|manife
   cpSync(path, path.replace(/^daemon/, 'dist'));
 }
 chmodSync('dist/cli.cjs', 0o755);
+
+// A profile keeps the extension's worker, and would go on running an older release's. A new name and version end that.
+const extension = 'dist/browser/extension';
+const digest = createHash('sha256')
+  .update(readFileSync(`${extension}/worker.entry.js`))
+  .digest();
+const worker = `worker-${digest.toString('hex', 0, 8)}.js`;
+for (const name of readdirSync(extension)) if (name.startsWith('worker-')) rmSync(`${extension}/${name}`);
+renameSync(`${extension}/worker.entry.js`, `${extension}/${worker}`);
+writeFileSync(
+  `${extension}/manifest.json`,
+  JSON.stringify({
+    ...JSON.parse(readFileSync(`${extension}/manifest.json`, 'utf8')),
+    version: `2.${digest.readUInt16BE(0)}.${digest.readUInt16BE(2)}`,
+    background: { service_worker: worker },
+  }),
+);
 
 // The CLI and the pages bundle libraries and fonts, whose licences must travel with them.
 const bundled = Object.keys({ ...cli.metafile.inputs, ...web.metafile.inputs }).flatMap(

@@ -49,7 +49,8 @@ export class Extension extends EventEmitter<ExtensionEvents> {
       awaitPromise: true,
       returnByValue: true,
     });
-    if (exceptionDetails) throw new CdpError(exceptionDetails.text);
+    if (exceptionDetails)
+      throw new CdpError(exceptionDetails.exception?.description?.split('\n')[0] ?? exceptionDetails.text);
     return result.value;
   }
 }

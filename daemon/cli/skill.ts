@@ -231,7 +231,8 @@ function addReview(cli: Cli, skill: Command): void {
       if (flags.drop) edits.push({ op: 'drop_step', step: flags.drop });
       if (flags.optional) edits.push({ op: 'optional_step', step: flags.optional, on: true });
       if (flags.commit) edits.push({ op: 'commit', step: flags.commit, on: true });
-      if (!flags.steps && !edits.length) throw new Error('Say what to change. See: conifer skill edit --help');
+      if (!flags.steps && !edits.length)
+        throw new Error('Say what to change. See: conifer skill edit --help');
       const steps_yaml = flags.steps && readFileSync(flags.steps, 'utf8');
       printDraft(cli, computer, await skillsOf(computer).edit(name, version, { steps_yaml, edits }));
     });

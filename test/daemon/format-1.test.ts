@@ -2,7 +2,7 @@
 // Never edit it: every later release must open it. format-1/record.ts made it.
 
 import { execFileSync } from 'node:child_process';
-import { cpSync, createReadStream, mkdtempSync, readFileSync } from 'node:fs';
+import { cpSync, createReadStream, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -20,6 +20,9 @@ let shop, model, daemon, computer;
 beforeAll(async () => {
   const home = mkdtempSync(join(tmpdir(), 'conifer-test-'));
   cpSync(join(fixture, 'home'), home, { recursive: true });
+  // Chromium's record of that release's extension, with its worker's script.
+  const profile = join(home, 'computers', readdirSync(join(home, 'computers'))[0], 'profile');
+  execFileSync('tar', ['-xzf', join(fixture, 'extension-state.tar.gz'), '-C', profile]);
   // Git keeps no owners. A daemon that is root runs its sandboxes as this user.
   if (process.getuid() === 0)
     execFileSync(

@@ -28,8 +28,13 @@ const arrive = (path) => ({ type: 'navigate', by: 'page', url: `https://shop.exa
 const inRow = (...row) => element({ role: 'button', name: 'Open', row: [row[0]] }, { row, repeated: true });
 const day = (date) => element({ role: 'button', name: date.slice(8) }, { around: { date } });
 
-const SAVED = { request: { method: 'POST', url: 'https://shop.example/trees/7', status: 201, sends: [] }, messages: [], shown: [] };
-const ownedBy = (owner, tree) => element({ role: 'button', name: 'Open', row: [tree] }, { row: [tree, owner], repeated: true, alike: 2 });
+const SAVED = {
+  request: { method: 'POST', url: 'https://shop.example/trees/7', status: 201, sends: [] },
+  messages: [],
+  shown: [],
+};
+const ownedBy = (owner, tree) =>
+  element({ role: 'button', name: 'Open', row: [tree] }, { row: [tree, owner], repeated: true, alike: 2 });
 
 const targets = (...all) => ({ steps: all.map((target) => ({ target })) });
 const actions = (...all) => ({ steps: all.map((action) => ({ action })) });
@@ -62,8 +67,8 @@ export const EXAMPLES = {
     gives: actions('fill'),
   },
   "keep a field's last value": {
-    actions: [fill(field('Title'), 'Hose'), fill(field('Title'), 'Hose leaks')],
-    gives: { steps: [{ value: 'Hose leaks' }] },
+    actions: ['Small', 'Large'].map((size) => ({ type: 'select', element: field('Size'), values: [size] })),
+    gives: { steps: [{ value: ['Large'] }] },
   },
   'complete a value that was taken from suggestions': {
     actions: [fill(field('Country'), 'Arg'), click(element({ role: 'option', name: 'Argentina' }))],
@@ -202,7 +207,9 @@ export const EXAMPLES = {
   },
 
   'mark the step that commits, with what success looked like': {
-    actions: [click(button('Save'), { effects: { ...SAVED, messages: [{ kind: 'success', text: 'Saved as 7' }] } })],
+    actions: [
+      click(button('Save'), { effects: { ...SAVED, messages: [{ kind: 'success', text: 'Saved as 7' }] } }),
+    ],
     gives: { steps: [{ commit: { request: 'POST /trees/*', status: '2xx', message: 'Saved as *' } }] },
   },
   'keep a download as an output': {

@@ -78,7 +78,10 @@ test("records a person's navigation, clicks and entries, and teaches a skill fro
     params: { tree: 'Cedar', customer: 'Ada', size: 'Large', colour: 'green' },
   });
   expect(draft).toMatchObject({ name: 'order-tree', status: 'pending', origin: 'teach', start: list.url });
-  expect(draft.warnings).toEqual([expect.stringContaining('"colour"')]);
+  expect(draft.warnings).toEqual([
+    expect.stringContaining('no sign of success'),
+    expect.stringContaining('"colour"'),
+  ]);
   expect(draft.steps.map(({ summary }) => summary)).toEqual([
     'Click the link "Order" in the row "{{tree}}"',
     'Fill the textbox labelled "Customer" with "{{customer}}"',

@@ -32,7 +32,10 @@ function invoices() {
 test("the docs' example downloads each invoice newer than a date, and returns their totals", async () => {
   const page = invoices();
   const steps = readFileSync('docs/examples/new-invoices/steps.yaml', 'utf8');
-  const { run, session } = await stage.written(page, steps.replaceAll('https://billing.example/invoices', page.url));
+  const { run, session } = await stage.written(
+    page,
+    steps.replaceAll('https://billing.example/invoices', page.url),
+  );
   const result = await run({ since: '2031-03-01' });
   completed(result);
   const wanted = INVOICES.slice(2).map(({ number }) => number);
@@ -59,7 +62,9 @@ steps:
 });
 
 test('a repeat ends at its condition, or stops at its bound', async () => {
-  const page = stage.page(`<button onclick="if (++this.value > 2) this.after('The end')" value="0">More</button>`);
+  const page = stage.page(
+    `<button onclick="if (++this.value > 2) this.after('The end')" value="0">More</button>`,
+  );
   const repeat = (max) => `format: 2
 steps:
   - { action: repeat, until: { text: The end }, max: ${max}, steps: [{ action: click, target: { name: More } }] }`;
@@ -68,7 +73,8 @@ steps:
 });
 
 test('one skill calls another for each item, and goes on from the item that stopped', async () => {
-  const buttons = (...names) => names.map((name) => `<button onclick="did('${name}')">${name}</button>`).join('');
+  const buttons = (...names) =>
+    names.map((name) => `<button onclick="did('${name}')">${name}</button>`).join('');
   const page = stage.page(buttons('Ash', 'Yew'));
   const inner = await stage.computer.skills.import(
     folderOf(
@@ -121,7 +127,8 @@ test('the drafter sees that a step was done as many times as a value says', asyn
 });
 
 test('a list that draws only some of its rows is searched by scrolling', async () => {
-  const page = stage.page(`<div id="pane" style="height:300px;overflow:auto"><div id="all" style="height:6000px;position:relative"></div></div>
+  const page =
+    stage.page(`<div id="pane" style="height:300px;overflow:auto"><div id="all" style="height:6000px;position:relative"></div></div>
     <script>(pane.onscroll = () => {
       const first = Math.floor(pane.scrollTop / 30);
       all.innerHTML = Array.from({ length: 11 }, (_, at) => first + at).map((row) =>
@@ -133,7 +140,8 @@ test('a list that draws only some of its rows is searched by scrolling', async (
 });
 
 test('a person mends a stop by showing the step, with no model', async () => {
-  const form = (button) => `<input aria-label="Note"><button id="go" onclick="did(document.querySelector('input').value)">${button}</button>`;
+  const form = (button) =>
+    `<input aria-label="Note"><button id="go" onclick="did(document.querySelector('input').value)">${button}</button>`;
   const page = stage.page(form('Send'));
   const { run, session, draft } = await stage.record(page, { note: 'Hose' }, async (tools) => {
     await tools.fill({ label: 'Note' }, 'Hose');

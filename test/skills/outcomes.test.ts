@@ -10,8 +10,12 @@ function ledger(extra = '') {
   stage.site.pages[`${page.path}/save`] = async ({ body }, response) => {
     book.posts++;
     const record = JSON.parse(body);
-    const { status = 201, role = 'status', text = 'Created', stores = status < 300 && role === 'status' } =
-      (await book.answer?.(record)) ?? {};
+    const {
+      status = 201,
+      role = 'status',
+      text = 'Created',
+      stores = status < 300 && role === 'status',
+    } = (await book.answer?.(record)) ?? {};
     if (stores) book.stored.push(record);
     response.writeHead(status).end(JSON.stringify({ role, text }));
   };
@@ -46,7 +50,7 @@ describe('a recorded commit', () => {
   test('is marked in the draft, and a run says that the site confirmed it', async () => {
     const { book, run, draft } = await taught();
     expect(draft.steps.map(({ commit }) => Boolean(commit))).toEqual([false, false, true]);
-    expect(draft.steps_yaml).toContain(`POST ${book.page.path.replace(/\d+/, '')}`.slice(0, 10));
+    expect(draft.steps_yaml).toContain('request: POST /*/save');
     expect(await run(values)).toMatchObject({
       status: 'completed',
       confirmed: true,
@@ -72,7 +76,10 @@ describe('a recorded commit', () => {
 
   test('is unknown, and is not repeated, when the server fails or never answers', async () => {
     const { book, run } = await taught();
-    for (const answer of [() => ({ status: 502, role: 'note', text: 'Bad gateway' }), () => new Promise(() => {})]) {
+    for (const answer of [
+      () => ({ status: 502, role: 'note', text: 'Bad gateway' }),
+      () => new Promise(() => {}),
+    ]) {
       Object.assign(book, { answer, posts: 0 });
       const { stopped, sent } = await run(values, { timeout_ms: 2000 });
       expect([stopped.reason, sent.state, book.posts]).toEqual(['unconfirmed', 'unknown', 1]);
@@ -89,7 +96,10 @@ describe('a recorded commit', () => {
   test('says that the sign-in has gone', async () => {
     const { book, run } = await taught();
     book.answer = () => ({ status: 401, role: 'note', text: 'Sign in' });
-    expect(await run(values)).toMatchObject({ stopped: { reason: 'signed_out' }, sent: { state: 'nothing' } });
+    expect(await run(values)).toMatchObject({
+      stopped: { reason: 'signed_out' },
+      sent: { state: 'nothing' },
+    });
     book.page.html = '<form><input aria-label="User"><input type="password" aria-label="Password"></form>';
     expect((await run(values, briefly)).stopped.reason).toBe('signed_out');
   });
@@ -141,7 +151,8 @@ test('a run starts clean after one that left a guarded page half filled', async 
 test('a notice that only the example met is optional', async () => {
   const book = ledger();
   const form = book.page.html;
-  book.page.html += '<dialog id="hi">Welcome <button onclick="hi.close()">Got it</button></dialog><script>hi.showModal()</script>';
+  book.page.html +=
+    '<dialog id="hi">Welcome <button onclick="hi.close()">Got it</button></dialog><script>hi.showModal()</script>';
   const { run } = await stage.record(book.page, { name: 'Cedar Hall', seats: '12' }, async (page) => {
     await page.click({ role: 'button', name: 'Got it' });
     await enter(page);
@@ -157,7 +168,11 @@ test('a second example turns what differs into a parameter', async () => {
   await session.page.navigate(book.page.url);
   await session.skills.startRecording();
   await enter(session.page, 'Oak Barn', '5');
-  const merged = await session.skills.finishRecording({ name: draft.name, params: { name: 'Oak Barn' }, merge: true });
+  const merged = await session.skills.finishRecording({
+    name: draft.name,
+    params: { name: 'Oak Barn' },
+    merge: true,
+  });
   expect(Object.keys(merged.params).sort()).toEqual(['name', 'seats']);
   const { run } = await stage.runner(session, merged, book.page);
   completed(await run(values));
@@ -183,5 +198,7 @@ test("a reviewer's edits make a new draft that runs", async () => {
 
   const shorter = await skills.edit(draft.name, 2, { edits: [{ op: 'drop_step', step: 2 }] });
   expect(shorter.steps).toHaveLength(2);
-  await expect(skills.edit(draft.name, 2, { steps_yaml: 'steps:\n  - action: jump' })).rejects.toThrow(/line 2/);
+  await expect(skills.edit(draft.name, 2, { steps_yaml: 'steps:\n  - action: jump' })).rejects.toThrow(
+    'steps.yaml:2:',
+  );
 });

@@ -301,7 +301,10 @@ describe('checks', () => {
       body('did(1)', ''),
     ].entries()) {
       page.html = html;
-      expect((await run({}, briefly)).stopped).toMatchObject({ step: step + 1, reason: 'check_failed' });
+      expect((await run({}, briefly)).stopped).toMatchObject({
+        step: step + 1,
+        reason: step ? 'check_failed' : 'unconfirmed',
+      });
     }
   });
 
@@ -359,7 +362,8 @@ describe('values', () => {
       await tools.click({ selector: '[data-hue=teal]' });
       await tools.click({ name: 'Save' });
     });
-    expect(draft).toMatchObject({ warnings: [], params: { labels: { type: 'list' } } });
+    expect(draft.params.labels.type).toBe('list');
+    expect(draft.warnings.filter((warning) => !warning.includes('no sign of success'))).toEqual([]);
 
     page.html = page.html.replace('value="ui"', 'value="ui" checked');
     completed(await run({ labels: ['ui', 'a, b'], teams: 'Red,Green', box: '3rd', note: 'x', hue: 'plum' }));

@@ -190,10 +190,13 @@ export class Drafter {
   }
 }
 
+const withoutChecks = (key: string, value: unknown) =>
+  key === 'commit' || key === 'expect' ? undefined : value;
+
 /** A model's word is taken only as far as every parameter and every value that is read stays in use. */
 function withoutDetours(plan: Plan, detours: number[], warnings: string[]): Plan {
   const namesIn = (steps: unknown[]) =>
-    new Set(usesIn(JSON.stringify([plan.start, steps])).map(({ name }) => name));
+    new Set(usesIn(JSON.stringify([plan.start, steps], withoutChecks)).map(({ name }) => name));
   const needed = namesIn(plan.steps);
   let steps = plan.steps;
   for (const [index, step] of plan.steps.entries()) {

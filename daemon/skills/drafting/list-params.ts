@@ -22,6 +22,15 @@ export function gather(plan: Plan, name: string, items: string[]): Plan | undefi
     new Set(usesIn(JSON.stringify(part ?? '')).flatMap((use) => (names.includes(use.name) ? use.name : [])));
   const general = (step: Step) =>
     mapStrings(step, (text) => text.replace(/(?<=\{\{)\w+/g, (used) => (names.includes(used) ? name : used)));
+  // What a commit expects of single items can't be said of another list.
+  for (const { commit } of plan.steps.filter(isPageStep)) {
+    if (typeof commit !== 'object') continue;
+    for (const key of ['sends', 'shows'] as const) {
+      const kept = commit[key]?.filter((template) => !itemsIn(template).size);
+      commit[key] = kept?.length ? kept : undefined;
+    }
+    commit.message = commit.message?.replace(/\{\{.*?\}\}/g, (use) => (itemsIn(use).size ? '*' : use));
+  }
   const using = plan.steps.filter(isPageStep).filter((step) => itemsIn(step).size);
   const [first] = using;
   if (!first || itemsIn(plan.start).size || itemsIn(using).size < items.length) return undefined;

@@ -13,10 +13,13 @@ const DISMISSES =
   /^(close|dismiss|got it|ok(ay)?|no,? thanks|skip\b.*|not now|(maybe )?later|accept( all)?( cookies)?|i agree|get started|[×✕x])[.!]?$/i;
 
 /** The templates of the earlier steps that entered these values. A fixed text is no evidence of this run's. */
-function templatesOf(values: string[], earlier: DraftStep[]): string[] | undefined {
+function templatesOf(values: string[], earlier: DraftStep[], example: ExampleValues): string[] | undefined {
   const templates = earlier.flatMap(({ step, action }) => {
     const isEntry = (step.action === 'fill' || step.action === 'type') && action && 'value' in action;
-    return isEntry && values.includes(action.value) && usesIn(step.value).length ? step.value : [];
+    if (!isEntry || !values.includes(action.value)) return [];
+    // The example doesn't have a secret, which may only be entered.
+    const uses = usesIn(step.value);
+    return uses.length && uses.every(({ name }) => example.has(name)) ? step.value : [];
   });
   return templates.length ? [...new Set(templates)] : undefined;
 }
@@ -62,9 +65,9 @@ export const OUTCOME_RULES: StepRule[] = [
       const commit: Commit = {
         request: request && `${request.method} ${path || '/'}`,
         status: request?.status ? (statusClass(request.status) as Commit['status']) : undefined,
-        sends: templatesOf(request?.sends ?? [], earlier),
+        sends: templatesOf(request?.sends ?? [], earlier, example),
         message: confirmation && patternOf(confirmation, example),
-        shows: templatesOf(shown, earlier),
+        shows: templatesOf(shown, earlier, example),
         closes: (step.action === 'click' && closed) || undefined,
         ignore: ignore.length ? ignore : undefined,
       };

@@ -53,7 +53,7 @@ export const PLAN_RULES: PlanRule[] = [
     apply: (steps) =>
       mergeRuns(
         steps,
-        (step) => essence(step, 'row position'),
+        (step) => essence(step, 'row'),
         (run) => {
           const [first] = run;
           const { step } = first;

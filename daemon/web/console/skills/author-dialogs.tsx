@@ -22,7 +22,16 @@ interface Example {
 export function TeachSkill({ computer, session, handoff }: Props & { handoff: HandoffDetail }) {
   const { handoff_id, action_count, ended_at } = handoff;
   const teach = async (field: Fields) =>
-    review(computer, session.skills.teach({ goal: field('goal'), handoff_id, ...namesIn(field), merge: field('kind') === 'merge', mend: field('kind') === 'mend' }));
+    review(
+      computer,
+      session.skills.teach({
+        goal: field('goal'),
+        handoff_id,
+        ...namesIn(field),
+        merge: field('kind') === 'merge',
+        mend: field('kind') === 'mend',
+      }),
+    );
   return (
     <Dialog
       title="Teach a skill"
@@ -127,10 +136,15 @@ function valuesEntered({ actions }: HandoffDetail): Example[] {
     const { role, label, name, row, hints } = action.element.target;
     const key = JSON.stringify([action.page_url, role, label, name, row, hints?.field]);
     // A colour picker is often labelled with its own value.
-    const wording = [label, name, hints?.field, hints?.type].find((text) => text && !/^#[\da-f]{3,8}$/i.test(text) && /[a-z]/i.test(text));
+    const wording = [label, name, hints?.field, hints?.type].find(
+      (text) => text && !/^#[\da-f]{3,8}$/i.test(text) && /[a-z]/i.test(text),
+    );
     const base = (wording?.toLowerCase().match(/[a-z][a-z\d]*/g) ?? ['value']).slice(0, 3).join('_');
     const isTaken = [...byField.values()].some((other) => other.name === base);
-    byField.set(key, { name: byField.get(key)?.name ?? (isTaken ? `${base}_${byField.size + 1}` : base), value });
+    byField.set(key, {
+      name: byField.get(key)?.name ?? (isTaken ? `${base}_${byField.size + 1}` : base),
+      value,
+    });
   }
   return [...byField.values()];
 }

@@ -1,5 +1,5 @@
-import { describeSent } from '../../../contract/run-words.ts';
 import type { ComputerSummary } from '../../../contract/console.ts';
+import { describeSent } from '../../../contract/run-words.ts';
 import type { Param } from '../../../contract/skill-steps.ts';
 import type { SkillRun, SkillVersion } from '../../../contract/skills.ts';
 import { conifer } from '../account.ts';
@@ -20,15 +20,15 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
   const run = async (field: Fields) => {
     const given = (kind: string, declared: object) =>
       Object.fromEntries(
-  Object.keys(declared)
-    .map((key) => [key, field(`${kind}-${key}`)])
-    .filter(([, value]) => value || kind === 'param'),
-);
+        Object.keys(declared)
+          .map((key) => [key, field(`${kind}-${key}`)])
+          .filter(([, value]) => value || kind === 'param'),
+      );
     const session = field('session')
       ? handle.session(field('session'))
       : await handle.sessions.create({ label: `Runs ${name}` });
     const [dry_run, repair] = [Boolean(field('dry')), Boolean(field('repair'))];
-const options = { secrets: given('secret', secrets), version, trial, dry_run, repair };
+    const options = { secrets: given('secret', secrets), version, trial, dry_run, repair };
     const running = session.skills.run(name, given('param', params), options);
     try {
       await Promise.race([running, new Promise((resolve) => setTimeout(resolve, REFUSAL_MS))]);
@@ -39,7 +39,12 @@ const options = { secrets: given('secret', secrets), version, trial, dry_run, re
     const finish = async (outcome: SkillRun) => {
       openDialog(<Outcome run={outcome} />);
       // A session stays if there is a stop to look at, or a file to take.
-      if (field('session') || outcome.stopped || (await session.files.list({ path: 'downloads' }).catch(() => undefined))?.entries.length) return;
+      if (
+        field('session') ||
+        outcome.stopped ||
+        (await session.files.list({ path: 'downloads' }).catch(() => undefined))?.entries.length
+      )
+        return;
       await session.destroy({ clean: true });
       await goWhenLoaded(computer.name, 'skills', name);
     };
@@ -62,7 +67,14 @@ const options = { secrets: given('secret', secrets), version, trial, dry_run, re
         <ParamField key={key} name={key} param={param} />
       ))}
       {Object.entries(secrets).map(([key, { description, vault }]) => (
-        <Field key={key} label={key} name={`secret-${key}`} hint={description} placeholder={vault && `From the vault's ${vault}`} secret />
+        <Field
+          key={key}
+          label={key}
+          name={`secret-${key}`}
+          hint={description}
+          placeholder={vault && `From the vault's ${vault}`}
+          secret
+        />
       ))}
       <Select label="In session" name="session">
         <option value="">A new session</option>

@@ -1,4 +1,3 @@
-import type { Edit } from './step-editor.tsx';
 import { Check, CircleOff, FileCode, GitCompareArrows, ListOrdered, Play, Trash2 } from 'lucide';
 import { useState } from 'preact/hooks';
 import type { ComputerSummary } from '../../../contract/console.ts';
@@ -12,6 +11,7 @@ import { Chip, Loaded } from '../ui/states.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { Changes } from './changes.tsx';
 import { RunSkill } from './run-dialog.tsx';
+import type { Edit } from './step-editor.tsx';
 import { Source, Steps } from './steps.tsx';
 
 const VIEWS = { steps: ListOrdered, changes: GitCompareArrows, source: FileCode };
@@ -72,7 +72,15 @@ export function SkillDetail({ computer, versions }: { computer: ComputerSummary;
   );
 }
 
-function Actions({ computer, shown, isOnly }: { computer: ComputerSummary; shown: SkillVersion; isOnly: boolean }) {
+function Actions({
+  computer,
+  shown,
+  isOnly,
+}: {
+  computer: ComputerSummary;
+  shown: SkillVersion;
+  isOnly: boolean;
+}) {
   const { skills } = conifer.computer(computer.id);
   const { name, version, status, runnable } = shown;
   const loss = isOnly
@@ -81,9 +89,7 @@ function Actions({ computer, shown, isOnly }: { computer: ComputerSummary; shown
       ? 'It is the active version. The skill will not run until you activate another.'
       : 'Its other versions stay.';
   const remove = () =>
-    confirmThen(`Delete version ${version} of ${name}?`, loss, 'Delete', () =>
-      skills.delete(name, version),
-    );
+    confirmThen(`Delete version ${version} of ${name}?`, loss, 'Delete', () => skills.delete(name, version));
   const run = () => openDialog(<RunSkill computer={computer} skill={shown} />);
   return (
     <div class="row actions">
@@ -122,7 +128,8 @@ function Contents({
   const { name, version } = shown;
   const [view, setView] = useState<keyof typeof VIEWS>('steps');
   const skill = useResource(() => conifer.computer(computer).skills.get(name, version), [name, version]);
-  const edit: Edit = async (changes) => onDraft((await conifer.computer(computer).skills.edit(name, version, changes)).version);
+  const edit: Edit = async (changes) =>
+    onDraft((await conifer.computer(computer).skills.edit(name, version, changes)).version);
   return (
     <>
       <Tabs label="Views" tabs={VIEWS} selected={view} onSelect={setView} />
@@ -130,7 +137,9 @@ function Contents({
         <Changes key={version} computer={computer} shown={shown} versions={versions} />
       ) : (
         <Loaded from={skill}>
-          {(loaded) => (view === 'steps' ? <Steps skill={loaded} edit={edit} /> : <Source skill={loaded} edit={edit} />)}
+          {(loaded) =>
+            view === 'steps' ? <Steps skill={loaded} edit={edit} /> : <Source skill={loaded} edit={edit} />
+          }
         </Loaded>
       )}
     </>

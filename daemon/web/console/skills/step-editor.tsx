@@ -16,7 +16,11 @@ function askThenEdit(
   change: (answer: string) => SkillEdit,
 ): void {
   openDialog(
-    <Dialog title={title} action="Save as a draft" onSubmit={(read) => edit({ edits: [change(read('answer'))] })}>
+    <Dialog
+      title={title}
+      action="Save as a draft"
+      onSubmit={(read) => edit({ edits: [change(read('answer'))] })}
+    >
       <Field {...field} name="answer" required autofocus />
     </Dialog>,
   );
@@ -34,14 +38,21 @@ export function StepEdits({ skill, step, edit }: { skill: Skill; step: number; e
       text,
     }));
   const nameValue = () =>
-    askThenEdit(edit, `Make the value of step ${step} a parameter`, { label: 'Its name', ...NAME }, (name) => ({
-      op: 'name_value',
-      step,
-      name,
-    }));
+    askThenEdit(
+      edit,
+      `Make the value of step ${step} a parameter`,
+      { label: 'Its name', ...NAME },
+      (name) => ({
+        op: 'name_value',
+        step,
+        name,
+      }),
+    );
   return (
     <div class="row edits">
-      {entersFixedValue && <Button label="Make its value a parameter" icon={Variable} square onPress={nameValue} />}
+      {entersFixedValue && (
+        <Button label="Make its value a parameter" icon={Variable} square onPress={nameValue} />
+      )}
       {isOnPage && (
         <>
           <Button
@@ -59,7 +70,12 @@ export function StepEdits({ skill, step, edit }: { skill: Skill; step: number; e
         </>
       )}
       <Button label="Add a check" icon={ListChecks} square onPress={addCheck} />
-      <Button label="Drop this step" icon={Trash2} square onPress={() => edit({ edits: [{ op: 'drop_step', step }] })} />
+      <Button
+        label="Drop this step"
+        icon={Trash2}
+        square
+        onPress={() => edit({ edits: [{ op: 'drop_step', step }] })}
+      />
     </div>
   );
 }
@@ -89,7 +105,7 @@ export function ParamEdits({ skill, param, edit }: { skill: Skill; param: string
 export function YamlEditor({ skill, edit }: { skill: Skill; edit: Edit }) {
   const save = (steps_yaml: string) =>
     edit({ steps_yaml }).catch((error: Error) => {
-      const line = Number(/line (\d+)/.exec(error.message)?.[1]);
+      const line = Number(/steps\.yaml:(\d+)/.exec(error.message)?.[1]);
       const area = document.querySelector<HTMLTextAreaElement>('#field-steps');
       const through = (count: number) => steps_yaml.split('\n', count).join('\n').length;
       area?.focus();
@@ -97,7 +113,11 @@ export function YamlEditor({ skill, edit }: { skill: Skill; edit: Edit }) {
       throw error;
     });
   return (
-    <Dialog title={`Edit the steps of ${skill.name}`} action="Save as a draft" onSubmit={(read) => save(read('steps'))}>
+    <Dialog
+      title={`Edit the steps of ${skill.name}`}
+      action="Save as a draft"
+      onSubmit={(read) => save(read('steps'))}
+    >
       <div class="yaml">
         <TextArea label="steps.yaml" name="steps" defaultValue={skill.steps_yaml} required autofocus />
       </div>

@@ -1,10 +1,10 @@
-import { type Edit, ParamEdits, StepEdits, YamlEditor } from './step-editor.tsx';
-import { Chip } from '../ui/states.tsx';
-import { openDialog } from '../ui/dialog.tsx';
-import { Button } from '../ui/button.tsx';
 import { CornerDownRight, Pencil } from 'lucide';
 import type { Skill } from '../../../contract/skills.ts';
+import { Button } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
+import { Chip } from '../ui/states.tsx';
+import { type Edit, ParamEdits, StepEdits, YamlEditor } from './step-editor.tsx';
 
 export function Steps({ skill, edit }: { skill: Skill; edit: Edit }) {
   const { runnable, params, secrets, outputs, start, steps, body } = skill;
@@ -37,9 +37,9 @@ export function Steps({ skill, edit }: { skill: Skill; edit: Edit }) {
                 <var>{name}</var>
               </dt>
               <dd class="row soft">
-{about.filter(Boolean).join(' · ')}
-{Object.hasOwn(params, name) && <ParamEdits skill={skill} param={name} edit={edit} />}
-</dd>
+                {about.filter(Boolean).join(' · ')}
+                {Object.hasOwn(params, name) && <ParamEdits skill={skill} param={name} edit={edit} />}
+              </dd>
             </div>
           ))}
         </dl>
@@ -53,11 +53,15 @@ export function Steps({ skill, edit }: { skill: Skill; edit: Edit }) {
         {steps.map(({ summary, check, commit, inner }, index) => (
           <li key={index}>
             <div class="row">
-            <Marked text={summary} />
-            {commit && <Chip tone="plum" text="Commits" />}
-            <StepEdits skill={skill} step={index + 1} edit={edit} />
+              <Marked text={summary} />
+              {commit && <Chip tone="plum" text="Commits" />}
+              <StepEdits skill={skill} step={index + 1} edit={edit} />
             </div>
-            {inner?.map((line, at) => <div key={at} class="inner"><Marked text={line} /></div>)}
+            {inner?.map((line, at) => (
+              <div key={at} class="inner">
+                <Marked text={line} />
+              </div>
+            ))}
             {check && (
               <small class="soft">
                 <Icon of={CornerDownRight} size={12} /> <Marked text={check} />
@@ -86,8 +90,16 @@ export function Source({ skill, edit }: { skill: Skill; edit: Edit }) {
     <div class="contents">
       <h3>SKILL.md</h3>
       <pre>{body}</pre>
-      {steps_yaml && <div class="row"><h3>steps.yaml</h3>
-<Button label="Edit" icon={Pencil} onPress={() => openDialog(<YamlEditor skill={skill} edit={edit} />)} /></div>}
+      {steps_yaml && (
+        <div class="row">
+          <h3>steps.yaml</h3>
+          <Button
+            label="Edit"
+            icon={Pencil}
+            onPress={() => openDialog(<YamlEditor skill={skill} edit={edit} />)}
+          />
+        </div>
+      )}
       {steps_yaml && <pre>{steps_yaml}</pre>}
       {others.length > 0 && <p class="soft">It also holds {others.join(', ')}.</p>}
     </div>

@@ -38,7 +38,11 @@ export function Field({ label, hint, secret, ...input }: FieldProps) {
   );
 }
 
-export function TextArea({ label, hint, ...input }: Omit<FieldProps, 'secret' | 'pattern'> & { rows?: number }) {
+export function TextArea({
+  label,
+  hint,
+  ...input
+}: Omit<FieldProps, 'secret' | 'pattern'> & { rows?: number }) {
   const id = `field-${input.name}`;
   return (
     <div class="field">
