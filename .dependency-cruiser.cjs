@@ -2,6 +2,7 @@
 const rows = [
   ['main.ts', 'offline.ts'],
   ['api'],
+  ['runs'],
   ['computer'],
   ['agent'],
   ['skills'],

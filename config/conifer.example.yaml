@@ -81,6 +81,14 @@ artifacts:
   # 0 keeps an artifact until it or its Computer is deleted.
   retention_days: 0
 
+runs:
+  # How long the records of ended runs and batches are kept. 0 for as long as their Computer.
+  retention_days: 30
+  # Each Computer's traces. Beyond it the oldest go, and their records stay.
+  trace_mb: 512
+  # Whether a trace has a picture of each step.
+  pictures: true
+
 # With no provider here, ANTHROPIC_API_KEY or OPENAI_API_KEY in the daemon's environment chooses one.
 # See docs/agent.md.
 agent:

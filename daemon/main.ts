@@ -7,11 +7,13 @@ import manifest from '../package.json' with { type: 'json' };
 import { type AuditEntry, AuditLog } from './access/audit-log.ts';
 import { Tokens } from './access/tokens.ts';
 import { listen } from './api/listeners.ts';
+import { withLink } from './api/routes/sign-in-links.ts';
 import { createServer } from './api/server.ts';
 import { Computers } from './computer/computers.ts';
 import { LoadMeter } from './computer/load-meter.ts';
 import { type Config, ListenAddress } from './contract/config/index.ts';
 import { socketPath } from './contract/home.ts';
+import { Runs } from './runs/runs.ts';
 import { createRuntime } from './runtime/index.ts';
 import { loadConfig } from './store/config-file.ts';
 import { DamageLog } from './store/damage.ts';
@@ -61,10 +63,12 @@ export async function serve(options: ServeOptions): Promise<void> {
     publicUrl: '',
   };
   const computers = new Computers(services);
+  const runs = new Runs(computers, (computer, signIn) => withLink(services, computer, signIn));
   const app = await createServer(
-    Object.assign(services, { computers, load: new LoadMeter(home, computers) }),
+    Object.assign(services, { computers, runs, load: new LoadMeter(home, computers) }),
   );
   await computers.restore();
+  runs.resume();
   try {
     const { connections } = config.limits;
     const listeners = await listen(app, {
@@ -81,10 +85,12 @@ export async function serve(options: ServeOptions): Promise<void> {
     log.info('shutting down');
     // A second signal must not cut the saving short.
     for (const signal of ENDING_SIGNALS) process.on(signal, () => log.info('still saving'));
+    await runs.drain();
     await computers.shutDown();
     await listeners.close();
   } finally {
     await computers.shutDown();
+    runs.close();
     auditLog.close();
     store.close();
     unlock();

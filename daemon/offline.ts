@@ -7,6 +7,7 @@ import { examineHome } from './computer/home-doctor.ts';
 import { Config } from './contract/config/index.ts';
 import type { Finding, OfflineAnswer, OfflineJob, OfflineResults } from './contract/doctor.ts';
 import { messageOf } from './contract/errors.ts';
+import { checkRuns } from './runs/database.ts';
 import { connectEngine, explain } from './runtime/docker/engine.ts';
 import { buildImage, findImage, missingImage, ownImage } from './runtime/docker/image.ts';
 import { createRuntime } from './runtime/index.ts';
@@ -36,7 +37,14 @@ async function doctor({
   });
   findings.push(...(await runtime.check()));
   findings.push(
-    ...(await asOwnerOf(home, () => examineHome({ home, keyFile: config.vault_key_file, ...asked }))),
+    ...(await asOwnerOf(home, () =>
+      examineHome({
+        home,
+        keyFile: config.vault_key_file,
+        checkMore: ({ runs }) => checkRuns(runs),
+        ...asked,
+      }),
+    )),
   );
   return { runtime: runtime.name, ok: findings.every(({ status }) => status !== 'fail'), findings };
 }

@@ -34,7 +34,7 @@ interface Entry {
 
 const idOf = (rank: Rank, hash: string) => `${rank === 'pk' ? 'key' : rank}-${hash.slice(0, 12)}`;
 
-/** Issues and checks tokens. `pk_` and `ct_` are stored; `ps_` ends with its session and so with the daemon. */
+/** Issues and checks tokens. `pk_` and `ct_` are stored; `ps_` ends with its session. */
 export class Tokens {
   private readonly entries = new Map<string, Entry>();
 
@@ -85,10 +85,17 @@ export class Tokens {
     this.end((grant) => grant.computerId === computerId);
   }
 
-  issueSessionToken(computerId: string, sessionId: string): string {
+  /** `keep` is given the hash first, for a session that stores its tokens. */
+  issueSessionToken(computerId: string, sessionId: string, keep?: (hash: string) => void): string {
     const token = newSecret('ps');
-    this.admit(hashOf(token), { rank: 'ps', computerId, sessionId });
+    keep?.(hashOf(token));
+    this.admitSessionTokens(computerId, sessionId, [hashOf(token)]);
     return token;
+  }
+
+  admitSessionTokens(computerId: string, sessionId: string, hashes: string[]): void {
+    for (const hash of hashes)
+      if (!this.entries.has(hash)) this.admit(hash, { rank: 'ps', computerId, sessionId });
   }
 
   endSessionTokens(sessionId: string): void {

@@ -233,6 +233,7 @@ export class Agent {
     if (!previous) takeover.unseen = host.held();
 
     const release = host.work();
+    host.noteTurn(record.turn, record.goal);
     this.running = new RunningTurn({ record, host, model, config, store, history, takeover, log });
     void this.running.work({ continues: asked !== undefined }).then((outcome) => {
       try {
@@ -242,6 +243,7 @@ export class Agent {
       }
       this.running = undefined;
       release();
+      host.noteTurn(record.turn, record.goal);
       this.endings.emit('end');
     });
     return record;

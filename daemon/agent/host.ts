@@ -1,3 +1,4 @@
+import type { Turn } from '../contract/agent.ts';
 import type { AgentSkills } from '../skills/agent-skills.ts';
 import type { DamageReporter } from '../store/damage.ts';
 import type { ToolHost } from './tools/tool.ts';
@@ -24,6 +25,8 @@ export interface AgentHost extends ToolHost {
   readonly allowedSites: readonly string[] | undefined;
   readonly skills: ToolHost['skills'] & Pick<AgentSkills, 'beginTurn' | 'endTurn'>;
   runningSkill(): string | undefined;
+  /** At a turn's start, and again when it has its result. */
+  noteTurn(turn: Turn, goal: string): void;
   /** Whether a person has control. */
   held(): boolean;
   /** Returns the function that stops listening. */

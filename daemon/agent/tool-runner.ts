@@ -36,7 +36,7 @@ export class ToolRunner {
     private readonly signal: AbortSignal,
   ) {
     const { host, config } = context;
-    const tools = [...sessionTools(host), ...ownTools.map((tool) => guarded(tool, host.secrets))];
+    const tools = [...sessionTools(host), ...ownTools.map((tool) => guarded(tool, host))];
     this.tools = tools.filter(({ name }) => config.vision || (name !== 'screenshot' && name !== 'computer'));
   }
 

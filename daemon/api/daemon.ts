@@ -1,6 +1,7 @@
 import type { Computers } from '../computer/computers.ts';
 import type { LoadMeter } from '../computer/load-meter.ts';
 import type { Services } from '../computer/services.ts';
+import type { Runs } from '../runs/runs.ts';
 
 /** What routes act on. */
 export interface Daemon extends Services {
@@ -8,5 +9,6 @@ export interface Daemon extends Services {
   /** The TCP address. */
   readonly url: string;
   readonly computers: Computers;
+  readonly runs: Runs;
   readonly load: LoadMeter;
 }

@@ -43,11 +43,10 @@ const recordingTools = (session: Session): Tool[] => [
 const toolSets = new WeakMap<Session, Tool[]>();
 
 function toolsOf(computer: Computer, session: Session): Tool[] {
+  const host = toolHost(computer, session);
   const tools = toolSets.get(session) ?? [
-    ...sessionTools(toolHost(computer, session)),
-    ...(session.kind === 'browser'
-      ? recordingTools(session).map((tool) => guarded(tool, session.secrets))
-      : []),
+    ...sessionTools(host),
+    ...(session.kind === 'browser' ? recordingTools(session).map((tool) => guarded(tool, host)) : []),
   ];
   toolSets.set(session, tools);
   return tools;
@@ -102,7 +101,10 @@ export async function openMcp(computer: Computer, session: Session, client: stri
     const link = addAbortListener(signal, () => abort.abort(signal.reason));
     running.set(keyOf(requestId), abort);
     try {
-      const { text, image, failed } = await tool.run(params.arguments ?? {}, { signal: abort.signal });
+      const { text, image, failed } = await tool.run(params.arguments ?? {}, {
+        signal: abort.signal,
+        client,
+      });
       const pictures = image ? [{ type: 'image', data: image.data, mimeType: image.mediaType }] : [];
       return { content: [{ type: 'text', text }, ...pictures], isError: failed };
     } finally {

@@ -126,6 +126,20 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
     return this.describeTab(tab);
   }
 
+  /** In a new window. A page that doesn't load keeps its tab, and so its address. */
+  async reopenTabs(tabs: { url: string; active: boolean }[]): Promise<void> {
+    const { window } = this;
+    const loads: Promise<unknown>[] = [];
+    let front: Tab | undefined;
+    for (const [index, { url, active }] of tabs.entries()) {
+      const tab = index ? await window.openTab() : window.tab(this.activeTabId);
+      if (/^https?:/.test(url) && this.allows(url)) loads.push(tab.load(url).catch(() => {}));
+      if (active) front = tab;
+    }
+    await Promise.all(loads);
+    if (front) await window.activate(front);
+  }
+
   async updateTab(id: string, { active, label }: UpdateTab): Promise<TabInfo> {
     const tab = this.window.tab(id);
     if (active) await this.window.activate(tab);

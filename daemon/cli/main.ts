@@ -53,6 +53,12 @@ const groups: Record<string, Record<string, () => Promise<{ addCommands(cli: Cli
     skill: () => import('./skill.ts'),
     mcp: () => import('./mcp.ts'),
   },
+  'Unattended work:': {
+    run: () => import('./run.ts'),
+    batch: () => import('./batch.ts'),
+    schedule: () => import('./schedule.ts'),
+    webhook: () => import('./webhook.ts'),
+  },
   'The daemon:': {
     serve: () => import('./serve.ts'),
     doctor: () => import('./doctor.ts'),

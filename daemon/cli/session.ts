@@ -6,6 +6,7 @@ interface CreateFlags {
   shellOnly?: boolean;
   blind?: boolean;
   cookieAccess?: boolean;
+  durable?: boolean;
   allowSite?: string[];
 }
 
@@ -21,6 +22,7 @@ export function addCommands(cli: Cli): void {
     .option('--shell-only', 'no window')
     .option('--blind', 'a window that only a person uses')
     .option('--cookie-access', 'let CDP clients export and clear the whole cookie jar')
+    .option('--durable', 'bring it back after a restart of the daemon')
     .option('--allow-site <site>', 'open only this site; may be repeated', repeated)
     .action(async (reference: string, url: string | undefined, flags: CreateFlags) => {
       const [computer, name] = reference.includes('/') ? splitSession(reference) : [reference];
@@ -34,6 +36,7 @@ export function addCommands(cli: Cli): void {
           browser: !flags.shellOnly,
           blind: flags.blind,
           cookie_access: flags.cookieAccess,
+          durable: flags.durable,
           allowed_sites: flags.allowSite,
         });
       const { info } = await cli.progress('Opening', creating);

@@ -2,17 +2,18 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { describeSent } from '../contract/run-words.ts';
 import type { Skill, SkillEdit, SkillRun } from '../contract/skills.ts';
+import { addBatchStart } from './batch.ts';
 import {
   type Cli,
   COMPUTER_ARGUMENT,
   printable,
   repeated,
   SESSION_ARGUMENT,
-  secretFrom,
   splitSession,
   table,
   wholeNumber,
 } from './cli.ts';
+import { SECRET_OPTION, secretsOf, valuesOf } from './values.ts';
 
 const NAME = ['<name>', "the skill's name"] as const;
 const EXAMPLE = ['[values...]', "the example's values as NAME=VALUE; each becomes a parameter"] as const;
@@ -40,6 +41,7 @@ export function addCommands(cli: Cli): void {
     .command('skill')
     .description('teach a workflow once, review it, and run it without a model');
   addRun(cli, skill);
+  addBatchStart(cli, skill);
   addSources(cli, skill);
   addReview(cli, skill);
 }
@@ -51,7 +53,7 @@ function addRun(cli: Cli, skill: Command): void {
     .argument(...SESSION_ARGUMENT)
     .argument(...NAME)
     .argument('[params...]', 'NAME=VALUE')
-    .option('--secret <NAME>', 'a secret, from the environment variable NAME; may be repeated', repeated)
+    .option(...SECRET_OPTION, repeated)
     .option('--trial [version]', 'try a version that is not active; by default the newest', wholeNumber)
     .option('--from-step <number>', 'begin at this step, on the page as it is', wholeNumber)
     .option('--from-item <number>', 'where that step loops, begin at this item', wholeNumber)
@@ -62,7 +64,7 @@ function addRun(cli: Cli, skill: Command): void {
     .addHelpText('after', '\nExit codes: 0 completed, 1 stopped or refused.')
     .action(async (reference: string, name: string, pairs: string[], flags: RunFlags) => {
       const run = await cli.session(reference).skills.run(name, valuesOf(pairs), {
-        secrets: Object.fromEntries((flags.secret ?? []).map(secretNamed)),
+        secrets: secretsOf(flags.secret),
         trial: flags.trial !== undefined,
         version: typeof flags.trial === 'number' ? flags.trial : undefined,
         from_step: flags.fromStep,
@@ -268,23 +270,6 @@ function addReview(cli: Cli, skill: Command): void {
       await writeSkillFolder(output, await skillsOf(computer).export(name, version));
       cli.print({ name, version, folder: output }, `Wrote version ${version} of ${name} to ${output}.`);
     });
-}
-
-function valuesOf(pairs: string[]): Record<string, string> {
-  const entries = pairs.map((pair, index) => {
-    const [, name, value] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
-    if (name) return [name, value];
-    throw new Error(
-      `Value ${index + 1} is not NAME=VALUE. Put quotes round one with spaces: title="Printer jams".`,
-    );
-  });
-  return Object.fromEntries(entries);
-}
-
-function secretNamed(name: string): [string, string] {
-  if (!/^\w+$/.test(name))
-    throw new Error('A secret is not given as a flag. Write: NAME=value conifer skill run … --secret NAME');
-  return [name, secretFrom(name)];
 }
 
 const lines = (all: (string | false | undefined)[]) =>

@@ -6,12 +6,13 @@ import type { ComputerState } from '../contract/computers.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { Artifacts } from '../files/artifacts.ts';
 import type { Vault } from '../vault/vault.ts';
+import type { ComputerEvents } from './events.ts';
 import type { Identity } from './identity.ts';
 import type { Session } from './session.ts';
 import type { SignIns } from './sign-in.ts';
 
 /** What the agents of a Computer's sessions use of it. */
-interface Computer extends EventEmitter<{ state: [] }> {
+interface Computer extends EventEmitter<ComputerEvents> {
   readonly id: string;
   readonly state: ComputerState;
   readonly artifacts: Artifacts;
@@ -51,6 +52,7 @@ export function toolHost(computer: Computer, session: Session): ToolHost {
       );
       return session.shell.exec({ command, timeoutMs, signal });
     },
+    noteUse: (use) => void computer.emit('tool', session, use),
     publish: (artifact) => computer.artifacts.add({ ...artifact, session, createdBy: 'agent' }),
   };
 }
@@ -77,6 +79,7 @@ export function agentHost(computer: Computer, session: Session): AgentHost {
     },
     page: () => session.page,
     work: () => session.work(),
+    noteTurn: (turn, goal) => void computer.emit('turn', session, turn, goal),
     runningSkill: () => skills.running,
     held: () => control?.held ?? false,
     onControl(listener) {

@@ -17,6 +17,7 @@ import { Vault } from '../vault/vault.ts';
 import { agentHost } from './agent-host.ts';
 import { assertCapacityFor } from './capacity.ts';
 import { DesktopSupervisor } from './desktop-supervisor.ts';
+import type { ComputerEvents } from './events.ts';
 import { Identity } from './identity.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { type Layout, layoutOf } from './layout.ts';
@@ -30,7 +31,7 @@ const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
 
 /** One Computer and its life cycle. Changes of state run one after another, and repeating one is harmless. */
-export class Computer extends EventEmitter<{ state: [] }> {
+export class Computer extends EventEmitter<ComputerEvents> {
   readonly id: string;
   readonly name: string;
   readonly layout: Layout;
@@ -217,6 +218,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
   restore(): void {
     const resumes = this.record.persistent && this.record.wanted === 'running';
     if (resumes) this.setPhase('starting');
+    if (resumes) this.sessions.admitDurable();
     this.inBackground(undefined, resumes ? this.change(() => this.bootWithRetry()) : this.stop());
   }
 
@@ -237,6 +239,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       const saved = this.saveIfRoom({ wanted: 'deleted' });
       await this.halt();
       this.artifacts.close();
+      this.emit('discard');
       await removeTree(this.layout.dir);
       if (!saved) this.save({ wanted: 'deleted' });
       this.services.tokens.endComputerTokens(this.id);
@@ -256,6 +259,7 @@ export class Computer extends EventEmitter<{ state: [] }> {
       this.running = { supervisor, since: new Date() };
       this.watch(supervisor);
       this.save({ wanted: 'running' });
+      await this.sessions.restoreDurable();
     } catch (error) {
       this.lastError = messageOf(error);
       await this.halt();
@@ -336,11 +340,12 @@ export class Computer extends EventEmitter<{ state: [] }> {
 
   /** Removes what a stop doesn't keep, besides the sessions' files. */
   private async discardRunState(): Promise<void> {
-    const { profile, identity, skills, vault } = this.layout;
+    const { profile, identity, skills, vault, runs } = this.layout;
     this.services.tokens.endComputerTokens(this.id);
     if (this.record.persistent) return;
     this.artifacts.clear();
-    await Promise.all([profile, identity, skills, vault].map((dir) => removeTree(dir)));
+    this.emit('discard');
+    await Promise.all([profile, identity, skills, vault, runs].map((dir) => removeTree(dir)));
   }
 
   private inBackground(warning: string | undefined, work: Promise<void>): void {

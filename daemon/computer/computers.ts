@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import { mkdir, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -16,11 +17,13 @@ import { pickName } from './names.ts';
 import type { Services } from './services.ts';
 
 /** The daemon's Computers. */
-export class Computers {
+export class Computers extends EventEmitter<{ added: [Computer] }> {
   private readonly byId = new Map<string, Computer>();
   private closed = false;
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly services: Services) {
+    super();
+  }
 
   /** Takes up the stored Computers. Those that ran start again in the background. */
   async restore(): Promise<void> {
@@ -154,6 +157,7 @@ export class Computers {
   private add(record: ComputerRecord): Computer {
     const computer = new Computer(record, this.services);
     this.byId.set(record.id, computer);
+    this.emit('added', computer);
     return computer;
   }
 }

@@ -20,7 +20,11 @@ import { type Layout, layoutOf } from './layout.ts';
 import { SettingsStore } from './settings-store.ts';
 
 /** The damaged files of a home's Computers. It changes nothing, and may run beside a daemon. */
-export function checkComputers(home: string, services: VaultServices): DamagedFile[] {
+export function checkComputers(
+  home: string,
+  services: VaultServices,
+  checkMore: (layout: Layout) => DamagedFile | undefined,
+): DamagedFile[] {
   const { damage } = services;
   // Files of an older format are not damaged: the daemon's next start migrates them.
   const isCurrent = (id: string) => readComputerManifest(home, id).manifest?.format === HOME_FORMAT;
@@ -32,6 +36,7 @@ export function checkComputers(home: string, services: VaultServices): DamagedFi
       return [
         ...checkJournal(layout.identity),
         ...checkVault(layout, services),
+        ...[checkMore(layout) ?? []].flat(),
         ...new SkillStore(layout.skills, damage).check(),
         ...checkArtifacts(home, id, layout.artifacts),
         ...sessions

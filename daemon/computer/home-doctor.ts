@@ -9,6 +9,7 @@ import { openHome } from '../store/open-home.ts';
 import { checkRecords } from '../store/record-check.ts';
 import { KeyFile } from '../vault/key-file.ts';
 import { checkComputers } from './home-check.ts';
+import type { Layout } from './layout.ts';
 
 const check = 'home';
 
@@ -17,13 +18,22 @@ export interface HomeJob {
   keyFile?: string;
   repair?: boolean;
   dismiss?: boolean;
+  /** For what a higher layer stores with a Computer. */
+  checkMore(layout: Layout): DamagedFile | undefined;
 }
 
 /** What `conifer doctor` says of a home: the damage that is there now, and what was repaired before. */
-export async function examineHome({ home, keyFile, repair, dismiss }: HomeJob): Promise<Finding[]> {
+export async function examineHome({
+  home,
+  keyFile,
+  repair,
+  dismiss,
+  checkMore,
+}: HomeJob): Promise<Finding[]> {
   if (!existsSync(home)) return [];
   const log = new DamageLog(home, pino({ enabled: false }));
-  const inComputers = () => checkComputers(home, { damage: log, vaultKey: new KeyFile(home, keyFile) });
+  const inComputers = () =>
+    checkComputers(home, { damage: log, vaultKey: new KeyFile(home, keyFile) }, checkMore);
   try {
     if (dismiss) log.dismiss();
     if (repair) await repairHome(home, log, inComputers);

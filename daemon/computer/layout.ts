@@ -11,6 +11,7 @@ export function layoutOf(home: string, id: string) {
     settings: join(dir, 'settings.json'),
     skills: join(dir, 'skills'),
     artifacts: join(dir, 'artifacts'),
+    runs: join(dir, 'runs'),
     sessions: join(dir, 'sessions'),
     run: join(dir, 'run'),
   };

@@ -28,7 +28,7 @@ import { Drafter } from '../skills/drafting/drafter.ts';
 import { ExplicitRecording } from '../skills/recording/explicit-recording.ts';
 import { type HandoffSession, Handoffs } from '../skills/recording/handoffs.ts';
 import { TurnRecorder } from '../skills/recording/turn-recorder.ts';
-import { Runner, type RunnerServices } from '../skills/replay/runner.ts';
+import { type Caller, Runner, type RunnerServices } from '../skills/replay/runner.ts';
 import { SkillRepairs } from './skill-repairs.ts';
 
 export interface SkillSession extends HandoffSession {
@@ -36,6 +36,7 @@ export interface SkillSession extends HandoffSession {
   readonly agent: Agent;
   readonly signal: AbortSignal;
   assertDrivable(): void;
+  picture(redact?: (text: string) => string): Promise<Buffer | undefined>;
 }
 
 export interface SkillServices extends RunnerServices {
@@ -88,11 +89,8 @@ export class SessionSkills implements AgentSkills {
   }
 
   /** Only an operator may try a draft, use the session's secrets or start the agent. */
-  async run(
-    name: string,
-    request: RunSkill,
-    { operator, signal }: { operator: boolean; signal: AbortSignal },
-  ): Promise<SkillRun> {
+  async run(name: string, request: RunSkill, caller: Caller): Promise<SkillRun> {
+    const { operator } = caller;
     if (!operator && (request.trial || request.repair))
       throw new ConiferError(
         'forbidden',
@@ -100,7 +98,7 @@ export class SessionSkills implements AgentSkills {
       );
     // The runner has its own answer for a second run.
     if (!this.running) this.session.assertDrivable();
-    const finished = await this.runner.run(name, request, { operator, signal });
+    const finished = await this.runner.run(name, request, caller);
     if (!finished.wasPrivate) this.explicit.recorder?.addReplayed(finished.replayed);
     const wanted =
       finished.run.stopped &&

@@ -18,10 +18,12 @@ import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { Shell } from '../shell/shell.ts';
 import type { SkillLibrary } from '../skills/library/library.ts';
 import type { DamageReporter } from '../store/damage.ts';
+import { Progress } from '../util/progress.ts';
 import type { PasskeyStore } from '../vault/passkey-store.ts';
 import { SessionPasskeys } from '../vault/session-passkeys.ts';
 import type { Vault } from '../vault/vault.ts';
 import type { DesktopSupervisor } from './desktop-supervisor.ts';
+import { forgetSession, type SavedSession, SessionSaver } from './durable-session.ts';
 import type { Identity } from './identity.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
@@ -49,13 +51,15 @@ export function kindOf({ browser, blind }: CreateSession): SessionKind {
   return browser === false ? 'shell' : 'browser';
 }
 
+const PICTURE_MS = 2000;
+
 const noBrowser = () =>
   new ConiferError('no-browser', 'A shell-only session has no window. Use a browser session.');
 
 /** One session: it owns its parts, from `open` to `close`. */
 export class Session {
   /** Unlike its name, never used again. */
-  readonly id = randomUUID();
+  readonly id: string;
   readonly label: string;
   readonly kind: SessionKind;
   readonly log: Logger;
@@ -76,6 +80,7 @@ export class Session {
   private calls = 0;
   private window?: SessionBrowser;
   private ownAgent?: Agent;
+  private saver?: SessionSaver;
   private readonly pageTools = new Page({ browser: () => this.browser });
   private readonly ending = new AbortController();
 
@@ -83,7 +88,9 @@ export class Session {
     readonly name: string,
     private readonly request: CreateSession,
     private readonly computer: SessionHost,
+    private readonly saved?: SavedSession,
   ) {
+    this.id = saved?.id ?? randomUUID();
     const { layout, services, supervisor } = computer;
     const { limits } = services.config;
     setMaxListeners(0, this.signal);
@@ -116,7 +123,9 @@ export class Session {
       env: { ...env, CONIFER_COMPUTER: computer.name, CONIFER_SESSION: name },
       limits,
       log: this.log,
+      onChange: () => this.saver?.saveSoon(),
     });
+    if (saved) this.shell.restore(saved.shell);
   }
 
   /** Aborts at the session's end. */
@@ -157,6 +166,32 @@ export class Session {
     await mkdir(this.stateDir, { recursive: true });
     if (this.kind !== 'shell')
       await this.openWindow(await this.computer.supervisor.browser(), this.request.url);
+    if (this.request.durable) await this.becomeDurable();
+    else forgetSession(this.stateDir);
+  }
+
+  private async becomeDurable(): Promise<void> {
+    const { id, saved, shell } = this;
+    const tabs = () => this.window?.listTabs().map(({ url, active }) => ({ url, active }));
+    await this.window?.reopenTabs(saved?.tabs ?? []);
+    const first = {
+      format: 1,
+      id,
+      request: { ...this.request, url: undefined },
+      token_hashes: [],
+      tabs: [],
+      shell: shell.save(),
+    };
+    // After a crash of Chromium there is no window, and the last addresses stay.
+    const read = () => ({ shell: shell.save(), ...(this.window && { tabs: tabs() }) });
+    this.saver = new SessionSaver(this.stateDir, saved ?? (first as SavedSession), read, this.log);
+    if (!saved) this.saver.save();
+  }
+
+  /** Its end is for good, even if it is durable. */
+  forget(): void {
+    this.saver?.close();
+    forgetSession(this.stateDir);
   }
 
   async openWindow(browser: Browser, url?: string): Promise<void> {
@@ -170,6 +205,7 @@ export class Session {
     });
     if (this.signal.aborted) return window.close();
     this.window = window;
+    window.on('tabs', () => this.saver?.saveSoon());
     this.control.attach(window.tile);
     window.setHeld(this.control.held);
   }
@@ -201,8 +237,25 @@ export class Session {
     }
   }
 
+  /** A JPEG for a trace, with secrets blanked. There is none of a blind window, or of one that a person has. */
+  async picture(redact = this.secrets.any ? this.secrets.redact : undefined): Promise<Buffer | undefined> {
+    if (this.kind !== 'browser' || this.control.held || !this.window) return undefined;
+    // With nothing to blank, it need not wait its turn, nor make the next action wait.
+    const shot = redact
+      ? this.pageTools
+          .run({ action: 'screenshot', format: 'jpeg', timeout_ms: PICTURE_MS }, this.signal, {
+            quiet: true,
+            redact,
+          })
+          .then(({ screenshot = '' }) => Buffer.from(screenshot, 'base64'))
+      : Progress.atMost(PICTURE_MS, this.window.thumbnail());
+    return shot.catch(() => undefined);
+  }
+
   issueToken(): string {
-    return this.computer.services.tokens.issueSessionToken(this.computer.id, this.id);
+    return this.computer.services.tokens.issueSessionToken(this.computer.id, this.id, (hash) =>
+      this.saver?.addToken(hash),
+    );
   }
 
   touch(): void {
@@ -233,6 +286,7 @@ export class Session {
       kind: this.kind,
       blind: this.kind === 'blind',
       cookie_access: this.request.cookie_access ?? false,
+      durable: this.request.durable ?? false,
       allowed_sites: this.request.allowed_sites ?? null,
       session_dir: '/work',
       created_at: this.createdAt.toISOString(),
@@ -246,6 +300,7 @@ export class Session {
     const logFailure = (err: unknown) => this.log.error({ err }, 'a part of the session did not close');
     // First, while its tools still work: it interrupts them and stores their results.
     await this.ownAgent?.close().catch(logFailure);
+    this.saver?.close();
     this.ending.abort(reason);
     this.computer.services.tokens.endSessionTokens(this.id);
     // Before the window goes, so that keys that a person holds down are released into it.

@@ -4,6 +4,7 @@ import { ConiferError } from '../contract/errors.ts';
 import type { CreateSession } from '../contract/sessions.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import { assertCapacityFor } from './capacity.ts';
+import { savedSessions } from './durable-session.ts';
 import { pickName } from './names.ts';
 import { kindOf, Session, type SessionHost } from './session.ts';
 
@@ -53,8 +54,32 @@ export class Sessions {
     return this.holdName(name, this.open(new Session(name, request, this.computer)));
   }
 
+  /** While the Computer starts, a durable session's token is told to try again, and not that it has ended. */
+  admitDurable() {
+    const { id, layout, services } = this.computer;
+    const all = savedSessions(layout.sessions, services.damage);
+    for (const [, saved] of all) services.tokens.admitSessionTokens(id, saved.id, saved.token_hashes);
+    return all;
+  }
+
+  /** Before the Computer counts as running. One that can't be opened is tried again at the next start. */
+  async restoreDurable(): Promise<void> {
+    const restoring = this.admitDurable().map(async ([name, saved]) => {
+      const session = new Session(name, saved.request, this.computer, saved);
+      try {
+        await session.open();
+        this.live.set(name, session);
+      } catch (err) {
+        session.log.error({ err }, 'a durable session did not come back');
+        await session.close(ended(session));
+      }
+    });
+    await Promise.all(restoring);
+  }
+
   /** Harmless for a session that has already ended. */
   async destroy(session: Session, { clean = false } = {}): Promise<void> {
+    if (this.live.get(session.name) === session) session.forget();
     await this.end(session, ended(session), clean);
   }
 
@@ -82,6 +107,7 @@ export class Sessions {
       await session.open();
       this.computer.assertRunning();
     } catch (error) {
+      session.forget();
       await session.close(ended(session));
       if (!inherited) await removeTree(session.dir);
       throw error;

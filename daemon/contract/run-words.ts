@@ -1,8 +1,37 @@
 // Free of Zod, so that the CLI and the console can load it.
+import type { Batch, RunState } from './runs.ts';
 import type { SkillRun } from './skills.ts';
 
+export const STATE_WORDS: Record<RunState, string> = {
+  completed: 'completed',
+  dry_run: 'passed the dry run',
+  stopped: 'stopped',
+  unknown: 'unknown',
+  canceled: 'canceled',
+  needs_input: 'asks a question',
+  ended: 'ended',
+  waiting_for_sign_in: 'waiting for a sign-in',
+  running: 'running',
+  queued: 'queued',
+};
+
+export const isLive = (state: RunState): boolean =>
+  state === 'queued' || state === 'running' || state === 'waiting_for_sign_in';
+
+export const wentWell = (state: RunState): boolean => state === 'completed' || state === 'dry_run';
+
+/** Such as "98 completed, 2 stopped". */
+export function describeCounts({ counts }: Pick<Batch, 'counts'>): string {
+  const states = Object.entries(STATE_WORDS) as [RunState, string][];
+  return states.flatMap(([state, words]) => (counts[state] ? `${counts[state]} ${words}` : [])).join(', ');
+}
+
 /** What a run changed on the site, in a sentence. */
-export function describeSent({ sent, confirmed, stopped }: SkillRun): string {
+export function describeSent({
+  sent,
+  confirmed,
+  stopped,
+}: Pick<SkillRun, 'sent' | 'confirmed'> & { stopped?: unknown }): string {
   const taken = sent.commits
     ? `The site took ${sent.commits === 1 ? 'one change' : `${sent.commits} changes`}, up to step ${sent.through_step}.`
     : '';

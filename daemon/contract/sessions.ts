@@ -12,10 +12,19 @@ export const CreateSession = z
     blind: z.boolean().nullish().describe('A window that only a person uses'),
     url: z.string().max(65_536).optional().describe('The first page'),
     cookie_access: z.boolean().optional().describe('Lets CDP clients export and clear the whole cookie jar'),
+    durable: z
+      .boolean()
+      .optional()
+      .describe(
+        "It comes back after a restart of the daemon, with its tokens, tabs' addresses, directory and exports",
+      ),
     allowed_sites: z.array(z.string()).max(1000).optional().describe('The only sites that it may open'),
   })
   .refine(({ browser, blind, url }) => browser !== false || !(blind || url), {
     error: 'a shell-only session has no window: leave out `blind` and `url`, or `browser: false`',
+  })
+  .refine(({ blind, durable }) => !(blind && durable), {
+    error: "a blind session's addresses are never stored, so it can't be durable",
   });
 export type CreateSession = z.input<typeof CreateSession>;
 
@@ -25,6 +34,7 @@ export const SessionInfo = z.object({
   kind: SessionKind,
   blind: z.boolean(),
   cookie_access: z.boolean(),
+  durable: z.boolean(),
   allowed_sites: z.array(z.string()).nullable(),
   session_dir: z.string().describe("The working directory, as the session's shell sees it"),
   created_at: Time,

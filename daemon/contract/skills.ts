@@ -277,6 +277,7 @@ export const SkillRun = z.object({
       screenshot: z.string().optional().describe('A base64 PNG, if the page could give one.'),
     })
     .optional(),
+  run_id: z.string().optional().describe('Its stored record, which has its trace.'),
   repair_turn_id: z.string().optional().describe('The agent turn that goes on from the stop.'),
 });
 export type SkillRun = z.output<typeof SkillRun>;

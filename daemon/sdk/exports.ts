@@ -14,6 +14,7 @@ export type * from '../contract/keys.ts';
 export type { DesktopToken, LiveTab } from '../contract/live.ts';
 export type * from '../contract/page.ts';
 export type * from '../contract/passkeys.ts';
+export type * from '../contract/runs.ts';
 export type * from '../contract/sessions.ts';
 export type * from '../contract/settings.ts';
 export type * from '../contract/shell.ts';

@@ -14,6 +14,8 @@ export class SharedState {
   readonly variables = new Map<string, string>();
   private size = 0;
 
+  constructor(readonly onChange?: () => void) {}
+
   get cwd(): string {
     return Buffer.from(this.directory, 'latin1').toString();
   }
@@ -48,6 +50,7 @@ export class StateCopy {
       this.directory = report.cwd;
       this.shared.directory = report.cwd;
     }
+    this.shared.onChange?.();
     if (!report.exports) return;
     const [before, now] = [this.variables, declarationsOf(report)];
     for (const [name, declaration] of now)

@@ -39,6 +39,14 @@ export interface ShellOptions {
   env: Record<string, string>;
   limits: LimitsConfig;
   log: Logger;
+  /** Its directory or exports may be about to change. */
+  onChange?(): void;
+}
+
+/** What a shell keeps from one command to the next. */
+export interface SavedShell {
+  directory: string;
+  variables: [name: string, declaration: string][];
 }
 
 export interface ExecOptions {
@@ -61,18 +69,29 @@ export class Shell {
   private readonly runtimeFiles: RuntimeFiles;
   private readonly queue = new CommandQueue();
   private readonly closing = new AbortController();
-  private state = new SharedState();
+  private state: SharedState;
   private shell?: Promise<ExecShell>;
   private sandboxes = 0;
   private running?: Promise<Command>;
   private restarted = false;
 
   constructor(private readonly options: ShellOptions) {
+    this.state = new SharedState(options.onChange);
     this.runtimeFiles = new RuntimeFiles(join(options.runDir, 'given'), options.machine.owner);
   }
 
   get status(): ShellStatus {
     return { state: this.queue.busy ? 'running' : 'idle', queued: this.queue.waiting, cwd: this.state.cwd };
+  }
+
+  save(): SavedShell {
+    return { directory: this.state.directory, variables: [...this.state.variables] };
+  }
+
+  /** Before its first use. */
+  restore({ directory, variables }: SavedShell): void {
+    this.state.directory = directory;
+    for (const [name, declaration] of variables) this.state.set(name, declaration);
   }
 
   /** Runs a command to its end. Past `maxBytes`, the output keeps its head and its tail. */
@@ -125,7 +144,8 @@ export class Shell {
   /** Ends every process of the session and starts a new shell. `reset` also forgets directory and exports. */
   async recreate({ reset = false } = {}): Promise<void> {
     await this.kill();
-    if (reset) this.state = new SharedState();
+    if (reset) this.state = new SharedState(this.options.onChange);
+    this.options.onChange?.();
     await this.open();
   }
 

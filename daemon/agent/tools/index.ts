@@ -11,5 +11,5 @@ export type { Tool, ToolHost, ToolResult } from './tool.ts';
 export function sessionTools(host: ToolHost): Tool[] {
   const window = host.hasWindow ? [...pageTools(host), computerTool(host), ...vaultTools(host)] : [];
   const tools = [...window, shellTool(host), ...fileTools(host), ...skillTools(host)];
-  return tools.map((tool) => guarded(tool, host.secrets));
+  return tools.map((tool) => guarded(tool, host));
 }

@@ -25,11 +25,23 @@ export interface ToolHost {
   pageOptions(): RunOptions;
   exec(command: string, timeoutMs: number, signal: AbortSignal): Promise<ExecResult>;
   publish(artifact: Omit<NewArtifact, 'session' | 'createdBy'>): Promise<Artifact>;
+  noteUse(use: ToolUse): void;
+}
+
+/** One finished call. Its result is redacted, and its input is not. */
+export interface ToolUse {
+  tool: Tool;
+  input: Record<string, unknown>;
+  call: ToolCall;
+  result: ToolResult;
+  began: number;
 }
 
 export interface ToolCall {
   signal: AbortSignal;
   turnId?: string;
+  /** Tells one MCP client from another. */
+  client?: string;
 }
 
 export interface ToolResult {
@@ -57,7 +69,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
 export const defineTool = <Input extends z.ZodObject>(tool: Tool<Input>): Tool => tool;
 
 /** Makes a tool safe to hand to a model: its input is checked, a refusal is a result, and secrets are redacted. */
-export function guarded(tool: Tool, secrets: SessionSecrets): Tool {
+export function guarded(tool: Tool, { secrets, noteUse }: Pick<ToolHost, 'secrets' | 'noteUse'>): Tool {
   async function attempt(given: Record<string, unknown>, call: ToolCall): Promise<ToolResult> {
     // Models often write null for a field that they mean to leave out.
     const fields = Object.entries(given).filter(([, value]) => value !== null);
@@ -73,8 +85,15 @@ export function guarded(tool: Tool, secrets: SessionSecrets): Tool {
   return {
     ...tool,
     async run(input, call) {
-      const { text, facts, ...rest } = await attempt(input, call);
-      return { ...rest, text: secrets.redact(text).toWellFormed(), facts: secrets.redactAll(facts) };
+      const began = Date.now();
+      const note = (result: ToolResult) => noteUse({ tool, input, call, result, began });
+      const { text, facts, ...rest } = await attempt(input, call).catch((error) => {
+        note({ text: 'The call was cut short. It may have taken effect.', failed: true });
+        throw error;
+      });
+      const result = { ...rest, text: secrets.redact(text).toWellFormed(), facts: secrets.redactAll(facts) };
+      note(result);
+      return result;
     },
   };
 }

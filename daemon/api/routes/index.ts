@@ -19,6 +19,7 @@ import { orphanHandlers } from './orphans.ts';
 import { overviewHandlers } from './overview.ts';
 import { pageHandlers } from './page.ts';
 import { passkeyHandlers } from './passkeys.ts';
+import { batchHandlers, runHandlers, scheduleHandlers, webhookHandlers } from './runs.ts';
 import { sessionSkillHandlers } from './session-skills.ts';
 import { sessionHandlers } from './sessions.ts';
 import { shellHandlers } from './shell.ts';
@@ -59,6 +60,12 @@ export const routeGroups: Record<string, Route[]> = {
   ],
   Agent: agentHandlers,
   Skills: [...skillHandlers, ...sessionSkillHandlers],
+  'Runs, batches, schedules and webhooks': [
+    ...runHandlers,
+    ...batchHandlers,
+    ...scheduleHandlers,
+    ...webhookHandlers,
+  ],
   'Pine clients': pineHandlers,
 };
 

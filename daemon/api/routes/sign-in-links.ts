@@ -26,7 +26,11 @@ function issue(tickets: Tickets<Invitation>, invitation: Invitation): string {
   return token;
 }
 
-export function withLink(daemon: Daemon, computer: Computer, signIn: SignIn): LinkedSignIn {
+export function withLink(
+  daemon: Pick<Daemon, 'publicUrl'>,
+  computer: Computer,
+  signIn: SignIn,
+): LinkedSignIn {
   const code = issue(codes, { computer, signIn, signal: signIn.invite() });
   return { ...signIn.describe(), link: `${daemon.publicUrl}/login#code=${code}` };
 }

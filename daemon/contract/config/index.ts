@@ -4,6 +4,7 @@ import { BrowserConfig } from './browser.ts';
 import { DesktopConfig } from './desktop.ts';
 import { ArtifactsConfig } from './files.ts';
 import { LimitsConfig } from './limits.ts';
+import { RunsConfig } from './runs.ts';
 import { NetworkConfig, NetworkOverride, runtimeConfig } from './runtime.ts';
 
 const WebUrl = z.url({ protocol: /^https?$/, error: 'expected a URL such as https://conifer.example.com' });
@@ -33,6 +34,7 @@ export const Config = z.strictObject({
   desktop: section(DesktopConfig),
   browser: section(BrowserConfig),
   artifacts: section(ArtifactsConfig),
+  runs: section(RunsConfig),
   agent: section(AgentConfig),
   limits: section(LimitsConfig),
 });

@@ -18,6 +18,12 @@ export { orphanRoutes as orphans } from './orphans.ts';
 export { overviewRoutes as overview } from './overview.ts';
 export { pageRoutes as page } from './page.ts';
 export { passkeyRoutes as passkeys } from './passkeys.ts';
+export {
+  batchRoutes as batches,
+  runRoutes as runs,
+  scheduleRoutes as schedules,
+  webhookRoutes as webhooks,
+} from './runs.ts';
 export { sessionSkillRoutes as sessionSkills } from './session-skills.ts';
 export { sessionRoutes as sessions } from './sessions.ts';
 export { shellRoutes as shell } from './shell.ts';

@@ -1,8 +1,10 @@
 // Reads a table, a grid or a repeated list as rows, through its scrolling and its pages.
+
 import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ExtractedTable, PageInput, Target } from '../../contract/page.ts';
+import { asPlainCell } from '../../util/spreadsheet.ts';
 import type { Drawn, ExtractScript } from '../extract-types.ts';
 import { element, hasTarget, search } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
@@ -169,16 +171,12 @@ class Extraction {
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
-/** A spreadsheet would run a cell that begins like a formula. A plain number is none. */
-const asText = (cell: string) =>
-  /^[=+\-@\t\r]/.test(cell) && !/^[-+]?[\d.,\s]+%?$/.test(cell) ? `'${cell}` : cell;
-
 async function save(operation: Operation, file: string, { columns, rows }: ExtractedTable): Promise<string> {
   const lines = [columns, ...rows.map((row) => columns.map((name) => row[name] ?? ''))];
   const content = /\.json$/i.test(file)
     ? JSON.stringify(rows, null, 1)
     : stringify(
-        lines.map((line) => line.map(asText)),
+        lines.map((line) => line.map(asPlainCell)),
         { bom: true },
       );
   const path = await operation.tabs.browser.files.saveDownload(file, Readable.from([Buffer.from(content)]));

@@ -26,7 +26,10 @@ export class RunOutcome {
   private unconfirmed = false;
   private unknown = false;
 
-  constructor(private readonly dryRun: boolean) {}
+  constructor(
+    private readonly dryRun: boolean,
+    private readonly beforeCommit?: () => void,
+  ) {}
 
   get sentInThisStep(): boolean {
     return this.lastSentIn === this.step;
@@ -65,11 +68,13 @@ export class RunOutcome {
       purpose === 'shows' ||
       step.action === 'select' ||
       (step.action === 'press' && /^(Tab|Escape|Arrow\w+)$/.test(step.key));
-    if (this.dryRun && (commit || (!saysWhatCommits(plan) && !isHarmless)))
+    const mayCommit = commit || (!saysWhatCommits(plan) && !isHarmless);
+    if (this.dryRun && mayCommit)
       throw new Stop(
         'dry_run',
         `The dry run ends here, before the first step that ${commit ? 'commits' : 'may commit'}.`,
       );
+    if (mayCommit) this.beforeCommit?.();
     const signsIn = Object.keys(plan.secrets).length > 0;
     return SiteAnswer.begin(tab, {
       commit,

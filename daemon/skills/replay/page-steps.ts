@@ -15,9 +15,11 @@ import { render, usesIn } from '../format/template.ts';
 import { ask } from '../frame-script.ts';
 import type { RunOutcome } from '../outcome/run-outcome.ts';
 import type { SiteAnswer } from '../outcome/site-answer.ts';
+import type { RunObserver } from './run-observer.ts';
 import type { RunSecrets } from './run-secrets.ts';
 import type { RunValues } from './run-values.ts';
 import { type Before, verify } from './step-checks.ts';
+import { traced } from './step-trace.ts';
 import { Stop, unexpectedDialog } from './stop.ts';
 import { TargetRevealer } from './target-revealer.ts';
 import { type Found, TargetWaiter } from './target-waiter.ts';
@@ -35,6 +37,8 @@ export interface RunContext {
   outcome: RunOutcome;
   timeoutMs?: number;
   signal: AbortSignal;
+  observer?: RunObserver;
+  picture?(): Promise<Buffer | undefined>;
 }
 
 /** One attempt's state, which the step needs again after its input. */
@@ -53,7 +57,11 @@ export class PageSteps {
   constructor(private readonly context: RunContext) {}
 
   /** `given` is the element, where a loop has found it already. */
-  async perform(step: Step, next?: AnyStep, given?: Found): Promise<void> {
+  perform(step: Step, next?: AnyStep, given?: Found): Promise<void> {
+    return traced(this.context, step, () => this.carryOut(step, next, given).then(() => this.last?.text));
+  }
+
+  private async carryOut(step: Step, next?: AnyStep, given?: Found): Promise<void> {
     const { page, signal, outcome } = this.context;
     const url = step.action === 'wait' || step.action === 'open' ? undefined : (await page.activeTab()).url;
     const attempt: Attempt = { url, given, next };

@@ -13,6 +13,7 @@ import { RunOutcome } from '../outcome/run-outcome.ts';
 import type { Replayed } from '../recording/demonstration.ts';
 import { VaultSecrets } from '../sign-in/vault-secrets.ts';
 import { replay } from './replay.ts';
+import type { RunObserver } from './run-observer.ts';
 import { RunSecrets } from './run-secrets.ts';
 import { asText, RunValues } from './run-values.ts';
 
@@ -26,6 +27,14 @@ export interface FinishedRun {
   wasPrivate: boolean;
   /** The step that stopped had sent something, which must not be sent again. */
   stoppedAfterSending: boolean;
+}
+
+export interface Caller {
+  operator: boolean;
+  signal: AbortSignal;
+  observer?: RunObserver;
+  /** The start page is loaded even if the tab is there. */
+  fresh?: boolean;
 }
 
 export interface RunnerServices {
@@ -46,15 +55,12 @@ export class Runner {
       readonly page: Page;
       readonly control: Control;
       readonly secrets: SessionSecrets;
+      picture(redact?: (text: string) => string): Promise<Buffer | undefined>;
     },
   ) {}
 
   /** Throws for what is wrong with the request, before the page is touched. What the page does is in the result. */
-  async run(
-    name: string,
-    request: RunSkill,
-    caller: { operator: boolean; signal: AbortSignal },
-  ): Promise<FinishedRun> {
+  async run(name: string, request: RunSkill, caller: Caller): Promise<FinishedRun> {
     const { library, vault, withPrivatePage } = this.services;
     const { page, control } = this.session;
     const version = this.choose(name, request);
@@ -83,29 +89,32 @@ export class Runner {
         `This session is running ${this.running}. Wait, or use another session.`,
       );
 
+    const { observer } = caller;
     const began = performance.now();
     const takeover = new AbortController();
     const interrupt = () => takeover.abort(new ConiferError('control-not-held', 'A person took control.'));
     const signal = AbortSignal.any([caller.signal, takeover.signal]);
-    const outcome = new RunOutcome(request.dry_run ?? false);
+    const outcome = new RunOutcome(request.dry_run ?? false, () => observer?.committing());
     const open = Object.fromEntries(
       Object.entries(params).filter(([key]) => Object.hasOwn(plan.params, key)),
     );
     const options = {
-      ...{ plan, values, secrets, outcome, fromStep, timeoutMs, signal },
+      ...{ plan, values, secrets, outcome, fromStep, timeoutMs, signal, observer },
       fromItem: fromStep && (request.from_item ?? this.itemToResume(name, fromStep, open)),
-      fresh: this.last?.run.stopped !== undefined,
+      fresh: caller.fresh || this.last?.run.stopped !== undefined,
       planOf: (skill: string) => library.plan(library.findActive(skill)),
     };
     const privately = async (page: Page) => {
       await vault.untilCodesAreFresh([...secrets.fromVault.values()], signal);
       return replay({ ...options, page });
     };
+    const picture = () => this.session.picture(Object.keys(plan.secrets).length ? secrets.redact : undefined);
+    observer?.began({ version: version.version, params: open });
     control.once('change', interrupt);
     this.running = name;
     const { stopped, steps_done, url } = await (wasPrivate
       ? withPrivatePage(privately)
-      : replay({ ...options, page })
+      : replay({ ...options, page, picture })
     ).finally(() => {
       this.running = undefined;
       control.off('change', interrupt);

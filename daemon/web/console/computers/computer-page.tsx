@@ -1,4 +1,4 @@
-import { KeyRound, LayoutGrid, Package, Power, Settings, Workflow } from 'lucide';
+import { History, KeyRound, LayoutGrid, Package, Power, Settings, Workflow } from 'lucide';
 import type { ComputerSummary } from '../../../contract/console.ts';
 import { describeDamage } from '../../../contract/describe-damage.ts';
 import type { Status } from '../../../contract/status.ts';
@@ -7,6 +7,7 @@ import { ArtifactList } from '../artifacts.tsx';
 import { go } from '../hooks/route.ts';
 import { IdentitySection } from '../identity/identity-section.tsx';
 import { PasskeyRequests } from '../identity/passkeys.tsx';
+import { RunsSection } from '../runs/runs-section.tsx';
 import { SkillsSection } from '../skills/skills-section.tsx';
 import { PageHeader } from '../ui/page-header.tsx';
 import { Empty, Waiting } from '../ui/states.tsx';
@@ -18,6 +19,7 @@ import { computerFacts, StateChip } from './status.tsx';
 
 const SECTIONS = {
   sessions: LayoutGrid,
+  runs: History,
   skills: Workflow,
   artifacts: Package,
   identity: KeyRound,
@@ -51,6 +53,7 @@ export function ComputerPage({ computer, section, item, status }: Props) {
       <PasskeyRequests computer={conifer.computer(name)} />
       <Tabs label="Sections" tabs={SECTIONS} selected={selected} onSelect={(tab) => go(name, tab)} />
       {selected === 'sessions' && <Sessions computer={computer} />}
+      {selected === 'runs' && <RunsSection computer={name} item={item} />}
       {selected === 'skills' && <SkillsSection computer={computer} name={item} />}
       {selected === 'identity' && <IdentitySection computer={computer} />}
       {selected === 'settings' && <SettingsSection computer={conifer.computer(name)} />}

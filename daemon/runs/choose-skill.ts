@@ -1,0 +1,26 @@
+import type { Computer } from '../computer/computer.ts';
+import { ConiferError } from '../contract/errors.ts';
+import type { Plan } from '../contract/skill-steps.ts';
+import type { SkillVersion } from '../contract/skills.ts';
+
+/** The version that a request means. One that gets a session of its own begins on a blank page. */
+export function chooseSkill(
+  { skills }: Computer,
+  { skill, trial, version: number }: { skill: string; trial?: boolean; version?: number },
+  inNewSession: boolean,
+): { version: SkillVersion; plan: Plan } {
+  const version = trial
+    ? skills.find(skill, number ?? skills.versions(skill).at(-1)?.version)
+    : skills.findActive(skill, number);
+  const plan = skills.plan(version);
+  if (
+    inNewSession &&
+    !plan.start &&
+    !/^(open|call|set|for_each|if|repeat)$/.test(plan.steps[0]?.action ?? '')
+  )
+    throw new ConiferError(
+      'invalid-field',
+      `${skill} begins on whatever page is open. Give it a start address.`,
+    );
+  return { version, plan };
+}

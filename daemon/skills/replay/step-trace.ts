@@ -1,0 +1,66 @@
+import { messageOf } from '../../contract/errors.ts';
+import type { Step } from '../../contract/skill-steps.ts';
+import { maskTokens } from '../../page/mask-tokens.ts';
+import { hasFailed } from '../../page/tabs/request-log.ts';
+import { clip } from '../../page/text-parts.ts';
+import { stepSummary } from '../format/step-summary.ts';
+import { placeholder, render } from '../format/template.ts';
+import type { RunContext } from './page-steps.ts';
+
+const MOST_PROBLEMS = 10;
+
+/** Does a step's work, and tells the run's observer how it went. `work` resolves with the page tool's report. */
+export async function traced(
+  context: RunContext,
+  step: Step,
+  work: () => Promise<string | undefined>,
+): Promise<void> {
+  const { observer, page, secrets, values, plan, picture } = context;
+  if (!observer) return void (await work());
+  const [began, tab] = [Date.now(), await page.activeTab()];
+  const after = tab.requests.lastId;
+  const safe = (text: string, length = 500) => clip(secrets.redact(text), length);
+  const withValues = (text: string) =>
+    text.replace(/\{\{.*?\}\}/g, (use) => {
+      try {
+        return render(use, (each) =>
+          Object.hasOwn(plan.secrets, each.name) ? placeholder(each) : values.text(each),
+        );
+      } catch {
+        return use;
+      }
+    });
+  const tell = (failed: boolean, report: string) => {
+    const lines = report.split('\n');
+    const isError = (line: string) => line.startsWith("The page's script failed");
+    const requests = tab.requests
+      .since(after)
+      .filter((request) => hasFailed(request) && /^(Fetch|XHR|Document)$/.test(request.type));
+    const problems = [
+      ...lines.filter(isError),
+      ...requests.map(
+        ({ method, url, status, failure }) =>
+          `A request failed: ${method} ${maskTokens(secrets.redact(url))} ${status ?? failure}`,
+      ),
+    ];
+    observer.stepped(
+      {
+        summary: safe(withValues(stepSummary(step))),
+        failed,
+        result: safe(lines.filter((line) => !isError(line) && !line.startsWith('Page "')).join('\n'), 2000),
+        problems: problems.slice(0, MOST_PROBLEMS).map((problem) => safe(problem)),
+        url: maskTokens(safe(tab.url)),
+        at: new Date(began).toISOString(),
+        duration_ms: Date.now() - began,
+      },
+      picture,
+    );
+  };
+  await work().then(
+    (report) => tell(false, report ?? ''),
+    (error) => {
+      tell(true, messageOf(error));
+      throw error;
+    },
+  );
+}

@@ -1,0 +1,175 @@
+import { ChevronLeft, ChevronRight, Download, X } from 'lucide';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { describeSent, isLive } from '../../../contract/run-words.ts';
+import type { Run, TraceStep } from '../../../contract/runs.ts';
+import { conifer } from '../account.ts';
+import { ago, duration } from '../format.ts';
+import { useResource } from '../hooks/resource.ts';
+import { href } from '../hooks/route.ts';
+import { blobOf, save } from '../save.ts';
+import { Button } from '../ui/button.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { RunChip, TONES, titleOf } from './run-list.tsx';
+
+const REFRESH_MS = 2000;
+
+export function RunPage({ computer, id }: { computer: string; id: string }) {
+  const { runs } = conifer.computer(computer);
+  const loaded = useResource(
+    (signal) => Promise.all([runs.get(id, { signal }), runs.trace(id, { signal })]),
+    [id],
+    REFRESH_MS,
+  );
+  return (
+    <article class="panel skill">
+      <Loaded from={loaded}>
+        {([run, steps]) => (
+          <>
+            <Summary computer={computer} run={run} />
+            {steps.length ? (
+              <Player computer={computer} id={id} steps={steps} />
+            ) : (
+              <p class="soft none">It has no trace.</p>
+            )}
+          </>
+        )}
+      </Loaded>
+    </article>
+  );
+}
+
+function Summary({ computer, run }: { computer: string; run: Run }) {
+  const { runs } = conifer.computer(computer);
+  const { id, state, reason, sent, confirmed = false, started_at, ended_at, session, batch_id } = run;
+  const took = started_at && ended_at && duration(Date.parse(ended_at) - Date.parse(started_at));
+  const values = Object.entries({ ...run.params, ...run.outputs });
+  return (
+    <header>
+      <div class="row">
+        <h2 class="clip">{titleOf(run)}</h2>
+        <RunChip state={state} />
+        <div class="row actions">
+          {isLive(state) && run.kind !== 'mcp' && (
+            <Button label="Cancel" icon={X} onPress={() => runs.cancel(id)} />
+          )}
+          {state === 'needs_input' && session && (
+            <a class="button primary" href={href(computer, 'sessions', session)}>
+              Answer
+            </a>
+          )}
+          <Button
+            label="Export the trace"
+            icon={Download}
+            square
+            onPress={async () => save(`trace-${id}.zip`, await runs.export(id))}
+          />
+        </div>
+      </div>
+      <p class="soft">
+        {[run.version && `Version ${run.version}`, run.schedule, ago(run.created_at), took]
+          .filter(Boolean)
+          .join(' · ')}
+        {batch_id && (
+          <>
+            {' '}
+            · <a href={href(computer, 'runs', `batch-${batch_id}`)}>Its batch</a>
+          </>
+        )}
+      </p>
+      {reason && <p class={`callout ${TONES[state]}`}>{reason}</p>}
+      {sent && <p>{describeSent({ sent, confirmed, stopped: state !== 'completed' })}</p>}
+      {state === 'unknown' && (
+        <div class="row">
+          <Button label="The site has it" onPress={() => runs.resolve(id, 'completed')} />
+          <Button label="The site doesn't have it" onPress={() => runs.resolve(id, 'not_sent')} />
+        </div>
+      )}
+      <dl class="variables">
+        {values.map(([name, value]) => (
+          <div key={name}>
+            <dt>
+              <var>{name}</var>
+            </dt>
+            <dd>{typeof value === 'string' ? value : JSON.stringify(value).slice(0, 2000)}</dd>
+          </div>
+        ))}
+      </dl>
+    </header>
+  );
+}
+
+/** It opens on the last step, where a run that went wrong shows why. */
+function Player({ computer, id, steps }: { computer: string; id: string; steps: TraceStep[] }) {
+  const [picked, pick] = useState<number>();
+  const at = Math.min(picked ?? steps.length - 1, steps.length - 1);
+  const step = steps[at];
+  const pictured = steps.slice(0, at + 1).findLast(({ picture }) => picture);
+  const move = (by: number) => pick(Math.max(0, Math.min(steps.length - 1, at + by)));
+  return (
+    <div class="player">
+      <ol aria-label="Steps">
+        {steps.map(({ number, summary, target, failed, duration_ms }, index) => (
+          <li key={number}>
+            <button
+              type="button"
+              class={failed ? 'failed' : undefined}
+              aria-current={index === at}
+              onClick={() => pick(index)}
+            >
+              <span class="soft">{number}</span>
+              <span>
+                {summary} {target && <span class="soft">{target.slice(0, 120)}</span>}
+              </span>
+              <small class="soft">{duration(duration_ms)}</small>
+            </button>
+          </li>
+        ))}
+      </ol>
+      <figure>
+        <div class="row">
+          <Button
+            label="Previous step"
+            icon={ChevronLeft}
+            square
+            disabled={at === 0}
+            onPress={() => move(-1)}
+          />
+          <Button
+            label="Next step"
+            icon={ChevronRight}
+            square
+            disabled={at === steps.length - 1}
+            onPress={() => move(1)}
+          />
+          <span class="soft clip">{step?.url}</span>
+        </div>
+        {pictured && <Picture computer={computer} id={id} step={pictured.number} />}
+        {step?.problems.map((problem) => (
+          <p key={problem} class="callout amber">
+            {problem}
+          </p>
+        ))}
+        {step?.result && <pre>{step.result}</pre>}
+      </figure>
+    </div>
+  );
+}
+
+function Picture({ computer, id, step }: { computer: string; id: string; step: number }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useEffect(() => {
+    const end = new AbortController();
+    const draw = async () => {
+      const image = await createImageBitmap(
+        await blobOf(await conifer.computer(computer).runs.picture(id, step, { signal: end.signal })),
+      );
+      if (end.signal.aborted || !canvas.current) return;
+      Object.assign(canvas.current, { width: image.width, height: image.height })
+        .getContext('2d')
+        ?.drawImage(image, 0, 0);
+    };
+    draw().catch(() => end.signal.aborted || canvas.current?.getContext('2d')?.reset());
+    return () => end.abort();
+  }, [id, step]);
+  return <canvas ref={canvas} role="img" aria-label={`The page after step ${step}`} />;
+}
