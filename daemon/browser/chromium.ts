@@ -84,7 +84,7 @@ export const policiesIgnored = () =>
     `This browser does not read Conifer's policies, so a session could open the profile's files. Set bubblewrap.chromium or docker.image in the config to use Chromium or Google Chrome, which read them from one of: ${SANDBOX_PATHS.policies.join(', ')}.`,
   );
 
-const DISABLED_FEATURES = [
+export const DISABLED_FEATURES = [
   // Each window would bring hidden pages that double its cost.
   'WebUIOmniboxPopup',
   'WebUIOmniboxAimPopup',

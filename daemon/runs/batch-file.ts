@@ -68,10 +68,13 @@ export function readBatchFile(content: string, { params, secrets }: Plan): Batch
     for (const [at, row] of rows.entries()) {
       const cell = cells[at];
       const value = cell === undefined || isBlank(cell) ? undefined : read(cell);
-      const problem =
-        value === undefined ? isRequired(param) && 'is empty' : checkValue(param, value).problem;
+      let problem = value === undefined && isRequired(param) ? 'is empty' : undefined;
+      if (value === null)
+        problem =
+          'could be thousands or a fraction. Write it without a mark for thousands, or with two decimals';
+      else if (value !== undefined) problem = checkValue(param, value).problem;
       if (problem) problems.push(`Line ${row.line}: ${name} ${problem}.`);
-      else if (value !== undefined) row.params[name] = value;
+      else if (value !== undefined && value !== null) row.params[name] = value;
     }
   }
   if (!problems.length) return { columns, delimiter, rows };
@@ -86,12 +89,12 @@ function columnOf(name: string, columns: string[]): number {
   return fitting[0] === undefined ? -1 : columns.indexOf(fitting[0]);
 }
 
-/** Whether 1,234 is a thousand or about one is told by the rest of its column. Where that can't tell, it is no number. */
+/** Whether 1,234 is a thousand or about one is told by the rest of its column. Null where that can't tell. */
 function readerOf(
   { type }: Param,
   column: (ParamValue | undefined)[],
   delimiter: string,
-): (cell: ParamValue) => ParamValue {
+): (cell: ParamValue) => ParamValue | null {
   const trimmed = (cell: ParamValue) => (typeof cell === 'string' ? cell.trim() : cell);
   if (type !== 'number') return trimmed;
   const texts = column.filter((cell) => typeof cell === 'string');
@@ -110,7 +113,7 @@ function readerOf(
     });
     const [first, second = first] = readings;
     if (first !== undefined && (first === second || (delimiter === ',' && !cell.includes(',')))) return first;
-    return second === undefined || !cell.includes('.') ? cell.trim() : `${cell.trim()}?`;
+    return first === undefined ? cell.trim() : null;
   };
 }
 

@@ -21,8 +21,10 @@ interface Subject {
 
 const CONTROL_ROLES = ['link', 'button', 'textbox', 'searchbox', 'checkbox', 'radio', 'combobox'];
 
-const TABLE = `<title>Orders</title><h1>Orders</h1><input aria-label="Search"><p id="status"></p><table>
-  ${times(100, (n) => `<tr><td><input type="checkbox" aria-label="Select ${n}"><td><a href="/orders/${n}">Order ${n}</a><td>Customer ${n}<td>${n * 7} kg<td><button>Ship ${n}</button>`).join('')}
+const tableOf = (
+  rows: number,
+) => `<title>Orders</title><h1>Orders</h1><input aria-label="Search"><p id="status"></p><table>
+  ${times(rows, (n) => `<tr><td><input type="checkbox" aria-label="Select ${n}"><td><a href="/orders/${n}">Order ${n}</a><td>Customer ${n}<td>${n * 7} kg<td><button>Ship ${n}</button>`).join('')}
   </table><script>let clicks = 0; onclick = () => document.getElementById('status').textContent = ++clicks + ' shipped'</script>`;
 
 /** The ref on the first line that matches, or on its parent if that line is only text. */
@@ -77,23 +79,32 @@ async function measure(
     },
   };
   for (const [work, prepare] of Object.entries(works)) {
-    const samplers = {} as Record<Side, () => Promise<number>>;
+    const samplers = {} as Record<Side | 'with a snapshot', () => Promise<number>>;
     for (const [side, driver] of sides) {
       const act = prepare(driver, await driver.snapshot());
       // The pause lets the side before finish drawing.
       samplers[side] = () => delay(60).then(() => timed(act));
+      if (side === 'agent-browser' && work !== 'Snapshot')
+        samplers['with a snapshot'] = () => delay(60).then(() => timed(() => act().then(driver.snapshot)));
     }
     await quiet();
     const samples = await bench.interleave(30, samplers);
     const median = (side: Side) => spread(samples[side]).median;
     const baseline = median('agent-browser') < median('Playwright MCP') ? 'agent-browser' : 'Playwright MCP';
-    bench.add({ work: `${work}, ${name}`, baseline, target: 1 }, samples.conifer, samples[baseline]);
-    if (work !== 'Snapshot')
-      bench.add(
-        { work: `${work} without a report, ${name}`, baseline, target: 1 },
-        samples.terse,
-        samples[baseline],
-      );
+    if (work === 'Snapshot') {
+      bench.add({ work: `${work}, ${name}`, baseline, target: 1 }, samples.conifer, samples[baseline]);
+      continue;
+    }
+    bench.add(
+      { work: `${work}, ${name}`, baseline: 'agent-browser, with a snapshot', target: 0.5 },
+      samples.conifer,
+      samples['with a snapshot'],
+    );
+    bench.add(
+      { work: `${work} without a report, ${name}`, baseline, target: 0.9 },
+      samples.terse,
+      samples[baseline],
+    );
   }
 }
 
@@ -104,7 +115,7 @@ export default async function page(bench: Bench): Promise<void> {
     return part;
   };
   try {
-    const site = owned(await startSite({ '/': TABLE }));
+    const site = owned(await startSite({ '/': tableOf(100), '/long': tableOf(1000) }));
     const gitea = owned(await startGitea());
     await gitea.api('POST', '/user/repos', { name: 'notes', auto_init: true });
     for (let n = 0; n < 20; n++)
@@ -137,6 +148,14 @@ export default async function page(bench: Bench): Promise<void> {
       },
     ];
     for (const subject of subjects) await measure(bench, drivers, subject);
+
+    const clickOn = async (path: string) => {
+      const driver = conifer(await computer.sessions.create({ url: site.url(path) }), true);
+      const ref = refIn(await driver.snapshot(), /button "Ship 3"/);
+      return () => delay(60).then(() => timed(() => driver.click(ref)));
+    };
+    const sides = { conifer: await clickOn('/long'), other: await clickOn('/') };
+    await bench.compare({ work: 'Click, 1000-row table', baseline: 'on 100 rows', target: 2 }, 30, sides);
   } finally {
     // A browser that stayed would share its pages with the next, and so lower every figure of memory.
     for (const close of closers) await Promise.resolve().then(close).catch(console.error);

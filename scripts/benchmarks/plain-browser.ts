@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { BrowserType } from 'playwright-core';
+import { DISABLED_FEATURES } from '../../daemon/browser/chromium.ts';
 
 /** Where `scripts/bench` installed the pinned baselines. */
 export const BASELINES = join(process.env.CONIFER_BENCH_BASELINES ?? '', 'node_modules');
@@ -31,7 +32,7 @@ export async function plainBrowsers() {
         viewport: { width: 1280, height: 800 },
         env: { ...process.env, DISPLAY: display },
         // As in a Computer. Xvfb has no GPU, and emulating one would slow the baseline.
-        args: ['--disable-gpu', ...args],
+        args: ['--disable-gpu', `--disable-features=${DISABLED_FEATURES.join()}`, ...args],
       }),
     close() {
       x.kill();

@@ -70,6 +70,19 @@ export default (bench: Bench) =>
         });
       }
 
+      await bench.compare({ work: 'New browser session, with no spare window', baseline }, 10, {
+        async conifer() {
+          await quiet();
+          // It takes the spare, which is replaced only after a pause.
+          const first = await computer.sessions.create();
+          let close: Close | undefined;
+          const ms = await timed(async () => (close = await session(computer)));
+          await Promise.all([close?.(), first.destroy({ clean: true })]);
+          return ms;
+        },
+        other: () => opening(1, browser),
+      });
+
       const memory = { work: 'Memory (PSS) of each further session', baseline: 'One such browser a session' };
       await bench.compare({ ...memory, target: 1 / 5, unit: 'MB' }, 3, {
         conifer: () =>

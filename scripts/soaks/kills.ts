@@ -1,13 +1,18 @@
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { ConiferError, messageOf } from '../../daemon/contract/errors.ts';
 import { isAlive, processesBelow, programs, running } from '../../test/support/computer-processes.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
+import { DAMAGES } from '../../test/support/damage.ts';
 import { openLedger } from './ledger.ts';
 
 const VICTIMS = ['daemon', 'daemon', 'chromium', 'chromium', 'X', 'network', 'shell'] as const;
 const PATIENCE_MS = 90_000;
+/** Files whose content is held elsewhere too, so that damage to one may cost nothing. `…` is the Computer's directory. */
+const REDUNDANT_FILES = ['home.json', '…/conifer.json', '…/skills/index.json'];
+const WAYS = ['empty', 'cut short', 'zero-filled', 'garbage'] as const;
 
 function seeded(seed: string): (below: number) => number {
   let drawn = 0;
@@ -36,6 +41,7 @@ export async function soakWithKills({ kills, seed }: { kills: number; seed: numb
   const faults: string[] = [];
   const killed: Record<string, number> = {};
   const descriptors: number[] = [];
+  const beside = { busy_neighbours: 0, damaged_files: 0 };
 
   const reopen = async () => {
     await computer.start();
@@ -65,11 +71,15 @@ export async function soakWithKills({ kills, seed }: { kills: number; seed: numb
           });
         }
       };
+      if (fate(4) === 0) {
+        await computer.sessions.create({ url: ledger.stormUrl() });
+        beside.busy_neighbours++;
+      }
       const workers = [
-        work(() => ledger.changeSignIn(session)),
+        work(() => (random(3) ? ledger.changeSignIn(session) : ledger.rotateToken(session))),
         work(() => chores[random(chores.length)]?.()),
       ];
-      await delay(fate(2500));
+      await delay(fate(4000));
       // Now and then the kill falls into a stop.
       const stopping = fate(8) === 0 && computer.stop().catch(() => {});
       if (stopping) await delay(fate(300));
@@ -87,7 +97,15 @@ export async function soakWithKills({ kills, seed }: { kills: number; seed: numb
       }
       if (victim === 'daemon') await daemon.exited;
       await Promise.all([...workers, stopping]);
-      if (victim === 'daemon') await daemon.start();
+      if (victim === 'daemon') {
+        const name = REDUNDANT_FILES[fate(2 * REDUNDANT_FILES.length)];
+        const file = name && join(daemon.home, name.replace('…', `computers/${computer.info.id}`));
+        if (file && existsSync(file)) {
+          DAMAGES[WAYS[fate(WAYS.length)] ?? 'empty'](file, { seed: round });
+          beside.damaged_files++;
+        }
+        await daemon.start();
+      }
 
       await eventually(async () => {
         await reopen();
@@ -118,5 +136,5 @@ export async function soakWithKills({ kills, seed }: { kills: number; seed: numb
     ledger.site.close();
   }
   const range = { least: Math.min(...descriptors), most: Math.max(...descriptors) };
-  return { seed, killed, acknowledged: ledger.acknowledged, descriptors: range, faults };
+  return { seed, killed, ...beside, acknowledged: ledger.acknowledged, descriptors: range, faults };
 }

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { wholeNumber } from '../../daemon/cli/cli.ts';
+import { soakBatch } from './batch.ts';
 import { soakWithKills } from './kills.ts';
 import { soakUnfocused } from './unfocused.ts';
 
@@ -20,4 +21,13 @@ program
   .description("leave one session's window alone while another works, then see that it kept its pace")
   .option('--seconds <count>', 'for how long', wholeNumber, 360)
   .action(async ({ seconds }) => finish(await soakUnfocused(seconds)));
+program
+  .command('batch')
+  .description(
+    'a batch into Gitea, with the daemon killed and the sign-in revoked; check for duplicates and losses',
+  )
+  .option('--rows <count>', 'how many', wholeNumber, 1000)
+  .option('--kills <count>', 'how many', wholeNumber, 10)
+  .option('--sessions <count>', 'how many rows at once', wholeNumber, 4)
+  .action(async (flags) => finish(await soakBatch(flags)));
 await program.parseAsync();

@@ -45,7 +45,9 @@ test('fills, chooses and checks, in a cross-site frame too, and the form sends i
   await run('fill', { name: 'Why', text: 'one\ntwo' });
   await run('fill', { name: 'None', text: '' });
   await run('fill', { name: 'Day', text: '2031-04-25' });
-  expect((await run('fill', { name: 'Short', text: 'abc' })).text).toContain('altered or cut');
+  await expect(run('fill', { name: 'Short', text: 'abc' })).rejects.toMatchObject({
+    slug: 'value-not-accepted',
+  });
   expect((await run('select', { name: 'Size', values: ['large'] })).text).toContain('Chose "Large"');
   await run('check', { name: 'Gift' });
   expect((await run('check', { name: 'Gift' })).text).toContain('already checked');
@@ -72,9 +74,10 @@ test('fills a rich text editor', async () => {
 test('fills a code editor by select-all and paste, which it does not indent', async () => {
   await open(`<textarea aria-label="Code" style="height:0;padding:0;border:0;border-top:1px solid"
     onkeydown="event.ctrlKey && event.key === 'a' && log('all')"
-    onpaste="log(event.clipboardData.getData('text')); return false"></textarea>`);
+    onpaste="log(window.model = event.clipboardData.getData('text')); return false"
+    oncopy="event.clipboardData.setData('text/plain', window.model); return false"></textarea>`);
   await run('fill', { name: 'Code', text: 'a\n  b' });
-  await expect.poll(stage.logged).toEqual(['all', 'a\n  b']);
+  await expect.poll(async () => (await stage.logged()).slice(0, 2)).toEqual(['all', 'a\n  b']);
 });
 
 test("an action's report includes what its request and its navigation brought", async () => {

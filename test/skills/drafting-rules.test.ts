@@ -31,3 +31,12 @@ test.each(everyRule.map(({ name }) => name))('%s', (name) => {
   ]);
   expect(drafted(draft(example, Object.fromEntries(others)))).not.toMatchObject(example.gives);
 });
+
+test('steps that differ are never taken for repeats of one', () => {
+  const { actions } = EXAMPLES['do to every match what was done to each that a value picked'];
+  const [first] = actions;
+  const other = { ...first, element: { ...first.element, target: { role: 'link', name: 'Close' } } };
+  expect(
+    draft({ actions: [first, other], values: { owner: 'Ada', count: '2' } }, RULES).plan.steps,
+  ).toHaveLength(2);
+});

@@ -5,11 +5,9 @@ import type { DraftStep, PlanRule } from './rule.ts';
 const elementOf = ({ action }: DraftStep) => (action && 'element' in action ? action.element : undefined);
 
 /** A step without what differs from one use of it to the next. */
-const essence = (step: Step, without = '') =>
+const essence = (step: Step, without?: string) =>
   JSON.stringify(step, (key, value) =>
-    /^(hints|expect|commit|download|text_in)$/.test(key) || without.split(' ').includes(key)
-      ? undefined
-      : value,
+    /^(hints|expect|commit|download|text_in)$/.test(key) || key === without ? undefined : value,
   );
 
 /** Replaces each run of two or more like steps with what `merge` makes of it, if anything. */

@@ -68,13 +68,11 @@ export function NewSchedule({ computer, skills }: Props) {
       .map((line) => /^\s*(\w+)\s*=(.*)$/.exec(line)?.slice(1) ?? [line, '']);
     const batch = skill ? await batchIn(field) : undefined;
     const run = skill ? { skill, params: Object.fromEntries(pairs) } : { goal: text };
-    await conifer
-      .computer(computer)
-      .schedules.set(field('name'), {
-        cron: field('cron'),
-        time_zone: field('zone'),
-        ...(batch ? { batch } : { run }),
-      });
+    await conifer.computer(computer).schedules.set(field('name'), {
+      cron: field('cron'),
+      time_zone: field('zone'),
+      ...(batch ? { batch } : { run }),
+    });
   };
   return (
     <Dialog

@@ -1,0 +1,41 @@
+import { startSite } from '../support/site.ts';
+
+/** A site that stores orders for whoever is signed in. `hold` can keep an order's answer back. */
+export async function startShop() {
+  const shop = { orders: [], token: 'first', signIns: 0, hold: async (_order) => {} };
+  const isIn = ({ headers }) => !shop.token || headers.cookie?.includes(`token=${shop.token}`);
+  const redirect = (response, location, headers = {}) =>
+    void response.writeHead(303, { location, ...headers }).end();
+  const site = await startSite({
+    '/login':
+      '<form method="post" action="/session"><input name="user" aria-label="User"><input type="password" name="password" aria-label="Password"><button>Sign in</button></form>',
+    '/session': ({ body }, response) => {
+      shop.signIns++;
+      if (!body.includes('password=hunter22')) return redirect(response, '/login');
+      redirect(response, '/', { 'set-cookie': `token=${shop.token}` });
+    },
+    '/': (request, response) =>
+      isIn(request)
+        ? '<form method="post" action="/orders"><input name="tree" aria-label="Tree"><input name="count" aria-label="Count"><button>Order</button></form>'
+        : redirect(response, '/login'),
+    '/orders': async ({ body }, response) => {
+      const order = Object.fromEntries(new URLSearchParams(body));
+      if (order.tree.startsWith('Weed'))
+        return void response.writeHead(422).end('<p role="alert">=No weeds</p>');
+      shop.orders.push(order);
+      await shop.hold(order);
+      return `<h1>Order of ${order.tree.replaceAll('<', '&lt;')}</h1>`;
+    },
+  });
+  return Object.assign(shop, { site, token: '' });
+}
+
+export const orderSteps = (site) => `format: 2
+params: { tree: {}, count: { type: number, default: 1 } }
+start: ${site.url()}
+steps:
+  - { action: fill, target: { label: Tree }, value: '{{tree}}' }
+  - { action: fill, target: { label: Count }, value: '{{count}}' }
+  - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders, status: 2xx, sends: '{{tree}}' } }
+  - { action: read, target: { role: heading }, as: receipt }
+`;
