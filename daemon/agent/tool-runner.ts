@@ -59,7 +59,7 @@ export class ToolRunner {
       const result = await this.perform(tool, input);
       if (result) history.setResult(step, index, config.vision ? result : { ...result, image: undefined });
       if (result?.artifact) record.artifacts.push(fileRef(result.artifact, host.computerId));
-      const payload = { ...activity, state: stateOf(result), facts: result?.facts };
+      const payload = { ...activity, state: stateOf(result), facts: result?.facts, error: result?.error };
       store.emit(record, { type: 'activity', payload });
       if (result && !tool.readOnly && ['browser', 'skill'].includes(tool.kind))
         changedPage = activity.activity_id;

@@ -154,6 +154,14 @@ export class Browser {
     }
   }
 
+  /** Chromium's leave-page dialog takes the input of every window. Staying on the page loses nothing. */
+  dismissLeaveDialogs(): void {
+    for (const { hasPerson, held, tabs } of this.windows)
+      for (const { dialog, session } of tabs.values())
+        if (!(hasPerson && held) && dialog?.type === 'beforeunload')
+          session.post('Page.handleJavaScriptDialog', { accept: false });
+  }
+
   async openSession({
     blind,
     cookieAccess,

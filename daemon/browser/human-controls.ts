@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { TabInfo } from '../contract/tabs.ts';
+import { Progress } from '../util/progress.ts';
 import type { CdpSession } from './cdp/connection.ts';
 import { tabClosed } from './cdp/errors.ts';
+import { PhoneView } from './phone-view.ts';
 import type { Tab } from './tab.ts';
 import type { Upload, Uploads } from './uploads.ts';
 import type { Window } from './window.ts';
@@ -11,8 +13,13 @@ export interface FileChooser {
   choose(files: Upload[]): Promise<void>;
 }
 
+/** A sign-in is often a request, and a moment later a new page. */
+const QUIET_MS = 300;
+
 /** What the live view does for the person at a window, blind or not. Nothing else may use this. */
 export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileChooser] }> {
+  readonly phone: PhoneView;
+
   constructor(
     private readonly window: Window,
     private readonly uploads: Uploads,
@@ -20,7 +27,36 @@ export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileCh
     super();
     this.setMaxListeners(0);
     window.on('tabs', () => this.emit('tabs'));
-    window.on('added', (tab) => this.offerFiles(tab));
+    this.phone = new PhoneView(window);
+    window.on('added', (tab) => {
+      this.offerFiles(tab);
+      tab.loads.on('change', () => this.emit('tabs'));
+    });
+  }
+
+  get hasDialog(): boolean {
+    return this.window.active?.dialog !== undefined;
+  }
+
+  /** Whether keys go to a prompt of the browser's own. That for an HTTP password lies over an error page. */
+  async isPrompting(): Promise<boolean> {
+    return this.hasDialog || (await this.phone.evaluate('location.protocol')) === 'chrome-error:';
+  }
+
+  isLoading(id: string): boolean {
+    return this.window.tabs.get(id)?.loads.loading ?? false;
+  }
+
+  /** Resolves with whether every tab came to rest in time. */
+  untilLoaded(timeoutMs: number): Promise<boolean> {
+    const isBusy = () => [...this.window.tabs.values()].some(({ loads }) => loads.busy);
+    return Progress.run({ timeoutMs, graceMs: timeoutMs }, async (progress) => {
+      do {
+        await progress.until(() => !isBusy(), [[this, 'tabs']]);
+        await progress.sleep(QUIET_MS);
+      } while (isBusy() && progress.remainingMs);
+      return !isBusy();
+    });
   }
 
   /** The daemon's own session on the tab in front. No rule of the gateway applies to it. */

@@ -7,6 +7,7 @@ import type { CdpSession } from './cdp/connection.ts';
 import { resumeAndDetach } from './cdp/detach.ts';
 import { CdpError, tabClosed } from './cdp/errors.ts';
 import { adviceFor } from './load-errors.ts';
+import { TabLoads } from './tab-loads.ts';
 import { enforce, type TabRules } from './tab-rules.ts';
 
 export type TargetInfo = Protocol.Target.TargetInfo;
@@ -52,6 +53,7 @@ export class Tab extends EventEmitter<{
 }> {
   readonly id: string;
   readonly closed: Promise<void>;
+  readonly loads: TabLoads;
   label?: string;
   /** Rises at each activation, so the tab of a window that has the highest is in front. */
   activation = 0;
@@ -80,6 +82,7 @@ export class Tab extends EventEmitter<{
   ) {
     super();
     this.id = page.targetId;
+    this.loads = new TabLoads(session, this.id);
     [this.running, this.markRunning] = deferred();
     [this.closed, this.markClosed] = deferred();
     session.on('Page.javascriptDialogOpening', (dialog) => {
@@ -238,6 +241,7 @@ export class Tab extends EventEmitter<{
       const frame = session.child(sessionId);
       this.remoteFrames.set(targetInfo.targetId, frame);
       this.watch(frame);
+      this.loads.watch(frame);
       if (this.rules) enforce(frame, this.rules);
       if (this.interceptsFiles) frame.post('Page.setInterceptFileChooserDialog', { enabled: true });
       frame.post('Runtime.runIfWaitingForDebugger');

@@ -38,6 +38,10 @@ async function login(cli: Cli, computer: string, url: string, flags: LoginFlags)
   });
   cli.print(ended, '');
   if (ended.state === 'done') return cli.note(`Done. Every session of ${computer} shares this sign-in.`);
-  cli.note(ended.state === 'expired' ? 'Time ran out. Run the command again for a new link.' : 'Canceled.');
+  cli.note(
+    ended.state === 'expired'
+      ? 'Time ran out. Run the command again for a new link.'
+      : `Canceled. ${ended.cause ?? `If the sign-in went through, it holds. To undo it: conifer identity sign-out ${computer} ${begun.site?.replace(/:\d+$/, '')}`}`,
+  );
   process.exitCode = interrupt.signal.reason ?? 1;
 }

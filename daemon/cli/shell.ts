@@ -44,7 +44,11 @@ Examples:
     .command('shell')
     .description("open an interactive terminal, with the session's directory and exported variables")
     .argument(...SESSION_ARGUMENT)
-    .action(async (reference: string) => {
+    .option(
+      '--name <name>',
+      'attach to the terminal of this name, which runs on when you leave; the console\'s is "console"',
+    )
+    .action(async (reference: string, { name }: { name?: string }) => {
       const { stdin, stdout } = process;
       const size = () => ({
         cols: Math.min(stdout.columns || 80, 1000),
@@ -52,7 +56,7 @@ Examples:
       });
       const terminal = await cli
         .session(reference)
-        .shell.terminal({ ...size(), onData: (bytes) => stdout.write(bytes) });
+        .shell.terminal({ ...size(), name, onData: (bytes) => stdout.write(bytes) });
       stdout.on('resize', () => terminal.resize(size()));
       if (stdin.isTTY) stdin.setRawMode(true);
       stdin.on('data', (keys) => terminal.write(keys));
@@ -60,6 +64,7 @@ Examples:
       stdin.on('end', () => terminal.write('\nexit\n'));
       const status = await terminal.exited;
       releaseInput();
+      if (terminal.detached) throw new Error('Another viewer has attached to this terminal.');
       if (status === undefined)
         throw new Error('The terminal was closed: its session has ended, or the daemon has stopped.');
       process.exitCode = status;

@@ -14,6 +14,8 @@ export interface LiveViewOptions {
   viewOnly: boolean;
   /** The viewer also speaks the JSON messages of contract/live.ts. */
   sideChannel: boolean;
+  /** When it has left and no other viewer comes, the keyboard is free for other sessions. */
+  releasesControl: boolean;
   /** Any of them ends the connection. */
   signals: AbortSignal[];
   audit(action: 'viewer.connect' | 'viewer.refuse' | 'viewer.disconnect'): void;
@@ -22,6 +24,8 @@ export interface LiveViewOptions {
 }
 
 const HEARTBEAT_MS = 15_000;
+const ALIVE_MS = 5000;
+const RETURN_WAIT_MS = 10_000;
 const ANSWER_WAIT_MS = 3000;
 const MAX_FRAME_BYTES = 8 * MAX_PASTE_LENGTH;
 const MAX_WAITING_INPUT = 20_000;
@@ -133,6 +137,8 @@ export class LiveView implements ActiveViewer {
         .catch(() => {});
     });
     atEnd(this.keepAlive());
+    const releaseIfLeft = () => void (blindViewers.has(session) || control.release().catch(() => {}));
+    if (this.options.releasesControl) atEnd(() => setTimeout(releaseIfLeft, RETURN_WAIT_MS).unref());
 
     const server = await tile.openStream(ending.signal);
     atEnd(() => server.destroy());
@@ -173,7 +179,8 @@ export class LiveView implements ActiveViewer {
       else this.socket.terminate();
       heard = false;
     }, HEARTBEAT_MS);
-    return () => clearInterval(timer);
+    const alive = setInterval(() => this.send({ type: 'alive' }), ALIVE_MS);
+    return () => [timer, alive].forEach(clearInterval);
   }
 
   private receive(data: Buffer, isBinary: boolean): void {
@@ -215,6 +222,10 @@ export class LiveView implements ActiveViewer {
         return inputSession.key(input.keysym, input.down);
       case 'paste':
         return this.tools.paste(input.text, inputSession);
+      case 'phone':
+        return this.tools.fitPhone(input.size, (boxes, dialog) =>
+          this.send({ type: 'fields', boxes, dialog }),
+        );
       default:
         // A page may take long to load, and keys must not wait for it.
         this.tools.run(input).catch((error) => this.report(error));

@@ -104,7 +104,14 @@ export class Session {
     // Each start empties `run`, so an upload that a crash cut short doesn't stay.
     this.workdir = new Workdir(join(this.dir, 'work'), services.runtime.owner, limits, layout.run);
     this.control = computer.seat.createControl(name);
-    this.control.on('change', ({ held }) => this.window?.setHeld(held));
+    this.control.on('change', ({ held }) => {
+      this.window?.setHeld(held);
+      if (held)
+        supervisor.browser().then(
+          (browser) => browser.dismissLeaveDialogs(),
+          () => {},
+        );
+    });
     this.skills = new SessionSkills(this, {
       library: computer.skills,
       vault: computer.vault,

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import type { Browser } from '../browser/browser.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { CreateSession } from '../contract/sessions.ts';
@@ -18,6 +18,14 @@ export class Sessions {
 
   list(): Session[] {
     return [...this.live.values()];
+  }
+
+  /** The names of ended sessions whose files are kept for a new one of that name, until the next stop. */
+  kept(): string[] {
+    const dir = this.computer.layout.sessions;
+    return (existsSync(dir) ? readdirSync(dir) : []).filter(
+      (name) => !this.live.has(name) && !this.changing.has(name),
+    );
   }
 
   find(name: string): Session | undefined {

@@ -8,6 +8,9 @@ import type { Session } from './session.ts';
 /** How long a link waits by default, and how long the person has at least once they open it. */
 const SIGN_IN_SECONDS = 900;
 const ENDED_KEPT = 100;
+const LOAD_WAIT_MS = 15_000;
+/** It doesn't expire under someone who did something this recently. */
+const AT_WORK_SECONDS = 300;
 
 interface Sessions {
   get(name: string): Session;
@@ -26,6 +29,8 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
   private timer: NodeJS.Timeout | undefined;
   private access = new AbortController();
   private finishing = false;
+  private cause?: string;
+  private wasSlow = false;
   private readonly sessionWatch: Disposable;
 
   constructor(
@@ -36,7 +41,10 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
     super();
     this.setMaxListeners(0);
     this.extend(request.expires_in_seconds ?? SIGN_IN_SECONDS);
-    this.sessionWatch = addAbortListener(session.signal, () => void this.finish('canceled'));
+    this.sessionWatch = addAbortListener(session.signal, () => {
+      if (!this.finishing) this.cause = session.signal.reason?.message;
+      void this.finish('canceled');
+    });
   }
 
   get over(): boolean {
@@ -52,6 +60,7 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
       reason: reason || null,
       expires_at: new Date(this.expiresAt).toISOString(),
       ended_at: this.endedAt?.toISOString() ?? null,
+      cause: this.cause,
     };
   }
 
@@ -85,6 +94,18 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
     await this.finish('canceled');
   }
 
+  /** Before `done`: closing the window now could cut the sign-in short. A page that never rests is said so once. */
+  async untilLoaded(): Promise<void> {
+    if (this.finishing || this.wasSlow) return;
+    await this.session.control.inputSession?.inOrder(() => this.session.control.inputSession?.settled());
+    if (await this.session.browser.humanControls.untilLoaded(LOAD_WAIT_MS)) return;
+    this.wasSlow = true;
+    throw new ConiferError(
+      'page-timeout',
+      'The site is still loading. Press Done again once you see that you are signed in.',
+    );
+  }
+
   /** The first ending counts. */
   async finish(ending: SignInEnding): Promise<SignInEnding> {
     if (this.finishing) return this.ended;
@@ -102,7 +123,11 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
   private extend(seconds: number): void {
     this.expiresAt = Math.max(this.expiresAt, Date.now() + seconds * 1000);
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.finish('expired'), this.expiresAt - Date.now());
+    this.timer = setTimeout(() => {
+      const left = AT_WORK_SECONDS - (Date.now() - this.session.control.lastInputAt) / 1000;
+      if (left > 1) this.extend(left);
+      else void this.finish('expired');
+    }, this.expiresAt - Date.now());
   }
 
   private enter(state: SignInInfo['state']): void {

@@ -1,8 +1,9 @@
 import { addAbortListener } from 'node:events';
 import type { Readable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { FileChooser, HumanControls } from '../browser/human-controls.ts';
 import { ConiferError } from '../contract/errors.ts';
-import type { LiveTab, ViewerMessage } from '../contract/live.ts';
+import type { FieldBox, LiveTab, ViewerMessage } from '../contract/live.ts';
 import type { PasskeyCeremony } from '../contract/passkeys.ts';
 import type { InputSession } from '../desktop/input-session.ts';
 import { Progress } from '../util/progress.ts';
@@ -19,11 +20,13 @@ export interface FileRequest {
 const MAX_FILES = 1000;
 /** A page that shows a dialog takes no text, and the person needs their keys to answer it. */
 const PASTE_WAIT_MS = 2000;
+const FIELDS_EVERY_MS = 400;
 const ONE_SHORT_LINE = /^(\P{Cc}{0,512})\r?\n?$/u;
 
 /** What a viewer does with a window beyond keys and pointer: the toolbar's work, pasting and uploads. */
 export class WindowTools {
   private readonly humanControls: HumanControls;
+  private phoneWatch?: Promise<void>;
   private asked?: { chooser: FileChooser; paths: string[] };
 
   constructor(
@@ -41,6 +44,7 @@ export class WindowTools {
         url: url.slice(0, 2048),
         title,
         active,
+        loading: this.humanControls.isLoading(id) || undefined,
       }));
       if (JSON.stringify(tabs) !== shown) show(tabs);
       shown = JSON.stringify(tabs);
@@ -86,16 +90,38 @@ export class WindowTools {
     addAbortListener(this.signal, () => this.humanControls.off('fileChooser', offer));
   }
 
+  /** Only a blind window, since automation relies on the size of its own. It lasts until the viewer leaves. */
+  fitPhone(
+    size: { width: number; height: number } | undefined,
+    show: (boxes: FieldBox[], dialog: boolean) => void,
+  ): void {
+    if (this.session.kind !== 'blind') return;
+    const { phone } = this.humanControls;
+    phone.resize(size);
+    const watch = async () => {
+      for (let shown = ''; ; await delay(FIELDS_EVERY_MS, undefined, { signal: this.signal })) {
+        const boxes = (await Progress.atMost(FIELDS_EVERY_MS, phone.fields())) ?? [];
+        const dialog = (await Progress.atMost(FIELDS_EVERY_MS, this.humanControls.isPrompting())) ?? false;
+        if (JSON.stringify([boxes, dialog]) !== shown) show(boxes, dialog);
+        shown = JSON.stringify([boxes, dialog]);
+      }
+    };
+    this.phoneWatch ??= watch().catch(() => phone.resize(undefined));
+  }
+
   /** Text never goes by X's clipboard, which every window shares. */
   async paste(text: string, inputSession: InputSession): Promise<void> {
     // A password or a code is typed, so that it is not even in the daemon's own CDP traffic.
-    const line = this.session.kind === 'blind' ? ONE_SHORT_LINE.exec(text)?.[1] : undefined;
-    if (line !== undefined) return inputSession.type(line);
+    const line = ONE_SHORT_LINE.exec(text)?.[1];
+    if (line !== undefined && this.session.kind === 'blind') return inputSession.type(line);
     await inputSession.settled();
+    // Inserted text would land in the page behind a prompt.
+    if (await Progress.atMost(PASTE_WAIT_MS, this.humanControls.isPrompting()))
+      return inputSession.type(line ?? text.slice(0, 512).replace(/\p{Cc}+/gu, ' '));
     await Progress.atMost(PASTE_WAIT_MS, this.humanControls.cdp.send('Input.insertText', { text }));
   }
 
-  async run(message: Exclude<ViewerMessage, { type: 'paste' }>): Promise<void> {
+  async run(message: Exclude<ViewerMessage, { type: 'paste' | 'phone' }>): Promise<void> {
     const { humanControls } = this;
     switch (message.type) {
       case 'navigate':
@@ -108,6 +134,16 @@ export class WindowTools {
         return humanControls.close(message.id);
       case 'reload':
         return void (await humanControls.cdp.send('Page.reload', {}));
+      case 'scroll': {
+        const { x, y, dx: deltaX, dy: deltaY } = message;
+        return humanControls.cdp.post('Input.dispatchMouseEvent', {
+          type: 'mouseWheel',
+          x,
+          y,
+          deltaX,
+          deltaY,
+        });
+      }
       case 'back':
         return this.goInHistory(-1);
       case 'forward':

@@ -157,6 +157,7 @@ export const Activity = z.object({
   kind: z.enum(['browser', 'command', 'file', 'skill', 'tool']),
   title: z.string(),
   facts: ActivityFacts.optional(),
+  error: z.string().optional().describe('The type of the error that made it fail.'),
 });
 export type Activity = z.infer<typeof Activity>;
 

@@ -28,7 +28,10 @@ export const SessionSummary = SessionInfo.pick({
 });
 export type SessionSummary = z.infer<typeof SessionSummary>;
 
-export const ComputerSummary = ComputerInfo.extend({ sessions: z.array(SessionSummary) });
+export const ComputerSummary = ComputerInfo.extend({
+  sessions: z.array(SessionSummary),
+  kept_sessions: z.array(z.string()).describe('Ended sessions whose files are kept'),
+});
 export type ComputerSummary = z.infer<typeof ComputerSummary>;
 
 export const Overview = z.object({ computers: z.array(ComputerSummary) });

@@ -21,6 +21,11 @@ export const ViewerMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal(['navigate', 'open-tab']), url: z.string().max(32_768) }),
   z.object({ type: z.literal(['activate-tab', 'close-tab']), id: z.string().max(200) }),
   z.object({ type: z.literal('approve-passkey'), id: z.string().max(200), approve: z.boolean() }),
+  z.object({
+    type: z.literal('phone'),
+    size: z.object({ width: z.int().min(200), height: z.int().min(100) }).optional(),
+  }),
+  z.object({ type: z.literal('scroll'), x: z.number(), y: z.number(), dx: z.number(), dy: z.number() }),
   z.object({ type: z.literal(['back', 'forward', 'reload', 'files-sent']) }),
 ]);
 export type ViewerMessage = z.output<typeof ViewerMessage>;
@@ -30,7 +35,11 @@ export interface LiveTab {
   url: string;
   title: string;
   active: boolean;
+  /** Set while its page loads. */
+  loading?: true;
 }
+
+export type FieldBox = [x: number, y: number, width: number, height: number];
 
 export type DaemonMessage =
   /** `drivable`: this viewer's input counts now. */
@@ -44,6 +53,10 @@ export type DaemonMessage =
   | { type: 'file-chooser'; multiple: boolean; token: string }
   /** A site asks to create a passkey. Without `request`, none waits any more. */
   | { type: 'passkey'; request?: { id: string; site: string; user?: string } }
+  /** Answers `phone`, and follows the page. With `dialog`, the whole window must be shown. */
+  | { type: 'fields'; boxes: FieldBox[]; dialog: boolean }
+  /** Sent when nothing else has been for a while, so that a viewer can tell a stalled connection. */
+  | { type: 'alive' }
   /** Something that the person asked for failed. */
   | { type: 'notice'; text: string }
   /** Why the socket is about to close. A browser would not show the body of an HTTP error. */

@@ -55,13 +55,22 @@ const cells = z.coerce.number().int().min(1).max(1000);
 export const TerminalSize = z.object({ cols: cells.default(80), rows: cells.default(24) });
 export type TerminalSize = z.output<typeof TerminalSize>;
 
+export const TerminalQuery = TerminalSize.extend({
+  name: z
+    .string()
+    .regex(/^[\w-]{1,64}$/)
+    .optional()
+    .describe('A terminal with a name runs on when its viewer leaves, and is attached to again'),
+});
+
 /** A terminal's text frames. Binary frames hold keys one way and the screen's bytes the other. */
 export const TerminalMessage = z.discriminatedUnion('type', [
   TerminalSize.extend({ type: z.literal('resize') }),
   z.object({ type: z.literal('input'), text: z.string() }),
 ]);
 export type TerminalMessage = z.output<typeof TerminalMessage>;
-export type TerminalExit = { type: 'exit'; exit_code: number };
+/** `detached`: another viewer has attached to this named terminal. */
+export type TerminalExit = { type: 'exit'; exit_code: number } | { type: 'detached' };
 
 export const RecreateRequest = z.object({
   reset: z.boolean().optional().describe('Also forget the directory and the exported variables'),

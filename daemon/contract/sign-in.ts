@@ -32,6 +32,7 @@ export const SignInInfo = z.object({
   reason: z.string().nullable(),
   expires_at: Time,
   ended_at: Time.nullable(),
+  cause: z.string().optional().describe("Why it was canceled, if that was nobody's choice"),
 });
 export type SignInInfo = z.infer<typeof SignInInfo>;
 
@@ -53,5 +54,8 @@ export const SignInPass = SignInInfo.pick({ site: true, reason: true }).extend({
 export type SignInPass = z.infer<typeof SignInPass>;
 
 export const PassRequest = z.object({ pass: z.string() });
-export const FinishRequest = PassRequest.extend({ state: SignInEnding.exclude(['expired']) });
+export const FinishRequest = PassRequest.extend({
+  state: SignInEnding.exclude(['expired']),
+  sign_out: z.boolean().optional().describe("Also remove the site's cookies and storage"),
+});
 export const PassView = z.object({ token: z.string().describe('A `dt_` token') });

@@ -137,6 +137,11 @@ export class Control extends EventEmitter<Events> {
     this.idle.since = Date.now();
   }
 
+  /** When the person who has it last did something, or 0. */
+  get lastInputAt(): number {
+    return this.held ? this.idle.since : 0;
+  }
+
   /** At the session's end. */
   close(): Promise<void> {
     this.closed = true;

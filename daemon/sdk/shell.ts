@@ -18,6 +18,8 @@ export interface StreamOptions extends ExecOptions {
 }
 
 export interface TerminalOptions extends Partial<TerminalSize> {
+  /** With a name it runs on after `close`, and the same name attaches to it again, scrollback first. */
+  name?: string;
   onData(bytes: Uint8Array): void;
 }
 
@@ -79,14 +81,17 @@ export class Shell extends SessionPart {
    * const terminal = await session.shell.terminal({ cols: 120, rows: 40, onData: (bytes) => xterm.write(bytes) });
    * xterm.onData((keys) => terminal.write(keys));
    */
-  async terminal({ cols, rows, onData }: TerminalOptions): Promise<Terminal> {
-    return new Terminal(await this.routes.socket('shell.terminal', { query: { cols, rows } }), onData);
+  async terminal({ cols, rows, name, onData }: TerminalOptions): Promise<Terminal> {
+    return new Terminal(await this.routes.socket('shell.terminal', { query: { cols, rows, name } }), onData);
   }
 }
 
 export class Terminal {
   /** The shell's exit status, or `undefined` if the connection ended first. */
   readonly exited: Promise<number | undefined>;
+
+  /** Whether it ended because another viewer attached. */
+  detached = false;
 
   constructor(
     private readonly socket: Socket,
@@ -96,8 +101,11 @@ export class Terminal {
     socket.addEventListener('message', ({ data }) => {
       if (typeof data === 'string') exit = JSON.parse(data);
       else onData(new Uint8Array(data as ArrayBuffer));
+      this.detached = exit?.type === 'detached';
     });
-    this.exited = new Promise((resolve) => socket.addEventListener('close', () => resolve(exit?.exit_code)));
+    this.exited = new Promise((resolve) =>
+      socket.addEventListener('close', () => resolve(exit?.type === 'exit' ? exit.exit_code : undefined)),
+    );
   }
 
   write(keys: string | Uint8Array): void {

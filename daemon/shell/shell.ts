@@ -9,6 +9,7 @@ import type { Machine, Mount } from '../runtime/runtime.ts';
 import type { Command } from './command.ts';
 import { CommandQueue } from './command-queue.ts';
 import { ExecShell } from './exec-shell.ts';
+import { NamedTerminal } from './named-terminal.ts';
 import { headAndTail } from './output.ts';
 import { RUNTIME_DIR, RuntimeFiles } from './runtime-files.ts';
 import { Sandbox } from './sandbox.ts';
@@ -17,6 +18,7 @@ import { InteractiveTerminal } from './terminal.ts';
 
 /** What timeout(1) and bash report. */
 const STOPPED_STATUS = { timeout: 124, interrupt: 130 };
+const MOST_NAMED_TERMINALS = 16;
 const MAX_INPUT = 16 * MIB;
 const ENV = {
   HOME: WORKDIR,
@@ -71,6 +73,7 @@ export class Shell {
   private readonly closing = new AbortController();
   private state: SharedState;
   private shell?: Promise<ExecShell>;
+  private readonly terminals = new Map<string, Promise<NamedTerminal>>();
   private sandboxes = 0;
   private running?: Promise<Command>;
   private restarted = false;
@@ -139,6 +142,22 @@ export class Shell {
 
   async openTerminal(size: TerminalSize): Promise<InteractiveTerminal> {
     return InteractiveTerminal.open((await this.open()).sandbox, this.runtimeFiles, this.state, size);
+  }
+
+  /** The terminal of that name, which is opened if there is none. It lasts until its shell exits. */
+  namedTerminal(name: string, size: TerminalSize): Promise<NamedTerminal> {
+    const known = this.terminals.get(name);
+    if (known) return known;
+    if (this.terminals.size >= MOST_NAMED_TERMINALS)
+      throw new ConiferError(
+        'session-limit',
+        `A session has at most ${MOST_NAMED_TERMINALS} named terminals. Exit one.`,
+      );
+    const opening = this.openTerminal(size).then((terminal) => new NamedTerminal(terminal));
+    const forget = () => this.terminals.delete(name);
+    opening.then(({ terminal }) => terminal.exited).then(forget, forget);
+    this.terminals.set(name, opening);
+    return opening;
   }
 
   /** Ends every process of the session and starts a new shell. `reset` also forgets directory and exports. */

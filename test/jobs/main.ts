@@ -17,8 +17,9 @@ const program = new Command('scripts/jobs')
   .parse();
 const flags = program.opts();
 const tally = {};
-const note = (kind, outcome) =>
-  Object.assign((tally[kind] ??= {}), { [outcome]: (tally[kind][outcome] ?? 0) + 1 });
+function note(kind, outcome) {
+  tally[kind] = { ...tally[kind], [outcome]: (tally[kind]?.[outcome] ?? 0) + 1 };
+}
 
 /** An application may store a change a moment after its page has moved on. */
 async function settledCount(job, values) {

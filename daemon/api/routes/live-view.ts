@@ -34,7 +34,8 @@ export function issueDesktopToken(
   if (session.kind === 'shell')
     throw new ConiferError('no-desktop-stream', 'A shell-only session has no window. Use a browser session.');
   const { token, expiresAt } = viewerTickets.issue({ computer, session, ...options });
-  const url = `${socketBase(daemon, request)}/computers/${computer.id}/vnc/connect`;
+  // It is for a person's browser, which is seldom where the caller is.
+  const url = `${daemon.config.public_url?.replace(/^http/, 'ws') ?? socketBase(daemon, request)}/computers/${computer.id}/vnc/connect`;
   return { token, expires_at: expiresAt.toISOString(), url };
 }
 
@@ -75,6 +76,7 @@ async function admit(
     void LiveView.serve(socket, session, {
       viewOnly,
       sideChannel,
+      releasesControl: computer.signIns.pending(session.name) !== undefined,
       signals: [session.signal, ticket.signal ?? []].flat(),
       ticketFor: (files) => uploadTickets.issue(files).token,
       audit,

@@ -33,6 +33,7 @@ export const overviewHandlers = implement(overviewRoutes, {
     computers: daemon.computers.list().map((computer) => ({
       ...computer.describe(),
       sessions: computer.sessions.list().map((session) => summarize(computer, session)),
+      kept_sessions: computer.sessions.kept(),
     })),
   }),
   async thumbnail({ session, reply }) {

@@ -1,17 +1,11 @@
-import type { WebSocket } from 'ws';
 import { ConiferError } from '../../contract/errors.ts';
 import { shellRoutes } from '../../contract/routes/shell.ts';
-import {
-  type ExecEvent,
-  type ExecRequest,
-  type TerminalExit,
-  TerminalMessage,
-} from '../../contract/shell.ts';
+import type { ExecEvent, ExecRequest } from '../../contract/shell.ts';
 import { linesOf, textOf } from '../../shell/output.ts';
 import type { Execution } from '../../shell/shell.ts';
-import type { InteractiveTerminal } from '../../shell/terminal.ts';
 import { sendEvents } from '../event-stream.ts';
 import { implement } from '../handlers.ts';
+import { attachToTerminal, serveTerminal } from '../terminal-socket.ts';
 
 const done = { ok: true } as const;
 
@@ -40,10 +34,15 @@ export const shellHandlers = implement(shellRoutes, {
   interrupt: ({ session }) => session.shell.interrupt().then(() => done),
   recreate: ({ session, body }) => session.shell.recreate(body).then(() => done),
   async terminal({ session, query, signal }) {
+    if (query.name) {
+      const named = await session.shell.namedTerminal(query.name, query);
+      named.terminal.resize(query);
+      return (socket) => attachToTerminal(named, socket);
+    }
     const terminal = await session.shell.openTerminal(query);
     if (signal.aborted) terminal.close();
     signal.addEventListener('abort', () => terminal.close());
-    return (socket) => relay(terminal, socket);
+    return (socket) => serveTerminal(terminal, socket);
   },
 });
 
@@ -71,35 +70,4 @@ async function* serverEventsOf(
 
 async function* base64Of(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   for await (const chunk of chunks) yield chunk.toString('base64');
-}
-
-/** Each side is read only as fast as the other takes it. */
-function relay(terminal: InteractiveTerminal, socket: WebSocket): void {
-  const { screen } = terminal;
-  screen.on('data', (bytes) => {
-    screen.pause();
-    socket.send(bytes, () => screen.resume());
-  });
-  socket.on('message', (data: Buffer, binary) => {
-    const message = binary ? undefined : parseMessage(data);
-    if (!binary && !message)
-      return socket.close(1003, 'Send keys in binary frames, and resize or input as JSON.');
-    socket.pause();
-    const taken = () => socket.resume();
-    if (message?.type === 'resize') terminal.resize(message, taken);
-    else terminal.type(message ? Buffer.from(message.text) : data, taken);
-  });
-  socket.on('close', () => terminal.close());
-  void terminal.exited.then((status) => {
-    socket.send(JSON.stringify({ type: 'exit', exit_code: status } satisfies TerminalExit));
-    socket.close(1000);
-  });
-}
-
-function parseMessage(data: Buffer): TerminalMessage | undefined {
-  try {
-    return TerminalMessage.parse(JSON.parse(data.toString()));
-  } catch {
-    return undefined;
-  }
 }

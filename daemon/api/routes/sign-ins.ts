@@ -21,6 +21,10 @@ export const signInHandlers = implement(signInRoutes, {
   link: ({ daemon, computer, params }) => ({
     sign_in: withLink(daemon, computer, computer.signIns.get(params.name)),
   }),
-  done: ({ computer, params }) => finish(computer.signIns.get(params.name), 'done'),
+  async done({ computer, params }) {
+    const signIn = computer.signIns.get(params.name);
+    if (computer.state === 'running') await signIn.untilLoaded();
+    return finish(signIn, 'done');
+  },
   cancel: ({ computer, params }) => finish(computer.signIns.get(params.name), 'canceled'),
 });

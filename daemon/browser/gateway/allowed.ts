@@ -1,7 +1,7 @@
 // What a CDP client may call. A method that is not listed here, in `answers.ts` or in `checks.ts` is
 // refused. Left out on purpose, because they reach past the session's tabs: Tracing, Extensions,
 // ServiceWorker, SystemInfo, Memory, Cast, PWA, Autofill, Security, the profilers (they see a whole
-// process), permissions, browser contexts, and Network.loadNetworkResource.
+// process), permissions, and Network.loadNetworkResource.
 
 const methods = (byDomain: Record<string, string>) =>
   new Set(
@@ -81,7 +81,7 @@ const DRIVING = methods({
     synthesizeTapGesture`,
   Page: `bringToFront close crash handleJavaScriptDialog navigate navigateToHistoryEntry reload
     setDocumentContent stopLoading`,
-  Target: 'activateTarget closeTarget createTarget',
+  Target: 'activateTarget closeTarget createTarget disposeBrowserContext',
 });
 
 export const passesInTab = (method: string) =>

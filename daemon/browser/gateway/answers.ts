@@ -35,29 +35,45 @@ function attachToBrowser({ client, browser }: CommandContext) {
 }
 
 export const ANSWERS: Record<string, Answer> = {
-  'Target.getBrowserContexts': (_, { window }) => ({
-    browserContextIds: [],
+  'Target.getBrowserContexts': (_, { window, contexts }) => ({
+    browserContextIds: contexts.ids,
     defaultBrowserContextId: window.active?.page.browserContextId,
   }),
-  'Target.createBrowserContext': () => {
-    throw new CdpError(
-      "A session has one browser context, the Computer's profile. Use the default one, such as Playwright's browser.contexts()[0].",
-    );
+  'Target.createBrowserContext': ({ disposeOnDetach, proxyServer }, { contexts }) => {
+    if (proxyServer)
+      throw new CdpError("A proxy is for the whole Computer. Set it in the Computer's settings.");
+    return { browserContextId: contexts.create(disposeOnDetach === true) };
   },
+  'Target.disposeBrowserContext': withParams(
+    { browserContextId: z.string() },
+    ({ browserContextId }, { contexts }: CommandContext) => contexts.dispose(browserContextId),
+  ),
   'Target.getTargets': withParams(
     { filter: TargetFilter },
     async ({ filter = DEFAULT_FILTER }, context: CommandContext) => {
       const { targetInfos } = await context.root.send('Target.getTargets', { filter: [{}] });
       const tabs = [...context.window.tabs.values()];
       const own = targetInfos.filter((target) => tabs.some((tab) => tab.hasTarget(target.targetId)));
-      return { targetInfos: own.filter((target) => matchesFilter(filter, target)) };
+      return {
+        targetInfos: own
+          .filter((target) => matchesFilter(filter, target))
+          .map((target) => context.contexts.describe(target)),
+      };
     },
   ),
-  'Target.getTargetInfo': withParams({ targetId: targetId.optional() }, (params, context: CommandContext) => {
-    if (params.targetId) tabWith(params.targetId, context);
-    const id = params.targetId || context.attachment?.target.targetId;
-    return id ? context.root.send('Target.getTargetInfo', { targetId: id }) : { targetInfo: BROWSER_TARGET };
-  }),
+  'Target.getTargetInfo': withParams(
+    { targetId: targetId.optional() },
+    async (params, context: CommandContext) => {
+      if (params.targetId) tabWith(params.targetId, context);
+      const id = params.targetId || context.attachment?.target.targetId;
+      if (!id) return { targetInfo: BROWSER_TARGET };
+      return {
+        targetInfo: context.contexts.describe(
+          (await context.root.send('Target.getTargetInfo', { targetId: id })).targetInfo,
+        ),
+      };
+    },
+  ),
   'Target.setDiscoverTargets': withParams(
     { discover: z.boolean(), filter: TargetFilter },
     ({ discover, filter = DEFAULT_FILTER }, { browser }: CommandContext) =>
@@ -92,9 +108,13 @@ export const ANSWERS: Record<string, Answer> = {
   ),
   'Target.createTarget': withParams(
     { url: z.string(), background: flag, forTab: flag },
-    async ({ url, background, forTab }, { window, browser }: CommandContext) => {
+    async (
+      { url, background, forTab, browserContextId: id },
+      { window, browser, contexts }: CommandContext,
+    ) => {
       const address = window.rules.sites.check(url || 'about:blank');
-      const tab = await window.openTab(address, !background);
+      const open = () => window.openTab(address, !background);
+      const tab = await (contexts.has(id) ? contexts.openIn(id, open) : open());
       if (address === 'about:blank') await tab.load(address);
       await browser.settled();
       return { targetId: (forTab && tab.tabTarget?.targetId) || tab.id };

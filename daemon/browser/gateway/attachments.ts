@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { resumeAndDetach } from '../cdp/detach.ts';
 import { methodOf } from '../cdp/messages.ts';
 import type { Tab, TargetInfo } from '../tab.ts';
+import type { BrowserContexts } from './browser-contexts.ts';
 import type { GatewayContext } from './context.ts';
 
 /** A client's own session with a tab, or with a frame or worker in it. */
@@ -20,6 +21,7 @@ export interface Attachment {
 }
 
 export interface ClientOutput {
+  readonly contexts: BrowserContexts;
   deliver(message: Buffer): void;
   emit(method: string, params: object, sessionId?: string): void;
 }
@@ -129,7 +131,9 @@ export class Attachments {
           nested: true,
           holding: false,
         });
-        break;
+        if (!this.output.contexts.ids.length) break;
+        this.output.emit('Target.attachedToTarget', params(), from.sessionId);
+        return;
       }
       case 'Target.detachedFromTarget':
         this.onDetached(params());

@@ -66,7 +66,7 @@ export class BrowserTargetSession {
 
   /** Resolves once every automatic attachment so far has been announced to the client. */
   async settled(): Promise<void> {
-    await Promise.all(this.pending);
+    while (this.pending.size) await Promise.all(this.pending);
   }
 
   close(): void {
@@ -90,9 +90,22 @@ export class BrowserTargetSession {
     if (matchesFilter(this.discovering, about)) this.output.emit(method, params, this.id);
   }
 
-  private readonly onAdded = (tab: Tab): void => {
+  private introduce(tab: Tab): void {
     for (const targetInfo of tab.targets) this.announce('Target.targetCreated', targetInfo, { targetInfo });
     this.attach(tab);
+  }
+
+  private readonly onAdded = (tab: Tab): void => {
+    const { settling } = this.output.contexts;
+    if (settling) {
+      tab.hold();
+      const waiting = settling.then(() => {
+        this.introduce(tab);
+        tab.release();
+        this.pending.delete(waiting);
+      });
+      this.pending.add(waiting);
+    } else this.introduce(tab);
   };
 
   private readonly onRemoved = (tab: Tab): void => {

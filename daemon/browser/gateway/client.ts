@@ -1,13 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { ConiferError, messageOf } from '../../contract/errors.ts';
 import { CdpError, INVALID_REQUEST, METHOD_NOT_FOUND, SERVER_ERROR, sessionNotFound } from '../cdp/errors.ts';
+import type { TargetInfo } from '../tab.ts';
 import { drivesPage, needsCookieAccess, passesInBrowser, passesInTab } from './allowed.ts';
 import { ANSWERS } from './answers.ts';
 import { type Attachment, Attachments } from './attachments.ts';
+import { BrowserContexts } from './browser-contexts.ts';
 import { BrowserTargetSession } from './browser-target.ts';
 import { CHECKS, type Checked } from './checks.ts';
 import type { CommandContext, Params } from './command-context.ts';
 import type { GatewayContext } from './context.ts';
+import { asThrown, scriptActs } from './page-scripts.ts';
 
 /** The other end of a connection to the gateway. */
 export interface Peer {
@@ -25,6 +28,9 @@ interface Request {
 /** Chromium closes its pipe, and with it every session, on a message of 100 MiB. */
 const MAX_REQUEST_BYTES = 96 * 1024 * 1024;
 
+const notHeld = () =>
+  new ConiferError('control-not-held', 'A person has control of this session. Wait until they hand it back.');
+
 function parse(text: string): Request {
   const { id, method, params, sessionId } = JSON.parse(text) ?? {};
   const wellFormed =
@@ -40,6 +46,7 @@ function parse(text: string): Request {
 
 /** One connection to the gateway: to its peer, a browser that holds only the session's tabs. */
 export class GatewayClient {
+  readonly contexts: BrowserContexts;
   private readonly attachments: Attachments;
   private readonly browserSessions = new Map<string | undefined, BrowserTargetSession>();
   /** Set while a check is under way, which later commands must not overtake. */
@@ -51,6 +58,7 @@ export class GatewayClient {
     private readonly peer: Peer,
     private readonly onClosed: () => void,
   ) {
+    this.contexts = new BrowserContexts(context.window);
     this.attachments = new Attachments(context, this);
   }
 
@@ -72,7 +80,10 @@ export class GatewayClient {
   emit(method: string, params: object, sessionId?: string): void {
     if (method === 'Target.detachedFromTarget' && 'sessionId' in params)
       this.dropBrowserSession(params.sessionId);
-    this.deliver(JSON.stringify({ method, params, sessionId }));
+    const about = 'targetInfo' in params && {
+      targetInfo: this.contexts.describe(params.targetInfo as TargetInfo),
+    };
+    this.deliver(JSON.stringify({ method, params: { ...params, ...about }, sessionId }));
   }
 
   emitDownloadEvent(method: string, params: object): void {
@@ -100,6 +111,7 @@ export class GatewayClient {
     if (this.closed) return;
     this.closed = true;
     this.attachments.close();
+    this.contexts.close();
     for (const session of this.browserSessions.values()) session.close();
     this.peer.close(reason);
     this.onClosed();
@@ -126,6 +138,18 @@ export class GatewayClient {
     const attachment = sessionId ? this.attachments.get(sessionId) : undefined;
     if (sessionId && !attachment && !this.browserSessions.has(sessionId)) throw sessionNotFound();
     this.assertPermitted(method);
+    if (this.context.window.held && method === 'Runtime.callFunctionOn' && scriptActs(params)) {
+      const { slug, message } = notHeld();
+      return void this.answer(request, asThrown(`${slug}: ${message}`));
+    }
+    if (method.startsWith('Storage.') && this.contexts.has(params.browserContextId)) {
+      if (method === 'Storage.clearCookies')
+        throw new ConiferError(
+          'forbidden',
+          "A new context has the Computer's cookies, and clearing them would sign every session out.",
+        );
+      params.browserContextId = undefined;
+    }
 
     if (attachment && Object.hasOwn(CHECKS, method)) {
       const checked = CHECKS[method]?.(params, { ...this.contextFor(sessionId, attachment), attachment });
@@ -140,15 +164,15 @@ export class GatewayClient {
       this.answer(request, root.connection.send(method, params, root.id));
     } else {
       const where = passesInTab(method) ? 'outside a tab: attach to one first' : 'to a Conifer session';
-      throw new CdpError(`'${method.slice(0, 100)}' is not allowed ${where}.`, METHOD_NOT_FOUND);
+      const advice = /^(Browser\.\w*Permission|Security\.)/.test(method)
+        ? " It would reach every session: use the Computer's settings."
+        : '';
+      throw new CdpError(`'${method.slice(0, 100)}' is not allowed ${where}.${advice}`, METHOD_NOT_FOUND);
     }
   }
 
   private assertPermitted(method: string): void {
-    if (this.context.window.held && drivesPage(method)) {
-      const message = 'A person has control of this session. Wait until they hand it back.';
-      throw new ConiferError('control-not-held', message);
-    }
+    if (this.context.window.held && drivesPage(method)) throw notHeld();
     if (!this.context.cookieAccess && needsCookieAccess(method)) {
       const message = `${method} reaches the cookies of every session. Create the session with "cookie_access": true.`;
       throw new ConiferError('forbidden', message);
@@ -180,8 +204,15 @@ export class GatewayClient {
   }
 
   private contextFor(sessionId: string | undefined, attachment: Attachment | undefined): CommandContext {
-    const { context, attachments } = this;
-    return { ...context, attachment, attachments, browser: this.browserSession(sessionId), client: this };
+    const { context, attachments, contexts } = this;
+    return {
+      ...context,
+      attachment,
+      attachments,
+      contexts,
+      browser: this.browserSession(sessionId),
+      client: this,
+    };
   }
 
   private browserSession(id: string | undefined): BrowserTargetSession {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CdpError, INVALID_PARAMS } from '../cdp/errors.ts';
 import type { Attachment, Attachments } from './attachments.ts';
+import type { BrowserContexts } from './browser-contexts.ts';
 import type { BrowserTargetSession } from './browser-target.ts';
 import type { GatewayContext } from './context.ts';
 
@@ -11,6 +12,7 @@ export interface CommandContext extends GatewayContext {
   /** The tab, frame or worker that the command was sent to, if any. */
   attachment: Attachment | undefined;
   attachments: Attachments;
+  contexts: BrowserContexts;
   /** The target discovery and auto-attachment of the session that the command came on. */
   browser: BrowserTargetSession;
   client: {

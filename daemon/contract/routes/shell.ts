@@ -6,7 +6,7 @@ import {
   ExecResult,
   RecreateRequest,
   ShellStatus,
-  TerminalSize,
+  TerminalQuery,
 } from '../shell.ts';
 import { eventsOf, sessionRoute } from './route.ts';
 
@@ -57,7 +57,7 @@ export const shellRoutes = {
     path: '/sessions/:session/terminal',
     needs: 'ps',
     summary: 'Open an interactive terminal (WebSocket)',
-    query: TerminalSize,
+    query: TerminalQuery,
     websocket: true,
   }),
 };

@@ -43,8 +43,10 @@ export const conifer = connect({ url: daemonUrl, token: key?.token });
 export const daemonRoutes = new RouteClient<'daemon'>(conifer.api);
 
 export async function signOut(): Promise<void> {
-  if (key) await revoke(key);
+  // First, so that it goes also while the daemon is down. A key that was not revoked ends within a day.
   localStorage.removeItem(STORED);
+  if (key)
+    await Promise.race([revoke(key).catch(() => {}), new Promise((resolve) => setTimeout(resolve, 5000))]);
   location.replace(location.pathname);
 }
 

@@ -11,6 +11,7 @@ import { href, useRoute } from './hooks/route.ts';
 import { SessionPage } from './session/session-page.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { SignedOut } from './signed-out.tsx';
+import { Transfers } from './transfers.tsx';
 import { Empty, Waiting } from './ui/states.tsx';
 
 const OVERVIEW_MS = 1500;
@@ -22,9 +23,21 @@ export function App() {
   return <SignedOut problem={linkProblem ?? (ended ? 'Your sign-in has ended.' : undefined)} />;
 }
 
+const SILENT_MS = 10_000;
+
+/** A daemon that hangs must not look healthy. */
+async function loadOverview(signal: AbortSignal) {
+  const timeUp = AbortSignal.timeout(SILENT_MS);
+  return daemonRoutes.call('overview.get', { signal: AbortSignal.any([signal, timeUp]) }).catch((error) => {
+    throw timeUp.aborted
+      ? new Error('The daemon is not answering, so what you see may be out of date.')
+      : error;
+  });
+}
+
 function Console({ onEnded }: { onEnded(): void }) {
   const route = useRoute();
-  const overview = useResource((signal) => daemonRoutes.call('overview.get', { signal }), [], OVERVIEW_MS);
+  const overview = useResource(loadOverview, [], OVERVIEW_MS);
   const { value: status } = useResource((signal) => conifer.status({ signal }), [], LOAD_MS);
   useEffect(() => void (isSignedOut(overview.error) && onEnded()), [overview.error]);
 
@@ -40,6 +53,7 @@ function Console({ onEnded }: { onEnded(): void }) {
         )}
         {computers ? <View computers={computers} route={route} status={status} /> : <Waiting />}
       </main>
+      <Transfers />
     </div>
   );
 }

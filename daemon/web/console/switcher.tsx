@@ -33,11 +33,14 @@ function Switcher({ computers }: { computers: ComputerSummary[] }) {
       to: href(name, 'sessions', session.name),
       icon: KIND_ICONS[session.kind],
       name: `${name}/${session.name}`,
-      note: session.label || (session.page?.title ?? ''),
+      note: [session.label, session.page?.title].filter(Boolean).join(' · '),
     })),
   ]);
+  const wanted = query.trim().toLowerCase();
+  const isExact = ({ name }: { name: string }) => Number(`/${name}`.toLowerCase().endsWith(`/${wanted}`));
   const found = places
-    .filter(({ name, note }) => `${name} ${note}`.toLowerCase().includes(query.trim().toLowerCase()))
+    .filter(({ name, note }) => `${name} ${note}`.toLowerCase().includes(wanted))
+    .sort((a, b) => isExact(b) - isExact(a))
     .slice(0, SHOWN);
 
   const visit = (event: Event, to?: string) => {

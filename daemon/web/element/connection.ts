@@ -9,12 +9,15 @@ export interface ConnectionListener {
 }
 
 const JPEG_QUALITY = 8;
+/** The daemon says something every five seconds. */
+const STALLED_MS = 12_000;
 
 /** One socket to a live view. noVNC gets its binary frames; the text frames are the side channel. */
 export class Connection {
   readonly rfb: RFB;
   private readonly socket: WebSocket;
   private closed = false;
+  private watchdog?: number;
 
   constructor(
     private readonly url: URL,
@@ -40,13 +43,25 @@ export class Connection {
       send: (data) => socket.send(data),
       close: () => socket.close(),
     };
+    // A connection that has stalled would not close for minutes.
+    const expectMore = () => {
+      clearTimeout(this.watchdog);
+      this.watchdog = setTimeout(() => {
+        socket.close();
+        socket.onclose?.(new CloseEvent('close'));
+        socket.onclose = null;
+      }, STALLED_MS);
+    };
+    expectMore();
     socket.onopen = () => channel.onopen?.();
     socket.onmessage = (event) => {
       if (this.closed) return;
+      expectMore();
       if (typeof event.data === 'string') listener.message(JSON.parse(event.data));
       else channel.onmessage?.(event);
     };
     socket.onclose = (event) => {
+      clearTimeout(this.watchdog);
       channel.onclose?.(event);
       if (!this.closed) listener.closed();
       this.closed = true;

@@ -6,6 +6,7 @@ const ICONS = {
   plus: 'M12 6v12M6 12h12',
   lock: 'M6 11h12v9H6zm3 0V8a3 3 0 0 1 6 0v3',
   zoom: 'M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M20 20l-4.8-4.8M8 10.5h5M10.5 8v5',
+  paste: 'M9 4h6v3H9zM9 5.5H6V20h12V5.5h-3',
   keyboard: 'M3 6h18v12H3zm4 4h.01M12 10h.01M17 10h.01M8 14h8',
 };
 

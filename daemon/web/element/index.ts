@@ -1,7 +1,9 @@
 import { type ErrorSlug, messageOf } from '../../contract/errors.ts';
 import type { DaemonMessage, LiveTab } from '../../contract/live.ts';
 import { MAX_PASTE_LENGTH } from '../../contract/paste.ts';
+import { inPlainWords } from '../plain-words.ts';
 import { Connection } from './connection.ts';
+import { Phone } from './phone.ts';
 import { Stage } from './stage.ts';
 import { styles } from './styles.ts';
 import { Toolbar } from './toolbar.ts';
@@ -26,6 +28,8 @@ export interface DesktopEvents {
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;
+/** These pass, or the next request for a token says what came of them. */
+const PASSING: unknown[] = ['computer-paused', 'sandbox-not-ready', 'browser-crashed'];
 const WORDS = {
   idle: '',
   connecting: 'Connecting…',
@@ -73,9 +77,16 @@ export class ConiferDesktop extends EventfulElement {
     },
     {
       showKeyboard: () => this.showKeyboard(),
+      paste: () => this.#pasteFromDevice(),
       toggleZoom: () => this.setAttribute('scale', this.getAttribute('scale') === 'none' ? 'fit' : 'none'),
     },
   );
+
+  readonly #phone: Phone = new Phone(this.#stage.screen, {
+    send: (message) => this.#connection?.send(message),
+    showKeyboard: () => this.showKeyboard(),
+    changed: () => this.#update(),
+  });
 
   constructor() {
     super();
@@ -176,7 +187,8 @@ export class ConiferDesktop extends EventfulElement {
       if (signal.aborted) return;
       if (this.#state === 'connected') wait = FIRST_RETRY_MS;
       const error = failure && { slug: failure.slug, message: messageOf(failure) };
-      if (failure?.retryable === false) return this.#enter('closed', error);
+      if (failure?.retryable === false && !PASSING.includes(failure.slug))
+        return this.#enter('closed', error);
       this.#enter('reconnecting', error);
       await new Promise((resolve) => setTimeout(resolve, wait));
       if (signal.aborted) return;
@@ -201,7 +213,8 @@ export class ConiferDesktop extends EventfulElement {
           if (message.type !== 'refusal') return this.#receive(message);
           refusal = Object.assign(new Error(message.detail), {
             slug: message.slug,
-            retryable: message.retryable,
+            // A daemon that shuts down may come back, and a durable session with it.
+            retryable: message.retryable || message.slug === 'computer-stopped',
           });
         },
         closed: () => (refusal ? reject(refusal) : resolve()),
@@ -238,8 +251,11 @@ export class ConiferDesktop extends EventfulElement {
       case 'passkey':
         this.#askAboutPasskey(message.request);
         break;
+      case 'fields':
+        this.#phone.receive(message);
+        break;
       case 'notice':
-        this.#stage.notice.show(message.text);
+        this.#stage.notice.showBriefly(inPlainWords(message.text));
         break;
     }
   }
@@ -263,6 +279,14 @@ export class ConiferDesktop extends EventfulElement {
     );
   }
 
+  #pasteFromDevice(): void {
+    if (!this.#shares('in')) return;
+    const refused = () =>
+      this.#stage.notice.showBriefly("This browser gave no clipboard. Paste from the keyboard's own menu.");
+    if (navigator.clipboard) navigator.clipboard.readText().then((text) => this.paste(text), refused);
+    else refused();
+  }
+
   #shares(direction: 'in' | 'out'): boolean {
     return ['both', direction].includes(this.getAttribute('clipboard') ?? 'both');
   }
@@ -279,8 +303,10 @@ export class ConiferDesktop extends EventfulElement {
     if (state !== 'connected') {
       this.#held = false;
       this.#tabs = [];
+      this.#phone.reset();
     }
-    this.#stage.cover(state === 'closed' && error ? error.message : WORDS[state]);
+    const cause = error && (state === 'closed' || error.slug) ? inPlainWords(error.message) : '';
+    this.#stage.cover(state === 'closed' ? cause || WORDS.closed : `${cause} ${WORDS[state]}`.trim());
     this.#update();
     this.#emit('statechange', { state, error });
   }
@@ -291,9 +317,11 @@ export class ConiferDesktop extends EventfulElement {
     this.#drivable = drivable;
     // Before noVNC stops sending, so that the releases of held keys get through.
     if (changed) this.#stage.setDrivable(drivable);
-    const scaleViewport = this.getAttribute('scale') !== 'none';
+    this.#phone.setEnabled(drivable);
+    const { fitted } = this.#phone;
+    const scaleViewport = this.getAttribute('scale') !== 'none' && !fitted;
     if (this.#connection) Object.assign(this.#connection.rfb, { viewOnly: !drivable, scaleViewport });
-    this.#stage.setFullSize(!scaleViewport);
+    this.#stage.setFullSize(!scaleViewport, fitted);
     this.#toolbar.show(this.#tabs, drivable);
     if (changed) this.#emit('controlchange', { drivable });
   }

@@ -40,6 +40,12 @@ export class Stage {
     for (const type of ['touchstart', 'touchmove', 'touchend', 'touchcancel'])
       screen.addEventListener(type, (event) => this.fullSize && event.stopPropagation(), { capture: true });
     screen.addEventListener('pointerdown', (event) => {
+      // A word that is being composed belongs to the field where it was begun. Leaving ours ends it.
+      if (field.value) {
+        const { inputMode } = field;
+        field.blur();
+        field.inputMode = inputMode;
+      }
       // An input method shows its candidates beside the field.
       const { left, top } = screen.getBoundingClientRect();
       field.style.setProperty('--x', `${event.clientX - left}px`);
@@ -79,9 +85,11 @@ export class Stage {
   }
 
   /** Once noVNC has stopped or begun to scale. The middle comes into view: forms tend to be there. */
-  setFullSize(fullSize: boolean): void {
+  setFullSize(fullSize: boolean, fitted: boolean): void {
+    this.element.classList.toggle('fitted', fitted);
     const scroller = this.screen.firstElementChild;
     if (fullSize && !this.fullSize) scroller?.scrollTo((scroller.scrollWidth - scroller.clientWidth) / 2, 0);
+    if (fitted) scroller?.scrollTo(0, 0);
     this.fullSize = fullSize;
   }
 

@@ -31,7 +31,13 @@ svg { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; s
 .toolbar { container-type: inline-size; }
 @container (width >= 1000px) { :host(:not([scale="none"])) .zoom { display: none; } }
 @container (width < 520px) { .forward { display: none; } }
-@media not (any-pointer: coarse) { .keyboard { display: none; } }
+@media not (any-pointer: coarse) { .keyboard, .paste { display: none; } }
+.toolbar:has(~ .fitted) :is(.zoom, .strip:not(:has(.tab + .tab))) { display: none; }
+.fitted .screen > div { overflow: hidden !important; }
+.fitted canvas { margin: 0 !important; touch-action: pinch-zoom; }
+form.loading { background: linear-gradient(90deg, transparent, var(--accent), transparent) bottom left / 40% 3px no-repeat,
+  var(--surface); animation: loading 1.1s linear infinite; }
+@keyframes loading { from { background-position: -70% 100%; } to { background-position: 170% 100%; } }
 
 .strip, .tabs, .tab, form, .address, .site, .notice { display: flex; align-items: center; }
 .strip { height: 36px; padding: 6px 6px 0; gap: 2px; }

@@ -13,10 +13,11 @@ export class Toolbar {
     autocapitalize: 'off',
   });
   private url = '';
+  private layout = '';
 
   constructor(
     private readonly act: (message: ViewerMessage) => void,
-    device: { showKeyboard(): void; toggleZoom(): void },
+    device: { showKeyboard(): void; paste(): void; toggleZoom(): void },
   ) {
     const onsubmit = (event: Event) => {
       event.preventDefault();
@@ -41,6 +42,7 @@ export class Toolbar {
         iconButton('reload', 'Reload', () => act({ type: 'reload' })),
         make('label', { className: 'address' }, this.site, this.address),
         iconButton('zoom', 'Zoom in or out', device.toggleZoom),
+        iconButton('paste', 'Paste', device.paste),
         iconButton('keyboard', 'Show the keyboard', device.showKeyboard),
       ),
     );
@@ -52,7 +54,12 @@ export class Toolbar {
   }
 
   show(tabs: LiveTab[], enabled: boolean): void {
-    this.tabs.replaceChildren(...tabs.map((tab) => this.tab(tab, tabs.length > 1)));
+    this.showTabs(tabs);
+    const loading = tabs.some(({ active, loading }) => active && loading);
+    Object.assign(this.address.form ?? {}, {
+      className: loading ? 'loading' : '',
+      ariaBusy: String(loading),
+    });
     for (const button of this.element.querySelectorAll<HTMLButtonElement>('button:not(.zoom)'))
       button.disabled = !enabled;
     this.address.readOnly = !enabled;
@@ -65,18 +72,36 @@ export class Toolbar {
     this.site.replaceChildren(...(mark ? [mark, make('span', {}, make('bdi', {}, host))] : []));
   }
 
+  /** A button that is replaced under the pointer loses its click, so a new title only changes text. */
+  private showTabs(tabs: LiveTab[]): void {
+    const layout = JSON.stringify(tabs.map(({ id, active }) => [id, active]));
+    if (layout !== this.layout) {
+      this.tabs.replaceChildren(...tabs.map((tab) => this.tab(tab, tabs.length > 1)));
+      const active = this.tabs.querySelector<HTMLElement>('.active');
+      if (active)
+        this.tabs.scrollLeft =
+          active.offsetLeft - this.tabs.offsetLeft - (this.tabs.clientWidth - active.offsetWidth) / 2;
+    }
+    this.layout = layout;
+    for (const [index, { url, title }] of tabs.entries()) {
+      const name = url === 'about:blank' && (!title || title === url) ? 'New tab' : title || url;
+      const [button, close] = this.tabs.children[index]?.querySelectorAll('button') ?? [];
+      if (button?.firstChild) button.title = button.firstChild.nodeValue = name;
+      if (close) close.title = close.ariaLabel = `Close ${name}`;
+    }
+  }
+
   private showAddress(): void {
     this.address.value = this.url === 'about:blank' ? '' : this.url;
   }
 
-  private tab({ id, url, title, active }: LiveTab, closable: boolean): HTMLElement {
-    const name = url === 'about:blank' && (!title || title === url) ? 'New tab' : title || url;
+  private tab({ id, active }: LiveTab, closable: boolean): HTMLElement {
     const onclick = () => this.act({ type: 'activate-tab', id });
     return make(
       'div',
       { className: active ? 'tab active' : 'tab' },
-      make('button', { title: name, ariaCurrent: String(active), onclick }, name),
-      ...(closable ? [iconButton('close', `Close ${name}`, () => this.act({ type: 'close-tab', id }))] : []),
+      make('button', { ariaCurrent: String(active), onclick }, ' '),
+      ...(closable ? [iconButton('close', 'Close', () => this.act({ type: 'close-tab', id }))] : []),
     );
   }
 }

@@ -70,21 +70,32 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
     trouble(lost ? 'The window is not taking your input now.' : '');
   });
 
-  const finish = async (state: 'done' | 'canceled') => {
+  const finish = async (state: 'done' | 'canceled', sign_out?: boolean) => {
     if (finishing) return;
     finishing = true;
+    if (state === 'done') part('done').textContent = 'Finishing…';
     try {
-      await routes.call('signInLinks.finish', { body: { pass, state } });
+      await routes.call('signInLinks.finish', { body: { pass, state, sign_out } });
     } catch (error) {
+      part('done').textContent = 'Done';
       finishing = false;
       return void fail(error);
     }
     sessionStorage.removeItem(STORED);
     if (state === 'done') tell('All done', 'The Computer stays signed in. You can close this tab.');
-    else tell('Canceled', 'You can close this tab.');
+    else
+      tell(
+        'Canceled',
+        `${sign_out ? `The Computer is signed out of ${site}.` : 'A sign-in that went through still holds.'} You can close this tab.`,
+      );
   };
   part('done').onclick = () => finish('done');
-  part('cancel').onclick = () => finish('canceled');
+  let hasTyped = false;
+  for (const type of ['keydown', 'input', 'paste']) desktop.addEventListener(type, () => (hasTyped = true));
+  part('cancel').onclick = () =>
+    hasTyped && site ? part('leaving').toggleAttribute('hidden') : finish('canceled');
+  part('leave').onclick = () => finish('canceled');
+  part('sign-out').onclick = () => finish('canceled', true);
   part('retry').onclick = () => takeControl().catch(fail);
 
   if (site) part('heading').textContent = `Sign in to ${site}`;

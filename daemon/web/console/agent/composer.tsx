@@ -1,6 +1,7 @@
 import { ArrowUp, CircleStop } from 'lucide';
 import { useRef, useState } from 'preact/hooks';
 import { act, Button } from '../ui/button.tsx';
+import { toast } from '../ui/toast.ts';
 
 interface Props {
   /** What sending does now. */
@@ -18,8 +19,17 @@ const MODES = {
 export function Composer({ mode, onSend, onCancel }: Props) {
   const [text, setText] = useState('');
   const sending = useRef(false);
+  /** What sending would have done when the typing began. */
+  const meant = useRef(mode);
+  if (!text) meant.current = mode;
   const send = async () => {
     if (sending.current || !text.trim()) return;
+    if (meant.current === 'steer' && mode !== 'steer') {
+      meant.current = mode;
+      return toast(
+        `The agent has ${mode === 'answer' ? 'asked a question' : 'finished'} meanwhile. Send again if this still fits.`,
+      );
+    }
     sending.current = true;
     await onSend(text).finally(() => {
       sending.current = false;

@@ -2,6 +2,8 @@ import { Eraser, KeyRound, PlugZap, Sparkles, Workflow } from 'lucide';
 import type { AgentStatus } from '../../../contract/agent.ts';
 import type { SessionSummary } from '../../../contract/console.ts';
 import type { SessionHandle } from '../../../sdk/browser.ts';
+import { duration } from '../format.ts';
+import { useResource } from '../hooks/resource.ts';
 import { href } from '../hooks/route.ts';
 import { LearnSkill } from '../skills/author-dialogs.tsx';
 import { Button } from '../ui/button.tsx';
@@ -56,7 +58,14 @@ export function Conversation({ computer, session, handle, model }: Props) {
         <div class="scroll">
           <div class="transcript" role="log">
             <Transcript computer={computer} events={events} />
-            {working && <Progress computer={computer} session={session.name} status={status} />}
+            {working && (
+              <Progress
+                computer={computer}
+                session={session.name}
+                status={status}
+                since={events.at(-1)?.ts ?? ''}
+              />
+            )}
             <div class="row">
               {asking &&
                 result.options?.map((option) => (
@@ -101,15 +110,20 @@ function Progress({
   computer,
   session,
   status,
+  since,
 }: {
   computer: string;
   session: string;
   status?: AgentStatus;
+  since: string;
 }) {
+  const { value: now = 0 } = useResource(async () => Date.now(), [], 1000);
+  const quiet = now - Date.parse(since);
   if (!status?.sign_in) {
     return (
       <p class="step running">
         <span class="pulse" /> {status && status.state !== 'running' ? status.text : 'Working'}
+        {quiet > 10_000 && <small>for {duration(quiet)}</small>}
       </p>
     );
   }

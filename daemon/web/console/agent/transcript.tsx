@@ -17,6 +17,7 @@ import { href } from '../hooks/route.ts';
 import { save } from '../save.ts';
 import { Button } from '../ui/button.tsx';
 import { Icon } from '../ui/icon.tsx';
+import { Markdown } from '../ui/markdown.tsx';
 
 const ACTIVITY_ICONS = {
   browser: MousePointer2,
@@ -46,7 +47,14 @@ export function Transcript({ computer, events }: { computer: string; events: Age
     const key = event.type === 'activity' ? event.payload.activity_id : event.event_id;
     entries.set(`${event.turn_id} ${key}`, event);
   }
-  return [...entries].map(([key, event]) => <Entry key={key} computer={computer} event={event} />);
+  return (
+    <>
+      {events[0]?.type !== 'input' && <p class="aside">Earlier events are left out.</p>}
+      {[...entries].map(([key, event]) => (
+        <Entry key={key} computer={computer} event={event} />
+      ))}
+    </>
+  );
 }
 
 function Entry({ computer, event }: { computer: string; event: AgentEvent }) {
@@ -63,6 +71,8 @@ function Entry({ computer, event }: { computer: string; event: AgentEvent }) {
           {event.controller === 'human' ? 'A person took control' : 'Control was handed back'}
         </p>
       );
+    case 'status':
+      return event.payload.state === 'canceled' ? <p class="aside">The question was withdrawn</p> : null;
     case 'result':
       return <Result computer={computer} result={event.payload} />;
     default:
@@ -70,7 +80,16 @@ function Entry({ computer, event }: { computer: string; event: AgentEvent }) {
   }
 }
 
-function Step({ kind, state, title, facts = {} }: Activity) {
+const REASONS: Record<string, string> = {
+  'stale-ref': 'the page had changed',
+  'element-not-found': 'not found on the page',
+  'ambiguous-target': 'several things fit',
+  'target-covered': 'something lay over it',
+  'target-not-ready': 'it was not ready',
+  'page-timeout': 'the page took too long',
+};
+
+function Step({ kind, state, title, error, facts = {} }: Activity) {
   const subject = facts.target?.name || facts.skill?.name || facts.files?.[0]?.path || facts.page?.title;
   return (
     <p class={`step ${state}`}>
@@ -78,7 +97,12 @@ function Step({ kind, state, title, facts = {} }: Activity) {
       <span class="clip" title={subject}>
         {title} {subject && <b>{subject}</b>}
       </span>
-      {state !== 'running' && state !== 'completed' && <small>{state}</small>}
+      {state !== 'running' && state !== 'completed' && (
+        <small>
+          {state}
+          {error && `: ${REASONS[error] ?? error.replaceAll('-', ' ')}`}
+        </small>
+      )}
     </p>
   );
 }
@@ -103,7 +127,7 @@ function Result({ computer, result }: { computer: string; result: TurnResult }) 
       <h3>
         <Icon of={icon} size={15} /> {ENDINGS[terminal_reason]}
       </h3>
-      {summary && <p>{summary}</p>}
+      {summary && <Markdown text={summary} />}
       {artifacts.map(({ id, relative_path }) => {
         const name = relative_path.split('/').at(-1) ?? id;
         const download = async () => save(name, await conifer.computer(computer).artifacts.stream(id));
@@ -114,7 +138,7 @@ function Result({ computer, result }: { computer: string; result: TurnResult }) 
           Review {name} v{version}
         </a>
       ))}
-      {terminal_reason !== 'needs_input' && <small>{[...spent, ...cost].join(' · ')}</small>}
+      <small>{[...spent, ...cost].join(' · ')}</small>
     </div>
   );
 }

@@ -7,16 +7,22 @@ import { Button } from '../ui/button.tsx';
 import { confirmThen } from '../ui/dialog.tsx';
 
 export function PowerButtons({ computer }: { computer: ComputerSummary }) {
-  const { id, name, state, sessions, persistent } = computer;
+  const { id, name, state, sessions, kept_sessions, persistent } = computer;
   const handle = conifer.computer(id);
   if (state === 'stopped') return <Button label="Start" icon={Play} onPress={() => handle.start()} />;
 
   const stop = () => {
-    if (persistent && !sessions.length) return handle.stop();
+    if (persistent && !sessions.length && !kept_sessions.length) return handle.stop();
     const kept = persistent
       ? 'Sign-ins, skills and artifacts stay.'
       : 'It is ephemeral, so its sign-ins, skills and artifacts go too.';
-    const intro = `This ends ${plural(sessions.length, 'session')}, with all session files. ${kept}`;
+    const losses = [
+      sessions.length > 0 &&
+        `This ends ${plural(sessions.length, 'session')}, with all session files and the agents' history.`,
+      kept_sessions.length > 0 &&
+        `It deletes the kept files and history of ${kept_sessions.slice(0, 10).join(', ')}${kept_sessions.length > 10 ? ' and others' : ''}.`,
+    ];
+    const intro = [...losses, kept].filter(Boolean).join(' ');
     confirmThen(`Stop ${name}?`, intro, 'Stop', () => handle.stop());
   };
   const changing = state === 'starting' || state === 'stopping';
@@ -33,7 +39,8 @@ export function PowerButtons({ computer }: { computer: ComputerSummary }) {
 }
 
 export function DeleteButton({ computer: { id, name } }: { computer: ComputerSummary }) {
-  const intro = 'Its sessions, sign-ins, skills and artifacts are removed for good.';
+  const intro =
+    'Its sessions, sign-ins, vault, passkeys, skills, runs, schedules and artifacts are removed for good.';
   const remove = () =>
     conifer
       .computer(id)

@@ -17,8 +17,10 @@ const KINDS = [
 
 export function NewComputer() {
   const [persistent, setPersistent] = useState(true);
-  const create = async (field: Fields) => {
+  const create = async (field: Fields, signal: AbortSignal) => {
     const { name } = await conifer.computers.create({ name: field('name') || undefined, persistent });
+    if (signal.aborted) await conifer.computer(name).delete();
+    signal.throwIfAborted();
     await goWhenLoaded(name);
   };
   return (

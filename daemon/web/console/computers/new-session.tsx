@@ -4,7 +4,7 @@ import { withScheme } from '../../../contract/web-address.ts';
 import { conifer } from '../account.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { Dialog, type Fields } from '../ui/dialog.tsx';
-import { Choices, Field, NameField } from '../ui/fields.tsx';
+import { Checkbox, Choices, Field, NameField } from '../ui/fields.tsx';
 import { KIND_ICONS } from './status.tsx';
 
 const kind = (value: SessionKind, title: string, text: string) => ({
@@ -21,14 +21,22 @@ const KINDS = [
 
 export function NewSession({ computer }: { computer: string }) {
   const [chosen, setChosen] = useState<SessionKind>('browser');
-  const create = async (field: Fields) => {
+  const create = async (field: Fields, signal: AbortSignal) => {
     const { name } = await conifer.computer(computer).sessions.create({
       name: field('name') || undefined,
       label: field('label'),
       url: withScheme(field('url')) || undefined,
       browser: chosen !== 'shell',
       blind: chosen === 'blind',
+      durable: Boolean(field('durable')),
     });
+    // A name that was given may have kept files.
+    if (signal.aborted)
+      await conifer
+        .computer(computer)
+        .session(name)
+        .destroy({ clean: !field('name') });
+    signal.throwIfAborted();
     await goWhenLoaded(computer, 'sessions', name);
   };
   return (
@@ -37,6 +45,7 @@ export function NewSession({ computer }: { computer: string }) {
       <NameField />
       <Field label="Label" name="label" placeholder="What it is for (optional)" />
       {chosen !== 'shell' && <Field label="First page" name="url" placeholder="example.com (optional)" />}
+      {chosen !== 'blind' && <Checkbox name="durable" label="Bring it back after a restart of the daemon" />}
     </Dialog>
   );
 }

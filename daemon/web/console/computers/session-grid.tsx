@@ -1,7 +1,8 @@
-import { KeyRound, Pause, Plus } from 'lucide';
+import { Archive, KeyRound, Pause, Plus } from 'lucide';
 import type { ComputerSummary, SessionSummary } from '../../../contract/console.ts';
+import { conifer } from '../account.ts';
 import { ago } from '../format.ts';
-import { href } from '../hooks/route.ts';
+import { goWhenLoaded, href } from '../hooks/route.ts';
 import { Button } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -18,6 +19,8 @@ export function SessionGrid({ computer }: { computer: ComputerSummary }) {
       {sessions.map((session) => (
         <SessionCard key={session.name + session.created_at} computer={computer} session={session} />
       ))}
+      {isUp(computer) &&
+        computer.kept_sessions.map((kept) => <KeptCard key={kept} computer={name} name={kept} />)}
       {isUp(computer) && (
         <div class="card vacant">
           <Button
@@ -33,6 +36,21 @@ export function SessionGrid({ computer }: { computer: ComputerSummary }) {
           />
         </div>
       )}
+    </div>
+  );
+}
+
+function KeptCard({ computer, name }: { computer: string; name: string }) {
+  const reopen = () =>
+    conifer
+      .computer(computer)
+      .sessions.create({ name })
+      .then(() => goWhenLoaded(computer, 'sessions', name));
+  return (
+    <div class="card vacant">
+      <b class="clip">{name}</b>
+      <small class="soft">Ended. Its files are kept until a stop.</small>
+      <Button label={`Reopen ${name}`} icon={Archive} onPress={reopen} />
     </div>
   );
 }

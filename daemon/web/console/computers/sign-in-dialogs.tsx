@@ -14,9 +14,11 @@ const WAYS = [
 
 export function NewSignIn({ computer }: { computer: string }) {
   const [byLink, setByLink] = useState(false);
-  const begin = async (field: Fields) => {
+  const begin = async (field: Fields, signal: AbortSignal) => {
     const request = { url: withScheme(field('url')), reason: field('reason') };
     const signIn = await conifer.computer(computer).signIns.begin(request);
+    if (signal.aborted) await conifer.computer(computer).signIns.cancel(signIn.session);
+    signal.throwIfAborted();
     if (byLink) showLink(signIn);
     else await goWhenLoaded(computer, 'sessions', signIn.session, 'open');
   };

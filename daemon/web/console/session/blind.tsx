@@ -50,6 +50,15 @@ export function BlindWindow({ session, handle }: Omit<Props, 'computer'>) {
   return <Screen control={handle.control} held={session.held} />;
 }
 
+export function CancelButton({ computer, name }: { computer: string; name: string }) {
+  const cancel = async () => {
+    await conifer.computer(computer).signIns.cancel(name);
+    go(computer);
+    toast('Canceled. A sign-in that went through still holds: sign out under Identity.');
+  };
+  return <Button label="Cancel the sign-in" tone="quiet" onPress={cancel} />;
+}
+
 /** `asker` is the session whose agent asked for the sign-in, to which the person then returns. */
 export function DoneButton({ computer, name, asker }: { computer: string; name: string; asker?: string }) {
   const done = async () => {

@@ -40,7 +40,7 @@ export function Dock({ computer, session, alone }: Props) {
         )}
       </header>
       {shellStarted && <Terminal shell={session.shell} hidden={pane !== 'terminal'} />}
-      {pane === 'files' && <Files files={session.files} />}
+      {pane === 'files' && <Files computer={computer} session={session} />}
       {pane === 'artifacts' && <ArtifactList computer={computer} session={session.name} />}
     </section>
   );

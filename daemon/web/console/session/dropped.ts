@@ -1,7 +1,8 @@
 /** A file to upload, with its path below the open folder. */
 export interface Upload {
   path: string;
-  file: File;
+  /** Absent for an empty folder. */
+  file?: File;
 }
 
 export const uploadOf = (file: File): Upload => ({ path: file.name, file });
@@ -24,7 +25,7 @@ async function filesBelow(entry: FileSystemEntry): Promise<Upload[]> {
   const found: Upload[] = [];
   for (;;) {
     const batch = await new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
-    if (!batch.length) return found;
+    if (!batch.length) return found.length ? found : [{ path: entry.fullPath.slice(1) }];
     for (const inner of batch) found.push(...(await filesBelow(inner)));
   }
 }

@@ -2,35 +2,38 @@ import { Download, File as FileIcon, FileSymlink, Folder, FolderOpen, Trash2, Up
 import { useRef, useState } from 'preact/hooks';
 import type { FileEntry } from '../../../contract/files.ts';
 import type { SessionHandle } from '../../../sdk/browser.ts';
-import { ago, bytes, plural } from '../format.ts';
+import { ago, bytes } from '../format.ts';
 import { useResource } from '../hooks/resource.ts';
 import { save } from '../save.ts';
+import { upload as enqueue } from '../transfers.tsx';
 import { act, Button } from '../ui/button.tsx';
 import { confirmThen } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
-import { toast } from '../ui/toast.ts';
 import { type Upload as Chosen, filesIn, uploadOf } from './dropped.ts';
 
 const REFRESH_MS = 3000;
 const SHOWN = 500;
 const ICONS = { file: FileIcon, directory: Folder, symlink: FileSymlink, other: FileIcon };
 
-export function Files({ files }: { files: SessionHandle['files'] }) {
+export function Files({ computer, session }: { computer: string; session: SessionHandle }) {
+  const { files } = session;
   const [folder, setFolder] = useState<string[]>([]);
-  const [uploading, setUploading] = useState('');
+
   const [dropping, setDropping] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
   const path = folder.join('/');
   const listing = useResource((signal) => files.list({ path }, { signal }), [path], REFRESH_MS);
 
-  const send = async (chosen: Chosen[]) => {
-    for (const { path, file } of chosen) {
-      setUploading(path);
-      await files.write([...folder, path].join('/'), file).finally(() => setUploading(''));
-    }
-    toast(`Uploaded ${chosen.length === 1 ? chosen[0]?.path : plural(chosen.length, 'file')}`);
-  };
+  const send = async (chosen: Chosen[]) =>
+    enqueue(
+      chosen.map(({ path, file }) => ({
+        computer,
+        session: session.name,
+        path: [...folder, path].join('/'),
+        file,
+      })),
+    );
   const upload = async (chosen: Chosen[]) => {
     if (!chosen.length) return;
     // What is shown may be seconds old, or not there yet.
@@ -38,20 +41,25 @@ export function Files({ files }: { files: SessionHandle['files'] }) {
     const tops = new Set(chosen.map((each) => each.path.split('/')[0]));
     const taken = entries.map(({ name }) => name).filter((name) => tops.has(name));
     if (!taken.length) return send(chosen);
-    const intro = `This folder already has ${taken.join(', ')}.`;
+    const merges = entries.some(({ name, is_dir }) => is_dir && tops.has(name));
+    const intro = `This folder already has ${taken.join(', ')}.${merges ? ' In a folder, files of the same name are replaced, and the others stay.' : ''}`;
     confirmThen('Replace what is there?', intro, 'Replace', () => send(chosen));
   };
 
   const row = ({ name, relative_path, type, is_dir, size, modified_at }: FileEntry) => {
     const download = async () => save(name, await files.stream(relative_path));
+    const enter = () => setFolder([...folder, name]);
+    // Only a listing tells whether a link leads to a folder.
+    const open = async () =>
+      is_dir
+        ? enter()
+        : type === 'symlink'
+          ? files.list({ path: relative_path }).then(enter, download)
+          : download();
     const warning = `It is removed for good${is_dir ? ', with all that it holds' : ''}.`;
     return (
       <li key={name}>
-        <button
-          type="button"
-          class="name"
-          onClick={() => (is_dir ? setFolder([...folder, name]) : act(download()))}
-        >
+        <button type="button" class="name" onClick={({ detail }) => detail < 2 && act(open())}>
           <Icon of={ICONS[type]} /> <span class="clip">{name}</span>
         </button>
         <small>{!is_dir && bytes(size)}</small>
@@ -91,14 +99,8 @@ export function Files({ files }: { files: SessionHandle['files'] }) {
             </button>
           ))}
         </nav>
-        {uploading && <span class="soft clip">Uploading {uploading}…</span>}
-        <Button
-          label="Upload"
-          icon={Upload}
-          tone="quiet"
-          disabled={!!uploading}
-          onPress={() => picker.current?.click()}
-        />
+
+        <Button label="Upload" icon={Upload} tone="quiet" onPress={() => picker.current?.click()} />
         <input
           ref={picker}
           type="file"

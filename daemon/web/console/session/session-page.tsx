@@ -10,7 +10,7 @@ import { Button } from '../ui/button.tsx';
 import { confirmThen } from '../ui/dialog.tsx';
 import { PageHeader } from '../ui/page-header.tsx';
 import { Chip, Empty } from '../ui/states.tsx';
-import { BlindCurtain, BlindWindow, DoneButton } from './blind.tsx';
+import { BlindCurtain, BlindWindow, CancelButton, DoneButton } from './blind.tsx';
 import { ControlButton, TeachButton } from './control.tsx';
 import { Dock } from './dock.tsx';
 import { Screen } from './screen.tsx';
@@ -33,7 +33,7 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
   const end = () =>
     confirmThen(
       `End ${name}?`,
-      'Its window, processes and files go. Sign-ins and artifacts stay.',
+      "Its window, processes, files and its agent's history go. Sign-ins and artifacts stay.",
       'End session',
       () => handle.destroy({ clean: true }).then(() => go(computer.name)),
     );
@@ -57,6 +57,7 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
             {(kind === 'browser' || (opened && !(sign_in && held))) && (
               <ControlButton held={held} handle={handle} />
             )}
+            {sign_in && <CancelButton computer={computer.name} name={name} />}
             {opened && sign_in && <DoneButton computer={computer.name} name={name} asker={asker} />}
             {kind === 'browser' && (
               <Button

@@ -33,6 +33,10 @@ const THEME = {
   brightWhite: '#ffffff',
 };
 
+/** Beyond this much undrawn output, the middle of a flood is skipped, so that Ctrl-C shows at once. */
+const MOST_BEHIND = 512 * 1024;
+const EXITED = 'The shell exited';
+
 type Shell = SessionHandle['shell'];
 
 export function Terminal({ shell, hidden }: { shell: Shell; hidden: boolean }) {
@@ -57,7 +61,11 @@ export function Terminal({ shell, hidden }: { shell: Shell; hidden: boolean }) {
       {ending && (
         <div class="row ending" role="status">
           {ending}
-          <Button label="New terminal" icon={RotateCw} onPress={() => setAttempt(attempt + 1)} />
+          <Button
+            label={ending.startsWith(EXITED) ? 'New terminal' : 'Attach again'}
+            icon={RotateCw}
+            onPress={() => setAttempt(attempt + 1)}
+          />
         </div>
       )}
     </section>
@@ -92,7 +100,8 @@ async function attach(host: HTMLElement, shell: Shell, focus: boolean, signal: A
   const remote = await shell.terminal({
     cols: xterm.cols,
     rows: xterm.rows,
-    onData: (data) => xterm.write(data),
+    name: 'console',
+    onData: floodProof(xterm),
   });
   early.dispose();
   if (signal.aborted) remote.close();
@@ -103,5 +112,22 @@ async function attach(host: HTMLElement, shell: Shell, focus: boolean, signal: A
   xterm.onResize((size) => remote.resize(size));
 
   const code = await remote.exited;
-  return code === undefined ? 'The connection ended.' : `The shell exited with status ${code}.`;
+  if (remote.detached) return 'This terminal is now open somewhere else.';
+  return code === undefined ? 'The connection ended.' : `${EXITED} with status ${code}.`;
+}
+
+function floodProof(xterm: Xterm): (data: Uint8Array) => void {
+  const waiting: Uint8Array[] = [];
+  let [behind, drawing] = [0, false];
+  const draw = () => {
+    const next = waiting.splice(0);
+    [behind, drawing] = [0, next.length > 0];
+    for (const chunk of next) xterm.write(chunk, chunk === next.at(-1) ? draw : undefined);
+  };
+  return (data) => {
+    waiting.push(data);
+    behind += data.length;
+    while (behind > MOST_BEHIND && waiting.length > 1) behind -= waiting.shift()?.length ?? 0;
+    if (!drawing) draw();
+  };
 }

@@ -7,7 +7,7 @@ import { ago, plural } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog, type Fields } from '../ui/dialog.tsx';
-import { Field, Select } from '../ui/fields.tsx';
+import { Field, Select, TextArea } from '../ui/fields.tsx';
 
 interface Props {
   computer: string;
@@ -21,16 +21,28 @@ interface Example {
 
 export function TeachSkill({ computer, session, handoff }: Props & { handoff: HandoffDetail }) {
   const { handoff_id, action_count, ended_at } = handoff;
-  const teach = async (field: Fields) =>
+  const [asked, setAsked] = useState(false);
+  const teach = async (field: Fields, signal: AbortSignal) =>
     review(
       computer,
-      session.skills.teach({
-        goal: field('goal'),
-        handoff_id,
-        ...namesIn(field),
-        merge: field('kind') === 'merge',
-        mend: field('kind') === 'mend',
-      }),
+      session.skills
+        .teach(
+          {
+            goal: field('goal'),
+            handoff_id,
+            ...namesIn(field),
+            merge: field('kind') === 'merge',
+            mend: field('kind') === 'mend',
+            clarifications: field('answers') || undefined,
+          },
+          { signal },
+        )
+        .catch((error) => {
+          const questions = error.extensions?.result?.author?.questions;
+          if (!questions?.length) throw error;
+          setAsked(true);
+          throw new Error(`The model asks: ${questions.join(' ')}`);
+        }),
     );
   return (
     <Dialog
@@ -52,6 +64,7 @@ export function TeachSkill({ computer, session, handoff }: Props & { handoff: Ha
         <option value="mend">The step at which the last run here stopped</option>
       </Select>
       <Naming entered={valuesEntered(handoff)} />
+      {asked && <TextArea label="Your answer" name="answers" rows={3} />}
     </Dialog>
   );
 }
@@ -62,7 +75,7 @@ export function LearnSkill({ computer, session }: Props) {
       title="Save as a skill"
       intro="From the agent's last turn. You review the draft before anything uses it."
       action="Make a draft"
-      onSubmit={async (field) => review(computer, session.skills.learn(namesIn(field)))}
+      onSubmit={async (field, signal) => review(computer, session.skills.learn(namesIn(field), { signal }))}
     >
       <Naming entered={[]} />
     </Dialog>

@@ -1,13 +1,14 @@
 import type { IconNode } from 'lucide';
 import { useState } from 'preact/hooks';
-import { messageOf } from '../../../contract/errors.ts';
+import { inPlainWords } from '../../plain-words.ts';
+
 import { reloadAll } from '../hooks/resource.ts';
 import { Icon } from './icon.tsx';
 import { toast } from './toast.ts';
 
 /** Sees through what the person asked for: tells them if it failed, and shows the new state. */
 export async function act(work: Promise<unknown>): Promise<void> {
-  await work.catch((error: unknown) => toast(messageOf(error), 'failure'));
+  await work.catch((error: unknown) => toast(inPlainWords(error), 'failure'));
   await reloadAll();
 }
 

@@ -1,9 +1,10 @@
 import { X } from 'lucide';
 import { type ComponentChildren, render, type VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
-import { messageOf } from '../../../contract/errors.ts';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { inPlainWords } from '../../plain-words.ts';
 import { reloadAll } from '../hooks/resource.ts';
 import { Button } from './button.tsx';
+import { toast } from './toast.ts';
 
 export function openDialog(content: VNode): void {
   const dialog = document.body.appendChild(document.createElement('dialog'));
@@ -28,14 +29,16 @@ interface Props {
   /** The label of the button that submits. Without one, the dialog only tells something. */
   action?: string;
   danger?: boolean;
-  /** The dialog closes when this resolves, and stays with the message when it rejects. */
-  onSubmit?(field: Fields): Promise<unknown>;
+  /** The dialog closes when this resolves, and stays with the message when it rejects. `signal` aborts when it is closed. */
+  onSubmit?(field: Fields, signal: AbortSignal): Promise<unknown>;
 }
 
 export function Dialog({ title, intro, children, action, danger, onSubmit }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState('');
+  const closing = useMemo(() => new AbortController(), []);
+  useEffect(() => () => closing.abort(), []);
   const close = () => form.current?.closest('dialog')?.close();
 
   const submit = async (event: SubmitEvent) => {
@@ -44,8 +47,14 @@ export function Dialog({ title, intro, children, action, danger, onSubmit }: Pro
     const data = new FormData(form.current);
     setBusy(true);
     setProblem('');
-    await onSubmit?.((name) => String(data.get(name) ?? '').replaceAll('\r\n', '\n')).then(close, (error) =>
-      setProblem(messageOf(error)),
+    const { signal } = closing;
+    const field: Fields = (name) => String(data.get(name) ?? '').replaceAll('\r\n', '\n');
+    await onSubmit?.(field, signal).then(
+      () => (signal.aborted ? toast(`That could no longer be canceled: ${title}`) : close()),
+      (error) => {
+        if (!signal.aborted) setProblem(inPlainWords(error));
+        else if (error?.name !== 'AbortError') toast(inPlainWords(error), 'failure');
+      },
     );
     setBusy(false);
     await reloadAll();

@@ -1,6 +1,7 @@
 import { CircleAlert, type IconNode } from 'lucide';
 import type { ComponentChildren } from 'preact';
-import { messageOf } from '../../../contract/errors.ts';
+import { inPlainWords } from '../../plain-words.ts';
+
 import { type Resource, reloadAll } from '../hooks/resource.ts';
 import { Button } from './button.tsx';
 import { Icon } from './icon.tsx';
@@ -40,7 +41,7 @@ export function Waiting({ text = 'Loading' }: { text?: string }) {
 export function Loaded<T>({ from, children }: { from: Resource<T>; children(value: T): ComponentChildren }) {
   if (!from.error) return from.value === undefined ? <Waiting /> : children(from.value);
   return (
-    <Empty icon={CircleAlert} tone="red" title="This didn't load" text={messageOf(from.error)}>
+    <Empty icon={CircleAlert} tone="red" title="This didn't load" text={inPlainWords(from.error)}>
       <Button label="Try again" onPress={reloadAll} />
     </Empty>
   );

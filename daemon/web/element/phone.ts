@@ -1,0 +1,96 @@
+import type { FieldBox, ViewerMessage } from '../../contract/live.ts';
+
+const WIDEST = 700;
+const TAP_SLACK = 8;
+
+interface PhoneHost {
+  send(message: ViewerMessage): void;
+  showKeyboard(): void;
+  /** `fitted` has changed. */
+  changed(): void;
+}
+
+/** On a narrow screen, asks for pages of that size. A finger then scrolls them, and a tap on a field opens the keyboard. */
+export class Phone {
+  private enabled = false;
+  private asked = '';
+  private answer?: { boxes: FieldBox[]; dialog: boolean };
+  private finger?: { x: number; y: number };
+
+  constructor(
+    private readonly screen: HTMLElement,
+    private readonly host: PhoneHost,
+  ) {
+    new ResizeObserver(() => this.ask()).observe(screen);
+    screen.addEventListener('touchstart', (event) => (this.finger = this.pointOf(event.touches[0])), {
+      capture: true,
+    });
+    screen.addEventListener('touchmove', (event) => this.scroll(event), { capture: true, passive: false });
+    // A phone opens its keyboard only during the tap itself, so the fields' places must be known before.
+    screen.addEventListener(
+      'click',
+      (event) => this.fitted && this.isOnField(this.pointOf(event)) && host.showKeyboard(),
+      { capture: true },
+    );
+  }
+
+  /** The pages have this screen's size, and lie in the picture's upper left corner. */
+  get fitted(): boolean {
+    return this.asked !== '' && this.answer?.dialog === false;
+  }
+
+  /** While this viewer drives. */
+  setEnabled(enabled: boolean): void {
+    if (enabled === this.enabled) return;
+    this.enabled = enabled;
+    this.ask();
+  }
+
+  /** The connection has ended, and with it what was asked on it. */
+  reset(): void {
+    [this.asked, this.answer] = ['', undefined];
+  }
+
+  receive(answer: { boxes: FieldBox[]; dialog: boolean }): void {
+    this.answer = answer;
+    this.host.changed();
+  }
+
+  private ask(): void {
+    const { clientWidth: width, clientHeight: height } = this.screen;
+    const isPhone =
+      width >= 200 && width < WIDEST && height >= 100 && matchMedia('(any-pointer: coarse)').matches;
+    const size = isPhone ? { width, height } : undefined;
+    const asked = size ? `${width}x${height}` : '';
+    if (!this.enabled || asked === this.asked) return;
+    this.asked = asked;
+    this.host.send({ type: 'phone', size });
+    this.host.changed();
+  }
+
+  private scroll(event: TouchEvent): void {
+    const [from, to] = [this.finger, this.pointOf(event.touches[0])];
+    if (!this.fitted || !from || event.touches.length > 1) return;
+    event.preventDefault();
+    this.finger = to;
+    this.host.send({ type: 'scroll', ...to, dx: from.x - to.x, dy: from.y - to.y });
+  }
+
+  private pointOf({ clientX = 0, clientY = 0 }: { clientX?: number; clientY?: number } = {}): {
+    x: number;
+    y: number;
+  } {
+    const { left, top } = this.screen.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  }
+
+  private isOnField({ x, y }: { x: number; y: number }): boolean {
+    const within = (at: number, from: number, length: number) =>
+      at >= from - TAP_SLACK && at <= from + length + TAP_SLACK;
+    return (
+      this.answer?.boxes.some(
+        ([left, top, width, height]) => within(x, left, width) && within(y, top, height),
+      ) ?? false
+    );
+  }
+}
