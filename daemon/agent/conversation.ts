@@ -42,6 +42,11 @@ export class Conversation {
   private shrinkAfter(error: ModelError): Entry[] {
     const { entries } = this.history;
     if (error.kind === 'bad-image' && imagesIn(entries).length) return withoutImages(entries, 0);
+    // Some servers return reasoning and then refuse it, while others require it back. A rewrite drops it.
+    const hasReasoning = entries.some(
+      (entry) => 'parts' in entry && entry.parts.some(({ type }) => type === 'reasoning'),
+    );
+    if (error.kind === 'reasoning' && hasReasoning) return [...entries];
     if (error.kind !== 'too-long') throw error;
     const size = sizeOf(entries);
     this.room = Math.min(this.room, size * 0.8);

@@ -93,6 +93,7 @@ function withoutReasoning(parts: Part[]): Part[] {
   return parts.flatMap((part) => {
     // OpenAI's item ids tie a part to the reasoning before it.
     const { openai, ...providerOptions } = part.providerOptions ?? {};
-    return part.type === 'reasoning' ? [] : { ...part, providerOptions };
+    const kept = openai?.phase ? { ...providerOptions, openai: { phase: openai.phase } } : providerOptions;
+    return part.type === 'reasoning' ? [] : { ...part, providerOptions: kept };
   });
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { APICallError, LanguageModel, LanguageModelUsage, ModelMessage } from 'ai';
+import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import type { AgentConfig } from '../contract/config/agent.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
@@ -32,7 +33,7 @@ export interface ToolSpec {
 export class ModelError extends Error {
   constructor(
     message: string,
-    readonly kind: 'too-long' | 'bad-image' | 'other' = 'other',
+    readonly kind: 'too-long' | 'bad-image' | 'reasoning' | 'other' = 'other',
   ) {
     super(message);
   }
@@ -42,6 +43,7 @@ export const CACHE_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } }
 
 const TOO_LONG =
   /(prompt|input|request|message)s?\W+(is\W+)?too.(long|large)|context.(length|window|size|limit)|(too many|maximum number of) tokens/i;
+const LONGEST_ANSWER_MS = 3_600_000;
 const LONGEST_PAUSE_MS = 15 * 60_000;
 
 /** The configured model. The AI SDK is loaded at the first request, to keep the daemon's start short. */
@@ -110,7 +112,11 @@ export class Model {
     const parts = [...content].flatMap((part): Part[] => {
       if (typeof part === 'string') return [];
       if (part.type === 'text') return part.text.trim() ? [part] : [];
-      if (part.type === 'tool-call') return [{ ...part, input: Input.parse(part.input) }];
+      if (part.type === 'tool-call') {
+        // The SDK keeps Gemini's thought signature under the provider's name, and looks for it under Google's.
+        const google = part.providerOptions?.compatible;
+        return [{ ...part, input: Input.parse(part.input), ...(google && { providerOptions: { google } }) }];
+      }
       return part.type === 'reasoning' ? [part] : [];
     });
     return { parts, finish: finishReason, usage };
@@ -145,20 +151,31 @@ export function specOf({ name, description, input }: Pick<Tool, 'name' | 'descri
   return { name, description, schema };
 }
 
+let dispatcher: Dispatcher | undefined;
+
+/** Node's own gives up after five minutes, and a model on a CPU can take longer over one answer. */
+async function patientFetch(): Promise<typeof fetch> {
+  const undici = await import('undici');
+  dispatcher ??= new undici.Agent({ headersTimeout: LONGEST_ANSWER_MS, bodyTimeout: LONGEST_ANSWER_MS });
+  return ((url: string, init: object) =>
+    undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
+}
+
 async function loadProvider({ provider, name, baseURL, apiKey }: ModelSettings): Promise<LanguageModel> {
   // The SDK would print its warnings among the log's JSON lines.
   globalThis.AI_SDK_LOG_WARNINGS = false;
-  if (provider === 'anthropic')
-    return (await import('@ai-sdk/anthropic')).createAnthropic({ baseURL, apiKey })(name);
-  if (provider === 'openai') return (await import('@ai-sdk/openai')).createOpenAI({ baseURL, apiKey })(name);
+  const options = { baseURL, apiKey, fetch: await patientFetch() };
+  if (provider === 'anthropic') return (await import('@ai-sdk/anthropic')).createAnthropic(options)(name);
+  if (provider === 'openai') return (await import('@ai-sdk/openai')).createOpenAI(options)(name);
   const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-  return createOpenAICompatible({ name: 'compatible', baseURL: baseURL ?? '', apiKey })(name);
+  return createOpenAICompatible({ ...options, name: 'compatible', baseURL: baseURL ?? '' })(name);
 }
 
 function kindOf({ statusCode, message, responseBody = '' }: APICallError): ModelError['kind'] {
   // Local servers answer 500 where the hosted ones answer 400.
   if (![400, 413, 422, 500].includes(statusCode ?? 0)) return 'other';
   if (statusCode === 413 || TOO_LONG.test(message + responseBody)) return 'too-long';
+  if (statusCode !== 500 && /reasoning_content/.test(message + responseBody)) return 'reasoning';
   if (/image|multimodal|\bvision/i.test(message)) return 'bad-image';
   return /too long/i.test(message) && statusCode !== 500 ? 'too-long' : 'other';
 }

@@ -18,7 +18,7 @@ A secret appears to you as ${placeholder('NAME')}. Write that placeholder in the
 
 # Working
 Calls in one answer run in order, and go on after one fails, so group only those that don't depend on each other's success. If a call was interrupted, check what it did before you repeat it. If the same approach fails twice, try another.
-Old tool results are removed as the conversation grows. Write the facts that you will need later in your messages, or in a file.
+Old tool results are removed as the conversation grows. Your thinking is removed with them, so write the facts that you will need later to a file.
 Before calls, a short sentence tells the user what you are doing. When the goal is reached and you have checked that it is, answer without a call: that ends your turn, and is your report. Give the result first, and say what was left undone. Hand over files with publish_artifact. If the goal can't be reached, use give_up.`;
 
 const BROWSER = `# The browser
@@ -27,14 +27,18 @@ If a site needs a sign-in and you have no secret or stored password for it, use 
 Downloads arrive in /work/downloads. A server that you start in the shell is on the browser's localhost.`;
 
 /** It holds nothing that changes from turn to turn, so providers can cache it. */
-export function systemPrompt(host: AgentHost, instructions?: string): string {
-  const skills = clip(host.skills.list().map(skillLine).join('\n'), 'Use list_skills.', 8000);
+export function systemPrompt(host: AgentHost, instructions?: string, short?: string): string {
+  const skills = clip(
+    host.skills.list().map(skillLine).join('\n'),
+    short ? '' : 'Use list_skills.',
+    short ? 1500 : 8000,
+  );
   const sections = [
-    ROLE,
-    host.hasWindow && BROWSER,
+    short ?? ROLE,
+    !short && host.hasWindow && BROWSER,
     host.allowedSites && `The browser opens only these sites: ${host.allowedSites.join(', ')}`,
     skills &&
-      `# Skills\nThese workflows were reviewed for this workstation, and you may follow them. When one fits the goal, use read_skill, and prefer running it to working by hand.\n${skills}`,
+      `# Skills\nThese workflows were reviewed for this workstation, and you may follow them. When one fits the goal, ${short ? '' : 'use read_skill, and '}prefer running it to working by hand.\n${skills}`,
     instructions && `# From the operator\n${instructions}`,
   ];
   return sections.filter(Boolean).join('\n\n');

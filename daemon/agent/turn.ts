@@ -6,6 +6,7 @@ import { type AssistantEntry, callsOf, type Part, textOf } from './history.ts';
 import { ModelError, type ModelReply, specOf } from './model.ts';
 import { type Outcome, TurnEnded } from './outcome.ts';
 import { SAY_SOMETHING, systemPrompt, TAKEN_OVER } from './prompt.ts';
+import { SHORT_PROMPT, SMALL_CONTEXT_TOKENS, shortened } from './small-models.ts';
 import { CUT_OFF, NOT_RUN, ToolRunner } from './tool-runner.ts';
 import { peopleTools, type TurnControls } from './tools/people.ts';
 import type { TurnContext } from './turn-context.ts';
@@ -74,7 +75,11 @@ export class RunningTurn implements TurnControls {
 
   private async loop(): Promise<Outcome> {
     const { host, model, history, config } = this.context;
-    const prompt = { system: systemPrompt(host, config.instructions), tools: this.runner.tools.map(specOf) };
+    const tools = this.runner.tools.map(specOf);
+    const prompt =
+      config.context_tokens < SMALL_CONTEXT_TOKENS
+        ? { system: systemPrompt(host, config.instructions, SHORT_PROMPT), tools: shortened(tools) }
+        : { system: systemPrompt(host, config.instructions), tools };
     const conversation = new Conversation(model, history, prompt);
     for (let silences = 0; ; ) {
       this.checkBudgets();

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ConiferError } from '../contract/errors.ts';
@@ -31,12 +31,25 @@ export class Uploads {
   /** Takes paths in the session's directory, and gives those that Chromium can read. */
   async stagePaths(paths: string[]): Promise<string[]> {
     const staged = [];
-    for (const path of paths) staged.push(await this.stage(await this.files.openUpload(path)));
+    for (const path of paths) {
+      const file = await this.files.openUpload(path).catch(async (error) => {
+        const inner = await this.files.filesBelow?.(path);
+        return inner?.length ? inner : Promise.reject(error);
+      });
+      staged.push(await (Array.isArray(file) ? this.stageFolder(path, file) : this.stage(file)));
+    }
     return staged;
   }
 
-  async stage(upload: Upload): Promise<string> {
-    const copy = this.copy(upload);
+  private async stageFolder(path: string, files: string[]): Promise<string> {
+    const folder = join(this.id, String(++this.count), basename(resolve('/work', path)));
+    for (const file of files)
+      await this.stage(await this.files.openUpload(`${path}/${file}`), join(folder, dirname(file)));
+    return join(SANDBOX_PATHS.uploads, folder);
+  }
+
+  async stage(upload: Upload, folder = join(this.id, String(++this.count))): Promise<string> {
+    const copy = this.copy(upload, folder);
     this.copying.add(copy);
     return copy.finally(() => {
       this.copying.delete(copy);
@@ -50,12 +63,11 @@ export class Uploads {
     if (this.count) await rm(join(this.dir, this.id), { recursive: true, force: true });
   }
 
-  private async copy({ name, stream }: Upload): Promise<string> {
+  private async copy({ name, stream }: Upload, folder: string): Promise<string> {
     const { signal } = this.closing;
     signal.throwIfAborted();
     if (name !== basename(name) || /^\.{0,2}$|\0/.test(name) || Buffer.byteLength(name) > 255)
       throw new ConiferError('invalid-filename', 'Give a file name without a slash, of at most 255 bytes.');
-    const folder = join(this.id, String(++this.count));
     await mkdir(join(this.dir, folder), { recursive: true });
     await pipeline(stream, createWriteStream(join(this.dir, folder, name)), { signal });
     return join(SANDBOX_PATHS.uploads, folder, name);

@@ -1,4 +1,5 @@
 import { withScheme } from '../contract/web-address.ts';
+import { startRelay } from '../sdk/index.ts';
 import { type Cli, printable, SESSION_ARGUMENT, table } from './cli.ts';
 
 export function addCommands(cli: Cli): void {
@@ -38,8 +39,12 @@ export function addCommands(cli: Cli): void {
     .command('cdp-url')
     .description("print a session's CDP endpoint, with a token, for Playwright or Puppeteer")
     .argument(...SESSION_ARGUMENT)
-    .action(async (session: string) => {
-      const url = await cli.session(session).cdpUrl();
+    .option(
+      '--relay',
+      "keep running as a relay that carries downloads and uploads to and from this user's files",
+    )
+    .action(async (session: string, { relay }: { relay?: boolean }) => {
+      const url = relay ? (await startRelay(cli.session(session))).url : await cli.session(session).cdpUrl();
       cli.print({ url }, url);
     });
 }

@@ -76,6 +76,7 @@ export class Computer extends EventEmitter<ComputerEvents> {
     this.passkeys = new PasskeyStore(this.layout.vault, services);
     this.skills = new SkillLibrary({
       dir: this.layout.skills,
+      picturesDir: this.layout.stepPictures,
       damage,
       holdsSecret: (text) => this.sessions.list().some(({ secrets }) => secrets.holds(text)),
     });
@@ -340,12 +341,12 @@ export class Computer extends EventEmitter<ComputerEvents> {
 
   /** Removes what a stop doesn't keep, besides the sessions' files. */
   private async discardRunState(): Promise<void> {
-    const { profile, identity, skills, vault, runs } = this.layout;
+    const { profile, identity, skills, stepPictures, vault, runs } = this.layout;
     this.services.tokens.endComputerTokens(this.id);
     if (this.record.persistent) return;
     this.artifacts.clear();
     this.emit('discard');
-    await Promise.all([profile, identity, skills, vault, runs].map((dir) => removeTree(dir)));
+    await Promise.all([profile, identity, skills, stepPictures, vault, runs].map((dir) => removeTree(dir)));
   }
 
   private inBackground(warning: string | undefined, work: Promise<void>): void {

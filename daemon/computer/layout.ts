@@ -10,6 +10,7 @@ export function layoutOf(home: string, id: string) {
     vault: join(dir, 'vault'),
     settings: join(dir, 'settings.json'),
     skills: join(dir, 'skills'),
+    stepPictures: join(dir, 'step-pictures'),
     artifacts: join(dir, 'artifacts'),
     runs: join(dir, 'runs'),
     sessions: join(dir, 'sessions'),

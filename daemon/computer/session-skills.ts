@@ -24,6 +24,7 @@ import {
   draftFromTurn,
 } from '../skills/drafting/draft-requests.ts';
 import { Drafter } from '../skills/drafting/drafter.ts';
+import { ExamplePictures } from '../skills/recording/example-pictures.ts';
 
 import { ExplicitRecording } from '../skills/recording/explicit-recording.ts';
 import { type HandoffSession, Handoffs } from '../skills/recording/handoffs.ts';
@@ -51,18 +52,21 @@ export class SessionSkills implements AgentSkills {
   private readonly runner: Runner;
   private readonly drafter: Drafter;
   private readonly repairs: SkillRepairs;
-  private readonly explicit = new ExplicitRecording();
-  private readonly turns = new TurnRecorder();
+  private readonly explicit: ExplicitRecording;
+  private readonly turns: TurnRecorder;
 
   constructor(
     private readonly session: SkillSession,
     private readonly services: SkillServices,
   ) {
     const { library, computerId, config } = services;
-    this.handoffs = new Handoffs(session);
+    const pictures = new ExamplePictures(session);
+    this.explicit = new ExplicitRecording(pictures);
+    this.turns = new TurnRecorder(pictures);
+    this.handoffs = new Handoffs(session, pictures);
     this.draftJobs = new DraftJobs({ session: session.name, computer_id: computerId }, session.signal);
     this.runner = new Runner(services, session);
-    this.drafter = new Drafter(library, session.secrets, () => skillWriter(config.agent));
+    this.drafter = new Drafter(library, session.secrets, () => skillWriter(config.agent), pictures);
     this.repairs = new SkillRepairs(session, this.turns, this.drafter);
     if (session.kind !== 'browser') return;
     this.handoffs.record();

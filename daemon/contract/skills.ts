@@ -50,6 +50,7 @@ export const Skill = SkillVersion.extend({
         check: z.string().optional(),
         commit: z.boolean().optional(),
         optional: z.boolean().optional(),
+        picture: z.boolean().optional().describe('A reviewer can see the page as the example had it.'),
         inner: z.array(z.string()).optional().describe('The steps in it, indented by depth.'),
       }),
     )

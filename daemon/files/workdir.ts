@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { chmod, chown, link, lstat, open, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { LimitsConfig } from '../contract/config/limits.ts';
 import { ConiferError, hasCode } from '../contract/errors.ts';
 import type { FileList, ListFilesQuery, StoredFile } from '../contract/files.ts';
+import { WORKDIR } from '../contract/files.ts';
 import type { Owner } from '../runtime/runtime.ts';
 import { Directory } from './directory.ts';
 import { listDirectory } from './listing.ts';
@@ -121,6 +122,15 @@ export class Workdir {
     )
       .catch(rethrow('downloads'))
       .finally(() => source.destroy());
+  }
+
+  async filesBelow(path: string): Promise<string[] | undefined> {
+    const { entries, truncated } = (await this.list({ path, pattern: '**' }).catch(() => undefined)) ?? {};
+    if (truncated) throw new ConiferError('invalid-field', 'That folder has too many files to upload.');
+    const folder = posix.relative(WORKDIR, posix.resolve(WORKDIR, path));
+    return entries
+      ?.filter(({ type }) => type === 'file')
+      .map(({ relative_path }) => posix.relative(folder, relative_path));
   }
 
   openUpload(path: string): Promise<OpenFile> {

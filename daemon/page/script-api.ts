@@ -51,6 +51,7 @@ export interface PageScript {
   checked(ref: string): Inspection['checked'];
   fieldValue(ref: string): FieldValue | undefined;
   focused(): Line | undefined;
+  editorIn(ref: string): Line | undefined;
 
   viewport(): Viewport;
 

@@ -212,7 +212,7 @@ export class Executor {
     else if (stopped.reason === 'dry_run') state = 'dry_run';
     else if (signal.reason === CANCELED && sent.state === 'nothing') state = 'canceled';
     this.store.end(run, state, {
-      reason: stopped && `Step ${stopped.step}: ${stopped.message}`,
+      reason: stopped && `At step ${stopped.step} of the skill: ${stopped.message}`,
       stop_reason: stopped?.reason,
       outputs: data,
       sent: isUnknown ? { ...sent, state: 'unknown' } : sent,

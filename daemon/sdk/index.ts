@@ -3,6 +3,7 @@ import { Conifer } from './conifer.ts';
 import { NodeTransport } from './node-transport.ts';
 
 export * from './exports.ts';
+export { type Relay, startRelay } from './relay.ts';
 
 export interface ConnectOptions {
   /** The daemon's home, for its unix socket. By default `CONIFER_HOME`, or `~/.conifer`. */

@@ -61,6 +61,17 @@ export class Skills extends ComputerPart {
     return this.routes.call('skills.edit', { params: { name, version }, body: changes });
   }
 
+  /** A JPEG of the example's page after a step, counted from 1. */
+  async picture(
+    name: string,
+    version: number,
+    step: number,
+    options?: CallOptions,
+  ): Promise<AsyncIterable<Uint8Array>> {
+    return (await this.routes.request('skills.picture', { ...options, params: { name, version, step } }))
+      .body;
+  }
+
   async deactivate(name: string): Promise<void> {
     await this.routes.call('skills.deactivate', { params: { name } });
   }

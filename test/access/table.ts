@@ -127,6 +127,7 @@ export const table = {
     'DELETE …/v1/skills/{name}/versions/{version}',
     'GET …/v1/skills/{name}/versions/{version}/export',
     'POST …/v1/skills/{name}/versions/{version}/edits',
+    'GET …/v1/skills/{name}/versions/{version}/pictures/{step}',
     'GET …/v1/skills/{name}/diff',
     'POST …/v1/skills/{name}/activate',
     'POST …/v1/skills/{name}/deactivate',

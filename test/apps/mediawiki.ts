@@ -17,6 +17,7 @@ $wgDebugLogGroups = [];
 $wgPingback = false;
 $wgUseInstantCommons = false;
 $wgEnableEmail = false;
+$wgVisualEditorShowBetaWelcome = false;
 $wgGroupPermissions['*']['edit'] = false;
 $wgExtensionDirectory = "$IP/extensions-core";
 $wgExtensionAssetsPath = '/extensions-core';

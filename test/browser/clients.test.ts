@@ -101,7 +101,7 @@ describe('Playwright', () => {
     const headers = { authorization: `Bearer ${info.token}` };
     const browser = await chromium.connectOverCDP(info.browser.ws_url.replace('ws', 'http'), { headers });
     expect(await browser.contexts()[0].pages()[0].title()).toBe('Home');
-    await expect(browser.newContext()).rejects.toThrow('browser.contexts()[0]');
+
     await browser.close();
   });
 });

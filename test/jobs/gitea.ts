@@ -110,7 +110,7 @@ export async function start(front) {
       values: (n) => ({ name: slug(n, 'grove') }),
       calls: ({ name }) => [
         fill('Organization Name', name),
-        click({ role: 'radio', name: 'Private' }),
+        click({ role: 'radio', name: 'Private (Visible only to organization members)' }),
         button('Create Organization'),
       ],
       found: async ({ name }) =>

@@ -1,9 +1,9 @@
 import { startMediaWiki } from '../apps/mediawiki.ts';
-import { button, check, fill, link, slug, words } from './calls.ts';
+import { button, check, click, fill, slug, words } from './calls.ts';
 
 export async function start(front) {
   const app = await startMediaWiki();
-  const search = (page) => fill({ selector: '#searchInput' }, page, { submit: true });
+
   const holds = async (page, text) => Number((await app.read(page))?.text === text);
   const jobs = {
     'create-page': {
@@ -47,8 +47,8 @@ export async function start(front) {
       values: (n) => ({ page: slug(n, 'Row'), text: words(n, 'pruned'), summary: words(n + 2, 'typo') }),
       prepare: ({ page }) => app.write(page, 'Wild'),
       calls: ({ page, text, summary }) => [
-        search(page),
-        link('Edit source'),
+        ['navigate', { url: front.url(`/index.php?title=${page}`) }],
+        click({ selector: '#ca-edit a' }),
         fill({ selector: '#wpTextbox1' }, text),
         fill('Summary', summary),
         check('This is a minor edit'),

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { briefly, completed, useStage } from './stage.ts';
 
@@ -192,6 +193,7 @@ test("a reviewer's edits make a new draft that runs", async () => {
     ],
   });
   expect(edited).toMatchObject({ version: 2, status: 'pending' });
+  expect((await buffer(await skills.picture(draft.name, 2, 3))).toString('hex', 0, 2)).toBe('ffd8');
   const { run } = await stage.runner(session, edited, book.page);
   completed(await run({ room: 'Yew' }));
   expect(book.stored.at(-1)).toEqual({ name: 'Yew', seats: '' });

@@ -30,6 +30,10 @@ describe('skills, with no model', () => {
     await press(dialog, 'Make a draft');
     await sees(page, 'Draft v1');
     await sees(page.getByRole('listitem'), 'search_term');
+    await page
+      .getByRole('img', { name: /The example at step/ })
+      .first()
+      .waitFor();
     await press(page, 'Activate');
     await press(page, 'Run');
     await dialog.getByLabel('search_term').fill('larch');

@@ -5,8 +5,8 @@ import { launchOwnBrowser } from '../support/viewer.ts';
 import { openConsole } from './person.ts';
 
 /** For one file: a site, a daemon with the Computer "work", and a person's browser. Sessions end with each test. */
-export async function startSetting(pages) {
-  const site = await startSite(pages);
+export async function startSetting(pagesOrSite) {
+  const site = pagesOrSite.port ? pagesOrSite : await startSite(pagesOrSite);
   const [daemon, browser] = await Promise.all([
     startDaemon({ config: { network: { host_ports: [site.port] } } }),
     launchOwnBrowser(),

@@ -1,8 +1,10 @@
+import { createReadStream } from 'node:fs';
 import { ConiferError } from '../../contract/errors.ts';
 import { skillRoutes } from '../../contract/routes/skills.ts';
 import { VersionNumber } from '../../contract/skills.ts';
 import { fromWire, toWire } from '../../skills/format/skill-folder.ts';
 import { implement } from '../handlers.ts';
+import { sendFile } from '../send-file.ts';
 
 function versionIn({ version }: { version: string }): number {
   const parsed = VersionNumber.safeParse(version);
@@ -22,6 +24,12 @@ export const skillHandlers = implement(skillRoutes, {
   export: ({ computer: { skills }, params }) => ({
     files: toWire(skills.files(skills.find(params.name, versionIn(params)))),
   }),
+  picture({ computer: { skills }, params, ...call }) {
+    const { name, steps } = skills.open(skills.find(params.name, versionIn(params)));
+    const path = skills.pictures.find(name, steps[Number(params.step) - 1]?.summary ?? '');
+    if (!path) throw new ConiferError('file-not-found', 'That step has no picture.');
+    return sendFile(call, { name: 'step.jpg', stream: createReadStream(path) });
+  },
   edit: ({ computer, params, body }) => computer.skills.edit(params.name, versionIn(params), body),
   delete: ({ computer, params }) => computer.skills.delete(params.name, versionIn(params)),
   diff: ({ computer, params, query }) => computer.skills.diff(params.name, query),

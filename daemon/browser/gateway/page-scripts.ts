@@ -8,9 +8,9 @@ const DOM_ACTS =
 
 /** Whether a `Runtime.callFunctionOn` would change a page, its focus or its scroll, as far as its source shows. */
 export function scriptActs({ functionDeclaration, arguments: values }: Params): boolean {
-  // Playwright calls one function of its own, and gives that the real source.
+  // Older releases of Playwright call one function of their own, and give it the real source.
   const viaPlaywright = /utilityScript\.evaluate/.test(String(functionDeclaration)) && Array.isArray(values);
-  const source = String(viaPlaywright ? values[3]?.value : functionDeclaration);
+  const source = `${functionDeclaration} ${viaPlaywright ? values[3]?.value : ''}`;
   return PLAYWRIGHT_ACTS.test(source) || DOM_ACTS.test(source);
 }
 

@@ -14,7 +14,7 @@ export const AgentConfig = z.strictObject({
     .url({ protocol: /^https?$/, error: 'expected a URL such as http://127.0.0.1:11434/v1' })
     .optional(),
   api_key: z.string().trim().min(1).optional(),
-  context_tokens: z.int().min(16_000).default(128_000),
+  context_tokens: z.int().min(4000).default(128_000),
   max_output_tokens: z.int().min(256).default(8192),
   max_steps: z.int().min(1).default(200),
   /** Whether the model takes images. */

@@ -75,6 +75,13 @@ export const skillRoutes = {
     summary: "A version's files, in the form that import takes",
     returns: SkillFolder,
   }),
+  picture: computerRoute({
+    ...review,
+    method: 'GET',
+    path: '/v1/skills/:name/versions/:version/pictures/:step',
+    summary: "The example's page after a step",
+    produces: 'image/jpeg',
+  }),
   edit: computerRoute({
     ...review,
     method: 'POST',

@@ -5,7 +5,7 @@ import { assertDelivered, withOtherFramesClosed } from '../input/guarded-keys.ts
 import { aim } from '../input/hit-point.ts';
 import { keyFor, namedKey } from '../input/key-definitions.ts';
 import { pressKey, typeKeys } from '../input/keyboard.ts';
-import { unwrap, withTarget } from '../locator/locate.ts';
+import { located, unwrap, withTarget } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
 import type { PageScript } from '../script-api.ts';
 import { type Entered, type Filling, isObstacle, type Obstacle } from '../script-types.ts';
@@ -105,7 +105,11 @@ function judge(operation: Operation, field: Located, { match, text }: Entered): 
 
 export const filling: Handlers<'fill'> = {
   fill: (operation, { text: written, submit, ...target }) =>
-    withTarget(operation, target, async (found, tries) => {
+    withTarget(operation, target, async (given, tries) => {
+      const inner = /box$|^spinbutton$/.test(given.role)
+        ? undefined
+        : await given.frame.ask('editorIn', given.ref);
+      const found = inner ? located(operation, given.frame, inner) : given;
       const point = await aim(operation, found, { need: 'text' }, tries);
       const entry = await entryFor(operation, found.frame, written, found);
       await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);

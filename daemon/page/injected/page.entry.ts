@@ -9,7 +9,7 @@ import { elementAt, elementsIn, focusedElement, shadowOf } from './dom/tree.ts';
 import { isShown } from './dom/visibility.ts';
 import { aimAt, coveredBy, current, notReady, outOfFrame } from './input/actionability.ts';
 import { arm, disarm } from './input/click-guard.ts';
-import { beginFill, choose, compareEntry, focus, insertSecret, paste } from './input/editing.ts';
+import { beginFill, choose, compareEntry, editorIn, focus, insertSecret, paste } from './input/editing.ts';
 import { fieldValue } from './input/field-value.ts';
 import { armKeys, disarmKeys } from './input/key-guard.ts';
 import { scrollFrom } from './input/scrolling.ts';
@@ -100,6 +100,12 @@ export const page: PageScript = {
     listenForEvents();
     const element = focusedElement();
     return resetTimerProbe(element && element !== document.body ? lineOf(element) : undefined);
+  },
+
+  editorIn(ref) {
+    const box = current(ref);
+    const editor = isObstacle(box) ? undefined : editorIn(box);
+    return editor && lineOf(editor);
   },
 
   async aim(ref, options) {

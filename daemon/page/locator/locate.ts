@@ -52,7 +52,7 @@ export function unwrap<Value>(operation: Operation, element: Located, result: Va
   return result;
 }
 
-function located({ style }: Operation, frame: Frame, line: Line): Located {
+export function located({ style }: Operation, frame: Frame, line: Line): Located {
   return { ...elementOf(line, style), frame, password: line.state?.split(', ').includes('password') };
 }
 

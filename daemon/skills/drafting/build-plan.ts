@@ -8,7 +8,7 @@ import { NoDraft } from './draft-jobs.ts';
 import { ExampleValues } from './example-values.ts';
 import { gather, spread } from './list-params.ts';
 import { RULES } from './rules/index.ts';
-import type { Rules } from './rules/rule.ts';
+import type { DraftStep, Rules } from './rules/rule.ts';
 import { SecretNames } from './secret-names.ts';
 import { StepWriter } from './step-writer.ts';
 import { ValueFilters } from './value-filters.ts';
@@ -18,6 +18,8 @@ type Values = Record<string, ParamValue>;
 interface Drafted {
   plan: Plan;
   warnings: string[];
+  /** What each step was made from. */
+  sources: DraftStep[];
 }
 
 /** Turns what was done into a plan that can be followed with other values. No model takes part. */
@@ -80,7 +82,12 @@ function draft(
       ) ||
       (SecretNames.seemsSecret(name) && !seen.includes(JSON.stringify(value).slice(1, -1))),
   });
-  const written = new StepWriter(example, new ValueFilters(example, recorded), secrets, rules).write(actions);
+  const { sources, ...written } = new StepWriter(
+    example,
+    new ValueFilters(example, recorded),
+    secrets,
+    rules,
+  ).write(actions);
 
   const params = Object.assign({}, example.params, ...replays.map(({ plan }) => plan.params));
   const unused = example.unused().filter((name) => !Object.hasOwn(params, name));
@@ -94,6 +101,7 @@ function draft(
   const declared = Object.assign({}, secrets.declared, ...replays.map(({ plan }) => plan.secrets));
   return {
     plan: { format: 1, params, secrets: declared, ...written },
+    sources,
     warnings,
   };
 }

@@ -17,6 +17,7 @@ import { outputsOf, STEPS_FILE, writePlan } from '../format/steps-file.ts';
 import { mapStrings, usesIn } from '../format/template.ts';
 import type { SkillLibrary } from '../library/library.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
+import type { ExamplePictures } from '../recording/example-pictures.ts';
 import { SHORTEST_SEARCHED } from '../recording/redact.ts';
 import { planFrom } from './build-plan.ts';
 import { type DraftProgress, NoDraft } from './draft-jobs.ts';
@@ -38,6 +39,7 @@ export class Drafter {
     private readonly library: SkillLibrary,
     private readonly secrets: SessionSecrets,
     private readonly writer: () => SkillWriter | undefined,
+    private readonly pictures: ExamplePictures,
   ) {}
 
   async fromDemonstration(
@@ -45,7 +47,7 @@ export class Drafter {
     brief: Brief,
     progress: DraftProgress,
   ): Promise<Skill> {
-    let { plan, warnings } = this.planFor(demonstration, brief);
+    let { plan, warnings, sources } = this.planFor(demonstration, brief);
     progress.say(`Found ${plan.steps.length} steps and ${Object.keys(plan.params).length} parameters.`);
     // A goal often quotes the password that was then typed.
     const typed = new SessionSecrets();
@@ -66,7 +68,14 @@ export class Drafter {
     const prose = polished?.instructions ?? (givenProse || plainProse(name, description, plan));
     const files = withTexts(new Map(), writeSkillMd({ ...given, name, description }, prose), writePlan(plan));
     progress.signal.throwIfAborted();
-    return this.library.add({ files, origin: brief.origin, reason: goal.slice(0, 2000), warnings });
+    const draft = this.library.add({ files, origin: brief.origin, reason: goal.slice(0, 2000), warnings });
+    for (const { step, logic, action } of sources) {
+      const jpeg = action && (await this.pictures.of(action));
+      // A picture is a help, and no reason to lose the draft.
+      if (jpeg?.length)
+        await this.library.pictures.save(draft.name, stepSummary(logic ?? step), jpeg).catch(() => {});
+    }
+    return this.library.open(this.library.find(draft.name, draft.version));
   }
 
   private merge(

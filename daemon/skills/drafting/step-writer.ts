@@ -31,7 +31,7 @@ export class StepWriter {
     this.urls = new UrlTemplates(example, filters);
   }
 
-  write(actions: Actions): { start?: string; steps: AnyStep[] } {
+  write(actions: Actions): { start?: string; steps: AnyStep[]; sources: DraftStep[] } {
     for (const [index, action] of actions.entries()) {
       if (action.type === 'replayed') this.addReplayed(action);
       else if (action.type === 'extract') this.addExtract(action);
@@ -40,7 +40,7 @@ export class StepWriter {
       else this.tabUrls.set(action.tab, action.url);
     }
     const steps = this.rules.plans.reduce((kept, rule) => rule.apply(kept, this.example), this.steps);
-    return { start: this.start, steps: steps.map(({ step, logic }) => logic ?? step) };
+    return { start: this.start, steps: steps.map(({ step, logic }) => logic ?? step), sources: steps };
   }
 
   private addExtract({ element, pages, page_url, tab }: RecordedAction & { type: 'extract' }): void {

@@ -13,15 +13,23 @@ import { readPlan, STEPS_FILE, writePlan } from '../format/steps-file.ts';
 import { describeVersion, type NewDraft } from './describe-version.ts';
 import { type HoldsSecret, refuseSecrets } from './secret-scan.ts';
 import { SkillStore } from './skill-store.ts';
+import { StepPictures } from './step-pictures.ts';
 
 const MAX_DRAFTS = 200;
 
 /** A Computer's skills: drafts, their review, and the one active version of each. No version ever changes. */
 export class SkillLibrary {
+  readonly pictures: StepPictures;
   private readonly store: SkillStore;
   private readonly holdsSecret: HoldsSecret;
 
-  constructor(options: { dir: string; damage: DamageReporter; holdsSecret?: HoldsSecret }) {
+  constructor(options: {
+    dir: string;
+    picturesDir: string;
+    damage: DamageReporter;
+    holdsSecret?: HoldsSecret;
+  }) {
+    this.pictures = new StepPictures(options.picturesDir);
     this.store = new SkillStore(options.dir, options.damage);
     this.holdsSecret = options.holdsSecret ?? (() => false);
   }
@@ -105,6 +113,7 @@ export class SkillLibrary {
       check: outcomeSummary(step),
       ...(isPageStep(step) && step.commit && { commit: true }),
       ...(isPageStep(step) && step.optional && { optional: true }),
+      ...(this.pictures.find(version.name, stepSummary(step)) && { picture: true }),
       ...(isBlock(step) && { inner: innerSummaries(step) }),
     }));
     const body = textOf(files, SKILL_FILE) ?? '';
@@ -171,6 +180,7 @@ export class SkillLibrary {
     const emptied = { ...deleted, description: '', reason: undefined, params: {}, secrets: {}, warnings: [] };
     this.update(name, (version) => (version.version === number ? emptied : version));
     this.store.remove(deleted);
+    if (!this.versions().some((version) => version.name === name)) this.pictures.remove(name);
     return deleted;
   }
 

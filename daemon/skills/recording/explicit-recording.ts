@@ -2,10 +2,13 @@ import { ConiferError } from '../../contract/errors.ts';
 import type { Recording } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
 import type { Demonstration } from './demonstration.ts';
+import type { ExamplePictures } from './example-pictures.ts';
 import { ToolRecorder } from './tool-recorder.ts';
 
 /** The recording of a session's page-tool calls that a caller starts and finishes. */
 export class ExplicitRecording {
+  constructor(private readonly pictures: ExamplePictures) {}
+
   recorder?: ToolRecorder;
 
   describe(): Recording {
@@ -15,7 +18,7 @@ export class ExplicitRecording {
   /** One that is under way is dropped. */
   start(page: Page): Recording {
     this.discard();
-    this.recorder = new ToolRecorder();
+    this.recorder = new ToolRecorder(this.pictures);
     this.recorder.start(page);
     return this.describe();
   }

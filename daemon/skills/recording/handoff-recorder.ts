@@ -7,10 +7,12 @@ import type { AttachedTabs } from '../../page/tabs/attached-tabs.ts';
 import { type Frame, WORLD } from '../../page/tabs/frame.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { packageFile } from '../../runtime/package-files.ts';
+import { Progress } from '../../util/progress.ts';
 import { framePath } from '../frame-script.ts';
 import { stateOf, type TabState } from '../outcome/outcome-script.ts';
 import type { Report } from '../script-types.ts';
 import { EffectsWatch } from './effects-watch.ts';
+import type { ExamplePictures } from './example-pictures.ts';
 import type { HandoffTranscript } from './handoff-transcript.ts';
 
 const SCRIPT = 'dist/skills/injected/recorder.entry.js';
@@ -33,6 +35,7 @@ export class HandoffRecorder {
   constructor(
     private readonly tabs: AttachedTabs,
     private readonly transcript: HandoffTranscript,
+    private readonly pictures: ExamplePictures,
   ) {}
 
   get url(): string {
@@ -69,6 +72,7 @@ export class HandoffRecorder {
     if (!action || action === previous?.action || action.type === 'navigate' || action.type === 'hover')
       return;
     previous?.watch.stop();
+    this.photograph(action);
     if (action.type === 'fill') return;
     const sent = this.watches.findLast(({ watch }) => watch.effects()?.request)?.action;
     const watch = new EffectsWatch(
@@ -77,6 +81,19 @@ export class HandoffRecorder {
       this.transcript.enteredSince(sent),
     );
     this.watches.push({ watch, action });
+  }
+
+  /** To blank a secret would change the page under the person's hands, so from then on there are no pictures. */
+  private photograph(action: RecordedAction): void {
+    if (this.transcript.knowsSecrets) return;
+    const shot = Progress.atMost(
+      PATIENCE_MS,
+      this.tabs.browser.thumbnail().catch(() => undefined),
+    );
+    this.pictures.keep(
+      action,
+      shot.then((jpeg) => (this.transcript.knowsSecrets ? undefined : jpeg)),
+    );
   }
 
   private track(work: Promise<unknown>): void {

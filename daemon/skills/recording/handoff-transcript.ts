@@ -39,6 +39,10 @@ export class HandoffTranscript {
     this.keep(this.actions, { action: { ...action, ...place, at: now() }, id });
   }
 
+  get knowsSecrets(): boolean {
+    return this.sensitive.size > 0 || this.secrets.any;
+  }
+
   get last(): RecordedAction | undefined {
     return this.actions.at(-1)?.action;
   }

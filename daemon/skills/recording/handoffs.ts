@@ -5,6 +5,7 @@ import type { HandoffDetail, HandoffPage } from '../../contract/handoffs.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
 import type { DamageReporter } from '../../store/damage.ts';
+import type { ExamplePictures } from './example-pictures.ts';
 import { HandoffRecorder } from './handoff-recorder.ts';
 import { HandoffStore } from './handoff-store.ts';
 import { HandoffTranscript } from './handoff-transcript.ts';
@@ -34,7 +35,10 @@ export class Handoffs {
   private readonly store: HandoffStore;
   private lastNumber = 0;
 
-  constructor(private readonly session: HandoffSession) {
+  constructor(
+    private readonly session: HandoffSession,
+    private readonly pictures: ExamplePictures,
+  ) {
     this.store = new HandoffStore(session.stateDir, session.damage);
   }
 
@@ -79,7 +83,7 @@ export class Handoffs {
   private begin(): void {
     const transcript = new HandoffTranscript(this.session.secrets);
     const watch = async () => {
-      const recorder = new HandoffRecorder(await this.session.page.connect(), transcript);
+      const recorder = new HandoffRecorder(await this.session.page.connect(), transcript, this.pictures);
       await recorder.start().catch(async (error) => {
         await recorder.stop();
         throw error;

@@ -11,6 +11,7 @@ import { stateOf } from '../outcome/outcome-script.ts';
 import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
 import { EffectsWatch } from './effects-watch.ts';
+import type { ExamplePictures } from './example-pictures.ts';
 
 const LONGEST_OUTPUT = 2000;
 const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll', 'console', 'requests']);
@@ -27,6 +28,8 @@ export class ToolRecorder {
   private entered: string[] = [];
   /** Actions are noted in the order in which they were made. */
   private readonly queue = pLimit(1);
+
+  constructor(private readonly pictures: ExamplePictures) {}
 
   get length(): number {
     return this.demonstration.actions.length;
@@ -103,6 +106,7 @@ export class ToolRecorder {
       const placed = recorded.map(
         (each): RecordedAction => ({ ...each, ...(each.type === 'dialog' && { leaving }), ...place }),
       );
+      if (placed[0]) this.pictures.take(placed[0], this.demonstration.secretValues);
       if (open) open.action = placed.at(-1);
       this.demonstration.actions.push(...placed);
       if (result.url !== url && result.tab_id === tab)

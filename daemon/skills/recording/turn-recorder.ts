@@ -2,6 +2,7 @@ import { ConiferError } from '../../contract/errors.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
 import type { Replayed } from './demonstration.ts';
+import type { ExamplePictures } from './example-pictures.ts';
 import { ToolRecorder } from './tool-recorder.ts';
 
 export interface RecordedTurn {
@@ -18,6 +19,8 @@ interface Run {
 
 /** Records each turn of a session's agent, so that the last can become a skill or a skill's repair. */
 export class TurnRecorder {
+  constructor(private readonly pictures: ExamplePictures) {}
+
   current?: RecordedTurn;
   /** The stopped run that the next turn goes on from. */
   toRepair?: Run;
@@ -25,7 +28,7 @@ export class TurnRecorder {
 
   /** A turn that `continues` is the answer to a question, and adds to the turn that asked. */
   begin(goal: string, continues: boolean, page?: Page): void {
-    this.current = (continues && this.last) || { goal, recorder: new ToolRecorder() };
+    this.current = (continues && this.last) || { goal, recorder: new ToolRecorder(this.pictures) };
     if (this.toRepair) this.addRun(this.toRepair);
     this.toRepair = undefined;
     if (page) this.current.recorder.start(page);

@@ -15,6 +15,7 @@ export class Phone {
   private enabled = false;
   private asked = '';
   private answer?: { boxes: FieldBox[]; dialog: boolean };
+  private hasMoved = false;
   private finger?: { x: number; y: number };
 
   constructor(
@@ -22,16 +23,15 @@ export class Phone {
     private readonly host: PhoneHost,
   ) {
     new ResizeObserver(() => this.ask()).observe(screen);
-    screen.addEventListener('touchstart', (event) => (this.finger = this.pointOf(event.touches[0])), {
-      capture: true,
-    });
+    const begin = ({ touches }: TouchEvent) => {
+      [this.finger, this.hasMoved] = [this.pointOf(touches[0]), false];
+    };
+    screen.addEventListener('touchstart', begin, { capture: true });
     screen.addEventListener('touchmove', (event) => this.scroll(event), { capture: true, passive: false });
     // A phone opens its keyboard only during the tap itself, so the fields' places must be known before.
-    screen.addEventListener(
-      'click',
-      (event) => this.fitted && this.isOnField(this.pointOf(event)) && host.showKeyboard(),
-      { capture: true },
-    );
+    const end = () =>
+      this.fitted && !this.hasMoved && this.finger && this.isOnField(this.finger) && host.showKeyboard();
+    screen.addEventListener('touchend', end, { capture: true });
   }
 
   /** The pages have this screen's size, and lie in the picture's upper left corner. */
@@ -71,8 +71,9 @@ export class Phone {
   private scroll(event: TouchEvent): void {
     const [from, to] = [this.finger, this.pointOf(event.touches[0])];
     if (!this.fitted || !from || event.touches.length > 1) return;
+    if (!this.hasMoved && Math.hypot(to.x - from.x, to.y - from.y) < TAP_SLACK) return;
     event.preventDefault();
-    this.finger = to;
+    [this.finger, this.hasMoved] = [to, true];
     this.host.send({ type: 'scroll', ...to, dx: from.x - to.x, dy: from.y - to.y });
   }
 

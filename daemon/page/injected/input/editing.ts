@@ -1,9 +1,9 @@
 import { compareText } from '../../same-text.ts';
 import type { Entered, Filling, Obstacle } from '../../script-types.ts';
-import { isCodeInput } from '../dom/code-editors.ts';
+import { isCodeInput, surfaceOf } from '../dom/code-editors.ts';
 import { isEditor, isSecret, isTextField } from '../dom/fields.ts';
 import { collapse } from '../dom/names.ts';
-import { ancestorsOf, focusedElement } from '../dom/tree.ts';
+import { ancestorsOf, elementsIn, focusedElement, isVisible } from '../dom/tree.ts';
 import { lineOf } from '../outline.ts';
 import { nextFrame } from '../page-timing.ts';
 import { registry } from '../shared-state.ts';
@@ -42,6 +42,14 @@ export function focus(element: Element, selection: 'all' | 'keep'): Obstacle | u
   // Unlike setSelectionRange, this also works in email and number inputs.
   if (selection === 'keep') getSelection()?.modify('move', 'forward', 'documentboundary');
   return undefined;
+}
+
+/** The one editor in a box, which is what a person means by the box. */
+export function editorIn(box: Element): Element | undefined {
+  const isHost = (element: Element) =>
+    isEditor(element) && element.hasAttribute('contenteditable') && isVisible(element);
+  const [editor, other] = elementsIn(box).filter((element) => surfaceOf(element) || isHost(element));
+  return other ? undefined : editor;
 }
 
 /** Readies a field to have its text replaced. One with a picker is set here and now. */

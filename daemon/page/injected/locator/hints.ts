@@ -22,8 +22,11 @@ export function agreeing(element: Element, hints: Hints): string[] {
 export function recognised(elements: Element[], target: Target): Element[] {
   const { hints, column, css, near, position } = target;
   if (!hints || hasWords(target) || (column ?? css ?? near ?? position)) return elements;
-  const plausible = elements.filter(
-    (element) => !hints.icon || hints.icon === (marksOf(element).icon ?? hints.icon),
+  // A shared class doesn't make up for another icon, or another field's name.
+  const plausible = elements.filter((element) =>
+    (['icon', 'field'] as const).every(
+      (key) => !hints[key] || hints[key] === (marksOf(element)[key] ?? hints[key]),
+    ),
   );
   const marked = plausible.filter((element) => MARKS.some((key) => agreeing(element, hints).includes(key)));
   return marked.length || !hints.only ? marked : plausible;

@@ -1,13 +1,14 @@
 import { ChevronLeft, ChevronRight, Download, X } from 'lucide';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { describeSent, isLive } from '../../../contract/run-words.ts';
 import type { Run, TraceStep } from '../../../contract/runs.ts';
 import { conifer } from '../account.ts';
 import { ago, duration } from '../format.ts';
 import { useResource } from '../hooks/resource.ts';
 import { href } from '../hooks/route.ts';
-import { blobOf, save } from '../save.ts';
+import { save } from '../save.ts';
 import { Button } from '../ui/button.tsx';
+import { Picture } from '../ui/picture.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { RunChip, TONES, titleOf } from './run-list.tsx';
 
@@ -143,7 +144,13 @@ function Player({ computer, id, steps }: { computer: string; id: string; steps: 
           />
           <span class="soft clip">{step?.url}</span>
         </div>
-        {pictured && <Picture computer={computer} id={id} step={pictured.number} />}
+        {pictured && (
+          <Picture
+            label={`The page after step ${pictured.number}`}
+            inputs={[id, pictured.number]}
+            load={(signal) => conifer.computer(computer).runs.picture(id, pictured.number, { signal })}
+          />
+        )}
         {step?.problems.map((problem) => (
           <p key={problem} class="callout amber">
             {problem}
@@ -153,23 +160,4 @@ function Player({ computer, id, steps }: { computer: string; id: string; steps: 
       </figure>
     </div>
   );
-}
-
-function Picture({ computer, id, step }: { computer: string; id: string; step: number }) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  useEffect(() => {
-    const end = new AbortController();
-    const draw = async () => {
-      const image = await createImageBitmap(
-        await blobOf(await conifer.computer(computer).runs.picture(id, step, { signal: end.signal })),
-      );
-      if (end.signal.aborted || !canvas.current) return;
-      Object.assign(canvas.current, { width: image.width, height: image.height })
-        .getContext('2d')
-        ?.drawImage(image, 0, 0);
-    };
-    draw().catch(() => end.signal.aborted || canvas.current?.getContext('2d')?.reset());
-    return () => end.abort();
-  }, [id, step]);
-  return <canvas ref={canvas} role="img" aria-label={`The page after step ${step}`} />;
 }

@@ -138,7 +138,11 @@ function Contents({
       ) : (
         <Loaded from={skill}>
           {(loaded) =>
-            view === 'steps' ? <Steps skill={loaded} edit={edit} /> : <Source skill={loaded} edit={edit} />
+            view === 'steps' ? (
+              <Steps computer={computer} skill={loaded} edit={edit} />
+            ) : (
+              <Source skill={loaded} edit={edit} />
+            )
           }
         </Loaded>
       )}

@@ -1,12 +1,15 @@
 import { CornerDownRight, Pencil } from 'lucide';
+import { useState } from 'preact/hooks';
 import type { Skill } from '../../../contract/skills.ts';
+import { conifer } from '../account.ts';
 import { Button } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
+import { Picture } from '../ui/picture.tsx';
 import { Chip } from '../ui/states.tsx';
 import { type Edit, ParamEdits, StepEdits, YamlEditor } from './step-editor.tsx';
 
-export function Steps({ skill, edit }: { skill: Skill; edit: Edit }) {
+export function Steps({ computer, skill, edit }: { computer: string; skill: Skill; edit: Edit }) {
   const { runnable, params, secrets, outputs, start, steps, body } = skill;
   if (!runnable) {
     return (
@@ -50,7 +53,7 @@ export function Steps({ skill, edit }: { skill: Skill; edit: Edit }) {
         </p>
       )}
       <ol class="steps">
-        {steps.map(({ summary, check, commit, inner }, index) => (
+        {steps.map(({ summary, check, commit, inner, picture }, index) => (
           <li key={index}>
             <div class="row">
               <Marked text={summary} />
@@ -67,10 +70,30 @@ export function Steps({ skill, edit }: { skill: Skill; edit: Edit }) {
                 <Icon of={CornerDownRight} size={12} /> <Marked text={check} />
               </small>
             )}
+            {picture && <StepPicture computer={computer} skill={skill} step={index + 1} />}
           </li>
         ))}
       </ol>
     </div>
+  );
+}
+
+function StepPicture({
+  computer,
+  skill: { name, version },
+  step,
+}: {
+  computer: string;
+  skill: Skill;
+  step: number;
+}) {
+  const [large, setLarge] = useState(false);
+  const load = (signal: AbortSignal) =>
+    conifer.computer(computer).skills.picture(name, version, step, { signal });
+  return (
+    <button type="button" aria-expanded={large} onClick={() => setLarge(!large)}>
+      <Picture label={`The example at step ${step}`} load={load} inputs={[name, version, step]} />
+    </button>
   );
 }
 
