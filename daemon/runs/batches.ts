@@ -168,6 +168,13 @@ export class Batches extends EventEmitter<{ halted: [Batch] }> {
     }
   }
 
+  /** A crash may have cut a cancel short. */
+  async finishCancels(): Promise<void> {
+    const sql =
+      "SELECT record FROM batches WHERE record ->> 'state' = 'canceled' AND record ->> 'ended_at' IS NULL";
+    for (const { id } of this.store.db.records<StoredBatch>(sql)) await this.cancel(id);
+  }
+
   close(): void {
     this.closed = true;
     for (const pool of this.pools.values()) pool.stop();

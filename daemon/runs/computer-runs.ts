@@ -63,6 +63,7 @@ export class ComputerRuns {
   /** Goes on from where the last daemon was, once `store.recover` has run. */
   resume(): void {
     this.webhooks.resume();
+    this.batches.finishCancels().catch((err) => this.computer.log.warn({ err }, 'a batch was not canceled'));
     this.schedules.tick();
     this.advance();
     void this.expire();

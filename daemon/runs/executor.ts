@@ -72,7 +72,7 @@ export class Executor {
         ifPossible(() => {
           const fields = {
             skill,
-            ...begun,
+            ...session.secrets.redactAll(begun),
             dry_run: request.dry_run,
             session: session.name,
             started_at: now(),

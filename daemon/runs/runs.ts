@@ -14,10 +14,11 @@ export class Runs {
       // Before the Computer starts, and with it the queue.
       this.takeUp(computer, ({ store }) => store.recover());
       computer.on('discard', () => {
-        this.of(computer).close();
-        // An ephemeral Computer starts again, blank.
-        this.all.set(computer, new ComputerRuns(computer, linkTo));
+        this.all.get(computer)?.close();
+        this.all.delete(computer);
       });
+      // An ephemeral Computer starts again, blank.
+      computer.on('state', () => computer.state === 'running' && this.of(computer));
     });
   }
 

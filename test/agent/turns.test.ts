@@ -6,7 +6,7 @@ import { eventsOf, heldLine, startRig, storedText, threeCalls, threeResults } fr
 let rig;
 beforeAll(async () => {
   rig = await startRig({
-    limits: { event_history: 40 },
+    limits: { event_history: 40, turn_history: 8 },
     agent: { prices: { input: 3, output: 15, cache_read: 0 } },
   });
 });
@@ -322,4 +322,16 @@ test('a killed daemon leaves one result for each call, for a new session of that
   const { heard } = await rig.run(session, ['Going on.']);
   expect(heard[0].results.map(({ text }) => text)).toEqual(threeResults);
   expect(await rig.marks(session)).toBe('x\n');
+});
+
+test('old turns are pruned, and the rest are listed by pages', async () => {
+  const session = await rig.shellSession();
+  const ids = [];
+  for (let count = 0; count < 10; count++) ids.push((await rig.run(session, ['Done.'])).id);
+  const listed = async (query) =>
+    (await rig.daemon.request('GET', route(session, `/turns${query}`))).json.turns
+      .map(({ turn_id }) => turn_id)
+      .sort();
+  expect(await listed('')).toEqual(ids.slice(2).sort());
+  expect(await listed(`?limit=2&before=${ids[8]}`)).toEqual(ids.slice(6, 8).sort());
 });

@@ -3,7 +3,7 @@ import { cdpOn, playwrightOn, puppeteerOn } from '../support/playwright.ts';
 import { vncOn } from '../support/viewer.ts';
 import { at, useStage } from './stage.ts';
 
-const stage = useStage();
+const stage = useStage({ embedder: true });
 
 const teller = (name) =>
   `<input ${at(0, 0)} oninput="fetch('/tell/${name}', { method: 'POST', body: value })">`;
@@ -84,4 +84,25 @@ test('Done waits for a sign-in that is still under way', async () => {
   expect(
     (await (await stage.open('<body onload="document.body.append(document.cookie)">')).page.read()).text,
   ).toContain('slow=yes');
+});
+
+test('the person at the live view approves a passkey', async () => {
+  const session = await stage.open();
+  await session.files.write(
+    'index.html',
+    `<button ${at(0, 0)} onclick="navigator.credentials.create({ publicKey: {
+    challenge: new Uint8Array(16), rp: { name: 'Shop' }, pubKeyCredParams: [{ type: 'public-key', alg: -7 }],
+    user: { id: new Uint8Array(4), name: 'ada', displayName: 'Ada' } } })">Add</button>`,
+  );
+  await session.shell.exec(
+    'python3 -m http.server 8123 &>/dev/null & until curl -s localhost:8123; do sleep 0.1; done',
+  );
+  await session.page.navigate('http://localhost:8123/');
+  await session.page.click({ name: 'Add' });
+  await session.control.take();
+  const { page } = await stage.embedder.open(session);
+  await page.getByRole('button', { name: 'Create passkey' }).click();
+  await expect
+    .poll(() => stage.computer.passkeys.list())
+    .toMatchObject([{ rp_id: 'localhost', approved_by: 'person' }]);
 });

@@ -5,19 +5,15 @@ import {
   type PageAction,
   type PageResult,
 } from '../../contract/page.ts';
-import type { AnyStep, Check, Plan, Step, Target } from '../../contract/skill-steps.ts';
+import type { AnyStep, Check, Step, Target } from '../../contract/skill-steps.ts';
 import type { RunOptions } from '../../page/hooks.ts';
-import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import { wasInputSent } from '../../util/progress.ts';
 import { targetSummary } from '../format/step-summary.ts';
 import { render, usesIn } from '../format/template.ts';
 import { ask } from '../frame-script.ts';
-import type { RunOutcome } from '../outcome/run-outcome.ts';
 import type { SiteAnswer } from '../outcome/site-answer.ts';
-import type { RunObserver } from './run-observer.ts';
-import type { RunSecrets } from './run-secrets.ts';
-import type { RunValues } from './run-values.ts';
+import type { RunContext } from './run-context.ts';
 import { type Before, verify } from './step-checks.ts';
 import { traced } from './step-trace.ts';
 import { Stop, unexpectedDialog } from './stop.ts';
@@ -28,18 +24,6 @@ import { fitsPattern } from './url-patterns.ts';
 /** A request that takes longer is taken for a long poll, unless it is a commit's. */
 const REQUEST_PATIENCE_MS = 5000;
 const DOWNLOAD_MS = 300_000;
-
-export interface RunContext {
-  page: Page;
-  plan: Plan;
-  values: RunValues;
-  secrets: RunSecrets;
-  outcome: RunOutcome;
-  timeoutMs?: number;
-  signal: AbortSignal;
-  observer?: RunObserver;
-  picture?(): Promise<Buffer | undefined>;
-}
 
 /** One attempt's state, which the step needs again after its input. */
 interface Attempt extends Before {

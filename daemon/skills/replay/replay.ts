@@ -1,7 +1,7 @@
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import { stateOf } from '../outcome/outcome-script.ts';
-import type { RunContext } from './page-steps.ts';
+import type { RunContext } from './run-context.ts';
 import { type Position, StepRunner } from './step-runner.ts';
 import { Stop, stopFor } from './stop.ts';
 

@@ -5,7 +5,7 @@ import { hasFailed } from '../../page/tabs/request-log.ts';
 import { clip } from '../../page/text-parts.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { placeholder, render } from '../format/template.ts';
-import type { RunContext } from './page-steps.ts';
+import type { RunContext } from './run-context.ts';
 
 const MOST_PROBLEMS = 10;
 
