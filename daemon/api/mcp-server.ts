@@ -69,8 +69,25 @@ let sdk: ReturnType<typeof loadSdk> | undefined;
 /** Tool calls under way, by client and request id. A cancellation comes in a request of its own. */
 const running = new Map<string, AbortController>();
 
-/** An MCP server for one HTTP request, connected to its transport. `signal` ends its tool calls. */
-export async function openMcp(computer: Computer, session: Session, client: string, signal: AbortSignal) {
+/** Well within the minute after which clients give up. */
+const PROGRESS_MS = 5000;
+
+interface McpRequest {
+  client: string;
+  /** It ends the tool calls. */
+  signal: AbortSignal;
+  /** The client asked to be told of progress, which takes a stream. */
+  streams: boolean;
+  /** Ends the HTTP request with no answer, which is what a canceled call gets. */
+  abandon(): void;
+}
+
+/** An MCP server for one HTTP request, connected to its transport. */
+export async function openMcp(
+  computer: Computer,
+  session: Session,
+  { client, signal, streams, abandon }: McpRequest,
+) {
   sdk ??= loadSdk();
   const { Server, StreamableHTTPServerTransport, types, jsonSchemaValidator } = await sdk;
   const tools = toolsOf(computer, session);
@@ -90,34 +107,47 @@ export async function openMcp(computer: Computer, session: Session, client: stri
     })),
   }));
 
-  server.setRequestHandler(types.CallToolRequestSchema, async ({ params }, { requestId }) => {
-    const tool = tools.find(({ name }) => name === params.name);
-    if (!tool)
-      throw new types.McpError(
-        types.ErrorCode.InvalidParams,
-        `This session has no tool ${params.name}. List its tools.`,
-      );
-    const abort = new AbortController();
-    const link = addAbortListener(signal, () => abort.abort(signal.reason));
-    running.set(keyOf(requestId), abort);
-    try {
-      const { text, image, failed } = await tool.run(params.arguments ?? {}, {
-        signal: abort.signal,
-        client,
-      });
-      const pictures = image ? [{ type: 'image', data: image.data, mimeType: image.mediaType }] : [];
-      return { content: [{ type: 'text', text }, ...pictures], isError: failed };
-    } finally {
-      link[Symbol.dispose]();
-      running.delete(keyOf(requestId));
-    }
-  });
+  server.setRequestHandler(
+    types.CallToolRequestSchema,
+    async ({ params }, { requestId, sendNotification }) => {
+      const tool = tools.find(({ name }) => name === params.name);
+      if (!tool)
+        throw new types.McpError(
+          types.ErrorCode.InvalidParams,
+          `This session has no tool ${params.name}. List its tools.`,
+        );
+      const abort = new AbortController();
+      const link = addAbortListener(signal, () => abort.abort(signal.reason));
+      running.set(keyOf(requestId), abort);
+      const [progressToken, began] = [params._meta?.progressToken, Date.now()];
+      const tellProgress = () =>
+        progressToken !== undefined &&
+        sendNotification({
+          method: 'notifications/progress',
+          params: { progressToken, progress: (Date.now() - began) / 1000 },
+        }).catch(() => {});
+      const ticker = setInterval(tellProgress, PROGRESS_MS);
+      abort.signal.addEventListener('abort', () => signal.aborted || void server.close().then(abandon));
+      try {
+        const { text, image, failed } = await tool.run(params.arguments ?? {}, {
+          signal: abort.signal,
+          client,
+        });
+        const pictures = image ? [{ type: 'image', data: image.data, mimeType: image.mediaType }] : [];
+        return { content: [{ type: 'text', text }, ...pictures], isError: failed };
+      } finally {
+        clearInterval(ticker);
+        link[Symbol.dispose]();
+        running.delete(keyOf(requestId));
+      }
+    },
+  );
 
   server.setNotificationHandler(types.CancelledNotificationSchema, ({ params }) =>
     running.get(keyOf(params.requestId))?.abort(),
   );
 
-  const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
+  const transport = new StreamableHTTPServerTransport({ enableJsonResponse: !streams });
   await server.connect(transport);
   return transport;
 }

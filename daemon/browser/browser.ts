@@ -147,7 +147,7 @@ export class Browser {
       signal.throwIfAborted();
       if (cause instanceof ConiferError && cause.slug === 'runtime-unavailable') throw cause;
       const { stderr } = await program.exited;
-      const message = `Chromium did not start (${messageOf(cause)}). Run "conifer doctor". ${stderr.replace(/^.*(dbus|_bus_).*\n?/gm, '')}`;
+      const message = `Chromium did not start (${messageOf(cause)}). Run "conifer doctor". ${stderr.replace(/^.*(dbus|_bus_|the bus:).*\n?/gm, '')}`;
       throw new ConiferError('desktop-unavailable', message, {}, { cause });
     } finally {
       signal.removeEventListener('abort', giveUp);

@@ -33,7 +33,8 @@ export class Uploads {
     const staged = [];
     for (const path of paths) {
       const file = await this.files.openUpload(path).catch(async (error) => {
-        const inner = await this.files.filesBelow?.(path);
+        // A slip such as an empty path must not send a site the session's whole directory.
+        const inner = resolve('/work', path) === '/work' ? [] : await this.files.filesBelow?.(path);
         return inner?.length ? inner : Promise.reject(error);
       });
       staged.push(await (Array.isArray(file) ? this.stageFolder(path, file) : this.stage(file)));

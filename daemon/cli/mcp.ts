@@ -17,6 +17,15 @@ async function bridge(cli: Cli, endpoint: Endpoint): Promise<void> {
 
   async function forward(json: JSONRPCMessage): Promise<void> {
     try {
+      if ('params' in json && json.params?._meta?.progressToken !== undefined) {
+        for await (const { data } of endpoint.events<JSONRPCMessage>('POST', '', {
+          json,
+          headers,
+          signal: stop.signal,
+        }))
+          await stdio.send(data);
+        return;
+      }
       const answer = await endpoint.call<JSONRPCMessage | undefined>('POST', '', {
         json,
         headers,

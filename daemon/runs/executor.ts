@@ -43,6 +43,8 @@ export class Executor {
             reason: messageOf(error),
           });
       } finally {
+        // The last picture needs the session, which may go next.
+        await this.traces.settled();
         release();
       }
     });

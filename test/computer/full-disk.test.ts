@@ -45,6 +45,8 @@ test.runIf(process.getuid() === 0)(
     expect(await session.files.readText('notes.txt')).toBe('before');
     expect(await daemon.stop()).toBe(0);
 
+    fill();
+    await expect(daemon.start()).rejects.toThrow('Free a few megabytes');
     rmSync(ballast);
     await daemon.start();
     await computer.start();

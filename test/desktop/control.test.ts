@@ -159,7 +159,8 @@ test('a call for a person shows until one comes, and a feed resumes after an id'
 });
 
 test('during a takeover a dialog stays up for the person, whatever clients answer', async () => {
-  const button = `<button ${at(0, 700)} onclick="fetch('/tell/answer', {method: 'POST', body: confirm('Sure?')})">`;
+  // The button goes, so that a late Enter opens no second dialog.
+  const button = `<button ${at(0, 700)} onclick="this.remove(); fetch('/tell/answer', {method: 'POST', body: confirm('Sure?')})">`;
   const session = await stage.open(
     painted(0xffffff, `${button}</button><script>onkeyup = ({ key }) => (window.heard = key)</script>`),
   );

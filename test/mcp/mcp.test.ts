@@ -98,3 +98,21 @@ test('records its page calls as a draft skill', async () => {
   const { json } = await stage.daemon.request('GET', '/computers/work/v1/skills/drafts');
   expect(json.drafts).toMatchObject([{ name: 'name-a-tree' }]);
 });
+
+test('a long call tells of its progress, and a canceled one gets no answer', async () => {
+  const { client } = await overStdio(stage.daemon, 'work/patient');
+  const errors = [];
+  client.onerror = (error) => errors.push(error);
+  const stop = new AbortController();
+  const waiting = client.callTool({ name: 'shell', arguments: { command: 'sleep 600' } }, undefined, {
+    signal: stop.signal,
+    onprogress: () => stop.abort(),
+  });
+  await expect(waiting).rejects.toThrow(/abort/i);
+  const { content } = await client.callTool(
+    { name: 'shell', arguments: { command: 'echo free' } },
+    undefined,
+    { onprogress() {} },
+  );
+  expect([content[0].text.trim(), errors]).toEqual([expect.stringContaining('free'), []]);
+});

@@ -56,7 +56,12 @@ export const mcpHandlers = implement(mcpRoutes, {
       refuseBlind(session);
       // The id only tells one client's request ids from another's, so it outlives a restart.
       const client = request.headers['mcp-session-id']?.toString() ?? randomUUID();
-      const transport = await openMcp(computer, session, client, signal);
+      const transport = await openMcp(computer, session, {
+        client,
+        signal,
+        streams: Object(request.body).params?._meta?.progressToken !== undefined,
+        abandon: () => void (reply.raw.headersSent ? reply.raw : reply.raw.writeHead(202)).end(),
+      });
       reply
         .hijack()
         .raw.setHeaders(
