@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { pino } from 'pino';
+import { checkModel } from './agent/model-check.ts';
 import { examineHome } from './computer/home-doctor.ts';
 import { Config } from './contract/config/index.ts';
 import type { Finding, OfflineAnswer, OfflineJob, OfflineResults } from './contract/doctor.ts';
@@ -19,6 +20,7 @@ async function doctor({
   home,
   config: file,
   runtime: chosen,
+  model,
   ...asked
 }: Job<'doctor'>): Promise<OfflineResults['doctor']> {
   const findings: Finding[] = [];
@@ -46,6 +48,7 @@ async function doctor({
       }),
     )),
   );
+  if (model) findings.push(await checkModel(config.agent));
   return { runtime: runtime.name, ok: findings.every(({ status }) => status !== 'fail'), findings };
 }
 

@@ -20,6 +20,7 @@ export function addCommands(cli: Cli): void {
     .description('check this host and the home, and say how to fix what is wrong; needs no daemon')
     .option('--repair', 'repair the damaged files of a home whose daemon is stopped; their content is kept')
     .option('--dismiss', 'forget the notices of earlier damage')
+    .option('--model', 'also ask the configured model for one tool call')
     .option(...CONFIG_OPTION)
     .addOption(
       new Option('--runtime <name>', "the runtime to check (default: the config's)").choices([
@@ -33,10 +34,12 @@ export function addCommands(cli: Cli): void {
         runtime?: 'bubblewrap' | 'docker';
         repair?: boolean;
         dismiss?: boolean;
+        model?: boolean;
       }) => {
         const report = await cli.progress('Checking', runOffline(cli, 'doctor', flags));
         cli.print(report, describe(report));
-        if (!report.ok) process.exitCode = 1;
+        const modelFailed = report.findings.some(({ check, status }) => check === 'model' && status !== 'ok');
+        if (!report.ok || modelFailed) process.exitCode = 1;
       },
     );
 }

@@ -9,7 +9,7 @@ export interface Finding {
 
 /** Work that needs no daemon, but more than a client may load. The CLI gives it to `dist/offline.js`. */
 export type OfflineJob = { home: string; config?: string } & (
-  | { job: 'doctor'; runtime?: 'bubblewrap' | 'docker'; repair?: boolean; dismiss?: boolean }
+  | { job: 'doctor'; runtime?: 'bubblewrap' | 'docker'; repair?: boolean; dismiss?: boolean; model?: boolean }
   | { job: 'image'; base?: string; fresh?: boolean; ifMissing?: boolean }
 );
 

@@ -108,7 +108,7 @@ test('a bound secret is typed into its origin, and into no other frame of that p
   const { heard } = await rig.run(
     await open('/framed'),
     [
-      call('fill', { name: 'Foreign', text: 'plain' }),
+      call('fill', { name: 'Foreign', text: 'p' }),
       call('fill', { name: 'Foreign', text }),
       call('computer', { action: 'type', text }),
       call('fill', { name: 'Own', text }),
@@ -117,5 +117,5 @@ test('a bound secret is typed into its origin, and into no other frame of that p
     { secrets: { KEY: { value: 'k3y', origins: [rig.site.url()] } } },
   );
   expect([heard[2].news, heard[3].news]).toEqual(Array(2).fill(expect.stringMatching(/^forbidden.*only/)));
-  await expect.poll(() => received('/got').map(String).sort()).toEqual(['foreign=plain', 'own=k3y']);
+  await expect.poll(() => received('/got').map(String).sort()).toEqual(['foreign=p', 'own=k3y']);
 });
