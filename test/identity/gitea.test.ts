@@ -53,11 +53,11 @@ test('a password and a TOTP seed from the vault sign in, and are nowhere in clea
   const { text } = await session.page.navigate(`${origin}/user/settings/security/two_factor/enroll`);
   const [seed] = /\b[A-Z2-7]{32,}\b/.exec(text);
   // Gitea takes a code once, and allows one period of drift. A code from the past is one that the vault will never give.
-  const enrol = () => {
-    const earlier = new TOTP({ secret: seed }).generate({ timestamp: Date.now() - 30_000 });
-    return session.page.fill({ selector: '#passcode' }, earlier, { submit: true });
-  };
-  await expect.poll(async () => (await enrol()).url).not.toContain('enroll');
+  await expect.poll(() => Date.now() % 30_000).toBeLessThan(20_000);
+  const earlier = new TOTP({ secret: seed }).generate({ timestamp: Date.now() - 30_000 });
+  await session.page.fill({ selector: '#passcode' }, earlier);
+  await session.page.click({ role: 'button', name: 'Verify' });
+  await session.page.wait({ url: '/enroll', gone: true });
   await session.destroy();
   await computer.identity.signOut(origin);
   expect(await computer.vault.signIn('git')).toMatchObject({

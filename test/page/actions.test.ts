@@ -280,3 +280,10 @@ test('takes pictures of the viewport, the page and an element', async () => {
     'WEBP',
   ]);
 });
+
+test("Enter is held as a person holds it, so that a form leaves before the key's release marks it unsaved", async () => {
+  await open(`<input aria-label="Field" onkeydown="window.down = event.timeStamp"
+    onkeyup="event.key === 'Enter' && log(String(event.timeStamp - down >= 40))">`);
+  await run('fill', { name: 'Field', text: 'fir', submit: true });
+  await expect.poll(stage.logged).toEqual(['true']);
+});

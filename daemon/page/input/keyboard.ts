@@ -1,11 +1,15 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Operation } from '../operation.ts';
 import { type Key, keyFor, MODIFIER_BITS, type Modifier, namedKey } from './key-definitions.ts';
+
+/** A key that rises before its form has left makes guards of unsaved changes ask whether to leave the page. */
+const ENTER_HELD_MS = 50;
 
 export function bitsOf(modifiers: Modifier[] = []): number {
   return modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
 }
 
-/** Presses and releases in one batch, so that no interruption can leave a key down. */
+/** Once begun it ignores the operation's signal, so that no interruption can leave a key down. */
 export async function pressKey(operation: Operation, key: Key, held: Modifier[] = []): Promise<void> {
   operation.signal.throwIfAborted();
   const send = (direction: 'down' | 'up', { key, code, keyCode, text }: Key, modifiers: number) => {
@@ -20,12 +24,20 @@ export async function pressKey(operation: Operation, key: Key, held: Modifier[] 
     });
   };
   const all = bitsOf(key.shifted ? [...held, 'Shift'] : held);
-  await Promise.all([
+  const down = Promise.all([
     ...held.map((modifier, index) => send('down', namedKey(modifier), bitsOf(held.slice(0, index + 1)))),
     send('down', key, all),
-    send('up', key, all),
-    ...held.map((modifier, index) => send('up', namedKey(modifier), bitsOf(held.slice(index + 1)))),
   ]);
+  const release = () =>
+    Promise.all([
+      send('up', key, all),
+      ...held.map((modifier, index) => send('up', namedKey(modifier), bitsOf(held.slice(index + 1)))),
+    ]);
+  if (key.key !== 'Enter') return void (await Promise.all([down, release()]));
+  await down;
+  await delay(ENTER_HELD_MS);
+  // Enter may have closed the tab.
+  await release().catch(() => {});
 }
 
 export async function typeKeys(operation: Operation, text: string, pauseMs = 0): Promise<void> {
