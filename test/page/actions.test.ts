@@ -287,3 +287,12 @@ test("Enter is held as a person holds it, so that a form leaves before the key's
   await run('fill', { name: 'Field', text: 'fir', submit: true });
   await expect.poll(stage.logged).toEqual(['true']);
 });
+
+test('fill passes over a namesake that takes no text, but chooses between no two fields', async () => {
+  await open(`<label>Name <input></label><label>Name <input type="checkbox"></label>
+    <label>Town <input></label><label>Town <input></label>`);
+  expect((await run('fill', { label: 'Name', text: 'fir' })).text).toContain('Filled textbox');
+  await expect(run('fill', { label: 'Town', text: 'fir' })).rejects.toMatchObject({
+    slug: 'ambiguous-target',
+  });
+});

@@ -103,32 +103,41 @@ function judge(operation: Operation, field: Located, { match, text }: Entered): 
   throw new ConiferError('value-not-accepted', message);
 }
 
+const TAKE_NO_TEXT = ['link', 'button', 'checkbox', 'radio', 'switch', 'tab', 'menuitem'];
+
 export const filling: Handlers<'fill'> = {
   fill: (operation, { text: written, submit, ...target }) =>
-    withTarget(operation, target, async (given, tries) => {
-      const inner = /box$|^spinbutton$/.test(given.role)
-        ? undefined
-        : await given.frame.ask('editorIn', given.ref);
-      const found = inner ? located(operation, given.frame, inner) : given;
-      const point = await aim(operation, found, { need: 'text' }, tries);
-      const entry = await entryFor(operation, found.frame, written, found);
-      await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);
-      operation.tab.mouse.follow(point);
-      let result = await fillOnce(operation, found, entry, false);
-      // A script that the focus or a key set off may have come between the keys. Filling again does no harm.
-      const isGarbled = () =>
-        result.delivery === 'partly' ||
-        (result.filling === 'line' && result.delivery !== 'blocked' && result.entered?.match === 'different');
-      for (
-        let again = 0;
-        again < (result.delivery === 'partly' ? STEALS_BEFORE_GIVING_UP : 1) && isGarbled();
-        again++
-      ) {
-        result = await fillOnce(operation, found, entry, true);
-        if (result.delivery === 'blocked') result.delivery = 'partly';
-      }
-      assertDelivered(operation, found, result.delivery);
-      if (result.entered) judge(operation, found, result.entered);
-      await finishText(operation, found.frame, found, submit);
-    }),
+    withTarget(
+      operation,
+      target,
+      async (given, tries) => {
+        const inner = /box$|^spinbutton$/.test(given.role)
+          ? undefined
+          : await given.frame.ask('editorIn', given.ref);
+        const found = inner ? located(operation, given.frame, inner) : given;
+        const point = await aim(operation, found, { need: 'text' }, tries);
+        const entry = await entryFor(operation, found.frame, written, found);
+        await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);
+        operation.tab.mouse.follow(point);
+        let result = await fillOnce(operation, found, entry, false);
+        // A script that the focus or a key set off may have come between the keys. Filling again does no harm.
+        const isGarbled = () =>
+          result.delivery === 'partly' ||
+          (result.filling === 'line' &&
+            result.delivery !== 'blocked' &&
+            result.entered?.match === 'different');
+        for (
+          let again = 0;
+          again < (result.delivery === 'partly' ? STEALS_BEFORE_GIVING_UP : 1) && isGarbled();
+          again++
+        ) {
+          result = await fillOnce(operation, found, entry, true);
+          if (result.delivery === 'blocked') result.delivery = 'partly';
+        }
+        assertDelivered(operation, found, result.delivery);
+        if (result.entered) judge(operation, found, result.entered);
+        await finishText(operation, found.frame, found, submit);
+      },
+      { unfitRoles: TAKE_NO_TEXT },
+    ),
 };

@@ -13,6 +13,7 @@ import { ignoreGone, isGone } from '../tabs/isolated-world.ts';
 import { readFrames } from '../tabs/read-frames.ts';
 
 const LISTED = 8;
+const WEIGHED = 40;
 const RETRY_DELAYS_MS = [0, 16, 50, 100];
 const TRANSIENT = new Set(['target-not-ready', 'target-covered', 'element-not-found']);
 
@@ -128,13 +129,25 @@ async function nearMisses(operation: Operation, name = ''): Promise<string> {
   return ` If you mean one of these, give its ref:\n${listed.join('\n')}`;
 }
 
-async function locate(operation: Operation, target: Target, purpose: Purpose): Promise<Found> {
+async function locate(
+  operation: Operation,
+  target: Target,
+  purpose: Purpose,
+  unfitRoles: string[],
+): Promise<Found> {
   if (target.ref !== undefined) return byRef(operation, target.ref);
-  const { count, matches, shown } = await search(operation, target, LISTED, purpose);
+  const { count, matches, shown } = await search(
+    operation,
+    target,
+    unfitRoles.length ? WEIGHED : LISTED,
+    purpose,
+  );
   const wanted = wordsFor(target);
   const [first] = matches;
   if (!first) throw new NoMatch(`Nothing matches ${wanted}.`);
   if (count === 1) return byRef(operation, first[1].ref ?? '');
+  const [fit, rival] = matches.filter(([, { role }]) => !unfitRoles.includes(role));
+  if (fit && !rival && count === matches.length) return byRef(operation, fit[1].ref ?? '');
   if (!shown)
     throw obstacleError(operation, `None of the ${count} matches`, {
       obstacle: 'target-not-ready',
@@ -149,12 +162,15 @@ async function locate(operation: Operation, target: Target, purpose: Purpose): P
   );
 }
 
-/** Finds the target and tries `attempt` on it, again and again while what stands in the way may pass. */
+/**
+ * Finds the target and tries `attempt` on it, again and again while what stands in the way may pass.
+ * Among several matches, those of `unfitRoles` could never take the action, and make none ambiguous.
+ */
 export async function withTarget<Result>(
   operation: Operation,
   target: Target,
   attempt: (element: Found, tries: number) => Promise<Result>,
-  purpose: Purpose = 'act',
+  { purpose = 'act', unfitRoles = [] }: { purpose?: Purpose; unfitRoles?: string[] } = {},
 ): Promise<Result> {
   checkTarget(target);
   const isTransient = (error: unknown) => {
@@ -164,7 +180,7 @@ export async function withTarget<Result>(
   };
   const locateAndTry = async (tries: number) => {
     operation.waitingFor('the element');
-    const element = await locate(operation, target, purpose);
+    const element = await locate(operation, target, purpose, unfitRoles);
     operation.signal.throwIfAborted();
     operation.waitingFor(`the ${mention(element)}`);
     return attempt(element, tries);
@@ -179,7 +195,7 @@ export async function withTarget<Result>(
 
 /** Finds an element to look at. Unlike one to act on, it need not be a control. */
 export function element(operation: Operation, target: Target): Promise<Found> {
-  return withTarget(operation, target, async (found) => found, 'read');
+  return withTarget(operation, target, async (found) => found, { purpose: 'read' });
 }
 
 /** The element that keys go to, in whichever frame; undefined if that is just a page's body. */
