@@ -87,6 +87,26 @@ describe('a recorded commit', () => {
     }
   });
 
+  test('is unknown when a request before the recorded one fails, though the page calls it an error', async () => {
+    const page = stage.page('');
+    let status = 200;
+    stage.site.pages[`${page.path}/close`] = (_request, response) => void response.writeHead(status).end();
+    stage.site.pages[`${page.path}/next`] = '<h1>Closed</h1>';
+    page.html = `<button onclick="shut()">Close</button><form method="post" action="${page.path}/next"></form><script>
+      async function shut() {
+        if ((await fetch('${page.path}/close', { method: 'POST' })).ok) return document.forms[0].submit();
+        document.body.insertAdjacentHTML('beforeend', '<p role="alert" class="error">Error: no answer</p>');
+      }</script>`;
+    const { run } = await stage.record(page, {}, async (tools) => {
+      await tools.click({ name: 'Close' });
+      await tools.wait({ text: 'Closed' });
+    });
+    status = 504;
+    expect((await run({})).sent.state).toBe('unknown');
+    status = 409;
+    expect((await run({})).sent.state).toBe('nothing');
+  });
+
   test('stops when the confirmation does not come', async () => {
     const { book, run } = await taught();
     book.answer = () => ({ role: 'note', text: 'Queued for review' });

@@ -8,7 +8,7 @@ import { escapeRegExp, type Lookup, render } from '../format/template.ts';
 import { Stop } from '../replay/stop.ts';
 import { fitsPattern } from '../replay/url-patterns.ts';
 import { newMessages, stateOf, type TabState } from './outcome-script.ts';
-import { carries, changesAmong, isTelling, isWrite, statusClass } from './requests.ts';
+import { carries, changesAmong, isTelling, statusClass } from './requests.ts';
 
 const LOOK_EVERY_MS = 25;
 /** How long a page may take to put a refusal into words. */
@@ -160,18 +160,7 @@ export class SiteAnswer {
       await progress.sleep(LOOK_EVERY_MS * 2)
     )
       await this.look();
-    const others = this.made.filter(
-      (other) =>
-        isWrite(other) &&
-        other !== request &&
-        (other.status ?? 0) < 400 &&
-        this.expected.entered.some((value) => isTelling(value) && carries(other, value)),
-    );
-    // Only a client error, or a form that never left the page, shows that the site holds nothing.
-    const isClear =
-      (request ? statusClass(status) === '4xx' && status !== 408 : true) &&
-      !changesAmong(others, this.pageUrl, []).length;
-    this.fate = isClear ? 'refused' : 'unknown';
+    this.fate = this.holdsNothing(request) ? 'refused' : 'unknown';
     if (status === 401)
       throw new Stop(
         'signed_out',
@@ -182,6 +171,17 @@ export class SiteAnswer {
     throw new Stop(
       'refused',
       `The site refused the step${differs ? `: it answered ${describe(request)}` : ''}.${this.words()}`,
+    );
+  }
+
+  /** Only client errors, or a form that never left the page, show that. The recording may have marked the wrong request. */
+  private holdsNothing(request: LoggedRequest | undefined): boolean {
+    const values = this.expected.entered.filter(isTelling);
+    const mayHold = (other: LoggedRequest) =>
+      !request || !values.length || values.some((value) => carries(other, value));
+    const suspects = changesAmong(this.made, this.pageUrl, values).filter(mayHold);
+    return [...suspects, ...(request ? [request] : [])].every(
+      ({ status }) => statusClass(status) === '4xx' && status !== 408,
     );
   }
 
