@@ -107,6 +107,25 @@ describe('a recorded commit', () => {
     expect((await run({})).sent.state).toBe('nothing');
   });
 
+  test('stops when the server answers with the same form, filled in, and words that are marked as no error', async () => {
+    const page = stage.page('');
+    const form = (name) =>
+      `<form method="post" action="${page.path}/rename"><label>Name <input name="name" value="${name}"></label><button>Rename</button></form>`;
+    page.html = form('');
+    stage.site.pages[`${page.path}/rename`] = ({ body }) => {
+      const name = new URLSearchParams(body).get('name');
+      return name === 'Taken' ? `<p>${name} exists already.</p>${form(name)}` : `<p>It is now ${name}.</p>`;
+    };
+    const { run } = await stage.record(page, { name: 'Cedar' }, async (tools) => {
+      await tools.fill({ label: 'Name' }, 'Cedar');
+      await tools.click({ name: 'Rename' });
+    });
+    expect(await run({ name: 'Birch' })).toMatchObject({ status: 'completed', confirmed: true });
+    expect((await run({ name: 'Taken' }, { timeout_ms: 3000 })).stopped).toMatchObject({
+      reason: 'unconfirmed',
+    });
+  });
+
   test('stops when the confirmation does not come', async () => {
     const { book, run } = await taught();
     book.answer = () => ({ role: 'note', text: 'Queued for review' });

@@ -1,9 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { Progress } from '../../util/progress.ts';
 import type { Operation } from '../operation.ts';
 import { type Key, keyFor, MODIFIER_BITS, type Modifier, namedKey } from './key-definitions.ts';
 
 /** A key that rises before its form has left makes guards of unsaved changes ask whether to leave the page. */
 const ENTER_HELD_MS = 50;
+const RELEASE_WAIT_MS = 500;
 
 export function bitsOf(modifiers: Modifier[] = []): number {
   return modifiers.reduce((bits, modifier) => bits | MODIFIER_BITS[modifier], 0);
@@ -36,8 +38,11 @@ export async function pressKey(operation: Operation, key: Key, held: Modifier[] 
   if (key.key !== 'Enter') return void (await Promise.all([down, release()]));
   await down;
   await delay(ENTER_HELD_MS);
-  // Enter may have closed the tab.
-  await release().catch(() => {});
+  // Enter may have closed the tab, or replaced a frame, which then never answers.
+  await Progress.atMost(
+    RELEASE_WAIT_MS,
+    release().catch(() => {}),
+  );
 }
 
 export async function typeKeys(operation: Operation, text: string, pauseMs = 0): Promise<void> {

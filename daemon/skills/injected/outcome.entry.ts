@@ -26,7 +26,13 @@ function holdsWhole(text: string, value: string): boolean {
   return false;
 }
 
-export const pageState: OutcomeScript['pageState'] = (values, ref) => {
+/** A server that refuses a form often answers 200 with the same form, filled in as it was. */
+const isInAField = (value: string) =>
+  [...document.querySelectorAll<HTMLInputElement>('form[method=post i] :is(input, textarea)')].some(
+    (field) => collapse(field.value) === collapse(value) && isTextField(field) && isVisible(field),
+  );
+
+export const pageState: OutcomeScript['pageState'] = (values, ref, sent) => {
   const text = values.length ? plain(textOutsideFields()) : '';
   const element = ref ? lookUp(ref) : undefined;
   const passwords = [...document.querySelectorAll('input[type=password]')].filter(isVisible);
@@ -36,7 +42,7 @@ export const pageState: OutcomeScript['pageState'] = (values, ref) => {
     // A form with two of them changes a password.
     asksForPassword: passwords.length === 1,
     shown: values.filter((value) => holdsWhole(text, plain(value))),
-    stillThere: !!element && isVisible(element),
+    stillThere: (!!element && isVisible(element)) || sent.some(isInAField),
     lead: (response?.responseStatus ?? 0) >= 400 && document.body ? textOf(document.body).slice(0, 1000) : '',
   };
 };

@@ -28,13 +28,16 @@ export async function stateOf(
   tab: Tab,
   values: string[],
   element?: { frame: Frame; ref: string },
+  sent: string[] = [],
 ): Promise<TabState | undefined> {
   if (tab.dialog || tab.ended || tab.crashed || tab.loading.has(tab.id)) return undefined;
   const frames = [...new Set([tab.main, element?.frame ?? tab.main])].filter((frame) =>
     tab.frames().includes(frame),
   );
   const states = await Promise.all(
-    frames.map((frame) => askPage(frame, 'pageState', values, frame === element?.frame ? element.ref : null)),
+    frames.map((frame) =>
+      askPage(frame, 'pageState', values, frame === element?.frame ? element.ref : null, sent),
+    ),
   );
   if (!states[0]) return undefined;
   return {

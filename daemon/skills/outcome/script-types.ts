@@ -13,7 +13,7 @@ export interface PageState {
   asksForPassword: boolean;
   /** Those of the values asked about that the page shows, outside its fields. */
   shown: string[];
-  /** Whether the element asked about is still to be seen. */
+  /** Whether the element asked about is still to be seen, or its form has come back with a value that it sent. */
   stillThere: boolean;
   /** The start of its text, for a page that is nothing but an error. */
   lead: string;
@@ -28,7 +28,7 @@ export interface FieldState {
 }
 
 export interface OutcomeScript {
-  pageState(values: string[], ref: string | null): PageState;
+  pageState(values: string[], ref: string | null, sent: string[]): PageState;
   /** Whether the element looks as if it sends something, and whether it looks as if it only shows something. */
   purposeOf(ref: string): 'sends' | 'shows' | 'unknown';
   /** With `leave`, the focus first leaves the field, since pages rewrite a value then. */

@@ -125,7 +125,12 @@ export class SiteAnswer {
   private async look(): Promise<void> {
     const { commit, sends, element, lookup } = this.expected;
     if (!commit && !sends) return;
-    this.now = await stateOf(this.tab, this.values(commit?.shows), element);
+    this.now = await stateOf(
+      this.tab,
+      this.values(commit?.shows),
+      element,
+      this.values(commit?.sends).filter(isTelling),
+    );
     const moved = URL.parse(this.tab.url)?.pathname !== URL.parse(this.pageUrl)?.pathname;
     for (const { text, kind, doubtful } of this.now ? newMessages(this.before, this.now) : []) {
       if (commit?.message && fitsWords(text, commit.message, lookup)) this.confirmation = true;

@@ -100,9 +100,8 @@ export class EffectsWatch {
 
   private async look(): Promise<void> {
     if (this.requests) return;
-    const state = await stateOf(this.tab, this.entered.filter(isTelling), this.element).catch(
-      () => undefined,
-    );
+    const values = this.entered.filter(isTelling);
+    const state = await stateOf(this.tab, values, this.element, values).catch(() => undefined);
     if (!state || this.requests) return;
     this.last = state;
     for (const { text, kind } of newMessages(this.before, state)) this.messages.set(text, { text, kind });
