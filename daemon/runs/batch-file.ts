@@ -10,6 +10,7 @@ const DELIMITERS = [',', ';', '\t'];
 /** A title and notes may stand above the header. */
 const HEADER_WITHIN = 20;
 const MOST_PROBLEMS = 10;
+const TOTAL = /^\s*(grand )?(totals?|totale|sum|summe|gesamt)\s*:?\s*$/i;
 
 export interface BatchRow {
   line: number;
@@ -54,6 +55,9 @@ export function readBatchFile(content: string, { params, secrets }: Plan): Batch
     );
 
   const problems: string[] = [];
+  const last = lines.length > 1 ? lines.at(-1) : undefined;
+  if (last && TOTAL.test(String(last.cells.find((cell) => !isBlank(cell)))))
+    problems.push(`Line ${last.line} looks like a sheet's total. Remove it, or move it up if it is a record.`);
   const rows = lines.map(({ line, cells }): BatchRow => {
     if (cells.slice(columns.length).some((cell) => !isBlank(cell)))
       problems.push(

@@ -69,3 +69,8 @@ test('across a change of summer time, a nightly time comes once each night', () 
   expect(nights('2027-03-26T12:00Z')).toEqual(['03-27 02:30', '03-28 03:00', '03-29 02:30']);
   expect(nights('2027-10-29T12:00Z')).toEqual(['10-30 02:30', '10-31 02:30', '11-01 02:30']);
 });
+
+test("a sheet's total is not taken for a record", () => {
+  expect(() => read('tree_name,price\nAsh,2\nTotal,2\n')).toThrow("Line 3 looks like a sheet's total");
+  expect(read('tree_name,price\nTotal,2\nAsh,2\n')).toHaveLength(2);
+});
