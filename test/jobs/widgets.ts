@@ -11,7 +11,7 @@ export async function start() {
       path: '/widgets/antd',
       values: (n) => ({
         number: `NEW-${900 + n}`,
-        customer: `Customer ${150 - n * 9}`,
+        customer: `Customer ${String(150 - n * 9).padStart(3, '0')}`,
         terms: ['Net 30', 'Net 15', 'Net 60'][n % 3],
         due: `2027-0${1 + (n % 9)}-1${n % 10}`,
         amount: `${125 + n * 70}`,
