@@ -57,7 +57,9 @@ export function readBatchFile(content: string, { params, secrets }: Plan): Batch
   const problems: string[] = [];
   const last = lines.length > 1 ? lines.at(-1) : undefined;
   if (last && TOTAL.test(String(last.cells.find((cell) => !isBlank(cell)))))
-    problems.push(`Line ${last.line} looks like a sheet's total. Remove it, or move it up if it is a record.`);
+    problems.push(
+      `Line ${last.line} looks like a sheet's total. Remove it, or move it up if it is a record.`,
+    );
   const rows = lines.map(({ line, cells }): BatchRow => {
     if (cells.slice(columns.length).some((cell) => !isBlank(cell)))
       problems.push(
