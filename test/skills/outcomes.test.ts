@@ -188,6 +188,16 @@ test('a run starts clean after one that left a guarded page half filled', async 
   expect(book.stored).toEqual([values]);
 });
 
+test('a page that its caller has loaded since a stop is not loaded again', async () => {
+  const { book, draft, session, run } = await taught();
+  expect((await run({ name: 'Elm', seats: '50' })).status).toBe('stopped');
+  await session.page.run({ action: 'reload' });
+  const loads = () => stage.site.requests.filter(({ path }) => path === book.page.path).length;
+  const before = loads();
+  completed(await session.skills.run(draft.name, values));
+  expect([before > 0, loads()]).toEqual([true, before]);
+});
+
 test('a notice that only the example met is optional', async () => {
   const book = ledger();
   const form = book.page.html;

@@ -5,6 +5,8 @@ import type { Plan } from '../../contract/skill-steps.ts';
 import type { RunSkill, SkillRun, SkillVersion } from '../../contract/skills.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
+import { Progress } from '../../util/progress.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { flatten, isPageStep, namesIn } from '../format/step-tree.ts';
 import { mapStrings } from '../format/template.ts';
@@ -37,6 +39,8 @@ export interface Caller {
   fresh?: boolean;
 }
 
+const TAB_WAIT_MS = 1000;
+
 export interface RunnerServices {
   library: SkillLibrary;
   vault: Vault;
@@ -48,6 +52,8 @@ export class Runner {
   /** The name of the skill that is running. */
   running?: string;
   last?: FinishedRun;
+  /** The document that a stopped run may have left half filled. One that was loaded since is the caller's own. */
+  private left?: { tab: Tab; document: string };
 
   constructor(
     private readonly services: RunnerServices,
@@ -101,7 +107,7 @@ export class Runner {
     const options = {
       ...{ plan, values, secrets, outcome, fromStep, timeoutMs, signal, observer },
       fromItem: fromStep && (request.from_item ?? this.itemToResume(name, fromStep, open)),
-      fresh: caller.fresh || this.last?.run.stopped !== undefined,
+      fresh: caller.fresh || (this.left !== undefined && this.left.tab.main.prefix === this.left.document),
       planOf: (skill: string) => library.plan(library.findActive(skill)),
     };
     const privately = async (page: Page) => {
@@ -119,6 +125,16 @@ export class Runner {
       this.running = undefined;
       control.off('change', interrupt);
     });
+
+    if (!wasPrivate) {
+      const tab =
+        stopped &&
+        (await Progress.atMost(
+          TAB_WAIT_MS,
+          page.activeTab().catch(() => undefined),
+        ));
+      this.left = tab && { tab, document: tab.main.prefix };
+    }
 
     const data = mapStrings(Object.fromEntries(values.outputs), secrets.redact);
     const outputs = Object.fromEntries(Object.entries(data).map(([key, value]) => [key, asText(value)]));
