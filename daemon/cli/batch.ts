@@ -6,7 +6,15 @@ import type { Command } from 'commander';
 import { describeCounts } from '../contract/run-words.ts';
 import type { Batch } from '../contract/runs.ts';
 import { DaemonUnreachable } from '../sdk/index.ts';
-import { type Cli, COMPUTER_ARGUMENT, printable, repeated, table, wholeNumber } from './cli.ts';
+import {
+  type Cli,
+  COMPUTER_ARGUMENT,
+  computerCommands,
+  printable,
+  repeated,
+  table,
+  wholeNumber,
+} from './cli.ts';
 import { readRows, SECRET_OPTION, secretsOf } from './values.ts';
 
 const OUT_OPTION = [
@@ -80,11 +88,7 @@ export function addCommands(cli: Cli): void {
     .command('batch')
     .description('follow, pause, resume and cancel batches; "skill batch" starts one');
   const of = (computer: string) => cli.client().computer(computer).batches;
-  const command = (name: string, description: string) =>
-    group
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(group);
   const show = (batch: Batch) => cli.print(batch, inWords(batch));
 
   command('list', 'list the latest batches')

@@ -101,3 +101,10 @@ export function table(head: string[], rows: string[][]): string {
   const padded = lines.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
   return padded.map((row) => row.join('  ').trimEnd()).join('\n');
 }
+
+/** Makes the subcommands of `group` whose first argument is a Computer. */
+export const computerCommands = (group: Command) => (name: string, description: string) =>
+  group
+    .command(name)
+    .description(description)
+    .argument(...COMPUTER_ARGUMENT);

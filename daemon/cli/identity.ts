@@ -1,15 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { type Cli, COMPUTER_ARGUMENT, printable, table } from './cli.ts';
+import { type Cli, computerCommands, printable, table } from './cli.ts';
 
 export function addCommands(cli: Cli): void {
   const identity = cli.program
     .command('identity')
     .description('list the sites that hold state, sign out of one, import cookies');
-  const command = (name: string, description: string) =>
-    identity
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(identity);
   const of = (computer: string) => cli.client().computer(computer).identity;
 
   command('list', 'list the sites that hold cookies or storage')

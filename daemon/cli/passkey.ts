@@ -1,14 +1,10 @@
-import { type Cli, COMPUTER_ARGUMENT, printable, table } from './cli.ts';
+import { type Cli, computerCommands, printable, table } from './cli.ts';
 
 export function addCommands(cli: Cli): void {
   const passkey = cli.program
     .command('passkey')
     .description("list and delete passkeys, and decide sites' requests to create one");
-  const command = (name: string, description: string) =>
-    passkey
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(passkey);
   const of = (computer: string) => cli.client().computer(computer).passkeys;
 
   command('list', 'list the passkeys, and the requests that wait')

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { Argument } from 'commander';
 import { STATE_WORDS, wentWell } from '../contract/run-words.ts';
 import type { Run, RunState } from '../contract/runs.ts';
-import { type Cli, COMPUTER_ARGUMENT, printable, repeated, table, wholeNumber } from './cli.ts';
+import { type Cli, computerCommands, printable, repeated, table, wholeNumber } from './cli.ts';
 import { SECRET_OPTION, secretsOf, valuesOf } from './values.ts';
 
 const subjectOf = ({ skill, goal, row }: Run) =>
@@ -21,11 +21,7 @@ function inWords(run: Run): string {
 export function addCommands(cli: Cli): void {
   const group = cli.program.command('run').description('start, follow and look into stored runs');
   const of = (computer: string) => cli.client().computer(computer).runs;
-  const command = (name: string, description: string) =>
-    group
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(group);
   const show = (run: Run) => cli.print(run, inWords(run));
 
   command('start', 'queue a skill in a session of its own, and print the id')

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import type { Schedule } from '../contract/runs.ts';
 import { type BatchFlags, batchOf, withBatchOptions } from './batch.ts';
-import { type Cli, COMPUTER_ARGUMENT, table } from './cli.ts';
+import { type Cli, computerCommands, table } from './cli.ts';
 import { valuesOf } from './values.ts';
 
 interface SetFlags extends BatchFlags {
@@ -18,11 +18,7 @@ const nextOf = ({ next_at, time_zone: timeZone }: Schedule) =>
 export function addCommands(cli: Cli): void {
   const group = cli.program.command('schedule').description('start a skill, a batch or a goal at set times');
   const of = (computer: string) => cli.client().computer(computer).schedules;
-  const command = (name: string, description: string) =>
-    group
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(group);
 
   withBatchOptions(command('set', 'make or replace a schedule'))
     .argument('<name>')

@@ -6,6 +6,7 @@ import { addBatchStart } from './batch.ts';
 import {
   type Cli,
   COMPUTER_ARGUMENT,
+  computerCommands,
   printable,
   repeated,
   SESSION_ARGUMENT,
@@ -180,11 +181,7 @@ function addSources(cli: Cli, skill: Command): void {
 
 function addReview(cli: Cli, skill: Command): void {
   const skillsOf = (computer: string) => cli.client().computer(computer).skills;
-  const command = (name: string, description: string) =>
-    skill
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(skill);
   const ofSkill = (name: string, description: string) => command(name, description).argument(...NAME);
 
   command('list', 'list every version of every skill')

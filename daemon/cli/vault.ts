@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Option } from 'commander';
 import type { SetVaultEntry } from '../contract/vault.ts';
-import { type Cli, COMPUTER_ARGUMENT, printable, repeated, table } from './cli.ts';
+import { type Cli, computerCommands, printable, repeated, table } from './cli.ts';
 
 const NAME_ARGUMENT = ['<name>', "the entry's name: letters, digits and _"] as const;
 
@@ -11,11 +11,7 @@ export function addCommands(cli: Cli): void {
   const vault = cli.program
     .command('vault')
     .description('store passwords, TOTP seeds and HTTP credentials, and sign in with them');
-  const command = (name: string, description: string) =>
-    vault
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(vault);
   const of = (computer: string) => cli.client().computer(computer).vault;
 
   command('set', 'store or replace an entry; its value is asked for, or read from standard input')

@@ -1,16 +1,12 @@
 import type { WebhookEvent } from '../contract/runs.ts';
-import { type Cli, COMPUTER_ARGUMENT, repeated, table } from './cli.ts';
+import { type Cli, computerCommands, repeated, table } from './cli.ts';
 
 export function addCommands(cli: Cli): void {
   const group = cli.program
     .command('webhook')
     .description('be told of ended runs, questions and needed sign-ins');
   const of = (computer: string) => cli.client().computer(computer).webhooks;
-  const command = (name: string, description: string) =>
-    group
-      .command(name)
-      .description(description)
-      .argument(...COMPUTER_ARGUMENT);
+  const command = computerCommands(group);
 
   command('add', 'add an address, and print the secret that signs its messages')
     .argument('<address>')

@@ -25,7 +25,7 @@ export function carries({ url, body = '' }: LoggedRequest, value: string): boole
     .some((each) => fold(each).includes(fold(value)));
 }
 
-export const isWrite = ({ method, type }: LoggedRequest): boolean =>
+const isWrite = ({ method, type }: LoggedRequest): boolean =>
   !/^(GET|HEAD|OPTIONS)$/.test(method) && /^(Fetch|XHR|Document)$/.test(type);
 
 const siteOf = (url: string) => getDomain(url) ?? URL.parse(url)?.hostname;
