@@ -13,8 +13,15 @@ export async function startSetting(pagesOrSite) {
   ]);
   const computer = await daemon.conifer.computers.create({ name: 'work' });
   afterEach(async () => {
-    for (const { name } of await computer.sessions.list())
-      await computer.session(name).destroy({ clean: true });
+    for (const { name } of await computer.sessions.list()) {
+      // A run's own session ends by itself, perhaps since it was listed.
+      await computer
+        .session(name)
+        .destroy({ clean: true })
+        .catch((error) => {
+          if (error.slug !== 'session-not-found') throw error;
+        });
+    }
   });
   afterAll(async () => {
     await browser.close();
