@@ -101,6 +101,8 @@ export const DISABLED_FEATURES = [
   'HttpsFirstBalancedModeAutoEnable',
   // While requests are intercepted, this aborts a cross-origin redirect that needs a preflight.
   'AvoidCorsURLLoaderRestartOnRedirect',
+  // After input, a page's timers would wait for its next frame, and every action with them.
+  'DeferRendererTasksAfterInput',
   // Background traffic.
   'AutofillServerCommunication',
   'OptimizationHints',

@@ -7,3 +7,9 @@ export interface PageEvent {
   kind: 'print' | 'print-frame' | 'copy' | 'error' | 'refused' | 'passkey';
   text: string;
 }
+
+/** Longer than most pages wait for another key. */
+export const TYPING_PAUSE_MS = 400;
+
+/** Asks the page's world for its timers. It cancels the event while one of at most a typing pause is still to fire. */
+export const TIMERS_EVENT = 'conifer-timers';

@@ -64,8 +64,8 @@ export interface PageScript {
   awaitFrames(count: number): Promise<void>;
   /** Lets the page react to input, and renews the ref. Returns the page's events since it was aimed at. */
   settle(ref: string | null, reporting: boolean): Promise<string[]>;
-  /** Whether the page has set a timer since `focus`, `beginFill` or `focused` readied it for text. */
-  pageSetTimer(): boolean;
+  /** Whether the page has set a timer, of at most a pause in typing, that is still to fire. */
+  hasShortTimer(): Promise<boolean>;
   /** Waits until the document is parsed, and a while longer for its images and frames. */
   loaded(): Promise<void>;
 

@@ -3,6 +3,8 @@ export const STORMS = {
   addresses: "history.replaceState(null, '', '#' + n)",
   titles: "document.title = 'Title ' + n",
   cookies: "document.cookie = 'storm' + (n % 20) + '=' + n",
+  messages: "console.log('Message', n)",
+  requests: "fetch('/nothing?' + n).catch(() => {})",
 };
 
 /** It asks for /storming once it is well under way, and never stops. */

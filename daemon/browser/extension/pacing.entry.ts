@@ -13,15 +13,17 @@ function pace(burst: number, perSecond: number): () => void {
   };
 }
 
-/** A proxy keeps the function's name and its look of native code. */
+/**
+ * A proxy keeps the function's name and its look of native code. It waits as its trap is looked up and then has none,
+ * so the page's own code stays on top of the stack, where a console message or an error takes its place from.
+ */
 function paceCalls(owner: object | undefined, name: string, wait: () => void): void {
   const descriptor = owner && Object.getOwnPropertyDescriptor(owner, name);
   if (!descriptor) return;
   const slot = descriptor.set ? 'set' : 'value';
   descriptor[slot] = new Proxy(descriptor[slot], {
-    apply(native, self, values) {
-      wait();
-      return Reflect.apply(native, self, values);
+    get apply() {
+      return void wait();
     },
   });
   Object.defineProperty(owner, name, descriptor);
@@ -31,6 +33,13 @@ const cookies = pace(300, 100);
 paceCalls(Document.prototype, 'cookie', cookies);
 for (const name of ['set', 'delete']) paceCalls(globalThis.CookieStore?.prototype, name, cookies);
 paceCalls(Document.prototype, 'title', pace(50, 100));
+const requests = pace(500, 100);
+paceCalls(globalThis, 'fetch', requests);
+paceCalls(XMLHttpRequest.prototype, 'send', requests);
+paceCalls(Navigator.prototype, 'sendBeacon', requests);
+const messages = pace(2000, 500);
+for (const name of ['log', 'info', 'warn', 'error', 'debug', 'trace', 'dir', 'table'])
+  paceCalls(console, name, messages);
 // This event comes before every change of the address, however it is made.
 Reflect.get(globalThis, 'navigation')?.addEventListener('navigate', pace(20, 60));
 

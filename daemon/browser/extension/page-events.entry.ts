@@ -1,7 +1,8 @@
 // Runs in the page's world of every frame, and tells the page tools what they could not otherwise see.
-import { PAGE_EVENT, type PageEvent } from '../../contract/page-events.ts';
+import { PAGE_EVENT, type PageEvent, TIMERS_EVENT, TYPING_PAUSE_MS } from '../../contract/page-events.ts';
 
 const { stringify } = JSON;
+const now = performance.now.bind(performance);
 
 function raise(kind: PageEvent['kind'], text = ''): void {
   const detail = stringify({ kind, text });
@@ -68,6 +69,12 @@ for (const name of ['create', 'get']) {
     if (publicKey && mediation !== 'conditional') raise('passkey');
   });
 }
+
+let lastDue = 0;
+after(globalThis, 'setTimeout', (_handle, [, ms]) => {
+  if (typeof ms === 'number' && ms <= TYPING_PAUSE_MS) lastDue = Math.max(lastDue, now() + ms);
+});
+addEventListener(TIMERS_EVENT, (event) => now() < lastDue && event.preventDefault());
 
 addEventListener('error', ({ message }) => message && raise('error', message));
 addEventListener('unhandledrejection', ({ reason }) =>

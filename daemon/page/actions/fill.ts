@@ -89,6 +89,21 @@ async function fillOnce(operation: Operation, field: Located, entry: Entry, slow
   });
 }
 
+/** A script that the focus or a key set off may have come between the keys. Filling again, slowly, does no harm. */
+async function fillUntilWhole(operation: Operation, field: Located, entry: Entry) {
+  let result = await fillOnce(operation, field, entry, false);
+  for (let again = 0; again < retriesFor(result); again++) {
+    result = await fillOnce(operation, field, entry, true);
+    if (result.delivery === 'blocked') result.delivery = 'partly';
+  }
+  return result;
+}
+
+function retriesFor({ filling, delivery, entered }: Awaited<ReturnType<typeof fillOnce>>): number {
+  if (delivery === 'partly') return STEALS_BEFORE_GIVING_UP;
+  return Number(filling === 'line' && delivery !== 'blocked' && entered?.match === 'different');
+}
+
 function judge(operation: Operation, field: Located, { match, text }: Entered): void {
   const holds = text
     ? JSON.stringify(clip(operation.redact(text), 300))
@@ -119,21 +134,7 @@ export const filling: Handlers<'fill'> = {
         const entry = await entryFor(operation, found.frame, written, found);
         await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);
         operation.tab.mouse.follow(point);
-        let result = await fillOnce(operation, found, entry, false);
-        // A script that the focus or a key set off may have come between the keys. Filling again does no harm.
-        const isGarbled = () =>
-          result.delivery === 'partly' ||
-          (result.filling === 'line' &&
-            result.delivery !== 'blocked' &&
-            result.entered?.match === 'different');
-        for (
-          let again = 0;
-          again < (result.delivery === 'partly' ? STEALS_BEFORE_GIVING_UP : 1) && isGarbled();
-          again++
-        ) {
-          result = await fillOnce(operation, found, entry, true);
-          if (result.delivery === 'blocked') result.delivery = 'partly';
-        }
+        const result = await fillUntilWhole(operation, found, entry);
         assertDelivered(operation, found, result.delivery);
         if (result.entered) judge(operation, found, result.entered);
         await finishText(operation, found.frame, found, submit);

@@ -1,3 +1,4 @@
+import { TYPING_PAUSE_MS } from '../../contract/page-events.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { Target } from '../../contract/page.ts';
 import type { Located } from '../hooks.ts';
@@ -15,8 +16,7 @@ import { retryRead } from '../tabs/read-frames.ts';
 import type { Handlers } from './handlers.ts';
 import { settle } from './settle.ts';
 
-/** Longer than most pages wait for another key. */
-const TYPING_PAUSE_MS = 400;
+const TIMER_POLL_MS = 20;
 
 /** Text on its way to a document. A secret is bound to the world whose origin it was revealed for. */
 export interface Entry {
@@ -83,8 +83,9 @@ async function sendTo(
 
 /** Waits for what a field suggests or finds once the typing has paused, if the page has set a timer for that. */
 export async function awaitSuggestions(operation: Operation, frame: Frame): Promise<void> {
-  if (await frame.ask('pageSetTimer').catch(ignoreGone))
-    await operation.untilTab(() => operation.activity.requests.length > 0, TYPING_PAUSE_MS);
+  const end = Date.now() + Math.min(TYPING_PAUSE_MS, operation.remainingMs);
+  while (Date.now() < end && (await frame.ask('hasShortTimer').catch(ignoreGone)))
+    if (await operation.untilTab(() => operation.activity.requests.length > 0, TIMER_POLL_MS)) return;
 }
 
 export async function finishText(

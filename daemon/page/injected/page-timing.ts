@@ -1,3 +1,5 @@
+import { TIMERS_EVENT } from '../../contract/page-events.ts';
+
 const LOAD_GRACE_MS = 3000;
 /** Transitions of these decide whether content is shown at all. */
 const REVEALING = /^(visibility|display|height|max-height|grid-template-rows)$/;
@@ -5,7 +7,7 @@ const LONGEST_REVEAL_MS = 600;
 
 /** Handles count up across worlds, so a gap between two of ours shows that the page asked for a frame. */
 let lastHandle: number | undefined;
-let lastTimer: number | undefined;
+
 
 /** In a sandboxed document no timer or listener fires, not even ours. Promises still settle. */
 const scriptsForbidden = () => matchMedia('(scripting: none)').matches;
@@ -33,11 +35,11 @@ export function wantsFrame(): boolean {
   return lastHandle - 1 !== before;
 }
 
-/** Whether the page has set a timer since this was last called. */
-export function pageSetTimer(): boolean {
-  const before = lastTimer;
-  lastTimer = window.setTimeout(() => {});
-  return lastTimer - 1 !== before;
+/** Whether a short timer of the page's is still to fire. Those that are due run first, since they may set the next. */
+export async function hasShortTimer(): Promise<boolean> {
+  if (scriptsForbidden()) return false;
+  await new Promise((resolve) => setTimeout(resolve));
+  return !dispatchEvent(new Event(TIMERS_EVENT, { cancelable: true }));
 }
 
 /** Lets the page do what input made it queue: its tasks, and its next frame if it has work there. */

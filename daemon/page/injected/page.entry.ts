@@ -17,18 +17,14 @@ import { isValidSelector } from './locator/candidates.ts';
 import { locate } from './locator/locate.ts';
 import { lineOf, outlineOf } from './outline.ts';
 import { listenForEvents, takeEvents } from './page-events.ts';
-import { catchUp, loaded, nextFrame, pageSetTimer, transitionsDone, wantsFrame } from './page-timing.ts';
+import { catchUp, hasShortTimer, loaded, nextFrame, transitionsDone, wantsFrame } from './page-timing.ts';
 import { elementOf, refOf, renew, rowKey } from './refs.ts';
 import { blank, shownTexts, unblank } from './screenshot-mask.ts';
 import { registry } from './shared-state.ts';
 
 const rootOf = (ref: string | null): Element | null => (ref ? elementOf(ref) : document.documentElement);
 
-/** Timers that the page sets from here on are the text's doing. */
-function resetTimerProbe<Result>(result: Result): Result {
-  pageSetTimer();
-  return result;
-}
+
 
 export const page: PageScript = {
   start(prefix) {
@@ -99,7 +95,7 @@ export const page: PageScript = {
   focused() {
     listenForEvents();
     const element = focusedElement();
-    return resetTimerProbe(element && element !== document.body ? lineOf(element) : undefined);
+    return element && element !== document.body ? lineOf(element) : undefined;
   },
 
   editorIn(ref) {
@@ -163,8 +159,8 @@ export const page: PageScript = {
     elementOf(ref).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' }),
   scroll: (ref, direction, pixels) =>
     scrollFrom(ref ? elementOf(ref) : undefined, direction, pixels ?? undefined),
-  focus: (ref) => resetTimerProbe(focus(elementOf(ref), 'keep')),
-  beginFill: (ref, text) => resetTimerProbe(beginFill(elementOf(ref), text)),
+  focus: (ref) => focus(elementOf(ref), 'keep'),
+  beginFill: (ref, text) => beginFill(elementOf(ref), text),
   choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
   armKeys: (ref) => armKeys(ref ? elementOf(ref) : undefined),
   disarmKeys,
@@ -176,7 +172,7 @@ export const page: PageScript = {
   insertSecret,
   paste,
   loaded,
-  pageSetTimer,
+  hasShortTimer,
   disarm,
   shownTexts,
   blank,

@@ -30,7 +30,8 @@ export class Mouse {
 
   /** Brings a pointer that was left elsewhere to the field. A picker that opened under it would preview its day. */
   follow(to: Point): void {
-    if (this.held || (!this.at.x && !this.at.y)) return;
+    const { x, y } = this.at;
+    if (this.held || (!x && !y) || (x === to.x && y === to.y)) return;
     this.move(to).catch(() => {});
   }
 
