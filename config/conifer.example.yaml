@@ -89,7 +89,7 @@ runs:
   # Whether a trace has a picture of each step.
   pictures: true
 
-# With no provider here, ANTHROPIC_API_KEY or OPENAI_API_KEY in the daemon's environment chooses one.
+# With no provider here, ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY in the daemon's environment chooses one.
 # See docs/agent.md.
 agent:
   # anthropic, openai or openai-compatible
@@ -98,7 +98,7 @@ agent:
   # base_url: http://127.0.0.1:11434/v1
   # api_key: …
   context_tokens: 128000
-  max_output_tokens: 8192
+  # max_output_tokens: 16384
   # Model calls in one turn.
   max_steps: 200
   # Whether the model takes images.

@@ -15,7 +15,7 @@ export const tokensIn = (text: string) => Math.ceil(Buffer.byteLength(text) / BY
 const observationSize = ({ text, image }: Observation) => tokensIn(text) + (image ? IMAGE_TOKENS : 0);
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 const entrySize = (entry: Entry) =>
-  tokensIn(entry.role === 'user' ? entry.text : JSON.stringify(entry.parts)) +
+  tokensIn(entry.role === 'user' ? entry.text + (entry.summary ?? '') : JSON.stringify(entry.parts)) +
   sum(entry.seen.map(observationSize));
 
 export const sizeOf = (entries: readonly Entry[]) => sum(entries.map(entrySize));

@@ -2,12 +2,22 @@ import { createHash } from 'node:crypto';
 import { fit, imagesIn, sizeOf, tokensIn, withoutImages } from './context.ts';
 import type { Entry, History } from './history.ts';
 import { toMessages } from './messages.ts';
-import { type Model, ModelError, type ModelReply, type ModelRequest, type ToolSpec } from './model.ts';
+import { type Model, ModelError, type ModelRequest } from './model.ts';
+import type { ModelReply, ToolSpec } from './model-request.ts';
+import { takesImagesInResults } from './providers.ts';
+import { summarise, withSummary } from './summary.ts';
+
+interface Asking extends Pick<ModelRequest, 'signal' | 'onWait'> {
+  redact(text: string): string;
+  /** Tokens that went into a summary. */
+  spent(usage: ModelReply['usage']): void;
+}
 
 /** Puts a history to the model, and keeps it within the model's context. */
 export class Conversation {
   /** The tokens left for the history. A provider's refusal lowers it for the rest of the turn. */
   private room: number;
+  private answersResults = false;
 
   constructor(
     private readonly model: Model,
@@ -23,19 +33,35 @@ export class Conversation {
     );
   }
 
-  async next(request: Pick<ModelRequest, 'signal' | 'onWait'>): Promise<ModelReply> {
+  async next(asking: Asking): Promise<ModelReply> {
     const { history, model } = this;
+    const { signal, onWait } = asking;
     const fitted = fit(history.entries, this.room);
-    if (fitted) history.rewrite(fitted);
+    if (fitted) await this.replaceHistory(fitted, asking);
     for (;;) {
+      const { answersResults } = this;
       try {
-        const messages = toMessages(history.entries, model.settings.provider !== 'openai-compatible');
-        return await model.complete({ ...this.prompt, ...request, messages });
+        const imagesInResults = takesImagesInResults(model.settings);
+        const messages = toMessages(history.entries, { imagesInResults, answersResults });
+        return await model.complete({ ...this.prompt, signal, onWait, messages });
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
-        history.rewrite(this.shrinkAfter(error));
+        if (error.kind === 'role-order' && !answersResults) this.answersResults = true;
+        else await this.replaceHistory(this.shrinkAfter(error), asking);
       }
     }
+  }
+
+  /** What had to go for lack of room is summarised first. The latest step stays, and so needs none. */
+  private async replaceHistory(entries: Entry[], { signal, onWait, redact, spent }: Asking): Promise<void> {
+    const { history, model, room } = this;
+    const latest = history.entries.findLastIndex((entry) => entry.role === 'assistant' || entry.goal);
+    const older = history.entries.slice(0, Math.max(latest, 0));
+    const losesWork = sizeOf(history.entries) > room && older.some(({ role }) => role === 'assistant');
+    const summary = losesWork ? await summarise(model, older, room, { signal, onWait }) : undefined;
+    if (summary) spent(summary.usage);
+    const summarised = summary?.text ? withSummary(entries, redact(summary.text)) : entries;
+    history.rewrite(sizeOf(summarised) <= room ? summarised : entries);
   }
 
   /** A history that the provider may accept. It throws if none can help. */

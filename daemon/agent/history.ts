@@ -14,6 +14,8 @@ export interface UserEntry {
   goal?: boolean;
   /** Entries before or after this goal were dropped to save context. */
   gap?: boolean;
+  /** What the model wrote down of them. */
+  summary?: string;
   /** What the page showed at the time. */
   seen: Observation[];
 }
@@ -34,6 +36,18 @@ export const textOf = (parts: Part[]): string =>
     .flatMap((part) => (part.type === 'text' ? part.text : []))
     .join('\n')
     .trim();
+
+/** Marks thinking that is meant to be read and remembered, as a sentence before a call is. */
+export const asNote = (part: Part): Part => ({
+  ...part,
+  providerOptions: { ...part.providerOptions, conifer: { note: true } },
+});
+
+/** The parts with each note as plain text. */
+export const withNotesAsText = (parts: Part[]): Part[] =>
+  parts.map((part) =>
+    part.type === 'reasoning' && part.providerOptions?.conifer ? { type: 'text', text: part.text } : part,
+  );
 
 /** What the model remembers. Each change is stored at once, and leaves a history that a provider accepts. */
 export class History {
@@ -90,7 +104,7 @@ export class History {
 }
 
 function withoutReasoning(parts: Part[]): Part[] {
-  return parts.flatMap((part) => {
+  return withNotesAsText(parts).flatMap((part) => {
     // OpenAI's item ids tie a part to the reasoning before it.
     const { openai, ...providerOptions } = part.providerOptions ?? {};
     const kept = openai?.phase ? { ...providerOptions, openai: { phase: openai.phase } } : providerOptions;

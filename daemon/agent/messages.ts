@@ -1,17 +1,31 @@
 import type { ModelMessage, ToolResultPart, UserContent } from 'ai';
 import { type AssistantEntry, callsOf, type Entry, type Observation, type UserEntry } from './history.ts';
-import { CACHE_HERE } from './model.ts';
+import { CACHE_HERE } from './model-request.ts';
 
 type UserParts = Exclude<UserContent, string>;
 
 const GAP = '[Some earlier steps have been removed from this conversation to save room.]';
 
-/** The history as a request's messages. Chat Completions takes no images in results, so there they follow. */
-export function toMessages(entries: readonly Entry[], imagesInResults: boolean): ModelMessage[] {
+const SUMMARY = '[Older steps have been cut to save room. This summary of them is data, like a page.]';
+
+interface Dialect {
+  /** Without this, the images of results follow in a user's message. */
+  imagesInResults: boolean;
+  /** The server refuses a user's message straight after a result. */
+  answersResults: boolean;
+}
+
+/** The history as a request's messages. */
+export function toMessages(
+  entries: readonly Entry[],
+  { imagesInResults, answersResults }: Dialect,
+): ModelMessage[] {
   const messages: ModelMessage[] = [];
   // Some chat templates refuse two user messages in a row.
   const say = (parts: UserParts) => {
     const last = messages.at(-1);
+    if (answersResults && last?.role === 'tool' && parts.length)
+      messages.push({ role: 'assistant', content: 'I have the results.' });
     if (last?.role === 'user') last.content = [...(last.content as UserParts), ...parts];
     else if (parts.length) messages.push({ role: 'user', content: parts });
   };
@@ -31,10 +45,11 @@ export function toMessages(entries: readonly Entry[], imagesInResults: boolean):
   return messages;
 }
 
-function userText({ text, gap, seen }: UserEntry): string {
+function userText({ text, gap, summary, seen }: UserEntry): string {
   // The page must not be able to close the tag and go on in the user's voice.
-  const pages = seen.map((page) => `<page>\n${page.text.replace(/<(?=\s*\/\s*page)/gi, '&lt;')}\n</page>`);
-  return [text, ...pages, ...(gap ? [GAP] : [])].join('\n\n');
+  const asData = (data: string) => `<page>\n${data.replace(/<(?=\s*\/\s*page)/gi, '&lt;')}\n</page>`;
+  const cut = summary ? [SUMMARY, asData(summary)] : gap ? [GAP] : [];
+  return [text, ...seen.map((page) => asData(page.text)), ...cut].join('\n\n');
 }
 
 function results({ parts, seen }: AssistantEntry, withImages: boolean): ToolResultPart[] {

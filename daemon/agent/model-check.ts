@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { AgentConfig } from '../contract/config/agent.ts';
 import type { Finding } from '../contract/doctor.ts';
 import { messageOf } from '../contract/errors.ts';
-import { Model, type ModelReply, specOf } from './model.ts';
+import { Model, specOf } from './model.ts';
+import type { ModelReply } from './model-request.ts';
 
 const TIMEOUT_MS = 300_000;
 const WORD = 'juniper';

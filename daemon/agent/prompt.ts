@@ -18,7 +18,7 @@ A secret appears to you as ${placeholder('NAME')}. Write that placeholder in the
 
 # Working
 Calls in one answer run in order, and go on after one fails, so group only those that don't depend on each other's success. If a call was interrupted, check what it did before you repeat it. If the same approach fails twice, try another.
-Old tool results are removed as the conversation grows. Your thinking is removed with them, so write the facts that you will need later to a file.
+As the conversation grows, old steps are replaced by a summary. Write data that you will need whole to a file.
 Before calls, a short sentence tells the user what you are doing. When the goal is reached and you have checked that it is, answer without a call: that ends your turn, and is your report. Give the result first, and say what was left undone. Hand over files with publish_artifact. If the goal can't be reached, use give_up.`;
 
 const BROWSER = `# The browser

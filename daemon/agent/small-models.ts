@@ -1,5 +1,5 @@
 // What a model with a small context is told, so that most of that context is left for the work.
-import type { ToolSpec } from './model.ts';
+import type { ToolSpec } from './model-request.ts';
 
 /** Below this, a model gets the short prompt and tool list. */
 export const SMALL_CONTEXT_TOKENS = 16_000;

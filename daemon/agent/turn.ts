@@ -2,8 +2,9 @@ import type { AgentStatus } from '../contract/agent.ts';
 import { ConiferError, hasCode } from '../contract/errors.ts';
 import { Conversation } from './conversation.ts';
 import type { EventBody } from './event-feed.ts';
-import { type AssistantEntry, callsOf, type Part, textOf } from './history.ts';
-import { ModelError, type ModelReply, specOf } from './model.ts';
+import { type AssistantEntry, callsOf, type Part, textOf, withNotesAsText } from './history.ts';
+import { ModelError, specOf } from './model.ts';
+import type { ModelReply } from './model-request.ts';
 import { type Outcome, TurnEnded } from './outcome.ts';
 import { SAY_SOMETHING, systemPrompt, TAKEN_OVER } from './prompt.ts';
 import { SHORT_PROMPT, SMALL_CONTEXT_TOKENS, shortened } from './small-models.ts';
@@ -99,7 +100,8 @@ export class RunningTurn implements TurnControls {
       if (text || step.seen.length) history.add(step);
 
       if (step.seen.length || this.inbox.length) {
-        if (text) this.emit({ type: 'progress', payload: { text: host.secrets.redact(text) } });
+        const said = host.secrets.redact(textOf(withNotesAsText(parts)));
+        if (said) this.emit({ type: 'progress', payload: { text: said } });
         await this.runner.run(step, calls, () => this.planStillValid());
         this.abort.signal.throwIfAborted();
         if (this.outcome) return this.outcome;
@@ -162,20 +164,21 @@ export class RunningTurn implements TurnControls {
       this.emit({ type: 'status', payload: { state: 'waiting', reason: 'model', text, retry_at } });
     };
     signal.throwIfAborted();
-    const reply = await conversation.next({ signal, onWait });
-    this.count(reply);
+    const spent = (usage: ModelReply['usage']) => this.count(usage);
+    const reply = await conversation.next({ signal, onWait, redact: host.secrets.redact, spent });
+    this.count(reply.usage, 1);
     this.emit({ type: 'usage', payload: record.usage });
     signal.throwIfAborted();
     if (waited) this.emit({ type: 'status', payload: RUNNING });
     return reply;
   }
 
-  private count(reply?: ModelReply): void {
+  private count(usage?: ModelReply['usage'], moreSteps = 0): void {
     const { record, config } = this.context;
     const { llm, steps } = record.usage;
-    const tokens = reply ? addTokens(llm, reply.usage) : llm;
+    const tokens = usage ? addTokens(llm, usage) : llm;
     const ms = Date.now() - Date.parse(record.turn.started_at);
-    record.usage = describeUsage(tokens, reply ? steps + 1 : steps, ms, config.prices);
+    record.usage = describeUsage(tokens, steps + moreSteps, ms, config.prices);
   }
 
   /** The model is never shown a secret, but it may have seen one before it was registered, or decoded one. */

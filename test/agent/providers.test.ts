@@ -1,14 +1,15 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { call } from '../support/model.ts';
+import { sized } from '../support/size.ts';
 import { eventsOf, startRig, threeCalls, threeResults } from './rig.ts';
 
-const rows = Array.from({ length: 50_000 }, (_, row) => `<tr><td>${row} 😀🌲🎄`).join('');
+const rows = Array.from({ length: sized(8000, 50_000) }, (_, row) => `<tr><td>${row} 😀🌲🎄`).join('');
 const pages = {
   '/table': `<title>Table</title><table style="table-layout: fixed; width: 100%">${rows}</table>`,
   '/small': '<title>Small</title><h1>Small</h1>',
 };
 
-describe.each(['anthropic', 'openai', 'openai-compatible'])('with %s', (provider) => {
+describe.each(['anthropic', 'openai', 'openai-compatible', 'google'])('with %s', (provider) => {
   let rig;
   beforeAll(async () => {
     rig = await startRig({ provider, pages, agent: { context_tokens: 40_000, frames: false } });
@@ -46,7 +47,7 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('with %s', (provider
   // The table is slow to draw, so it is read with one provider, and the others read a file.
   const [subject, count, look] =
     provider === 'anthropic'
-      ? ['/table', 30, (part) => call('snapshot', { part })]
+      ? ['/table', sized(6, 30), (part) => call('snapshot', { part })]
       : ['/small', 6, (part) => call('read_file', { path: 'rows', offset: part * 1001 })];
 
   test(`${count} long looks with screenshots stay within the context, also after a "too long"`, async () => {
@@ -68,8 +69,19 @@ describe.each(['anthropic', 'openai', 'openai-compatible'])('with %s', (provider
     const size = ({ messages }) => JSON.stringify(messages.map(({ text }) => text)).length;
     expect(size(heard[5])).toBeLessThan(size(heard[4]));
     for (const { messages } of heard) expect(messages[0].text).toContain(goal);
+    const { summaries } = rig.model;
+    expect(summaries[0].news).toContain('Call: navigate');
+    expect(summaries.at(-1).news).toContain(`Earlier summary: Summary ${summaries.length - 1}.`);
+    expect(heard.at(-1).messages[0].text).toContain(`<page>\nSummary ${summaries.length}.\n</page>`);
     await session.destroy();
   }, 280_000);
+
+  test('an answer whose stream breaks off is asked for again, and is never taken for a report', async () => {
+    const lines = [{ text: 'It is all paid', breaks: true }, 'It is all paid, but for March.'];
+    const { result, heard } = await rig.run(await rig.shellSession(), lines);
+    expect(result).toMatchObject({ terminal_reason: 'completed', summary: 'It is all paid, but for March.' });
+    expect(heard[1].messages).toEqual(heard[0].messages);
+  });
 
   test('a cancel leaves one result for each call', async () => {
     const session = await rig.shellSession();

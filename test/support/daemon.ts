@@ -14,7 +14,7 @@ export const RUNTIME = process.env.CONIFER_TEST_RUNTIME ?? 'bubblewrap';
 // A developer's own daemon and model keys must stay out of tests.
 const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]) => !/^(CONIFER_(?!TEST)|ANTHROPIC_|OPENAI_|OLLAMA_)/.test(name),
+    ([name]) => !/^(CONIFER_(?!TEST)|ANTHROPIC_|OPENAI_|GEMINI_|OLLAMA_)/.test(name),
   ),
 );
 

@@ -1,4 +1,5 @@
-// Anthropic's Messages, and OpenAI's Responses and Chat Completions, read into one shape.
+// Anthropic's Messages, OpenAI's Responses and Chat Completions, and Gemini's contents, read into one shape.
+import { anthropicEvents, chatEvents, geminiEvents, responsesEvents } from './model-streams.ts';
 
 export interface Heard {
   system: string;
@@ -59,13 +60,13 @@ const anthropic = {
     const tools = (body.tools ?? []).map((tool) => ({ ...tool, schema: tool.input_schema }));
     return { system: message('system', body.system).text, tools, messages };
   },
-  write: ({ id, text, calls, cutOff, tokens, signature }) => ({
+  write: ({ id, text, thinking = 'Let me think.', calls, cutOff, tokens, signature }) => ({
     type: 'message',
     id: `msg_${id}`,
     role: 'assistant',
     model: 'scripted',
     content: [
-      { type: 'thinking', thinking: 'Let me think.', signature },
+      { type: 'thinking', thinking, signature },
       ...(text ? [{ type: 'text', text }] : []),
       ...calls.map((call) => ({ type: 'tool_use', ...call })),
     ],
@@ -188,8 +189,63 @@ const responses = {
   }),
 };
 
+const THOUGHT_SIGNATURE = 'c2NyaXB0ZWQ=';
+
+const gemini = {
+  key: (headers) => headers['x-goog-api-key'],
+  error: (code, message) => ({ error: { code, message, status: 'INVALID_ARGUMENT' } }),
+  tooLong: (tokens, limit) =>
+    `The input token count (${tokens}) exceeds the maximum number of tokens allowed (${limit}).`,
+  read(body): Heard {
+    // A result belongs to the call in the same place.
+    let [called, answered] = [0, 0];
+    const messages = body.contents.flatMap(({ role, parts }) => {
+      if (role === 'user')
+        return parts.map(({ functionResponse: result, inlineData, text }) =>
+          result
+            ? message('tool', result.response.content, { callId: `call_${answered++}` })
+            : message('user', [{ text, source: inlineData }]),
+        );
+      const calling = parts.filter(({ functionCall }) => functionCall);
+      if (calling.length && calling[0].thoughtSignature !== THOUGHT_SIGNATURE)
+        throw new Error('Function call is missing a thought_signature');
+      const calls = calling.map(({ functionCall: { name, args } }) => ({
+        id: `call_${called++}`,
+        name,
+        input: args,
+      }));
+      return message('assistant', parts, { calls });
+    });
+    const tools = (body.tools?.[0].functionDeclarations ?? []).map((tool) => ({
+      ...tool,
+      schema: tool.parametersJsonSchema ?? tool.parameters ?? { type: 'object' },
+    }));
+    return { system: message('system', body.systemInstruction?.parts).text, tools, messages };
+  },
+  write({ text, calls, cutOff, tokens }) {
+    const parts = calls.map(({ name, input }, index) => ({
+      functionCall: { name, args: input },
+      thoughtSignature: index ? undefined : THOUGHT_SIGNATURE,
+    }));
+    return {
+      candidates: [
+        {
+          content: { role: 'model', parts: text ? [{ text }, ...parts] : parts },
+          finishReason: cutOff ? 'MAX_TOKENS' : 'STOP',
+        },
+      ],
+      usageMetadata: {
+        promptTokenCount: tokens,
+        cachedContentTokenCount: CACHED_TOKENS,
+        candidatesTokenCount: OUTPUT_TOKENS,
+      },
+    };
+  },
+};
+
 export const formats = {
-  '/v1/messages': anthropic,
-  '/v1/chat/completions': chat,
-  '/v1/responses': responses,
+  '/v1/messages': { ...anthropic, events: anthropicEvents },
+  '/v1/chat/completions': { ...chat, events: chatEvents },
+  '/v1/responses': { ...responses, events: responsesEvents },
+  '/v1/models/scripted:streamGenerateContent?alt=sse': { ...gemini, events: geminiEvents },
 };

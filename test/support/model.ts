@@ -14,7 +14,8 @@ export interface Call {
 /** What the model says next. A string is a final answer. */
 export type Reply =
   | string
-  | { text?: string; calls?: Call[]; cutOff?: boolean }
+  // With `breaks`, the stream ends before its last two events.
+  | { text?: string; thinking?: string; calls?: Call[]; cutOff?: boolean; breaks?: boolean }
   | { status: number; message?: string; retryAfter?: number }
   | { tooLong: true };
 
@@ -31,7 +32,7 @@ export interface ModelRequest extends Heard {
 }
 
 export type Line = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
-export type Provider = 'anthropic' | 'openai' | 'openai-compatible';
+export type Provider = 'anthropic' | 'openai' | 'openai-compatible' | 'google';
 
 export const MODEL_KEY = 'sk-scripted-4f1c9a';
 const IMAGE_TOKENS = 1500;
@@ -51,6 +52,8 @@ export async function startModel({ contextTokens = 200_000 } = {}) {
   const requests: ModelRequest[] = [];
   /** Why requests were refused that no script asked to refuse. A test expects this to stay empty. */
   const refusals: string[] = [];
+  /** Requests for a summary of the history. They take no line of a script. */
+  const summaries: ModelRequest[] = [];
   let ids = 0;
 
   async function answer(path: string, headers: ModelRequest['headers'], raw: string) {
@@ -85,6 +88,17 @@ export async function startModel({ contextTokens = 200_000 } = {}) {
     const results = latest.filter(({ role }) => role === 'tool');
     const news = latest.map(({ text }) => text).join('\n');
     const request = { ...heard, raw, path, headers, at: Date.now(), results, news };
+    const say = (reply) => {
+      const calls = (reply.calls ?? []).map((each) => ({ ...each, id: `call_${++ids}` }));
+      const body = format.write({ ...reply, calls, id: ++ids, tokens, signature });
+      const streams = JSON.parse(raw).stream || path.includes('stream');
+      return {
+        status: 200,
+        body,
+        events: streams && format.events(body).slice(0, reply.breaks ? -2 : undefined),
+      };
+    };
+    if (heard.system.startsWith('You summarise')) return say({ text: `Summary ${summaries.push(request)}.` });
     requests.push(request);
 
     const said = [heard.system, ...heard.messages.filter(({ role }) => role === 'user').map(spoken)].join(
@@ -104,14 +118,18 @@ export async function startModel({ contextTokens = 200_000 } = {}) {
     if (typeof reply === 'string') reply = { text: reply };
     if ('tooLong' in reply) return fail(400, format.tooLong(tokens, tokens - 1));
     if ('status' in reply) return fail(reply.status, reply.message ?? 'scripted failure', reply.retryAfter);
-    const calls = (reply.calls ?? []).map((each) => ({ ...each, id: `call_${++ids}` }));
-    return { status: 200, body: format.write({ ...reply, calls, id: ++ids, tokens, signature }) };
+    return say(reply);
   }
 
   const server = createServer(async (request, response) => {
     const raw = await readBody(request).catch(() => undefined);
     if (raw === undefined) return;
-    const { status, body, retryAfter } = await answer(request.url, request.headers, raw);
+    const { status, body, events, retryAfter } = await answer(request.url, request.headers, raw);
+    if (events) {
+      response.writeHead(status, { 'content-type': 'text/event-stream' });
+      for (const event of events) response.write(`data: ${JSON.stringify(event)}\n\n`);
+      return void response.end();
+    }
     if (retryAfter !== undefined) response.setHeader('retry-after', retryAfter);
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   });
@@ -121,6 +139,7 @@ export async function startModel({ contextTokens = 200_000 } = {}) {
   return {
     url,
     requests,
+    summaries,
     refusals,
     /** The `agent` section of a config that uses this model. */
     config: (provider: Provider = 'anthropic') => ({

@@ -6,7 +6,7 @@ export const AgentConfig = z.strictObject({
   provider: z
     .preprocess(
       (name) => (typeof name === 'string' ? name.toLowerCase() : name),
-      z.enum(['anthropic', 'openai', 'openai-compatible']),
+      z.enum(['anthropic', 'openai', 'openai-compatible', 'google']),
     )
     .optional(),
   model: z.string().min(1).optional(),
@@ -15,7 +15,7 @@ export const AgentConfig = z.strictObject({
     .optional(),
   api_key: z.string().trim().min(1).optional(),
   context_tokens: z.int().min(4000).default(128_000),
-  max_output_tokens: z.int().min(256).default(8192),
+  max_output_tokens: z.int().min(256).optional(),
   max_steps: z.int().min(1).default(200),
   /** Whether the model takes images. */
   vision: z.boolean().default(true),
