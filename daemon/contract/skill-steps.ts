@@ -63,6 +63,7 @@ const step = <Action extends string, Shape extends z.ZodRawShape>(action: Action
   z.strictObject({
     action: z.literal(action),
     ...shape,
+    on: text.optional().describe('The step acts only at this address or path, or below it.'),
     each: VariableName.optional().describe('A list parameter. The step is done once for each of its items.'),
     all: z.boolean().optional().describe('The step is done to every element that fits the target.'),
     next_page: Target.optional().describe('What to click, again and again, while the target is not there.'),

@@ -33,6 +33,7 @@ const SAVED = {
   messages: [],
   shown: [],
 };
+const SAVED_HOSE = { ...SAVED, request: { ...SAVED.request, sends: ['Hose'] } };
 const ownedBy = (owner, tree) =>
   element({ role: 'button', name: 'Open', row: [tree] }, { row: [tree, owner], repeated: true, alike: 2 });
 
@@ -246,6 +247,19 @@ export const EXAMPLES = {
     actions: [click(button('More')), click(button('More'))],
     values: { count: '2' },
     gives: { steps: [{ action: 'repeat', times: 'count' }] },
+  },
+  'keep a step to the kind of page where it was shown': {
+    actions: [click(button('Save'), { page_url: 'https://shop.example/trees/71/edit?tab=2' })],
+    gives: { steps: [{ on: '/trees/*/edit' }] },
+  },
+  'take no early copy of a form for a commit': {
+    actions: [
+      fill(field('Title'), 'Hose'),
+      { type: 'check', element: field('Urgent'), checked: true, effects: SAVED_HOSE },
+      click(button('Save'), { effects: SAVED_HOSE }),
+    ],
+    values: { title: 'Hose' },
+    gives: { steps: [{}, { commit: false }, { commit: { sends: ['{{title}}'] } }] },
   },
   'make a sign-in before the work optional': {
     actions: [

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
 import { startGitea } from '../support/gitea.ts';
+import { sized } from '../support/size.ts';
 import { completed, takeOver } from './stage.ts';
 
 const REPOSITORIES = ['garden', 'garden-shed', 'kitchen'];
@@ -29,7 +30,7 @@ afterAll(async () => {
 const saying = (selector, text) =>
   `([...document.querySelectorAll('${selector}')].find((each) => each.innerText.trim().split(/\\n/)[0] === '${text}'))`;
 
-test('a person teaches opening a labelled issue, and after a restart it runs for 20 others in 3 sessions', {
+test('a person teaches opening a labelled issue, and after a restart it runs for others in 3 sessions', {
   timeout: 280_000,
 }, async () => {
   const computer = await daemon.conifer.computers.create({ name: 'work' });
@@ -60,7 +61,7 @@ test('a person teaches opening a labelled issue, and after a restart it runs for
   await computer.stop();
   await computer.start();
 
-  const wanted = Array.from({ length: 20 }, (_, index) => ({
+  const wanted = Array.from({ length: sized(6, 20) }, (_, index) => ({
     title: `Issue ${index}: "żółć" <b>& co</b>`,
     repository: REPOSITORIES[index % 3],
     label: LABELS[index % (2 + (index % 3))],

@@ -151,6 +151,17 @@ describe('a recorded commit', () => {
     expect([stopped.reason, sent.state, book.posts]).toEqual(['value_changed', 'nothing', 0]);
   });
 
+  test('is not made on another page that has the same form', async () => {
+    const { book, run } = await taught();
+    const html = book.page.html;
+    stage.site.pages['/other/ledger'] = html;
+    book.page.html = `<script>location.replace('/other/ledger')</script>`;
+    stage.site.pages['/other'] = html;
+    const { stopped, sent } = await run(values, briefly);
+    expect(stopped).toMatchObject({ step: 1, message: expect.stringContaining('/other/ledger') });
+    expect([sent.state, book.posts]).toEqual(['nothing', 0]);
+  });
+
   test('is where a dry run ends', async () => {
     const { book, run } = await taught();
     expect(await run(values, { dry_run: true })).toMatchObject({

@@ -42,7 +42,7 @@ export function gather(plan: Plan, name: string, items: string[]): Plan | undefi
   else if (using.length === items.length && plan.steps[start + items.length - 1] === using.at(-1)) {
     const essence = (step: Step) =>
       JSON.stringify(general(step), (key, value) =>
-        /^(hints|expect|commit|download)$/.test(key) ? undefined : value,
+        /^(on|hints|expect|commit|download)$/.test(key) ? undefined : value,
       );
     if (using.every((step) => essence(step) === essence(first))) merged = { ...general(first), each: name };
   }

@@ -68,6 +68,7 @@ export function mergePlans(first: Plan, second: Plan, warnings: string[]): Plan 
   function mergeSteps(a: Step, b: Step): Step {
     const [one, other] = [targetOf(a), targetOf(b)];
     const merged = { ...a, ...(one && other && { target: mergeTargets(one, other) }) } as Step;
+    if (a.on !== b.on) merged.on = undefined;
     if (a.expect) merged.expect = b.expect && shared(a.expect, b.expect);
     merged.commit =
       typeof a.commit === 'object' && typeof b.commit === 'object'

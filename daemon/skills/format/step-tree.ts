@@ -3,7 +3,7 @@ import { usesIn } from './template.ts';
 import type { Path } from './yaml-source.ts';
 
 const LOGIC = new Set(['extract', 'set', 'pick', 'call', 'for_each', 'if', 'repeat']);
-const KEYS_OF_FORMAT_2 = ['when', 'all', 'commit', 'download', 'reformats'];
+const KEYS_OF_FORMAT_2 = ['when', 'on', 'all', 'commit', 'download', 'reformats'];
 
 export const isPageStep = (step: AnyStep): step is Step => !LOGIC.has(step.action);
 export const isBlock = (step: AnyStep): step is BlockStep => 'steps' in step;

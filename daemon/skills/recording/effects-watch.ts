@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Effects } from '../../contract/handoffs.ts';
+import type { Action, Effects } from '../../contract/handoffs.ts';
 import type { Frame } from '../../page/tabs/frame.ts';
 import type { LoggedRequest } from '../../page/tabs/request-log.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
@@ -12,6 +12,10 @@ const WATCH_MS = 3000;
 /** A request that begins later than this is the page's own doing. */
 const CAUSED_WITHIN_MS = 2500;
 const LONGEST_WAIT_MS = 10_000;
+
+/** Whether what was typed is done with. A request that comes with a tick or a choice may be only an early copy. */
+export const sendsTheForm = ({ type }: Action, effects: Effects | undefined): boolean =>
+  effects?.request !== undefined && type !== 'check' && type !== 'select';
 
 /** Notes what follows one action, until the next. A message may be gone by then, so it looks again and again. */
 export class EffectsWatch {

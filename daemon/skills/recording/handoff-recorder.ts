@@ -11,7 +11,8 @@ import { Progress } from '../../util/progress.ts';
 import { framePath } from '../frame-script.ts';
 import { stateOf, type TabState } from '../outcome/outcome-script.ts';
 import type { Report } from '../script-types.ts';
-import { EffectsWatch } from './effects-watch.ts';
+import { EffectsWatch, sendsTheForm } from './effects-watch.ts';
+
 import type { ExamplePictures } from './example-pictures.ts';
 import type { HandoffTranscript } from './handoff-transcript.ts';
 
@@ -74,7 +75,7 @@ export class HandoffRecorder {
     previous?.watch.stop();
     this.photograph(action);
     if (action.type === 'fill') return;
-    const sent = this.watches.findLast(({ watch }) => watch.effects()?.request)?.action;
+    const sent = this.watches.findLast((each) => sendsTheForm(each.action, each.watch.effects()))?.action;
     const watch = new EffectsWatch(
       tab,
       previous?.watch.state ?? this.atStart,

@@ -10,7 +10,8 @@ import { isFaithful } from '../outcome/entered-fields.ts';
 import { stateOf } from '../outcome/outcome-script.ts';
 import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
-import { EffectsWatch } from './effects-watch.ts';
+import { EffectsWatch, sendsTheForm } from './effects-watch.ts';
+
 import type { ExamplePictures } from './example-pictures.ts';
 
 const LONGEST_OUTPUT = 2000;
@@ -53,7 +54,7 @@ export class ToolRecorder {
       if (action) await watch?.settle();
       watch?.stop();
       if (action) action.effects = watch?.effects();
-      if (action?.effects?.request) this.entered = [];
+      if (action && sendsTheForm(action, action.effects)) this.entered = [];
       return this.demonstration;
     });
   }

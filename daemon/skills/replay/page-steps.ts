@@ -8,6 +8,7 @@ import {
 import type { AnyStep, Check, Step, Target } from '../../contract/skill-steps.ts';
 import type { RunOptions } from '../../page/hooks.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
 import { wasInputSent } from '../../util/progress.ts';
 import { targetSummary } from '../format/step-summary.ts';
 import { render, usesIn } from '../format/template.ts';
@@ -19,7 +20,7 @@ import { traced } from './step-trace.ts';
 import { Stop, unexpectedDialog } from './stop.ts';
 import { TargetRevealer } from './target-revealer.ts';
 import { type Found, TargetWaiter } from './target-waiter.ts';
-import { fitsPattern } from './url-patterns.ts';
+import { fitsOrIsBelow, fitsPattern } from './url-patterns.ts';
 
 /** A request that takes longer is taken for a long poll, unless it is a commit's. */
 const REQUEST_PATIENCE_MS = 5000;
@@ -133,8 +134,11 @@ export class PageSteps {
   private async attempt(step: Step, waiter: TargetWaiter, attempt: Attempt): Promise<boolean> {
     const { values, outcome, plan, page } = this.context;
     const target = 'target' in step ? step.target : undefined;
+    // A step that turns pages begins on its own, and may end on another.
+    if (step.next_page && !attempt.given && !(await this.isOnItsPage(step, waiter))) return false;
     const found = attempt.given ?? (target && (await this.find(target, step, waiter)));
     if (target && !found) return false;
+    if (!step.next_page && !(await this.isOnItsPage(step, waiter))) return false;
     const to = step.action === 'drag' ? await this.find(step.to, step, waiter) : undefined;
     if (step.action === 'drag' && !to) return false;
     if (step.action === 'dialog' && !(await waiter.dialog(step.optional))) return false;
@@ -231,6 +235,20 @@ export class PageSteps {
         values.keep(step.as, found?.text ?? '');
     }
     return true;
+  }
+
+  /** An application may change its address a moment after its page. Only an optional step gets a no. */
+  private async isOnItsPage({ on, optional }: Step, waiter: TargetWaiter): Promise<boolean> {
+    const { page, values } = this.context;
+    const fits = ({ url }: Tab) => !on || fitsOrIsBelow(url, on, values.text);
+    const tab = await page.activeTab();
+    if (
+      fits(tab) ||
+      (await waiter.until(async (now) => fits(now) || (optional && waiter.patient ? false : undefined)))
+    )
+      return true;
+    if (optional) return false;
+    throw new Stop('not_found', `Page not found: the step belongs on ${on}, and the tab is at ${tab.url}.`);
   }
 
   private entry(template: string): string {

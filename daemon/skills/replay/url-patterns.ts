@@ -22,6 +22,15 @@ export function fitsPattern(address: string, pattern: string, lookup: Lookup): b
   return new RegExp(`^${expression}/?$`, 'u').test(skeleton((whole ? origin : '') + pathname + tail));
 }
 
+/** An application may add to the path what it has open. Everything lies below the root, so that must fit as it is. */
+export function fitsOrIsBelow(address: string, pattern: string, lookup: Lookup): boolean {
+  const url = URL.parse(address);
+  if (!url) return false;
+  const segments = url.pathname.split('/');
+  const above = segments.slice(2).map((_, depth) => url.origin + segments.slice(0, depth + 2).join('/'));
+  return [address, ...above].some((each) => fitsPattern(each, pattern, lookup));
+}
+
 /** Whether a tab at `address` is on the start page. It may have more in its query, but nothing different. */
 export function isAt(address: string, start: string): boolean {
   if (!URL.canParse(address) || !URL.canParse(start)) return false;

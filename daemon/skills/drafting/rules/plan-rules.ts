@@ -7,7 +7,7 @@ const elementOf = ({ action }: DraftStep) => (action && 'element' in action ? ac
 /** A step without what differs from one use of it to the next. */
 const essence = (step: Step, without?: string) =>
   JSON.stringify(step, (key, value) =>
-    /^(hints|expect|commit|download|text_in)$/.test(key) || key === without ? undefined : value,
+    /^(on|hints|expect|commit|download|text_in)$/.test(key) || key === without ? undefined : value,
   );
 
 /** Replaces each run of two or more like steps with what `merge` makes of it, if anything. */
@@ -74,8 +74,25 @@ export const PLAN_RULES: PlanRule[] = [
         const [first] = run;
         const isRepeated = /^(click|press)$/.test(first.step.action) && !first.step.all;
         const times = isRepeated && example.findCount(run.length);
-        return times ? { ...first, logic: { action: 'repeat', times, steps: [first.step] } } : undefined;
+        return times
+          ? { ...first, logic: { action: 'repeat', times, steps: [{ ...first.step, on: undefined }] } }
+          : undefined;
       }),
+  },
+  {
+    name: 'take no early copy of a form for a commit',
+    reason: 'A page may send what has been typed while a box is ticked, and only a later step saves it.',
+    apply(steps) {
+      const commitOf = ({ step }: DraftStep) => (typeof step.commit === 'object' ? step.commit : {});
+      for (const [index, current] of steps.entries()) {
+        const { sends = [], message, shows } = commitOf(current);
+        const isQuiet = /^(check|select)$/.test(current.step.action) && !message && !shows;
+        const sendsAgain = (later: DraftStep) =>
+          sends.every((value) => commitOf(later).sends?.includes(value));
+        if (isQuiet && sends.length && steps.slice(index + 1).some(sendsAgain)) current.step.commit = false;
+      }
+      return steps;
+    },
   },
   {
     name: 'make a sign-in before the work optional',

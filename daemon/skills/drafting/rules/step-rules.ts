@@ -42,6 +42,14 @@ export const STEP_RULES: StepRule[] = [
     },
   },
   {
+    name: 'keep a step to the kind of page where it was shown',
+    reason: 'A site may send a run to another page, which has a field or a button of the same name.',
+    apply({ step, action: { page_url } }, { urls }) {
+      if (!('target' in step && step.target && isWeb(page_url))) return;
+      step.on = urls.pattern(page_url).replace(/\{\{.*?\}\}/g, '*') || '/';
+    },
+  },
+  {
     name: "drop the clicks that turned a calendar's months",
     reason: 'Another date needs other turns, which the run makes itself.',
     apply({ step }, { earlier }) {
@@ -53,7 +61,8 @@ export const STEP_RULES: StepRule[] = [
     reason: "Another value's row may be on any page.",
     apply({ step, picked }, { earlier }) {
       const [turn] = picked ? takeTurns(earlier, 'page') : [];
-      if (turn?.step.action === 'click') step.next_page = turn.step.target;
+      if (turn?.step.action === 'click')
+        Object.assign(step, { next_page: turn.step.target, on: turn.step.on });
     },
   },
   {
