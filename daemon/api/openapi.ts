@@ -17,6 +17,9 @@ const problem = {
   },
 };
 
+/** Generators leave out a route whose bytes have no schema. */
+const bytes = { schema: { type: 'string', format: 'binary' } };
+
 export function openApiDocument(groups: Groups, version: string) {
   const paths: Record<string, Record<string, ReturnType<typeof operation>>> = {};
   for (const [tag, routes] of Object.entries(groups)) {
@@ -41,9 +44,11 @@ function operation(route: Route, path: string, tag: string) {
   const query = route.query && jsonSchema(route.query, 'input');
   const returns = route.returns && { 'application/json': { schema: jsonSchema(route.returns, 'output') } };
   const produces = route.events ? 'text/event-stream' : route.produces;
-  const content = produces ? { ...returns, [produces]: {} } : returns;
+  const content = produces
+    ? { ...returns, [produces]: produces.startsWith('text/') ? { schema: { type: 'string' } } : bytes }
+    : returns;
   const body = route.body && { 'application/json': { schema: jsonSchema(route.body, 'input') } };
-  const accepted = route.upload ? { 'application/octet-stream': {} } : body;
+  const accepted = route.upload ? { 'application/octet-stream': bytes } : body;
   const named = path.replace(/\/$/, '/index');
   const status = route.websocket ? 101 : (route.status ?? (content ? 200 : '2XX'));
   return {

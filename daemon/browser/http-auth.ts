@@ -31,6 +31,8 @@ export class StoredCredentials {
 export class HttpAuth {
   /** The last challenge that was refused for want of an answer. */
   unanswered?: Challenge;
+  /** The last that was shown to a person. */
+  prompted?: Challenge;
   private readonly given = new Map<string, Credentials>();
 
   constructor(
@@ -47,7 +49,10 @@ export class HttpAuth {
     } catch (error) {
       failure = ` ${(error as Error).message}`;
     }
-    if (toPerson) return 'prompt';
+    if (toPerson) {
+      this.prompted = challenge;
+      return 'prompt';
+    }
     if (proxy) {
       this.notices.post(
         'The proxy asks for a name and password. An operator can add them to its address in the settings.',

@@ -10,6 +10,8 @@ import type { Window } from './window.ts';
 
 export interface FileChooser {
   multiple: boolean;
+  /** It asks for a folder. Each file's name is then its path, from the folder's own name on. */
+  folder: boolean;
   choose(files: Upload[]): Promise<void>;
 }
 
@@ -19,6 +21,7 @@ const QUIET_MS = 300;
 /** What the live view does for the person at a window, blind or not. Nothing else may use this. */
 export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileChooser] }> {
   readonly phone: PhoneView;
+  private readonly notedPrompts = new WeakSet<object>();
 
   constructor(
     private readonly window: Window,
@@ -41,6 +44,14 @@ export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileCh
   /** Whether keys go to a prompt of the browser's own. That for an HTTP password lies over an error page. */
   async isPrompting(): Promise<boolean> {
     return this.hasDialog || (await this.phone.evaluate('location.protocol')) === 'chrome-error:';
+  }
+
+  /** Whether a prompt has opened since this was last asked. */
+  takeNewPrompt(): boolean {
+    const prompt = this.window.active?.dialog ?? this.window.httpAuth.prompted;
+    if (!prompt || this.notedPrompts.has(prompt)) return false;
+    this.notedPrompts.add(prompt);
+    return true;
   }
 
   isLoading(id: string): boolean {
@@ -88,11 +99,18 @@ export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileCh
 
   private offerFiles(tab: Tab): void {
     tab.interceptFiles(this.window.held);
-    tab.on('fileChooser', ({ mode, backendNodeId }, session) => {
+    tab.on('fileChooser', async ({ mode, backendNodeId }, session) => {
+      const described = await session.send('DOM.describeNode', { backendNodeId }).catch(() => undefined);
+      const isName = (text: string, index: number) => text === 'webkitdirectory' && index % 2 === 0;
+      const folder = described?.node.attributes?.some(isName) ?? false;
       this.emit('fileChooser', {
         multiple: mode === 'selectMultiple',
+        folder,
         choose: async (chosen) => {
-          const files = await Promise.all(chosen.map((upload) => this.uploads.stage(upload)));
+          const { uploads } = this;
+          const files = await (folder
+            ? uploads.stageTree(chosen)
+            : Promise.all(chosen.map((each) => uploads.stage(each))));
           await session.send('DOM.setFileInputFiles', { files, backendNodeId });
         },
       });

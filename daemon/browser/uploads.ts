@@ -49,6 +49,15 @@ export class Uploads {
     return join(SANDBOX_PATHS.uploads, folder);
   }
 
+  /** Takes files whose names are paths, and gives the folders at their top. */
+  async stageTree(uploads: Upload[]): Promise<string[]> {
+    const root = join(this.id, String(++this.count));
+    for (const { name, stream } of uploads)
+      await this.stage({ name: basename(name), stream }, join(root, dirname(name)));
+    const tops = new Set(uploads.map(({ name }) => name.replace(/\/.*/s, '')));
+    return [...tops].map((top) => join(SANDBOX_PATHS.uploads, root, top));
+  }
+
   async stage(upload: Upload, folder = join(this.id, String(++this.count))): Promise<string> {
     const copy = this.copy(upload, folder);
     this.copying.add(copy);

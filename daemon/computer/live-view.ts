@@ -7,6 +7,7 @@ import type { ActiveViewer, InputSession } from '../desktop/input-session.ts';
 import { type ClientInput, Relay } from '../desktop/relay.ts';
 import { RfbError } from '../desktop/rfb-reader.ts';
 import type { Tile } from '../desktop/tile.ts';
+import type { Computer } from './computer.ts';
 import type { Session } from './session.ts';
 import { type FileRequest, WindowTools } from './window-tools.ts';
 
@@ -16,6 +17,7 @@ export interface LiveViewOptions {
   sideChannel: boolean;
   /** When it has left and no other viewer comes, the keyboard is free for other sessions. */
   releasesControl: boolean;
+  computer: Pick<Computer, 'state' | 'on' | 'off'>;
   /** Any of them ends the connection. */
   signals: AbortSignal[];
   audit(action: 'viewer.connect' | 'viewer.refuse' | 'viewer.disconnect'): void;
@@ -109,7 +111,7 @@ export class LiveView implements ActiveViewer {
     this.send({ type: 'cursor', width, height, x, y, pixels: cursorImage.toString('base64') });
 
   private get inputSession(): InputSession | undefined {
-    return this.options.viewOnly || this.ending.signal.aborted
+    return this.options.viewOnly || this.ending.signal.aborted || this.options.computer.state === 'paused'
       ? undefined
       : this.session.control.inputSession;
   }
@@ -151,6 +153,13 @@ export class LiveView implements ActiveViewer {
     atEnd(() => control.off('window', sendControl));
     sendControl();
     if (this.options.sideChannel) {
+      const { computer } = this.options;
+      const sendPause = () => {
+        this.send({ type: 'paused', paused: computer.state === 'paused' });
+        sendControl();
+      };
+      computer.on('state', sendPause);
+      atEnd(() => computer.off('state', sendPause));
       this.tools.followTabs((tabs) => this.send({ type: 'tabs', tabs }));
       this.tools.followPasskeyRequests((asked) => {
         const request = asked && { id: asked.id, site: asked.rp_id, user: asked.user_name };
@@ -161,6 +170,7 @@ export class LiveView implements ActiveViewer {
         this.send({
           type: 'file-chooser',
           multiple: request.multiple,
+          folder: request.folder,
           token: this.options.ticketFor(request),
         });
       });
@@ -219,6 +229,7 @@ export class LiveView implements ActiveViewer {
       case 'key':
         if (input.down && inputSession.pastes(input.keysym))
           return this.tools.paste(this.clipboard, inputSession);
+        if (input.down) await this.tools.wakePrompt(inputSession);
         return inputSession.key(input.keysym, input.down);
       case 'paste':
         return this.tools.paste(input.text, inputSession);

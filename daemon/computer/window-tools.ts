@@ -3,15 +3,18 @@ import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { FileChooser, HumanControls } from '../browser/human-controls.ts';
 import { ConiferError } from '../contract/errors.ts';
+import { Keysym } from '../contract/keysyms.ts';
 import type { FieldBox, LiveTab, ViewerMessage } from '../contract/live.ts';
 import type { PasskeyCeremony } from '../contract/passkeys.ts';
 import type { InputSession } from '../desktop/input-session.ts';
+import { checkBareName } from '../files/paths.ts';
 import { Progress } from '../util/progress.ts';
 import type { Session } from './session.ts';
 
 /** A page's request for files, which a viewer is answering. */
 export interface FileRequest {
   readonly multiple: boolean;
+  readonly folder: boolean;
   /** False once it is answered, or the viewer has left or lost control. */
   isOpen(): boolean;
   add(name: string, source: Readable, size?: number): Promise<void>;
@@ -27,7 +30,7 @@ const ONE_SHORT_LINE = /^(\P{Cc}{0,512})\r?\n?$/u;
 export class WindowTools {
   private readonly humanControls: HumanControls;
   private phoneWatch?: Promise<void>;
-  private asked?: { chooser: FileChooser; paths: string[] };
+  private asked?: { chooser: FileChooser; files: { name: string; path: string }[] };
 
   constructor(
     private readonly session: Session,
@@ -74,15 +77,19 @@ export class WindowTools {
 
   followFileChoosers(ask: (request: FileRequest) => void): void {
     const offer = (chooser: FileChooser) => {
-      const asked = { chooser, paths: [] as string[] };
+      const asked: NonNullable<typeof this.asked> = { chooser, files: [] };
+      const { workdir } = this.session;
       this.asked = asked;
       ask({
         multiple: chooser.multiple,
+        folder: chooser.folder,
         isOpen: () => this.asked === asked && !this.signal.aborted && this.session.control.held,
         add: async (name, source, size) => {
-          if (asked.paths.length >= MAX_FILES)
+          if (asked.files.length >= MAX_FILES)
             throw new ConiferError('invalid-field', `Choose at most ${MAX_FILES} files at a time.`);
-          asked.paths.push((await this.session.workdir.attach(name, source, size)).relative_path);
+          const parts = (chooser.folder ? name.split('/') : [name]).map(checkBareName);
+          const stored = await workdir.write(`attachments/${parts.join('/')}`, source, { size });
+          asked.files.push({ name, path: stored.relative_path });
         },
       });
     };
@@ -109,8 +116,15 @@ export class WindowTools {
     this.phoneWatch ??= watch().catch(() => phone.resize(undefined));
   }
 
+  /** Chromium drops the first key that a new prompt gets, so that one is a Shift of ours. */
+  async wakePrompt(inputSession: InputSession): Promise<void> {
+    if (!this.humanControls.takeNewPrompt()) return;
+    for (const down of [true, false]) await inputSession.key(Keysym.ShiftRight, down);
+  }
+
   /** Text never goes by X's clipboard, which every window shares. */
   async paste(text: string, inputSession: InputSession): Promise<void> {
+    await this.wakePrompt(inputSession);
     // A password or a code is typed, so that it is not even in the daemon's own CDP traffic.
     const line = ONE_SHORT_LINE.exec(text)?.[1];
     if (line !== undefined && this.session.kind === 'blind') return inputSession.type(line);
@@ -167,6 +181,7 @@ export class WindowTools {
     this.asked = undefined;
     if (!asked) return;
     const { workdir } = this.session;
-    await asked.chooser.choose(await Promise.all(asked.paths.map((path) => workdir.openUpload(path))));
+    const opened = asked.files.map(async ({ name, path }) => ({ ...(await workdir.openUpload(path)), name }));
+    await asked.chooser.choose(await Promise.all(opened));
   }
 }

@@ -50,7 +50,9 @@ export type DaemonMessage =
   /** `pixels` is base64 of premultiplied BGRA rows. */
   | { type: 'cursor'; width: number; height: number; x: number; y: number; pixels: string }
   /** The page asks for files. Each goes to `PUT /vnc/files` with this token; `files-sent` hands them over. */
-  | { type: 'file-chooser'; multiple: boolean; token: string }
+  | { type: 'file-chooser'; multiple: boolean; folder: boolean; token: string }
+  /** While the Computer is paused, the picture stands still and input doesn't count. */
+  | { type: 'paused'; paused: boolean }
   /** A site asks to create a passkey. Without `request`, none waits any more. */
   | { type: 'passkey'; request?: { id: string; site: string; user?: string } }
   /** Answers `phone`, and follows the page. With `dialog`, the whole window must be shown. */

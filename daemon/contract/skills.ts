@@ -126,13 +126,15 @@ const example = {
     ),
 };
 
-export const LearnRequest = z.object(example);
+const clarifications = z.unknown().optional().describe('Answers to the questions of an earlier attempt.');
+
+export const LearnRequest = z.object({ ...example, clarifications });
 export type LearnRequest = z.output<typeof LearnRequest>;
 
 export const TeachRequest = z.object({
   goal: z.string().trim().min(1).max(10_000),
   handoff_id: z.string().optional().describe('By default the latest hand-off.'),
-  clarifications: z.unknown().optional(),
+  clarifications,
   mend: z
     .boolean()
     .optional()
@@ -148,7 +150,7 @@ export const RefineRequest = z.object({
 });
 export type RefineRequest = z.output<typeof RefineRequest>;
 
-export const FinishRecording = z.object({ ...example, name: SkillName });
+export const FinishRecording = z.object({ ...example, clarifications, name: SkillName });
 export type FinishRecording = z.output<typeof FinishRecording>;
 
 export const Recording = z.object({ recording: z.boolean(), actions: z.int() });

@@ -3,6 +3,7 @@ import { Conifer } from './conifer.ts';
 import { NodeTransport } from './node-transport.ts';
 
 export * from './exports.ts';
+export { playwrightFixtures } from './playwright-fixtures.ts';
 export { type Relay, startRelay } from './relay.ts';
 
 export interface ConnectOptions {

@@ -9,7 +9,7 @@ import { plainBrowsers } from './plain-browser.ts';
 import { megabytes, times } from './stage.ts';
 
 const WORKERS = 4;
-const ROWS = 80;
+const ROWS = 48;
 const SKILL_MD = '---\nname: order\ndescription: Orders a tree.\n---\n';
 
 const contentOf = (rows: number) => ['tree', ...times(rows, (n) => `Tree ${n}`)].join('\n');

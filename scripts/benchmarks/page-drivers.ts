@@ -8,17 +8,35 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import type { SessionHandle } from '../../daemon/sdk/index.ts';
 import { BASELINES, CHROMIUM } from './plain-browser.ts';
 
+/** Each call resolves with the text that an agent would read. */
 export interface Driver {
-  open(url: string): Promise<unknown>;
+  open(url: string): Promise<string>;
   snapshot(): Promise<string>;
-  click(ref: string): Promise<unknown>;
-  fill(ref: string, text: string): Promise<unknown>;
+  /** The shortest answer that has the ref of a control with this name. */
+  find(name: string): Promise<string>;
+  click(ref: string): Promise<string>;
+  fill(ref: string, text: string): Promise<string>;
+  waitFor(text: string): Promise<string>;
   close(): Promise<unknown>;
+}
+
+const textOf = ({ text }: { text: string }) => text;
+
+/** The ref on the first line that matches, or on its parent if that line is only text. */
+export function refIn(snapshot: string, line: RegExp): string | undefined {
+  const lines = snapshot.split('\n');
+  const upToIt = lines.slice(0, lines.findIndex((each) => line.test(each)) + 1);
+  return upToIt
+    .join()
+    .match(/(?<=ref=)\w+/g)
+    ?.at(-1);
 }
 
 export function conifer({ page }: SessionHandle, report: boolean): Driver {
   return {
-    open: (url) => page.navigate(url),
+    open: (url) => page.navigate(url).then(textOf),
+    find: (text) => page.run({ action: 'find', text }).then(textOf),
+    waitFor: (text) => page.wait({ text }).then(textOf),
     async snapshot() {
       let whole = '';
       for (let part: number | undefined = 1; part; ) {
@@ -28,8 +46,8 @@ export function conifer({ page }: SessionHandle, report: boolean): Driver {
       }
       return whole;
     },
-    click: (ref) => page.click(ref, { report }),
-    fill: (ref, text) => page.fill(ref, text, { report }),
+    click: (ref) => page.click(ref, { report }).then(textOf),
+    fill: (ref, text) => page.fill(ref, text, { report }).then(textOf),
     close: async () => {},
   };
 }
@@ -51,6 +69,8 @@ export function agentBrowser(home: string, display: string): Driver {
   return {
     open: (url) => run('open', url),
     snapshot: () => run('snapshot'),
+    find: () => run('snapshot', '--interactive'),
+    waitFor: (text) => run('wait', '--text', text),
     click: (ref) => run('click', `@${ref}`),
     fill: (ref, text) => run('fill', `@${ref}`, text),
     close: () => run('close'),
@@ -79,6 +99,8 @@ export async function playwrightMcp(home: string, display: string): Promise<Driv
   return {
     open: (url) => call('navigate', { url }),
     snapshot: () => call('snapshot'),
+    find: (text) => call('find', { text }),
+    waitFor: (text) => call('wait_for', { text }),
     click: (target) => call('click', { target }),
     fill: (target, text) => call('type', { target, text }),
     close: () => call('close').finally(() => client.close()),

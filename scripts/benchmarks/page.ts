@@ -3,9 +3,9 @@ import { startDaemon } from '../../test/support/daemon.ts';
 import { startGitea } from '../../test/support/gitea.ts';
 import { startSite } from '../../test/support/site.ts';
 import { type Bench, quiet, spread, timed } from './bench.ts';
-import { agentBrowser, conifer, type Driver, playwrightMcp } from './page-drivers.ts';
+import { agentBrowser, conifer, type Driver, playwrightMcp, refIn } from './page-drivers.ts';
 import { plainBrowsers } from './plain-browser.ts';
-import { times } from './stage.ts';
+import { times, withOwned } from './stage.ts';
 
 /** `terse` is Conifer without its report of what changed, which neither baseline puts in its answer. */
 type Side = 'conifer' | 'terse' | 'agent-browser' | 'Playwright MCP';
@@ -27,14 +27,8 @@ const tableOf = (
   ${times(rows, (n) => `<tr><td><input type="checkbox" aria-label="Select ${n}"><td><a href="/orders/${n}">Order ${n}</a><td>Customer ${n}<td>${n * 7} kg<td><button>Ship ${n}</button>`).join('')}
   </table><script>let clicks = 0; onclick = () => document.getElementById('status').textContent = ++clicks + ' shipped'</script>`;
 
-/** The ref on the first line that matches, or on its parent if that line is only text. */
-function refIn(snapshot: string, line: RegExp): string {
-  const lines = snapshot.split('\n');
-  const upToIt = lines.slice(0, lines.findIndex((each) => line.test(each)) + 1);
-  const ref = upToIt
-    .join()
-    .match(/(?<=ref=)\w+/g)
-    ?.at(-1);
+function requiredRef(snapshot: string, line: RegExp): string {
+  const ref = refIn(snapshot, line);
   if (!ref) throw new Error(`No line matches ${line} in:\n${snapshot}`);
   return ref;
 }
@@ -70,11 +64,11 @@ async function measure(
   const works: Record<string, (driver: Driver, snapshot: string) => () => Promise<unknown>> = {
     Snapshot: (driver) => () => driver.snapshot(),
     Fill(driver, snapshot) {
-      const ref = refIn(snapshot, field);
+      const ref = requiredRef(snapshot, field);
       return () => driver.fill(ref, `cedar ${++fills}`);
     },
     Click(driver, snapshot) {
-      const ref = refIn(snapshot, button);
+      const ref = requiredRef(snapshot, button);
       return () => driver.click(ref);
     },
   };
@@ -108,13 +102,8 @@ async function measure(
   }
 }
 
-export default async function page(bench: Bench): Promise<void> {
-  const closers: (() => unknown)[] = [];
-  const owned = <Part extends { close(): unknown }>(part: Part) => {
-    closers.unshift(() => part.close());
-    return part;
-  };
-  try {
+export default (bench: Bench) =>
+  withOwned(async (owned) => {
     const site = owned(await startSite({ '/': tableOf(100), '/long': tableOf(1000) }));
     const gitea = owned(await startGitea());
     await gitea.api('POST', '/user/repos', { name: 'notes', auto_init: true });
@@ -151,13 +140,9 @@ export default async function page(bench: Bench): Promise<void> {
 
     const clickOn = async (path: string) => {
       const driver = conifer(await computer.sessions.create({ url: site.url(path) }), true);
-      const ref = refIn(await driver.snapshot(), /button "Ship 3"/);
+      const ref = requiredRef(await driver.snapshot(), /button "Ship 3"/);
       return () => delay(60).then(() => timed(() => driver.click(ref)));
     };
     const sides = { conifer: await clickOn('/long'), other: await clickOn('/') };
     await bench.compare({ work: 'Click, 1000-row table', baseline: 'on 100 rows', target: 2 }, 30, sides);
-  } finally {
-    // A browser that stayed would share its pages with the next, and so lower every figure of memory.
-    for (const close of closers) await Promise.resolve().then(close).catch(console.error);
-  }
-}
+  });

@@ -28,6 +28,24 @@ async function build() {
   return { site, daemon, computer: await daemon.conifer.computers.create({ name: 'bench' }) };
 }
 
+/** Closes, last first, whatever `work` has passed to `owned`. A browser that stayed would lower every figure of memory. */
+export async function withOwned(
+  work: (owned: <Part extends { close(): unknown }>(part: Part) => Part) => Promise<void>,
+): Promise<void> {
+  const parts: { close(): unknown }[] = [];
+  try {
+    await work((part) => {
+      parts.unshift(part);
+      return part;
+    });
+  } finally {
+    for (const part of parts)
+      await Promise.resolve()
+        .then(() => part.close())
+        .catch(console.error);
+  }
+}
+
 /** A field of a /proc file that is given in kB, in MB. */
 export function megabytes(pid: number, file: 'status' | 'smaps_rollup', field: string): number {
   try {

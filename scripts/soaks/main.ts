@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { Command } from 'commander';
 import { wholeNumber } from '../../daemon/cli/cli.ts';
 import { soakBatch } from './batch.ts';
@@ -30,4 +31,13 @@ program
   .option('--kills <count>', 'how many', wholeNumber, 10)
   .option('--sessions <count>', 'how many rows at once', wholeNumber, 4)
   .action(async (flags) => finish(await soakBatch(flags)));
+program
+  .command('sizes')
+  .description('the tests of sheer size, at their full size')
+  .action(() => {
+    const files = spawnSync('grep', ['-rl', 'support/size.ts', 'test'], { encoding: 'utf8' }).stdout;
+    const env = { ...process.env, CONIFER_TEST_FULL_SIZE: '1' };
+    process.exitCode =
+      spawnSync('scripts/test', files.trim().split('\n'), { env, stdio: 'inherit' }).status ?? 1;
+  });
 await program.parseAsync();

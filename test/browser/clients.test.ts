@@ -2,6 +2,7 @@ import { chromium } from 'playwright-core';
 import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
 import { cdpOn, playwrightOn, puppeteerOn } from '../support/playwright.ts';
+import { sized } from '../support/size.ts';
 import { script, useComputer } from './computer.ts';
 
 const world = useComputer(
@@ -241,8 +242,8 @@ test("a page's request for a permission is refused, and one for a security key l
   expect(await page.innerText('button')).toBe('Pressed');
 });
 
-test('five sessions photograph tall pages of images at once', async () => {
-  const shots = Array.from({ length: 5 }, async () => {
+test('sessions photograph tall pages of images at once', async () => {
+  const shots = Array.from({ length: sized(2, 5) }, async () => {
     const tab = await (await cdpOn(await world.session({ url: world.site.url('/tall') }))).attach();
     await tab.evaluate('Promise.all([...document.images].map((image) => image.decode()))');
     const clip = { x: 0, y: 0, width: 1200, height: 10_000, scale: 1 };

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startAccountSite } from '../support/account-site.ts';
 import { programs, running } from '../support/computer-processes.ts';
 import { startDaemon } from '../support/daemon.ts';
+import { sized } from '../support/size.ts';
 
 let site;
 let daemon;
@@ -93,7 +94,7 @@ test("sessions leave no descriptor, PTY or process behind, and hold none of a ne
 
   const descriptors = () => readdirSync(`/proc/${daemon.process.pid}/fd`).length;
   const baseline = descriptors();
-  for (let round = 0; round < 200; round++) {
+  for (let round = 0; round < sized(30, 200); round++) {
     const session = await computer.sessions.create({ browser: false });
     await session.shell.exec('setsid sleep 600 &');
     if (round === 0) await expect.poll(() => running(daemon, /^sleep 600/)).toHaveLength(1);

@@ -1,11 +1,14 @@
-import { expect, test } from 'vitest';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { programs, running } from '../support/computer-processes.ts';
 import { cdpOn } from '../support/playwright.ts';
 import { vncOn } from '../support/viewer.ts';
 import { at, painted, useStage } from './stage.ts';
 
 const stage = useStage({ embedder: true });
-const [WHITE, BLUE] = [0xffffff, 0x1020f0];
+const [WHITE, BLUE, PROMPT_BUTTON] = [0xffffff, 0x1020f0, 0x0b57d0];
 const FORM = `<form onsubmit="window.submitted = true; return false"><input id="field" ${at(0, 0)}></form>`;
 
 /** A person who has taken control of a page, and clicked at its top left. */
@@ -190,6 +193,102 @@ test("a page's file chooser takes files from the viewer's device", async () => {
   await reads('Promise.all([...field.files].map(async (file) => [file.name, await file.text()]))').toEqual(
     names.map((name) => [name, `in ${name}`]),
   );
+});
+
+test("a page that asks for a folder gets one from the viewer's device", async () => {
+  const dir = mkdtempSync(join(tmpdir(), 'conifer-test-'));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  mkdirSync(join(dir, 'trees/tall'), { recursive: true });
+  writeFileSync(join(dir, 'trees/tall/fir.txt'), 'fir');
+  const { viewer, reads } = await driving(`<input id="field" type="file" webkitdirectory ${at(0, 0)}>`);
+  const [chooser] = await Promise.all([
+    viewer.page.waitForEvent('filechooser'),
+    viewer.element.getByRole('button', { name: 'Choose a folder' }).click(),
+  ]);
+  await chooser.setFiles(join(dir, 'trees'));
+  await reads(
+    'Promise.all([...field.files].map(async (file) => [file.webkitRelativePath, await file.text()]))',
+  ).toEqual([['trees/tall/fir.txt', 'fir']]);
+});
+
+test('a word that is being composed stays in its field when the next is tapped', async () => {
+  const { viewer, reads, device } = await driving(`${FORM}<input id="next" ${at(0, 100)}>`, {
+    hasTouch: true,
+  });
+  await device.send('Input.imeSetComposition', { text: 'ada', selectionStart: 3, selectionEnd: 3 });
+  await viewer.page.touchscreen.tap(...(await viewer.at(20, 120)));
+  await reads('document.activeElement.id').toBe('next');
+  await viewer.keyboard.type('x');
+  await reads('[field.value, next.value]').toEqual(['ada', 'x']);
+});
+
+test("pasted text lands in a page's prompt, and not in the field behind it", async () => {
+  const { viewer, reads, tab } = await driving(FORM);
+  await reads('document.activeElement.id').toBe('field');
+  const answer = tab.evaluate(`prompt('Code')`);
+  await expect.poll(() => viewer.count(PROMPT_BUTTON)).toBeGreaterThan(500);
+  await viewer.element.evaluate((desktop) => desktop.paste('Żółć 42'));
+  await viewer.keyboard.press('Enter');
+  expect(await answer).toBe('Żółć 42');
+  await reads('field.value').toBe('');
+});
+
+test('pasted text lands in the prompt for an HTTP password', async () => {
+  stage.site.pages['/guarded'] = ({ headers }, response) => {
+    if (headers.authorization) return 'Welcome';
+    response.writeHead(401, { 'www-authenticate': 'Basic realm="x"' }).end();
+  };
+  const { viewer } = await driving(`<a href="/guarded" ${at(0, 0)}></a>`);
+  await expect.poll(() => viewer.count(PROMPT_BUTTON)).toBeGreaterThan(500);
+  await viewer.element.evaluate((desktop) => desktop.paste('ada'));
+  await viewer.keyboard.press('Tab');
+  await viewer.element.evaluate((desktop) => desktop.paste('fir&9'));
+  // A new prompt ignores Enter for a moment.
+  const submit = () =>
+    viewer.keyboard
+      .press('Enter')
+      .then(() => stage.site.requests.map(({ headers }) => headers.authorization));
+  await expect.poll(submit, { interval: 300 }).toContain(`Basic ${btoa('ada:fir&9')}`);
+});
+
+test('a tab whose title keeps changing takes a slow click, and the active one of many is in sight', async () => {
+  const { session, viewer } = await driving(
+    '<script>n = 0; setInterval(() => document.title = `Mail ${++n}`, 100)</script>',
+    {
+      viewport: { width: 800, height: 600 },
+    },
+  );
+  await session.control.release();
+  for (let count = 0; count < 9; count++) await session.tabs.open('about:blank');
+  await viewer.take();
+  const tabs = viewer.element.locator('.tab');
+  await expect.poll(() => tabs.count()).toBe(10);
+  await expect.poll(async () => (await tabs.last().boundingBox()).x).toBeLessThan(750);
+
+  const first = tabs.first().getByRole('button').first();
+  await first.hover();
+  await viewer.page.mouse.down();
+  const title = await first.textContent();
+  await expect.poll(() => first.textContent()).not.toBe(title);
+  await viewer.page.mouse.up();
+  await expect.poll(async () => (await viewer.get('tabs'))[0].active).toBe(true);
+});
+
+test('it says that the Computer is paused, takes no keys meanwhile, and goes on afterwards', async () => {
+  const { viewer, reads } = await driving(FORM);
+  await reads('document.activeElement.id').toBe('field');
+  await stage.computer.pause();
+  try {
+    await viewer.element.getByText('The Computer is paused.').waitFor();
+    await expect.poll(() => viewer.get('drivable')).toBe(false);
+    await viewer.keyboard.type('lost');
+  } finally {
+    await stage.computer.resume();
+  }
+  await expect.poll(() => viewer.get('drivable')).toBe(true);
+  await viewer.click(20, 20);
+  await viewer.keyboard.type('kept');
+  await reads('field.value').toBe('kept');
 });
 
 test("the toolbar works the session's own tabs, shows titles as text, and opens only the web", async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { KEEP, KEPT, shellSessions, shown } from '../support/shell-sessions.ts';
+import { sized } from '../support/size.ts';
 
 const t = await shellSessions();
 const { exec, output, watch } = t;
@@ -134,20 +135,24 @@ describe('output', () => {
     ]);
   });
 
-  test('larger than a string keeps its head and tail, and the daemon its size', async () => {
-    const neighbour = await t.computer.sessions.create({ browser: false });
-    const growth = await t.growthDuring(async () => {
-      const flood = exec(`head -c 600000000 /dev/zero | tr '\\0' x; echo; echo END`);
-      await expect.poll(() => t.session.shell.status()).toMatchObject({ state: 'running' });
-      expect((await neighbour.shell.exec('echo ok')).output).toBe('ok\n');
-      expect(await t.session.shell.status()).toMatchObject({ state: 'running' });
-      const { output, exit_code, dropped_bytes } = await flood;
-      const [head, note, tail, end] = output.split('\n');
-      expect([exit_code, note, end]).toEqual([0, `[${dropped_bytes} bytes left out]`, 'END']);
-      expect(head.length + dropped_bytes + tail.length).toBe(600_000_000);
-    });
-    expect(growth).toBeLessThan(150);
-  }, 280_000);
+  test.runIf(sized(false, true))(
+    'larger than a string keeps its head and tail, and the daemon its size',
+    async () => {
+      const neighbour = await t.computer.sessions.create({ browser: false });
+      const growth = await t.growthDuring(async () => {
+        const flood = exec(`head -c 600000000 /dev/zero | tr '\\0' x; echo; echo END`);
+        await expect.poll(() => t.session.shell.status()).toMatchObject({ state: 'running' });
+        expect((await neighbour.shell.exec('echo ok')).output).toBe('ok\n');
+        expect(await t.session.shell.status()).toMatchObject({ state: 'running' });
+        const { output, exit_code, dropped_bytes } = await flood;
+        const [head, note, tail, end] = output.split('\n');
+        expect([exit_code, note, end]).toEqual([0, `[${dropped_bytes} bytes left out]`, 'END']);
+        expect(head.length + dropped_bytes + tail.length).toBe(600_000_000);
+      });
+      expect(growth).toBeLessThan(150);
+    },
+    280_000,
+  );
 
   test('that nobody reads holds the command back until its time-out', async () => {
     const growth = await t.growthDuring(async () => {

@@ -135,6 +135,7 @@ const chat = {
     usage: {
       prompt_tokens: tokens,
       completion_tokens: OUTPUT_TOKENS,
+      total_tokens: tokens + OUTPUT_TOKENS,
       prompt_tokens_details: { cached_tokens: CACHED_TOKENS },
     },
   }),

@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { heldLine } from '../agent/rig.ts';
 import { call, startModel } from '../support/model.ts';
 import { bluePage, openConsole, press, reachIntoWindow, sees } from './person.ts';
 import { startSetting } from './setting.ts';
@@ -83,6 +84,64 @@ describe('the conversation', () => {
     await page.getByPlaceholder(prompt).fill(text);
     await page.keyboard.press('Enter');
   };
+
+  test("shows a report as Markdown with nothing loaded, and a failed step's reason", async () => {
+    const report = `**12** trees ![](${site.hostUrl('/pixel')}) <img src="${site.hostUrl('/pixel')}">`;
+    model.script('Report on it', [call('click', { name: 'Nowhere', timeout_ms: 100 }), report]);
+    const page = await consoleAt(await computer.sessions.create({ url: site.url() }));
+    await say(page, 'Give the agent a goal', 'Report on it');
+    const log = page.getByRole('log');
+    expect(await log.locator('.markdown strong').textContent()).toBe('12');
+    await sees(log, 'not found on the page');
+    expect(await log.locator('.markdown img').count()).toBe(0);
+  });
+
+  test('takes no half-typed note for an answer, and shows that a question was withdrawn', async () => {
+    const { line, say: ask } = heldLine();
+    model.script('Fell the trees', [line]);
+    const session = await computer.sessions.create({ browser: false });
+    const page = await consoleAt(session);
+    await say(page, 'Give the agent a goal', 'Fell the trees');
+    await page.getByPlaceholder('Add a note while it works').fill('Yes, and the');
+    ask(call('ask_user', { question: 'The oak too?' }));
+    await sees(page.getByRole('log'), /1 step · .*tokens/);
+    await page.keyboard.press('Enter');
+    await sees(page, 'The agent has asked a question meanwhile');
+    await press(page, 'Cancel turn');
+    await sees(page, 'The question was withdrawn');
+    expect(await session.agent.turns()).toHaveLength(1);
+  });
+
+  test('tells how long a model has been silent, also after a pause for a rate limit', async () => {
+    const { line, say: answer } = heldLine();
+    model.script('Take your time', [{ status: 429, retryAfter: 1 }, line]);
+    const page = await consoleAt(await computer.sessions.create({ browser: false }));
+    await say(page, 'Give the agent a goal', 'Take your time');
+    await sees(page, 'Asking the model again');
+    await page.clock.setSystemTime(Date.now() + 300_000);
+    await sees(page.getByRole('log'), /for 5 ?m/);
+    answer('Here.');
+    await sees(page, 'Here.');
+  });
+
+  test('lets a person answer what the model asks about a draft', async () => {
+    const prose = { description: 'Searches.', instructions: 'Search.' };
+    const heard = model.script('Look for yew', [
+      call('fill', { label: 'Search term', text: 'yew', submit: true }),
+      'Found.',
+      call('submit', { ...prose, questions: ['Which trees?'] }),
+      call('submit', prose),
+    ]);
+    const page = await consoleAt(await computer.sessions.create({ url: site.url() }));
+    await say(page, 'Give the agent a goal', 'Look for yew');
+    await press(page, 'Save as a skill');
+    await press(page, 'Make a draft');
+    await sees(page, 'The model asks: Which trees?');
+    await page.getByLabel('Your answer').fill('Any conifer');
+    await press(page, 'Make a draft');
+    await sees(page, 'Draft v1');
+    expect(heard[3].news).toContain('Any conifer');
+  });
 
   test('runs a goal, steers it, answers its question, and is still there after a reload', async () => {
     const session = await computer.sessions.create({ browser: false });

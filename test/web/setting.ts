@@ -5,10 +5,10 @@ import { launchOwnBrowser } from '../support/viewer.ts';
 import { openConsole } from './person.ts';
 
 /** For one file: a site, a daemon with the Computer "work", and a person's browser. Sessions end with each test. */
-export async function startSetting(pagesOrSite) {
+export async function startSetting(pagesOrSite, config = {}) {
   const site = pagesOrSite.port ? pagesOrSite : await startSite(pagesOrSite);
   const [daemon, browser] = await Promise.all([
-    startDaemon({ config: { network: { host_ports: [site.port] } } }),
+    startDaemon({ config: { network: { host_ports: [site.port] }, ...config } }),
     launchOwnBrowser(),
   ]);
   const computer = await daemon.conifer.computers.create({ name: 'work' });

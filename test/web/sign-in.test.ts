@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CLI } from '../support/daemon.ts';
+import { vncOn } from '../support/viewer.ts';
 import { bluePage, newTab, openConsole, press, reachIntoWindow, sees } from './person.ts';
 import { startSetting } from './setting.ts';
 
@@ -159,6 +160,33 @@ describe('a sign-in', () => {
     expect((await computer.sessions.list()).map((session) => session.name)).toEqual([name]);
   });
 
+  test('that was begun in the console frees the keyboard when its viewer has gone, and can be canceled there', async () => {
+    const page = await openConsole(browser, daemon, 'work');
+    await press(page, 'Sign in to a site');
+    await page.getByLabel('Sign-in page').fill(url);
+    await page.keyboard.press('Enter');
+    await reachIntoWindow(page);
+    const { session, expires_at } = (await signIns.list()).at(-1);
+    expect(Date.parse(expires_at) - Date.now()).toBeGreaterThan(600_000);
+    await page.goto(`${daemon.url}/#/work/sessions/${session}`);
+    await expect.poll(async () => (await computer.session(session).control.get()).controller).toBe('agent');
+    await press(page, 'Cancel the sign-in');
+    await sees(page, 'A sign-in that went through still holds');
+  });
+
+  test('does not expire under a person who is typing', async () => {
+    const { session } = await signIns.begin({ url, expires_in_seconds: 8 });
+    const { control } = computer.session(session);
+    await control.take();
+    const person = await vncOn(computer.session(session));
+    const typed = async () => {
+      person.type('x');
+      const { state, expires_at } = (await signIns.list()).at(-1);
+      return [state, Date.parse(expires_at) - Date.now() > 60_000];
+    };
+    await expect.poll(typed, { interval: 500 }).toEqual(['waiting', true]);
+  });
+
   test('is done in the console, without a link', async () => {
     const page = await openConsole(browser, daemon, 'work');
     await press(page, 'Sign in to a site');
@@ -180,5 +208,16 @@ test('links use public_url, and then need no tunnel', async () => {
   expect(link).toMatch(/^https:\/\/conifer\.example\.com\/desk\/login#code=/);
   child.kill('SIGTERM');
   expect((await ended).stderr).not.toContain('ssh');
+  const { control } = await computer.sessions.create();
+  expect((await control.desktopToken()).url).toMatch(/^wss:\/\/conifer\.example\.com\/desk\/computers\//);
   expect((await daemon.cli(['console'])).stdout).toMatch(/^https:\/\/conifer\.example\.com\/desk\/#code=/);
+});
+
+test('conifer login names the cause when the daemon shuts down', async () => {
+  const { ended } = await startLogin();
+  await daemon.stop();
+  const { code, stderr } = await ended;
+  await daemon.start();
+  await computer.start();
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/daemon/i)]);
 });

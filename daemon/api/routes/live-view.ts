@@ -76,6 +76,7 @@ async function admit(
     void LiveView.serve(socket, session, {
       viewOnly,
       sideChannel,
+      computer,
       releasesControl: computer.signIns.pending(session.name) !== undefined,
       signals: [session.signal, ticket.signal ?? []].flat(),
       ticketFor: (files) => uploadTickets.issue(files).token,

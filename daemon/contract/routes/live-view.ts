@@ -7,7 +7,9 @@ const ConnectQuery = z.object({
   side_channel: z.stringbool().default(false).describe('For `<conifer-desktop>`: adds JSON text frames.'),
 });
 
-const ViewerFileQuery = z.object({ name: z.string().optional() });
+const ViewerFileQuery = z.object({
+  name: z.string().optional().describe('For a folder, the path from its name on.'),
+});
 
 export const liveViewRoutes = {
   createToken: sessionRoute({

@@ -1,6 +1,6 @@
-import { TYPING_PAUSE_MS } from '../../contract/page-events.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { Target } from '../../contract/page.ts';
+import { TYPING_PAUSE_MS } from '../../contract/page-events.ts';
 import type { Located } from '../hooks.ts';
 import { assertDelivered, withOtherFramesClosed } from '../input/guarded-keys.ts';
 import { aim } from '../input/hit-point.ts';

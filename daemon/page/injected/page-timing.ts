@@ -8,7 +8,6 @@ const LONGEST_REVEAL_MS = 600;
 /** Handles count up across worlds, so a gap between two of ours shows that the page asked for a frame. */
 let lastHandle: number | undefined;
 
-
 /** In a sandboxed document no timer or listener fires, not even ours. Promises still settle. */
 const scriptsForbidden = () => matchMedia('(scripting: none)').matches;
 

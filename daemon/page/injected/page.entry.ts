@@ -24,8 +24,6 @@ import { registry } from './shared-state.ts';
 
 const rootOf = (ref: string | null): Element | null => (ref ? elementOf(ref) : document.documentElement);
 
-
-
 export const page: PageScript = {
   start(prefix) {
     // Connections share this world, and a frame's first document can hand its world on to the second.

@@ -86,7 +86,7 @@ export class Connection {
       const address = new URL(this.url);
       address.protocol = this.url.protocol.replace('ws', 'http');
       address.pathname = address.pathname.replace(/connect\/?$/, 'files');
-      address.search = new URLSearchParams({ name: file.name }).toString();
+      address.search = new URLSearchParams({ name: file.webkitRelativePath || file.name }).toString();
       const headers = { authorization: `Bearer ${token}` };
       const response = await fetch(address, { method: 'PUT', headers, body: file });
       if (!response.ok) throw new Error((await response.json()).detail);

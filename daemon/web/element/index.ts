@@ -246,7 +246,10 @@ export class ConiferDesktop extends EventfulElement {
         this.#stage.setCursor(message);
         break;
       case 'file-chooser':
-        this.#stage.askForFiles(message.multiple, async (files) => connection?.upload(files, message.token));
+        this.#stage.askForFiles(message, async (files) => connection?.upload(files, message.token));
+        break;
+      case 'paused':
+        this.#stage.cover(message.paused ? 'The Computer is paused.' : '');
         break;
       case 'passkey':
         this.#askAboutPasskey(message.request);

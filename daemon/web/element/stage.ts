@@ -118,8 +118,11 @@ export class Stage {
     this.notice.show('The page copied some text.', { label: 'Copy it here', run });
   }
 
-  askForFiles(multiple: boolean, upload: (files: File[]) => Promise<void>): void {
-    const input = make('input', { type: 'file', multiple });
+  askForFiles(
+    { multiple, folder }: { multiple: boolean; folder: boolean },
+    upload: (files: File[]) => Promise<void>,
+  ): void {
+    const input = make('input', { type: 'file', multiple, webkitdirectory: folder });
     input.onchange = () => {
       this.notice.show('Uploading…');
       upload([...(input.files ?? [])]).then(
@@ -127,8 +130,8 @@ export class Stage {
         (error: Error) => this.notice.show(`The upload failed. ${error.message}`),
       );
     };
-    const [what, label] = multiple ? ['files', 'Choose files'] : ['a file', 'Choose a file'];
-    this.notice.show(`The page asks for ${what}.`, { label, run: () => input.click() });
+    const what = folder ? 'a folder' : multiple ? 'files' : 'a file';
+    this.notice.show(`The page asks for ${what}.`, { label: `Choose ${what}`, run: () => input.click() });
   }
 
   private releaseButtons(): void {

@@ -2,12 +2,11 @@ import { Eraser, KeyRound, PlugZap, Sparkles, Workflow } from 'lucide';
 import type { AgentStatus } from '../../../contract/agent.ts';
 import type { SessionSummary } from '../../../contract/console.ts';
 import type { SessionHandle } from '../../../sdk/browser.ts';
-import { duration } from '../format.ts';
-import { useResource } from '../hooks/resource.ts';
 import { href } from '../hooks/route.ts';
 import { LearnSkill } from '../skills/author-dialogs.tsx';
 import { Button } from '../ui/button.tsx';
 import { confirmThen, openDialog } from '../ui/dialog.tsx';
+import { Elapsed, useNow } from '../ui/elapsed.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Empty, Waiting } from '../ui/states.tsx';
 import { Composer } from './composer.tsx';
@@ -99,8 +98,9 @@ function Invitation({ model }: Pick<Props, 'model'>) {
   }
   const text = (
     <>
-      Start the daemon with <code>ANTHROPIC_API_KEY</code> or <code>OPENAI_API_KEY</code>, or set{' '}
-      <code>agent.model</code> in its config. Skills, MCP and everything else here work without one.
+      Start the daemon with <code>ANTHROPIC_API_KEY</code>, <code>OPENAI_API_KEY</code> or{' '}
+      <code>GEMINI_API_KEY</code>, or set <code>agent.model</code> in its config. Skills, MCP and everything
+      else here work without one.
     </>
   );
   return <Empty icon={PlugZap} tone="grey" title="No model is set" text={text} />;
@@ -117,13 +117,13 @@ function Progress({
   status?: AgentStatus;
   since: string;
 }) {
-  const { value: now = 0 } = useResource(async () => Date.now(), [], 1000);
-  const quiet = now - Date.parse(since);
+  const isWaitOver = useNow() > Date.parse(status?.retry_at ?? '');
+  const waitsFor = isWaitOver ? 'Asking the model again' : status?.state !== 'running' && status?.text;
   if (!status?.sign_in) {
     return (
       <p class="step running">
-        <span class="pulse" /> {status && status.state !== 'running' ? status.text : 'Working'}
-        {quiet > 10_000 && <small>for {duration(quiet)}</small>}
+        <span class="pulse" /> {waitsFor || 'Working'}
+        <Elapsed since={Date.parse(since)} />
       </p>
     );
   }

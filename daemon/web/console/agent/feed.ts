@@ -4,7 +4,8 @@ import type { SessionHandle } from '../../../sdk/browser.ts';
 import { usePageVisible } from '../hooks/visible.ts';
 
 const RETRY_MS = 1500;
-const KEPT = 3000;
+/** As many as the daemon keeps by default. */
+const KEPT = 10_000;
 
 /**
  * The agent's events, past and new. A hidden page holds no feed, since a browser allows all of an
@@ -42,5 +43,5 @@ export function useAgentFeed(agent: SessionHandle['agent'], hasTurns: boolean): 
 function add(known: AgentEvent[], event: AgentEvent): AgentEvent[] {
   const last = known.at(-1);
   if (last?.task_id !== event.task_id) return [event];
-  return event.event_id > last.event_id ? [...known.slice(-KEPT), event] : known;
+  return event.event_id > last.event_id && event.type !== 'usage' ? [...known.slice(-KEPT), event] : known;
 }

@@ -1,4 +1,5 @@
 import { Plus } from 'lucide';
+import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { HandoffDetail } from '../../../contract/handoffs.ts';
 import type { Skill } from '../../../contract/skills.ts';
@@ -21,35 +22,19 @@ interface Example {
 
 export function TeachSkill({ computer, session, handoff }: Props & { handoff: HandoffDetail }) {
   const { handoff_id, action_count, ended_at } = handoff;
-  const [asked, setAsked] = useState(false);
-  const teach = async (field: Fields, signal: AbortSignal) =>
-    review(
-      computer,
-      session.skills
-        .teach(
-          {
-            goal: field('goal'),
-            handoff_id,
-            ...namesIn(field),
-            merge: field('kind') === 'merge',
-            mend: field('kind') === 'mend',
-            clarifications: field('answers') || undefined,
-          },
-          { signal },
-        )
-        .catch((error) => {
-          const questions = error.extensions?.result?.author?.questions;
-          if (!questions?.length) throw error;
-          setAsked(true);
-          throw new Error(`The model asks: ${questions.join(' ')}`);
-        }),
+  const teach: Draft = (field, signal) => {
+    const [merge, mend] = [field('kind') === 'merge', field('kind') === 'mend'];
+    return session.skills.teach(
+      { goal: field('goal'), handoff_id, merge, mend, ...exampleIn(field) },
+      { signal },
     );
+  };
   return (
-    <Dialog
+    <DraftDialog
       title="Teach a skill"
-      intro={`From what was last done by hand here: ${plural(action_count, 'action')}, ${ago(ended_at)}. You review the draft before anything uses it.`}
-      action="Make a draft"
-      onSubmit={teach}
+      source={`From what was last done by hand here: ${plural(action_count, 'action')}, ${ago(ended_at)}.`}
+      computer={computer}
+      draft={teach}
     >
       <Field
         label="What does it do?"
@@ -64,26 +49,57 @@ export function TeachSkill({ computer, session, handoff }: Props & { handoff: Ha
         <option value="mend">The step at which the last run here stopped</option>
       </Select>
       <Naming entered={valuesEntered(handoff)} />
-      {asked && <TextArea label="Your answer" name="answers" rows={3} />}
-    </Dialog>
+    </DraftDialog>
   );
 }
 
 export function LearnSkill({ computer, session }: Props) {
+  const learn: Draft = (field, signal) => session.skills.learn(exampleIn(field), { signal });
   return (
-    <Dialog
+    <DraftDialog
       title="Save as a skill"
-      intro="From the agent's last turn. You review the draft before anything uses it."
-      action="Make a draft"
-      onSubmit={async (field, signal) => review(computer, session.skills.learn(namesIn(field), { signal }))}
+      source="From the agent's last turn."
+      computer={computer}
+      draft={learn}
     >
       <Naming entered={[]} />
-    </Dialog>
+    </DraftDialog>
   );
 }
 
-async function review(computer: string, draft: Promise<Skill>): Promise<void> {
-  await goWhenLoaded(computer, 'skills', (await draft).name);
+type Draft = (field: Fields, signal: AbortSignal) => Promise<Skill>;
+
+interface DraftProps {
+  title: string;
+  source: string;
+  computer: string;
+  draft: Draft;
+  children: ComponentChildren;
+}
+
+/** Makes a draft and goes to its review. If the model has questions, they are answered here. */
+function DraftDialog({ title, source, computer, draft, children }: DraftProps) {
+  const [asked, setAsked] = useState(false);
+  const submit = async (field: Fields, signal: AbortSignal) => {
+    const { name } = await draft(field, signal).catch((error) => {
+      const questions = error.extensions?.result?.author?.questions;
+      if (!questions?.length) throw error;
+      setAsked(true);
+      throw new Error(`The model asks: ${questions.join(' ')}`);
+    });
+    await goWhenLoaded(computer, 'skills', name);
+  };
+  return (
+    <Dialog
+      title={title}
+      intro={`${source} You review the draft before anything uses it.`}
+      action="Make a draft"
+      onSubmit={submit}
+    >
+      {children}
+      {asked && <TextArea label="Your answer" name="answers" rows={3} />}
+    </Dialog>
+  );
 }
 
 function Naming({ entered }: { entered: Example[] }) {
@@ -127,7 +143,7 @@ function Naming({ entered }: { entered: Example[] }) {
   );
 }
 
-function namesIn(field: Fields) {
+function exampleIn(field: Fields) {
   const rows = Array.from({ length: Number(field('rows')) }, (_, at) => [
     field(`name-${at}`),
     field(`value-${at}`),
@@ -136,7 +152,7 @@ function namesIn(field: Fields) {
   const params: Record<string, string> = Object.fromEntries(named);
   if (Object.keys(params).length < named.length)
     throw new Error('Two values have the same name. Rename one.');
-  return { name: field('name') || undefined, params };
+  return { name: field('name') || undefined, params, clarifications: field('answers') || undefined };
 }
 
 /** The last value that each field was given, named after the field. */

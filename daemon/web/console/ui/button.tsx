@@ -31,13 +31,15 @@ export function Button({
   disabled,
   onPress,
 }: Props) {
-  const [busy, setBusy] = useState(false);
+  // What it did may put another button in its place, which is not busy.
+  const [busyAs, setBusyAs] = useState<string>();
+  const busy = busyAs === label;
   const press = async () => {
     const work = busy ? undefined : onPress();
     if (!(work instanceof Promise)) return;
-    setBusy(true);
+    setBusyAs(label);
     await act(work);
-    setBusy(false);
+    setBusyAs((current) => (current === label ? undefined : current));
   };
   return (
     <button

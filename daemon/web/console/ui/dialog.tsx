@@ -4,6 +4,7 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { inPlainWords } from '../../plain-words.ts';
 import { reloadAll } from '../hooks/resource.ts';
 import { Button } from './button.tsx';
+import { Elapsed } from './elapsed.tsx';
 import { toast } from './toast.ts';
 
 export function openDialog(content: VNode): void {
@@ -35,7 +36,8 @@ interface Props {
 
 export function Dialog({ title, intro, children, action, danger, onSubmit }: Props) {
   const form = useRef<HTMLFormElement>(null);
-  const [busy, setBusy] = useState(false);
+  const [busySince, setBusySince] = useState<number>();
+  const busy = busySince !== undefined;
   const [problem, setProblem] = useState('');
   const closing = useMemo(() => new AbortController(), []);
   useEffect(() => () => closing.abort(), []);
@@ -45,7 +47,7 @@ export function Dialog({ title, intro, children, action, danger, onSubmit }: Pro
     event.preventDefault();
     if (busy || !form.current) return;
     const data = new FormData(form.current);
-    setBusy(true);
+    setBusySince(Date.now());
     setProblem('');
     const { signal } = closing;
     const field: Fields = (name) => String(data.get(name) ?? '').replaceAll('\r\n', '\n');
@@ -56,7 +58,7 @@ export function Dialog({ title, intro, children, action, danger, onSubmit }: Pro
         else if (error?.name !== 'AbortError') toast(inPlainWords(error), 'failure');
       },
     );
-    setBusy(false);
+    setBusySince(undefined);
     await reloadAll();
   };
 
@@ -78,6 +80,7 @@ export function Dialog({ title, intro, children, action, danger, onSubmit }: Pro
           <button type="submit" class={`button ${danger ? 'danger' : 'primary'}`} aria-busy={busy}>
             {busy && <span class="spinner" />}
             {action}
+            {busy && <Elapsed since={busySince} />}
           </button>
         </footer>
       )}
