@@ -62,7 +62,8 @@ export class PhoneView {
       session.post('Emulation.setDeviceMetricsOverride', {
         ...this.size,
         deviceScaleFactor: 0,
-        mobile: true,
+        // As a mobile device, it would shrink a page without a viewport tag until nobody could read it.
+        mobile: false,
       });
     else session.post('Emulation.clearDeviceMetricsOverride');
   }

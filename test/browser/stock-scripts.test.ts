@@ -39,6 +39,15 @@ test("a new context is signed in, has its own tabs and options, and leaves the C
   expect(await cookieIn(neighbour)).toBe('who=ada');
 });
 
+test("a tab that a click with Ctrl opens belongs to its link's context", async () => {
+  const { browser } = await playwrightOn(await stage.open('Home'));
+  const context = await browser.newContext();
+  const page = await context.newPage();
+  await page.goto(stage.serve('<a href="?more">More</a>'));
+  await Promise.all([context.waitForEvent('page'), page.getByText('More').click({ modifiers: ['Control'] })]);
+  expect(browser.contexts().map((each) => each.pages().length)).toEqual([1, 2]);
+});
+
 test("Puppeteer's contexts work alike", async () => {
   const session = await stage.open('Home');
   const { browser } = await puppeteerOn(session);

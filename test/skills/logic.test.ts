@@ -126,6 +126,15 @@ test('the drafter sees that a step was done as many times as a value says', asyn
   expect(page.done).toHaveLength(5);
 });
 
+test('an item is found in a list that gives a role only to the one with the focus', async () => {
+  const item = (name, role = '') => `<li><span class="entry" ${role} onclick="did('${name}')">${name}</span>`;
+  const page = stage.page(`<ul>${item('Cedar', 'role="button" tabindex="0"')}</ul>`);
+  const { run } = await stage.record(page, { tree: 'Cedar' }, (tools) => tools.click({ name: 'Cedar' }));
+  page.html = `<ul>${item('Cedar', 'role="button" tabindex="0"')}${item('Birch')}</ul>`;
+  completed(await run({ tree: 'Birch' }));
+  expect(page.done).toEqual(['Birch']);
+});
+
 test('a list that draws only some of its rows is searched by scrolling', async () => {
   const page =
     stage.page(`<div id="pane" style="height:300px;overflow:auto"><div id="all" style="height:6000px;position:relative"></div></div>

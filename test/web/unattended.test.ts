@@ -104,8 +104,7 @@ test('the vault and the settings are kept from the console', async () => {
 });
 
 test("on a phone, the sign-in window has the phone's size, and a tap on a field opens the keyboard", async () => {
-  shop.site.pages['/phone'] =
-    `<meta name="viewport" content="width=device-width"><h1 style="margin:0;height:100px">Sign in</h1>
+  shop.site.pages['/phone'] = `<h1 style="margin:0;height:100px">Sign in</h1>
     <input style="width:90%;height:60px" oninput="fetch('/typed?' + value + '-' + innerWidth)">`;
   const { link } = await computer.signIns.begin({ url: shop.site.url('/phone') });
   const page = await newTab(browser, {

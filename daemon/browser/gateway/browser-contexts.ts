@@ -4,6 +4,7 @@ import type { Tab, TargetInfo } from '../tab.ts';
 import type { Window } from '../window.ts';
 
 const MOST_CONTEXTS = 1000;
+const OPENS_WITHIN_MS = 5000;
 
 /** One client's browser contexts. Each is only a name for some of the session's tabs, on the Computer's one profile. */
 export class BrowserContexts {
@@ -11,6 +12,8 @@ export class BrowserContexts {
   settling?: Promise<unknown>;
   private readonly disposeOnDetach = new Map<string, boolean>();
   private readonly ofTab = new WeakMap<Tab, string>();
+
+  private click?: { from: Tab; before: Set<Tab>; until: number };
 
   constructor(private readonly window: Window) {}
 
@@ -56,6 +59,12 @@ export class BrowserContexts {
     return opening;
   }
 
+  /** CDP names no opener for a tab that a middle click opens, or a click with Ctrl or Shift. */
+  noteClick(from: Tab, { type, button, modifiers }: Record<string, unknown>): void {
+    if (type === 'mousePressed' && (modifiers || button === 'middle'))
+      this.click = { from, before: new Set(this.window.tabs.values()), until: Date.now() + OPENS_WITHIN_MS };
+  }
+
   /** A target as this client knows it. */
   describe(target: TargetInfo): TargetInfo {
     if (!this.disposeOnDetach.size) return target;
@@ -65,9 +74,17 @@ export class BrowserContexts {
 
   /** A pop-up belongs where its opener does. */
   private contextOf(tab: Tab): string | undefined {
-    const opener = this.window.tabs.get(tab.page.openerId ?? '');
+    const opener = this.window.tabs.get(tab.page.openerId ?? '') ?? this.clickedFor(tab);
     const id = this.ofTab.get(tab) ?? (opener && this.ofTab.get(opener));
     if (id) this.ofTab.set(tab, id);
     return this.has(id) ? id : undefined;
+  }
+
+  /** The first new tab after such a click is its doing. */
+  private clickedFor(tab: Tab): Tab | undefined {
+    const { click } = this;
+    if (!click || click.before.has(tab) || this.ofTab.has(tab) || Date.now() > click.until) return undefined;
+    this.click = undefined;
+    return click.from;
   }
 }

@@ -156,6 +156,7 @@ export class GatewayClient {
       if (checked instanceof Promise) return checked.then((result) => this.forward(request, result));
       return this.forward(request, checked);
     }
+    if (attachment && method === 'Input.dispatchMouseEvent') this.contexts.noteClick(attachment.tab, params);
     if (attachment && passesInTab(method)) return this.forward(request);
     if (Object.hasOwn(ANSWERS, method)) {
       this.answer(request, ANSWERS[method]?.(params, this.contextFor(sessionId, attachment)));

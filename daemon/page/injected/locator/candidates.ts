@@ -39,12 +39,19 @@ export function recordedCandidates(
 ): Element[] {
   const { role, css, hints = {} } = target;
   const all = bySelector(target);
+  const classes = hints.class?.split(' ') ?? [];
   if (role && role !== 'clickable') {
     const family = (name: string) => (name === 'searchbox' ? 'textbox' : name);
-    return all.filter((element) => family(ariaRole(element)) === family(role) && shown(element));
+    // Some lists give a role only to the item that has the focus. The others have the same markup without it.
+    const isSibling = (element: Element) =>
+      classes.length > 0 &&
+      hasWords(target) &&
+      element.localName === hints.tag &&
+      classes.every((name) => element.classList.contains(name)) &&
+      !ariaRole(element);
+    return all.filter((each) => (family(ariaRole(each)) === family(role) || isSibling(each)) && shown(each));
   }
   const tagged = all.filter((element) => (!hints.tag || element.localName === hints.tag) && shown(element));
-  const classes = hints.class?.split(' ') ?? [];
   const classed = tagged.filter((element) => classesOf(element).some((name) => classes.includes(name)));
   if (classed.length && hasWords(target)) return classed;
   if (role) return tagged.filter((element) => classed.includes(element) || roleOf(element));

@@ -2,6 +2,7 @@ import { STATE_WORDS } from '../../../contract/run-words.ts';
 import type { Run, RunState } from '../../../contract/runs.ts';
 import { ago } from '../format.ts';
 import { href } from '../hooks/route.ts';
+import { withoutMarkup } from '../ui/markdown.tsx';
 import { Chip, type Tone } from '../ui/states.tsx';
 
 export const TONES: Record<RunState, Tone> = {
@@ -28,12 +29,13 @@ export const titleOf = ({ skill, goal, row, session }: Run) =>
 
 export function RunRow({ computer, run }: { computer: string; run: Run }) {
   const values = Object.values(run.params ?? {}).join(' · ');
+  const reason = run.kind === 'agent' ? withoutMarkup(run.reason ?? '') : run.reason;
   return (
     <li>
       <a class="run" href={href(computer, 'runs', run.id)}>
         <b class="clip">{titleOf(run)}</b>
         <RunChip state={run.state} />
-        <span class="soft clip">{[run.schedule, values, run.reason].filter(Boolean).join(' · ')}</span>
+        <span class="soft clip">{[run.schedule, values, reason].filter(Boolean).join(' · ')}</span>
         <time class="soft">{ago(run.ended_at ?? run.started_at ?? run.created_at)}</time>
       </a>
     </li>

@@ -8,6 +8,7 @@ import { useResource } from '../hooks/resource.ts';
 import { href } from '../hooks/route.ts';
 import { save } from '../save.ts';
 import { Button } from '../ui/button.tsx';
+import { Markdown } from '../ui/markdown.tsx';
 import { Picture } from '../ui/picture.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { RunChip, TONES, titleOf } from './run-list.tsx';
@@ -77,7 +78,11 @@ function Summary({ computer, run }: { computer: string; run: Run }) {
           </>
         )}
       </p>
-      {reason && <p class={`callout ${TONES[state]}`}>{reason}</p>}
+      {reason && (
+        <div class={`callout ${TONES[state]}`}>
+          {run.kind === 'agent' ? <Markdown text={reason} /> : reason}
+        </div>
+      )}
       {sent && <p>{describeSent({ sent, confirmed, stopped: state !== 'completed' })}</p>}
       {state === 'unknown' && (
         <div class="row">

@@ -17,3 +17,9 @@ export function Markdown({ text }: { text: string }) {
   // With `html: false`, all of the text is escaped.
   return <div class="markdown" dangerouslySetInnerHTML={{ __html: markdown.render(text) }} />;
 }
+
+/** The words alone, for a line in a list. */
+export function withoutMarkup(text: string): string {
+  const { body } = new DOMParser().parseFromString(markdown.render(text), 'text/html');
+  return body.textContent.replace(/\s+/g, ' ').trim();
+}

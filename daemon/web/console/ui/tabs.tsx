@@ -1,4 +1,5 @@
 import type { IconNode } from 'lucide';
+import { useEffect, useRef } from 'preact/hooks';
 import { Icon } from './icon.tsx';
 
 interface Props<Name extends string> {
@@ -12,6 +13,15 @@ const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 export function Tabs<Name extends string>({ label, tabs, selected, onSelect }: Props<Name>) {
   const entries = Object.entries(tabs) as [Name, IconNode][];
+  const list = useRef<HTMLDivElement>(null);
+  // On a phone the row is wider than the screen.
+  useEffect(() => {
+    const tab = list.current?.querySelector<HTMLElement>('[aria-selected=true]');
+    if (tab)
+      list.current?.scrollTo({
+        left: tab.offsetLeft - list.current.offsetLeft - list.current.clientWidth / 3,
+      });
+  }, [selected]);
   const move = (event: KeyboardEvent, index: number) => {
     const step = STEPS[event.key];
     if (!step) return;
@@ -21,7 +31,7 @@ export function Tabs<Name extends string>({ label, tabs, selected, onSelect }: P
     next?.click();
   };
   return (
-    <div class="tabs" role="tablist" aria-label={label}>
+    <div ref={list} class="tabs" role="tablist" aria-label={label}>
       {entries.map(([name, icon], index) => (
         <button
           key={name}
