@@ -1,10 +1,18 @@
-// Builds dist/. With --types it also writes the declarations that the package exports.
+// Builds dist/, unless it was built from these very sources. With --types it also writes the package's declarations.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const sources = readdirSync('daemon', { recursive: true }).map((path) => `daemon/${path}`);
+const withTypes = process.argv.includes('--types');
+const inputs = createHash('sha256');
+for (const path of [...sources, 'package.json', 'package-lock.json', 'tsconfig.json', 'scripts/build.mjs'])
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) inputs.update(path).update(readFileSync(path));
+const [STAMP, builtFrom] = ['dist/built-from', inputs.digest('hex')];
+if (existsSync(STAMP) && readFileSync(STAMP, 'utf8').startsWith(builtFrom + (withTypes ? ' with types' : ''))) process.exit();
+rmSync(STAMP, { force: true });
+
 const node = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
 const browser = { bundle: true, platform: 'browser', target: 'es2022', logLevel: 'warning' };
 
@@ -140,9 +148,10 @@ const licences = [...new Set(bundled)].sort().flatMap((dir) =>
 );
 writeFileSync('dist/web/LICENSES.txt', licences.join(`\n${'-'.repeat(80)}\n`));
 
-if (process.argv.includes('--types')) {
+if (withTypes) {
   const emit = '--noEmit false --declaration --emitDeclarationOnly --rootDir daemon --outDir dist/types';
   for (const project of ['.', 'daemon/web']) {
     execFileSync('node_modules/.bin/tsc', ['-p', project, ...emit.split(' ')], { stdio: 'inherit' });
   }
 }
+writeFileSync(STAMP, builtFrom + (withTypes ? ' with types' : ''));

@@ -156,7 +156,7 @@ describe('a recorded commit', () => {
     const html = book.page.html;
     stage.site.pages['/other/ledger'] = html;
     book.page.html = `<script>location.replace('/other/ledger')</script>`;
-    stage.site.pages['/other'] = html;
+
     const { stopped, sent } = await run(values, briefly);
     expect(stopped).toMatchObject({ step: 1, message: expect.stringContaining('/other/ledger') });
     expect([sent.state, book.posts]).toEqual(['nothing', 0]);

@@ -22,10 +22,10 @@ export function fitsPattern(address: string, pattern: string, lookup: Lookup): b
   return new RegExp(`^${expression}/?$`, 'u').test(skeleton((whole ? origin : '') + pathname + tail));
 }
 
-/** An application may add to the path what it has open. Everything lies below the root, so that must fit as it is. */
+/** An application may add to the path what it has open. Everything lies below a path without words, so that must fit as it is. */
 export function fitsOrIsBelow(address: string, pattern: string, lookup: Lookup): boolean {
   const url = URL.parse(address);
-  if (!url) return false;
+  if (!url || !/\p{L}/u.test(pattern)) return fitsPattern(address, pattern, lookup);
   const segments = url.pathname.split('/');
   const above = segments.slice(2).map((_, depth) => url.origin + segments.slice(0, depth + 2).join('/'));
   return [address, ...above].some((each) => fitsPattern(each, pattern, lookup));

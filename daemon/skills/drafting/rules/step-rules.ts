@@ -46,7 +46,9 @@ export const STEP_RULES: StepRule[] = [
     reason: 'A site may send a run to another page, which has a field or a button of the same name.',
     apply({ step, action: { page_url } }, { urls }) {
       if (!('target' in step && step.target && isWeb(page_url))) return;
-      step.on = urls.pattern(page_url).replace(/\{\{.*?\}\}/g, '*') || '/';
+      const pattern = urls.pattern(page_url);
+      // A value that keeps its slashes gives the path another shape.
+      if (!usesIn(pattern).some(({ filter }) => filter === 'path')) step.on = pattern.replace(/\{\{.*?\}\}/g, '*') || '/';
     },
   },
   {
