@@ -1,7 +1,17 @@
 // Builds dist/, unless it was built from these very sources. With --types it also writes the package's declarations.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { build } from 'esbuild';
 
 const sources = readdirSync('daemon', { recursive: true }).map((path) => `daemon/${path}`);
@@ -10,7 +20,8 @@ const inputs = createHash('sha256');
 for (const path of [...sources, 'package.json', 'package-lock.json', 'tsconfig.json', 'scripts/build.mjs'])
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) inputs.update(path).update(readFileSync(path));
 const [STAMP, builtFrom] = ['dist/built-from', inputs.digest('hex')];
-if (existsSync(STAMP) && readFileSync(STAMP, 'utf8').startsWith(builtFrom + (withTypes ? ' with types' : ''))) process.exit();
+if (existsSync(STAMP) && readFileSync(STAMP, 'utf8').startsWith(builtFrom + (withTypes ? ' with types' : '')))
+  process.exit();
 rmSync(STAMP, { force: true });
 
 const node = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };

@@ -1,5 +1,7 @@
 // Whole jobs, done as an agent does them that has not seen the page: it acts only on refs that it has been shown.
+
 import assert from 'node:assert/strict';
+import { setTimeout as delay } from 'node:timers/promises';
 import { startMediaWiki } from '../../test/apps/mediawiki.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
 import { startGitea } from '../../test/support/gitea.ts';
@@ -27,7 +29,16 @@ interface Application {
   holds(word: string): Promise<boolean> | boolean;
 }
 
-const MOST_LOOKS = 100;
+const PATIENCE_MS = 30_000;
+
+/** Only the look that has the line counts as read, so that a tool pays nothing for answering early. */
+async function lookUntil(driver: Driver, line: RegExp): Promise<string> {
+  for (const end = Date.now() + PATIENCE_MS; ; await delay(20)) {
+    const seen = await driver.look();
+    if (refIn(seen, line)) return seen;
+    assert(Date.now() < end, `No ${line} in:\n${seen}`);
+  }
+}
 
 /** Resolves with how many characters the answers had. It looks only when no answer since the last click has the ref. */
 async function perform(driver: Driver, url: string, { steps, confirmation }: Job): Promise<number> {
@@ -39,10 +50,7 @@ async function perform(driver: Driver, url: string, { steps, confirmation }: Job
   let known = await read(driver.open(url));
   for (const [role, name, text] of steps) {
     const line = new RegExp(`\\b${role} "(\\* )?${name}.*ref=`);
-    for (let looks = 0; !refIn(known, line); looks++) {
-      known = await read(driver.find(name));
-      assert(looks < MOST_LOOKS, `No ${line} in:\n${known}`);
-    }
+    if (!refIn(known, line)) known = await read(lookUntil(driver, line));
     const ref = refIn(known, line) ?? '';
     if (text === undefined) known = await read(driver.click(ref));
     else await read(driver.fill(ref, text));

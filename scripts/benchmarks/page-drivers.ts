@@ -12,8 +12,8 @@ import { BASELINES, CHROMIUM } from './plain-browser.ts';
 export interface Driver {
   open(url: string): Promise<string>;
   snapshot(): Promise<string>;
-  /** The shortest answer that has the ref of a control with this name. */
-  find(name: string): Promise<string>;
+  /** The shortest answer that shows the page's controls. */
+  look(): Promise<string>;
   click(ref: string): Promise<string>;
   fill(ref: string, text: string): Promise<string>;
   waitFor(text: string): Promise<string>;
@@ -35,7 +35,7 @@ export function refIn(snapshot: string, line: RegExp): string | undefined {
 export function conifer({ page }: SessionHandle, report: boolean): Driver {
   return {
     open: (url) => page.navigate(url).then(textOf),
-    find: (text) => page.run({ action: 'find', text }).then(textOf),
+    look: () => page.snapshot().then(textOf),
     waitFor: (text) => page.wait({ text }).then(textOf),
     async snapshot() {
       let whole = '';
@@ -69,7 +69,7 @@ export function agentBrowser(home: string, display: string): Driver {
   return {
     open: (url) => run('open', url),
     snapshot: () => run('snapshot'),
-    find: () => run('snapshot', '--interactive'),
+    look: () => run('snapshot', '--interactive'),
     waitFor: (text) => run('wait', '--text', text),
     click: (ref) => run('click', `@${ref}`),
     fill: (ref, text) => run('fill', `@${ref}`, text),
@@ -99,7 +99,7 @@ export async function playwrightMcp(home: string, display: string): Promise<Driv
   return {
     open: (url) => call('navigate', { url }),
     snapshot: () => call('snapshot'),
-    find: (text) => call('find', { text }),
+    look: () => call('snapshot'),
     waitFor: (text) => call('wait_for', { text }),
     click: (target) => call('click', { target }),
     fill: (target, text) => call('type', { target, text }),

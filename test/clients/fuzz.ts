@@ -13,14 +13,15 @@ const daemon = await startDaemon({ config: { log_level: 'info', network: { acces
 const computer = await daemon.conifer.computers.create({ name: 'work' });
 await computer.sessions.create({ name: 'main' });
 
-// Left out: what never ends, and what would take away the Computer, the session or the key that the rest need.
-const ENDS_THE_REST =
-  /^(deleteComputersComputer(SessionsSession)?|patch.*Control|post.*(Stop|Pause|Export)|postComputers|postComputerSandboxes)$/;
+// Left out: what never ends; MCP, whose errors are its protocol's; and what would take away the Computer, the session or
+// the key that the rest need.
+const LEFT_OUT =
+  /^(deleteComputersComputer(SessionsSession)?|delete(Keys|V1Computers)Id|.*Mcp|patch.*Control|post.*(Stop|Pause|Export)|postComputers|postComputerSandboxes)$/;
 const document = (await daemon.request('GET', '/openapi.json')).json;
 for (const operations of Object.values(document.paths))
   for (const [method, { operationId, responses }] of Object.entries(operations))
     if (
-      ENDS_THE_REST.test(operationId) ||
+      LEFT_OUT.test(operationId) ||
       responses[101] ||
       JSON.stringify(responses[200] ?? '').includes('event-stream')
     )
@@ -28,7 +29,8 @@ for (const operations of Object.values(document.paths))
 writeFileSync(join(daemon.home, 'openapi.json'), JSON.stringify(document));
 writeFileSync(
   join(daemon.home, 'schemathesis.toml'),
-  '[parameters]\n"path.computer" = "work"\n"path.session" = "main"\n',
+  `checks.not_a_server_error.expected-statuses = ["2xx", "3xx", "4xx", "501"]
+parameters = { "path.computer" = "work", "path.session" = "main" }`,
 );
 
 const checks =

@@ -213,6 +213,13 @@ export const EXAMPLES = {
     ],
     gives: { steps: [{ commit: { request: 'POST /trees/*', status: '2xx', message: 'Saved as *' } }] },
   },
+  'require no request of a link that led where it said': {
+    actions: [
+      click(element({ role: 'link', name: 'Edit', hints: { href: '/edit' } }), { effects: SAVED }),
+      arrive('/edit?tree=7'),
+    ],
+    gives: { steps: [{ commit: true }] },
+  },
   'keep a download as an output': {
     actions: [click(button('Export'), { effects: { messages: [], shown: [], downloaded: true } })],
     gives: { steps: [{ download: 'file' }] },

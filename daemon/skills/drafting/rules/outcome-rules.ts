@@ -79,6 +79,23 @@ export const OUTCOME_RULES: StepRule[] = [
     },
   },
   {
+    name: 'require no request of a link that led where it said',
+    reason: 'A page may note a first visit or a preference on the way, which it does not do again.',
+    apply({ step, action }, { example, later: [next] }) {
+      const { request, messages } = action.effects ?? {};
+      if (step.action !== 'click' || !step.commit || !request || request.sends.length || messages?.length)
+        return;
+      const { href } = step.target.hints ?? {};
+      const pathOf = (url: string) => URL.parse(url)?.pathname;
+      if (next?.type !== 'navigate' || !href || pathOf(next.url) !== href || pathOf(request.url) === href)
+        return;
+      step.commit = true;
+      example.warnings.add(
+        `The page sent ${request.method} ${pathOf(request.url)} on the way. If that is not the skill's work, unmark the commit: ${stepSummary(step)}.`,
+      );
+    },
+  },
+  {
     name: 'keep a download as an output',
     reason: 'The file is what the step was for, and a run must not end before it has come.',
     apply({ step, action }, { earlier }) {

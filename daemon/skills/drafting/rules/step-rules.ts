@@ -48,7 +48,8 @@ export const STEP_RULES: StepRule[] = [
       if (!('target' in step && step.target && isWeb(page_url))) return;
       const pattern = urls.pattern(page_url);
       // A value that keeps its slashes gives the path another shape.
-      if (!usesIn(pattern).some(({ filter }) => filter === 'path')) step.on = pattern.replace(/\{\{.*?\}\}/g, '*') || '/';
+      if (!usesIn(pattern).some(({ filter }) => filter === 'path'))
+        step.on = pattern.replace(/\{\{.*?\}\}/g, '*') || '/';
     },
   },
   {
