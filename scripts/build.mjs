@@ -112,6 +112,8 @@ const [, cli, web] = await Promise.all([
     ...browser,
     format: 'iife',
     globalName: 'injected',
+    // Each new document is sent these, and parses them.
+    minify: true,
     outdir: 'dist',
     outbase: 'daemon',
     entryPoints: sources.filter((path) => /\/injected\/[^/]+\.entry\.ts$/.test(path)),

@@ -124,7 +124,7 @@ async function antDesign(): Promise<Application> {
     name: 'Ant Design, adding an invoice',
     app,
     job: (word) => ({
-      path: '/widgets/antd',
+      path: 'antd',
       steps: [
         ['button', 'New invoice'],
         ['textbox', 'Number', word],
