@@ -7,7 +7,7 @@ import { ModelError, specOf } from './model.ts';
 import type { ModelReply } from './model-request.ts';
 import { type Outcome, TurnEnded } from './outcome.ts';
 import { SAY_SOMETHING, systemPrompt, TAKEN_OVER } from './prompt.ts';
-import { SHORT_PROMPT, SMALL_CONTEXT_TOKENS, shortened } from './small-models.ts';
+import { PAGE_IS, SHORT_PROMPT, SMALL_CONTEXT_TOKENS, shortened } from './small-models.ts';
 import { CUT_OFF, NOT_RUN, ToolRunner } from './tool-runner.ts';
 import { peopleTools, type TurnControls } from './tools/people.ts';
 import type { TurnContext } from './turn-context.ts';
@@ -77,11 +77,13 @@ export class RunningTurn implements TurnControls {
   private async loop(): Promise<Outcome> {
     const { host, model, history, config } = this.context;
     const tools = this.runner.tools.map(specOf);
-    const prompt =
-      config.context_tokens < SMALL_CONTEXT_TOKENS
-        ? { system: systemPrompt(host, config.instructions, SHORT_PROMPT), tools: shortened(tools) }
-        : { system: systemPrompt(host, config.instructions), tools };
+    const isSmall = config.context_tokens < SMALL_CONTEXT_TOKENS;
+    const prompt = isSmall
+      ? { system: systemPrompt(host, config.instructions, SHORT_PROMPT), tools: shortened(tools) }
+      : { system: systemPrompt(host, config.instructions), tools };
     const conversation = new Conversation(model, history, prompt);
+    const page = isSmall && !host.held() && !host.paused() && (await this.runner.snapshot());
+    if (page) history.add({ role: 'user', text: PAGE_IS, seen: [page] });
     for (let silences = 0; ; ) {
       this.checkBudgets();
       await this.waitWhilePaused();

@@ -48,6 +48,7 @@ test("a small model's first request is short, and its signature goes back withou
   const run = await computer.runs.wait((await computer.runs.start({ goal: 'Name a tree' })).id);
   expect(run).toMatchObject({ state: 'completed', reason: 'A fir.' });
   expect(requests[0].length).toBeLessThan(5000);
+  expect(requests[0]).toContain('The page is empty');
   expect(JSON.parse(requests[0]).tools.map((tool) => tool.function.name)).toEqual(
     expect.arrayContaining(['navigate', 'fill', 'ask_user']),
   );

@@ -126,6 +126,20 @@ describe('a recorded commit', () => {
     });
   });
 
+  test('stops when the server has put words in the place of markup, and not when it has only dropped that', async () => {
+    const page = stage.page('');
+    page.html = `<form method="post" action="${page.path}/post"><label>Text <input name="text"></label><button>Post</button></form>`;
+    stage.site.pages[`${page.path}/post`] = ({ body }) =>
+      `<p>${new URLSearchParams(body).get('text').replace('~~~', 'Ada').replaceAll('*', '')}</p>`;
+    const { run } = await stage.record(page, { text: 'Pruned' }, async (tools) => {
+      await tools.fill({ label: 'Text' }, 'Pruned');
+      await tools.click({ name: 'Post' });
+    });
+    completed(await run({ text: '**Watered**' }));
+    for (const text of ['Signed ~~~', '~~~ was here'])
+      expect((await run({ text }, { timeout_ms: 3000 })).stopped).toMatchObject({ reason: 'unconfirmed' });
+  });
+
   test('stops when the confirmation does not come', async () => {
     const { book, run } = await taught();
     book.answer = () => ({ role: 'note', text: 'Queued for review' });

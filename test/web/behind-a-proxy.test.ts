@@ -12,7 +12,11 @@ import { freePort, startTlsProxy } from './tls-proxies.ts';
 async function launchFirefox() {
   // Loopback passes by a proxy, so with a dead one Firefox reaches nothing else.
   const proxy = { server: 'http://127.0.0.1:1', bypass: 'localhost,127.0.0.1' };
-  const browser = await firefox.launch({ channel: 'moz-firefox', executablePath: '/usr/bin/firefox-esr', proxy });
+  const browser = await firefox.launch({
+    channel: 'moz-firefox',
+    executablePath: '/usr/bin/firefox-esr',
+    proxy,
+  });
   // Playwright sends every new context a command that Firefox ESR lacks.
   const session = browser._connection.toImpl(browser)._browserSession;
   const send = session.send.bind(session);

@@ -95,12 +95,16 @@ export function shownMessages(): ShownMessage[] {
   });
 }
 
-/** What the page says. A value that still stands in its field proves nothing. */
+export const BLOCK_EDGE = '\0';
+
+/** What the page says, with a `BLOCK_EDGE` round each block. A value that still stands in its field proves nothing. */
 export function textOutsideFields(element: Element | null = document.body): string {
   const style = element && getComputedStyle(element);
   if (!element || !style || isCollapsed(element, style) || isEditor(element)) return '';
   const parts = childrenOf(element).map((node) =>
     node instanceof Element ? textOutsideFields(node) : node instanceof Text ? node.data : '',
   );
-  return isInline(style) && element.localName !== 'br' ? parts.join('') : ` ${parts.join('')} `;
+  return isInline(style) && element.localName !== 'br'
+    ? parts.join('')
+    : BLOCK_EDGE + parts.join('') + BLOCK_EDGE;
 }

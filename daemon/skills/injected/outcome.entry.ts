@@ -7,24 +7,16 @@ import { widgetOf } from '../../page/injected/input/widget.ts';
 import { catchUp } from '../../page/injected/page-timing.ts';
 import { lookUp } from '../../page/injected/refs.ts';
 import type { OutcomeScript } from '../outcome/script-types.ts';
-import { shownMessages, textOutsideFields } from './messages.ts';
+import { shownMessages } from './messages.ts';
+import { shownAmong } from './shown-values.ts';
 
 const SENDS =
   /\b(save|submit|create|send|add|update|apply|confirm|delete|remove|ok|yes|done|finish|publish|post|pay|order|buy|book|deploy|rename|upload|import|register|sign ?up|speichern|senden|erstellen|enregistrer|envoyer|valider|guardar|enviar|salva|opslaan)\b|保存|提交|送信|저장/i;
-/** Markup that a page may drop from a value as it shows it. */
-const plain = (text: string) => collapse(text.replace(/[*_`~#>[\]]/g, ''));
 
 const formOf = (element: Element) =>
   'form' in element && element.form instanceof HTMLFormElement ? element.form : undefined;
 const isSubmit = (element: Element) =>
   formOf(element) && /^(submit|image)$/.test((element as HTMLButtonElement).type);
-
-function holdsWhole(text: string, value: string): boolean {
-  const isWord = (character = '') => /[\p{L}\p{N}]/u.test(character) && !/\p{Ideographic}/u.test(character);
-  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1))
-    if (!isWord(text[at - 1]) && !isWord(text[at + value.length])) return true;
-  return false;
-}
 
 /** A server that refuses a form often answers 200 with the same form, filled in as it was. */
 const isInAField = (value: string) =>
@@ -33,7 +25,6 @@ const isInAField = (value: string) =>
   );
 
 export const pageState: OutcomeScript['pageState'] = (values, ref, sent) => {
-  const text = values.length ? plain(textOutsideFields()) : '';
   const element = ref ? lookUp(ref) : undefined;
   const passwords = [...document.querySelectorAll('input[type=password]')].filter(isVisible);
   const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
@@ -41,7 +32,7 @@ export const pageState: OutcomeScript['pageState'] = (values, ref, sent) => {
     messages: shownMessages(),
     // A form with two of them changes a password.
     asksForPassword: passwords.length === 1,
-    shown: values.filter((value) => holdsWhole(text, plain(value))),
+    shown: shownAmong(values),
     stillThere: (!!element && isVisible(element)) || sent.some(isInAField),
     lead: (response?.responseStatus ?? 0) >= 400 && document.body ? textOf(document.body).slice(0, 1000) : '',
   };

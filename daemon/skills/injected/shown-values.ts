@@ -1,0 +1,31 @@
+// Whether the page shows a value that was sent, and not something that the server made of it.
+import { collapse } from '../../page/injected/dom/names.ts';
+import { BLOCK_EDGE, textOutsideFields } from './messages.ts';
+
+/** Markup that a page may drop from a value as it shows it. */
+const plain = (text: string) => collapse(text.replace(/[*_`~#>[\]]/g, ''));
+const isMarkup = (character = '') => !plain(character);
+
+function holdsWhole(text: string, value: string): boolean {
+  const isWord = (character = '') => /[\p{L}\p{N}]/u.test(character) && !/\p{Ideographic}/u.test(character);
+  for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1))
+    if (!isWord(text[at - 1]) && !isWord(text[at + value.length])) return true;
+  return false;
+}
+
+export function shownAmong(values: string[]): string[] {
+  const blocks = values.length ? textOutsideFields().split(BLOCK_EDGE) : [];
+  const text = collapse(blocks.join(' '));
+  return values.filter((value) => {
+    if (!plain(value)) return text.includes(collapse(value));
+    if (holdsWhole(text, collapse(value))) return true;
+    if (!holdsWhole(plain(text), plain(value))) return false;
+    // Markup at either end may have been replaced by words, and not dropped. Then the block goes on.
+    const lines = value.split('\n').map(plain).filter(Boolean);
+    const [first = '', last = ''] = [lines[0], lines.at(-1)];
+    return (
+      (!isMarkup(value.trim()[0]) || blocks.some((block) => plain(block).startsWith(first))) &&
+      (!isMarkup(value.trim().at(-1)) || blocks.some((block) => plain(block).endsWith(last)))
+    );
+  });
+}
