@@ -29,7 +29,7 @@ function fieldsOf(schema: Schema | undefined): string {
 
 function contentOf(content: Record<string, { schema?: Schema }> = {}): string {
   const kinds = Object.entries(content).map(([type, { schema }]) =>
-    schema ? fieldsOf(schema) : type.split(';')[0],
+    type === 'application/json' ? fieldsOf(schema) : type.split(';')[0],
   );
   return kinds.filter(Boolean).join(', or ');
 }
