@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { AgentConfig } from '../contract/config/agent.ts';
 import type { Finding } from '../contract/doctor.ts';
 import { messageOf } from '../contract/errors.ts';
+import { callsOf } from './history.ts';
 import { Model, specOf } from './model.ts';
 import type { ModelReply } from './model-request.ts';
 
@@ -44,7 +45,7 @@ export async function checkModel(config: AgentConfig): Promise<Finding> {
 }
 
 function judge(label: string, { parts, finish }: ModelReply): Finding {
-  const call = parts.find((part) => part.type === 'tool-call');
+  const [call] = callsOf(parts);
   if (!call && finish === 'length')
     return failure(
       `${label} ran out of output before it called a tool.`,

@@ -16,10 +16,11 @@ function holdsWhole(text: string, value: string): boolean {
 export function shownAmong(values: string[]): string[] {
   const blocks = values.length ? textOutsideFields().split(BLOCK_EDGE) : [];
   const text = collapse(blocks.join(' '));
+  const plainText = plain(text);
   return values.filter((value) => {
     if (!plain(value)) return text.includes(collapse(value));
     if (holdsWhole(text, collapse(value))) return true;
-    if (!holdsWhole(plain(text), plain(value))) return false;
+    if (!holdsWhole(plainText, plain(value))) return false;
     // Markup at either end may have been replaced by words, and not dropped. Then the block goes on.
     const lines = value.split('\n').map(plain).filter(Boolean);
     const [first = '', last = ''] = [lines[0], lines.at(-1)];
