@@ -17,6 +17,8 @@ import type {
 export interface Inspection {
   line: Line;
   shown: boolean;
+  /** Its document is still loading, so it may not have its listeners yet. */
+  starting: boolean;
   checked?: boolean | 'mixed';
   fileInput?: { multiple: boolean };
   nativeList?: boolean;

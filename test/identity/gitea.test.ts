@@ -144,7 +144,8 @@ test('a passkey needs approval, and then signs in after a stop and after an expo
 test('a request that no passkey can answer ends at once, and is reported', async () => {
   const [{ id }] = await computer.passkeys.list();
   await daemon.cli(['passkey', 'delete', 'work', id]);
-  const { page } = await computer.sessions.create({ url: `${origin}/user/login` });
+  const { page } = await computer.sessions.create();
+  await page.navigate(`${origin}/user/login`);
   const { text } = await page.click({ name: 'Sign in with a passkey' });
   const shown = await page.wait({ text: 'not allowed' });
   expect(text + shown.text).toContain('this Computer has none for "host.internal"');

@@ -1,4 +1,5 @@
 // An action succeeds only if its input reached the element that was meant, and had its effect there.
+import { setTimeout as delay } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareText } from '../../daemon/page/same-text.ts';
@@ -114,4 +115,18 @@ test('a list of plain boxes with no roles is worked in one call', async () => {
   expect((await refused('select', { selector: '#box', values: ['Oak'] })).message).toContain(
     'It has "Ash", "Cedar", "Fir"',
   );
+});
+
+test('a control of a page that is still loading is used once the script that wires it up has come', async () => {
+  stage.site.pages['/late.js'] = async (_request, response) => {
+    await delay(600);
+    response.setHeader('content-type', 'text/javascript');
+    return "save.onclick = () => { document.title = 'Saved'; }";
+  };
+  const path = stage.serve(`<button id="save">Save</button><script>
+    addEventListener('DOMContentLoaded', () =>
+      document.head.append(Object.assign(document.createElement('script'), { src: '/late.js' })))</script>`);
+  const session = await stage.computer.sessions.create({ url: stage.site.url(path) });
+  expect((await session.page.click({ name: 'Save' })).title).toBe('Saved');
+  await session.destroy();
 });

@@ -62,6 +62,13 @@ export async function transitionsDone(): Promise<void> {
   await catchUp();
 }
 
+/** Whether scripts that wire up the page's controls may still be on their way. */
+export function isStarting(): boolean {
+  if (document.readyState === 'complete' || scriptsForbidden()) return false;
+  const [timing] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  return performance.now() < (timing?.domInteractive || timing?.responseStart || 0) + LOAD_GRACE_MS;
+}
+
 export async function loaded(): Promise<void> {
   if (scriptsForbidden()) {
     while (document.readyState === 'loading') await frameByPromise();

@@ -17,7 +17,15 @@ import { isValidSelector } from './locator/candidates.ts';
 import { locate } from './locator/locate.ts';
 import { lineOf, outlineOf } from './outline.ts';
 import { listenForEvents, takeEvents } from './page-events.ts';
-import { catchUp, hasShortTimer, loaded, nextFrame, transitionsDone, wantsFrame } from './page-timing.ts';
+import {
+  catchUp,
+  hasShortTimer,
+  isStarting,
+  loaded,
+  nextFrame,
+  transitionsDone,
+  wantsFrame,
+} from './page-timing.ts';
 import { elementOf, refOf, renew, rowKey } from './refs.ts';
 import { blank, shownTexts, unblank } from './screenshot-mask.ts';
 import { registry } from './shared-state.ts';
@@ -80,6 +88,7 @@ export const page: PageScript = {
     return {
       line: lineOf(element),
       shown: isShown(element),
+      starting: isStarting(),
       nativeList: element instanceof HTMLSelectElement,
       checked: checkedOf(element, ariaRole(element)),
       fileInput: isFileInput(element) ? { multiple: element.hasAttribute('multiple') } : undefined,

@@ -15,6 +15,7 @@ import { readFrames } from '../tabs/read-frames.ts';
 const LISTED = 8;
 const WEIGHED = 40;
 const RETRY_DELAYS_MS = [0, 16, 50, 100];
+const LOAD_POLL_MS = 25;
 const TRANSIENT = new Set(['target-not-ready', 'target-covered', 'element-not-found']);
 
 const NEXT_STEPS = {
@@ -180,7 +181,11 @@ export async function withTarget<Result>(
   };
   const locateAndTry = async (tries: number) => {
     operation.waitingFor('the element');
-    const element = await locate(operation, target, purpose, unfitRoles);
+    let element = await locate(operation, target, purpose, unfitRoles);
+    while (element.starting && purpose !== 'read' && operation.remainingMs) {
+      await operation.sleep(LOAD_POLL_MS);
+      element = await locate(operation, target, purpose, unfitRoles);
+    }
     operation.signal.throwIfAborted();
     operation.waitingFor(`the ${mention(element)}`);
     return attempt(element, tries);
