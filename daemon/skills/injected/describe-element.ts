@@ -46,6 +46,13 @@ function partsIn(root: Element, except?: Element): Part[] {
   return partsOf(root, except).map(({ text, holder }) => ({ text, in: placeOf(holder, root) }));
 }
 
+/** What comes before a row is the list's header or the row above, so it changes with the row's place. */
+function isOfAnotherRow(element: Element, text: string): boolean {
+  const row = rowOf(element);
+  if (!row || !isListed(row) || !textsBeside(element).includes(text)) return false;
+  return !textOf(row).includes(text);
+}
+
 function rankOf(element: Element, purpose: Purpose): ElementDescriptor['around']['rank'] {
   const css = selectorOf(element);
   const { elements } = locate(
@@ -173,7 +180,8 @@ class Narrowing {
     const { element } = this;
     const placeholder = element.getAttribute('placeholder');
     // Text that only stands beside a field may be data, or a question that changes.
-    const lasting = (label: string) => labelOf(element) || !/\d|: \S|(\s\S+){5}/.test(label);
+    const lasting = (label: string) =>
+      labelOf(element) || !(/\d|: \S|(\s\S+){5}/.test(label) || isOfAnotherRow(element, label));
     const labels = labelsFor(element).filter((label) => label.length <= LONGEST_TEXT && lasting(label));
     if (placeholder && !labelOf(element)) labels.unshift(placeholder);
     return labels.map((label) => ({ label: label.replace(/(?<=.)[\s:*]+$/, '') }));
