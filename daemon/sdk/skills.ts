@@ -127,26 +127,17 @@ export class SessionSkills extends SessionPart {
    * @example await session.skills.teach({ goal: 'Open an issue', params: { title: 'Printer jams' } });
    */
   async teach(request: TeachRequest, options?: AuthorOptions): Promise<Skill> {
-    return this.draftOf(
-      await this.routes.call('sessionSkills.teach', { body: request, signal: options?.signal }),
-      options,
-    );
+    return this.draftOf(() => this.routes.call('sessionSkills.teach', { body: request }), options);
   }
 
   /** Makes a draft from the agent's last finished turn. */
   async learn(request: LearnRequest = {}, options?: AuthorOptions): Promise<Skill> {
-    return this.draftOf(
-      await this.routes.call('sessionSkills.learn', { body: request, signal: options?.signal }),
-      options,
-    );
+    return this.draftOf(() => this.routes.call('sessionSkills.learn', { body: request }), options);
   }
 
   /** Has the model rewrite a version as a new draft. */
   async refine(request: RefineRequest, options?: AuthorOptions): Promise<Skill> {
-    return this.draftOf(
-      await this.routes.call('sessionSkills.refine', { body: request, signal: options?.signal }),
-      options,
-    );
+    return this.draftOf(() => this.routes.call('sessionSkills.refine', { body: request }), options);
   }
 
   /** Adds a draft from its text. */
@@ -177,19 +168,28 @@ export class SessionSkills extends SessionPart {
     return this.routes.call('sessionSkills.discardRecording');
   }
 
-  /** Follows the making of a draft to its end. Aborting cancels it. */
+  /** Follows the making of a draft to its end. Aborting cancels it; a draft that was made all the same is returned. */
   private async draftOf(
-    { author_id: id }: AuthorStarted,
+    start: () => Promise<AuthorStarted>,
     { signal, onProgress }: AuthorOptions = {},
   ): Promise<Skill> {
+    signal?.throwIfAborted();
+    // The start takes no signal: without its answer there would be no id to cancel.
+    const params = { id: (await start()).author_id };
+    const cancel = () => void this.routes.call('sessionSkills.cancelAuthor', { params }).catch(() => {});
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel);
     try {
-      for await (const data of this.routes.events('sessionSkills.authorEvents', { params: { id }, signal })) {
-        if (data.type === 'progress') onProgress?.(data.payload.text);
-        else if (data.payload.author.draft) return data.payload.author.draft;
-        else throw new ConiferError('skill-author-failed', data.payload.summary, { result: data.payload });
+      for await (const { type, payload } of this.routes.events('sessionSkills.authorEvents', { params })) {
+        if (type === 'progress') onProgress?.(payload.text);
+        else if (payload.author.draft) return payload.author.draft;
+        else {
+          signal?.throwIfAborted();
+          throw new ConiferError('skill-author-failed', payload.summary, { result: payload });
+        }
       }
     } finally {
-      if (signal?.aborted) await this.routes.call('sessionSkills.cancelAuthor', { params: { id } });
+      signal?.removeEventListener('abort', cancel);
     }
     throw new ConiferError('skill-author-failed', 'The session ended before the draft was made.');
   }

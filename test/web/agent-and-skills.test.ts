@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { heldLine } from '../agent/rig.ts';
 import { call, startModel } from '../support/model.ts';
-import { bluePage, openConsole, press, reachIntoWindow, sees } from './person.ts';
+import { bluePage, hold, openConsole, press, reachIntoWindow, sees } from './person.ts';
 import { startSetting } from './setting.ts';
 
 const { site, daemon, browser, computer, consoleAt } = await startSetting({
@@ -141,6 +141,29 @@ describe('the conversation', () => {
     await press(page, 'Make a draft');
     await sees(page, 'Draft v1');
     expect(heard[3].news).toContain('Any conifer');
+  });
+
+  test('makes no draft after Cancel, also when that comes before the daemon has answered', async () => {
+    const { line } = heldLine();
+    model.script('Look for fir', [
+      call('fill', { label: 'Search term', text: 'fir', submit: true }),
+      'Found.',
+      line,
+    ]);
+    const page = await consoleAt(await computer.sessions.create({ url: site.url() }));
+    const before = await computer.skills.list();
+    await say(page, 'Give the agent a goal', 'Look for fir');
+    await press(page, 'Save as a skill');
+    const { reached, release } = await hold(page, 'POST', '**/learn');
+    await press(page, 'Make a draft');
+    await reached;
+    await press(page.getByRole('dialog'), 'Cancel');
+    const feed = page.waitForResponse('**/author/*/events');
+    release();
+    expect(await (await daemon.request('GET', new URL((await feed).url()).pathname)).text).toContain(
+      '"canceled"',
+    );
+    expect(await computer.skills.list()).toEqual(before);
   });
 
   test('runs a goal, steers it, answers its question, and is still there after a reload', async () => {

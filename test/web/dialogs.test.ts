@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { folderOf } from '../skills/stage.ts';
-import { openConsole, press, sees } from './person.ts';
+import { hold, openConsole, press, sees } from './person.ts';
 import { startSetting } from './setting.ts';
 
 const { site, daemon, browser, computer, consoleAt } = await startSetting(
@@ -14,21 +14,6 @@ const { site, daemon, browser, computer, consoleAt } = await startSetting(
 );
 const names = async (list) => (await list).map(({ name }) => name);
 const file = (name, size = 3) => ({ name, mimeType: 'text/plain', buffer: Buffer.alloc(size) });
-
-/** Keeps the page's requests back until `release` is called. */
-async function hold(page, method, pattern) {
-  let [reach, release] = [];
-  const reached = new Promise((resolve) => (reach = resolve));
-  const released = new Promise((resolve) => (release = resolve));
-  await page.route(pattern, async (route) => {
-    if (route.request().method() === method) {
-      reach();
-      await released;
-    }
-    await route.continue().catch(() => {});
-  });
-  return { reached, release };
-}
 
 async function atFiles() {
   const session = await computer.sessions.create({ browser: false });

@@ -54,3 +54,18 @@ export const bluePage = (action, type = 'text') => `<title>Form</title><body sty
   <form method="post" action="${action}">
     <input name="word" type="${type}" aria-label="Search term" style="width:600px;height:300px">
   </form>`;
+
+/** Keeps the page's requests back until `release` is called. */
+export async function hold(page, method, pattern) {
+  let [reach, release] = [];
+  const reached = new Promise((resolve) => (reach = resolve));
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(pattern, async (route) => {
+    if (route.request().method() === method) {
+      reach();
+      await released;
+    }
+    await route.continue().catch(() => {});
+  });
+  return { reached, release };
+}

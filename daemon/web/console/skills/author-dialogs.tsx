@@ -87,7 +87,7 @@ function DraftDialog({ title, source, computer, draft, children }: DraftProps) {
       setAsked(true);
       throw new Error(`The model asks: ${questions.join(' ')}`);
     });
-    await goWhenLoaded(computer, 'skills', name);
+    if (!signal.aborted) await goWhenLoaded(computer, 'skills', name);
   };
   return (
     <Dialog
