@@ -1,7 +1,7 @@
 // A list in the example is drafted as one value an item. The steps that came of its items then become one.
 
 import type { ParamValue, Plan, Step } from '../../contract/skill-steps.ts';
-import { isPageStep } from '../format/step-tree.ts';
+import { essenceOf, isPageStep } from '../format/step-tree.ts';
 import { mapStrings, placeholder, usesIn } from '../format/template.ts';
 
 const itemName = (name: string, index: number) => `${name}__${index + 1}`;
@@ -40,10 +40,7 @@ export function gather(plan: Plan, name: string, items: string[]): Plan | undefi
   if (first.action === 'select' && using.length === 1 && first.value.length === items.length)
     merged = { ...first, value: [placeholder({ name })] };
   else if (using.length === items.length && plan.steps[start + items.length - 1] === using.at(-1)) {
-    const essence = (step: Step) =>
-      JSON.stringify(general(step), (key, value) =>
-        /^(on|hints|expect|commit|download)$/.test(key) ? undefined : value,
-      );
+    const essence = (step: Step) => essenceOf(general(step));
     if (using.every((step) => essence(step) === essence(first))) merged = { ...general(first), each: name };
   }
   if (!merged) return undefined;

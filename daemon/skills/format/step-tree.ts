@@ -46,3 +46,11 @@ export function inLowestFormat(plan: Plan): Plan {
     flatten(plan.steps).some(newerPartOf) || Object.values(plan.params).some(({ optional }) => optional);
   return { ...plan, format: isNewer ? 2 : plan.format };
 }
+
+const INCIDENTAL = ['on', 'hints', 'expect', 'commit', 'download'];
+
+/** A step as text, without what differs from one use of it to the next, and without the keys named. */
+export const essenceOf = (step: Step, ...without: string[]): string =>
+  JSON.stringify(step, (key, value) =>
+    INCIDENTAL.includes(key) || without.includes(key) ? undefined : value,
+  );

@@ -1,14 +1,12 @@
 import type { Step } from '../../../contract/skill-steps.ts';
+import { essenceOf } from '../../format/step-tree.ts';
 import { usesIn } from '../../format/template.ts';
 import type { DraftStep, PlanRule } from './rule.ts';
 
 const elementOf = ({ action }: DraftStep) => (action && 'element' in action ? action.element : undefined);
 
-/** A step without what differs from one use of it to the next. */
-const essence = (step: Step, without?: string) =>
-  JSON.stringify(step, (key, value) =>
-    /^(on|hints|expect|commit|download|text_in)$/.test(key) || key === without ? undefined : value,
-  );
+/** Where a text sits in its row may differ between rows that are built alike. */
+const essence = (step: Step, ...without: string[]) => essenceOf(step, 'text_in', ...without);
 
 /** Replaces each run of two or more like steps with what `merge` makes of it, if anything. */
 function mergeRuns(
