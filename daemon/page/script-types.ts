@@ -73,7 +73,7 @@ export interface Aim extends Point {
 }
 
 /** What kind of field is being filled. One with a picker is `done` at once. */
-export type Filling = 'done' | 'line' | 'lines' | 'editor' | 'code';
+export type Filling = 'done' | 'line' | 'lines' | 'editor' | 'empty editor' | 'code';
 
 /** What a control holds. */
 export interface FieldValue {

@@ -71,6 +71,31 @@ test('fills a rich text editor', async () => {
   expect((await run('fill', { name: 'Body', text: 'new' })).text).toMatch(/~ textbox "Body" \S+ = "new"/);
 });
 
+test('fills one block of an editor, empty or not, and leaves its other blocks alone', async () => {
+  // As in editors of blocks: select-all widens to all of them, and Backspace removes an empty one.
+  await open(`<div id="blocks"><p contenteditable aria-label="One">kept</p>
+    <p contenteditable aria-label="Two">old</p><p contenteditable aria-label="Three" style="min-height:1em"></p></div><script>
+    let all = false;
+    blocks.onkeydown = ({ key, ctrlKey, target }) => {
+      if (ctrlKey && key === 'a') all = String(getSelection()) === target.textContent;
+      if (key !== 'Backspace') return;
+      if (all) blocks.replaceChildren();
+      else if (!target.textContent) target.remove();
+    }</script>`);
+  await run('fill', { name: 'Two', text: 'new' });
+  await run('fill', { name: 'Three', text: 'more' });
+  expect(await stage.evaluate('[...blocks.children].map((block) => block.textContent)')).toEqual([
+    'kept',
+    'new',
+    'more',
+  ]);
+});
+
+test("a field's name may leave out its label's star", async () => {
+  await open('<label>Title<b>*</b> <input required></label>');
+  expect((await run('fill', { role: 'textbox', name: 'Title', text: 'Oak' })).text).toContain('"Oak"');
+});
+
 test('fills a code editor by select-all and paste, which it does not indent', async () => {
   await open(`<textarea aria-label="Code" style="height:0;padding:0;border:0;border-top:1px solid"
     onkeydown="event.ctrlKey && event.key === 'a' && log('all')"

@@ -37,11 +37,15 @@ async function enter(
   { text, secretFor }: Entry,
   slowly: boolean,
 ): Promise<void> {
-  const isEditor = filling === 'editor' || filling === 'code';
-  // An editor keeps a selection of its own, and a mask moves the caret as it gets the focus.
-  if (isEditor || slowly) await selectAll(operation);
-  // Keys make an editor drop the text from its model too, and not only from the page.
-  if (!text || filling === 'editor' || slowly) await pressKey(operation, namedKey('Backspace'));
+  const isEditor = filling !== 'line' && filling !== 'lines';
+  // Select-all and Backspace would reach the blocks round an empty one. Any key gives an editor its caret.
+  if (filling === 'empty editor') await pressKey(operation, namedKey('End'));
+  else {
+    // An editor keeps a selection of its own, and a mask moves the caret as it gets the focus.
+    if (isEditor || slowly) await selectAll(operation);
+    // Keys make an editor drop the text from its model too, and not only from the page.
+    if (!text || filling === 'editor' || slowly) await pressKey(operation, namedKey('Backspace'));
+  }
   if (!text) return;
   if (secretFor) {
     const refused = await secretFor.call<Obstacle | undefined>('insertSecret', [{ value: text }]);
@@ -65,7 +69,7 @@ async function readBack(
   { text, secretFor }: Entry,
 ): Promise<ReadBack | undefined> {
   // A code editor draws only some of its lines, so it is asked to copy them all.
-  const selected = text !== '' && (filling === 'code' || (filling === 'editor' && text.includes('\n')));
+  const selected = text !== '' && (filling === 'code' || (filling.endsWith('editor') && text.includes('\n')));
   if (selected) await selectAll(operation);
   const read = await (
     secretFor?.call<ReadBack>('endFill', [{ value: text }, { value: selected }]) ??

@@ -61,9 +61,18 @@ export function beginFill(element: Element, text: string): Filling | Obstacle {
   return filling;
 }
 
+/** In an editor of blocks, select-all takes every block if this one is empty or already selected. */
+function readyEditor(editor: Element): Filling | Obstacle {
+  const obstacle = focus(editor, 'all');
+  if (obstacle) return obstacle;
+  getSelection()?.collapseToEnd();
+  const isEmpty = !textIn(editor)?.trim() && !editor.querySelector('img[src], table, hr, iframe, video');
+  return isEmpty ? 'empty editor' : 'editor';
+}
+
 function readyField(element: Element, text: string): Filling | Obstacle {
   if (isCodeInput(element)) return focus(element, 'keep') ?? 'code';
-  if (isEditor(element) && element.hasAttribute('contenteditable')) return focus(element, 'all') ?? 'editor';
+  if (isEditor(element) && element.hasAttribute('contenteditable')) return readyEditor(element);
   const example =
     element instanceof HTMLInputElement && (element.type === 'number' ? '42' : PICKED[element.type]);
   if (!example) return focus(element, 'all') ?? (element instanceof HTMLInputElement ? 'line' : 'lines');

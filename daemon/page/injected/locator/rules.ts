@@ -48,6 +48,7 @@ function nameRules(name: string, role: string | undefined): Omit<Rule, 'same'>[]
   const wanted = collapse(name).toLowerCase();
   const squeezed = wanted.replaceAll(' ', '');
   const called = (element: Element) => nameOf(element).toLowerCase() === wanted;
+  const calledButForMark = (element: Element) => isField(element) && inAnyCase(nameOf(element), name);
   const begins = (element: Element) =>
     !nameOf(element) && proseOf(element).split('\n')[0]?.toLowerCase() === wanted;
   // The test on textContent is cheap, and spares most elements the walk that textOf makes.
@@ -70,11 +71,14 @@ function nameRules(name: string, role: string | undefined): Omit<Rule, 'same'>[]
     return control;
   };
 
+  // A field's name may end in the colon or the star of its label.
+  const field = { select: (all: Element[]) => all.filter(calledButForMark) };
   if (role)
-    return [{ select: (all) => all.filter((each) => called(each) || begins(each)), resolve: standIn }];
+    return [{ select: (all) => all.filter((each) => called(each) || begins(each)), resolve: standIn }, field];
   return [
     { select: (all) => all.filter((each) => isControl(each) && called(each)), resolve: standIn },
     { select: showing, resolve: pressedThrough },
+    field,
   ];
 }
 
