@@ -130,14 +130,33 @@ describe('a recorded commit', () => {
     const page = stage.page('');
     page.html = `<form method="post" action="${page.path}/post"><label>Text <input name="text"></label><button>Post</button></form>`;
     stage.site.pages[`${page.path}/post`] = ({ body }) =>
-      `<p>${new URLSearchParams(body).get('text').replace('~~~', 'Ada').replaceAll('*', '')}</p>`;
+      `<p>${new URLSearchParams(body).get('text').replace('~~~', 'Ada').replaceAll('*', '').replace("'", '’')}</p>`;
     const { run } = await stage.record(page, { text: 'Pruned' }, async (tools) => {
       await tools.fill({ label: 'Text' }, 'Pruned');
       await tools.click({ name: 'Post' });
     });
-    completed(await run({ text: '**Watered**' }));
+    for (const text of ['**Watered**', "Rowan's"]) completed(await run({ text }));
     for (const text of ['Signed ~~~', '~~~ was here'])
       expect((await run({ text }, { timeout_ms: 3000 })).stopped).toMatchObject({ reason: 'unconfirmed' });
+  });
+
+  test('is the guarded link that deletes, and not the heartbeat beside it', async () => {
+    const page = stage.page('');
+    let said = '1 post moved to the bin.';
+    let status = 302;
+    stage.site.pages[`${page.path}/ajax`] = 'Alive';
+    stage.site.pages[`${page.path}/bin`] = (_request, response) =>
+      void response.writeHead(status, { location: `${page.path}/list` }).end('Unavailable');
+    stage.site.pages[`${page.path}/list`] = () => `<p class="notice notice-success form-error">${said}</p>`;
+    page.html = `<a href="${page.path}/bin?id=7&_nonce=c0ffee"
+      onpointerdown="fetch('${page.path}/ajax', { method: 'POST', body: 'id=7&action=heartbeat' })">Bin it</a>`;
+    const { run, draft } = await stage.record(page, {}, (tools) => tools.click({ name: 'Bin it' }));
+    expect(draft.steps_yaml).toContain('request: GET /*/bin');
+    expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
+    said = '1 post not moved to the bin.';
+    expect((await run()).stopped).toMatchObject({ reason: 'refused' });
+    status = 503;
+    expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
   });
 
   test('stops when the confirmation does not come', async () => {
@@ -202,6 +221,31 @@ steps:
   book.answer = () => ({ status: 422, role: 'alert', text: 'Too few seats' });
   expect((await run({ seats: '1' })).stopped.message).toContain('Too few seats');
   expect([book.posts, book.stored.length]).toEqual([2, 1]);
+});
+
+test('a run neither reads from an error page nor ends on one, but an application served with 404 works', async () => {
+  const page = stage.page('');
+  let [status, title] = [];
+  stage.site.pages[`${page.path}/order`] = (_request, response) =>
+    void response.writeHead(status).end(`<h1>${title}</h1>`);
+  page.html = `<a href="${page.path}/order">Order</a>`;
+  const follow = 'steps:\n  - { action: click, target: { name: Order } }\n';
+  for (const steps of [follow, `${follow}  - { action: read, target: { css: h1 }, as: title }\n`]) {
+    const { run } = await stage.written(page, steps);
+    for ([status, title] of [
+      [503, 'Back soon'],
+      [404, 'Not Found'],
+    ])
+      expect((await run()).stopped).toMatchObject({
+        reason: 'navigation_failed',
+        message: expect.stringContaining(title),
+      });
+    for ([status, title] of [
+      [200, 'Order 404'],
+      [404, 'Order 7'],
+    ])
+      completed(await run());
+  }
 });
 
 test('a run starts clean after one that left a guarded page half filled', async () => {

@@ -22,10 +22,18 @@ const NO_MESSAGE =
 
 const BAD_CLASS = /error|danger|invalid|negative|fail|critical/i;
 const GOOD_CLASS = /success|positive/i;
+const DONE =
+  'saved|created|added|updated|sent|submitted|deleted|removed|published|moved|archived|restored|renamed';
+const NOT_DONE = new RegExp(
+  `(\\bnot|n['’]t|\\bnever|\\bnothing)( be| been| was| has been)? (${DONE})\\b`,
+  'i',
+);
 const BAD_WORDS =
-  /\b(error|invalid|failed|failure|duplicate|already|denied|forbidden|refused|rejected|unable|cannot|can.t|could ?n.?t|could not|not (be )?(saved|valid|allowed|found|sent|created)|(is|are) required|must|too (long|short|many|large)|went wrong|try again|fehler|ungültig|erreur|invalide|inválid[oa])\b|失败|错误|エラー/i;
-const GOOD_WORDS =
-  /\b(success\w*|saved|created|added|updated|sent|submitted|deleted|removed|published|done|thanks?|gespeichert|erfolgreich|enregistrée?|guardado)\b|成功/i;
+  /\b(error|invalid|failed|failure|duplicate|already|denied|forbidden|refused|rejected|unable|cannot|can.t|could ?n.?t|could not|not (be )?(valid|allowed|found)|(is|are) required|must|too (long|short|many|large)|went wrong|try again|fehler|ungültig|erreur|invalide|inválid[oa])\b|失败|错误|エラー/i;
+const GOOD_WORDS = new RegExp(
+  `\\b(success\\w*|${DONE}|done|thanks?|gespeichert|erfolgreich|enregistrée?|guardado)\\b|成功`,
+  'i',
+);
 
 const ids = new WeakMap<Element, number>();
 let lastId = 0;
@@ -45,14 +53,13 @@ function kindOf(element: Element, text: string): PageMessage['kind'] {
   const classes = [...boxes, ...(boxes.at(-1)?.querySelectorAll('svg, i, [role=img]') ?? [])]
     .map((each) => each.getAttribute('class'))
     .join(' ');
-  if (BAD_CLASS.test(classes)) return 'error';
-  if (GOOD_CLASS.test(classes)) return 'success';
+  const [bad, good] = [BAD_CLASS.test(classes), GOOD_CLASS.test(classes)];
+  const words = text.replace(/\b(no|0|without) errors?\b|"[^"]*"|“[^”]*”/gi, '');
+  // Some sites give every notice one class, whatever its news.
+  if (NOT_DONE.test(words) || (bad && !good)) return 'error';
+  if (good && !bad) return 'success';
   const { color, backgroundColor } = getComputedStyle(element);
-  if (
-    BAD_WORDS.test(text.replace(/\b(no|0|without) errors?\b|"[^"]*"|“[^”]*”/gi, '')) ||
-    isRed(color) ||
-    isRed(backgroundColor)
-  )
+  if (BAD_WORDS.test(words) || isRed(color) || isRed(backgroundColor) || (bad && !GOOD_WORDS.test(text)))
     return 'error';
   if (GOOD_WORDS.test(text)) return 'success';
   return element.closest('[role=alert], [role=alertdialog], [aria-live=assertive]') ? 'alert' : 'status';

@@ -6,6 +6,14 @@ import { BLOCK_EDGE, textOutsideFields } from './messages.ts';
 const plain = (text: string) => collapse(text.replace(/[*_`~#>[\]]/g, ''));
 const isMarkup = (character = '') => !plain(character);
 
+/** Many sites curl quotes and join dashes as they show a text. */
+const asTyped = (text: string) =>
+  text
+    .replace(/[‘’‚′]/g, "'")
+    .replace(/[“”„″]/g, '"')
+    .replace(/-{2,3}|[–—]/g, '-')
+    .replaceAll('…', '...');
+
 function holdsWhole(text: string, value: string): boolean {
   const isWord = (character = '') => /[\p{L}\p{N}]/u.test(character) && !/\p{Ideographic}/u.test(character);
   for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1))
@@ -14,10 +22,11 @@ function holdsWhole(text: string, value: string): boolean {
 }
 
 export function shownAmong(values: string[]): string[] {
-  const blocks = values.length ? textOutsideFields().split(BLOCK_EDGE) : [];
+  const blocks = values.length ? asTyped(textOutsideFields()).split(BLOCK_EDGE) : [];
   const text = collapse(blocks.join(' '));
   const plainText = plain(text);
-  return values.filter((value) => {
+  return values.filter((given) => {
+    const value = asTyped(given);
     if (!plain(value)) return text.includes(collapse(value));
     if (holdsWhole(text, collapse(value))) return true;
     if (!holdsWhole(plainText, plain(value))) return false;

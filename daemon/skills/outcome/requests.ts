@@ -4,8 +4,12 @@ import { getDomain } from 'tldts';
 import type { LoggedRequest } from '../../page/tabs/request-log.ts';
 
 /** Searches, previews, checks and statistics are POSTs too. These words count in a path's last two segments. */
-const ONLY_READS =
-  /(^|[^a-z])(search|query|suggest\w*|autocomplete|lookup|filter|validat\w+|preview|render|markdown|markup|analytics|track\w*|collect|metrics|telemetry|beacon|heartbeat|ping|poll|autosave)($|[^a-z])/i;
+const READING =
+  'search|query|suggest\\w*|autocomplete|lookup|filter|validat\\w+|preview|render|markdown|markup|analytics|track\\w*|collect|metrics|telemetry|beacon|heartbeat|ping|poll|autosave';
+const READING_PATH = new RegExp(`(^|[^a-z])(${READING})($|[^a-z])`, 'i');
+/** Where one address serves every purpose, a field of the query or the form names it. */
+const READING_FIELD = new RegExp(`(^|[?&])(action|op|cmd|method)=(${READING})(&|$)`, 'i');
+const FORGERY_GUARD = /[?&][\w-]*(nonce|[cx]srf|sesskey|authenticity)[\w-]*=/i;
 const SHORTEST_TELLING = 3;
 
 const fold = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -25,8 +29,24 @@ export function carries({ url, body = '' }: LoggedRequest, value: string): boole
     .some((each) => fold(each).includes(fold(value)));
 }
 
-const isWrite = ({ method, type }: LoggedRequest): boolean =>
-  !/^(GET|HEAD|OPTIONS)$/.test(method) && /^(Fetch|XHR|Document)$/.test(type);
+/** Older applications change data by a link, which they guard against forgery and answer with a redirect. */
+const isGuardedLink = ({ type, url, status }: LoggedRequest): boolean =>
+  type === 'Document' && FORGERY_GUARD.test(url) && statusClass(status) !== '2xx';
+
+const isWrite = (request: LoggedRequest): boolean =>
+  /^(GET|HEAD|OPTIONS)$/.test(request.method)
+    ? isGuardedLink(request)
+    : /^(Fetch|XHR|Document)$/.test(request.type);
+
+function isRead({ url, body = '', method }: LoggedRequest): boolean {
+  if (/"query"\s*:\s*"(\s|\\n)*(query\b|\{)/.test(body) && !/\bmutation\b/.test(body)) return true;
+  const { pathname, search } = new URL(url);
+  const lastSegments = pathname.split('/').filter(Boolean).slice(-2).join('/');
+  return (
+    method === 'POST' &&
+    (READING_PATH.test(lastSegments) || [search, body].some((fields) => READING_FIELD.test(fields)))
+  );
+}
 
 const siteOf = (url: string) => getDomain(url) ?? URL.parse(url)?.hostname;
 
@@ -35,14 +55,6 @@ export function changesAmong(requests: LoggedRequest[], pageUrl: string, entered
   const values = entered.filter(isTelling);
   const weigh = (request: LoggedRequest) =>
     2 * values.filter((value) => carries(request, value)).length + Number(request.type === 'Document');
-  const isRead = ({ url, body = '', method }: LoggedRequest) => {
-    const isGraphQlRead = /"query"\s*:\s*"(\s|\\n)*(query\b|\{)/.test(body) && !/\bmutation\b/.test(body);
-    return (
-      isGraphQlRead ||
-      (method === 'POST' &&
-        ONLY_READS.test(new URL(url).pathname.split('/').filter(Boolean).slice(-2).join('/')))
-    );
-  };
   return requests
     .filter(
       (request) =>
