@@ -39,6 +39,14 @@ test('a mask that collects its digits on keydown gets them', async () => {
   expect(await evaluate('digits')).toBe('5550142');
 });
 
+test('a click straight after typing waits until the page has copied the text into its form', async () => {
+  await open(`<input aria-label="Body" oninput="clearTimeout(this.timer); this.timer = setTimeout(() => copy.value = this.value, 250)">
+    <input id="copy" type="hidden"><button onclick="window.sent = copy.value">Save</button>`);
+  await run('fill', { name: 'Body', text: 'Pruned', report: false });
+  await run('click', { name: 'Save' });
+  expect(await evaluate('sent')).toBe('Pruned');
+});
+
 test('a code is spread over its boxes', async () => {
   await open(
     [1, 2, 3, 4]

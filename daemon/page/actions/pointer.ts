@@ -9,6 +9,7 @@ import type { Direction } from '../script-types.ts';
 import { mention } from '../snapshot/render.ts';
 import { ignoreGone } from '../tabs/isolated-world.ts';
 import type { Handlers } from './handlers.ts';
+import { awaitTypedText } from './text-input.ts';
 
 const OVERSHOOT = 2;
 
@@ -67,12 +68,14 @@ async function turnWheel(
 }
 
 export const pointerActions: Handlers<'click' | 'hover' | 'check' | 'drag' | 'scroll'> = {
-  click: (operation, { button, count, modifiers, ...target }) =>
-    withTarget(operation, target, async (found, tries) => {
+  async click(operation, { button, count, modifiers, ...target }) {
+    await awaitTypedText(operation);
+    await withTarget(operation, target, async (found, tries) => {
       if (found.fileInput)
         unwrap(operation, found, { obstacle: 'invalid-field', reason: 'asks for a file. Use upload' });
       await clickOn(operation, found, `Clicked ${mention(found)}.`, tries, { button, count, modifiers });
-    }),
+    });
+  },
 
   hover: (operation, target) =>
     withTarget(operation, target, async (found, tries) => {

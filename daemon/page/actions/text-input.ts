@@ -88,12 +88,22 @@ export async function awaitSuggestions(operation: Operation, frame: Frame): Prom
     if (await operation.untilTab(() => operation.activity.requests.length > 0, TIMER_POLL_MS)) return;
 }
 
+/** A page may copy typed text into its form only after a pause, which a person's hand always leaves it. */
+export async function awaitTypedText(operation: Operation): Promise<void> {
+  const { typed } = operation.tab;
+  if (!typed || !operation.tab.frames().includes(typed.frame)) return;
+  const isFresh = () => Date.now() < typed.at + TYPING_PAUSE_MS && operation.remainingMs > 0;
+  while (isFresh() && (await typed.frame.ask('hasShortTimer').catch(ignoreGone)))
+    await operation.sleep(TIMER_POLL_MS);
+}
+
 export async function finishText(
   operation: Operation,
   frame: Frame,
   field: Located | undefined,
   submit = false,
 ): Promise<void> {
+  operation.tab.typed = submit ? undefined : { frame, at: Date.now() };
   if (!submit)
     return operation.reporting || operation.settings.awaitSuggestions
       ? awaitSuggestions(operation, frame)

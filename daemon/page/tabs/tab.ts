@@ -29,6 +29,8 @@ export class Tab extends EventEmitter<TabEvents> {
   documents = 0;
   dialog?: PageDialog & { origin: string; defaultText: string };
   crashed = false;
+  /** Where text was last entered, and when. */
+  typed?: { frame: Frame; at: number };
   /** Why it can no longer be used. */
   ended?: ConiferError;
 
