@@ -140,6 +140,24 @@ describe('a recorded commit', () => {
       expect((await run({ text }, { timeout_ms: 3000 })).stopped).toMatchObject({ reason: 'unconfirmed' });
   });
 
+  test('is seen to carry a text that an editor has turned into HTML, but not one that it has lost', async () => {
+    const page = stage.page('');
+    const editor = (
+      html,
+    ) => `<textarea aria-label="Body"></textarea><button onclick="did(${html})">Save</button>
+      <script>const body = document.querySelector('textarea');
+      const asHtml = () => body.value.replace('&', '&amp;').replace('é', '&eacute;').replace('\\n', '</p><p>')</script>`;
+    page.html = editor('asHtml()');
+    const { run } = await stage.record(page, { text: 'Pruned' }, async (tools) => {
+      await tools.fill({ label: 'Body' }, 'Pruned');
+      await tools.click({ name: 'Save' });
+    });
+    completed(await run({ text: 'Yew & co\nCafé' }));
+    expect(page.done).toEqual(['Yew &amp; co</p><p>Caf&eacute;']);
+    page.html = editor("'<p></p>'");
+    expect((await run({ text: 'Watered' }, briefly)).stopped.message).toContain('lacks "Watered"');
+  });
+
   test('is the guarded link that deletes, and not the heartbeat beside it', async () => {
     const page = stage.page('');
     let said = '1 post moved to the bin.';

@@ -1,5 +1,7 @@
 // Which of a page's requests change something.
+
 import { unescape as percentDecode } from 'node:querystring';
+import { decodeHTMLStrict } from 'entities/decode';
 import { getDomain } from 'tldts';
 import type { LoggedRequest } from '../../page/tabs/request-log.ts';
 
@@ -17,16 +19,17 @@ const fold = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
 /** Whether a value is long enough that its presence is no chance. */
 export const isTelling = (value: string): boolean => fold(value).length >= SHORTEST_TELLING;
 
-/** In whatever encoding: a form, JSON or a path. */
+/** In whatever encoding: a form, JSON, a path or an editor's HTML. */
 export function carries({ url, body = '' }: LoggedRequest, value: string): boolean {
   const fromJson = (text: string) =>
     text
       .replace(/\\+u([\da-f]{4})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
       .replace(/\\+[nrt]/g, ' ');
+  const fromHtml = (text: string) => decodeHTMLStrict(text.replace(/<[^<>]*>/g, ''));
   const text = `${url.replace(/^[^/]*\/\/[^/]*/, '')} ${body}`;
   return [text, percentDecode(text)]
     .flatMap((each) => [each, fromJson(each)])
-    .some((each) => fold(each).includes(fold(value)));
+    .some((each) => fold(each).includes(fold(value)) || fold(fromHtml(each)).includes(fold(value)));
 }
 
 /** Older applications change data by a link, which they guard against forgery and answer with a redirect. */
