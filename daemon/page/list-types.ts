@@ -6,15 +6,17 @@ export interface Opening {
 }
 
 export interface OptionSearch {
-  /** The option to click. */
-  option?: { ref: string; label: string; selected: boolean; disabled: boolean };
+  /** The option to click. Many lists have it `marked` as selected when it is only highlighted; `selected` is beyond doubt. */
+  option?: { ref: string; label: string; marked: boolean; selected: boolean; disabled: boolean };
   /** The labels in view, if none fits. */
   seen: string[];
-  /** The ref of the field that narrows the list, if one has the focus. */
+  /** The text in the field that narrows the list, if one has the focus. */
   filter?: string;
 }
 
 export interface ListScript {
+  /** The ref of the combobox that the page draws in place of a native list, which it hides. */
+  twinOf(ref: string): string | undefined;
   /** Notes what the page shows, so that what opens next can be told from it. */
   beginChoice(ref: string): Opening;
   findOption(ref: string, value: string): OptionSearch;

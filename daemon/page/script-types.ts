@@ -72,8 +72,8 @@ export interface Aim extends Point {
   scrolled: boolean;
 }
 
-/** What kind of field is being filled. One with a picker is `done` at once. */
-export type Filling = 'done' | 'line' | 'lines' | 'editor' | 'empty editor' | 'code';
+/** What kind of field is being filled. One with a picker is `done` at once. A `segment` is a part of a date or a time. */
+export type Filling = 'done' | 'line' | 'lines' | 'editor' | 'empty editor' | 'segment' | 'code';
 
 /** What a control holds. */
 export interface FieldValue {

@@ -138,3 +138,41 @@ test('a control of a page that is still loading is used once the script that wir
   expect((await session.page.click({ name: 'Save' })).title).toBe('Saved');
   await session.destroy();
 });
+
+test('an option that is only highlighted is still clicked, and a list of one choice refuses two', async () => {
+  const list = (take) => `<div style="border:1px solid"><span id="tags"></span>
+    <input role="combobox" style="border:0" aria-label="Tree" aria-expanded="true" aria-controls="list" aria-activedescendant="yew"></div>
+    <ul id="list" role="listbox" aria-live="polite" onmousedown="tags.nextElementSibling.focus(); return false" onclick="${take}">
+      <li role="option">Ash<li role="option" id="yew" aria-selected="true">Yew</ul>`;
+  await open(list("tags.append(event.target.textContent + ' ')"));
+  await evaluate("tags.append('Elm ')");
+  expect((await run('select', { name: 'Tree', values: ['Ash', 'Yew'] })).text).toContain(
+    'It now shows "Elm Ash Yew"',
+  );
+
+  await open(list('tags.textContent = event.target.textContent'));
+  expect((await refused('select', { name: 'Tree', values: ['Ash', 'Yew'] })).message).toContain(
+    'one choice at a time',
+  );
+});
+
+test.each([
+  ['does not follow it', '<option>Ash<option>Yew'],
+  ['has options that it lacks', '<option>Ash'],
+])('a hidden native list is worked through the one drawn in its place, if that %s', async (_, options) => {
+  await open(`<select aria-label="Tree" style="position:absolute;opacity:0;pointer-events:none">${options}</select><div>
+    <div id="twin" role="combobox" onclick="list.hidden = false">Ash</div>
+    <ul id="list" hidden onclick="twin.textContent = event.target.textContent; this.hidden = true"><li>Ash<li>Yew</ul></div>`);
+  await run('select', { selector: 'select', values: ['Yew'] });
+  expect(await evaluate('twin.textContent')).toBe('Yew');
+});
+
+test("a date's segment gets its digits and no other key", async () => {
+  await open(`<span role="spinbutton" aria-label="Month" contenteditable onkeydown="
+    log(event.key);
+    this.textContent = (this.textContent + event.key).slice(-2);
+    if (this.textContent === '04') day.focus();
+    return false">MM</span>/<span id="day" role="spinbutton" contenteditable>DD</span>`);
+  await run('fill', { name: 'Month', text: '04' });
+  await expect.poll(stage.logged).toEqual(['0', '4']);
+});

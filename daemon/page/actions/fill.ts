@@ -30,6 +30,16 @@ async function insertText(operation: Operation, text: string): Promise<void> {
 
 const selectAll = (operation: Operation) => pressKey(operation, keyFor('a'), ['Control']);
 
+/** An editor hears of a new selection, and draws a change, only after the task that made it. */
+async function emptyEditor(operation: Operation, { frame }: Located): Promise<void> {
+  await frame.ask('awaitFrames', 1);
+  await selectAll(operation);
+  await frame.ask('awaitFrames', 1);
+  // Keys make it drop the text from its model too, and not only from the page.
+  await pressKey(operation, namedKey('Backspace'));
+  await frame.ask('awaitFrames', 1);
+}
+
 async function enter(
   operation: Operation,
   field: Located,
@@ -37,14 +47,17 @@ async function enter(
   { text, secretFor }: Entry,
   slowly: boolean,
 ): Promise<void> {
+  // Digits replace what it holds, and the last one may move the focus on.
+  if (filling === 'segment' && !secretFor)
+    return text ? typeKeys(operation, text) : pressKey(operation, namedKey('Backspace'));
   const isEditor = filling !== 'line' && filling !== 'lines';
   // Select-all and Backspace would reach the blocks round an empty one. Any key gives an editor its caret.
   if (filling === 'empty editor') await pressKey(operation, namedKey('End'));
+  else if (filling === 'editor') await emptyEditor(operation, field);
   else {
-    // An editor keeps a selection of its own, and a mask moves the caret as it gets the focus.
+    // A code editor keeps a selection of its own, and a mask moves the caret as it gets the focus.
     if (isEditor || slowly) await selectAll(operation);
-    // Keys make an editor drop the text from its model too, and not only from the page.
-    if (!text || filling === 'editor' || slowly) await pressKey(operation, namedKey('Backspace'));
+    if (!text || slowly) await pressKey(operation, namedKey('Backspace'));
   }
   if (!text) return;
   if (secretFor) {

@@ -46,7 +46,9 @@ function inPopup(control: Element): Element[] {
     (element) => !widget.contains(element) || element.closest(`${LISTS}, ${OPTIONS}`),
   );
   const all = new Set([...named.flatMap((list) => [list, ...elementsIn(list)]), ...opened]);
-  return [...all].filter((element) => !element.closest('[aria-live], [role=status], [role=alert]'));
+  return [...all].filter(
+    (element) => !element.closest(`[aria-live]:not(${LISTS}), [role=status], [role=alert]`),
+  );
 }
 
 /** A match that the page marks within an option, as in <b>Net</b> 30, is no option of its own. */
@@ -91,9 +93,25 @@ function pick(options: Element[], value: string): Element | undefined {
   return undefined;
 }
 
-const isSelected = (option: Element) =>
+const isMarked = (option: Element) =>
   option.closest('[aria-selected=true], [aria-checked=true]')?.matches(`${OPTIONS}, [title]`) === true ||
   option.querySelector('input:checked') !== null;
+
+function isSelected(option: Element, control: Element): boolean {
+  const isHighlighted = focusedElement()?.ariaActiveDescendantElement?.contains(option);
+  return isMarked(option) && (!isHighlighted || control.matches(LISTS));
+}
+
+export const twinOf: ListScript['twinOf'] = (ref) => {
+  const native = elementOf(ref);
+  if (isSeen(native) && getComputedStyle(native).opacity !== '0') return undefined;
+  const next = native.nextElementSibling;
+  const twin = [
+    native.parentElement?.closest('[role=combobox]'),
+    next?.matches('[role=combobox]') ? next : next?.querySelector('[role=combobox]'),
+  ].find((each) => each && isSeen(widgetOf(each)));
+  return twin ? refOf(twin) : undefined;
+};
 
 export const beginChoice: ListScript['beginChoice'] = (ref) => {
   const control = elementOf(ref);
@@ -121,11 +139,15 @@ export const findOption: ListScript['findOption'] = (ref, value) => {
     option: found && {
       ref: refOf(found),
       label: proseOf(found).split('\n')[0] || labelOf(found),
-      selected: isSelected(found),
+      marked: isMarked(found),
+      selected:
+        isSelected(found, control) &&
+        (control.matches(LISTS) ||
+          found.matches('[aria-multiselectable=true] *, [aria-checked], :has(input)')),
       disabled,
     },
     seen: found ? [] : options.slice(0, MOST_SEEN).map(textOf),
-    filter: narrows ? refOf(focused) : undefined,
+    filter: narrows ? focused.value : undefined,
   };
 };
 
@@ -155,10 +177,17 @@ export const chosenIn: ListScript['chosenIn'] = (ref, optionRef) => {
   const { chosen = [], text = '' } = fieldValue(control) ?? {};
   const drawn =
     ariaRole(control) === 'listbox' ? [] : valueHolders(control, namedLists(control)).map(ownText);
+  // Text that can't have been typed is a choice.
+  const fixed = isTextField(control) && control.readOnly && text ? [collapse(text)] : [];
+  // A closed control may mark its value up as a chosen option.
+  const marked = [
+    ...widgetOf(control).querySelectorAll('[aria-expanded=false] [role=option][aria-selected=true]'),
+  ];
+  const others = [...fixed, ...drawn, ...marked.filter(isSeen).map(textOf)];
   return {
-    shown: [...new Set([...chosen.filter((label) => label !== collapse(text)), ...drawn])],
+    shown: [...new Set([...chosen.filter((label) => label !== collapse(text)), ...others])],
     text,
-    selected: !!option && isSelected(option),
+    selected: !!option && (open ? isSelected(option, control) : isMarked(option)),
     open,
   };
 };

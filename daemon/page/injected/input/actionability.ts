@@ -108,6 +108,7 @@ function isUnderOwnOverlay(field: Element, cover: Element): boolean {
   const { width, height } = field.getBoundingClientRect();
   return (
     isCodeInput(field) ||
+    (field.matches('[type=range]') && cover.contains(field)) ||
     width < 3 ||
     height < 3 ||
     getComputedStyle(field).opacity === '0' ||

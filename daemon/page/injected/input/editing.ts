@@ -3,6 +3,7 @@ import type { Entered, Filling, Obstacle } from '../../script-types.ts';
 import { isCodeInput, surfaceOf } from '../dom/code-editors.ts';
 import { isEditor, isSecret, isTextField } from '../dom/fields.ts';
 import { collapse } from '../dom/names.ts';
+import { ariaRole } from '../dom/roles.ts';
 import { ancestorsOf, elementsIn, focusedElement, isVisible } from '../dom/tree.ts';
 import { lineOf } from '../outline.ts';
 import { nextFrame } from '../page-timing.ts';
@@ -65,6 +66,7 @@ export function beginFill(element: Element, text: string): Filling | Obstacle {
 function readyEditor(editor: Element): Filling | Obstacle {
   const obstacle = focus(editor, 'all');
   if (obstacle) return obstacle;
+  if (ariaRole(editor) === 'spinbutton') return 'segment';
   getSelection()?.collapseToEnd();
   const isEmpty = !textIn(editor)?.trim() && !editor.querySelector('img[src], table, hr, iframe, video');
   return isEmpty ? 'empty editor' : 'editor';
