@@ -10,7 +10,12 @@ export interface DrawnRow {
 export interface Drawn {
   /** Each column's key and name, in order. */
   columns: [key: string, name: string][];
+  /** From the top. */
   rows: DrawnRow[];
+  /** Their positions are the page's own numbers, and not pixels. */
+  numbered: boolean;
+  /** The pane is scrolled to where rows belong, and none is drawn there. */
+  blank?: boolean;
   /** How many rows the page says that there are. */
   total?: number;
   /** How many columns it says that there are. */
@@ -22,7 +27,7 @@ export interface ExtractScript {
   findCollection(ref: string | null): number;
   readRows(urls: boolean): Drawn | undefined;
   /** Moves the pane that holds the rows. Returns whether it moved. */
-  scrollRows(way: 'top' | 'down' | 'start' | 'right'): Promise<boolean>;
+  scrollRows(way: 'top' | 'down' | 'back' | 'start' | 'right'): Promise<boolean>;
   /** The ref of the control that leads to the collection's next page. */
   nextPage(): string | undefined;
   isUsable(ref: string): boolean;

@@ -98,6 +98,8 @@ export interface Entered {
   match: 'same' | 'reformatted' | 'different';
   /** What it holds, unless that is a secret. */
   text?: string;
+  /** Why the field's own limits rule the value out. */
+  problem?: string;
 }
 
 export type Direction = 'up' | 'down' | 'left' | 'right';

@@ -47,6 +47,12 @@ test('a click straight after typing waits until the page has copied the text int
   expect(await evaluate('sent')).toBe('Pruned');
 });
 
+test("a number beyond its field's limit is reported", async () => {
+  await open('<input type="number" max="50" aria-label="Seats">');
+  expect((await run('fill', { name: 'Seats', text: '50' })).text).not.toContain('will refuse');
+  expect((await run('fill', { name: 'Seats', text: '70' })).text).toMatch(/will refuse .* 50/);
+});
+
 test('a code is spread over its boxes', async () => {
   await open(
     [1, 2, 3, 4]

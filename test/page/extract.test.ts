@@ -58,6 +58,41 @@ test('a virtual list with no row numbers is read once through, equal rows includ
   );
 });
 
+/** Draws 8 of 100 rows. `place` gives a row's distance from the top, and `draw` is called at each scroll. */
+const virtual = (place, draw) =>
+  open(`<div id="pane" style="height: 200px; overflow: auto"><div id="all" style="height: 3000px; position: relative"></div></div><script>
+    function render() {
+      const first = Math.floor(pane.scrollTop / 30);
+      all.innerHTML = Array.from({ length: 8 }, (_, i) => first + i).filter((i) => i < 100)
+        .map((i) => '<div style="position: absolute; height: 30px; top: ' + (${place}) + 'px">Item ' + i + '</div>').join('');
+    }
+    render();
+    pane.onscroll = () => { ${draw} };
+  </script>`);
+
+test.each([
+  ['draws late', 'i * 30', 'clearTimeout(window.timer); window.timer = setTimeout(render, 80)'],
+  ['moves its rows as it goes', 'i * 30 - (first % 3) * 35', 'render()'],
+])('a virtual list that %s gives each row once', async (_, place, draw) => {
+  await virtual(place, draw);
+  const { rows, complete } = await stage.session.page.extract();
+  expect([rows.map(({ text }) => text), complete]).toEqual([
+    Array.from({ length: 100 }, (_, i) => `Item ${i}`),
+    true,
+  ]);
+});
+
+test('a virtual list that stops drawing is not given as whole', async () => {
+  await virtual('i * 30', 'if (pane.scrollTop < 2200) render()');
+  expect(await stage.session.page.extract()).toMatchObject({ complete: false });
+});
+
+test('a grid that is put together from tables is one table', async () => {
+  await open(`<div role="table"><table role="none"><thead><tr><th role="columnheader">Tree<th role="columnheader">Age</table>
+    <table role="none"><tr role="row"><td role="cell">Oak<td role="cell">7</table></div>`);
+  expect((await stage.session.page.extract()).rows).toEqual([{ Tree: 'Oak', Age: '7' }]);
+});
+
 test('a page with no rows says so', async () => {
   await open('<p>Nothing here');
   expect((await refused('extract')).slug).toBe('element-not-found');

@@ -12,6 +12,7 @@ import type { Frame } from '../tabs/frame.ts';
 import { ignoreGone } from '../tabs/isolated-world.ts';
 import { readFrames } from '../tabs/read-frames.ts';
 import { split } from '../text-parts.ts';
+import { DrawnRows } from './drawn-rows.ts';
 import type { Handlers, Outcome } from './handlers.ts';
 import { clickOn } from './pointer.ts';
 import { settle } from './settle.ts';
@@ -19,6 +20,7 @@ import { settle } from './settle.ts';
 const SCRIPT = 'dist/page/injected/extract.entry.js';
 const DEFAULT_MAX_ROWS = 10_000;
 const LOOK_EVERY_MS = 50;
+const MOST_STEPS_BACK = 12;
 
 type Cells = Record<string, string>;
 
@@ -32,6 +34,7 @@ class Extraction {
   private readonly columns = new Map<string, string>();
   private rows: Cells[] = [];
   private total?: number;
+  private skipped = false;
   private frame: Frame;
 
   constructor(
@@ -58,6 +61,7 @@ class Extraction {
       else if (next && !(await this.turnPage(next))) reason = `The rows did not change after page ${page}.`;
       if (reason || !next) break;
     }
+    if (this.skipped) reason ??= 'The page left some out as it was scrolled.';
     if (!reason && this.total && this.total > this.rows.length)
       reason = `The page says that it has ${this.total} rows.`;
     return { ...this.named(this.rows.slice(0, most)), complete: !reason, reason };
@@ -83,36 +87,43 @@ class Extraction {
   /** Scrolls from the top to the end, and sideways where columns are missing. */
   private async readPage(most: number): Promise<Cells[]> {
     const { operation, frame } = this;
-    const byPosition = new Map<number, Cells>();
+    const rows = new DrawnRows();
     const take = async () => {
-      const drawn = await this.read();
-      for (const [key, name] of drawn?.columns ?? []) this.columns.set(key, this.columns.get(key) || name);
-      // What is drawn now replaces what was read in its stretch, where rows may have shifted.
-      const [first, last] = [drawn?.rows[0]?.position ?? 0, drawn?.rows.at(-1)?.position ?? -1];
-      const here = new Set(drawn?.rows.map(({ position }) => position));
-      for (const position of byPosition.keys())
-        if (position >= first && position <= last && !here.has(position)) byPosition.delete(position);
-      for (const { position, cells } of drawn?.rows ?? [])
-        byPosition.set(position, { ...(drawn?.width && byPosition.get(position)), ...cells });
-      this.total = drawn?.total ?? this.total;
+      const drawn = await this.readAdjoining(rows);
+      if (!drawn) return undefined;
+      for (const [key, name] of drawn.columns) this.columns.set(key, this.columns.get(key) || name);
+      rows.add(drawn);
+      this.total = drawn.total ?? this.total;
       return drawn;
     };
     await ask(frame, 'scrollRows', 'top');
-    for (let atEnd = false; byPosition.size <= most; ) {
-      const before = byPosition.size;
+    for (let atEnd = false; rows.size <= most; ) {
+      const before = rows.size;
       const drawn = await take();
       if (drawn?.width && drawn.rows.some(({ cells }) => Object.keys(cells).length < (drawn.width ?? 0))) {
         do await take();
         while (await ask(frame, 'scrollRows', 'right'));
         if (await ask(frame, 'scrollRows', 'start')) await take();
       }
-      if (atEnd && byPosition.size === before) break;
+      if (atEnd && rows.size === before) {
+        this.skipped ||= drawn?.blank === true;
+        break;
+      }
       atEnd = !(await ask(frame, 'scrollRows', 'down'));
       // Rows may come from the server as they scroll into view.
       if (atEnd || operation.activity.requests.length) await settle(operation);
       operation.extend();
     }
-    return [...byPosition].sort(([a], [b]) => a - b).map(([, cells]) => cells);
+    return rows.all;
+  }
+
+  /** A list that draws late may have been scrolled past some rows. */
+  private async readAdjoining(rows: DrawnRows): Promise<Drawn | undefined> {
+    for (let steps = 0; ; steps++) {
+      const drawn = await this.read();
+      if (!drawn || this.skipped || rows.adjoins(drawn)) return drawn;
+      this.skipped = steps === MOST_STEPS_BACK || !(await ask(this.frame, 'scrollRows', 'back'));
+    }
   }
 
   private read(): Promise<Drawn | undefined> {

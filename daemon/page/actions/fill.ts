@@ -121,7 +121,8 @@ function retriesFor({ filling, delivery, entered }: Awaited<ReturnType<typeof fi
   return Number(filling === 'line' && delivery !== 'blocked' && entered?.match === 'different');
 }
 
-function judge(operation: Operation, field: Located, { match, text }: Entered): void {
+function judge(operation: Operation, field: Located, { match, text, problem }: Entered): void {
+  if (problem) operation.notes.push(`The page will refuse or change that value: ${problem}`);
   const holds = text
     ? JSON.stringify(clip(operation.redact(text), 300))
     : text === undefined

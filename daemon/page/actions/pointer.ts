@@ -1,4 +1,4 @@
-import { ConiferError } from '../../contract/errors.ts';
+import { ConiferError, hasSlug } from '../../contract/errors.ts';
 import type { PageInput } from '../../contract/page.ts';
 import type { Located } from '../hooks.ts';
 import { aim, boxOf, framesAbove } from '../input/hit-point.ts';
@@ -125,9 +125,10 @@ export const pointerActions: Handlers<'click' | 'hover' | 'check' | 'drag' | 'sc
       await mouse.down(start);
       try {
         await mouse.nudge();
-        // Reaching the start may have scrolled the end away. What is being dragged may now cover it.
+        // Reaching the start may have scrolled the end away. What is being dragged may now cover it, or
+        // the list may have taken its items from the pointer.
         const point = await aim(operation, end, { need: 'hover' }).catch(async (error) => {
-          if (!(error instanceof ConiferError && error.slug === 'target-covered')) throw error;
+          if (!hasSlug(error, 'target-covered', 'target-not-ready')) throw error;
           const { x, y, width, height } = await boxOf(operation, end);
           return { x: x + width / 2, y: y + height / 2 };
         });

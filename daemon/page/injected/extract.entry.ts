@@ -1,9 +1,16 @@
 import type { Drawn, ExtractScript } from '../extract-types.ts';
+import { piecesOf } from './dom/tables.ts';
 import { ancestorsOf } from './dom/tree.ts';
 import { type Collection, collectionsIn, readCollection } from './extract/collections.ts';
 import { pagerFor, isUsable as usable } from './extract/pager.ts';
 import { nextFrame } from './page-timing.ts';
 import { elementOf, lookUp, refOf } from './refs.ts';
+
+/** How much of a pane's height a step leaves in view, so that its rows can be joined to those before. */
+const OVERLAP = 0.3;
+/** After a step, a list has this many frames to cover nearly all of its pane with rows. */
+const FULL_COVER = 0.95;
+const MOST_FRAMES = 12;
 
 let found: Collection | undefined;
 let scope: Element | undefined;
@@ -31,7 +38,8 @@ export const findCollection: ExtractScript['findCollection'] = (ref) => {
 
 export const readRows: ExtractScript['readRows'] = (urls): Drawn | undefined => {
   const collection = current();
-  return collection && readCollection(collection, urls, paneOf('down'));
+  const pane = paneOf('down');
+  return collection && { ...readCollection(collection, urls, pane), blank: !!pane && !coverOf(pane) };
 };
 
 function paneOf(way: 'down' | 'right'): Element | undefined {
@@ -46,29 +54,54 @@ function paneOf(way: 'down' | 'right'): Element | undefined {
         /auto|scroll|hidden/.test(way === 'down' ? overflowY : overflowX))
     );
   };
-  return item && ancestorsOf(item).slice(1).find(scrolls);
+  const panes = (item ? piecesOf(item) : []).flatMap(
+    (piece) => ancestorsOf(piece).slice(1).find(scrolls) ?? [],
+  );
+  // Frozen columns have a pane of their own, which only follows the one with the scroll bar.
+  const hasBar = (pane: Element) =>
+    /auto|scroll/.test(getComputedStyle(pane)[way === 'down' ? 'overflowY' : 'overflowX']);
+  return panes.findLast(hasBar) ?? panes.at(-1);
+}
+
+const topOf = (pane: Element) => (pane === document.scrollingElement ? 0 : pane.getBoundingClientRect().top);
+
+/** A row of a CSS grid has no box of its own. */
+const rowBoxes = () =>
+  (current()?.items() ?? []).map((item) =>
+    (item.getClientRects().length ? item : (item.firstElementChild ?? item)).getBoundingClientRect(),
+  );
+
+/** What share of the collection's stretch in view lies between drawn rows. A short stretch counts as covered. */
+function coverOf(pane: Element): number {
+  const [root, boxes] = [current()?.root, rowBoxes()];
+  if (!root || !boxes.length) return 1;
+  const own = root.getBoundingClientRect();
+  const start = root === pane ? topOf(pane) : Math.max(topOf(pane), own.top);
+  const end = Math.min(topOf(pane) + pane.clientHeight, own.bottom);
+  const top = boxes.reduce((least, box) => Math.min(least, box.top), end);
+  const bottom = boxes.reduce((most, box) => Math.max(most, box.bottom), start);
+  if (end - start < pane.clientHeight / 2) return 1;
+  return Math.max(0, Math.min(bottom, end) - Math.max(top, start)) / (end - start);
 }
 
 export const scrollRows: ExtractScript['scrollRows'] = async (way) => {
-  const pane = paneOf(way === 'top' || way === 'down' ? 'down' : 'right');
+  const pane = paneOf(way === 'start' || way === 'right' ? 'right' : 'down');
   if (!pane) return false;
   const [top, left] = [pane.scrollTop, pane.scrollLeft];
   // Rows that are drawn already need not be scrolled past one screen at a time.
-  const paneTop = pane === document.scrollingElement ? 0 : pane.getBoundingClientRect().top;
-  const lowest =
-    current()
-      ?.items()
-      .reduce((most, item) => Math.max(most, item.getBoundingClientRect().top), paneTop) ?? paneTop;
-  const down = Math.max(pane.clientHeight * 0.8, lowest - paneTop);
+  const lowest = rowBoxes().reduce((most, box) => Math.max(most, box.top - topOf(pane)), pane.clientHeight);
+  const overlap = pane.clientHeight * OVERLAP;
   const to = {
     top: { top: 0 },
-    down: { top: top + down },
+    down: { top: top + lowest - overlap },
+    back: { top: top - overlap },
     start: { left: 0 },
     right: { left: left + pane.clientWidth * 0.8 },
   }[way];
   pane.scrollTo({ ...to, behavior: 'instant' });
   const moved = pane.scrollTop !== top || pane.scrollLeft !== left;
-  for (let frame = 0; moved && frame < 2; frame++) await nextFrame();
+  for (let frame = 0; moved && (frame < 2 || (frame < MOST_FRAMES && coverOf(pane) < FULL_COVER)); frame++)
+    await nextFrame();
   return moved;
 };
 

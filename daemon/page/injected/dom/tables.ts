@@ -52,7 +52,8 @@ function rowsIn(table: Element): TableRow[] {
   let spans: { cell: Element; column: number; last: number }[] = [];
   for (const element of outermost(table, (each) => each.localName === 'tr' || ariaRole(each) === 'row')) {
     // Libraries measure their columns with a hidden row of no height.
-    if (element.getAttribute('aria-hidden') === 'true' && !element.clientHeight) continue;
+    if ((element.ariaHidden === 'true' || element.matches('thead[role=none] > *')) && !element.clientHeight)
+      continue;
     const index = countIn(element, 'aria-rowindex');
     const known = byIndex.get(index);
     const row = known ?? { elements: [], cells: [], index };
@@ -87,7 +88,17 @@ export function isHeaderRow({ elements, cells }: TableRow): boolean {
   return cells.some(heads) && cells.every((cell) => !cell || heads(cell) || !cell.textContent.trim());
 }
 
-function split(rows: TableRow[]): [headers: TableRow[], body: TableRow[]] {
+/** A header may come last in the markup, so as to be drawn over the rows. A footer lies below the last of them. */
+function headerFirst(rows: TableRow[]): TableRow[] {
+  const [last, before] = [rows.at(-1), rows.at(-2)];
+  const topOf = ({ elements: [element] }: TableRow) => element?.getBoundingClientRect().top ?? 0;
+  return last && before && isHeaderRow(last) && topOf(last) < topOf(before)
+    ? [last, ...rows.slice(0, -1)]
+    : rows;
+}
+
+function split(all: TableRow[]): [headers: TableRow[], body: TableRow[]] {
+  const rows = headerFirst(all);
   const groupOf = (row?: TableRow) => row?.elements[0]?.closest('thead, tbody, [role=rowgroup]');
   const headerGroup = rows[0] && isHeaderRow(rows[0]) && groupOf(rows[0]);
   // A row of filters has plain cells, but sits in the header's own group.

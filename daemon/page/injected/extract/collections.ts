@@ -31,7 +31,7 @@ export function collectionsIn(scope: Element): Collection[] {
   return [scope, ...elementsIn(scope)].flatMap((root): Collection | [] => {
     if (isTable(root)) {
       // A table that holds another lays the page out.
-      if (!isVisible(root) || root.querySelector('table')) return [];
+      if (!isVisible(root) || root.querySelector('table:not([role=none], [role=presentation])')) return [];
       const items = () => layoutOf(root).rows.flatMap(({ elements }) => elements.at(-1) ?? []);
       return {
         root,
@@ -100,9 +100,12 @@ function fieldsOf(item: Element, urls: boolean): Record<string, string> {
   return fields;
 }
 
+const numberOf = (item: Element | undefined) =>
+  item && (countIn(item, 'aria-rowindex') ?? countIn(item, 'aria-posinset'));
+
 /** A virtual list reuses its elements, so a row is known by its number, or else by how far down the pane it is. */
 function positionOf(item: Element, pane: Element | undefined): number {
-  const stated = countIn(item, 'aria-rowindex') ?? countIn(item, 'aria-posinset');
+  const stated = numberOf(item);
   if (stated) return stated;
   const { top, left } = item.getBoundingClientRect();
   const origin = pane && pane !== document.scrollingElement ? pane.getBoundingClientRect().top : 0;
@@ -113,7 +116,17 @@ function positionOf(item: Element, pane: Element | undefined): number {
   );
 }
 
-export function readCollection({ root, items }: Collection, urls: boolean, pane: Element | undefined): Drawn {
+export function readCollection(collection: Collection, urls: boolean, pane: Element | undefined): Drawn {
+  const drawn = readInAnyOrder(collection, urls, pane);
+  drawn.rows.sort((a, b) => a.position - b.position);
+  return { ...drawn, numbered: collection.items().every(numberOf) };
+}
+
+function readInAnyOrder(
+  { root, items }: Collection,
+  urls: boolean,
+  pane: Element | undefined,
+): Omit<Drawn, 'numbered'> {
   if (!isTable(root)) {
     const rows = items().map((item) => ({ position: positionOf(item, pane), cells: fieldsOf(item, urls) }));
     const names = new Set(rows.flatMap(({ cells }) => Object.keys(cells)));

@@ -142,7 +142,10 @@ export function compareEntry(entered: string, selected: boolean): Entered | unde
   // Editors keep blanks and blank lines in their own ways.
   const tidy = (words: string) => words.replace(/\s+/g, ' ').trim();
   const match = isEditor(field) && tidy(text) === tidy(entered) ? 'same' : compareText(entered, text);
-  return { match, text: fields.some(isSecret) ? undefined : text };
+  if (fields.some(isSecret)) return { match };
+  const { validity, validationMessage } = field as Partial<HTMLInputElement>;
+  const isOutOfRange = validity?.rangeOverflow || validity?.rangeUnderflow;
+  return { match, text, problem: isOutOfRange ? validationMessage : undefined };
 }
 
 /** Returns the labels chosen. */
