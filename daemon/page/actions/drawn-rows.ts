@@ -51,13 +51,15 @@ export class DrawnRows {
     return Math.round((position + this.shift) * 100_000) / 100_000;
   }
 
-  /** Where the first of these rows was read before. Of equal rows it is the nearest. */
-  private placeOf([first]: DrawnRow[]): number | undefined {
-    if (!first) return undefined;
-    const expected = this.shifted(first.position);
-    const places = [...this.byPosition].flatMap(([position, cells]) =>
-      isSameRow(cells, first.cells) ? position : [],
+  /** Where the first of these rows was read before. Of equal rows it is the nearest, and a far one is another row. */
+  private placeOf(rows: DrawnRow[]): number | undefined {
+    const [first, last] = [rows[0], rows.at(-1)];
+    if (!first || !last) return undefined;
+    const distance = (position: number) => Math.abs(position - this.shifted(first.position));
+    const near = [...this.byPosition].filter(
+      ([position, cells]) =>
+        distance(position) <= last.position - first.position && isSameRow(cells, first.cells),
     );
-    return places.sort((a, b) => Math.abs(a - expected) - Math.abs(b - expected))[0];
+    return near.map(([position]) => position).sort((a, b) => distance(a) - distance(b))[0];
   }
 }

@@ -132,6 +132,7 @@ export const findOption: ListScript['findOption'] = (ref, value) => {
     focused &&
     isTextField(focused) &&
     !focused.readOnly &&
+    focused.inputMode !== 'none' &&
     (widgetOf(control).contains(focused) || popup.includes(focused));
   const disabled =
     !!found && (isDisabled(found) || found.closest('[class*=disabled]:not(:has([role=combobox]))') !== null);

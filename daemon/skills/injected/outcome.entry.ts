@@ -13,6 +13,9 @@ import { shownAmong } from './shown-values.ts';
 const SENDS =
   /\b(save|submit|create|send|add|update|apply|confirm|delete|remove|ok|yes|done|finish|publish|post|pay|order|buy|book|deploy|rename|upload|import|register|sign ?up|speichern|senden|erstellen|enregistrer|envoyer|valider|guardar|enviar|salva|opslaan)\b|保存|提交|送信|저장/i;
 
+/** A picker may wait a frame or two, to see where the focus has gone, before it takes its text. */
+const TURNS_AFTER_BLUR = 4;
+
 const formOf = (element: Element) =>
   'form' in element && element.form instanceof HTMLFormElement ? element.form : undefined;
 const isSubmit = (element: Element) =>
@@ -63,7 +66,7 @@ export const fieldStates: OutcomeScript['fieldStates'] = async (refs, leave) => 
   const focused = focusedElement();
   if (leave && focused && isTextField(focused) && fields.includes(focused)) {
     focused.blur();
-    await catchUp();
+    for (let turn = 0; turn < TURNS_AFTER_BLUR; turn++) await catchUp();
   }
   return fields.map((field) => {
     // An editor may keep its text elsewhere, behind a field that nobody sees.
