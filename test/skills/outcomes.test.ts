@@ -173,6 +173,8 @@ describe('a recorded commit', () => {
     expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
     said = '1 post not moved to the bin.';
     expect((await run()).stopped).toMatchObject({ reason: 'refused' });
+    said = '0 post moved to the bin.';
+    expect((await run({}, briefly)).status).toBe('stopped');
     status = 503;
     expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
   });
@@ -182,6 +184,16 @@ describe('a recorded commit', () => {
     book.answer = () => ({ role: 'note', text: 'Queued for review' });
     const { stopped } = await run(values, { timeout_ms: 2000 });
     expect(stopped).toMatchObject({ reason: 'unconfirmed', message: expect.stringContaining('Created') });
+  });
+
+  test("takes no message for the confirmation that only has the example's words in it", async () => {
+    const { book, run } = await taught();
+    for (const text of ['Not created', 'Не created', 'Uncreated', 'Created with an error']) {
+      book.answer = () => ({ text });
+      expect((await run(values, briefly)).status, text).toBe('stopped');
+    }
+    book.answer = () => ({ text: 'Thank you! Created.' });
+    completed(await run(values));
   });
 
   test('says that the sign-in has gone', async () => {

@@ -79,16 +79,17 @@ describe('among look-alikes', () => {
   test("knows a new row's editor wherever the row comes, and not by the text above it", async () => {
     const list = (
       names,
+      age,
     ) => `<button onclick="files.insertAdjacentHTML('beforeend', editor.innerHTML)">New</button>
-      <template id="editor"><li><input class="rename" onchange="did(this.value)"><span>Folder</span></li></template>
-      <div><div>Name</div><ul id="files">${names.map((name) => `<li><span>${name}</span><span>Folder</span>`).join('')}</ul></div>`;
-    const page = stage.page(list([]));
+      <template id="editor"><li><input class="rename" onchange="did(this.value)"><span>${age}</span></li></template>
+      <div><div>Name</div><ul id="files">${names.map((name) => `<li><span>${name}</span><span>${age}</span>`).join('')}</ul></div>`;
+    const page = stage.page(list([], '1s ago'));
     const { run } = await stage.record(page, { name: 'Oak' }, async (tools) => {
       await tools.click({ name: 'New' });
       await tools.fill({ selector: '.rename' }, 'Oak', { submit: true });
     });
 
-    page.html = list(['Ash', 'Oak']);
+    page.html = list(['Ash', 'Oak'], 'now');
     completed(await run({ name: 'Elm' }));
     expect(page.done).toEqual(['Elm']);
   });

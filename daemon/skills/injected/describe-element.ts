@@ -40,6 +40,8 @@ import { turnsPage } from './openers.ts';
 
 const EVERY_EXACT_MATCH = { recorded: true, all: true, exact: true };
 
+const TIME_SINCE = /^((just )?now|today|yesterday|.{1,20} ago)$/i;
+
 const hasLetters = ({ text }: Part) => /\p{L}/u.test(text);
 
 function partsIn(root: Element, except?: Element): Part[] {
@@ -127,7 +129,10 @@ class Narrowing {
     // "Remove" means its row's, also while the list has no other row.
     const leads = row && partsOf(row)[0]?.text === around.own[0]?.text;
     const belongs = row && isListed(row) && !leads && this.target.label === undefined;
-    const rows = around.row.toSorted((a, b) => Number(hasLetters(b)) - Number(hasLetters(a))).slice(0, 8);
+    const rows = around.row
+      .filter(({ text }) => !TIME_SINCE.test(text))
+      .toSorted((a, b) => Number(hasLetters(b)) - Number(hasLetters(a)))
+      .slice(0, 8);
     const text_in = (part: Part) => [...(this.target.text_in ?? []), part.in];
     const byRow = rows.map((part) => ({ row: [part.text], text_in: text_in(part) }));
     if (belongs) this.adopt(byRow);

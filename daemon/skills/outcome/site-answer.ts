@@ -1,3 +1,4 @@
+import type { PageMessage } from '../../contract/handoffs.ts';
 import type { Commit } from '../../contract/skill-steps.ts';
 import type { Frame } from '../../page/tabs/frame.ts';
 import type { LoggedRequest } from '../../page/tabs/request-log.ts';
@@ -30,10 +31,17 @@ export interface Expectation {
   lookup: Lookup;
 }
 
-function fitsWords(text: string, pattern: string, lookup: Lookup): boolean {
+/** The pattern must begin a sentence: "Not saved" is not "Saved", in any language. An error has to be all of it. */
+function fitsWords({ text, kind }: PageMessage, pattern: string, lookup: Lookup): boolean {
   const words = (piece: string) => escapeRegExp(render(piece, lookup).replace(/\s+/g, ' '));
-  return new RegExp(pattern.split('*').map(words).join('.*'), 'i').test(text);
+  const source = pattern.split('*').map(words).join('.*');
+  const marks = '[^\\p{L}\\p{N}]*';
+  const anchored = kind === 'error' ? `^${marks}${source}${marks}$` : `(^|[.!?] )${marks}${source}`;
+  return new RegExp(anchored, 'iu').test(text);
 }
+
+/** A count of nothing fits the example's "* saved" too. */
+const isOfNothing = ({ text }: PageMessage) => /^\W*0 \p{L}/u.test(text);
 
 /** Watches what the site makes of one step. It is begun before the input is sent. */
 export class SiteAnswer {
@@ -132,9 +140,11 @@ export class SiteAnswer {
       this.values(commit?.sends).filter(isTelling),
     );
     const moved = URL.parse(this.tab.url)?.pathname !== URL.parse(this.pageUrl)?.pathname;
-    for (const { text, kind, doubtful } of this.now ? newMessages(this.before, this.now) : []) {
-      if (commit?.message && fitsWords(text, commit.message, lookup)) this.confirmation = true;
-      else if (commit?.ignore?.some((pattern) => fitsWords(text, pattern, lookup)) || (doubtful && moved))
+    for (const message of this.now ? newMessages(this.before, this.now) : []) {
+      const { text, kind, doubtful } = message;
+      if (commit?.message && fitsWords(message, commit.message, lookup))
+        this.confirmation ||= !(commit.message.startsWith('*') && isOfNothing(message));
+      else if (commit?.ignore?.some((pattern) => fitsWords(message, pattern, lookup)) || (doubtful && moved))
         continue;
       else if (kind === 'error' || (kind === 'alert' && commit && !moved))
         this.errors = [...new Set([...this.errors, text])];

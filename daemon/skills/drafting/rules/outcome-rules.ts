@@ -34,7 +34,7 @@ function patternOf({ text }: PageMessage, example: ExampleValues): string | unde
     .replace(/\*( \*)+/g, '*');
   const cut =
     pattern.length > LONGEST_PATTERN
-      ? pattern.slice(0, LONGEST_PATTERN).replace(/\s*(\{\{[^}]*|\S*)$/, '')
+      ? pattern.slice(0, LONGEST_PATTERN).replace(/\s*(\{\{[^}]*|\S*)$/, '*')
       : pattern;
   return /\p{L}{2}/u.test(cut.replace(/\{\{.*?\}\}/g, '')) ? cut : undefined;
 }
