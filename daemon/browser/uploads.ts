@@ -37,24 +37,28 @@ export class Uploads {
         const inner = resolve('/work', path) === '/work' ? [] : await this.files.filesBelow?.(path);
         return inner?.length ? inner : Promise.reject(error);
       });
-      staged.push(await (Array.isArray(file) ? this.stageFolder(path, file) : this.stage(file)));
+      staged.push(
+        ...(Array.isArray(file) ? await this.stageTree(this.openAll(path, file)) : [await this.stage(file)]),
+      );
     }
     return staged;
   }
 
-  private async stageFolder(path: string, files: string[]): Promise<string> {
-    const folder = join(this.id, String(++this.count), basename(resolve('/work', path)));
+  /** One at a time, since each holds a descriptor. */
+  private async *openAll(path: string, files: string[]): AsyncGenerator<Upload> {
+    const top = basename(resolve('/work', path));
     for (const file of files)
-      await this.stage(await this.files.openUpload(`${path}/${file}`), join(folder, dirname(file)));
-    return join(SANDBOX_PATHS.uploads, folder);
+      yield { name: join(top, file), stream: (await this.files.openUpload(`${path}/${file}`)).stream };
   }
 
   /** Takes files whose names are paths, and gives the folders at their top. */
-  async stageTree(uploads: Upload[]): Promise<string[]> {
+  async stageTree(uploads: Iterable<Upload> | AsyncIterable<Upload>): Promise<string[]> {
     const root = join(this.id, String(++this.count));
-    for (const { name, stream } of uploads)
+    const tops = new Set<string>();
+    for await (const { name, stream } of uploads) {
       await this.stage({ name: basename(name), stream }, join(root, dirname(name)));
-    const tops = new Set(uploads.map(({ name }) => name.replace(/\/.*/s, '')));
+      tops.add(name.replace(/\/.*/s, ''));
+    }
     return [...tops].map((top) => join(SANDBOX_PATHS.uploads, root, top));
   }
 

@@ -155,7 +155,9 @@ describe('a recorded commit', () => {
     completed(await run({ text: 'Yew & co\nCafé' }));
     expect(page.done).toEqual(['Yew &amp; co</p><p>Caf&eacute;']);
     page.html = editor("'<p></p>'");
-    expect((await run({ text: 'Watered' }, { timeout_ms: 3000 })).stopped.message).toContain('lacks "Watered"');
+    expect((await run({ text: 'Watered' }, { timeout_ms: 3000 })).stopped.message).toContain(
+      'lacks "Watered"',
+    );
   });
 
   test('is the guarded link that deletes, and not the heartbeat beside it', async () => {
