@@ -1,10 +1,23 @@
 import { likelyHome, socketPath } from '../contract/home.ts';
 import { Conifer } from './conifer.ts';
 import { NodeTransport } from './node-transport.ts';
+import type { Relay } from './relay.ts';
+import type { SessionHandle } from './session.ts';
 
 export * from './exports.ts';
 export { playwrightFixtures } from './playwright-fixtures.ts';
-export { type Relay, startRelay } from './relay.ts';
+export type { Relay };
+
+/**
+ * A session's CDP endpoint on this machine, through which downloads and uploads work as with a local browser.
+ * @example
+ * const relay = await startRelay(session);
+ * const browser = await chromium.connectOverCDP(relay.url, { isLocal: true });
+ */
+export async function startRelay(session: SessionHandle): Promise<Relay> {
+  // Its modules would slow the start of every command.
+  return (await import('./relay.ts')).startRelay(session);
+}
 
 export interface ConnectOptions {
   /** The daemon's home, for its unix socket. By default `CONIFER_HOME`, or `~/.conifer`. */

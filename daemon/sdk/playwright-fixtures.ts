@@ -1,6 +1,5 @@
 import type { CreateSession } from '../contract/sessions.ts';
 import type { ComputerHandle } from './computer.ts';
-import { startRelay } from './relay.ts';
 
 interface Playwright<Browser> {
   chromium: { connectOverCDP(url: string, options: { isLocal: boolean }): Promise<Browser> };
@@ -17,6 +16,7 @@ export function playwrightFixtures(computer: ComputerHandle, options: Omit<Creat
     use: (browser: Browser) => Promise<void>,
   ): Promise<void> {
     const session = await computer.sessions.create({ label: 'Playwright Test', ...options });
+    const { startRelay } = await import('./relay.ts');
     const relay = await startRelay(session);
     try {
       const connected = await playwright.chromium.connectOverCDP(relay.url, { isLocal: true });

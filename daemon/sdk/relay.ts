@@ -16,12 +16,6 @@ export interface Relay {
   close(): void;
 }
 
-/**
- * A session's CDP endpoint on this machine, through which downloads and uploads work as with a local browser.
- * @example
- * const relay = await startRelay(session);
- * const browser = await chromium.connectOverCDP(relay.url, { isLocal: true });
- */
 export async function startRelay(session: SessionHandle): Promise<Relay> {
   const { WebSocket, WebSocketServer } = await import('ws');
   const [remote, path] = [await session.cdpUrl(), `/${randomUUID()}`];
