@@ -173,6 +173,16 @@ test.each([
   expect(await evaluate('twin.textContent')).toBe('Yew');
 });
 
+test('the field after a hidden native list is not taken for its drawn one', async () => {
+  await open(`<select aria-label="Tree" style="opacity:0"><option>Ash<option>Yew</select>
+    <div role="combobox" aria-label="Site" onclick="window.clicked = true">North</div>`);
+  await run('select', { name: 'Tree', values: ['Yew'] });
+  expect(await evaluate("[document.querySelector('select').value, window.clicked ?? false]")).toEqual([
+    'Yew',
+    false,
+  ]);
+});
+
 test("a date's segment gets its digits and no other key", async () => {
   await open(`<span role="spinbutton" aria-label="Month" contenteditable onkeydown="
     log(event.key);

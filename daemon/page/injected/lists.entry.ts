@@ -106,10 +106,13 @@ export const twinOf: ListScript['twinOf'] = (ref) => {
   const native = elementOf(ref);
   if (isSeen(native) && getComputedStyle(native).opacity !== '0') return undefined;
   const next = native.nextElementSibling;
+  // A twin has the list's label, its own value for one, or none.
+  const isAnotherField = (combobox: Element) =>
+    !['', labelOf(native), textOf(combobox)].includes(labelOf(combobox));
   const twin = [
     native.parentElement?.closest('[role=combobox]'),
     next?.matches('[role=combobox]') ? next : next?.querySelector('[role=combobox]'),
-  ].find((each) => each && isSeen(widgetOf(each)));
+  ].find((each) => each && isSeen(widgetOf(each)) && !isAnotherField(each));
   return twin ? refOf(twin) : undefined;
 };
 
