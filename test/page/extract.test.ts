@@ -87,6 +87,16 @@ test('a virtual list that stops drawing is not given as whole', async () => {
   expect(await stage.session.page.extract()).toMatchObject({ complete: false });
 });
 
+test('a virtual list that never draws some rows ends, and says so', async () => {
+  await virtual('i * 30', 'if (pane.scrollTop < 600 || pane.scrollTop > 1200) render()');
+  expect(await stage.session.page.extract()).toMatchObject({ complete: false });
+});
+
+test('a short list that is stretched beside a long text is whole', async () => {
+  await open('<div style="display: flex"><ul><li>Ash<li>Elm</ul><p style="height: 4000px">On trees</div>');
+  expect(await stage.session.page.extract()).toMatchObject({ complete: true, rows: { length: 2 } });
+});
+
 test('a grid that is put together from tables is one table', async () => {
   await open(`<div role="table"><table role="none"><thead><tr><th role="columnheader">Tree<th role="columnheader">Age</table>
     <table role="none"><tr role="row"><td role="cell">Oak<td role="cell">7</table></div>`);

@@ -27,8 +27,7 @@ export class DrawnRows {
   adjoins({ rows, numbered }: Drawn): boolean {
     const [first] = rows;
     if (!first || !this.size) return true;
-    if (numbered)
-      return (rows.find(({ position }) => position > this.lowest)?.position ?? 0) <= this.lowest + 1;
+    if (numbered) return first.position <= this.lowest + 1;
     return this.placeOf(rows) !== undefined || first.position + this.shift <= this.lowest;
   }
 

@@ -35,6 +35,8 @@ class Extraction {
   private rows: Cells[] = [];
   private total?: number;
   private skipped = false;
+  /** Since rows were last gained. */
+  private stepsBack = 0;
   private frame: Frame;
 
   constructor(
@@ -92,7 +94,9 @@ class Extraction {
       const drawn = await this.readAdjoining(rows);
       if (!drawn) return undefined;
       for (const [key, name] of drawn.columns) this.columns.set(key, this.columns.get(key) || name);
+      const known = rows.size;
       rows.add(drawn);
+      if (rows.size > known) this.stepsBack = 0;
       this.total = drawn.total ?? this.total;
       return drawn;
     };
@@ -119,10 +123,10 @@ class Extraction {
 
   /** A list that draws late may have been scrolled past some rows. */
   private async readAdjoining(rows: DrawnRows): Promise<Drawn | undefined> {
-    for (let steps = 0; ; steps++) {
+    for (;;) {
       const drawn = await this.read();
       if (!drawn || this.skipped || rows.adjoins(drawn)) return drawn;
-      this.skipped = steps === MOST_STEPS_BACK || !(await ask(this.frame, 'scrollRows', 'back'));
+      this.skipped = ++this.stepsBack > MOST_STEPS_BACK || !(await ask(this.frame, 'scrollRows', 'back'));
     }
   }
 

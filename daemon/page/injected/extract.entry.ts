@@ -39,7 +39,12 @@ export const findCollection: ExtractScript['findCollection'] = (ref) => {
 export const readRows: ExtractScript['readRows'] = (urls): Drawn | undefined => {
   const collection = current();
   const pane = paneOf('down');
-  return collection && { ...readCollection(collection, urls, pane), blank: !!pane && !coverOf(pane) };
+  if (!collection) return undefined;
+  // In a pane that holds more than the rows, something else may take up the room.
+  const isOwn =
+    pane &&
+    (collection.root.contains(pane) || pane.textContent.trim() === collection.root.textContent.trim());
+  return { ...readCollection(collection, urls, pane), blank: isOwn && !coverOf(pane) };
 };
 
 function paneOf(way: 'down' | 'right'): Element | undefined {
