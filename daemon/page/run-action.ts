@@ -50,21 +50,27 @@ export async function runInput(operation: Operation, work: () => Promise<void>):
   }
 }
 
+/** Chromium tells of a new tab, of its coming to the front and of its download separately, in any order. */
+async function awaitArrivals(operation: Operation): Promise<void> {
+  const { activity, tab, tabs } = operation;
+  const { events } = operation.settings;
+  const { popup } = activity;
+  if (popup) {
+    const isThere = () => (popup.inFront ? tabs.browser.activeTabId !== tab.id : events.hasNewTab);
+    activity.popupOpened = await operation.untilTab(() => isThere() || events.downloadBegan, ARRIVAL_MS);
+  }
+  if (activity.downloading || events.downloadBegan)
+    await operation.untilTab(() => events.downloadsDone, ARRIVAL_MS);
+}
+
 async function act(operation: Operation, { action, ...input }: PageAction): Promise<void> {
-  const {
-    activity,
-    settings: { events },
-  } = operation;
   if (!(action in navigation)) await operation.ready();
-  if (action !== 'wait') events.expectDownload();
+  if (action !== 'wait') operation.settings.events.expectDownload();
   await (acting[action as keyof typeof acting] as Handler<void>)(operation, input);
   await settle(operation);
   await operation.afterSettling?.();
   await handleEvents(operation);
-
-  if (activity.popup !== undefined)
-    await operation.untilTab(() => events.hasNewTab || events.downloadBegan, ARRIVAL_MS);
-  if (activity.downloading) await operation.untilTab(() => events.downloadsDone, ARRIVAL_MS);
+  if (action !== 'wait') await awaitArrivals(operation);
 }
 
 /** A tab that was opened for a file closes again as the download begins, so the look goes back to the tab before. */
@@ -73,7 +79,7 @@ async function lookAfter(done: Operation, look: boolean, arriving: boolean): Pro
   const seen = await lookAtCurrent(done, look, arriving).catch((error) => {
     if (!hasSlug(error, 'tab-not-found')) throw error;
   });
-  const hasGone = seen && seen[0].tab !== done.tab && seen[0].tab.ended;
+  const hasGone = seen && (seen[0].tab === done.tab ? arriving : seen[0].tab.ended);
   if (seen && !hasGone && !(arriving && settings.events.downloadBegan)) return seen;
   const isOver = () => settings.events.downloadsDone && tabs.browser.activeTabId === done.tab.id;
   await Progress.run({ timeoutMs: ARRIVAL_MS, graceMs: ARRIVAL_MS, signal: settings.signal }, (progress) =>
@@ -134,6 +140,7 @@ export async function runAction(operation: Operation, action: PageAction): Promi
     await runInput(operation, async () => {
       if (moves || action.close !== undefined) await operation.beginInput('');
     });
+    if (action.open !== undefined) operation.settings.events.expectDownload();
     await changeTabs(browser, action);
     const [shown, outcome] = await lookAfter(
       operation,
@@ -149,13 +156,8 @@ export async function runAction(operation: Operation, action: PageAction): Promi
   const reporting = !('report' in action) || action.report !== false;
   operation.reporting = reporting && !operation.settings.quiet;
   await runInput(operation, () => act(operation, action));
-  const { popup } = operation.activity;
-  const moved = operation.tabs.browser.activeTabId !== operation.tab.id;
-  const isFile = operation.settings.events.downloadBegan;
-  const [shown, outcome] = await lookAfter(
-    operation,
-    reporting,
-    (moved || isFile) && popup?.startsWith('http') === true,
-  );
+  const { popup, popupOpened } = operation.activity;
+  const arriving = popupOpened && popup?.inFront === true && popup.url.startsWith('http');
+  const [shown, outcome] = await lookAfter(operation, reporting, arriving);
   return resultOf(operation, shown, outcome);
 }

@@ -5,8 +5,10 @@ const AWAITED = new Set(['Fetch', 'XHR', 'Script']);
 
 /** What an action set going: requests, windows and downloads. */
 export class ActivityTracker {
-  /** The URL of a window that the page asked for. */
-  popup?: string;
+  /** A tab that the page asked for, and whether that will become the current one. */
+  popup?: { url: string; inFront: boolean };
+  /** That tab has come, though it may have closed since. */
+  popupOpened = false;
   downloading = false;
   /** The page asked for a file, and got none. */
   wantsFile = false;
@@ -33,10 +35,11 @@ export class ActivityTracker {
     for (const session of this.tab.sessions) {
       this.disposers.push(
         session.subscribe('Page.windowOpen', ({ url }) => {
-          this.popup = url;
+          this.popup = { url, inFront: true };
         }),
         session.subscribe('Page.frameRequestedNavigation', ({ url, disposition }) => {
-          if (disposition === 'newTab' || disposition === 'newWindow') this.popup = url;
+          if (disposition === 'newTab' || disposition === 'newWindow')
+            this.popup ??= { url, inFront: disposition === 'newWindow' };
         }),
         session.subscribe('Page.downloadWillBegin', () => {
           this.downloading = true;
