@@ -4,6 +4,8 @@ const LOAD_GRACE_MS = 3000;
 /** Transitions of these decide whether content is shown at all. */
 const REVEALING = /^(visibility|display|height|max-height|grid-template-rows)$/;
 const LONGEST_REVEAL_MS = 600;
+/** A busy machine draws late. A hidden tab, and a frame that is out of view, may not draw at all. */
+const FRAME_WAIT_MS = { drawn: 1000, unsure: 100 };
 
 /** Handles count up across worlds, so a gap between two of ours shows that the page asked for a frame. */
 let lastHandle: number | undefined;
@@ -21,8 +23,7 @@ export function nextFrame(): Promise<void> {
   if (scriptsForbidden()) return frameByPromise();
   return new Promise((resolve) => {
     requestAnimationFrame(() => resolve());
-    // A tab in the background draws no frames.
-    setTimeout(resolve, 100);
+    setTimeout(resolve, window === top && !document.hidden ? FRAME_WAIT_MS.drawn : FRAME_WAIT_MS.unsure);
   });
 }
 
