@@ -79,3 +79,9 @@ export interface SkillScript {
   /** Resolves at the next change to the document, with true, or else after this long. */
   nextChange(ms: number): Promise<boolean>;
 }
+
+/** A new document's first reports may reach the daemon after the requests that they led to. */
+export interface TimedReport {
+  report: Report;
+  at: number;
+}

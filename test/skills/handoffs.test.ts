@@ -79,7 +79,7 @@ test("records a person's navigation, clicks and entries, and teaches a skill fro
   });
   expect(draft).toMatchObject({ name: 'order-tree', status: 'pending', origin: 'teach', start: list.url });
   expect(draft.warnings).toEqual([
-    expect.stringContaining('no sign of success'),
+    expect.stringMatching(/no sign of success.*"Keep draft"/),
     expect.stringContaining('"colour"'),
   ]);
   expect(draft.steps.map(({ summary }) => summary)).toEqual([

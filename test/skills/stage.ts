@@ -114,7 +114,17 @@ export async function takeOver(session) {
       })()`;
       let point;
       await expect.poll(async () => (point = await see(aim)), { message: element }).toBeTruthy();
-      person.click(...point.map(Math.round));
+      const [x, y] = point.map(Math.round);
+      // Chromium drops a person's input until it has shown the page.
+      await see(`addEventListener('pointermove', () => (window.pointed = true), { capture: true, once: true })
+        window.pointed = false`);
+      let turn = 0;
+      const hover = () => {
+        person.point(x + (++turn % 2), y);
+        return see('window.pointed');
+      };
+      await expect.poll(hover, { message: element, interval: 10 }).toBe(true);
+      person.click(x, y);
     },
   };
 }

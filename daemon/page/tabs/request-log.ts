@@ -32,15 +32,27 @@ export class RequestLog extends EventEmitter<{ change: []; request: [LoggedReque
     return this.requests.filter((request) => request.id > id);
   }
 
+  lastIdBefore(time = Number.POSITIVE_INFINITY): number {
+    return this.requests.findLast(({ startedAt }) => startedAt < time)?.id ?? 0;
+  }
+
   watch(session: CdpSession): void {
     session.on(
       'Network.requestWillBeSent',
-      ({ requestId, loaderId, request, redirectResponse, type = 'Other' }) => {
+      ({ requestId, loaderId, request, redirectResponse, wallTime, type = 'Other' }) => {
         if (redirectResponse) this.end(requestId, { status: redirectResponse.status });
         // A worker's script has no loader, and its end is told to the worker.
         if (!loaderId || !request.url.startsWith('http')) return;
         const { method, url, postData: body } = request;
-        const logged = { id: ++this.lastId, type, method, url, body, done: false, startedAt: Date.now() };
+        const logged = {
+          id: ++this.lastId,
+          type,
+          method,
+          url,
+          body,
+          done: false,
+          startedAt: wallTime * 1000,
+        };
         this.open.set(requestId, logged);
         if (this.requests.push(logged) > KEPT) this.forgetOldest();
         this.emit('request', logged);

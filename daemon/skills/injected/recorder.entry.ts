@@ -1,12 +1,12 @@
-import type { Report } from '../script-types.ts';
+import type { TimedReport } from '../script-types.ts';
 import { InputRecorder } from './input-recorder.ts';
 
 interface Watch {
   binding: string;
   watcher: InputRecorder;
   /** What happened before the daemon could be told. */
-  waiting: Report[];
-  send?(report: Report): void;
+  waiting: TimedReport[];
+  send?(timed: TimedReport): void;
 }
 
 // This script is evaluated at a document's start and again when the daemon reaches it.
@@ -16,9 +16,11 @@ const world = globalThis as { coniferWatch?: Watch };
 export function begin(binding: string): Watch {
   if (world.coniferWatch?.binding === binding) return world.coniferWatch;
   world.coniferWatch?.watcher.ending.abort();
-  const watcher = new InputRecorder((report) =>
-    watch.send ? watch.send(report) : watch.waiting.push(report),
-  );
+  const watcher = new InputRecorder((report) => {
+    const timed = { report, at: Date.now() };
+    if (watch.send) watch.send(timed);
+    else watch.waiting.push(timed);
+  });
   const watch: Watch = { binding, watcher, waiting: [] };
   world.coniferWatch = watch;
   return watch;
@@ -28,8 +30,8 @@ export function begin(binding: string): Watch {
 export function connect(binding: string, frameId: string): void {
   const watch = begin(binding);
   const call = Reflect.get(globalThis, binding) as (payload: string) => void;
-  watch.send = (report) => call(JSON.stringify({ frameId, report }));
-  for (const report of watch.waiting.splice(0)) watch.send(report);
+  watch.send = (timed) => call(JSON.stringify({ frameId, ...timed }));
+  for (const timed of watch.waiting.splice(0)) watch.send(timed);
 }
 
 export function end(binding: string): void {

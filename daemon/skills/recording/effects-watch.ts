@@ -17,9 +17,15 @@ const LONGEST_WAIT_MS = 10_000;
 export const sendsTheForm = ({ type }: Action, effects: Effects | undefined): boolean =>
   effects?.request !== undefined && type !== 'check' && type !== 'select';
 
+interface Cause {
+  element?: { frame: Frame; ref: string };
+  /** When the action was, if that is not now. */
+  at?: number;
+}
+
 /** Notes what follows one action, until the next. A message may be gone by then, so it looks again and again. */
 export class EffectsWatch {
-  private readonly began = Date.now();
+  private readonly began: number;
   private readonly after: number;
   private readonly pageUrl: string;
   private readonly messages = new Map<string, Effects['messages'][number]>();
@@ -32,9 +38,10 @@ export class EffectsWatch {
     private readonly tab: Tab,
     private readonly before: TabState | undefined,
     private readonly entered: string[],
-    private readonly element?: { frame: Frame; ref: string },
+    private readonly cause: Cause,
   ) {
-    this.after = tab.requests.lastId;
+    this.began = cause.at ?? Date.now();
+    this.after = tab.requests.lastIdBefore(cause.at);
     this.pageUrl = tab.url;
     this.unsubscribe = tab.session.subscribe('Page.downloadWillBegin', () => {
       this.downloaded = true;
@@ -59,14 +66,15 @@ export class EffectsWatch {
     await this.look();
   }
 
-  /** What comes from here on is the next action's. */
-  stop(): void {
-    this.requests ??= this.tab.requests.since(this.after);
+  /** What comes from that time on, or else from now on, is the next action's. */
+  stop(at?: number): void {
+    const last = this.tab.requests.lastIdBefore(at);
+    this.requests ??= this.tab.requests.since(this.after).filter(({ id }) => id <= last);
     this.unsubscribe();
   }
 
   effects(): Effects | undefined {
-    const { request, last, element, downloaded } = this;
+    const { request, last, cause, downloaded } = this;
     const messages = [...this.messages.values()];
     if (!request && !messages.length && !downloaded) return undefined;
     const sends = this.entered.filter((value) => request && isTelling(value) && carries(request, value));
@@ -79,7 +87,7 @@ export class EffectsWatch {
       },
       messages,
       shown: last?.shown ?? [],
-      closed: (element && last && !last.stillThere) || undefined,
+      closed: (cause.element && last && !last.stillThere) || undefined,
       downloaded: downloaded || undefined,
     };
   }
@@ -105,7 +113,7 @@ export class EffectsWatch {
   private async look(): Promise<void> {
     if (this.requests) return;
     const values = this.entered.filter(isTelling);
-    const state = await stateOf(this.tab, values, this.element, values).catch(() => undefined);
+    const state = await stateOf(this.tab, values, this.cause.element, values).catch(() => undefined);
     if (!state || this.requests) return;
     this.last = state;
     for (const { text, kind } of newMessages(this.before, state)) this.messages.set(text, { text, kind });

@@ -10,7 +10,7 @@ import { packageFile } from '../../runtime/package-files.ts';
 import { Progress } from '../../util/progress.ts';
 import { framePath } from '../frame-script.ts';
 import { stateOf, type TabState } from '../outcome/outcome-script.ts';
-import type { Report } from '../script-types.ts';
+import type { TimedReport } from '../script-types.ts';
 import { EffectsWatch, sendsTheForm } from './effects-watch.ts';
 
 import type { ExamplePictures } from './example-pictures.ts';
@@ -68,19 +68,16 @@ export class HandoffRecorder {
   }
 
   /** Called after each report. A person doesn't wait, so the page as it was last seen stands for how it was before. */
-  private watchEffects(tab: Tab): void {
+  private watchEffects(tab: Tab, at?: number): void {
     const [action, previous] = [this.transcript.last, this.watches.at(-1)];
     if (!action || action === previous?.action || action.type === 'navigate' || action.type === 'hover')
       return;
-    previous?.watch.stop();
+    previous?.watch.stop(at);
     this.photograph(action);
     if (action.type === 'fill') return;
     const sent = this.watches.findLast((each) => sendsTheForm(each.action, each.watch.effects()))?.action;
-    const watch = new EffectsWatch(
-      tab,
-      previous?.watch.state ?? this.atStart,
-      this.transcript.enteredSince(sent),
-    );
+    const before = previous?.watch.state ?? this.atStart;
+    const watch = new EffectsWatch(tab, before, this.transcript.enteredSince(sent), { at });
     this.watches.push({ watch, action });
   }
 
@@ -130,11 +127,11 @@ export class HandoffRecorder {
   private listen(tab: Tab, session: CdpSession): void {
     session.on('Runtime.bindingCalled', ({ name, payload }) => {
       if (name !== this.binding) return;
-      const { frameId, report }: { frameId: string; report: Report } = JSON.parse(payload);
+      const { frameId, report, at }: TimedReport & { frameId: string } = JSON.parse(payload);
       const frame = tab.frames().find(({ id }) => id === frameId);
       if (frame && report.kind === 'unseen') this.track(frame.discover());
       const elements = this.transcript.take(report, { tab: tab.id, page_url: tab.url });
-      this.watchEffects(tab);
+      this.watchEffects(tab, at);
       if (!frame?.parent || !elements.length) return;
       this.track(
         framePath(frame).then((path) => {

@@ -97,7 +97,9 @@ export class ToolRecorder {
       this.entered = [...new Set([...this.entered, entering])];
     const mayCommit = MAY_COMMIT.test(action.action) || ('submit' in action && action.submit);
     const open: typeof this.open = mayCommit
-      ? { watch: new EffectsWatch(activeTab, await stateOf(activeTab, []), this.entered, target) }
+      ? {
+          watch: new EffectsWatch(activeTab, await stateOf(activeTab, []), this.entered, { element: target }),
+        }
       : undefined;
     this.open = open ?? this.open;
     const note = async (result: PageResult) => {
