@@ -262,7 +262,9 @@ test('a run neither reads from an error page nor ends on one, but an application
     void response.writeHead(status).end(`<h1>${title}</h1>`);
   page.html = `<a href="${page.path}/order">Order</a>`;
   const follow = 'steps:\n  - { action: click, target: { name: Order } }\n';
-  for (const steps of [follow, `${follow}  - { action: read, target: { css: h1 }, as: title }\n`]) {
+  const read = (more) => `${follow}  - { action: read, target: { css: h1 }, as: title${more} }\n`;
+  const andLeave = '  - { action: back }\n';
+  for (const steps of [follow, read(''), read(`, expect: { url: ${page.path}/order }`) + andLeave]) {
     const { run } = await stage.written(page, steps);
     for ([status, title] of [
       [503, 'Back soon'],

@@ -1,3 +1,4 @@
+import type { Check } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { clip } from '../../page/text-parts.ts';
 import { Stop } from '../replay/stop.ts';
@@ -5,6 +6,9 @@ import { askPage } from './outcome-script.ts';
 
 /** A single-page application may be served with 404 and work, so for a client error the page has to say so too. */
 const SAYS_SO = /^$|\b4\d\d\b|not found|forbidden|denied|unauthori[sz]ed|too many|error/i;
+
+/** A step that checks the page's content may mean to be on an error page. Its address alone says nothing. */
+export const checksContent = (check: Check | undefined): boolean => Boolean(check?.text || check?.visible);
 
 /** What is read from an error page is no result, and a run that ends on one has not got where it should. */
 export async function stopAtErrorPage(tab: Tab): Promise<void> {

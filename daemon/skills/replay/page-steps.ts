@@ -13,7 +13,7 @@ import { wasInputSent } from '../../util/progress.ts';
 import { targetSummary } from '../format/step-summary.ts';
 import { render, usesIn } from '../format/template.ts';
 import { ask } from '../frame-script.ts';
-import { stopAtErrorPage } from '../outcome/error-page.ts';
+import { checksContent, stopAtErrorPage } from '../outcome/error-page.ts';
 import type { SiteAnswer } from '../outcome/site-answer.ts';
 import type { RunContext } from './run-context.ts';
 import { type Before, verify } from './step-checks.ts';
@@ -233,7 +233,7 @@ export class PageSteps {
         });
         break;
       case 'read':
-        if (!step.expect) await stopAtErrorPage(await page.activeTab());
+        if (!checksContent(step.expect)) await stopAtErrorPage(await page.activeTab());
         values.keep(step.as, found?.text ?? '');
     }
     return true;

@@ -1,7 +1,7 @@
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import { isPageStep } from '../format/step-tree.ts';
-import { stopAtErrorPage } from '../outcome/error-page.ts';
+import { checksContent, stopAtErrorPage } from '../outcome/error-page.ts';
 import { stateOf } from '../outcome/outcome-script.ts';
 import type { RunContext } from './run-context.ts';
 import { type Position, StepRunner } from './step-runner.ts';
@@ -39,8 +39,7 @@ export async function replay(options: ReplayOptions): Promise<Outcome> {
     }
     const last = plan.steps.at(-1);
     // A commit, a check of the page's content or a condition has had its own say.
-    const isJudged =
-      !last || !isPageStep(last) || outcome.sentInThisStep || last.expect?.text || last.expect?.visible;
+    const isJudged = !last || !isPageStep(last) || outcome.sentInThisStep || checksContent(last.expect);
     if (!isJudged) await stopAtErrorPage(await page.activeTab());
     return { steps_done: plan.steps.length, url: await url() };
   } catch (error) {
