@@ -7,7 +7,6 @@ import { Keysym } from '../contract/keysyms.ts';
 import type { FieldBox, LiveTab, ViewerMessage } from '../contract/live.ts';
 import type { PasskeyCeremony } from '../contract/passkeys.ts';
 import type { InputSession } from '../desktop/input-session.ts';
-import { checkBareName } from '../files/paths.ts';
 import { Progress } from '../util/progress.ts';
 import type { Session } from './session.ts';
 
@@ -87,8 +86,7 @@ export class WindowTools {
         add: async (name, source, size) => {
           if (asked.files.length >= MAX_FILES)
             throw new ConiferError('invalid-field', `Choose at most ${MAX_FILES} files at a time.`);
-          const parts = (chooser.folder ? name.split('/') : [name]).map(checkBareName);
-          const stored = await workdir.write(`attachments/${parts.join('/')}`, source, { size });
+          const stored = await workdir.attach(chooser.folder ? name.split('/') : [name], source, size);
           asked.files.push({ name, path: stored.relative_path });
         },
       });

@@ -79,10 +79,10 @@ export class Workdir {
     ).catch(rethrow(path));
   }
 
-  /** Stores input for the agent in `attachments/`. */
-  async attach(name: string, source: Readable, size?: number): Promise<StoredFile> {
+  /** Stores a person's file in `attachments/`. `names` are those of its folders, then its own. */
+  async attach(names: string[], source: Readable, size?: number): Promise<StoredFile> {
     return {
-      ...(await this.write(`attachments/${checkBareName(name)}`, source, { size })),
+      ...(await this.write(['attachments', ...names.map(checkBareName)].join('/'), source, { size })),
       root: 'attachments',
     };
   }

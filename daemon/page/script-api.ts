@@ -21,7 +21,7 @@ export interface Inspection {
   starting: boolean;
   checked?: boolean | 'mixed';
   fileInput?: { multiple: boolean };
-  nativeList?: boolean;
+  nativeList?: { seen: boolean };
 }
 
 export interface Viewport extends Box {

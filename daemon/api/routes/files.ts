@@ -6,7 +6,7 @@ export const fileHandlers = implement(fileRoutes, {
   list: ({ session, query }) => session.workdir.list(query),
   read: async ({ session, query, ...call }) => sendFile(call, await session.workdir.read(query.path)),
   attach: ({ session, query, ...call }) =>
-    session.workdir.attach(query.path, bodyOf(call), announcedSize(call.request)),
+    session.workdir.attach([query.path], bodyOf(call), announcedSize(call.request)),
   write: ({ session, params, query, ...call }) =>
     session.workdir.write(params['*'], bodyOf(call), {
       size: announcedSize(call.request),

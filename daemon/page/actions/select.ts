@@ -2,7 +2,7 @@
 import { hasSlug } from '../../contract/errors.ts';
 import type { Located } from '../hooks.ts';
 import { aim } from '../input/hit-point.ts';
-import { element, unwrap, withTarget } from '../locator/locate.ts';
+import { element, type Found, unwrap, withTarget } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
 import { isObstacle } from '../script-types.ts';
 import { mention } from '../snapshot/render.ts';
@@ -38,11 +38,11 @@ async function chooseNative(
 /** The control that is drawn in a hidden list's place may not follow it, or may fetch its options as one types. */
 async function chooseNativeOrTwin(
   operation: Operation,
-  list: Located,
+  list: Found,
   values: string[],
   tries: number,
 ): Promise<string[]> {
-  const ref = await askList(list, 'twinOf', list.ref);
+  const ref = !list.nativeList?.seen && (await askList(list, 'twinOf', list.ref));
   if (!ref) return chooseNative(operation, list, values, tries);
   const twin = await element(operation, { ref });
   const labels = await chooseNative(operation, list, values, tries).catch((error) => {

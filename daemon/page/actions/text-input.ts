@@ -81,20 +81,22 @@ async function sendTo(
     assertDelivered(operation, element, await frame.ask('disarmKeys').catch(ignoreGone));
 }
 
-/** Waits for what a field suggests or finds once the typing has paused, if the page has set a timer for that. */
-export async function awaitSuggestions(operation: Operation, frame: Frame): Promise<void> {
-  const end = Date.now() + Math.min(TYPING_PAUSE_MS, operation.remainingMs);
-  while (Date.now() < end && (await frame.ask('hasShortTimer').catch(ignoreGone)))
-    if (await operation.untilTab(() => operation.activity.requests.length > 0, TIMER_POLL_MS)) return;
+/** Waits out a timer that the page set as text was typed at that time, unless `isOver` says that it has fired. */
+async function awaitTypingPause(operation: Operation, frame: Frame, typedAt: number, isOver = () => false) {
+  const isFresh = () => Date.now() < typedAt + TYPING_PAUSE_MS && operation.remainingMs > 0;
+  while (isFresh() && (await frame.ask('hasShortTimer').catch(ignoreGone)))
+    if (await operation.untilTab(isOver, TIMER_POLL_MS)) return;
 }
+
+/** A field may suggest or find only once the typing has paused. */
+const awaitSuggestions = (operation: Operation, frame: Frame) =>
+  awaitTypingPause(operation, frame, Date.now(), () => operation.activity.requests.length > 0);
 
 /** A page may copy typed text into its form only after a pause, which a person's hand always leaves it. */
 export async function awaitTypedText(operation: Operation): Promise<void> {
   const { typed } = operation.tab;
-  if (!typed || !operation.tab.frames().includes(typed.frame)) return;
-  const isFresh = () => Date.now() < typed.at + TYPING_PAUSE_MS && operation.remainingMs > 0;
-  while (isFresh() && (await typed.frame.ask('hasShortTimer').catch(ignoreGone)))
-    await operation.sleep(TIMER_POLL_MS);
+  if (typed && operation.tab.frames().includes(typed.frame))
+    await awaitTypingPause(operation, typed.frame, typed.at);
 }
 
 export async function finishText(

@@ -5,7 +5,7 @@ import { isDisabled, isTextField } from './dom/fields.ts';
 import { collapse, labelOf, proseOf, textOf } from './dom/names.ts';
 import { ariaRole } from './dom/roles.ts';
 import { ancestorsOf, elementsIn, focusedElement, isVisible } from './dom/tree.ts';
-import { isOutOfSight } from './dom/visibility.ts';
+import { isSeen } from './dom/visibility.ts';
 import { fieldValue } from './input/field-value.ts';
 import { ownText, valueHolders, widgetOf } from './input/widget.ts';
 import { nextFrame } from './page-timing.ts';
@@ -18,7 +18,6 @@ const MOST_SEEN = 200;
 let shownBefore = new WeakSet<Element>();
 
 const isDrawn = (element: Element) => element.checkVisibility({ visibilityProperty: true });
-const isSeen = (element: Element) => isVisible(element) && !isOutOfSight(element);
 
 /** The lists that markup ties to the control. One kept for screen readers alone stands for the box round it. */
 function namedLists(control: Element): Element[] {
@@ -104,7 +103,7 @@ function isSelected(option: Element, control: Element): boolean {
 
 export const twinOf: ListScript['twinOf'] = (ref) => {
   const native = elementOf(ref);
-  if (isSeen(native) && getComputedStyle(native).opacity !== '0') return undefined;
+
   const next = native.nextElementSibling;
   // A twin has the list's label, its own value for one, or none.
   const isAnotherField = (combobox: Element) =>

@@ -6,7 +6,7 @@ import { checkedOf, isFileInput, isTextField } from './dom/fields.ts';
 import { proseOf } from './dom/names.ts';
 import { ariaRole } from './dom/roles.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from './dom/tree.ts';
-import { isShown } from './dom/visibility.ts';
+import { isSeen, isShown } from './dom/visibility.ts';
 import { aimAt, coveredBy, current, notReady, outOfFrame } from './input/actionability.ts';
 import { arm, disarm } from './input/click-guard.ts';
 import { beginFill, choose, compareEntry, editorIn, focus, insertSecret, paste } from './input/editing.ts';
@@ -89,7 +89,10 @@ export const page: PageScript = {
       line: lineOf(element),
       shown: isShown(element),
       starting: isStarting(),
-      nativeList: element instanceof HTMLSelectElement,
+      nativeList:
+        element instanceof HTMLSelectElement
+          ? { seen: isSeen(element) && getComputedStyle(element).opacity !== '0' }
+          : undefined,
       checked: checkedOf(element, ariaRole(element)),
       fileInput: isFileInput(element) ? { multiple: element.hasAttribute('multiple') } : undefined,
     };

@@ -27,9 +27,10 @@ export function carries({ url, body = '' }: LoggedRequest, value: string): boole
       .replace(/\\+[nrt]/g, ' ');
   const fromHtml = (text: string) => decodeHTMLStrict(text.replace(/<[^<>]*>/g, ''));
   const text = `${url.replace(/^[^/]*\/\/[^/]*/, '')} ${body}`;
+  const wanted = fold(value);
   return [text, percentDecode(text)]
     .flatMap((each) => [each, fromJson(each)])
-    .some((each) => fold(each).includes(fold(value)) || fold(fromHtml(each)).includes(fold(value)));
+    .some((each) => fold(each).includes(wanted) || fold(fromHtml(each)).includes(wanted));
 }
 
 /** Older applications change data by a link, which they guard against forgery and answer with a redirect. */

@@ -30,3 +30,5 @@ export function isOutOfSight(element: Element): boolean {
   }
   return !scrolled && !document.body?.scrollTop && boxes.length > 0 && boxes.every(offPage);
 }
+
+export const isSeen = (element: Element): boolean => isVisible(element) && !isOutOfSight(element);
