@@ -125,6 +125,22 @@ test("an action's report includes what its request and its navigation brought", 
   });
 });
 
+test("a box's state is its aria-checked if the page keeps that up, and else its own", async () => {
+  await open(`<input type="checkbox" aria-label="Kept" aria-checked="false"
+      onclick="ariaChecked = ariaChecked === 'false'; log(ariaChecked); return false">
+    <input type="checkbox" aria-label="Forgotten" aria-checked="false" onclick="log(checked)">`);
+  for (const name of ['Kept', 'Forgotten'])
+    for (const checked of [true, true, false]) await run('check', { name, checked });
+  await expect.poll(stage.logged).toEqual(['true', 'false', true, false]);
+});
+
+test('a fill that leaves a list open says that it has chosen nothing', async () => {
+  await open(`<input role="combobox" aria-label="Tree" aria-expanded="false"
+    oninput="ariaExpanded = 'Cedar'.startsWith(value)">`);
+  expect((await run('fill', { name: 'Tree', text: 'Cedar' })).text).toContain('no option has been chosen');
+  expect((await run('fill', { name: 'Tree', text: 'Fir' })).text).not.toContain('chosen');
+});
+
 test('a report waits for the task or the frame that an action queued, unless it is declined', async () => {
   await open(`<button onclick="setTimeout(() => out.append('task '))">Task</button>
     <button onclick="requestAnimationFrame(() => out.append('frame '))">Frame</button><p id="out"></p>`);

@@ -136,6 +136,13 @@ function judge(operation: Operation, field: Located, { match, text, problem }: E
   throw new ConiferError('value-not-accepted', message);
 }
 
+/** In many comboboxes the text is only a search, which goes with the focus. */
+async function noteOpenList(operation: Operation, { frame, ref }: Located): Promise<void> {
+  const now = await frame.ask('inspect', ref).catch(ignoreGone);
+  if (now && !isObstacle(now) && now.line.state?.includes('expanded'))
+    operation.notes.push('Its list is open, and no option has been chosen. To choose one, use select.');
+}
+
 const TAKE_NO_TEXT = ['link', 'button', 'checkbox', 'radio', 'switch', 'tab', 'menuitem'];
 
 export const filling: Handlers<'fill'> = {
@@ -156,6 +163,8 @@ export const filling: Handlers<'fill'> = {
         assertDelivered(operation, found, result.delivery);
         if (result.entered) judge(operation, found, result.entered);
         await finishText(operation, found.frame, found, submit);
+        if (found.role === 'combobox' && written && !submit)
+          operation.afterSettling = () => noteOpenList(operation, found);
       },
       { unfitRoles: TAKE_NO_TEXT },
     ),

@@ -20,6 +20,8 @@ function create() {
     listening: new WeakSet<Node>(),
     lastFilled: undefined as WeakRef<HTMLElement> | undefined,
     secretFields: new WeakSet<Element>(),
+    /** The `aria-checked` that a native box had at first, or `live` once the page has changed that. */
+    ariaChecked: new WeakMap<Element, string>(),
   };
 }
 

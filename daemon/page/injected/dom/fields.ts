@@ -46,9 +46,18 @@ export function isDisabled(element: Element): boolean {
 }
 
 /** Undefined for what can't be checked. */
+/** Some pages cancel a box's click and keep its state in this attribute. Others write it once and forget it. */
+function hasLiveAriaChecked(box: Element): boolean {
+  const [given, first] = [box.getAttribute('aria-checked'), registry.ariaChecked.get(box)];
+  if (given === null) return false;
+  const isLive = first !== undefined && first !== given;
+  registry.ariaChecked.set(box, isLive ? 'live' : given);
+  return isLive;
+}
+
 export function checkedOf(element: Element, role: string): boolean | 'mixed' | undefined {
-  if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio'))
-    return element.indeterminate ? 'mixed' : element.checked;
+  const isNative = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
+  if (isNative && !hasLiveAriaChecked(element)) return element.indeterminate ? 'mixed' : element.checked;
   const given = element.getAttribute('aria-checked');
   if (given === null && !CHECKABLE.has(role)) return undefined;
   return given === 'mixed' ? given : given === 'true';
