@@ -1,3 +1,4 @@
+import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import type { Route } from './handlers.ts';
 
@@ -15,6 +16,10 @@ const problem = {
     retryable: { type: 'boolean' },
     request_id: { type: 'string' },
   },
+};
+
+const jsonRpcError = {
+  'application/json': { schema: { type: 'object', required: ['jsonrpc', 'error'] } },
 };
 
 /** Generators leave out a route whose bytes have no schema. */
@@ -73,10 +78,13 @@ function operation(route: Route, path: string, tag: string) {
     ],
     requestBody: accepted && { content: accepted },
     responses: {
-      [status]: { description: route.websocket ? 'A WebSocket' : 'Success', content },
+      [status]: { description: STATUS_CODES[status] ?? 'Success', content },
       default: {
         description: 'An error',
-        content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } },
+        content: {
+          'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } },
+          ...(route.jsonRpc && jsonRpcError),
+        },
       },
     },
   };

@@ -13,10 +13,9 @@ const daemon = await startDaemon({ config: { log_level: 'info', network: { acces
 const computer = await daemon.conifer.computers.create({ name: 'work' });
 await computer.sessions.create({ name: 'main' });
 
-// Left out: what never ends; MCP, whose errors are its protocol's; and what would take away the Computer, the session or
-// the key that the rest need.
+// Left out: what never ends, and what would take away the Computer, the session or the key that the rest need.
 const LEFT_OUT =
-  /^(deleteComputersComputer(SessionsSession)?|delete(Keys|V1Computers)Id|.*Mcp|patch.*Control|post.*(Stop|Pause|Export)|postComputers|postComputerSandboxes)$/;
+  /^(deleteComputersComputer(SessionsSession)?|delete(Keys|V1Computers)Id|patch.*Control|post.*(Stop|Pause|Export)|postComputers|postComputerSandboxes)$/;
 const document = (await daemon.request('GET', '/openapi.json')).json;
 for (const operations of Object.values(document.paths))
   for (const [method, { operationId, responses }] of Object.entries(operations))

@@ -7,18 +7,21 @@ export const mcpRoutes = {
     method: 'POST',
     path,
     needs: 'ps',
+    jsonRpc: true,
     summary: "MCP over Streamable HTTP, with the session's tools; creates the session if need be",
   }),
   get: sessionRoute({
     method: 'GET',
     path,
     needs: 'ps',
+    status: 405,
     summary: 'Answers 405: MCP here pushes nothing',
   }),
   delete: sessionRoute({
     method: 'DELETE',
     path,
     needs: 'ps',
+    status: 405,
     summary: 'Answers 405: MCP here keeps no state',
   }),
 };

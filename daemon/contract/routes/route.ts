@@ -27,6 +27,8 @@ export interface RouteDefinition {
   /** The media type of any other reply that is not JSON. */
   produces?: string;
   websocket?: true;
+  /** A request that gets as far as the protocol is refused in JSON-RPC's way, and not with a problem document. */
+  jsonRpc?: true;
   /** By default 200, or 204 when the handler returns nothing. */
   status?: number;
   /** Also served while the Computer is stopped or paused. */
