@@ -46,7 +46,8 @@ function refuseBlind(session: Session): void {
 /** The protocol's way to say that this server pushes nothing, and has no state to end. */
 function onlyPost({ session, reply }: { session: Session; reply: FastifyReply }) {
   refuseBlind(session);
-  return reply.code(405).header('allow', 'POST').send();
+  const error = { code: -32000, message: 'Method not allowed. Use POST.' };
+  return reply.code(405).header('allow', 'POST').send({ jsonrpc: '2.0', error, id: null });
 }
 
 export const mcpHandlers = implement(mcpRoutes, {

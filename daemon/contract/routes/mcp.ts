@@ -14,14 +14,14 @@ export const mcpRoutes = {
     method: 'GET',
     path,
     needs: 'ps',
-    status: 405,
+    jsonRpc: true,
     summary: 'Answers 405: MCP here pushes nothing',
   }),
   delete: sessionRoute({
     method: 'DELETE',
     path,
     needs: 'ps',
-    status: 405,
+    jsonRpc: true,
     summary: 'Answers 405: MCP here keeps no state',
   }),
 };
