@@ -9,6 +9,7 @@ import { CdpError, tabClosed } from './cdp/errors.ts';
 import { adviceFor } from './load-errors.ts';
 import { TabLoads } from './tab-loads.ts';
 import { enforce, type TabRules } from './tab-rules.ts';
+import { captureThumbnail } from './thumbnail.ts';
 
 export type TargetInfo = Protocol.Target.TargetInfo;
 
@@ -176,17 +177,11 @@ export class Tab extends EventEmitter<{
     }
   }
 
-  /**
-   * A rough JPEG, one at a time so that commands don't pile up on a hung page. Scaling would resize the
-   * page, and a session of its own would reset other clients' emulation as it left.
-   */
+  /** One at a time, so that commands don't pile up on a hung page. */
   thumbnail(): Promise<Buffer> {
-    this.pendingThumbnail ??= this.session
-      .send('Page.captureScreenshot', { format: 'jpeg', quality: 50, optimizeForSpeed: true })
-      .then(({ data }) => Buffer.from(data, 'base64'))
-      .finally(() => {
-        this.pendingThumbnail = undefined;
-      });
+    this.pendingThumbnail ??= captureThumbnail(this.session).finally(() => {
+      this.pendingThumbnail = undefined;
+    });
     return this.pendingThumbnail;
   }
 

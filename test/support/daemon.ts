@@ -25,7 +25,8 @@ export function runCli(args, { input = '', env = {}, cwd = undefined } = {}) {
     const child = execFile(process.execPath, [CLI, ...args], options, (_error, stdout, stderr) =>
       done({ code: child.exitCode, stdout, stderr }),
     );
-    child.stdin.end(input);
+    // A command that reads no input may have ended by now.
+    child.stdin.on('error', () => {}).end(input);
   });
 }
 

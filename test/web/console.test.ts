@@ -98,6 +98,17 @@ test('a Computer is created, paused, resumed, stopped, started and deleted', asy
 });
 
 describe('thumbnails', () => {
+  test('go on after one that met a navigation', async () => {
+    const session = await computer.sessions.create({ url: site.url() });
+    const thumbnail = async () =>
+      (await daemon.request('GET', `/computers/work/v1/sessions/${session.name}/thumbnail`)).status;
+    for (let round = 0; round < 12; round++) {
+      const arriving = session.page.navigate(site.url(`/?${round}`));
+      await Promise.all([arriving, thumbnail().then(thumbnail)]);
+    }
+    await expect.poll(thumbnail).toBe(200);
+  });
+
   test('follow the page, leave a blind session out, and keep labels and titles as text', async () => {
     const seen = await computer.sessions.create({ url: site.url() });
     const blind = await computer.sessions.create({ url: site.url(), blind: true, label: `label ${MARKUP}` });

@@ -19,6 +19,8 @@ import type { HandoffTranscript } from './handoff-transcript.ts';
 const SCRIPT = 'dist/skills/injected/recorder.entry.js';
 /** A hung page must not hold up the start or the end of a hand-off. */
 const PATIENCE_MS = 2000;
+/** Only a draft waits for a picture. */
+const PICTURE_MS = 5000;
 const SECRET_PROMPT = /pass|pin\b|code|secret|token|key\b|card/i;
 
 /** Follows every tab and frame of a session over a connection of its own, and fills a transcript. */
@@ -85,7 +87,7 @@ export class HandoffRecorder {
   private photograph(action: RecordedAction): void {
     if (this.transcript.knowsSecrets) return;
     const shot = Progress.atMost(
-      PATIENCE_MS,
+      PICTURE_MS,
       this.tabs.browser.thumbnail().catch(() => undefined),
     );
     this.pictures.keep(
