@@ -103,7 +103,6 @@ function isSelected(option: Element, control: Element): boolean {
 
 export const twinOf: ListScript['twinOf'] = (ref) => {
   const native = elementOf(ref);
-
   const next = native.nextElementSibling;
   // A twin has the list's label, its own value for one, or none.
   const isAnotherField = (combobox: Element) =>

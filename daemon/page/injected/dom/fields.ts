@@ -45,7 +45,6 @@ export function isDisabled(element: Element): boolean {
   return element.matches(':disabled') || element.closest('[aria-disabled="true"]') !== null;
 }
 
-/** Undefined for what can't be checked. */
 /** Some pages cancel a box's click and keep its state in this attribute. Others write it once and forget it. */
 function hasLiveAriaChecked(box: Element): boolean {
   const [given, first] = [box.getAttribute('aria-checked'), registry.ariaChecked.get(box)];
@@ -55,6 +54,7 @@ function hasLiveAriaChecked(box: Element): boolean {
   return isLive;
 }
 
+/** Undefined for what can't be checked. */
 export function checkedOf(element: Element, role: string): boolean | 'mixed' | undefined {
   const isNative = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
   if (isNative && !hasLiveAriaChecked(element)) return element.indeterminate ? 'mixed' : element.checked;
