@@ -277,6 +277,10 @@ export const SkillRun = z.object({
       summary: z.string(),
       reason: StopReason,
       message: z.string(),
+      retry_after_seconds: z
+        .int()
+        .optional()
+        .describe('The site was down or asked for a pause: of this length, or 0 if it named none.'),
       screenshot: z.string().optional().describe('A base64 PNG, if the page could give one.'),
     })
     .optional(),

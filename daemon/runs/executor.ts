@@ -82,7 +82,7 @@ export class Executor {
           run = this.store.add({ kind: 'skill', state: 'running', ...fields, internal: {} });
           this.active.set(run.id, { abort, done });
         }),
-      committing: () => ifPossible(() => run && this.observerOf(run).committing()),
+      commit: (record) => ifPossible(() => run && this.observerOf(run).commit(record)),
       stepped: (step, picture) => run && this.traces.add(run.id, step, picture),
     };
     try {
@@ -186,7 +186,7 @@ export class Executor {
   private observerOf(run: StoredRun): RunObserver {
     return {
       began() {},
-      committing: () => {
+      commit: () => {
         if (!run.internal.committing)
           this.store.db.durably(() => this.store.update(run, {}, { committing: true }));
       },

@@ -4,12 +4,26 @@ import type { ParamValue } from '../../contract/skill-steps.ts';
 /** It holds no secret. */
 export type DoneStep = Omit<TraceStep, 'number' | 'picture'>;
 
+/** One request of a run that may change the site. It holds no secret. */
+export interface CommitRecord {
+  /** From 1, through all the attempts of one run. */
+  number: number;
+  step: number;
+  item?: number;
+  /** Its method and path. */
+  request: string;
+  /** It stays `sending` for as long as it is not known what the site made of it. */
+  state: 'sending' | 'taken' | 'refused';
+  /** Where the run stood once that step was done. */
+  resume?: { url: string; outputs: Record<string, unknown> };
+}
+
 /** Whoever keeps the record of a run. */
 export interface RunObserver {
   /** The request is in order, and the page is about to be touched. */
   began(run: { version: number; params: Record<string, ParamValue> }): void;
-  /** Called before input that may change the site's data. If it throws, the input is not sent. */
-  committing(): void;
+  /** Called just before the request leaves, which it doesn't if this throws, and again whenever more is known. */
+  commit(record: CommitRecord): void;
   /** `picture` is absent for a window that nobody may see. It must be called at once, if at all. */
   stepped(step: DoneStep, picture?: () => Promise<Buffer | undefined>): void;
 }

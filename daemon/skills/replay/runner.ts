@@ -15,7 +15,7 @@ import { RunOutcome } from '../outcome/run-outcome.ts';
 import type { Replayed } from '../recording/demonstration.ts';
 import { VaultSecrets } from '../sign-in/vault-secrets.ts';
 import { replay } from './replay.ts';
-import type { RunObserver } from './run-observer.ts';
+import type { CommitRecord, RunObserver } from './run-observer.ts';
 import { RunSecrets } from './run-secrets.ts';
 import { asText, RunValues } from './run-values.ts';
 
@@ -37,6 +37,8 @@ export interface Caller {
   observer?: RunObserver;
   /** The start page is loaded even if the tab is there. */
   fresh?: boolean;
+  /** What earlier attempts of this run sent. It goes on after those that were taken. */
+  earlier?: CommitRecord[];
 }
 
 const TAB_WAIT_MS = 1000;
@@ -100,7 +102,9 @@ export class Runner {
     const takeover = new AbortController();
     const interrupt = () => takeover.abort(new ConiferError('control-not-held', 'A person took control.'));
     const signal = AbortSignal.any([caller.signal, takeover.signal]);
-    const outcome = new RunOutcome(request.dry_run ?? false, () => observer?.committing());
+    const outcome: RunOutcome = new RunOutcome(request.dry_run ?? false, () =>
+      observer?.commit({ number: 1, step: outcome.step, request: '', state: 'sending' }),
+    );
     const open = Object.fromEntries(
       Object.entries(params).filter(([key]) => Object.hasOwn(plan.params, key)),
     );
