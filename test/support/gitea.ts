@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
-import { chownSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { prepareServer } from './server-process.ts';
+import { TOOLS } from './tools.ts';
 
-const BINARY = process.env.CONIFER_TEST_GITEA ?? 'gitea';
+const INSTALLED = join(TOOLS, 'gitea/bin/gitea');
+const BINARY = process.env.CONIFER_TEST_GITEA ?? (existsSync(INSTALLED) ? INSTALLED : 'gitea');
 const NOBODY = 65534;
 
 const settings = (dir, port, rootUrl = `http://host.internal:${port}/`) => `RUN_MODE = prod
@@ -32,7 +34,8 @@ LEVEL = Error
 `;
 
 /**
- * A real Gitea on loopback, with one administrator. Its binary is CONIFER_TEST_GITEA, or `gitea` on PATH.
+ * A real Gitea on loopback, with one administrator. Its binary is CONIFER_TEST_GITEA, the one that
+ * `scripts/apps` installed, or `gitea` on PATH.
  * @example
  * const gitea = await startGitea();
  * const daemon = await startDaemon({ config: { network: { host_ports: [gitea.port] } } });
@@ -58,7 +61,10 @@ export async function startGitea({
 
   configure();
   const { stdout: version } = await run('--version').catch((cause) => {
-    const advice = 'Gitea did not run. Put gitea on PATH, or set CONIFER_TEST_GITEA to its binary.';
+    const advice =
+      cause.code === 'EACCES' && ids.uid
+        ? 'Gitea runs as the user nobody, who may not reach its binary. Move that out of closed folders.'
+        : 'Gitea did not run. Install it with: scripts/apps --install gitea';
     throw new Error(advice, { cause });
   });
   await seed([version, user, password], async () => {

@@ -1,6 +1,7 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { resolve } from 'node:path';
 
 /** Where `scripts/setup --tests` and `scripts/apps` install what is no dependency of the package. */
-export const TOOLS =
-  process.env.CONIFER_TEST_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'conifer');
+export const TOOLS = execFileSync(resolve(import.meta.dirname, '../../scripts/tools-folder'), {
+  encoding: 'utf8',
+}).trimEnd();
