@@ -1,0 +1,103 @@
+// The page's script: what each control does. Listeners are on the window, so a redraw needs no wiring.
+import { DELAYS, optionValue, PRIORITIES } from '../model.ts';
+import { controls, priorityList, tableRows } from '../views.ts';
+import { onSubmit, rewrite, save, uploadSigned, valuesOf } from './saving.ts';
+import { $, loadOptions, startApp, state } from './screen.ts';
+import { read, write } from './transport.ts';
+
+const t = SETTINGS.traits;
+const on = (type, selector, listener) =>
+  addEventListener(type, (event) => event.target.matches?.(selector) && listener(event.target, event), true);
+
+function debounced(work) {
+  let timer;
+  return (target) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => target.isConnected && work(target), DELAYS.debounce);
+  };
+}
+
+const chosenPriority = (form) =>
+  PRIORITIES.find((label) => optionValue(t, label) === new FormData(form).get('priority'));
+
+addEventListener('submit', onSubmit);
+addEventListener('formdata', rewrite, true);
+on('input', 'form *', () => {
+  state.dirty = true;
+});
+
+on('click', '[role=combobox]', (box) => {
+  $('#options').hidden = !$('#options').hidden;
+  box.ariaExpanded = String(!$('#options').hidden);
+});
+on('click', '[role=option]', ({ textContent }) => {
+  $('#options').hidden = true;
+  Object.assign($('[role=combobox]'), { textContent, ariaExpanded: 'false' });
+  $('[name=priority]').value = optionValue(t, textContent);
+  $('[name=priority]').dispatchEvent(new Event('change'));
+});
+
+on(
+  'input',
+  '#search',
+  debounced(async (box) => {
+    const query = box.value;
+    const { result } = await read('list', undefined, { query });
+    if (!result || !box.isConnected || box.value !== query) return;
+    $('tbody').innerHTML = tableRows(t, result.records);
+    $('tbody').dataset.query = query;
+    state.query = query;
+  }),
+);
+on('click', '#export', () =>
+  location.assign(`/export.csv${t.current ? '' : `?${new URLSearchParams({ query: state.query })}`}`),
+);
+
+if (t.upload === 'signed') on('change', '#file', uploadSigned);
+
+// The server draws the fields again, as they were when it was asked.
+if (t.redraw === 'refresh')
+  on('change', '[name=priority]', async ({ form }) => {
+    const { file: _file, ...values } = valuesOf(form);
+    const { result } = await read('refresh', undefined, values);
+    if (!result || !form.isConnected) return;
+    $('#controls').innerHTML = controls(t, result.entered);
+    $('#priorities').dataset.loaded = '';
+  });
+
+// The last option goes with no reference, so entering one sets the list back.
+if (t.redraw === 'setsBack')
+  on('input', '#reference', ({ form }) => {
+    if (chosenPriority(form) === PRIORITIES.at(-1)) $('#priorities').innerHTML = priorityList(t);
+  });
+
+if (t.autosave)
+  on(
+    'input',
+    '#reference',
+    debounced(({ form, value }) =>
+      t.autosave === 'field' ? save(form) : write('draft', undefined, { reference: value }),
+    ),
+  );
+
+if (t.enterSends)
+  on('keydown', '#notes', ({ form }, event) => {
+    if (event.key !== 'Enter' || event.shiftKey) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+
+if (t.background === 'analytics') {
+  const track = (event) =>
+    navigator.sendBeacon('/collect', JSON.stringify({ event, page: location.href, at: Date.now() }));
+  track('view');
+  on('click', 'a, button', ({ textContent }) => track(`click ${textContent}`));
+}
+if (t.background === 'heartbeat')
+  setInterval(
+    () => fetch('/ping', { method: 'POST', body: JSON.stringify({ at: Date.now() }) }).catch(() => {}),
+    400,
+  );
+
+if (t.shell === 'app') startApp();
+else if ($('#priorities')) void loadOptions(chosenPriority($('form')));

@@ -1,0 +1,242 @@
+import { isForm } from './site/model.ts';
+
+/** An application with nothing awkward. Explicit traits are laid over it, and shrinking goes towards it. */
+export const PLAIN = {
+  job: 'create',
+  noun: 'order',
+  /** `pages` come from the server. An `app` has #/routes, and draws the JSON that it fetches. */
+  shell: 'pages',
+  transport: 'form',
+  refusal: 'status',
+  success: 'record',
+  /** Where a saved record's values can be loaded anew. */
+  shown: 'detail',
+  language: 'en',
+  /** Besides the name and the reference. */
+  fields: [],
+  list: 'select',
+  /** Options are sent as ids, not as their labels. */
+  ids: false,
+  /** The answer to a save holds the record. */
+  echo: false,
+  upload: 'multipart',
+  /** After the save, the teacher opens the record. */
+  looks: false,
+
+  path: '',
+  hop: false,
+  padding: false,
+  optimistic: false,
+  undo: false,
+  search: false,
+  redraw: '',
+  autosave: '',
+  enterSends: false,
+  values: '',
+  current: false,
+  confirm: '',
+  leftover: '',
+  background: '',
+  duplicates: false,
+  fault: '',
+
+  /** Kinds from rows.ts, in the order in which they are run. */
+  rows: ['plain'],
+  /** So many of the last rows are run as a batch. */
+  batch: 0,
+  sessions: 1,
+};
+
+const creates = ({ job }) => ['create', 'twoCommits', 'attach'].includes(job);
+const hasForm = (t) => creates(t) || t.job === 'edit';
+const writes = ({ job }) => job !== 'export';
+const overHttp = (t) => writes(t) && t.transport !== 'websocket';
+const hearsAnswer = (t) => overHttp(t) && t.transport !== 'beacon';
+const isRest = (t) => overHttp(t) && !['graphql', 'rpc'].includes(t.transport);
+const mayAssume = (t) =>
+  writes(t) &&
+  !isForm(t) &&
+  !['words', 'alert'].includes(t.refusal) &&
+  t.success !== 'alert' &&
+  !(creates(t) && t.success === 'record');
+
+/**
+ * What may be awkward about an application. To add a trait, give it a line here and in PLAIN, and act on it in site/.
+ * `fits` says where a real application could have it, `needs` adds a field, and `rows` names the rows that try it.
+ */
+const QUIRKS = [
+  { set: { path: ['tracking', 'validate', 'search', 'preview', 'log'] }, fits: isRest },
+  { set: { hop: [true] }, fits: (t) => isRest(t) && hearsAnswer(t) },
+  { set: { padding: [true] }, fits: (t) => hasForm(t) && t.transport !== 'beacon' },
+  { set: { optimistic: [true] }, fits: (t) => mayAssume(t) && t.shell === 'app' },
+  { set: { undo: [true], optimistic: [true] }, fits: (t) => mayAssume(t) && t.shell === 'app', weight: 3 },
+  { set: { search: [true] }, fits: (t) => t.job === 'edit', weight: 2 },
+  { set: { redraw: ['late', 'refresh'] }, fits: hasForm, needs: 'priority', weight: 2 },
+  { set: { redraw: ['setsBack'] }, fits: hasForm, needs: 'priority', rows: ['lastOption'] },
+  { set: { autosave: ['draft'] }, fits: hasForm },
+  {
+    set: { autosave: ['field'], fields: [[]], success: ['toast', 'nothing'] },
+    fits: (t) => t.job === 'edit' && !isForm(t) && !t.confirm && !t.fields.length,
+    weight: 12,
+    last: true,
+  },
+  { set: { enterSends: [true] }, fits: hasForm, needs: 'notes', rows: ['lines'] },
+  {
+    set: { values: ['number', 'round', 'dropsPoint'] },
+    fits: hasForm,
+    needs: 'amount',
+    rows: ['decimal'],
+    weight: 2,
+  },
+  { set: { values: ['thousands'] }, fits: hasForm, needs: 'amount', rows: ['thousand'] },
+  { set: { values: ['cut', 'cut', 'ellipsis'] }, fits: hasForm, rows: ['long'], weight: 2 },
+  { set: { values: ['trim', 'commas'] }, fits: hasForm, rows: ['spaces'] },
+  { set: { values: ['upper'] }, fits: hasForm },
+  { set: { values: ['markdown'] }, fits: hasForm, needs: 'notes', rows: ['lines'] },
+  {
+    set: { current: [true], sessions: [2, 3] },
+    fits: (t) => ['edit', 'twoCommits', 'act', 'export'].includes(t.job),
+    weight: 2,
+  },
+  { set: { confirm: ['plain', 'named'] }, fits: writes, rows: ['warned'], weight: 2 },
+  { set: { leftover: ['drawer', 'guard'] }, fits: (t) => hasForm(t) && t.shell === 'app', weight: 3 },
+  { set: { background: ['analytics', 'heartbeat'] }, fits: () => true, weight: 2 },
+  { set: { duplicates: [true] }, fits: (t) => creates(t) && !t.looks, rows: ['duplicate'] },
+  { set: { fault: ['drop', 'drop', 'errorBefore', 'errorAfter'] }, fits: writes, rows: ['fault'], weight: 4 },
+  { set: { fault: ['late'] }, fits: (t) => writes(t) && !isForm(t), rows: ['fault'] },
+  { set: { fault: ['expires'] }, fits: (t) => hearsAnswer(t) && t.job !== 'attach', rows: ['fault'] },
+];
+
+/** Mulberry32. */
+function randomOf(seed) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  const next = () => {
+    state = (state + 0x6d2b79f5) | 0;
+    let bits = Math.imul(state ^ (state >>> 15), 1 | state);
+    bits = (bits + Math.imul(bits ^ (bits >>> 7), 61 | bits)) ^ bits;
+    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
+  };
+  return {
+    chance: (share) => next() < share,
+    pick: (items) => items[Math.floor(next() * items.length)],
+    shuffled: (items) =>
+      items
+        .map((item) => [next(), item])
+        .sort(([a], [b]) => a - b)
+        .map(([, item]) => item),
+  };
+}
+
+const weighted = (weights) => Object.entries(weights).flatMap(([item, count]) => Array(count).fill(item));
+
+/** Why no real application has these traits together, if that is so. */
+export function contradiction(t) {
+  const rules = {
+    'a form needs pages': isForm(t) && t.shell === 'app',
+    'a form has no flag': isForm(t) && t.refusal === 'flag',
+    'this transport has no status for a refusal':
+      ['graphql', 'rpc', 'websocket'].includes(t.transport) && t.refusal === 'status',
+    'a beacon hears no answer':
+      t.transport === 'beacon' && (t.shell !== 'app' || !mayAssume(t) || t.refusal === 'flag'),
+    'there is no such page to go to':
+      (t.success === 'record' && ['list', 'nowhere'].includes(t.shown)) ||
+      (t.looks && (t.shown === 'nowhere' || !hasForm(t))),
+    'a record that was not made has no page': creates(t) && t.refusal === 'silence' && t.success === 'record',
+    'the second commit is made on the record':
+      t.job === 'twoCommits' && (t.success !== 'record' || t.shown !== 'detail'),
+    'this job has no form': !hasForm(t) && (t.shown === 'form' || t.fields.length > 0),
+    'the list is where it is done': t.job === 'bulk' && t.success === 'record',
+    'an echo would show it': t.echo && (t.refusal === 'silence' || t.shown === 'nowhere'),
+    'the file needs a multipart body':
+      t.job === 'attach' && t.upload === 'multipart' && !['multipart', 'formdata'].includes(t.transport),
+    "a batch's sessions have no files": t.job === 'attach' && t.batch > 0,
+    'the page cannot assume the answer': t.optimistic && !(mayAssume(t) && t.shell === 'app'),
+    'an Undo period assumes the answer': t.undo && !t.optimistic,
+    'only an app keeps leftovers': t.leftover && t.shell !== 'app',
+    'only a script saves a field': t.autosave === 'field' && (isForm(t) || t.job !== 'edit'),
+  };
+  return Object.keys(rules).find((rule) => rules[rule]);
+}
+
+function drawBase({ pick, chance }) {
+  const job = pick(weighted({ create: 6, edit: 6, twoCommits: 2, attach: 2, export: 1, act: 2, bulk: 1 }));
+  const scripted = 'xhr blob request formdata graphql graphql rpc rpc beacon worker websocket'.split(' ');
+  const transport = pick([...weighted({ form: 5, multipart: 2, latin1: 1, fetch: 3 }), ...scripted]);
+  // The job and the transport are kept, so that those with many rules are not drawn less often.
+  for (let tries = 0; tries < 500; tries++) {
+    const t = {
+      ...PLAIN,
+      job,
+      transport,
+      noun: pick(['order', 'shipment', 'invoice', 'ticket']),
+      shell: pick(['pages', 'app', 'app']),
+      refusal: pick(weighted({ status: 3, error: 1, flag: 3, words: 3, alert: 1, silence: 1 })),
+      success: pick(weighted({ record: 4, list: 3, toast: 3, alert: 1, nothing: 1 })),
+      shown: pick(weighted({ detail: 5, form: 3, list: 2, nowhere: 1 })),
+      language: pick(['en', 'en', 'de', 'pl', 'ja', 'tr']),
+      fields: ['priority', 'amount', 'due', 'urgent', 'notes'].filter(() => hasForm({ job }) && chance(0.3)),
+      list: pick(['select', 'select', 'radios', 'custom']),
+      ids: chance(0.5),
+      echo: chance(0.3),
+      upload: job === 'attach' ? pick(['multipart', 'signed']) : PLAIN.upload,
+      looks: chance(0.25),
+      sessions: pick([1, 2, 3]),
+    };
+    if (t.success === 'record') t.looks = false;
+    if (!contradiction(t)) return t;
+  }
+  return drawBase({ pick, chance });
+}
+
+function drawRows(t, needed, { shuffled, chance }) {
+  const has = (field) => t.fields.includes(field);
+  const usual = [
+    ...shuffled(
+      [
+        'accents',
+        'apostrophe',
+        'prefix',
+        'long',
+        has('amount') && 'decimal',
+        has('urgent') && 'unticked',
+        has('notes') && 'lines',
+        has('priority') && chance(0.3) && 'noOption',
+        creates(t) && 'duplicate',
+        t.job === 'twoCommits' && 'refusedLater',
+        t.job === 'attach' && t.upload === 'signed' && 'largeFile',
+      ].filter(Boolean),
+    ),
+    ...['markup', 'plain', 'spaces', 'thousand'],
+  ];
+  const kinds = [...new Set(['dry', ...(writes(t) ? ['refused'] : []), ...needed, ...usual])];
+  const rows = shuffled(kinds.slice(0, 8));
+  // A batch is dry as a whole or not at all, and only a batch signs in again.
+  const late = t.fault === 'expires' ? ['fault'] : [];
+  const rest = rows.filter((kind) => kind !== 'dry' && !late.includes(kind));
+  return [...rest.slice(0, 1), 'dry', ...rest.slice(1), ...late];
+}
+
+export function traitsOf(seed) {
+  const random = randomOf(seed);
+  let t = drawBase(random);
+  const needed = [];
+  const taken = new Set();
+  for (let left = random.pick([0, 1, 1, 2, 2, 2, 3, 3]); left > 0; left--) {
+    const open = QUIRKS.filter(({ set, fits }) => fits(t) && !taken.has(Object.keys(set)[0]));
+    if (!open.length) break;
+    const quirk = random.pick(open.flatMap((quirk) => Array(quirk.weight ?? 1).fill(quirk)));
+    const values = Object.entries(quirk.set).map(([name, choices]) => [name, random.pick(choices)]);
+    t = { ...t, ...Object.fromEntries(values) };
+    if (quirk.needs) t.fields = [...new Set([...t.fields, quirk.needs])];
+    taken.add(values[0][0]);
+    needed.push(...(quirk.rows ?? []));
+    if (quirk.last) break;
+  }
+  return { ...t, rows: drawRows(t, needed, random), batch: t.job === 'attach' ? 0 : random.pick([3, 4, 5]) };
+}
+
+/** The traits that differ from the plain application's. */
+export const unusual = (traits) =>
+  Object.fromEntries(
+    Object.entries(traits).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(PLAIN[name])),
+  );
