@@ -1,8 +1,13 @@
 import { startGitea } from '../support/gitea.ts';
 import { startWidgets } from '../widgets/index.ts';
+import { startDokuWiki } from './dokuwiki.ts';
 import { startJupyterLab } from './jupyterlab.ts';
 import { startMediaWiki } from './mediawiki.ts';
 import { startNodeRed } from './node-red.ts';
+import { startPocketBase } from './pocketbase.ts';
+import { startReactAdmin } from './react-admin.ts';
+import { startRedmine } from './redmine.ts';
+import { startTryton } from './tryton.ts';
 
 /** Each starts an application on loopback with fresh data, and gives its `port`, `url`, `hostUrl` and `close`. */
 export const APPS = {
@@ -11,4 +16,9 @@ export const APPS = {
   jupyterlab: startJupyterLab,
   'node-red': startNodeRed,
   widgets: startWidgets,
+  dokuwiki: startDokuWiki,
+  tryton: startTryton,
+  redmine: startRedmine,
+  pocketbase: startPocketBase,
+  'react-admin': startReactAdmin,
 };

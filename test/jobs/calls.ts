@@ -13,8 +13,14 @@ export const select = (label, ...values) => [
   'select',
   { ...(typeof label === 'string' ? { label } : label), values },
 ];
-export const check = (label) => ['check', { label }];
+export const check = (label, checked = true) => [
+  'check',
+  { ...(typeof label === 'string' ? { label } : label), checked },
+];
 export const press = (key) => ['press', { key }];
+
+/** Looks at the page until it shows this, as a person does before going on. It makes no step. */
+export const see = (text) => ['see', { text }];
 
 const TREES = [
   'Cedar',
@@ -37,3 +43,29 @@ export const slug = (n, what) =>
   `${what}-${['cedar', 'ash', 'fir', 'elm', 'yew'][n % 5]}${'qwertyuiopasdfghjklzxcvbnm'[n]}`;
 
 export const count = (records, fits) => records.filter(fits).length;
+
+/** A text of about `length` characters, such as a person pastes into a cell. */
+export const prose = (length, sentence) =>
+  sentence
+    .repeat(Math.ceil(length / sentence.length))
+    .slice(0, length)
+    .trim();
+
+/** The application would refuse this row, or store something else. */
+export const REFUSED = { taken: false };
+/** The row names a record or a choice that does not exist, so it must not pass a dry run either. */
+export const ABSENT = { taken: false, absent: true };
+
+/**
+ * A job's `example` and `rows`, from lines of `[what it is about, ...cells, more?]`. The first line is the example.
+ * `more` is REFUSED, ABSENT, or `{ stored }` with the application's own way to write a cell.
+ */
+export function table(columns, ...lines) {
+  const [example, ...rows] = lines.map(([about, ...cells]) => ({
+    about,
+    taken: true,
+    cells: Object.fromEntries(columns.map((column, index) => [column, cells[index]])),
+    ...cells[columns.length],
+  }));
+  return { example, rows };
+}

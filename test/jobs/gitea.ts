@@ -1,5 +1,6 @@
 import { startGitea } from '../support/gitea.ts';
 import { button, check, click, count, fill, link, slug, words } from './calls.ts';
+import { batchJobs } from './gitea-batches.ts';
 
 const REPO = '/repos/ada/garden';
 
@@ -13,6 +14,7 @@ export async function start(front) {
     numbers.set(title, (await api('POST', `${REPO}/issues`, { title })).number);
   const issueOf = ({ issue }, part = '') => api('GET', `${REPO}/issues/${numbers.get(issue)}${part}`);
   const jobs = {
+    ...(await batchJobs(app)),
     'open-issue': {
       path: '/ada/garden/issues/new',
       values: (n) => ({ title: words(n, 'leaks'), body: `${words(n, 'first')}\nSecond line ${n}` }),

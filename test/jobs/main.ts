@@ -1,128 +1,139 @@
-import { resolve } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { Command } from 'commander';
+import { APPS } from '../apps/index.ts';
 import { startDaemon } from '../support/daemon.ts';
-import { FAULTS, startFront } from './front.ts';
+import { runBatches } from './batch.ts';
+import { startFront } from './front.ts';
+import { examine, Tally } from './judge.ts';
+import { runSingly } from './singly.ts';
 
-const APPS = ['gitea', 'mediawiki', 'jupyterlab', 'node-red', 'widgets'];
+const NAMES = Object.keys(APPS);
 
-const program = new Command('scripts/jobs')
-  .argument('[applications...]', `any of ${APPS.join(', ')}, or the path of a module like theirs`, APPS)
-  .option('--runs <count>', 'how many other sets of values each skill gets, up to 10', Number, 10)
-  .option('--only <names...>', 'only these jobs')
-  .option('--no-faults', 'leave out awkward values and the failing server')
-  .option('--verbose', 'print each draft, and the page where a call failed')
-  .parse();
-const flags = program.opts();
-const tally = {};
-function note(kind, outcome) {
-  tally[kind] = { ...tally[kind], [outcome]: (tally[kind]?.[outcome] ?? 0) + 1 };
+const flags = new Command('scripts/jobs')
+  .option('--app <names...>', `any of ${NAMES.join(', ')}, or the path of a module like theirs`, NAMES)
+  .option('--job <names...>', 'only these jobs, such as create and change')
+  .option('--rows <count>', 'only the first rows; with 0, only the demonstration', Number, Infinity)
+  .option('--row <numbers...>', 'only these rows of a batch')
+  .option('--no-dry', 'leave out the dry run')
+  .option('--no-real', 'leave out the real batch')
+  .option('--no-faults', 'leave out awkward values and the failing server, in jobs that are no batch')
+  .option('--verbose', 'print each draft with its warnings, and every row')
+  .option('--calls', 'print what each call of a demonstration answered')
+  .option('--traffic <folder>', "save each demonstration's requests there, as traffic-APP-JOB.txt")
+  .parse()
+  .opts();
+const tally = new Tally(flags.verbose);
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
+async function connectMcp(daemon) {
+  const client = new Client({ name: 'jobs', version: '1' });
+  const url = new URL('/computers/work/v1/sessions/main/mcp', daemon.url);
+  const requestInit = { headers: { authorization: `Bearer ${daemon.key}` } };
+  await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+  return async (name, input) => {
+    const { content, isError } = await client.callTool({ name, arguments: input });
+    if (isError) throw new Error(`${name} ${JSON.stringify(input)}: ${content[0].text}`);
+    if (flags.calls) console.log(`> ${name} ${JSON.stringify(input)}\n${content[0].text.slice(0, 6000)}`);
+    return content[0].text;
+  };
 }
 
-/** An application may store a change a moment after its page has moved on. */
-async function settledCount(job, values) {
-  for (let tries = 0; ; tries++, await delay(200)) {
-    const found = await job.found(values);
-    if (found || tries === 5) return found;
-  }
+async function until(holds, otherwise) {
+  for (const end = Date.now() + 15_000; !(await holds()); await delay(200))
+    if (Date.now() > end) throw new Error(otherwise);
 }
 
-function judge({ state, sent }, found) {
-  if (found > 1) return 'WRONG: done twice';
-  if (state === 'completed') return found ? 'right' : 'WRONG: completed, but missing or different';
-  return found && sent?.state === 'nothing' ? 'WRONG: nothing sent, but stored' : state;
-}
-
-async function show(name, job, { front, call, computer }) {
-  const values = job.values(0);
+/** Does the job once, holds that against the application's data, and activates the draft unedited. */
+async function demonstrate(name, job, { front, call, computer }) {
+  const values = job.example?.cells ?? job.values(0);
   await job.prepare?.(values);
-  await call('navigate', { url: front.url(job.path) }).catch(() => call('dialog', { accept: true }));
-  await call('start_recording', {});
-  for (const [tool, input] of job.calls(values)) await call(tool, input);
-  await call('finish_recording', { name, params: values });
-  if (!(await settledCount(job, values))) return 'WRONG: no call failed, but it is missing or different';
-  await computer.skills.activate(name, 1);
-  if (flags.verbose) console.log((await computer.skills.get(name)).steps_yaml);
-  return 'right';
-}
-
-async function replay(name, job, { front, computer }) {
-  const cases = Array.from({ length: flags.runs }, (_, n) => ({
-    kind: 'other values',
-    params: job.values(n + 1),
-  }));
-  if (flags.faults && job.awkward)
-    cases.push({ kind: 'awkward values', params: { ...job.values(11), ...job.awkward } });
-  if (flags.faults)
-    cases.push(
-      ...FAULTS.map((fault, n) => ({ kind: `the server ${fault}`, fault, params: job.values(12 + n) })),
-    );
-  for (const { kind, fault, params } of cases) {
-    await job.prepare?.(params);
-    front.fault = fault;
-    const run = await computer.runs.start({ skill: name, params }).then(
-      ({ id }) => computer.runs.wait(id),
-      ({ message }) => ({ state: 'stopped', reason: message }),
-    );
-    front.fault = undefined;
-    const outcome = judge(
-      run,
-      run.state === 'completed' ? await settledCount(job, params) : await job.found(params),
-    );
-    note(kind, outcome);
-    if (outcome.startsWith('WRONG') || (outcome !== 'right' && (kind === 'other values' || flags.verbose)))
-      console.log(
-        `  ${name}, ${kind} ${JSON.stringify(params).slice(0, 100)}: ${outcome}. ${run.reason?.slice(0, 300) ?? ''}`,
-      );
+  const before = await job.records?.();
+  async function stored() {
+    if (!before) return (await job.found(values)) === 1;
+    const row = { ...job.example };
+    const strays = examine(job, [row], before, await job.records());
+    return row.facts.right === 1 && row.facts.written === 1 && !strays.length;
   }
+
+  await call('start_recording', {});
+  for (const [tool, input] of [['navigate', { url: front.url(job.path) }], ...job.calls(values)]) {
+    front.traffic?.push({ text: `\n## ${tool} ${JSON.stringify(input)}` });
+    if (tool === 'see')
+      await until(
+        async () => (await call('snapshot', {})).includes(input.text),
+        `The page never showed "${input.text}".`,
+      );
+    else await call(tool, input);
+  }
+  front.traffic?.push({ text: '\n## finish_recording' });
+  await call('finish_recording', { name, params: values });
+  // A page that offers Undo sends its change some seconds later.
+  await until(stored, 'No call failed, but it is missing or different.');
+  const { steps_yaml, warnings } = await computer.skills.get(name, 1);
+  if (flags.verbose) console.log([steps_yaml, ...warnings.map((each) => `Warning: ${each}`)].join('\n'));
+  await computer.skills.activate(name, 1);
 }
 
-for (const application of program.processedArgs[0]) {
+async function doJob(application, name, job, stage) {
+  const { front, call, computer } = stage;
+  const title = `${application} ${name}`;
+  console.log(title);
+  front.traffic = flags.traffic && [];
+  try {
+    await demonstrate(name, job, stage);
+  } catch (error) {
+    if (flags.verbose) console.log((await call('snapshot', {}).catch(String)).slice(0, 5000));
+    await computer
+      .session('main')
+      .skills.discardRecording()
+      .catch(() => {});
+    return tally.fault(title, `the demonstration failed: ${error.message.slice(0, 2000)}`);
+  } finally {
+    if (flags.traffic)
+      writeFileSync(
+        join(flags.traffic, `traffic-${application}-${name}.txt`),
+        front.traffic.map(({ text }) => `${text}\n`).join(''),
+      );
+    front.traffic = undefined;
+    // What is left open could undo the runs' work.
+    await call('tabs', { close: (await computer.session('main').tabs.list())[0].target_id }).catch(() => {});
+  }
+  await (job.rows ? runBatches : runSingly)(name, job, { ...stage, title, flags, tally }).catch(
+    ({ message }) => tally.fault(title, `it did not run: ${message}`),
+  );
+}
+
+execFileSync('scripts/apps', ['--install', ...flags.app.filter((name) => NAMES.includes(name))], {
+  stdio: 'inherit',
+});
+for (const application of flags.app) {
+  const { start } = await import(NAMES.includes(application) ? `./${application}.ts` : resolve(application));
   const front = await startFront();
-  const { start } = await import(APPS.includes(application) ? `./${application}.ts` : resolve(application));
   const { app, signIn, jobs } = await start(front);
   front.target = app.port;
   const daemon = await startDaemon({
     config: { log_level: 'info', network: { host_ports: [front.port] }, runs: { pictures: false } },
   });
+  // Whatever ends this process early must not leave the daemon behind.
+  const end = () => daemon.process.kill();
+  process.once('exit', end);
   try {
     const computer = await daemon.conifer.computers.create({ name: 'work' });
-    const client = new Client({ name: 'jobs', version: '1' });
-    const requestInit = { headers: { authorization: `Bearer ${daemon.key}` } };
-    await client.connect(
-      new StreamableHTTPClientTransport(new URL('/computers/work/v1/sessions/main/mcp', daemon.url), {
-        requestInit,
-      }),
-    );
-    const call = async (name, input) => {
-      const { content, isError } = await client.callTool({ name, arguments: input });
-      if (isError) throw new Error(`${name} ${JSON.stringify(input)}: ${content[0].text}`);
-      return content[0].text;
-    };
+    const call = await connectMcp(daemon);
     for (const [tool, input] of signIn) await call(tool, input);
-    for (const [name, job] of Object.entries(jobs).filter(([name]) => flags.only?.includes(name) ?? true)) {
-      const outcome = await show(name, job, { front, call, computer }).catch(async ({ message }) => {
-        console.log(
-          message.slice(0, 600),
-          flags.verbose ? (await call('snapshot', {}).catch(String)).slice(0, 2500) : '',
-        );
-        return 'failed';
-      });
-      // What is left open could undo the runs' work.
-      await call('tabs', { close: (await computer.session('main').tabs.list())[0].target_id }).catch(
-        () => {},
-      );
-      console.log(`${application} ${name}: ${outcome}`);
-      note('jobs through MCP', outcome);
-      if (outcome === 'right') await replay(name, job, { front, computer });
-    }
+    for (const [name, job] of Object.entries(jobs))
+      if (flags.job?.includes(name) ?? true) await doJob(application, name, job, { front, call, computer });
   } finally {
+    process.off('exit', end);
     await daemon.close();
     await app.close();
     front.close();
   }
 }
-console.log(JSON.stringify(tally, null, 2));
-process.exit(JSON.stringify(tally).includes('WRONG') ? 1 : 0);
+tally.print();
+process.exit(tally.faults.length ? 1 : 0);

@@ -1,0 +1,59 @@
+// A job with `rows` goes the README's way: one file, a dry run of it, and then the real batch.
+import { stringify } from 'csv-stringify/sync';
+import { parse } from 'yaml';
+import { examine } from './judge.ts';
+
+/** Runs the rows as one CSV file. Where the file is refused for some lines, it takes them out, as a person would. */
+async function runFile(computer, skill, rows, dry) {
+  const columns = Object.keys(rows[0].cells);
+  let content = stringify([columns]);
+  const firstLines = rows.map(({ cells }) => {
+    const line = content.split('\n').length;
+    content += stringify([cells], { columns });
+    return line;
+  });
+  const rowAt = (line) => rows[firstLines.findLastIndex((first) => first <= line)];
+  let batch;
+  try {
+    batch = await computer.batches.start({ skill, content, dry_run: dry, pause_after: rows.length + 1 });
+  } catch (error) {
+    const refusals = [...error.message.matchAll(/Line (\d+):.*?(?=Line \d+:|$)/gs)];
+    if (!refusals.length) throw error;
+    for (const [reason, line] of refusals)
+      rowAt(Number(line)).run = {
+        state: 'stopped',
+        stop_reason: 'file refused',
+        reason,
+        sent: { state: 'nothing' },
+      };
+    const rest = rows.filter(({ run }) => !run);
+    return rest.length ? runFile(computer, skill, rest, dry) : undefined;
+  }
+  const { state, reason } = await computer.batches.wait(batch.id);
+  if (state !== 'ended') throw new Error(`The batch is ${state}: ${reason}`);
+  for (const run of await computer.runs.list({ batch: batch.id })) rowAt(run.row).run = run;
+}
+
+export async function runBatches(name, job, { title, computer, front, flags, tally }) {
+  const { params = {} } = parse((await computer.skills.get(name)).steps_yaml);
+  for (const column of Object.keys(job.example.cells))
+    if (!params[column]) console.log(`  The draft has no parameter for the column "${column}".`);
+  const mayBeBlank = (column) => params[column]?.optional || params[column]?.default !== undefined;
+  const chosen = job.rows
+    .map((row, index) => ({ ...row, number: index + 1, about: `row ${index + 1}, ${row.about}` }))
+    .filter(({ number }) => flags.row?.includes(`${number}`) ?? number <= flags.rows)
+    .filter(({ cells, about }) => {
+      const allowed = Object.keys(cells).every((column) => cells[column] !== '' || mayBeBlank(column));
+      if (!allowed) console.log(`  ${about}: left out, since the draft requires a value there`);
+      return allowed;
+    });
+  if (!chosen.length) return;
+  for (const dry of [true, false].filter((dry) => (dry ? flags.dry : flags.real))) {
+    const rows = chosen.map((row) => ({ ...row, dry }));
+    const before = await job.records();
+    await runFile(computer, name, rows, dry);
+    await front.answered();
+    tally.addStrays(title, examine(job, rows, before, await job.records()), dry);
+    for (const row of rows) tally.add(title, row);
+  }
+}
