@@ -26,6 +26,7 @@ import { Sites } from './sites.ts';
 import { SpareWindow } from './spare-window.ts';
 import { TabTracker } from './tab-tracker.ts';
 import { Window } from './window.ts';
+import { FreshConnections } from './wire/fresh-connections.ts';
 import { Workers } from './workers.ts';
 
 export interface BrowserOptions {
@@ -70,6 +71,7 @@ export class Browser {
   private readonly tracker: TabTracker;
   private readonly spare: SpareWindow;
   private readonly workers: Workers;
+  private readonly connections: FreshConnections;
   private readonly sessions = new Set<SessionBrowser>();
   private crashed = false;
   private closed = false;
@@ -86,6 +88,7 @@ export class Browser {
     this.tracker = new TabTracker(root, extension, log);
     this.spare = new SpareWindow(desktop, this.tracker);
     this.workers = new Workers(root);
+    this.connections = new FreshConnections(root);
     this.downloads = new Downloads(root, runPath(dirs, 'downloads'), config.limits.file_mb * MIB, log);
     this.credentials = new StoredCredentials(options.httpCredentials);
     this.siteData = new SiteData({
@@ -177,10 +180,17 @@ export class Browser {
     const sites = new Sites(allowedSites);
     const address = url && sites.check(url);
     const opened = await this.spare.take();
-    const window = new Window(opened.tile, { blind, private: isPrivate, sites, locale }, this.tracker, log, {
-      credentials,
-      passkeys,
-    });
+    const window = new Window(
+      opened.tile,
+      { blind, private: isPrivate, sites, locale },
+      this.tracker,
+      log,
+      {
+        credentials,
+        passkeys,
+      },
+      this.connections,
+    );
     const session = new SessionBrowser({
       root: this.connection.root,
       window,

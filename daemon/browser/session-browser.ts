@@ -17,6 +17,8 @@ import type { Notices } from './notices.ts';
 import type { Tab } from './tab.ts';
 import { Uploads } from './uploads.ts';
 import type { Window } from './window.ts';
+import type { Gate } from './wire/gate.ts';
+import type { Journal } from './wire/journal.ts';
 
 export interface SessionBrowserParts {
   root: CdpSession;
@@ -69,6 +71,14 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
 
   get notices(): Notices {
     return this.window.notices;
+  }
+
+  get gate(): Gate {
+    return this.window.gate;
+  }
+
+  get journal(): Journal {
+    return this.gate.journal;
   }
 
   get httpAuth(): HttpAuth {
@@ -126,6 +136,18 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
     return this.describeTab(tab);
   }
 
+  /** Lends a blank tab behind the others, and closes it afterwards. */
+  async withTabBehind<Result>(use: (id: string) => Promise<Result>): Promise<Result> {
+    const { window } = this;
+    const tab = await window.openTab('about:blank', false);
+    try {
+      await tab.load('about:blank');
+      return await use(tab.id);
+    } finally {
+      await window.closeTab(tab);
+    }
+  }
+
   /** In a new window. A page that doesn't load keeps its tab, and so its address. */
   async reopenTabs(tabs: { url: string; active: boolean }[]): Promise<void> {
     const { window } = this;
@@ -169,6 +191,7 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
   setHeld(held: boolean): void {
     const { window } = this.parts;
     window.held = held;
+    if (held) window.gate.emit('touched');
     for (const tab of window.tabs.values()) tab.interceptFiles(held);
   }
 

@@ -29,11 +29,4 @@ export function enforce(session: CdpSession, { blind, sites, locale }: TabRules)
       runImmediately: true,
     });
   }
-  if (sites.restricted) {
-    session.on('Fetch.requestPaused', ({ requestId, request }) => {
-      if (sites.allows(request.url)) session.post('Fetch.continueRequest', { requestId });
-      else session.post('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
-    });
-    session.post('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
-  }
 }

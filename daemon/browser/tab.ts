@@ -50,6 +50,9 @@ export class Tab extends EventEmitter<{
   changed: [TargetInfo];
   activated: [];
   crashed: [Protocol.Target.TargetCrashedEvent];
+  /** A cross-site frame has brought a session of its own, and is still paused. */
+  frame: [CdpSession];
+  frameGone: [CdpSession];
   fileChooser: [Protocol.Page.FileChooserOpenedEvent, CdpSession];
 }> {
   readonly id: string;
@@ -102,6 +105,10 @@ export class Tab extends EventEmitter<{
 
   get paused(): boolean {
     return this.holds > 0;
+  }
+
+  get sessions(): CdpSession[] {
+    return [this.session, ...this.remoteFrames.values()];
   }
 
   get hasRules(): boolean {
@@ -188,8 +195,7 @@ export class Tab extends EventEmitter<{
   interceptFiles(enabled: boolean): void {
     if (enabled === this.interceptsFiles) return;
     this.interceptsFiles = enabled;
-    for (const session of [this.session, ...this.remoteFrames.values()])
-      session.post('Page.setInterceptFileChooserDialog', { enabled });
+    for (const session of this.sessions) session.post('Page.setInterceptFileChooserDialog', { enabled });
   }
 
   update(info: TargetInfo): void {
@@ -210,7 +216,7 @@ export class Tab extends EventEmitter<{
 
   dispose(): void {
     this.closing = true;
-    for (const session of [this.session, ...this.remoteFrames.values()]) session.dispose(tabClosed());
+    for (const session of this.sessions) session.dispose(tabClosed());
     this.markRunning();
     this.markClosed();
   }
@@ -238,6 +244,7 @@ export class Tab extends EventEmitter<{
       this.watch(frame);
       this.loads.watch(frame);
       if (this.rules) enforce(frame, this.rules);
+      this.emit('frame', frame);
       if (this.interceptsFiles) frame.post('Page.setInterceptFileChooserDialog', { enabled: true });
       frame.post('Runtime.runIfWaitingForDebugger');
     });
@@ -247,6 +254,7 @@ export class Tab extends EventEmitter<{
         if (frame.id !== sessionId) continue;
         frame.dispose(tabClosed());
         this.remoteFrames.delete(targetId);
+        this.emit('frameGone', frame);
       }
     });
     session.post('Page.enable', {});

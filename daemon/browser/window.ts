@@ -13,6 +13,8 @@ import { PasskeyResponder } from './passkeys/responder.ts';
 import type { Tab, TargetInfo } from './tab.ts';
 import type { TabRules } from './tab-rules.ts';
 import type { NewWindow, TabOwner, TabTracker } from './tab-tracker.ts';
+import type { FreshConnections } from './wire/fresh-connections.ts';
+import { Gate } from './wire/gate.ts';
 
 const CLOSE_WAIT_MS = 10_000;
 const REOPEN_RETRY_MS = 1000;
@@ -46,6 +48,7 @@ export class Window
   readonly notices = new Notices();
   readonly httpAuth: HttpAuth;
   readonly passkeys: PasskeyResponder;
+  readonly gate: Gate;
   private reopening?: Promise<void>;
   private closed = false;
 
@@ -55,8 +58,10 @@ export class Window
     private readonly tracker: TabTracker,
     private readonly log: Logger,
     identity: { credentials: StoredCredentials; passkeys: SessionPasskeys },
+    connections: FreshConnections,
   ) {
     super();
+    this.gate = new Gate(this, connections);
     this.httpAuth = new HttpAuth(identity.credentials, this.notices);
     this.passkeys = new PasskeyResponder(identity.passkeys, (text) => this.notices.post(text));
     this.setMaxListeners(0);
@@ -147,6 +152,7 @@ export class Window
       return;
     }
     tab.applyRules(this.rules);
+    this.gate.cover(tab);
     this.tabs.set(tab.id, tab);
     tab.on('activated', () => this.emit('tabs'));
     tab.on('crashed', (crash) => this.emit('crashed', crash));

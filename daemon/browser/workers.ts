@@ -23,11 +23,15 @@ export class Workers {
   private readonly patched = new Map<string, CdpSession>();
 
   constructor(private readonly root: CdpSession) {
-    root.on('Target.attachedToTarget', ({ sessionId, targetInfo: { type, targetId } }) => {
-      if (['tab', 'page', 'iframe'].includes(type)) return;
-      if (type === 'service_worker' && this.blindWindows) this.patch(targetId, sessionId);
-      else resumeAndDetach(root.connection, sessionId, root.id);
-    });
+    root.on(
+      'Target.attachedToTarget',
+      ({ sessionId, targetInfo: { type, targetId, url }, waitingForDebugger }) => {
+        if (['tab', 'page', 'iframe'].includes(type)) return;
+        if (type === 'other' && !waitingForDebugger && !url.startsWith('http')) return;
+        if (type === 'service_worker' && this.blindWindows) this.patch(targetId, sessionId);
+        else resumeAndDetach(root.connection, sessionId, root.id);
+      },
+    );
     root.on('Target.targetDestroyed', ({ targetId }) => {
       this.patched.get(targetId)?.dispose();
       this.patched.delete(targetId);

@@ -4,7 +4,7 @@ import { maskPassword } from '../contract/web-address.ts';
 import { afterInput, Progress } from '../util/progress.ts';
 import type { Located, PendingAction, RunOptions } from './hooks.ts';
 import type { Style } from './snapshot/render.ts';
-import { ActivityTracker } from './tabs/activity-tracker.ts';
+import { Activity } from './tabs/activity.ts';
 import type { AttachedTabs } from './tabs/attached-tabs.ts';
 import { isGone } from './tabs/isolated-world.ts';
 import type { PendingEvents } from './tabs/pending-events.ts';
@@ -23,7 +23,7 @@ export interface OperationSettings extends RunOptions {
 
 /** The progress of one tool call on one tab, and what it has done so far. */
 export class Operation extends Progress {
-  readonly activity: ActivityTracker;
+  readonly activity: Activity;
   readonly documentsBefore: number;
   /** What was done, as the first line of the result. */
   summary?: string;
@@ -54,7 +54,7 @@ export class Operation extends Progress {
         return pageTimeout(progress);
       },
     });
-    this.activity = new ActivityTracker(tab);
+    this.activity = new Activity(tab);
     this.documentsBefore = tab.documents;
   }
 
@@ -132,6 +132,8 @@ export class Operation extends Progress {
   async beginInput(summary: string, target?: Located, to?: Located): Promise<void> {
     await this.describe(summary, target, to);
     this.markInputSent();
+    if (target) this.tabs.browser.gate.emit('touched');
+    this.tab.journal.add(this.tab.id, { kind: 'input' });
     this.waitingFor('it to take the input');
   }
 
@@ -142,7 +144,9 @@ export class Operation extends Progress {
 
   /** Waits for a condition on the tab or on the list of tabs, for `ms` at most. Returns whether it holds. */
   untilTab(condition: () => boolean, ms?: number): Promise<boolean> {
-    const triggers = [this.tab, this.settings.events].map((emitter) => [emitter, 'change'] as const);
+    const triggers = [this.tab, this.tab.journal, this.settings.events].map(
+      (emitter) => [emitter, 'change'] as const,
+    );
     return this.until(condition, triggers, ms);
   }
 }

@@ -106,6 +106,10 @@ export class Page {
     return (await this.linked()).tabs.current(signal);
   }
 
+  get browser(): SessionBrowser {
+    return this.session.browser();
+  }
+
   /** Hears each action that is not quiet, from any caller. Returns what stops it. */
   onAction(listener: ActionListener): () => void {
     this.listeners.add(listener);

@@ -138,6 +138,7 @@ export class GatewayClient {
     const attachment = sessionId ? this.attachments.get(sessionId) : undefined;
     if (sessionId && !attachment && !this.browserSessions.has(sessionId)) throw sessionNotFound();
     this.assertPermitted(method);
+    if (method.startsWith('Input.')) this.context.window.gate.emit('touched');
     if (this.context.window.held && method === 'Runtime.callFunctionOn' && scriptActs(params)) {
       const { slug, message } = notHeld();
       return void this.answer(request, asThrown(`${slug}: ${message}`));

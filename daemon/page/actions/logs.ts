@@ -1,10 +1,10 @@
 // A tab's console and its requests.
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../../browser/cdp/connection.ts';
+import { hasFailed } from '../../browser/wire/entries.ts';
 import { maskTokens } from '../mask-tokens.ts';
 import type { Operation } from '../operation.ts';
 import { ignoreGone } from '../tabs/isolated-world.ts';
-import { hasFailed } from '../tabs/request-log.ts';
 import { clip } from '../text-parts.ts';
 import type { Handlers, Outcome } from './handlers.ts';
 import { describeRequest } from './page-events.ts';
@@ -89,13 +89,11 @@ export const logs: Handlers<'console' | 'requests', Outcome> = {
 
   async requests(operation, { errors, filter }) {
     // Pictures, styles and scripts that loaded would drown the rest.
-    const worthALine = operation.tab.requests
-      .since(0)
-      .filter(
-        (request) =>
-          hasFailed(request) ||
-          (!errors && (filter || /^(Fetch|XHR|Document|EventSource|Ping)$/.test(request.type))),
-      );
+    const worthALine = operation.tab.requests.filter(
+      (request) =>
+        hasFailed(request) ||
+        (!errors && (filter || /^(Fetch|XHR|Document|EventSource|Ping)$/.test(request.type))),
+    );
     const lines = worthALine.map((request) => describeRequest(operation, request));
     return latest(lines, filter, 'This tab has made no such request since the page tools first used it.');
   },

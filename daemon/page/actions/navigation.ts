@@ -57,7 +57,7 @@ export const navigation: Handlers<'navigate' | 'back' | 'forward' | 'reload' | '
       throw new ConiferError('navigation-failed', `The page did not load. ${operation.redact(why)}`);
     }
     if (errorText === ABORTED.errorText && !isDownload) await operation.sleep(ABORTED.crashNoticeMs);
-    if (isDownload) operation.activity.downloading = true;
+    if (isDownload) tab.journal.add(tab.id, { kind: 'download' });
     // An error status with an empty body still is the site's answer.
     else if (errorText && errorText !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') throw failed(errorText);
     else if (loaderId) await operation.untilTab(() => tab.documents !== operation.documentsBefore);

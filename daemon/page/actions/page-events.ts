@@ -1,10 +1,10 @@
 // Acts on what a page did that its DOM doesn't show, and says so.
 import { z } from 'zod';
+import { hasFailed, type WireRequest } from '../../browser/wire/entries.ts';
 import type { PageEvent } from '../../contract/page-events.ts';
 import { parseJson } from '../../store/damage.ts';
 import { maskTokens } from '../mask-tokens.ts';
 import type { Operation } from '../operation.ts';
-import { hasFailed, type LoggedRequest } from '../tabs/request-log.ts';
 import { clip } from '../text-parts.ts';
 import { savePdf } from './pdf.ts';
 
@@ -22,7 +22,7 @@ export function parseEvents(written: string[] = []): PageEvent[] {
 
 export function describeRequest(
   operation: Operation,
-  { method, url, status, failure, done }: LoggedRequest,
+  { method, url, status, failure, done }: WireRequest,
 ): string {
   const { origin } = operation.style;
   const address = clip(

@@ -43,7 +43,7 @@ export const uploading: Handlers<'upload'> = {
           obstacle: 'invalid-field',
           reason: 'was clicked, but asked for no file. Try the selector input[type=file]',
         });
-      operation.activity.wantsFile = false;
+      operation.activity.gaveFile = true;
       checkCount(chooser.mode === 'selectMultiple');
       await frame.session.send('DOM.setFileInputFiles', {
         backendNodeId: chooser.backendNodeId,

@@ -38,6 +38,7 @@ export class AttachedTabs {
   }
 
   static async open(browser: SessionBrowser, newPrefix: () => string): Promise<AttachedTabs> {
+    browser.gate.openJournal();
     return new AttachedTabs(browser, browser.connect(), newPrefix);
   }
 
@@ -81,7 +82,7 @@ export class AttachedTabs {
   private async attach(targetId: string): Promise<Tab> {
     try {
       const { sessionId } = await this.root.send('Target.attachToTarget', { targetId, flatten: true });
-      const tab = new Tab(targetId, this.root.child(sessionId), this.newPrefix);
+      const tab = new Tab(targetId, this.root.child(sessionId), this.browser.journal, this.newPrefix);
       this.attached.add(tab);
       return tab;
     } catch (error) {

@@ -1,12 +1,13 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../../browser/cdp/connection.ts';
+import { requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
+import type { Journal } from '../../browser/wire/journal.ts';
 import type { ConiferError } from '../../contract/errors.ts';
 import type { PageDialog } from '../../contract/page.ts';
 import { Mouse } from '../input/mouse.ts';
 import type { Outline } from '../script-types.ts';
 import { Frame } from './frame.ts';
-import { RequestLog } from './request-log.ts';
 
 interface TabEvents {
   /** Any of its public state has changed. */
@@ -20,7 +21,6 @@ interface TabEvents {
 export class Tab extends EventEmitter<TabEvents> {
   readonly main: Frame;
   readonly mouse: Mouse;
-  readonly requests = new RequestLog().on('change', () => this.emit('change'));
   readonly sessions = new Set<CdpSession>();
   /** Resolves when its frames are known. A hung page never gets so far. */
   readonly ready: Promise<void>;
@@ -45,6 +45,7 @@ export class Tab extends EventEmitter<TabEvents> {
   constructor(
     readonly id: string,
     readonly session: CdpSession,
+    readonly journal: Journal,
     private readonly newPrefix: () => string,
   ) {
     super();
@@ -60,6 +61,11 @@ export class Tab extends EventEmitter<TabEvents> {
 
   get url(): string {
     return this.main.url;
+  }
+
+  /** Its latest, from all its frames. */
+  get requests(): WireRequest[] {
+    return requestsIn(this.journal.of(this.id));
   }
 
   /** The main frame first, and each parent before its children. */
@@ -121,7 +127,6 @@ export class Tab extends EventEmitter<TabEvents> {
 
   private async adopt(session: CdpSession): Promise<void> {
     this.sessions.add(session);
-    this.requests.watch(session);
     session.on('Page.frameAttached', ({ frameId, parentFrameId }) =>
       this.place(frameId, parentFrameId, session),
     );
@@ -204,7 +209,6 @@ export class Tab extends EventEmitter<TabEvents> {
     this.loading.delete(frame.id);
     if (placed === this.main) {
       this.documents++;
-      this.requests.pageLeft();
       this.crashed = false;
     }
     if (restored) this.readFrames(session).catch(() => {});

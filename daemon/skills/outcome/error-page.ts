@@ -14,7 +14,7 @@ export const checksContent = (check: Check | undefined): boolean => Boolean(chec
 export async function stopAtErrorPage(tab: Tab): Promise<void> {
   const address = tab.url.replace(/#.*/s, '');
   const { status = 0 } =
-    tab.requests.since(0).findLast(({ type, url }) => type === 'Document' && url === address) ?? {};
+    tab.requests.findLast(({ type, url }) => type === 'Document' && url === address) ?? {};
   if (status < 400) return;
   const { lead = '' } = (await askPage(tab.main, 'pageState', [], null, [])) ?? {};
   if (status < 500 && !SAYS_SO.test(lead)) return;

@@ -3,7 +3,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { decodeHTMLStrict } from 'entities/decode';
 import { getDomain } from 'tldts';
-import type { LoggedRequest } from '../../page/tabs/request-log.ts';
+import type { WireRequest } from '../../browser/wire/entries.ts';
 
 /** Searches, previews, checks and statistics are POSTs too. These words count in a path's last two segments. */
 const READING =
@@ -20,13 +20,13 @@ const fold = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
 export const isTelling = (value: string): boolean => fold(value).length >= SHORTEST_TELLING;
 
 /** In whatever encoding: a form, JSON, a path or an editor's HTML. */
-export function carries({ url, body = '' }: LoggedRequest, value: string): boolean {
+export function carries({ url, body = Buffer.alloc(0) }: WireRequest, value: string): boolean {
   const fromJson = (text: string) =>
     text
       .replace(/\\+u([\da-f]{4})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
       .replace(/\\+[nrt]/g, ' ');
   const fromHtml = (text: string) => decodeHTMLStrict(text.replace(/<[^<>]*>/g, ''));
-  const text = `${url.replace(/^[^/]*\/\/[^/]*/, '')} ${body}`;
+  const text = `${url.replace(/^[^/]*\/\/[^/]*/, '')} ${body.toString()}`;
   const wanted = fold(value);
   return [text, percentDecode(text)]
     .flatMap((each) => [each, fromJson(each)])
@@ -34,15 +34,16 @@ export function carries({ url, body = '' }: LoggedRequest, value: string): boole
 }
 
 /** Older applications change data by a link, which they guard against forgery and answer with a redirect. */
-const isGuardedLink = ({ type, url, status }: LoggedRequest): boolean =>
+const isGuardedLink = ({ type, url, status }: WireRequest): boolean =>
   type === 'Document' && FORGERY_GUARD.test(url) && statusClass(status) !== '2xx';
 
-const isWrite = (request: LoggedRequest): boolean =>
+const isWrite = (request: WireRequest): boolean =>
   /^(GET|HEAD|OPTIONS)$/.test(request.method)
     ? isGuardedLink(request)
     : /^(Fetch|XHR|Document)$/.test(request.type);
 
-function isRead({ url, body = '', method }: LoggedRequest): boolean {
+function isRead({ url, body: bytes, method }: WireRequest): boolean {
+  const body = bytes?.toString() ?? '';
   if (/"query"\s*:\s*"(\s|\\n)*(query\b|\{)/.test(body) && !/\bmutation\b/.test(body)) return true;
   const { pathname, search } = new URL(url);
   const lastSegments = pathname.split('/').filter(Boolean).slice(-2).join('/');
@@ -55,9 +56,9 @@ function isRead({ url, body = '', method }: LoggedRequest): boolean {
 const siteOf = (url: string) => getDomain(url) ?? URL.parse(url)?.hostname;
 
 /** The requests that may have changed the site's data, the likeliest first. */
-export function changesAmong(requests: LoggedRequest[], pageUrl: string, entered: string[]): LoggedRequest[] {
+export function changesAmong(requests: WireRequest[], pageUrl: string, entered: string[]): WireRequest[] {
   const values = entered.filter(isTelling);
-  const weigh = (request: LoggedRequest) =>
+  const weigh = (request: WireRequest) =>
     2 * values.filter((value) => carries(request, value)).length + Number(request.type === 'Document');
   return requests
     .filter(

@@ -1,7 +1,7 @@
+import type { WireRequest } from '../../browser/wire/entries.ts';
 import type { PageMessage } from '../../contract/handoffs.ts';
 import type { Commit } from '../../contract/skill-steps.ts';
 import type { Frame } from '../../page/tabs/frame.ts';
-import type { LoggedRequest } from '../../page/tabs/request-log.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { clip } from '../../page/text-parts.ts';
 import { Progress } from '../../util/progress.ts';
@@ -57,7 +57,7 @@ export class SiteAnswer {
     private readonly tab: Tab,
     private readonly expected: Expectation,
   ) {
-    this.after = tab.requests.lastId;
+    this.after = tab.requests.at(-1)?.seq ?? 0;
     this.pageUrl = tab.url;
   }
 
@@ -92,8 +92,8 @@ export class SiteAnswer {
     this.fate = hasEvidence ? 'confirmed' : commit || this.request() ? 'taken' : 'nothing';
   }
 
-  private get made(): LoggedRequest[] {
-    return this.tab.requests.since(this.after);
+  private get made(): WireRequest[] {
+    return this.tab.requests.filter(({ seq }) => seq > this.after);
   }
 
   private values(templates: string[] = []): string[] {
@@ -102,11 +102,11 @@ export class SiteAnswer {
       .filter((value) => value.trim());
   }
 
-  private request(): LoggedRequest | undefined {
+  private request(): WireRequest | undefined {
     const { commit, entered, lookup, sends } = this.expected;
     if (!commit?.request) {
       // Without a recording, a request counts only if there is a reason to take it for this step's own.
-      const isOwn = (request: LoggedRequest) =>
+      const isOwn = (request: WireRequest) =>
         commit ||
         sends ||
         request.type === 'Document' ||
@@ -117,7 +117,7 @@ export class SiteAnswer {
     }
     const [method, path = ''] = commit.request.split(' ');
     const values = this.values(commit.sends);
-    const carriesAll = (request: LoggedRequest) =>
+    const carriesAll = (request: WireRequest) =>
       values.length > 0 && values.every((value) => carries(request, value));
     const alike = this.made.filter((request) => request.method === method);
     const fitting = alike.filter(({ url }) => fitsPattern(url, path, lookup));
@@ -190,9 +190,9 @@ export class SiteAnswer {
   }
 
   /** Only client errors, or a form that never left the page, show that. The recording may have marked the wrong request. */
-  private holdsNothing(request: LoggedRequest | undefined): boolean {
+  private holdsNothing(request: WireRequest | undefined): boolean {
     const values = this.expected.entered.filter(isTelling);
-    const mayHold = (other: LoggedRequest) =>
+    const mayHold = (other: WireRequest) =>
       !request || !values.length || values.some((value) => carries(other, value));
     const suspects = changesAmong(this.made, this.pageUrl, values).filter(mayHold);
     return [...suspects, ...(request ? [request] : [])].every(
@@ -230,7 +230,7 @@ export class SiteAnswer {
   }
 }
 
-function describe(request: LoggedRequest | undefined): string {
+function describe(request: WireRequest | undefined): string {
   const { method, url = '', status, failure } = request ?? {};
   return `${method} ${clip(URL.parse(url)?.pathname ?? '', 200)}${(status ?? failure) ? ` with ${status ?? failure}` : ''}`;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { WireRequest } from '../../browser/wire/entries.ts';
 import type { Action, Effects } from '../../contract/handoffs.ts';
 import type { Frame } from '../../page/tabs/frame.ts';
-import type { LoggedRequest } from '../../page/tabs/request-log.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { newMessages, stateOf, type TabState } from '../outcome/outcome-script.ts';
 import { carries, changesAmong, isTelling } from '../outcome/requests.ts';
@@ -17,6 +17,8 @@ const LONGEST_WAIT_MS = 10_000;
 export const sendsTheForm = ({ type }: Action, effects: Effects | undefined): boolean =>
   effects?.request !== undefined && type !== 'check' && type !== 'select';
 
+const lastBefore = (tab: Tab, time = Infinity) => tab.requests.findLast(({ at }) => at < time)?.seq ?? 0;
+
 interface Cause {
   element?: { frame: Frame; ref: string };
   /** When the action was, if that is not now. */
@@ -29,7 +31,7 @@ export class EffectsWatch {
   private readonly after: number;
   private readonly pageUrl: string;
   private readonly messages = new Map<string, Effects['messages'][number]>();
-  private requests?: LoggedRequest[];
+  private requests?: WireRequest[];
   private last?: TabState;
   private downloaded = false;
   private readonly unsubscribe: () => void;
@@ -41,7 +43,7 @@ export class EffectsWatch {
     private readonly cause: Cause,
   ) {
     this.began = cause.at ?? Date.now();
-    this.after = tab.requests.lastIdBefore(cause.at);
+    this.after = lastBefore(tab, cause.at);
     this.pageUrl = tab.url;
     this.unsubscribe = tab.session.subscribe('Page.downloadWillBegin', () => {
       this.downloaded = true;
@@ -57,7 +59,7 @@ export class EffectsWatch {
   /** Waits for the action's request, and for the page to show its answer. */
   async settle(): Promise<void> {
     const isOpen = () => this.request?.done === false || (this.request && this.tab.loading.has(this.tab.id));
-    const isFresh = () => Date.now() - (this.request?.endedAt ?? 0) < 2 * LOOK_EVERY_MS;
+    const isFresh = () => Date.now() - (this.request?.at ?? 0) < 2 * LOOK_EVERY_MS;
     for (
       const until = Date.now() + LONGEST_WAIT_MS;
       (isOpen() || isFresh()) && !this.tab.ended && Date.now() < until;
@@ -68,8 +70,10 @@ export class EffectsWatch {
 
   /** What comes from that time on, or else from now on, is the next action's. */
   stop(at?: number): void {
-    const last = this.tab.requests.lastIdBefore(at);
-    this.requests ??= this.tab.requests.since(this.after).filter(({ id }) => id <= last);
+    const last = lastBefore(this.tab, at);
+    this.requests ??= this.tab.requests
+      .filter(({ seq }) => seq > this.after)
+      .filter(({ seq }) => seq <= last);
     this.unsubscribe();
   }
 
@@ -92,10 +96,10 @@ export class EffectsWatch {
     };
   }
 
-  private get request(): LoggedRequest | undefined {
-    const made = this.requests ?? this.tab.requests.since(this.after);
+  private get request(): WireRequest | undefined {
+    const made = this.requests ?? this.tab.requests.filter(({ seq }) => seq > this.after);
     return changesAmong(
-      made.filter(({ startedAt }) => startedAt - this.began < CAUSED_WITHIN_MS),
+      made.filter(({ at }) => at - this.began < CAUSED_WITHIN_MS),
       this.pageUrl,
       this.entered,
     )[0];
@@ -103,7 +107,7 @@ export class EffectsWatch {
 
   private async keepLooking(): Promise<void> {
     const isOver = () =>
-      Date.now() - (this.request ? (this.request.endedAt ?? Date.now()) : this.began) > WATCH_MS;
+      Date.now() - (this.request ? (this.request.at ?? Date.now()) : this.began) > WATCH_MS;
     while (!this.requests && !this.tab.ended && !isOver() && Date.now() - this.began < 6 * LONGEST_WAIT_MS) {
       await delay(LOOK_EVERY_MS, undefined, { ref: false });
       await this.look();

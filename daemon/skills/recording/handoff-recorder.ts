@@ -32,6 +32,7 @@ export class HandoffRecorder {
   private readonly binding = `report${randomBytes(8).toString('hex')}`;
   private readonly source = readFileSync(packageFile(SCRIPT), 'utf8');
   private prompts = 0;
+  private release?: () => void;
   private readonly watches: { watch: EffectsWatch; action: RecordedAction }[] = [];
   private atStart?: TabState;
 
@@ -46,6 +47,7 @@ export class HandoffRecorder {
   }
 
   async start(): Promise<void> {
+    this.release = await this.tabs.browser.gate.watch();
     await this.tabs.follow((tab) => this.follow(tab));
     const front = [...this.watched].find(({ id }) => id === this.tabs.browser.activeTabId);
     if (front) this.track(stateOf(front, []).then((state) => (this.atStart = state)));
@@ -65,6 +67,7 @@ export class HandoffRecorder {
       watch.stop();
       action.effects = watch.effects();
     }
+    this.release?.();
     this.tabs.close();
     return whole;
   }
@@ -145,6 +148,7 @@ export class HandoffRecorder {
     const source = `(() => {${this.source}; injected.begin('${this.binding}') })()`;
     this.track(session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD }));
     session.on('Page.domContentEventFired', () => this.track(tab.main.discover()));
+    session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
     session.on('Network.requestWillBeSent', ({ type, request: { method, url } }) => {
       if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method))
         this.transcript.addRequest(method, url);

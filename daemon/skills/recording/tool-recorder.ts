@@ -37,7 +37,13 @@ export class ToolRecorder {
   }
 
   start(page: Page): void {
-    this.unsubscribe ??= page.onAction((step, done) => this.before(page, step, done));
+    if (this.unsubscribe) return;
+    const watching = page.browser.gate.watch();
+    const stop = page.onAction((step, done) => watching.then(() => this.before(page, step, done)));
+    this.unsubscribe = () => {
+      stop();
+      void watching.then((release) => release());
+    };
   }
 
   /** It can be started again. */

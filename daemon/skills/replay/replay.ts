@@ -30,6 +30,7 @@ export async function replay(options: ReplayOptions): Promise<Outcome> {
       ({ url }) => url,
       () => '',
     );
+  const release = await page.browser.gate.watch();
   try {
     if (!fromStep) await runner.openStart(options.fresh);
     for (const [index, step] of [...plan.steps.entries()].slice((fromStep ?? 1) - 1)) {
@@ -54,6 +55,8 @@ export async function replay(options: ReplayOptions): Promise<Outcome> {
       screenshot: await picture(options),
     };
     return { steps_done: Math.max(0, outcome.step - 1), url: await url(), stopped };
+  } finally {
+    release();
   }
 }
 

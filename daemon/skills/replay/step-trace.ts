@@ -1,7 +1,7 @@
+import { hasFailed } from '../../browser/wire/entries.ts';
 import { messageOf } from '../../contract/errors.ts';
 import type { Step } from '../../contract/skill-steps.ts';
 import { maskTokens } from '../../page/mask-tokens.ts';
-import { hasFailed } from '../../page/tabs/request-log.ts';
 import { clip } from '../../page/text-parts.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { placeholder, render } from '../format/template.ts';
@@ -18,7 +18,7 @@ export async function traced(
   const { observer, page, secrets, values, plan, picture } = context;
   if (!observer) return void (await work());
   const [began, tab] = [Date.now(), await page.activeTab()];
-  const after = tab.requests.lastId;
+  const after = tab.requests.at(-1)?.seq ?? 0;
   const safe = (text: string, length = 500) => clip(secrets.redact(text), length);
   const withValues = (text: string) =>
     text.replace(/\{\{.*?\}\}/g, (use) => {
@@ -34,7 +34,7 @@ export async function traced(
     const lines = report.split('\n');
     const isError = (line: string) => line.startsWith("The page's script failed");
     const requests = tab.requests
-      .since(after)
+      .filter(({ seq }) => seq > after)
       .filter((request) => hasFailed(request) && /^(Fetch|XHR|Document)$/.test(request.type));
     const problems = [
       ...lines.filter(isError),

@@ -1,0 +1,74 @@
+// What a journal holds. Nothing here is masked, so none of it may be stored or shown as it is.
+
+interface Placed {
+  /** Rises with each entry of a window. */
+  seq: number;
+  tab: string;
+  /** By the wall clock. */
+  at: number;
+}
+
+/** One hop of an HTTP request, or one frame that was sent on a WebSocket, whose method is WS. */
+export interface WireRequest extends Placed {
+  kind: 'request';
+  /** CDP's name for what asked for it, such as Document or Fetch. */
+  type: string;
+  method: string;
+  url: string;
+  /** Known only while the gate is on. */
+  body?: Buffer;
+  contentType?: string;
+  /** A part of its body is a file, which can't be read. */
+  hasFile?: boolean;
+  /** Absent if it did not stop at the gate. */
+  verdict?: 'held' | 'pass' | 'refuse';
+  status?: number;
+  location?: string;
+  retryAfter?: string;
+  /** The answer's text. Known only while the gate is on, and never for a document. */
+  answer?: string;
+  failure?: string;
+  done: boolean;
+  /** The hop that was redirected to this one, and the one that this was redirected to. */
+  previous?: WireRequest;
+  next?: WireRequest;
+}
+
+export type Happening =
+  | { kind: 'input' }
+  /** Without a loader, the document stayed. */
+  | { kind: 'navigation'; url: string; loaderId?: string }
+  | { kind: 'popup'; url: string; inFront: boolean }
+  | { kind: 'dialog'; type: string; message: string }
+  | { kind: 'download' }
+  | { kind: 'file-chooser' };
+
+export type Entry = WireRequest | (Happening & Placed);
+
+export const ABANDONED = 'net::ERR_ABORTED';
+
+export const mayWrite = ({ method }: { method: string }): boolean => !/^(GET|HEAD|OPTIONS)$/.test(method);
+
+export const requestsIn = (entries: Entry[]): WireRequest[] =>
+  entries.filter((entry) => entry.kind === 'request');
+
+/** After a 307 or a 308 the same request goes on to another address, and the answer is the one from there. */
+export function answerTo(request: WireRequest): WireRequest {
+  const isSentOn = request.status === 307 || request.status === 308;
+  return isSentOn && request.next ? answerTo(request.next) : request;
+}
+
+/** Whether the site's answer has come, or none will. */
+export function isAnswered(request: WireRequest): boolean {
+  const { status, failure } = answerTo(request);
+  return failure !== undefined || (status !== undefined && status !== 307 && status !== 308);
+}
+
+/** A request that the page itself gave up has not failed. */
+export function hasFailed({ status = 0, failure }: WireRequest): boolean {
+  return status >= 400 || (!status && failure !== undefined && failure !== ABANDONED);
+}
+
+/** The requests that are still open and worth waiting for: the page may draw their answers. */
+export const openAmong = (entries: Entry[]): WireRequest[] =>
+  requestsIn(entries).filter(({ done, type }) => !done && /^(Fetch|XHR|Script)$/.test(type));
