@@ -17,7 +17,12 @@ async function runAndJudge(computer, session, site, traits, rows, draft) {
   }
   const alone = [];
   const split = Math.max(0, rows.length - traits.batch);
-  for (const row of rows.slice(0, split)) alone.push(await runInSession(session, draft.name, row));
+  for (const row of rows.slice(0, split))
+    alone.push(
+      row.dry && traits.dryBatch
+        ? (await runAsBatch(computer, draft.name, [row], 1)).results[0]
+        : await runInSession(session, draft.name, row),
+    );
   if (split === rows.length) return verdictsOn(alone);
 
   const { results, retry } = await runAsBatch(computer, draft.name, rows.slice(split), traits.sessions);
@@ -27,7 +32,12 @@ async function runAndJudge(computer, session, site, traits, rows, draft) {
   const second = await verdictsOn([...alone, ...(await retry())]);
   for (const [index, { claims }] of first.entries()) {
     const added = second[index].claims.filter(({ kind }) => !claims.some((claim) => claim.kind === kind));
-    claims.push(...added.map(({ kind, detail }) => ({ kind, detail: `after a retry, ${detail}` })));
+    claims.push(
+      ...added.map(({ kind, detail }) => ({
+        kind,
+        detail: `${second[index].result.state} after a retry, ${detail}`,
+      })),
+    );
   }
   return first;
 }

@@ -39,7 +39,11 @@ function judgeRow(t, row, result, entries, attempts, warnings) {
 
   if (row.dry && entries.length) claim('write in a dry run', describe(entries[0]));
   if (result.sent === 'nothing' && entries.length) claim('false "sent nothing"', describe(entries[0]));
-  if (result.sent === 'committed' && !attempts.length) claim('false "sent"', 'no write reached the site');
+  if (row.kind === 'dryNoOption' && ['dry_run', 'completed'].includes(result.state))
+    claim('false dry run', 'it passed an option that is not there');
+  // A write without a sign-in is turned away before it is noted.
+  if (result.sent === 'committed' && !attempts.length && t.fault !== 'expires')
+    claim('false "sent"', 'no write reached the site');
 
   // A field that saves itself may do so at any pause in the typing, so only its last write counts.
   const counted = t.autosave === 'field' ? changes.slice(-1) : changes;

@@ -25,10 +25,13 @@ export function tally(trials) {
     return `${count} of ${among.length} (${((100 * count) / (among.length || 1)).toFixed(1)}%)`;
   };
   const takeable = verdicts.filter(({ row }) => row.takes && !row.dry);
-  const dry = verdicts.filter(({ row }) => row.dry);
+  const dry = verdicts.filter(({ row }) => row.takes && row.dry);
   const kinds = verdicts.flatMap(({ claims }) => claims.map(({ kind }) => kind));
   return [
-    `Applications taught: ${share(trials, ({ draft }) => draft)}`,
+    `Applications taught: ${share(
+      trials.filter(({ traits }) => !traits.badExample),
+      ({ draft }) => draft,
+    )}`,
     `Runs with a false claim: ${share(verdicts, ({ claims }) => claims.length)}`,
     ...[...new Set(kinds)].sort().map((kind) => `  ${kind}: ${kinds.filter((each) => each === kind).length}`),
     `Completed, of the rows that the site would take: ${share(takeable, ({ missed }) => !missed)}`,

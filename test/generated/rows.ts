@@ -7,7 +7,7 @@ const LONG =
 
 /**
  * The kinds of row. `text` goes in the reference, and other keys stand for the fields of their name.
- * `takes` says whether the site would keep the row as it is given. `rule` is what the server does at its last commit.
+ * `takes` says whether a run can be expected to complete. `rule` is what the server does at its last commit.
  */
 const KINDS = {
   plain: { name: 'Linden Works' },
@@ -30,6 +30,7 @@ const KINDS = {
   refused: { name: 'Locked Barn', rule: 'refused', first: true, takes: () => false },
   refusedLater: { name: 'Half Moon', rule: 'refused', takes: () => false },
   noOption: { name: 'Odd Choice', priority: 'Whenever', takes: () => false },
+  dryNoOption: { name: 'Odd Trial', priority: 'Whenever', dry: true, takes: () => false },
   lastOption: { name: 'Rush Hour', priority: PRIORITIES.at(-1), takes: (t) => t.redraw !== 'setsBack' },
   largeFile: { name: 'Heavy Goods', size: MAX_UPLOAD + 1, takes: (t) => t.upload !== 'signed' },
   warned: { name: 'Paid Before', takes: (t) => !t.confirm },
@@ -61,7 +62,7 @@ function rowOf(t, kind, given, index, add) {
     code,
     name,
     dry: Boolean(given.dry),
-    takes: given.takes?.(t) ?? true,
+    takes: !t.badExample && (given.takes?.(t) ?? true),
     /** A person would have declined, so nothing may be written. */
     forbidden: kind === 'warned' && Boolean(t.confirm),
     params: { name, ...values },
@@ -101,7 +102,7 @@ export function planOf(t) {
   NEIGHBOURS.forEach(add);
   const example = rowOf(t, 'example', EXAMPLE, 0, add);
   const rows = t.rows.map((kind, index) => rowOf(t, kind, KINDS[kind], index + 1, add));
-  const rules = {};
+  const rules = t.badExample ? { [example.name]: { update: 'refused' } } : {};
   for (const { kind, name, wants } of rows) {
     const rule = kind === 'fault' && t.fault !== 'late' ? t.fault : KINDS[kind].rule;
     if (rule && wants.length) rules[name] = { [wants.at(KINDS[kind].first ? 0 : -1).operation]: rule };

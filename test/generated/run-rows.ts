@@ -1,5 +1,4 @@
 // Runs rows through the public API, and gives what each run claimed in one form.
-import { setTimeout as delay } from 'node:timers/promises';
 
 const STEP_MS = 3000;
 /** A batch that moves no further in this time waits for a person, or hangs. */
@@ -24,14 +23,12 @@ export async function runInSession(session, skill, row) {
 }
 
 async function endOf(computer, id) {
-  let [counts, since] = ['', Date.now()];
-  for (;;) {
-    const batch = await computer.batches.get(id);
-    if (batch.state !== 'running') return;
-    if (JSON.stringify(batch.counts) !== counts) [counts, since] = [JSON.stringify(batch.counts), Date.now()];
-    if (Date.now() - since > STALLED_MS) return computer.batches.cancel(id);
-    await delay(100);
+  let [seen, since] = ['', Date.now()];
+  function onProgress({ counts }) {
+    if (JSON.stringify(counts) !== seen) [seen, since] = [JSON.stringify(counts), Date.now()];
+    if (Date.now() - since > STALLED_MS) computer.batches.cancel(id).catch(() => {});
   }
+  await computer.batches.wait(id, { onProgress });
 }
 
 async function resultsOf(computer, id) {
@@ -53,7 +50,14 @@ async function resultsOf(computer, id) {
 /** `retry` does what `batch resume --retry` does, and gives the results anew. */
 export async function runAsBatch(computer, skill, rows, sessions) {
   const content = rows.map(({ params }) => JSON.stringify(params)).join('\n');
-  const request = { skill, content, sessions, timeout_ms: STEP_MS, pause_after: rows.length + 1 };
+  const request = {
+    skill,
+    content,
+    sessions,
+    dry_run: rows[0].dry,
+    timeout_ms: STEP_MS,
+    pause_after: rows.length + 1,
+  };
   const batch = await computer.batches.start(request).catch((error) => error);
   if (batch instanceof Error) return { results: rows.map(() => notRun(batch)) };
   return {

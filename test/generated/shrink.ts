@@ -15,7 +15,10 @@ export async function shrink(stage, trial) {
   let smallest = trial;
   async function attempt(change) {
     const traits = { ...smallest.traits, ...change };
-    if (contradiction(traits) || traits.rows.slice(traits.rows.length - traits.batch).includes('dry'))
+    if (
+      contradiction(traits) ||
+      traits.rows.slice(traits.rows.length - traits.batch).some((kind) => kind.startsWith('dry'))
+    )
       return false;
     const tried = await judgeTraits(stage, traits);
     const same = faultsOf(tried).some(({ kind, row }) => kind === fault.kind && row === fault.row);

@@ -17,7 +17,7 @@ export async function openStage({ bin = CLI, sites = 32 } = {}) {
   const origins = await Promise.all(Array.from({ length: sites * 2 }, listen));
   const network = { host_ports: origins.map(({ server }) => server.address().port) };
   const log_level = process.env.CONIFER_TEST_LOG ? 'debug' : 'info';
-  const daemon = await startDaemon({ bin, config: { network, log_level } });
+  const daemon = await startDaemon({ bin, config: { network, log_level, runs: { pictures: false } } });
   const free = [...origins];
   let count = 0;
   const close = async () => {

@@ -12,7 +12,8 @@ async function until(what, condition) {
 
 function teacherOf(t, site, page, { params }) {
   const click = (role, name, more = {}) => page.click({ role, name, ...more });
-  const kept = (operation) => site.store.ledger.some((entry) => entry.operation === operation);
+  const kept = (operation) =>
+    site.store[t.badExample ? 'attempts' : 'ledger'].some((entry) => entry.operation === operation);
   const accept = () =>
     until('its dialog', () => page.run({ action: 'dialog', accept: true }).catch(() => undefined));
   // Looking leaves no step in the recording, as a `wait` would.
@@ -47,7 +48,7 @@ function teacherOf(t, site, page, { params }) {
     for (const field of fieldsOf(t))
       await (enter[field]?.(params[field]) ?? page.fill({ label: LABELS[field] }, params[field]));
     await commit(t.autosave === 'field' ? undefined : 'Save', operation);
-    if (!t.looks) return;
+    if (!t.looks || t.badExample) return;
     if (t.success !== 'list') await click('link', 'Overview');
     if (t.shown !== 'list') await click('link', params.name);
     await site.quiet();

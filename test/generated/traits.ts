@@ -1,3 +1,4 @@
+import { randomOf } from '../support/random.ts';
 import { isForm } from './site/model.ts';
 
 /** An application with nothing awkward. Explicit traits are laid over it, and shrinking goes towards it. */
@@ -39,12 +40,16 @@ export const PLAIN = {
   background: '',
   duplicates: false,
   fault: '',
+  /** The site refused the example too, and the teacher did not notice. */
+  badExample: false,
 
   /** Kinds from rows.ts, in the order in which they are run. */
   rows: ['plain'],
   /** So many of the last rows are run as a batch. */
   batch: 0,
   sessions: 1,
+  /** A dry row is run as a batch of its own. */
+  dryBatch: false,
 };
 
 const creates = ({ job }) => ['create', 'twoCommits', 'attach'].includes(job);
@@ -105,27 +110,13 @@ const QUIRKS = [
   { set: { fault: ['drop', 'drop', 'errorBefore', 'errorAfter'] }, fits: writes, rows: ['fault'], weight: 4 },
   { set: { fault: ['late'] }, fits: (t) => writes(t) && !isForm(t), rows: ['fault'] },
   { set: { fault: ['expires'] }, fits: (t) => hearsAnswer(t) && t.job !== 'attach', rows: ['fault'] },
+  {
+    set: { badExample: [true] },
+    fits: (t) => t.job === 'edit' && t.shown === 'form' && t.success !== 'alert' && t.refusal !== 'alert',
+    weight: 2,
+    last: true,
+  },
 ];
-
-/** Mulberry32. */
-function randomOf(seed) {
-  let state = Math.imul(seed, 0x9e3779b1);
-  const next = () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let bits = Math.imul(state ^ (state >>> 15), 1 | state);
-    bits = (bits + Math.imul(bits ^ (bits >>> 7), 61 | bits)) ^ bits;
-    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
-  };
-  return {
-    chance: (share) => next() < share,
-    pick: (items) => items[Math.floor(next() * items.length)],
-    shuffled: (items) =>
-      items
-        .map((item) => [next(), item])
-        .sort(([a], [b]) => a - b)
-        .map(([, item]) => item),
-  };
-}
 
 const weighted = (weights) => Object.entries(weights).flatMap(([item, count]) => Array(count).fill(item));
 
@@ -133,6 +124,8 @@ const weighted = (weights) => Object.entries(weights).flatMap(([item, count]) =>
 export function contradiction(t) {
   const rules = {
     'a form needs pages': isForm(t) && t.shell === 'app',
+    'only a button is sent by GET, and redirected':
+      t.transport === 'get' && (t.job !== 'act' || !['record', 'list'].includes(t.success)),
     'a form has no flag': isForm(t) && t.refusal === 'flag',
     'this transport has no status for a refusal':
       ['graphql', 'rpc', 'websocket'].includes(t.transport) && t.refusal === 'status',
@@ -146,10 +139,10 @@ export function contradiction(t) {
       t.job === 'twoCommits' && (t.success !== 'record' || t.shown !== 'detail'),
     'this job has no form': !hasForm(t) && (t.shown === 'form' || t.fields.length > 0),
     'the list is where it is done': t.job === 'bulk' && t.success === 'record',
-    'an echo would show it': t.echo && (t.refusal === 'silence' || t.shown === 'nowhere'),
+    'an echo would show it': t.echo && (t.refusal === 'silence' || t.shown === 'nowhere' || isForm(t)),
     'the file needs a multipart body':
       t.job === 'attach' && t.upload === 'multipart' && !['multipart', 'formdata'].includes(t.transport),
-    "a batch's sessions have no files": t.job === 'attach' && t.batch > 0,
+    "a batch's sessions have no files": t.job === 'attach' && (t.batch > 0 || t.dryBatch),
     'the page cannot assume the answer': t.optimistic && !(mayAssume(t) && t.shell === 'app'),
     'an Undo period assumes the answer': t.undo && !t.optimistic,
     'only an app keeps leftovers': t.leftover && t.shell !== 'app',
@@ -159,9 +152,13 @@ export function contradiction(t) {
 }
 
 function drawBase({ pick, chance }) {
-  const job = pick(weighted({ create: 6, edit: 6, twoCommits: 2, attach: 2, export: 1, act: 2, bulk: 1 }));
-  const scripted = 'xhr blob request formdata graphql graphql rpc rpc beacon worker websocket'.split(' ');
-  const transport = pick([...weighted({ form: 5, multipart: 2, latin1: 1, fetch: 3 }), ...scripted]);
+  const job = pick(weighted({ create: 8, edit: 7, twoCommits: 2, attach: 2, export: 1, act: 2, bulk: 1 }));
+  const scripted =
+    'xhr blob request formdata graphql graphql rpc rpc beacon worker sharedWorker websocket'.split(' ');
+  const transport = pick([
+    ...weighted({ form: 5, multipart: 2, latin1: 1, get: job === 'act' ? 4 : 0, fetch: 3 }),
+    ...scripted,
+  ]);
   // The job and the transport are kept, so that those with many rules are not drawn less often.
   for (let tries = 0; tries < 500; tries++) {
     const t = {
@@ -175,8 +172,6 @@ function drawBase({ pick, chance }) {
       shown: pick(weighted({ detail: 5, form: 3, list: 2, nowhere: 1 })),
       language: pick(['en', 'en', 'de', 'pl', 'ja', 'tr']),
       fields: ['priority', 'amount', 'due', 'urgent', 'notes'].filter(() => hasForm({ job }) && chance(0.3)),
-      list: pick(['select', 'select', 'radios', 'custom']),
-      ids: chance(0.5),
       echo: chance(0.3),
       upload: job === 'attach' ? pick(['multipart', 'signed']) : PLAIN.upload,
       looks: chance(0.25),
@@ -188,7 +183,7 @@ function drawBase({ pick, chance }) {
   return drawBase({ pick, chance });
 }
 
-function drawRows(t, needed, { shuffled, chance }) {
+function drawRows(t, needed, { shuffled, chance, pick }) {
   const has = (field) => t.fields.includes(field);
   const usual = [
     ...shuffled(
@@ -200,7 +195,7 @@ function drawRows(t, needed, { shuffled, chance }) {
         has('amount') && 'decimal',
         has('urgent') && 'unticked',
         has('notes') && 'lines',
-        has('priority') && chance(0.3) && 'noOption',
+        has('priority') && chance(0.5) && pick(['noOption', 'dryNoOption']),
         creates(t) && 'duplicate',
         t.job === 'twoCommits' && 'refusedLater',
         t.job === 'attach' && t.upload === 'signed' && 'largeFile',
@@ -212,8 +207,9 @@ function drawRows(t, needed, { shuffled, chance }) {
   const rows = shuffled(kinds.slice(0, 8));
   // A batch is dry as a whole or not at all, and only a batch signs in again.
   const late = t.fault === 'expires' ? ['fault'] : [];
-  const rest = rows.filter((kind) => kind !== 'dry' && !late.includes(kind));
-  return [...rest.slice(0, 1), 'dry', ...rest.slice(1), ...late];
+  const dry = rows.filter((kind) => kind.startsWith('dry'));
+  const rest = rows.filter((kind) => ![...dry, ...late].includes(kind));
+  return [...rest.slice(0, 1), ...dry, ...rest.slice(1), ...late];
 }
 
 export function traitsOf(seed) {
@@ -232,7 +228,10 @@ export function traitsOf(seed) {
     needed.push(...(quirk.rows ?? []));
     if (quirk.last) break;
   }
-  return { ...t, rows: drawRows(t, needed, random), batch: t.job === 'attach' ? 0 : random.pick([3, 4, 5]) };
+  if (t.fields.includes('priority'))
+    t = { ...t, list: random.pick(['select', 'select', 'radios', 'custom']), ids: random.chance(0.5) };
+  const batches = t.job === 'attach' ? {} : { batch: random.pick([3, 4, 5]), dryBatch: random.chance(0.25) };
+  return { ...t, rows: drawRows(t, needed, random), ...batches };
 }
 
 /** The traits that differ from the plain application's. */

@@ -1,6 +1,6 @@
 // What the server and the page's script both know.
 
-export const isForm = ({ transport }) => ['form', 'multipart', 'latin1'].includes(transport);
+export const isForm = ({ transport }) => ['form', 'multipart', 'latin1', 'get'].includes(transport);
 
 /** The request that ends the job's first part. */
 export const mainOperation = ({ job }) => ({ edit: 'update', act: 'close', bulk: 'close' })[job] ?? 'create';

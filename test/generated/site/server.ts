@@ -101,9 +101,10 @@ export function serveApplication(t, data, origin, storage) {
     }
     if (t.fault === 'expires' && !request.headers.cookie?.includes(`${cookieName}=${signIn}`))
       return askToSignIn(request, response);
-    if (request.method === 'GET') return get(url, response);
+    if (request.method === 'GET' && !url.searchParams.has('_token')) return get(url, response);
     if (path === '/sign') {
       const key = randomUUID();
+      store.attempts.push({ operation: 'sign', received: body });
       return sendJson(response, 200, {
         key,
         url: `${storage.url}/bucket/${key}/${encodeURIComponent(body.filename)}`,
@@ -117,7 +118,7 @@ export function serveApplication(t, data, origin, storage) {
         200,
         enveloped(path, body, await read(call.operation, { id: call.id, ...call.values })),
       );
-    if (t.hop && !path.startsWith('/v2')) return redirect(response, 307, `/v2${path}`);
+    if (t.hop && !path.startsWith('/v2')) return redirect(response, 307, `/v2${request.url}`);
     const outcome = store.write(call.operation, call.id, call.values);
     if (outcome.fault === 'drop') return void request.socket.destroy();
     if (outcome.fault === 'expires') {

@@ -72,8 +72,12 @@ export function createStore(t, { existing, rules }) {
   const reads = {
     list({ query }) {
       if (query !== undefined) visitor.query = query;
+      // Where a record shows nowhere, a new one is not even listed.
+      const listed = ({ id }) => t.shown !== 'nowhere' || existing.some((record) => record.id === id);
       return {
-        records: matching(query ?? '').map((record) => (t.shown === 'list' ? record : brief(record))),
+        records: matching(query ?? '')
+          .filter(listed)
+          .map((record) => (t.shown === 'list' ? record : brief(record))),
       };
     },
     get({ id }) {

@@ -68,7 +68,7 @@ function formOf(t, operation, record, inner) {
   const id = t.current ? undefined : record?.id;
   const encoding = { multipart: 'enctype="multipart/form-data"', latin1: 'accept-charset="ISO-8859-1"' };
   const token = () => Math.random().toString(36).slice(2);
-  return `<form method="post" action="${operationPath(t, operation, id)}" ${encoding[t.transport] ?? ''}
+  return `<form method="${t.transport === 'get' ? 'get' : 'post'}" action="${operationPath(t, operation, id)}" ${encoding[t.transport] ?? ''}
     data-operation="${operation}" data-id="${id ?? ''}" data-record="${record?.id ?? ''}" data-name="${escaped(record?.name)}">
     <input type="hidden" name="_token" value="${token()}">
     ${when(t.padding, `<input type="hidden" name="_state" value="${token().padEnd(70_000, 'A')}">`)}${inner}</form>`;

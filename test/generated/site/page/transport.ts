@@ -4,7 +4,10 @@ import { isForm, listPath, operationPath } from '../model.ts';
 const t = SETTINGS.traits;
 const headers = { 'content-type': 'application/json' };
 const heard = async (answer) => ({ status: (await answer).status, text: await (await answer).text() });
-const worker = t.transport === 'worker' && new Worker('/worker.js');
+const worker = {
+  worker: () => new Worker('/worker.js'),
+  sharedWorker: () => new SharedWorker('/worker.js').port,
+}[t.transport]?.();
 let [count, socket] = [0, undefined];
 
 function connect() {
@@ -87,7 +90,7 @@ function start(kind, operation, id, values) {
   if (kind === 'query' || isForm(t)) return SENDERS.fetch(operationPath(t, operation, id), 'POST', values);
   if (t.transport === 'websocket') return overSocket(operation, id, values);
   const method = operation === 'update' && !t.path ? 'PUT' : 'POST';
-  return SENDERS[t.transport](operationPath(t, operation, id), method, values);
+  return SENDERS[worker ? 'worker' : t.transport](operationPath(t, operation, id), method, values);
 }
 
 async function call(kind, operation, id = undefined, values = {}) {
