@@ -15,7 +15,9 @@ function teacherOf(t, site, page, { params }) {
   const kept = (operation) =>
     site.store[t.badExample ? 'attempts' : 'ledger'].some((entry) => entry.operation === operation);
   const accept = () =>
-    until('its dialog', () => page.run({ action: 'dialog', accept: true }).catch(() => undefined));
+    until('its dialog', () =>
+      page.run({ action: 'dialog', accept: true, timeout_ms: 2000 }).catch(() => undefined),
+    );
   // Looking leaves no step in the recording, as a `wait` would.
   const sees = (selector) =>
     until(selector, async () => (await page.find({ selector }).catch(() => undefined))?.matches?.length);
@@ -40,7 +42,7 @@ function teacherOf(t, site, page, { params }) {
     if (button) await click('button', button);
     if (t.confirm && operation !== 'comment') await accept();
     await until(`its ${operation}`, () => kept(operation));
-    if (t.success === 'alert') await accept();
+    if (t.success === 'alert') await site.quiet().then(accept);
     await site.quiet();
   }
 
