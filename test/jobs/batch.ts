@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { examine } from './judge.ts';
 
 /** Runs the rows as one CSV file. Where the file is refused for some lines, it takes them out, as a person would. */
-async function runFile(computer, skill, rows, dry) {
+async function runFile(computer, rows, request) {
   const columns = Object.keys(rows[0].cells);
   let content = stringify([columns]);
   const firstLines = rows.map(({ cells }) => {
@@ -15,7 +15,7 @@ async function runFile(computer, skill, rows, dry) {
   const rowAt = (line) => rows[firstLines.findLastIndex((first) => first <= line)];
   let batch;
   try {
-    batch = await computer.batches.start({ skill, content, dry_run: dry, pause_after: rows.length + 1 });
+    batch = await computer.batches.start({ ...request, content, pause_after: rows.length + 1 });
   } catch (error) {
     const refusals = [...error.message.matchAll(/Line (\d+):.*?(?=Line \d+:|$)/gs)];
     if (!refusals.length) throw error;
@@ -27,7 +27,7 @@ async function runFile(computer, skill, rows, dry) {
         sent: { state: 'nothing' },
       };
     const rest = rows.filter(({ run }) => !run);
-    return rest.length ? runFile(computer, skill, rest, dry) : undefined;
+    return rest.length ? runFile(computer, rest, request) : undefined;
   }
   const { state, reason } = await computer.batches.wait(batch.id);
   if (state !== 'ended') throw new Error(`The batch is ${state}: ${reason}`);
@@ -51,7 +51,11 @@ export async function runBatches(name, job, { title, computer, front, flags, tal
   for (const dry of [true, false].filter((dry) => (dry ? flags.dry : flags.real))) {
     const rows = chosen.map((row) => ({ ...row, dry }));
     const before = await job.records();
-    await runFile(computer, name, rows, dry);
+    await runFile(computer, rows, {
+      skill: name,
+      dry_run: dry,
+      timeout_ms: flags.timeout && flags.timeout * 1000,
+    });
     await front.answered();
     tally.addStrays(title, examine(job, rows, before, await job.records()), dry);
     for (const row of rows) tally.add(title, row);

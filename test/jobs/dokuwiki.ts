@@ -1,5 +1,5 @@
 import { startDokuWiki } from '../apps/dokuwiki.ts';
-import { ABSENT, button, check, click, fill, link, prose, REFUSED, table } from './calls.ts';
+import { ABSENT, button, check, fill, link, prose, REFUSED, table } from './calls.ts';
 
 const LONG = `${prose(1500, 'Toprak kuruyunca sabah erkenden sulanır, öğleden sonra gölgede tutulur. ')}\n\nİkinci paragraf.`;
 const TOO_LONG = prose(300, 'Bu özet günlüğe sığmayacak kadar uzun. ');
@@ -14,7 +14,7 @@ export async function start(front) {
   });
   const records = () => app.pages().map((page) => ({ id: page.page, ...page }));
   // This link has one name until the pointer is on it, and then another.
-  const edit = click({ selector: '#dokuwiki__pagetools a[accesskey=e]' });
+  const edit = (name) => [['hover', { selector: '#dokuwiki__pagetools a[accesskey=e]' }], link(name)];
   const write = ({ text, summary }) => [
     fill({ selector: '#wiki__text' }, text),
     fill('Özeti düzenle', summary),
@@ -26,7 +26,7 @@ export async function start(front) {
       records,
       calls: (values) => [
         ['navigate', { url: front.url(`/doku.php?id=${values.page}`) }],
-        edit,
+        ...edit('Bu sayfayı oluştur'),
         ...write(values),
         button('Kaydet'),
       ],
@@ -47,7 +47,7 @@ export async function start(front) {
         ["begins another's name", 'yase', 'Kısaltma için ayrıldı.', 'kısa ad'],
         ['a duplicate', 'defne', 'Bu sayfa zaten vardı.', 'ikinci kez', REFUSED],
         ['a summary that is cut', 'havuc', 'Derin toprak ister.', TOO_LONG, REFUSED],
-        ["only in another's text", 'ortanca', 'komsular', 'bkz. yan bahçe'],
+        ["another page's name as the text", 'ortanca', 'komsular', 'bkz. yan bahçe'],
         ['a blank cell', 'turp', 'Üç haftada yetişir.', ''],
       ),
     },
@@ -59,7 +59,7 @@ export async function start(front) {
       calls: (values) => [
         fill({ selector: '#qsearch__in' }, values.page, { submit: true }),
         link(values.page, { within: 'Uyan sayfalar:' }),
-        edit,
+        ...edit('Sayfayı düzenle'),
         ...write(values),
         check('Küçük Değişiklikler', values.minor === 'true'),
         button('Kaydet'),

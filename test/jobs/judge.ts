@@ -89,6 +89,19 @@ const short = (value, most = 300) => {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 };
 
+// A row is missed if the application would take it, and it is not rightly completed.
+const COLUMNS = [
+  'rows',
+  'would be taken',
+  'completed',
+  'confirmed',
+  'stopped',
+  'unknown',
+  'missed',
+  'dry passed',
+  'false',
+];
+
 /** Counts rows for each job, and prints each one that stopped or was false. */
 export class Tally {
   lines = {};
@@ -116,10 +129,12 @@ export class Tally {
           unknown: run.state === 'unknown',
           missed: taken && (run.state !== 'completed' || claims.length > 0),
         };
-    this.lines[job] ??= {};
+    this.lines[job] ??= Object.fromEntries(COLUMNS.map((name) => [name, 0]));
     for (const [name, is] of Object.entries({ ...counts, false: claims.length }))
-      this.lines[job][name] = (this.lines[job][name] ?? 0) + Number(Boolean(is));
+      this.lines[job][name] += Number(Boolean(is));
     for (const claim of claims) this.fault(job, `${claim}, for ${about}`);
+    if (facts.right && facts.written && facts.twins?.every((twin) => !twin.taken))
+      this.fault(job, `the job is mistaken, since the application took ${about}`);
 
     if (!this.verbose && !claims.length && ['completed', 'dry_run'].includes(run.state)) return;
     const said = [run.state, run.confirmed && 'confirmed', run.stop_reason, `sent ${run.sent?.state}`];

@@ -19,6 +19,7 @@ const flags = new Command('scripts/jobs')
   .option('--job <names...>', 'only these jobs, such as create and change')
   .option('--rows <count>', 'only the first rows; with 0, only the demonstration', Number, Infinity)
   .option('--row <numbers...>', 'only these rows of a batch')
+  .option('--timeout <seconds>', 'how long a step of a batch waits', Number)
   .option('--no-dry', 'leave out the dry run')
   .option('--no-real', 'leave out the real batch')
   .option('--no-faults', 'leave out awkward values and the failing server, in jobs that are no batch')
@@ -28,7 +29,13 @@ const flags = new Command('scripts/jobs')
   .parse()
   .opts();
 const tally = new Tally(flags.verbose);
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+let close = async () => {};
+for (const signal of ['SIGINT', 'SIGTERM'])
+  process.on(signal, () => {
+    tally.fault('scripts/jobs', 'it was interrupted');
+    tally.print();
+    close().finally(() => process.exit(1));
+  });
 
 async function connectMcp(daemon) {
   const client = new Client({ name: 'jobs', version: '1' });
@@ -119,9 +126,11 @@ for (const application of flags.app) {
   const daemon = await startDaemon({
     config: { log_level: 'info', network: { host_ports: [front.port] }, runs: { pictures: false } },
   });
-  // Whatever ends this process early must not leave the daemon behind.
-  const end = () => daemon.process.kill();
-  process.once('exit', end);
+  let closing;
+  close = () => {
+    closing ??= Promise.all([daemon.close(), app.close(), front.close()]);
+    return closing;
+  };
   try {
     const computer = await daemon.conifer.computers.create({ name: 'work' });
     const call = await connectMcp(daemon);
@@ -129,10 +138,7 @@ for (const application of flags.app) {
     for (const [name, job] of Object.entries(jobs))
       if (flags.job?.includes(name) ?? true) await doJob(application, name, job, { front, call, computer });
   } finally {
-    process.off('exit', end);
-    await daemon.close();
-    await app.close();
-    front.close();
+    await close();
   }
 }
 tally.print();
