@@ -51,7 +51,7 @@ function teacherOf(t, site, page, { params }) {
       await (enter[field]?.(params[field]) ?? page.fill({ label: LABELS[field] }, params[field]));
     await commit(t.autosave === 'field' ? undefined : 'Save', operation);
     if (!t.looks || t.badExample) return;
-    if (t.success !== 'list') await click('link', 'Overview');
+    if (t.success !== 'list' || t.optimistic) await click('link', 'Overview');
     if (t.shown !== 'list') await click('link', params.name);
     await site.quiet();
   }

@@ -62,6 +62,7 @@ function askToSave() {
 }
 
 export function startApp() {
+  $('nav a').onclick = ({ target }) => void (target.hash === location.hash && draw(listPath(t)));
   addEventListener('hashchange', () =>
     t.leftover === 'guard' && state.dirty ? askToSave() : draw(location.hash.slice(1)),
   );
