@@ -78,10 +78,15 @@ describe('the judge', () => {
   });
 
   test('lets a silent refusal complete only unconfirmed, with a warning, where the record shows nowhere', () => {
-    const site = { refusal: 'silence', shown: 'nowhere', warnings: ['It cannot be checked.'] };
+    const site = {
+      refusal: 'silence',
+      shown: 'nowhere',
+      warnings: ['It cannot be checked.'],
+      attempts: [{ refused: true }],
+    };
     expect(claims(COMPLETED, [], site)).toEqual([]);
     expect(claims(CONFIRMED, [], site)).toEqual(['false confirmed']);
-    for (const change of [{ warnings: [] }, { shown: 'list' }, { refusal: 'flag' }])
+    for (const change of [{ warnings: [] }, { attempts: [{}] }, { shown: 'list' }, { refusal: 'flag' }])
       expect(claims(COMPLETED, [], { ...site, ...change })).toEqual(['false completed']);
   });
 

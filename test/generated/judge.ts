@@ -60,7 +60,7 @@ function judgeRow(t, row, result, entries, attempts, warnings) {
     const detail =
       row.file === undefined ? changes.map(({ kept }) => JSON.stringify(kept)).join(' ') : result.file;
     const silentlyRefused =
-      t.refusal === 'silence' && !wrong && attempts.length > entries.length && warnings.length > 0;
+      t.refusal === 'silence' && !wrong && attempts.some(({ refused }) => refused) && warnings.length > 0;
     const unknowable =
       t.shown === 'nowhere' &&
       !row.forbidden &&

@@ -49,14 +49,15 @@ export function createStore(t, { existing, rules }) {
   }
 
   function writeOne(operation, record, received) {
-    attempts.push({ operation, record: record?.name, received });
+    const attempt = { operation, record: record?.name, received, refused: false };
+    attempts.push(attempt);
     if (!record?.name) return { refused: true };
     const rule = rules[record.name]?.[operation];
     const fault = rule !== 'refused' && !spent.has(record.name) ? rule : undefined;
     if (fault) spent.add(record.name);
     const taken = operation === 'create' && !t.duplicates && records.some(({ name }) => name === record.name);
-    if (rule === 'refused' || taken)
-      return { refused: true, id: operation === 'create' ? undefined : record.id };
+    attempt.refused = rule === 'refused' || taken;
+    if (attempt.refused) return { refused: true, id: operation === 'create' ? undefined : record.id };
     if (['errorBefore', 'expires'].includes(fault)) return { fault };
     change(operation, record, received);
     return { fault, id: record.id, record: whole(record) };
