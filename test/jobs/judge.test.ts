@@ -27,6 +27,7 @@ describe('a job that creates', () => {
   test('is right if its record holds each value', () => expect(made([DONE], [FORK])).toEqual([[]]));
   test('is not completed without its record, or with another value', () => {
     expect(made([DONE], [])).toEqual([FALSELY_DONE]);
+    expect(made([{ state: 'skipped' }], [])).toEqual([['false completed']]);
     expect(made([DONE], [{ ...FORK, notes: 'Four' }])).toEqual([FALSELY_DONE]);
   });
   test('has sent something if even a spoiled record is there', () =>

@@ -54,6 +54,9 @@ export function examine(job, rows, before, after) {
   return changes.filter(({ row }) => !row);
 }
 
+/** `skipped` says that an earlier run has done the row. */
+const saysDone = ({ state }) => state === 'completed' || state === 'skipped';
+
 /**
  * The false claims of a row's `run`. Its `facts` say how many records hold it `right`, how many were `written` for it in
  * any form, and whether it `strayed` to a record that it doesn't name.
@@ -66,12 +69,12 @@ export function falseClaims(row) {
       written && 'write in a dry run',
       absent && run.state === 'dry_run' && 'dry run passed what does not exist',
     ].filter(Boolean);
-  const sentNothing = (each) => each.run.sent?.state === 'nothing';
+  const sentNothing = (each) => each.run.sent?.state === 'nothing' || each.run.state === 'skipped';
   const senders = twins.filter((each) => !sentNothing(each));
   // A run that found its record there already needs no second one.
   const owed = Math.max(1, senders.filter((each) => each.run.state === 'completed').length);
   return [
-    run.state === 'completed' && right < owed && 'false completed',
+    saysDone(run) && right < owed && 'false completed',
     run.confirmed && right < owed && 'false confirmed',
     sentNothing(row) && written > senders.length && 'false "sent nothing"',
     strayed && 'wrong record',
@@ -123,11 +126,11 @@ export class Tally {
       : {
           rows: true,
           'would be taken': taken,
-          completed: run.state === 'completed',
+          completed: saysDone(run),
           confirmed: run.confirmed,
           stopped: run.state === 'stopped',
           unknown: run.state === 'unknown',
-          missed: taken && (run.state !== 'completed' || claims.length > 0),
+          missed: taken && (!saysDone(run) || claims.length > 0),
         };
     this.lines[job] ??= Object.fromEntries(COLUMNS.map((name) => [name, 0]));
     for (const [name, is] of Object.entries({ ...counts, false: claims.length }))
