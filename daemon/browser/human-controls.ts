@@ -1,9 +1,10 @@
 import { EventEmitter } from 'node:events';
 import type { TabInfo } from '../contract/tabs.ts';
-import { Progress } from '../util/progress.ts';
 import type { CdpSession } from './cdp/connection.ts';
 import { tabClosed } from './cdp/errors.ts';
+import { inFrames, inMainFrame } from './in-frames.ts';
 import { PhoneView } from './phone-view.ts';
+import { type RestOptions, untilAtRest } from './rest.ts';
 import type { Tab } from './tab.ts';
 import type { Upload, Uploads } from './uploads.ts';
 import type { Window } from './window.ts';
@@ -15,12 +16,12 @@ export interface FileChooser {
   choose(files: Upload[]): Promise<void>;
 }
 
-/** A sign-in is often a request, and a moment later a new page. */
-const QUIET_MS = 300;
-
-/** What the live view does for the person at a window, blind or not. Nothing else may use this. */
+/** What the live view does for the person at a window, blind or not, and the daemon in a private one. */
 export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileChooser] }> {
   readonly phone: PhoneView;
+  /** Whether a person has clicked or typed in the window, and the origins of the pages at which they typed. */
+  wasUsed = false;
+  readonly typedAt = new Set<string>();
   private readonly notedPrompts = new WeakSet<object>();
 
   constructor(
@@ -43,7 +44,7 @@ export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileCh
 
   /** Whether keys go to a prompt of the browser's own. That for an HTTP password lies over an error page. */
   async isPrompting(): Promise<boolean> {
-    return this.hasDialog || (await this.phone.evaluate('location.protocol')) === 'chrome-error:';
+    return this.hasDialog || (await this.inMainFrame('location.protocol')) === 'chrome-error:';
   }
 
   /** Whether a prompt has opened since this was last asked. */
@@ -54,20 +55,40 @@ export class HumanControls extends EventEmitter<{ tabs: []; fileChooser: [FileCh
     return true;
   }
 
+  noteUse({ typed }: { typed: boolean }): void {
+    this.wasUsed = true;
+    if (typed && /^https?:/.test(this.url)) this.typedAt.add(new URL(this.url).origin);
+  }
+
   isLoading(id: string): boolean {
     return this.window.tabs.get(id)?.loads.loading ?? false;
   }
 
   /** Resolves with whether every tab came to rest in time. */
-  untilLoaded(timeoutMs: number): Promise<boolean> {
-    const isBusy = () => [...this.window.tabs.values()].some(({ loads }) => loads.busy);
-    return Progress.run({ timeoutMs, graceMs: timeoutMs }, async (progress) => {
-      do {
-        await progress.until(() => !isBusy(), [[this, 'tabs']]);
-        await progress.sleep(QUIET_MS);
-      } while (isBusy() && progress.remainingMs);
-      return !isBusy();
-    });
+  untilAtRest(options: RestOptions): Promise<boolean> {
+    return untilAtRest(() => [...this.window.tabs.values()], options);
+  }
+
+  /** The address of the tab in front. */
+  get url(): string {
+    return this.window.active?.page.url ?? '';
+  }
+
+  /** Evaluates in each frame of the tab in front, the main one first. */
+  inFrames<Value>(expression: string): Promise<(Value | undefined)[]> {
+    return inFrames(this.window.active, expression);
+  }
+
+  inMainFrame<Value>(expression: string): Promise<Value | undefined> {
+    return inMainFrame(this.window.active, expression);
+  }
+
+  /** Loads a page in a tab of its own, which has none of the others' sessionStorage, and closes the others. */
+  async loadAlone(url: string): Promise<void> {
+    const address = this.window.rules.sites.check(url);
+    const others = [...this.window.tabs.values()];
+    const tab = await this.window.openTab();
+    await Promise.all([tab.load(address), ...others.map((other) => this.window.closeTab(other))]);
   }
 
   /** The daemon's own session on the tab in front. No rule of the gateway applies to it. */

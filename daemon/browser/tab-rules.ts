@@ -2,6 +2,7 @@ import type { CdpSession } from './cdp/connection.ts';
 import type { Locale } from './locale.ts';
 import { emulateLocale } from './locale.ts';
 import type { Sites } from './sites.ts';
+import { WATCH_TIMERS } from './timers.ts';
 
 /** What a tab's owner asks of it, and of each of its frames. */
 export interface TabRules {
@@ -25,7 +26,7 @@ export function enforce(session: CdpSession, { blind, sites, locale }: TabRules)
     session.post('Network.setCacheDisabled', { cacheDisabled: true });
     // Automation could have started the site's shared worker, with a script of its own.
     session.post('Page.addScriptToEvaluateOnNewDocument', {
-      source: 'delete globalThis.SharedWorker',
+      source: `delete globalThis.SharedWorker; ${WATCH_TIMERS}`,
       runImmediately: true,
     });
   }

@@ -85,6 +85,7 @@ export class Tab extends EventEmitter<{
     public tabTarget: TargetInfo | undefined,
   ) {
     super();
+    this.setMaxListeners(0);
     this.id = page.targetId;
     this.loads = new TabLoads(session, this.id);
     [this.running, this.markRunning] = deferred();
@@ -113,6 +114,11 @@ export class Tab extends EventEmitter<{
 
   get hasRules(): boolean {
     return this.rules !== undefined;
+  }
+
+  /** Its own, and those on its cross-site frames. */
+  get sessions(): CdpSession[] {
+    return [this.session, ...this.remoteFrames.values()];
   }
 
   get targets(): TargetInfo[] {

@@ -37,7 +37,13 @@ async function login(cli: Cli, computer: string, url: string, flags: LoginFlags)
     return signIns.cancel(begun.session);
   });
   cli.print(ended, '');
-  if (ended.state === 'done') return cli.note(`Done. Every session of ${computer} shares this sign-in.`);
+  if (ended.state === 'done') {
+    const { state, message = '' } = ended.check ?? {};
+    if (state === 'signed_in') return cli.note(`Done. Every session of ${computer} shares this sign-in.`);
+    if (state !== 'signed_out') return cli.note(`Done, but not confirmed. ${message}`);
+    process.exitCode = 1;
+    return cli.note(`Not signed in. ${message} Run the command again for a new link.`);
+  }
   cli.note(
     ended.state === 'expired'
       ? 'Time ran out. Run the command again for a new link.'

@@ -37,7 +37,7 @@ export class Computer extends EventEmitter<ComputerEvents> {
   readonly layout: Layout;
   readonly log: Logger;
   readonly sessions = new Sessions(this);
-  readonly signIns: SignIns = new SignIns(this.sessions, () => this.phase === 'paused');
+  readonly signIns: SignIns = new SignIns(this);
   readonly artifacts: Artifacts;
   readonly skills: SkillLibrary;
   readonly vault: Vault;

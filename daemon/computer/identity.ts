@@ -3,19 +3,29 @@ import type { FileAccess } from '../browser/file-access.ts';
 import type { SessionBrowser } from '../browser/session-browser.ts';
 import { readImport } from '../browser/site-data/import-formats.ts';
 import { storageFlushed, writeLocalStorage } from '../browser/site-data/local-storage.ts';
+import { siteOf } from '../browser/site-data/site-data.ts';
 import { Sites } from '../browser/sites.ts';
-import { ConiferError, messageOf } from '../contract/errors.ts';
-import type { ImportedIdentity } from '../contract/identity.ts';
+import { ConiferError, hasSlug, messageOf } from '../contract/errors.ts';
+import type { ImportedIdentity, KnownSignIn, SignedOut, SiteState } from '../contract/identity.ts';
+import type { SignInCheck } from '../contract/sign-in.ts';
 import type { VaultSignIn } from '../contract/vault.ts';
 import { Page } from '../page/page.ts';
 import { FormSignIn } from '../skills/sign-in/form-sign-in.ts';
+import { examine, looksSignedIn, originOf, type SignInPlace } from '../skills/sign-in/sign-in-check.ts';
 import { VaultSecrets } from '../skills/sign-in/vault-secrets.ts';
 import type { PasskeyStore } from '../vault/passkey-store.ts';
 import { SessionPasskeys } from '../vault/session-passkeys.ts';
 import type { Vault } from '../vault/vault.ts';
 import type { DesktopSupervisor } from './desktop-supervisor.ts';
+import { KnownSignIns } from './known-sign-ins.ts';
+import type { Layout } from './layout.ts';
+import type { Services } from './services.ts';
+
+const REST = { timeoutMs: 20_000, patienceMs: 6000 };
 
 interface IdentityHost {
+  readonly layout: Layout;
+  readonly services: Services;
   readonly supervisor: DesktopSupervisor;
   readonly vault: Vault;
   readonly passkeys: PasskeyStore;
@@ -29,7 +39,54 @@ export class Identity {
   /** Two sign-ins at once could undo each other, and a code is good only once. */
   private readonly inTurn = pLimit(1);
 
+  private knownSignIns?: KnownSignIns;
+
   constructor(private readonly computer: IdentityHost) {}
+
+  async sites(): Promise<SiteState[]> {
+    const stored = await (await this.computer.supervisor.browser()).siteData.list();
+    const sites = new Map(stored.map((state) => [state.site, state]));
+    for (const known of this.known.list()) {
+      const site = siteOf(known.origin);
+      const state = sites.get(site) ?? { site, cookies: 0, storage: [] };
+      sites.set(site, { ...state, sign_ins: [...(state.sign_ins ?? []), known] });
+    }
+    return [...sites.values()].sort((a, b) => a.site.localeCompare(b.site));
+  }
+
+  async signOut(address: string): Promise<SignedOut> {
+    const site = siteOf(address.trim());
+    const isOfSite = (origin: string) => siteOf(origin) === site;
+    const wasKnown = this.known.list().some(({ origin }) => isOfSite(origin));
+    const { siteData } = await this.computer.supervisor.browser();
+    const gone = await siteData.signOut(site).catch((error) => {
+      if (wasKnown && hasSlug(error, 'site-not-found'))
+        return { site, cookies: 0, storage: [], closed_tabs: 0 };
+      throw error;
+    });
+    this.known.forget(isOfSite);
+    return gone;
+  }
+
+  /** Whether a new tab at that page is asked to sign in. An origin alone stands for where it was signed in to. */
+  check(address: string, signal?: AbortSignal): Promise<KnownSignIn> {
+    const url = new URL(address).href;
+    const known = this.known.placeOf(url);
+    const place = known && [known.url, `${originOf(url)}/`].includes(url) ? known : { url, asks: false };
+    return this.withPrivateWindow(undefined, async ({ humanControls }) =>
+      this.known.note(await examine(humanControls, place, { signal })),
+    );
+  }
+
+  /** As `check`, but undefined for a site that was never signed in to: its pages may need no account. */
+  async checkSignIn(url: string, signal?: AbortSignal): Promise<KnownSignIn | undefined> {
+    return this.known.placeOf(url) && this.check(url, signal);
+  }
+
+  /** For when a person has signed in at `place`, and ended at `landing`. */
+  confirm(place: SignInPlace, landing: string, signal: AbortSignal): Promise<SignInCheck> {
+    return this.withPrivateWindow(undefined, (window) => this.confirmIn(window, place, landing, signal));
+  }
 
   /** Signs in with a password of the vault, by the site's own form. */
   signIn(name: string, signal: AbortSignal, allowedSites?: string[]): Promise<VaultSignIn> {
@@ -40,19 +97,23 @@ export class Identity {
         'invalid-field',
         `${name} is no password. Name the password, and its account's TOTP seed is found.`,
       );
-    new Sites(allowedSites).check(entry.url ?? entry.origins[0] ?? '');
-    return this.withPrivatePage(allowedSites, (page) =>
-      new FormSignIn(page, entry, new VaultSecrets(vault), signal).run(),
-    );
+    const url = new Sites(allowedSites).check(entry.url ?? entry.origins[0] ?? '');
+    return this.withPrivatePage(allowedSites, (page, window) => {
+      const { humanControls } = window;
+      const untilAtRest = () =>
+        humanControls.untilAtRest({ ...REST, looksFinished: () => looksSignedIn(humanControls), signal });
+      const check = (landing: string) => this.confirmIn(window, { url, asks: true }, landing, signal);
+      return new FormSignIn({ page, untilAtRest, check }, entry, new VaultSecrets(vault), signal).run();
+    });
   }
 
   withPrivatePage<Result>(
     allowedSites: string[] | undefined,
-    work: (page: Page) => Promise<Result>,
+    work: (page: Page, window: SessionBrowser) => Promise<Result>,
   ): Promise<Result> {
     return this.withPrivateWindow(allowedSites, async (window) => {
       const page = new Page({ browser: () => window });
-      return work(page).finally(() => page.close());
+      return work(page, window).finally(() => page.close());
     });
   }
 
@@ -76,6 +137,22 @@ export class Identity {
       await storageFlushed();
     });
     return result;
+  }
+
+  private get known(): KnownSignIns {
+    this.knownSignIns ??= new KnownSignIns(this.computer.layout.identity, this.computer.services.damage);
+    return this.knownSignIns;
+  }
+
+  private async confirmIn(
+    { humanControls }: SessionBrowser,
+    place: SignInPlace,
+    landing: string,
+    signal: AbortSignal,
+  ): Promise<SignInCheck> {
+    const finding = await examine(humanControls, place, { landing, signal });
+    this.known.note(finding, { justSignedIn: true });
+    return finding.check;
   }
 
   private withPrivateWindow<Result>(

@@ -223,6 +223,8 @@ export class LiveView implements ActiveViewer {
     inputSession: InputSession,
   ) {
     inputSession.activeViewer = this;
+    const typed = input.type === 'paste' || (input.type === 'key' && input.down);
+    if (typed || (input.type === 'pointer' && input.buttons)) this.tools.noteUse(typed);
     switch (input.type) {
       case 'pointer':
         return inputSession.point(input.x, input.y, input.buttons);
@@ -234,9 +236,9 @@ export class LiveView implements ActiveViewer {
       case 'paste':
         return this.tools.paste(input.text, inputSession);
       case 'phone':
-        return this.tools.fitPhone(input.size, (boxes, dialog) =>
-          this.send({ type: 'fields', boxes, dialog }),
-        );
+        // The tap that opened the keyboard must reach its field first.
+        await inputSession.settled();
+        return this.tools.fitPhone(input.size, (state) => this.send({ type: 'fields', ...state }));
       default:
         // A page may take long to load, and keys must not wait for it.
         this.tools.run(input).catch((error) => this.report(error));

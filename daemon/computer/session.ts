@@ -135,6 +135,11 @@ export class Session {
     if (saved) this.shell.restore(saved.shell);
   }
 
+  /** The web page that it was created at. */
+  get firstUrl(): string | undefined {
+    return /^https?:/i.test(this.request.url ?? '') ? this.request.url : undefined;
+  }
+
   /** Aborts at the session's end. */
   get signal(): AbortSignal {
     return this.ending.signal;

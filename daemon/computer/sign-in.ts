@@ -1,14 +1,23 @@
 import { randomBytes } from 'node:crypto';
 import { addAbortListener, EventEmitter, once } from 'node:events';
-import { ConiferError } from '../contract/errors.ts';
+import { siteOf } from '../browser/site-data/site-data.ts';
+import { ConiferError, hasSlug } from '../contract/errors.ts';
 import type { CreateSession } from '../contract/sessions.ts';
-import type { BeginSignIn, SignInEnding, SignInInfo } from '../contract/sign-in.ts';
+import type {
+  BeginSignIn,
+  DoneRequest,
+  SignInCheck,
+  SignInEnding,
+  SignInInfo,
+  Stakes,
+} from '../contract/sign-in.ts';
+import type { Identity } from './identity.ts';
 import type { Session } from './session.ts';
+import { SignInEvidence } from './sign-in-evidence.ts';
 
 /** How long a link waits by default, and how long the person has at least once they open it. */
 const SIGN_IN_SECONDS = 900;
 const ENDED_KEPT = 100;
-const LOAD_WAIT_MS = 15_000;
 /** It doesn't expire under someone who did something this recently. */
 const AT_WORK_SECONDS = 300;
 
@@ -16,6 +25,12 @@ interface Sessions {
   get(name: string): Session;
   create(request: CreateSession): Promise<Session>;
   destroy(session: Session, options: { clean: boolean }): Promise<void>;
+}
+
+interface SignInHost {
+  readonly sessions: Sessions;
+  readonly identity: Pick<Identity, 'confirm' | 'signOut'>;
+  readonly state: string;
 }
 
 /** A request that a person sign in to a site through a blind session. */
@@ -30,16 +45,21 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
   private access = new AbortController();
   private finishing = false;
   private cause?: string;
-  private wasSlow = false;
+  private check?: SignInCheck;
+  /** Ends a Done that is still waiting. */
+  private checking = new AbortController();
+  private readonly evidence: SignInEvidence;
   private readonly sessionWatch: Disposable;
 
   constructor(
     readonly session: Session,
     private readonly request: BeginSignIn,
+    private readonly computer: SignInHost,
     private readonly leave: () => Promise<void>,
   ) {
     super();
     this.setMaxListeners(0);
+    this.evidence = new SignInEvidence(session, request.url ?? session.firstUrl, computer.identity);
     this.extend(request.expires_in_seconds ?? SIGN_IN_SECONDS);
     this.sessionWatch = addAbortListener(session.signal, () => {
       if (!this.finishing) this.cause = session.signal.reason?.message;
@@ -61,6 +81,7 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
       expires_at: new Date(this.expiresAt).toISOString(),
       ended_at: this.endedAt?.toISOString() ?? null,
       cause: this.cause,
+      check: this.check,
     };
   }
 
@@ -79,6 +100,7 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
   invite(): AbortSignal {
     if (this.finishing) throw new ConiferError('link-expired', 'This sign-in is over. Begin a new one.');
     this.access.abort();
+    this.stopChecking();
     this.access = new AbortController();
     this.extend(this.request.expires_in_seconds ?? SIGN_IN_SECONDS);
     this.enter('waiting');
@@ -90,34 +112,55 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
     this.enter('opened');
   }
 
-  async cancel(): Promise<void> {
+  /** What the person is told before they cancel. */
+  stakes(): Stakes {
+    const { wasUsed, typedAt } = this.session.browser.humanControls;
+    const addresses = [...(this.request.url ? [this.request.url] : []), ...typedAt];
+    return { used: wasUsed, sites: [...new Set(addresses.map(siteOf))] };
+  }
+
+  /** It overtakes a Done that is still waiting. */
+  async cancel({ signOut = false } = {}): Promise<void> {
+    this.stopChecking();
+    for (const site of signOut && !this.finishing ? this.stakes().sites : [])
+      await this.computer.identity.signOut(site).catch((error) => {
+        if (!hasSlug(error, 'site-not-found')) throw error;
+      });
     await this.finish('canceled');
   }
 
-  /** Before `done`: closing the window now could cut the sign-in short. A page that never rests is said so once. */
-  async untilLoaded(): Promise<void> {
-    if (this.finishing || this.wasSlow) return;
-    await this.session.control.inputSession?.inOrder(() => this.session.control.inputSession?.settled());
-    if (await this.session.browser.humanControls.untilLoaded(LOAD_WAIT_MS)) return;
-    this.wasSlow = true;
-    throw new ConiferError(
-      'page-timeout',
-      'The site is still loading. Press Done again once you see that you are signed in.',
-    );
+  async done({ stay_if_signed_out }: DoneRequest = {}): Promise<void> {
+    const { signal } = this.checking;
+    if (!this.finishing && this.computer.state === 'running') {
+      const check = await this.evidence.gather(signal).catch((error) => {
+        if (!signal.aborted) throw error;
+        return undefined;
+      });
+      if (signal.aborted) return void (this.finishing && (await this.ended));
+      this.check = check;
+      if (stay_if_signed_out && check?.state === 'signed_out') return;
+    }
+    await this.finish('done');
   }
 
   /** The first ending counts. */
-  async finish(ending: SignInEnding): Promise<SignInEnding> {
+  private async finish(ending: SignInEnding): Promise<SignInEnding> {
     if (this.finishing) return this.ended;
     this.finishing = true;
     clearTimeout(this.timer);
     this.sessionWatch[Symbol.dispose]();
     this.access.abort();
+    this.stopChecking();
     await this.leave();
     this.endedAt = new Date();
     this.enter(ending);
     this.emit('end', ending);
     return ending;
+  }
+
+  private stopChecking(): void {
+    this.checking.abort();
+    this.checking = new AbortController();
   }
 
   private extend(seconds: number): void {
@@ -140,10 +183,7 @@ export class SignIn extends EventEmitter<{ change: []; end: [SignInEnding] }> {
 export class SignIns {
   private readonly known = new Map<string, SignIn>();
 
-  constructor(
-    private readonly sessions: Sessions,
-    private readonly isPaused = () => false,
-  ) {}
+  constructor(private readonly computer: SignInHost) {}
 
   list(): SignIn[] {
     return [...this.known.values()];
@@ -170,12 +210,12 @@ export class SignIns {
 
   private async make(request: BeginSignIn): Promise<SignIn> {
     const name = `sign-in-${randomBytes(4).toString('hex')}`;
-    const session = await this.sessions.create({ name, blind: true, url: request.url });
-    return this.start(session, request, () => this.sessions.destroy(session, { clean: true }));
+    const session = await this.computer.sessions.create({ name, blind: true, url: request.url });
+    return this.start(session, request, () => this.computer.sessions.destroy(session, { clean: true }));
   }
 
   private borrow(name: string, request: BeginSignIn): SignIn {
-    const session = this.sessions.get(name);
+    const session = this.computer.sessions.get(name);
     if (session.kind !== 'blind') {
       throw new ConiferError('invalid-field', `"${name}" is not a blind session. Name one, or give a url.`);
     }
@@ -186,10 +226,10 @@ export class SignIns {
   }
 
   private start(session: Session, request: BeginSignIn, cleanUp: () => Promise<void>): SignIn {
-    return new SignIn(session, request, async () => {
+    return new SignIn(session, request, this.computer, async () => {
       const cleared = cleanUp().catch((err) => session.log.error({ err }, 'a sign-in was not cleaned up'));
       // A frozen window closes only after the resume.
-      if (!this.isPaused()) await cleared;
+      if (this.computer.state !== 'paused') await cleared;
     });
   }
 }

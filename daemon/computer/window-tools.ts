@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { FileChooser, HumanControls } from '../browser/human-controls.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { Keysym } from '../contract/keysyms.ts';
-import type { FieldBox, LiveTab, ViewerMessage } from '../contract/live.ts';
+import type { LiveTab, PhoneState, ViewerMessage } from '../contract/live.ts';
 import type { PasskeyCeremony } from '../contract/passkeys.ts';
 import type { InputSession } from '../desktop/input-session.ts';
 import { Progress } from '../util/progress.ts';
@@ -22,13 +22,16 @@ export interface FileRequest {
 const MAX_FILES = 1000;
 /** A page that shows a dialog takes no text, and the person needs their keys to answer it. */
 const PASTE_WAIT_MS = 2000;
-const FIELDS_EVERY_MS = 400;
+const FIELDS_EVERY_MS = 250;
+/** A page that opens a dialog meanwhile gives no answer. */
+const LOOK_WAIT_MS = 1000;
 const ONE_SHORT_LINE = /^(\P{Cc}{0,512})\r?\n?$/u;
 
 /** What a viewer does with a window beyond keys and pointer: the toolbar's work, pasting and uploads. */
 export class WindowTools {
   private readonly humanControls: HumanControls;
   private phoneWatch?: Promise<void>;
+  private shownOnPhone = '';
   private asked?: { chooser: FileChooser; files: { name: string; path: string }[] };
 
   constructor(
@@ -36,6 +39,10 @@ export class WindowTools {
     private readonly signal: AbortSignal,
   ) {
     this.humanControls = session.browser.humanControls;
+  }
+
+  noteUse(typed: boolean): void {
+    this.humanControls.noteUse({ typed });
   }
 
   followTabs(show: (tabs: LiveTab[]) => void): void {
@@ -96,19 +103,16 @@ export class WindowTools {
   }
 
   /** Only a blind window, since automation relies on the size of its own. It lasts until the viewer leaves. */
-  fitPhone(
-    size: { width: number; height: number } | undefined,
-    show: (boxes: FieldBox[], dialog: boolean) => void,
-  ): void {
+  fitPhone(size: { width: number; height: number } | undefined, show: (state: PhoneState) => void): void {
     if (this.session.kind !== 'blind') return;
     const { phone } = this.humanControls;
-    phone.resize(size);
+    void phone.resize(size);
     const watch = async () => {
-      for (let shown = ''; ; await delay(FIELDS_EVERY_MS, undefined, { signal: this.signal })) {
-        const boxes = (await Progress.atMost(FIELDS_EVERY_MS, phone.fields())) ?? [];
-        const dialog = (await Progress.atMost(FIELDS_EVERY_MS, this.humanControls.isPrompting())) ?? false;
-        if (JSON.stringify([boxes, dialog]) !== shown) show(boxes, dialog);
-        shown = JSON.stringify([boxes, dialog]);
+      for (; ; await delay(FIELDS_EVERY_MS, undefined, { signal: this.signal })) {
+        const state = await Progress.atMost(LOOK_WAIT_MS, phone.look());
+        if (!state || JSON.stringify(state) === this.shownOnPhone) continue;
+        this.shownOnPhone = JSON.stringify(state);
+        show(state);
       }
     };
     this.phoneWatch ??= watch().catch(() => phone.resize(undefined));
@@ -156,6 +160,11 @@ export class WindowTools {
           deltaY,
         });
       }
+      case 'answer':
+        await humanControls.phone.answer(message);
+        // The next dialog may have the same words.
+        this.shownOnPhone = '';
+        return;
       case 'back':
         return this.goInHistory(-1);
       case 'forward':

@@ -16,6 +16,15 @@ export type DesktopToken = z.output<typeof DesktopToken>;
 // With `side_channel=true`, the live view's socket carries the messages below as JSON text frames,
 // between RFB's binary ones.
 
+/** To a `question` or a `list`. */
+const PhoneAnswer = z.object({
+  type: z.literal('answer'),
+  accept: z.boolean(),
+  text: z.string().max(MAX_PASTE_LENGTH).optional(),
+  index: z.int().min(0).optional(),
+});
+export type PhoneAnswer = z.output<typeof PhoneAnswer>;
+
 export const ViewerMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('paste'), text: z.string().max(MAX_PASTE_LENGTH) }),
   z.object({ type: z.literal(['navigate', 'open-tab']), url: z.string().max(32_768) }),
@@ -23,8 +32,9 @@ export const ViewerMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('approve-passkey'), id: z.string().max(200), approve: z.boolean() }),
   z.object({
     type: z.literal('phone'),
-    size: z.object({ width: z.int().min(200), height: z.int().min(100) }).optional(),
+    size: z.object({ width: z.int().min(200), height: z.int().min(40) }).optional(),
   }),
+  PhoneAnswer,
   z.object({ type: z.literal('scroll'), x: z.number(), y: z.number(), dx: z.number(), dy: z.number() }),
   z.object({ type: z.literal(['back', 'forward', 'reload', 'files-sent']) }),
 ]);
@@ -41,6 +51,18 @@ export interface LiveTab {
 
 export type FieldBox = [x: number, y: number, width: number, height: number];
 
+export interface PhoneState {
+  /** Where a tap opens the keyboard. */
+  boxes: FieldBox[];
+  /** A prompt of Chromium's own is up, so the whole window must be shown. */
+  dialog: boolean;
+  /** Keys go to a password field. */
+  secret?: boolean;
+  /** The page's dialog, and its open list. Chromium draws them too small for a phone, or out of its sight. */
+  question?: { kind: 'alert' | 'confirm' | 'prompt' | 'beforeunload'; text: string; value: string };
+  list?: { label: string; selected: boolean; disabled: boolean }[];
+}
+
 export type DaemonMessage =
   /** `drivable`: this viewer's input counts now. */
   | { type: 'control'; drivable: boolean }
@@ -55,8 +77,8 @@ export type DaemonMessage =
   | { type: 'paused'; paused: boolean }
   /** A site asks to create a passkey. Without `request`, none waits any more. */
   | { type: 'passkey'; request?: { id: string; site: string; user?: string } }
-  /** Answers `phone`, and follows the page. With `dialog`, the whole window must be shown. */
-  | { type: 'fields'; boxes: FieldBox[]; dialog: boolean }
+  /** Answers `phone`, and follows the page. */
+  | ({ type: 'fields' } & PhoneState)
   /** Sent when nothing else has been for a while, so that a viewer can tell a stalled connection. */
   | { type: 'alive' }
   /** Something that the person asked for failed. */

@@ -25,6 +25,15 @@ export type BeginSignIn = z.infer<typeof BeginSignIn>;
 export const SignInEnding = z.enum(['done', 'canceled', 'expired']);
 export type SignInEnding = z.infer<typeof SignInEnding>;
 
+export const SignInCheck = z.object({
+  state: z
+    .enum(['signed_in', 'signed_out', 'unknown'])
+    .describe('`signed_out`: a new tab is asked to sign in. `unknown`: its page showed neither.'),
+  message: z.string(),
+  checked_at: Time,
+});
+export type SignInCheck = z.infer<typeof SignInCheck>;
+
 export const SignInInfo = z.object({
   session: z.string().describe('Its blind session, by whose name the routes find it'),
   state: z.enum(['waiting', 'opened', ...SignInEnding.options]).describe('`opened` once its link was used'),
@@ -33,6 +42,7 @@ export const SignInInfo = z.object({
   expires_at: Time,
   ended_at: Time.nullable(),
   cause: z.string().optional().describe("Why it was canceled, if that was nobody's choice"),
+  check: SignInCheck.optional().describe('What a new tab met when Done was last pressed'),
 });
 export type SignInInfo = z.infer<typeof SignInInfo>;
 
@@ -53,9 +63,27 @@ export const SignInPass = SignInInfo.pick({ site: true, reason: true }).extend({
 });
 export type SignInPass = z.infer<typeof SignInPass>;
 
+export const DoneRequest = z.object({
+  stay_if_signed_out: z
+    .boolean()
+    .optional()
+    .describe('If a new tab is still asked to sign in, the window stays and the sign-in goes on'),
+});
+export type DoneRequest = z.infer<typeof DoneRequest>;
+
 export const PassRequest = z.object({ pass: z.string() });
 export const FinishRequest = PassRequest.extend({
+  ...DoneRequest.shape,
   state: SignInEnding.exclude(['expired']),
-  sign_out: z.boolean().optional().describe("Also remove the site's cookies and storage"),
+  sign_out: z
+    .boolean()
+    .optional()
+    .describe('Also remove the cookies and storage of the sites that `/login/stakes` names'),
 });
+export const Finished = SignInInfo.pick({ state: true, check: true });
+export const Stakes = z.object({
+  used: z.boolean().describe('Whether anyone has clicked or typed in the window'),
+  sites: z.array(z.string()).describe('Those that `sign_out` would sign the Computer out of'),
+});
+export type Stakes = z.infer<typeof Stakes>;
 export const PassView = z.object({ token: z.string().describe('A `dt_` token') });

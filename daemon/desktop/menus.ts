@@ -74,13 +74,13 @@ export class Menus {
     menu.geometry = geometry;
     const { tile } = menu;
     if (tile?.id !== parent) return;
-    const inside = tile.clamp(geometry);
+    const inside = tile.clamp(geometry, tile.inSight);
     if (inside.x === geometry.x && inside.y === geometry.y) return;
     // Chromium moves it in the root's coordinates, unaware of the tile.
     this.x.client.ConfigureWindow(id, tile.contains(geometry) ? this.placeIn(tile, geometry) : inside);
   }
 
   private placeIn(tile: TileWindow, { x, y, width, height }: Geometry): Point {
-    return tile.clamp({ x: x - tile.origin.x, y: y - tile.origin.y, width, height });
+    return tile.clamp({ x: x - tile.origin.x, y: y - tile.origin.y, width, height }, tile.inSight);
   }
 }

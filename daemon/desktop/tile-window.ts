@@ -43,6 +43,8 @@ export class TileWindow {
   destroyed = false;
   /** When Chromium last asked to activate its window, as it does at automation's clicks and keys. */
   automatedAt = 0;
+  /** How much of it a person sees, from its upper left corner. */
+  inSight: Size;
 
   constructor(
     private readonly x: XConnection,
@@ -51,6 +53,7 @@ export class TileWindow {
     const { left, top, width, height } = bounds;
     this.id = x.client.AllocID();
     this.origin = { x: left, y: top };
+    this.inSight = bounds;
     x.client.CreateWindow(this.id, x.root, left, top, width, height, 0, 0, x11.InputOutput, 0, {
       backgroundPixel: BACKGROUND,
       eventMask: x11.eventMask.SubstructureRedirect | x11.eventMask.SubstructureNotify,
@@ -71,10 +74,10 @@ export class TileWindow {
   }
 
   /** The nearest place inside it for a rectangle in its own coordinates. */
-  clamp({ x, y, width, height }: Geometry): Point {
+  clamp({ x, y, width, height }: Geometry, within: Size = this.bounds): Point {
     return {
-      x: Math.max(0, Math.min(x, this.bounds.width - width)),
-      y: Math.max(0, Math.min(y, this.bounds.height - height)),
+      x: Math.max(0, Math.min(x, within.width - width)),
+      y: Math.max(0, Math.min(y, within.height - height)),
     };
   }
 

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import { InputSession } from './input-session.ts';
 import type { Keyboard } from './keyboard.ts';
-import type { Rect, TileWindow } from './tile-window.ts';
+import type { Rect, Size, TileWindow } from './tile-window.ts';
 import { type VncOptions, VncServer } from './vnc-server.ts';
 import type { WindowManager } from './window-manager.ts';
 import type { XConnection } from './x-connection.ts';
@@ -50,6 +50,11 @@ export class Tile extends EventEmitter<{ released: [] }> {
     const { x, windows, keyboard } = this.parts;
     this.inputSession = new InputSession(x, windows, keyboard, this.window);
     return this.inputSession;
+  }
+
+  /** For a viewer who sees only that much of the upper left corner. Without a size, they see all of it. */
+  keepMenusWithin(size: Size | undefined): void {
+    this.window.inSight = size ?? this.bounds;
   }
 
   release(): void {

@@ -1,4 +1,4 @@
-import type { ImportedIdentity, SignedOut, SiteState } from '../contract/identity.ts';
+import type { ImportedIdentity, KnownSignIn, SignedOut, SiteState } from '../contract/identity.ts';
 import type { ChangeSettings, Settings } from '../contract/settings.ts';
 import type { CallOptions } from './endpoint.ts';
 import { ComputerPart } from './route-client.ts';
@@ -7,6 +7,11 @@ import { ComputerPart } from './route-client.ts';
 export class Identity extends ComputerPart {
   async sites(options?: CallOptions): Promise<SiteState[]> {
     return (await this.routes.call('identity.sites', options)).sites;
+  }
+
+  /** Opens the site in a private window, and says whether it asks for a sign-in. */
+  check(url: string, options?: CallOptions): Promise<KnownSignIn> {
+    return this.routes.call('identity.check', { ...options, body: { url } });
   }
 
   /** Removes a site's cookies and storage, and closes its tabs. The site's server is not told. */

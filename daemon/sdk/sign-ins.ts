@@ -47,9 +47,14 @@ export class SignIns extends ComputerPart {
     return (await this.routes.call('signIns.link', { ...options, params: { name: session } })).sign_in;
   }
 
-  /** Does what the person's Done button does, for a page of your own that shows the window. */
-  async done(session: string, options?: CallOptions): Promise<SignInInfo> {
-    return (await this.routes.call('signIns.done', { ...options, params: { name: session } })).sign_in;
+  /** Does what the person's Done button does, for a page of your own that shows the window. See `check` for how it went. */
+  async done(
+    session: string,
+    options: CallOptions & { stayIfSignedOut?: boolean } = {},
+  ): Promise<SignInInfo> {
+    const body = { stay_if_signed_out: options.stayIfSignedOut };
+    const input = { params: { name: session }, body, signal: options.signal };
+    return (await this.routes.call('signIns.done', input)).sign_in;
   }
 
   async cancel(session: string, options?: CallOptions): Promise<SignInInfo> {

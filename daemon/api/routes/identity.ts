@@ -2,9 +2,9 @@ import { identityRoutes, settingsRoutes } from '../../contract/routes/identity.t
 import { implement } from '../handlers.ts';
 
 export const identityHandlers = implement(identityRoutes, {
-  sites: async ({ computer }) => ({ sites: await (await computer.supervisor.browser()).siteData.list() }),
-  signOut: async ({ computer, params }) =>
-    (await computer.supervisor.browser()).siteData.signOut(params.site),
+  sites: async ({ computer }) => ({ sites: await computer.identity.sites() }),
+  check: ({ computer, body, signal }) => computer.identity.check(body.url, signal),
+  signOut: ({ computer, params }) => computer.identity.signOut(params.site),
   import: ({ computer, body }) => computer.identity.import(body.content),
 });
 

@@ -1,7 +1,7 @@
 import { Tickets } from '../../access/tickets.ts';
 import type { Computer } from '../../computer/computer.ts';
 import type { SignIn } from '../../computer/sign-in.ts';
-import { ConiferError, hasSlug } from '../../contract/errors.ts';
+import { ConiferError } from '../../contract/errors.ts';
 import { signInLinkRoutes } from '../../contract/routes/sign-in-links.ts';
 import type { LinkedSignIn } from '../../contract/sign-in.ts';
 import type { Daemon } from '../daemon.ts';
@@ -73,17 +73,11 @@ export const signInLinkHandlers = implement(signInLinkRoutes, {
       );
     }
   },
+  stakes: ({ body }) => valid(passes.peek(body.pass)).signIn.stakes(),
   async finish({ body }) {
-    const { computer, signIn } = valid(passes.peek(body.pass));
-    const { site } = signIn.describe();
-    if (body.state === 'done' && computer.state === 'running') await signIn.untilLoaded();
-    if (body.sign_out && site)
-      await (await computer.supervisor.browser()).siteData
-        .signOut(site.replace(/:\d+$/, ''))
-        .catch((error) => {
-          if (!hasSlug(error, 'site-not-found')) throw error;
-        });
-    valid(passes.redeem(body.pass));
-    await signIn.finish(body.state);
+    const { signIn } = valid(passes.peek(body.pass));
+    await (body.state === 'done' ? signIn.done(body) : signIn.cancel({ signOut: body.sign_out }));
+    const { state, check } = signIn.describe();
+    return { state, check };
   },
 });

@@ -1,12 +1,6 @@
-import type { SignIn } from '../../computer/sign-in.ts';
 import { signInRoutes } from '../../contract/routes/sign-ins.ts';
 import { implement } from '../handlers.ts';
 import { withLink } from './sign-in-links.ts';
-
-async function finish(signIn: SignIn, state: 'done' | 'canceled') {
-  await signIn.finish(state);
-  return { sign_in: signIn.describe() };
-}
 
 export const signInHandlers = implement(signInRoutes, {
   begin: async ({ daemon, computer, body }) => ({
@@ -21,10 +15,14 @@ export const signInHandlers = implement(signInRoutes, {
   link: ({ daemon, computer, params }) => ({
     sign_in: withLink(daemon, computer, computer.signIns.get(params.name)),
   }),
-  async done({ computer, params }) {
+  async done({ computer, params, body }) {
     const signIn = computer.signIns.get(params.name);
-    if (computer.state === 'running') await signIn.untilLoaded();
-    return finish(signIn, 'done');
+    await signIn.done(body);
+    return { sign_in: signIn.describe() };
   },
-  cancel: ({ computer, params }) => finish(computer.signIns.get(params.name), 'canceled'),
+  async cancel({ computer, params }) {
+    const signIn = computer.signIns.get(params.name);
+    await signIn.cancel();
+    return { sign_in: signIn.describe() };
+  },
 });

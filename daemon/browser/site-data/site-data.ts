@@ -9,7 +9,7 @@ import { storageFlushed } from './local-storage.ts';
 import { storedOrigins } from './stored-origins.ts';
 
 /** Cookies can be shared within a registrable domain, so that is what one signs out of. */
-function siteOf(address: string): string {
+export function siteOf(address: string): string {
   const host = address.replace(/^\./, '');
   return getDomain(host, { allowPrivateDomains: true }) ?? getHostname(host) ?? '';
 }

@@ -1,4 +1,11 @@
-import { ImportedIdentity, ImportIdentity, SignedOut, SiteList } from '../identity.ts';
+import {
+  CheckSignIn,
+  ImportedIdentity,
+  ImportIdentity,
+  KnownSignIn,
+  SignedOut,
+  SiteList,
+} from '../identity.ts';
 import { ChangeSettings, SettingsReply } from '../settings.ts';
 import { computerRoute } from './route.ts';
 
@@ -9,6 +16,14 @@ export const identityRoutes = {
     needs: 'ct',
     summary: 'List the sites that hold cookies or storage',
     returns: SiteList,
+  }),
+  check: computerRoute({
+    method: 'POST',
+    path: '/identity/checks',
+    needs: 'ct',
+    summary: 'Open a site in a private window, and say whether it asks for a sign-in',
+    body: CheckSignIn,
+    returns: KnownSignIn,
   }),
   signOut: computerRoute({
     method: 'DELETE',

@@ -1,5 +1,5 @@
 import { LinkCode } from '../console.ts';
-import { FinishRequest, PassRequest, PassView, SignInPass } from '../sign-in.ts';
+import { Finished, FinishRequest, PassRequest, PassView, SignInPass, Stakes } from '../sign-in.ts';
 import { daemonRoute } from './route.ts';
 
 export const signInLinkRoutes = {
@@ -26,11 +26,20 @@ export const signInLinkRoutes = {
     summary: "Take control of a pass's window",
     body: PassRequest,
   }),
+  stakes: daemonRoute({
+    method: 'POST',
+    path: '/login/stakes',
+    needs: 'ticket',
+    summary: "Say what canceling a pass's sign-in would leave signed in",
+    body: PassRequest,
+    returns: Stakes,
+  }),
   finish: daemonRoute({
     method: 'POST',
     path: '/login/finish',
     needs: 'ticket',
     summary: "End a pass's sign-in, as done or as canceled",
     body: FinishRequest,
+    returns: Finished,
   }),
 };

@@ -1,4 +1,11 @@
-import { BeginSignIn, LinkedSignInReply, SignInList, SignInQuery, SignInReply } from '../sign-in.ts';
+import {
+  BeginSignIn,
+  DoneRequest,
+  LinkedSignInReply,
+  SignInList,
+  SignInQuery,
+  SignInReply,
+} from '../sign-in.ts';
 import { computerRoute } from './route.ts';
 
 export const signInRoutes = {
@@ -40,7 +47,8 @@ export const signInRoutes = {
     method: 'POST',
     path: '/sign-ins/:name/done',
     needs: 'ct',
-    summary: "End a sign-in as the person's Done button does",
+    summary: "End a sign-in as the person's Done button does, and say whether it holds",
+    body: DoneRequest,
     returns: SignInReply,
     anyState: true,
   }),

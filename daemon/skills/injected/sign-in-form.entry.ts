@@ -3,14 +3,17 @@ import { isDisabled } from '../../page/injected/dom/fields.ts';
 import { collapse } from '../../page/injected/dom/names.ts';
 import { ancestorsOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
 import { refOf } from '../../page/injected/refs.ts';
-import type { SignInForm } from '../sign-in/form-types.ts';
+import type { SignInForm, SignInSigns } from '../sign-in/form-types.ts';
 
 const SIGN_IN =
   /(sign|log)[\s_-]?[io]n\b|anmelden|einloggen|connexion|se connecter|iniciar sesi[oó]n|accedi|entrar|inloggen|войти|ログイン|登录|登入|로그인/i;
 const SIGN_OUT =
   /(sign|log)[\s_-]?(out|off)\b|abmelden|d[ée]connexion|cerrar sesi[oó]n|uitloggen|выйти|ログアウト|退出|登出|로그아웃/i;
 const GO_ON = /^(next|continue|submit|verify|confirm|ok|weiter|suivant|siguiente)\b/i;
-const USER = /user|login|e-?mail|identifier|account/i;
+const BY_PROVIDER =
+  /^(continue|weiter|continuer|continuar)\s+(with|mit|avec|con)\s|^(use\s+)?(sso|single sign.on)\b|^(sign|log)[\s_-]?[io]n\s+(with|using|via)\s|^mit\s.+\sanmelden$|^(se connecter avec|iniciar sesi[oó]n con|accedi con|entrar com|inloggen met)\s/i;
+const CONSENT = /^(continue|allow|authori[sz]e|grant|weiter|zulassen|autoriser|permitir)\b/i;
+const USER = /user|login|e-?mail|identifier|account|benutzer|identifiant|usuario|utilisateur|correo/i;
 const CODE = /otp|passcode|2fa|mfa|one.?time|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
 const FURTHER_CHECK = /challenge|checkpoint|verif|webauthn|captcha|approv/i;
 const BUTTONS = 'button, input:is([type="submit"], [type="button"], [type="image"]), [role="button"]';
@@ -77,7 +80,8 @@ function usernameIn(texts: HTMLInputElement[], password?: HTMLInputElement): HTM
     return near.find(declared) ?? near.find(named) ?? (near.length === 1 ? near[0] : undefined);
   }
   // A lone field for an address may be a newsletter's, so the page must say that it signs in.
-  const signsIn = SIGN_IN.test(placeName());
+  const headings = [...document.querySelectorAll('h1, h2, legend')].filter(isSeen).map(shownText);
+  const signsIn = SIGN_IN.test(placeName()) || headings.some((heading) => heading.search(SIGN_IN) === 0);
   return texts.find(declared) ?? (signsIn && texts.length === 1 ? texts.find(named) : undefined);
 }
 
@@ -96,7 +100,7 @@ function leadsToSignIn(element: Element): boolean {
   return label.replace(SIGN_IN, '').length < 2 && SIGN_IN.test(label);
 }
 
-export function signInForm(): SignInForm {
+function survey() {
   const all = elementsIn();
   const seen = (selector: string) => all.filter((element) => element.matches(selector) && isSeen(element));
   const fields = (seen('input') as HTMLInputElement[]).filter(
@@ -105,26 +109,78 @@ export function signInForm(): SignInForm {
   const password = passwordIn(fields);
   const code = codeIn(fields.filter((field) => field !== password));
   const texts = fields.filter((field) => field.type !== 'password' && field !== code);
-  const username = usernameIn(texts, password);
+  const signOut = all.some(
+    (element) =>
+      element.matches(`a, ${BUTTONS}`) &&
+      SIGN_OUT.test(element.textContent.slice(0, 200) || labelOf(element)),
+  );
+  const pressable = seen(`a[href], ${BUTTONS}`);
+  const consents = fields.length ? [] : seen(BUTTONS).filter((button) => CONSENT.test(labelOf(button)));
+  const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  return {
+    seen,
+    password,
+    code,
+    username: usernameIn(texts, password),
+    signOut,
+    link: pressable.find(leadsToSignIn),
+    providers: signOut ? [] : pressable.filter((element) => BY_PROVIDER.test(labelOf(element))),
+    consent: consents.length === 1 ? consents[0] : undefined,
+    // A page that waits for a second factor may offer to sign out too.
+    unfinished: [CODE, FURTHER_CHECK, ...(signOut ? [] : [SIGN_IN])].some((words) => words.test(placeName())),
+    text: document.body ? shownText(document.body).slice(0, LONGEST_TEXT) : '',
+    status: response?.responseStatus ?? 0,
+  };
+}
+
+export function signInForm(): SignInForm {
+  const { seen, username, password, code, link, providers, consent, signOut, text } = survey();
   const last = password ?? code ?? username;
   const ref = (element?: Element) => element && refOf(element);
   const errors = seen(ERRORS).filter((element) => !element.querySelector(`input, ${ERRORS}`));
-  const signOut = all.some(
-    (element) => element.matches(`a, ${BUTTONS}`) && SIGN_OUT.test(element.textContent.slice(0, 200)),
-  );
-  const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   return {
     origin,
     username: ref(username),
     password: ref(password),
     code: ref(code),
     button: ref(last && buttonFor(last, seen(BUTTONS))),
-    link: ref(seen(`a[href], ${BUTTONS}`).find(leadsToSignIn)),
+    link: ref(link),
+    providers: providers.map((element) => ({ ref: refOf(element), label: labelOf(element) })),
+    consent: ref(consent),
     signOut,
-    // A page that waits for a second factor may offer to sign out too.
-    unfinished: [CODE, FURTHER_CHECK, ...(signOut ? [] : [SIGN_IN])].some((words) => words.test(placeName())),
     errors: collapse(errors.map(shownText).join(' ')).slice(0, LONGEST_TEXT),
-    text: document.body ? shownText(document.body).slice(0, LONGEST_TEXT) : '',
-    status: response?.responseStatus ?? 0,
+    text,
   };
+}
+
+/** It holds nothing that the page shows, so it may be asked of a blind window. */
+export function signInSigns(): SignInSigns {
+  const { username, password, code, link, providers, consent, signOut, unfinished, text, status } = survey();
+  return {
+    form: Boolean(password ?? code ?? (!signOut && username)),
+    link: Boolean(link ?? providers[0]),
+    consent: Boolean(consent),
+    signOut,
+    unfinished,
+    broken: !text || status >= 400 || !origin.startsWith('http'),
+  };
+}
+
+/** Whether the site would send a visitor without cookies from this page to a sign-in. Nothing is stored of that. */
+export async function isGuarded(): Promise<boolean> {
+  const asStranger = (redirect: RequestRedirect) =>
+    fetch(location.href, {
+      credentials: 'omit',
+      cache: 'no-store',
+      headers: { accept: 'text/html' },
+      redirect,
+    });
+  const direct = await asStranger('manual');
+  const isSentOn = direct.type === 'opaqueredirect';
+  // A redirect to a provider on another origin can't be followed from here.
+  const last = isSentOn ? await asStranger('follow').catch(() => undefined) : direct;
+  if (!last || last.status === 401 || (isSentOn && SIGN_IN.test(last.url))) return true;
+  const PASSWORD = 'input[type="password"]';
+  const shown = new DOMParser().parseFromString(await last.text(), 'text/html');
+  return shown.querySelector(PASSWORD) !== null && !document.querySelector(PASSWORD);
 }

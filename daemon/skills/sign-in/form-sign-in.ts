@@ -1,38 +1,50 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
+import { getDomainWithoutSuffix } from 'tldts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { PageAction } from '../../contract/page.ts';
+import type { SignInCheck } from '../../contract/sign-in.ts';
 import type { VaultEntry, VaultSignIn } from '../../contract/vault.ts';
 import type { Page } from '../../page/page.ts';
 import { clip } from '../../page/text-parts.ts';
 import { Progress } from '../../util/progress.ts';
-import type { SignInForm } from './form-types.ts';
+import { SIGN_IN_SCRIPT, type SignInForm } from './form-types.ts';
+import { originOf, withoutQuery } from './sign-in-check.ts';
 import type { VaultSecrets } from './vault-secrets.ts';
 
-const SCRIPT = 'dist/skills/injected/sign-in-form.entry.js';
 /** How long a page may take to show a form, and a site to answer one. */
 const FORM_WAIT_MS = 5000;
 const ANSWER_WAIT_MS = 20_000;
-/** How long a page must go without a form before that counts. */
-const QUIET_MS = 1000;
 const LOOK_EVERY_MS = 100;
+/** Such as "Sign in", "Sign in with …", and the provider's "Continue". */
+const MOST_CLICKS = 4;
 
 type Field = 'username' | 'password' | 'code';
 
+const isGone = (error: unknown, slugs: RegExp) => error instanceof ConiferError && slugs.test(error.slug);
+
 const fieldOf = (form?: SignInForm) =>
   (['password', 'code', 'username'] as const).find((field) => form?.[field]);
-const asksForAccount = (form?: SignInForm) => Boolean(form?.password ?? form?.username);
+
+/** The private window that the page tools drive. */
+export interface SignInWindow {
+  page: Page;
+  untilAtRest(): Promise<unknown>;
+  /** Whether a new tab at the start is still asked to sign in. It closes the other tabs. */
+  check(landing: string): Promise<SignInCheck>;
+}
 
 /** Signs in with a password of the vault, and its account's code, by filling in the site's own form. */
 export class FormSignIn {
   /** A user name can't guess it, and so can't pass for a secret. */
   private readonly mark = randomUUID();
   private readonly sent = new Set<Field>();
+  private readonly clicked = new Set<string>();
   private readonly start: string;
   private url = '';
 
   constructor(
-    private readonly page: Page,
+    private readonly window: SignInWindow,
     private readonly entry: VaultEntry,
     private readonly secrets: VaultSecrets,
     private readonly signal: AbortSignal,
@@ -42,21 +54,19 @@ export class FormSignIn {
   }
 
   async run(): Promise<VaultSignIn> {
-    const began = Date.now();
     await this.act({ action: 'navigate', url: this.start });
-    let form = await this.look(FORM_WAIT_MS, (form) => asksForAccount(form) || Boolean(form.link));
-    const shownAfterMs = Date.now() - began;
-    if (form?.link && !asksForAccount(form)) {
-      await this.act({ action: 'click', ref: form.link });
-      form = await this.look(FORM_WAIT_MS, asksForAccount);
-    }
-    if (!asksForAccount(form)) {
-      const message =
-        "The page shows no sign-in form. The Computer may be signed in already, or the entry's url may be wrong.";
-      return this.result('no_form', message, form);
-    }
-
-    for (let field = this.next(form); form && field; field = this.next(form)) {
+    let form = await this.nextPage(FORM_WAIT_MS);
+    while (form) {
+      const [field, way] = [this.next(form), this.wayOn(form)];
+      if (way) {
+        this.clicked.add(way);
+        await this.act({ action: 'click', ref: way }).catch((error) => {
+          if (!isGone(error, /tab-not-found/)) throw error;
+        });
+        form = await this.nextPage(0);
+        continue;
+      }
+      if (!field) break;
       if (this.sent.has(field)) return this.result('refused', `The site did not take the ${field}.`, form);
       if (form.code && this.secrets.vault.seedsFor(this.entry, form.origin).length !== 1) {
         const message =
@@ -66,7 +76,37 @@ export class FormSignIn {
       await this.submit(form, field);
       form = await this.answerTo(form, field);
     }
-    return this.confirm(form, shownAfterMs);
+    return this.confirm(form);
+  }
+
+  /** What to click on a page that has no form for this entry. */
+  private wayOn(form: SignInForm): string | undefined {
+    const { origins } = this.entry;
+    const isOurs = origins.includes(form.origin);
+    if (this.clicked.size >= MOST_CLICKS || (isOurs && this.next(form))) return undefined;
+    // Only the entry's provider is told to go on, and only to the entry's own site.
+    const consent = isOurs && form.origin !== originOf(this.start) ? form.consent : undefined;
+    const names = origins.flatMap((origin) => getDomainWithoutSuffix(origin) ?? []);
+    const named = form.providers.filter(({ label }) =>
+      names.some((name) => label.toLowerCase().includes(name)),
+    );
+    const [provider, rival] = named.length ? named : form.providers;
+    const ways = this.sent.size
+      ? [consent]
+      : [consent, this.next(form) ? undefined : form.link, rival ? undefined : provider?.ref];
+    return ways.find((way) => way && !this.clicked.has(way));
+  }
+
+  /** The page once there is something to do on it, or once it has come to rest without. */
+  private async nextPage(waitMs: number): Promise<SignInForm | undefined> {
+    const isNew = (form?: SignInForm) => {
+      const field = this.next(form);
+      return Boolean(form && (field ? !this.sent.has(field) : this.wayOn(form)));
+    };
+    const form = await this.look(0, isNew);
+    if (isNew(form) && this.next(form) && this.entry.origins.includes(form?.origin ?? '')) return form;
+    await this.window.untilAtRest();
+    return this.look(waitMs, (form) => form.signOut || isNew(form));
   }
 
   /** A signed-in page may have a field for a user name too. */
@@ -99,9 +139,8 @@ export class FormSignIn {
       const send = form.button ? ({ action: 'click', ref: form.button } as const) : undefined;
       await this.act(send ?? { action: 'press', ref: form[last], key: 'Enter' });
     } catch (error) {
-      // Many forms send a code by themselves at its last digit.
-      const gone = error instanceof ConiferError && /stale-ref|target-not-ready/.test(error.slug);
-      if (!seed || !gone) throw error;
+      // Many forms send a code by themselves at its last digit, and a pop-up closes once it is done.
+      if (!isGone(error, seed ? /stale-ref|target-not-ready|tab-not-found/ : /tab-not-found/)) throw error;
     }
   }
 
@@ -111,56 +150,49 @@ export class FormSignIn {
       form[field] !== before[field] ||
       fieldOf(form) !== field ||
       (form.errors !== '' && form.errors !== before.errors);
-    const form = await this.look(ANSWER_WAIT_MS, answered);
-    if (this.next(form)) return form;
-    return this.look(this.sent.has('password') ? QUIET_MS : FORM_WAIT_MS, (form) => Boolean(this.next(form)));
+    await this.look(ANSWER_WAIT_MS, answered);
+    return this.nextPage(this.sent.has('password') ? 0 : FORM_WAIT_MS);
   }
 
   /** That a form has gone proves little, so this goes back to where the site asked for a sign-in. */
-  private async confirm(last: SignInForm | undefined, shownAfterMs: number): Promise<VaultSignIn> {
-    if (!this.sent.has('password'))
-      return this.result('unconfirmed', 'The site never asked for the password.', last);
-    const unconfirmed = this.result(
-      'unconfirmed',
-      'The password was sent, but the site still wants a sign-in.',
-      last,
-    );
-    const landing = this.url;
-    // A new tab has only what other sessions will have.
-    await this.act({ action: 'tabs', open: this.start });
-    const asks = (form?: SignInForm) => Boolean(fieldOf(form) ?? form?.link);
-    const patience = Math.min(QUIET_MS + 2 * shownAfterMs, ANSWER_WAIT_MS);
-    let form = await this.look(patience, asks);
-    // Some sites show their form to those who are signed in too.
-    if (asks(form) && last?.signOut && !last.unfinished) {
-      await this.act({ action: 'navigate', url: landing });
-      form = await this.look(patience, asks);
-      if (!form?.signOut) return unconfirmed;
+  private async confirm(last: SignInForm | undefined): Promise<VaultSignIn> {
+    const noForm =
+      "The page shows no sign-in form. The Computer may be signed in already, or the entry's url may be wrong.";
+    if (!this.sent.size && !this.clicked.size) return this.result('no_form', noForm, last);
+    const { state, message } = await this.window.check(this.url);
+    const { host } = new URL(this.start);
+    if (state === 'signed_in') {
+      const as = this.entry.username && this.sent.size ? ` as ${this.entry.username}` : '';
+      return this.result('signed_in', `Signed in to ${host}${as}.`);
     }
-    const broken = !form?.text || form.status >= 400 || !form.origin.startsWith('http');
-    const sameError = form?.errors && form.errors === last?.errors;
-    if (asks(form) || broken || sameError || form?.unfinished) return unconfirmed;
-    const as = this.entry.username ? ` as ${this.entry.username}` : '';
-    return this.result('signed_in', `Signed in to ${new URL(this.start).host}${as}.`);
+    if (!this.sent.size) return this.result('no_form', noForm, last);
+    const sent = this.sent.has('password')
+      ? `The password was sent. ${message}`
+      : 'The site never asked for the password.';
+    return this.result('unconfirmed', sent, last);
   }
 
   /** The frame that has most of a form, as soon as `fits` holds for it, or else after `ms`. */
   private async look(ms: number, fits: (form: SignInForm) => boolean): Promise<SignInForm | undefined> {
     for (const until = Date.now() + ms; ; await delay(LOOK_EVERY_MS, undefined, { signal: this.signal })) {
-      const tab = await this.page.activeTab(this.signal);
+      const tab = await this.window.page.activeTab(this.signal).catch((error) => {
+        if (!isGone(error, /tab-not-found/)) throw error;
+      });
+      if (!tab) continue;
       const read = tab
         .frames()
-        .map((frame) => frame.call<SignInForm>(SCRIPT, 'signInForm').catch(() => undefined));
+        .map((frame) => frame.call<SignInForm>(SIGN_IN_SCRIPT, 'signInForm').catch(() => undefined));
       const forms = await Promise.all(read.map((form) => Progress.atMost(FORM_WAIT_MS, form)));
       const form = forms.find((form) => form?.password) ?? forms.find(fieldOf) ?? forms[0];
       this.url = tab.url;
-      if ((form && fits(form)) || Date.now() > until) return form;
+      // Between two pages there is no answer.
+      if (form ? fits(form) || Date.now() >= until : Date.now() > until + FORM_WAIT_MS) return form;
     }
   }
 
   private async act(action: PageAction): Promise<void> {
     const { secrets, mark } = this;
-    await this.page.run(action, this.signal, {
+    await this.window.page.run(action, this.signal, {
       quiet: true,
       redact: secrets.redact,
       reveal: (text, origin, field) =>
@@ -174,7 +206,7 @@ export class FormSignIn {
     return {
       status,
       message: words ? `${message} It says: ${JSON.stringify(words)}` : message,
-      url: redact(this.url.replace(/[?#].*/, '')),
+      url: redact(withoutQuery(this.url)),
     };
   }
 }

@@ -9,14 +9,30 @@ export interface SignInForm {
   button?: string;
   /** A link or button that leads to the sign-in form. */
   link?: string;
+  /** Links and buttons such as "Sign in with …". */
+  providers: { ref: string; label: string }[];
+  /** The one button, on a page without fields, that lets the sign-in go on. */
+  consent?: string;
   /** It offers to sign out, if only in a closed menu. */
   signOut: boolean;
-  /** Its address or title is that of a sign-in or of a further check, such as an approval on a phone. */
-  unfinished: boolean;
   /** The errors that the page shows. */
   errors: string;
   /** The start of its text. */
   text: string;
-  /** Of the response that brought the document. */
-  status: number;
 }
+
+/** What a frame tells of being signed in. */
+export interface SignInSigns {
+  /** It has a field for an account's name, password or code. */
+  form: boolean;
+  /** It offers a way to sign in. */
+  link: boolean;
+  consent: boolean;
+  signOut: boolean;
+  /** Its address or title is that of a sign-in or of a further check, such as an approval on a phone. */
+  unfinished: boolean;
+  /** It is empty, or an error. */
+  broken: boolean;
+}
+
+export const SIGN_IN_SCRIPT = 'dist/skills/injected/sign-in-form.entry.js';

@@ -4,6 +4,7 @@ import { MAX_PASTE_LENGTH } from '../../contract/paste.ts';
 import { inPlainWords } from '../plain-words.ts';
 import { Connection } from './connection.ts';
 import { Phone } from './phone.ts';
+import { Sheet } from './sheet.ts';
 import { Stage } from './stage.ts';
 import { styles } from './styles.ts';
 import { Toolbar } from './toolbar.ts';
@@ -88,10 +89,13 @@ export class ConiferDesktop extends EventfulElement {
     changed: () => this.#update(),
   });
 
+  readonly #sheet = new Sheet((answer) => this.#connection?.send(answer));
+
   constructor() {
     super();
     const root = this.attachShadow({ mode: 'open' });
     root.adoptedStyleSheets = [styles];
+    this.#stage.element.append(this.#sheet.element);
     root.append(this.#toolbar.element, this.#stage.element);
     // A page may have set these before this module was loaded, which hides the accessors.
     for (const name of ['getToken', 'mode'] as const) {
@@ -283,6 +287,8 @@ export class ConiferDesktop extends EventfulElement {
   }
 
   #pasteFromDevice(): void {
+    // Left on the button, Enter would paste again.
+    this.focus();
     if (!this.#shares('in')) return;
     const refused = () =>
       this.#stage.notice.showBriefly("This browser gave no clipboard. Paste from the keyboard's own menu.");
@@ -321,7 +327,9 @@ export class ConiferDesktop extends EventfulElement {
     // Before noVNC stops sending, so that the releases of held keys get through.
     if (changed) this.#stage.setDrivable(drivable);
     this.#phone.setEnabled(drivable);
-    const { fitted } = this.#phone;
+    const { fitted, state } = this.#phone;
+    this.#sheet.show(state);
+    this.#stage.element.classList.toggle('secret', state.secret === true);
     const scaleViewport = this.getAttribute('scale') !== 'none' && !fitted;
     if (this.#connection) Object.assign(this.#connection.rfb, { viewOnly: !drivable, scaleViewport });
     this.#stage.setFullSize(!scaleViewport, fitted);

@@ -1,20 +1,22 @@
-import type { FieldBox, ViewerMessage } from '../../contract/live.ts';
+import type { PhoneState, ViewerMessage } from '../../contract/live.ts';
 
+/** Of a phone's shorter side. */
 const WIDEST = 700;
+const SMALLEST = { width: 200, height: 40 };
 const TAP_SLACK = 8;
 
 interface PhoneHost {
   send(message: ViewerMessage): void;
   showKeyboard(): void;
-  /** `fitted` has changed. */
+  /** `fitted` or `state` has changed. */
   changed(): void;
 }
 
-/** On a narrow screen, asks for pages of that size. A finger then scrolls them, and a tap on a field opens the keyboard. */
+/** On a phone, asks for pages of that size. A finger then scrolls them, and a tap on a field opens the keyboard. */
 export class Phone {
   private enabled = false;
   private asked = '';
-  private answer?: { boxes: FieldBox[]; dialog: boolean };
+  private answer?: PhoneState;
   private hasMoved = false;
   private finger?: { x: number; y: number };
 
@@ -39,10 +41,16 @@ export class Phone {
     return this.asked !== '' && this.answer?.dialog === false;
   }
 
+  /** What the page needs of the phone now. */
+  get state(): Partial<PhoneState> {
+    return (this.enabled && this.asked && this.answer) || {};
+  }
+
   /** While this viewer drives. */
   setEnabled(enabled: boolean): void {
     if (enabled === this.enabled) return;
     this.enabled = enabled;
+    visualViewport?.[enabled ? 'addEventListener' : 'removeEventListener']('resize', this.ask);
     this.ask();
   }
 
@@ -51,21 +59,32 @@ export class Phone {
     [this.asked, this.answer] = ['', undefined];
   }
 
-  receive(answer: { boxes: FieldBox[]; dialog: boolean }): void {
+  receive(answer: PhoneState): void {
     this.answer = answer;
     this.host.changed();
   }
 
-  private ask(): void {
-    const { clientWidth: width, clientHeight: height } = this.screen;
-    const isPhone =
-      width >= 200 && width < WIDEST && height >= 100 && matchMedia('(any-pointer: coarse)').matches;
+  private readonly ask = (): void => {
+    const width = this.screen.clientWidth;
+    const height = Math.max(SMALLEST.height, this.heightInSight());
+    const isSmall =
+      width < WIDEST ||
+      (Math.min(screen.width, screen.height) < WIDEST && matchMedia('(pointer: coarse)').matches);
+    const isPhone = width >= SMALLEST.width && isSmall && matchMedia('(any-pointer: coarse)').matches;
     const size = isPhone ? { width, height } : undefined;
     const asked = size ? `${width}x${height}` : '';
     if (!this.enabled || asked === this.asked) return;
     this.asked = asked;
     this.host.send({ type: 'phone', size });
     this.host.changed();
+  };
+
+  /** Some keyboards lie over the page, and shrink only the visual viewport. */
+  private heightInSight(): number {
+    const { clientHeight } = this.screen;
+    const { height = innerHeight, offsetTop = 0, scale = 1 } = visualViewport ?? {};
+    if (scale > 1.01 || height > innerHeight - 1) return clientHeight;
+    return Math.min(clientHeight, Math.floor(offsetTop + height - this.screen.getBoundingClientRect().top));
   }
 
   private scroll(event: TouchEvent): void {

@@ -12,7 +12,7 @@ styles.replaceSync(`
   flex-direction: column;
   aspect-ratio: 1280 / 876;
   min-height: 0;
-  overflow: hidden;
+  overflow: clip;
   background: var(--ground);
   color: var(--text);
   font: 13px / 1.3 var(--conifer-font, system-ui, sans-serif);
@@ -33,7 +33,7 @@ svg { flex: none; width: 16px; height: 16px; fill: none; stroke: currentColor; s
 @container (width < 520px) { .forward { display: none; } }
 @media not (any-pointer: coarse) { .keyboard, .paste { display: none; } }
 .toolbar:has(~ .fitted) :is(.zoom, .strip:not(:has(.tab + .tab))) { display: none; }
-.fitted .screen > div { overflow: hidden !important; }
+.fitted .screen > div { overflow: clip !important; }
 .fitted canvas { margin: 0 !important; touch-action: pinch-zoom; }
 form.loading { background: linear-gradient(90deg, transparent, var(--accent), transparent) bottom left / 40% 3px no-repeat,
   var(--surface); animation: loading 1.1s linear infinite; }
@@ -60,7 +60,8 @@ form { height: 40px; margin: 0; padding: 0 6px; gap: 2px; background: var(--surf
 /* A host that doesn't fit loses its start: its end says whose it is. */
 .site span { overflow: hidden; direction: rtl; text-overflow: ellipsis; }
 
-.stage { position: relative; flex: 1; min-height: 0; }
+/* Unlike a hidden overflow, a clipped one can't be scrolled to the caret, which would move the picture under a finger. */
+.stage { position: relative; flex: 1; min-height: 0; overflow: clip; }
 .screen { position: absolute; inset: 0; }
 .screen canvas { flex: none; cursor: default !important; }
 .drivable canvas { cursor: var(--cursor, default) !important; }
@@ -68,10 +69,25 @@ form { height: 40px; margin: 0; padding: 0 6px; gap: 2px; background: var(--surf
 .veil { position: absolute; inset: 0; display: grid; place-items: center; padding: 24px;
   color: var(--muted); text-align: center; }
 /* 16px keeps a phone from zooming in on it. */
-textarea { position: absolute; left: var(--x, 0); top: var(--y, 0); width: 1px; height: 1px; padding: 0;
+textarea { position: absolute; left: var(--x, 0); top: min(var(--y, 0px), 100% - 32px); width: 1px; height: 1px; padding: 0;
   border: 0; opacity: 0; font: 16px sans-serif; resize: none; pointer-events: none; }
 textarea.composing { width: auto; height: auto; field-sizing: content; padding: 2px 6px; opacity: 1;
   background: var(--surface); color: var(--text); }
+/* A phone pans its own page to a caret that the keyboard would cover. */
+.fitted textarea { top: 0; left: 0; }
+.secret textarea { -webkit-text-security: disc; }
+.sheet { position: absolute; inset: 0; display: flex; align-items: center; justify-content: center; padding: 8px;
+  background: #0008; font-size: 16px; }
+.sheet > div { display: flex; flex-direction: column; width: 420px; max-height: 100%; padding: 8px; gap: 8px;
+  border-radius: 12px; background: var(--surface); }
+.sheet p { margin: 8px; overflow: auto; overflow-wrap: anywhere; white-space: pre-wrap; }
+.sheet input { flex: none; padding: 10px; border-radius: 6px; background: var(--ground); }
+.sheet [role="listbox"] { position: relative; overflow: auto; }
+.sheet button { min-height: 44px; padding: 0 16px; border-radius: 6px; }
+.sheet [role="option"] { display: block; width: 100%; text-align: start; }
+.sheet [aria-selected="true"] { background: var(--ground); font-weight: 600; }
+.sheet button:disabled { opacity: 0.4; }
+.sheet footer { display: flex; justify-content: end; gap: 8px; }
 .notice { position: absolute; top: 12px; left: 50%; width: max-content; max-width: 92%; padding: 6px 6px 6px 14px;
   gap: 10px; translate: -50%; border-radius: 10px; background: var(--surface); box-shadow: 0 4px 20px #0005; }
 .action { flex: none; padding: 6px 12px; border-radius: 6px; background: var(--accent); color: var(--surface);

@@ -46,6 +46,8 @@ export class Toolbar {
         iconButton('keyboard', 'Show the keyboard', device.showKeyboard),
       ),
     );
+    // The phone's keyboard stays open.
+    this.element.querySelector('.paste')?.addEventListener('mousedown', (event) => event.preventDefault());
     this.element.part.add('toolbar');
   }
 

@@ -1,6 +1,6 @@
 import './login.css';
 import { messageOf } from '../../contract/errors.ts';
-import type { SignInPass } from '../../contract/sign-in.ts';
+import type { DoneRequest, SignInCheck, SignInPass } from '../../contract/sign-in.ts';
 import { ConiferError, connect } from '../../sdk/browser.ts';
 import { RouteClient } from '../../sdk/route-client.ts';
 import { daemonUrl, takeLinkCode } from '../daemon-url.ts';
@@ -8,6 +8,8 @@ import { ConiferDesktop } from '../element/index.ts';
 
 // For this tab alone, so that a reload goes on where it was although the link is used up.
 const STORED = 'conifer-sign-in';
+
+type Finishing = DoneRequest & { state: 'done' | 'canceled'; sign_out?: boolean };
 
 const routes = new RouteClient<'daemon'>(connect({ url: daemonUrl }).api);
 const part = (id: string) => document.getElementById(id) as HTMLElement;
@@ -27,6 +29,17 @@ function tellExpired(): void {
     'This link no longer works',
     'It was already used, or the sign-in is over. Ask its sender for a new one.',
   );
+}
+
+function tellDone(check: SignInCheck | undefined): void {
+  if (check?.state === 'signed_in') tell('All done', 'The Computer stays signed in. You can close this tab.');
+  else if (check?.state === 'signed_out')
+    tell('Not signed in', `${check.message} To try again, ask for a new link.`);
+  else tell('Done, but not confirmed', `${check?.message ?? ''} You can close this tab.`);
+}
+
+function setBusy(busy: boolean): void {
+  Object.assign(part('done'), { disabled: busy, textContent: busy ? 'Finishing…' : 'Done' });
 }
 
 function trouble(text: string): void {
@@ -70,32 +83,48 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
     trouble(lost ? 'The window is not taking your input now.' : '');
   });
 
-  const finish = async (state: 'done' | 'canceled', sign_out?: boolean) => {
-    if (finishing) return;
+  /** A cancel may overtake a Done that is still waiting, and then only its answer counts. */
+  let latest = 0;
+  const finish = async (request: Finishing, signedOutOf?: string) => {
+    const turn = ++latest;
     finishing = true;
-    if (state === 'done') part('done').textContent = 'Finishing…';
-    try {
-      await routes.call('signInLinks.finish', { body: { pass, state, sign_out } });
-    } catch (error) {
-      part('done').textContent = 'Done';
-      finishing = false;
-      return void fail(error);
+    part('unfinished').hidden = true;
+    setBusy(request.state === 'done');
+    const ending = await routes
+      .call('signInLinks.finish', { body: { pass, ...request } })
+      .catch((error) => ({ error }));
+    if ('state' in ending && ['done', 'canceled'].includes(ending.state)) {
+      if (ending.state === 'canceled' && request.state === 'done' && turn !== latest) return;
+      latest = Number.NaN;
+      sessionStorage.removeItem(STORED);
+      if (ending.state === 'done') return tellDone(ending.check);
+      const stays = signedOutOf
+        ? `The Computer is signed out of ${signedOutOf}.`
+        : 'A sign-in that went through still holds.';
+      return tell('Canceled', `${stays} You can close this tab.`);
     }
-    sessionStorage.removeItem(STORED);
-    if (state === 'done') tell('All done', 'The Computer stays signed in. You can close this tab.');
-    else
-      tell(
-        'Canceled',
-        `${sign_out ? `The Computer is signed out of ${site}.` : 'A sign-in that went through still holds.'} You can close this tab.`,
-      );
+    if (turn !== latest) return;
+    finishing = false;
+    setBusy(false);
+    if ('error' in ending) return void fail(ending.error);
+    part('unfinished-text').textContent =
+      `${ending.check?.message ?? ''} Finish signing in, then press Done.`;
+    part('unfinished').hidden = false;
   };
-  part('done').onclick = () => finish('done');
-  let hasTyped = false;
-  for (const type of ['keydown', 'input', 'paste']) desktop.addEventListener(type, () => (hasTyped = true));
-  part('cancel').onclick = () =>
-    hasTyped && site ? part('leaving').toggleAttribute('hidden') : finish('canceled');
-  part('leave').onclick = () => finish('canceled');
-  part('sign-out').onclick = () => finish('canceled', true);
+  const offerToSignOut = async () => {
+    if (!part('leaving').hidden) return void part('leaving').toggleAttribute('hidden');
+    const { used, sites } = await routes.call('signInLinks.stakes', { body: { pass } });
+    if (!used || !sites.length) return finish({ state: 'canceled' });
+    const names = new Intl.ListFormat('en').format(sites);
+    part('leaving-text').textContent =
+      `If you have signed in, the Computer stays signed in. Signing out ends every account that it has at ${names}, also from before, and closes those tabs in all its sessions.`;
+    part('sign-out').onclick = () => finish({ state: 'canceled', sign_out: true }, names);
+    part('leaving').hidden = false;
+  };
+  part('done').onclick = () => finish({ state: 'done', stay_if_signed_out: true });
+  part('anyway').onclick = () => finish({ state: 'done' });
+  part('cancel').onclick = () => offerToSignOut().catch(fail);
+  part('leave').onclick = () => finish({ state: 'canceled' });
   part('retry').onclick = () => takeControl().catch(fail);
 
   if (site) part('heading').textContent = `Sign in to ${site}`;
@@ -106,6 +135,13 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
   part('desk').hidden = false;
   part('window').append(desktop);
 }
+
+// Some keyboards lie over the page, and shrink only the visual viewport.
+visualViewport?.addEventListener('resize', () => {
+  const { height = 0, scale = 1 } = visualViewport ?? {};
+  part('desk').style.setProperty('--in-sight', `${height * scale}px`);
+  if (scale === 1) scrollTo(0, 0);
+});
 
 obtainPass().then(
   (pass) => (pass ? showWindow(pass) : tellExpired()),

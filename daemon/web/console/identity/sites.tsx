@@ -1,4 +1,5 @@
 import { Globe, Import, LogOut } from 'lucide';
+import { Fragment } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { SiteState } from '../../../sdk/browser.ts';
 import { plural } from '../format.ts';
@@ -6,6 +7,7 @@ import { useResource } from '../hooks/resource.ts';
 import { act, Button } from '../ui/button.tsx';
 import { confirmThen, Dialog, openDialog } from '../ui/dialog.tsx';
 import { ListPanel, type PanelProps, Row } from './list-panel.tsx';
+import { SignInRow } from './sign-in-row.tsx';
 
 export function SiteList({ computer, running }: PanelProps) {
   const sites = useResource(
@@ -47,14 +49,19 @@ export function SiteList({ computer, running }: PanelProps) {
   return (
     <ListPanel title="Sites" action={action} from={sites} none={none}>
       {(state) => (
-        <Row key={state.site} icon={Globe} name={state.site} detail={holds(state)}>
-          <Button
-            label={`Sign out of ${state.site}`}
-            icon={LogOut}
-            square
-            onPress={() => signOut(state.site)}
-          />
-        </Row>
+        <Fragment key={state.site}>
+          <Row icon={Globe} name={state.site} detail={holds(state)}>
+            <Button
+              label={`Sign out of ${state.site}`}
+              icon={LogOut}
+              square
+              onPress={() => signOut(state.site)}
+            />
+          </Row>
+          {state.sign_ins?.map((known) => (
+            <SignInRow key={known.origin} computer={computer} known={known} />
+          ))}
+        </Fragment>
       )}
     </ListPanel>
   );

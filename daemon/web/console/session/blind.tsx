@@ -6,6 +6,7 @@ import { conifer } from '../account.ts';
 import { showLink } from '../computers/sign-in-dialogs.tsx';
 import { go, href } from '../hooks/route.ts';
 import { act, Button } from '../ui/button.tsx';
+import { confirmThen } from '../ui/dialog.tsx';
 import { Empty } from '../ui/states.tsx';
 import { toast } from '../ui/toast.ts';
 import { takeControl } from './control.tsx';
@@ -61,10 +62,23 @@ export function CancelButton({ computer, name }: { computer: string; name: strin
 
 /** `asker` is the session whose agent asked for the sign-in, to which the person then returns. */
 export function DoneButton({ computer, name, asker }: { computer: string; name: string; asker?: string }) {
-  const done = async () => {
-    await conifer.computer(computer).signIns.done(name);
+  const finish = async (stayIfSignedOut: boolean): Promise<void> => {
+    const { state, ended_at, check } = await conifer
+      .computer(computer)
+      .signIns.done(name, { stayIfSignedOut });
+    const message = check?.message ?? '';
+    if (!ended_at) {
+      const advice = `${message} Go back to finish signing in, then press Done.`;
+      return confirmThen('Not signed in yet', advice, 'Finish anyway', () => finish(false));
+    }
+    if (state !== 'done') return;
     go(computer, ...(asker ? ['sessions', asker] : []));
-    toast(`Done. Every session of ${computer} shares this sign-in.`);
+    if (check?.state === 'signed_in') toast(`Done. Every session of ${computer} shares this sign-in.`);
+    else
+      toast(
+        `${check?.state === 'signed_out' ? 'Not signed in' : 'Done, but not confirmed'}. ${message}`,
+        'failure',
+      );
   };
-  return <Button label="Done" icon={Check} tone="primary" onPress={done} />;
+  return <Button label="Done" icon={Check} tone="primary" onPress={() => finish(true)} />;
 }
