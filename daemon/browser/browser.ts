@@ -140,7 +140,7 @@ export class Browser {
       await Promise.all([
         browser.tracker.start(),
         browser.downloads.start(),
-        grantPermissions(connection.root, settings),
+        grantPermissions(connection.root, settings, log),
       ]);
       await Promise.all([browser.restoreCookies(corrections), browser.spare.fill()]);
       return browser;

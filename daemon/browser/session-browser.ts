@@ -193,6 +193,7 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
     window.held = held;
     if (held) window.gate.emit('touched');
     for (const tab of window.tabs.values()) tab.interceptFiles(held);
+    if (!held) window.emit('released');
   }
 
   /** Serves CDP to a peer, until either side closes. */
@@ -212,6 +213,7 @@ export class SessionBrowser extends EventEmitter<{ tabs: []; closed: [] }> imple
     };
     // As over a socket, nothing arrives while `send` runs.
     const client = this.serve({
+      own: true,
       send(message) {
         const bytes = typeof message === 'string' ? Buffer.from(message) : message;
         queueMicrotask(() => transport.onMessage?.(bytes));

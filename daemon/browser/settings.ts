@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import type { Logger } from 'pino';
 import type { BrowserConfig } from '../contract/config/browser.ts';
 import type { Settings } from '../contract/settings.ts';
 import type { CdpSession } from './cdp/connection.ts';
@@ -12,11 +13,15 @@ export function policiesFor({ certificates = [] }: BrowserSettings): object {
   return CACertificates.length ? { ...POLICIES, CACertificates } : POLICIES;
 }
 
+/** One that Chromium refuses stays ungranted: no setting may keep a Computer from starting. */
 export async function grantPermissions(
   root: CdpSession,
   { permissions = {} }: BrowserSettings,
+  log: Logger,
 ): Promise<void> {
   for (const [origin, names] of Object.entries(permissions))
     for (const name of names)
-      await root.send('Browser.setPermission', { origin, permission: { name }, setting: 'granted' });
+      await root
+        .send('Browser.setPermission', { origin, permission: { name }, setting: 'granted' })
+        .catch((err) => log.warn({ err, origin, name }, 'a permission was not granted'));
 }

@@ -108,10 +108,6 @@ export class Tab extends EventEmitter<{
     return this.holds > 0;
   }
 
-  get sessions(): CdpSession[] {
-    return [this.session, ...this.remoteFrames.values()];
-  }
-
   get hasRules(): boolean {
     return this.rules !== undefined;
   }

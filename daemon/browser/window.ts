@@ -36,6 +36,8 @@ export class Window
     crashed: [Protocol.Target.TargetCrashedEvent];
     /** Anything that a list of the tabs shows has changed. */
     tabs: [];
+    /** A person has handed it back. */
+    released: [];
   }>
   implements TabOwner
 {

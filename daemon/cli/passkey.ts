@@ -12,10 +12,10 @@ export function addCommands(cli: Cli): void {
     .action(async (computer: string) => {
       const [credentials, ceremonies] = await Promise.all([of(computer).list(), of(computer).ceremonies()]);
       const rows = [
-        ...credentials.map(({ rp_id, user_name = '', last_used_at = 'never', id }) => [
+        ...credentials.map(({ rp_id, user_name = '', last_used_at = 'never', revoked_at, id }) => [
           rp_id,
           user_name,
-          last_used_at,
+          revoked_at ? 'revoked by the site' : last_used_at,
           id,
         ]),
         ...ceremonies.map(({ rp_id, user_name = '', id }) => [rp_id, user_name, 'waits for approval', id]),

@@ -72,6 +72,26 @@ export function addCommands(cli: Cli): void {
     });
 
   session
+    .command('reopen')
+    .description('create an ended session again, with its files, kind, label and limits')
+    .argument(...SESSION_ARGUMENT)
+    .action(async (reference: string) => {
+      const [computer, name] = splitSession(reference);
+      const { info } = await cli.progress('Opening', cli.client().computer(computer).sessions.reopen(name));
+      cli.print(info, reference);
+    });
+
+  session
+    .command('discard')
+    .description("remove an ended session's files and agent history")
+    .argument(...SESSION_ARGUMENT)
+    .action(async (reference: string) => {
+      const [computer, name] = splitSession(reference);
+      await cli.client().computer(computer).sessions.discard(name);
+      cli.print({ name: reference, discarded: true }, `Discarded ${reference}.`);
+    });
+
+  session
     .command('token')
     .description('print a new ps_ token, good for this session alone')
     .argument(...SESSION_ARGUMENT)

@@ -25,6 +25,7 @@ import type { Vault } from '../vault/vault.ts';
 import type { DesktopSupervisor } from './desktop-supervisor.ts';
 import { forgetSession, type SavedSession, SessionSaver } from './durable-session.ts';
 import type { Identity } from './identity.ts';
+import { keepRequest } from './kept-session.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
 import { SessionSkills } from './session-skills.ts';
@@ -178,6 +179,7 @@ export class Session {
     await mkdir(this.stateDir, { recursive: true });
     if (this.kind !== 'shell')
       await this.openWindow(await this.computer.supervisor.browser(), this.request.url);
+    await keepRequest(this.dir, this.request);
     if (this.request.durable) await this.becomeDurable();
     else forgetSession(this.stateDir);
   }

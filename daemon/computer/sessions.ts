@@ -1,10 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Browser } from '../browser/browser.ts';
 import { ConiferError } from '../contract/errors.ts';
-import type { CreateSession } from '../contract/sessions.ts';
+import type { CreateSession, KeptSession } from '../contract/sessions.ts';
 import { removeTree } from '../files/remove-tree.ts';
 import { assertCapacityFor } from './capacity.ts';
 import { savedSessions } from './durable-session.ts';
+import { keptRequest } from './kept-session.ts';
 import { pickName } from './names.ts';
 import { kindOf, Session, type SessionHost } from './session.ts';
 
@@ -26,6 +28,24 @@ export class Sessions {
     return (existsSync(dir) ? readdirSync(dir) : []).filter(
       (name) => !this.live.has(name) && !this.changing.has(name),
     );
+  }
+
+  /** Its kind is null if an older release made it. */
+  describeKept(name: string): KeptSession {
+    const request = keptRequest(join(this.computer.layout.sessions, name));
+    return { name, kind: request ? kindOf(request) : null, label: request?.label ?? '' };
+  }
+
+  /** With the kind, label and limits that it had. */
+  reopen(name: string): Promise<Session> {
+    const request = keptRequest(this.keptDir(name));
+    if (request) return this.create({ ...request, name });
+    const message = `What kind of session "${name}" was is not known. Create one of that name, which gets its files.`;
+    throw new ConiferError('invalid-field', message);
+  }
+
+  async discard(name: string): Promise<void> {
+    await this.holdName(name, removeTree(this.keptDir(name)));
   }
 
   find(name: string): Session | undefined {
@@ -107,6 +127,11 @@ export class Sessions {
         .openWindow(browser)
         .catch((err) => session.log.error({ err }, 'a window could not be opened again'));
     }
+  }
+
+  private keptDir(name: string): string {
+    if (this.kept().includes(name)) return join(this.computer.layout.sessions, name);
+    throw new ConiferError('session-not-found', `${this.computer.name} keeps no ended session "${name}".`);
   }
 
   private async open(session: Session): Promise<Session> {

@@ -45,6 +45,11 @@ export class SettingsStore {
     const masked = proxy && maskPassword(proxy);
     if (proxy?.includes(HIDDEN_PASSWORD) && proxy !== before.proxy)
       throw new ConiferError('invalid-field', 'proxy: a changed address needs its password again.');
+    const insecure = Object.entries(permissions ?? {}).find(([url, names]) => names.length && !isSecure(url));
+    if (insecure) {
+      const message = `permissions: browsers grant these only to https sites and to localhost, and ${new URL(insecure[0]).origin} is neither.`;
+      throw new ConiferError('invalid-field', message);
+    }
     const merged = { ...before, ...changes };
     if (masked) merged.proxy = masked;
     if (certificates) merged.certificates = certificates.flatMap(certificatesIn);
@@ -71,6 +76,12 @@ export class SettingsStore {
         );
     };
   }
+}
+
+/** A "potentially trustworthy origin", as Secure Contexts has it. */
+function isSecure(url: string): boolean {
+  const { protocol, hostname } = new URL(url);
+  return protocol === 'https:' || /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost\.?)$/.test(hostname);
 }
 
 /** A file may hold several, with any text between them. */

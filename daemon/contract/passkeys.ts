@@ -9,6 +9,7 @@ export const Passkey = z.object({
   approved_by: z.enum(['operator', 'person']),
   created_at: z.iso.datetime(),
   last_used_at: z.iso.datetime().optional(),
+  revoked_at: z.iso.datetime().optional().describe('When the site said that it no longer accepts it.'),
 });
 export type Passkey = z.infer<typeof Passkey>;
 

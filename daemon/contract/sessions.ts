@@ -52,6 +52,13 @@ export const SessionInfo = z.object({
 });
 export type SessionInfo = z.infer<typeof SessionInfo>;
 
+/** An ended session whose files are kept until the Computer stops. */
+export const KeptSession = SessionInfo.pick({ name: true, label: true }).extend({
+  kind: SessionKind.nullable().describe('Null if it is not known'),
+});
+export type KeptSession = z.infer<typeof KeptSession>;
+export const KeptSessions = z.object({ sessions: z.array(KeptSession) });
+
 export const SessionToken = z.object({ token: z.string().describe('A `ps_` token, shown once') });
 export const CreatedSession = SessionInfo.extend(SessionToken.shape);
 export type CreatedSession = z.infer<typeof CreatedSession>;

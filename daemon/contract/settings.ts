@@ -62,7 +62,12 @@ export type Settings = z.infer<typeof Settings>;
 export const ChangeSettings = z.strictObject({
   proxy: fields.proxy.nullish(),
   certificates: fields.certificates.nullish(),
-  languages: fields.languages.nullish(),
+  languages: fields.languages
+    .refine(
+      (tags) => tags.every((tag) => tag.length <= 35),
+      'expected language tags of at most 35 characters',
+    )
+    .nullish(),
   time_zone: fields.time_zone.nullish(),
   location: fields.location.nullish(),
   permissions: fields.permissions.nullish(),

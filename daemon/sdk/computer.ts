@@ -1,6 +1,6 @@
 import type { ComputerInfo, StartedComputer } from '../contract/computers.ts';
 import { COMPUTER_PATH } from '../contract/routes/route.ts';
-import type { CreatedSession, CreateSession, SessionInfo } from '../contract/sessions.ts';
+import type { CreatedSession, CreateSession, KeptSession, SessionInfo } from '../contract/sessions.ts';
 import { Artifacts } from './artifacts.ts';
 import type { CallOptions, Endpoint } from './endpoint.ts';
 import { ComputerSettings, Identity } from './identity.ts';
@@ -109,5 +109,21 @@ export class Sessions extends ComputerPart {
 
   async list(options?: CallOptions): Promise<SessionInfo[]> {
     return (await this.routes.call('sessions.list', options)).sessions;
+  }
+
+  /** The ended sessions whose files are kept until the Computer stops. */
+  async kept(options?: CallOptions): Promise<KeptSession[]> {
+    return (await this.routes.call('sessions.kept', options)).sessions;
+  }
+
+  /** Creates an ended session again, with its files, kind, label and limits. */
+  async reopen(name: string, options?: CallOptions): Promise<SessionHandle & { info: CreatedSession }> {
+    const { session } = await this.routes.call('sessions.reopen', { ...options, params: { name } });
+    return Object.assign(new SessionHandle(this.computer, name), { info: session });
+  }
+
+  /** Removes an ended session's files and agent history. */
+  discard(name: string, options?: CallOptions): Promise<void> {
+    return this.routes.call('sessions.discard', { ...options, params: { name } });
   }
 }

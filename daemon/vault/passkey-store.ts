@@ -73,6 +73,13 @@ export class PasskeyStore {
     );
   }
 
+  /** `change` gives the fields that are new, for each of a site's passkeys. */
+  update(rpId: string, change: (passkey: Passkey) => Partial<Passkey>): void {
+    const before = this.storage.read();
+    const after = before.map((each) => (each.rp_id === rpId ? { ...each, ...change(each) } : each));
+    if (JSON.stringify(after) !== JSON.stringify(before)) this.storage.write(after);
+  }
+
   /**
    * Sites refuse a passkey whose counter has not risen. One that follows the clock still rises after a kill,
    * a restored backup or an import.

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -9,11 +9,15 @@ import { promisify } from 'node:util';
 /** An emulated machine is some twenty times slower than its host. */
 const PATIENCE_MS = 600_000;
 
-export async function eventually<T>(attempt: () => Promise<T>): Promise<T> {
+/** Even an emulated kernel says something by then. */
+const SILENCE_MS = 90_000;
+
+export async function eventually<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await delay(2000)) {
     try {
       return await attempt();
     } catch (error) {
+      signal?.throwIfAborted();
       if (Date.now() > deadline) throw error;
     }
   }
@@ -49,18 +53,40 @@ export class Guest {
     const { dir, disk, extra, kvm } = this.options;
     const inRoot = (link: string) => join(dir, 'root', readlinkSync(join(dir, 'root', link)));
     this.port = await freePort();
+    const log = join(dir, 'console.log');
+    writeFileSync(log, '');
     const args = [
       ...(kvm ? ['-accel', 'kvm'] : []),
       ...['-accel', 'tcg,thread=multi', '-cpu', 'max', '-smp', '2', '-m', '4096'],
-      ...['-display', 'none', '-serial', `file:${join(dir, 'console.log')}`, '-no-reboot'],
+      ...['-display', 'none', '-serial', `file:${log}`, '-no-reboot'],
       ...['-kernel', inRoot('vmlinuz'), '-initrd', inRoot('initrd.img')],
-      ...['-append', 'root=/dev/vda console=ttyS0 mitigations=off'],
+      ...['-append', 'root=/dev/vda console=ttyS0 mitigations=off panic=-1'],
       ...['-drive', `file=${disk},if=virtio`, '-drive', `file=${extra},if=virtio,format=raw,snapshot=on`],
       ...['-nic', `user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:${this.port}-:22`],
     ];
-    this.qemu = spawn('qemu-system-x86_64', args, { stdio: ['ignore', 2, 2] });
-    this.exited = once(this.qemu, 'exit');
-    await eventually(() => this.sh('systemctl is-system-running --wait | grep -E "running|degraded"'));
+    const qemu = spawn('qemu-system-x86_64', args, { stdio: ['ignore', 2, 'pipe'] });
+    this.qemu = qemu;
+    this.exited = once(qemu, 'exit');
+    const failed = new AbortController();
+    const advice = kvm ? ' /dev/kvm is there, but may not work: try --no-kvm.' : '';
+    const fail = (what: string) =>
+      failed.abort(new Error(`The guest did not boot: ${what}. See ${log}.${advice}`));
+    // After such a message QEMU pauses the guest, and stays.
+    qemu.stderr?.on('data', (data) => {
+      process.stderr.write(data);
+      const [line] = /(KVM:? (entry failed|internal error)|kvm run failed).*/.exec(String(data)) ?? [];
+      if (line) fail(`QEMU said "${line}"`);
+    });
+    this.exited.then(
+      () => fail('QEMU ended'),
+      ({ message }) => fail(message),
+    );
+    const silence = setTimeout(
+      () => readFileSync(log).length || fail('its kernel printed nothing'),
+      SILENCE_MS,
+    );
+    const isUp = () => this.sh('systemctl is-system-running --wait | grep -E "running|degraded"');
+    await eventually(isUp, failed.signal).finally(() => clearTimeout(silence));
   }
 
   /** Runs a script as root, and resolves with its output. It rejects if the script fails. */

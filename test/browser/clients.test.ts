@@ -185,7 +185,7 @@ describe('a dialog with two clients', () => {
     await enabled;
   });
 
-  test('stays up for a person who has control, while input and navigation are refused', async () => {
+  test('is neither opened nor answered while a person has control, like input and navigation', async () => {
     const session = await world.session({ url: world.site.url() });
     const { page } = await playwrightOn(session);
     const client = await cdpOn(session);
@@ -197,14 +197,11 @@ describe('a dialog with two clients', () => {
     await expect(tab.send('Input.insertText', { text: 'x' })).rejects.toMatchObject(refusal);
     await expect(client.send('Target.createTarget', { url: 'about:blank' })).rejects.toMatchObject(refusal);
     await expect(page.goto(world.site.url('/other'))).rejects.toThrow('A person has control');
-    // Playwright dismisses a dialog that nobody listens for.
-    const asked = tab.evaluate('confirm("Sure?")');
-    await expect.poll(() => client.events('Page.javascriptDialogOpening')).toHaveLength(1);
+    await expect(tab.evaluate('confirm("Sure?")')).rejects.toMatchObject(refusal);
     await expect(tab.send('Page.handleJavaScriptDialog', { accept: false })).rejects.toMatchObject(refusal);
 
     await session.control.release();
-    await tab.send('Page.handleJavaScriptDialog', { accept: true });
-    expect(await asked).toBe(true);
+    await page.goto(world.site.url('/other'));
   });
 });
 

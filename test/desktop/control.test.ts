@@ -158,20 +158,19 @@ test('a call for a person shows until one comes, and a feed resumes after an id'
   await expect.poll(() => later).toEqual([all[1]]);
 });
 
-test('during a takeover a dialog stays up for the person, whatever clients answer', async () => {
+test("during a takeover a dialog is the person's alone", async () => {
   // The button goes, so that a late Enter opens no second dialog.
   const button = `<button ${at(0, 700)} onclick="this.remove(); fetch('/tell/answer', {method: 'POST', body: confirm('Sure?')})">`;
   const session = await stage.open(
     painted(0xffffff, `${button}</button><script>onkeyup = ({ key }) => (window.heard = key)</script>`),
   );
   const clients = await Promise.all([playwrightOn(session), playwrightOn(session)]);
-  const answers = clients.map(({ page }) =>
-    page.waitForEvent('dialog').then((dialog) => dialog.dismiss().then(() => 'answered', String)),
-  );
+  const heard = [];
+  // Without a handler, Playwright would dismiss it.
+  clients[0].page.on('dialog', (dialog) => heard.push(dialog.message()));
   const person = await vncOn(session);
   await session.control.take();
   person.click(50, 720);
-  for (const answer of await Promise.all(answers)) expect(answer).toContain('control-not-held');
 
   // Chromium ignores keys for a moment after a dialog opens.
   await expect
@@ -185,6 +184,7 @@ test('during a takeover a dialog stays up for the person, whatever clients answe
     .toBe('true');
   person.press('q');
   await expect.poll(() => clients[0].page.evaluate('window.heard')).toBe('q');
+  expect(heard).toEqual([]);
 });
 
 test("a person answers a site's HTTP password prompt, and the sign-in holds in every session", async () => {

@@ -122,6 +122,8 @@ test('language, time zone and location agree, and only the sites named get the l
     { certificates: ['text'] },
     { proxy: 'proxy:3128' },
     { permissions: { [origin]: ['camera'] } },
+    { permissions: { 'http://plain.example': ['geolocation'] } },
+    { languages: [`en-${'a'.repeat(200_000)}`] },
   ])
     await expect(computer.settings.change(bad)).rejects.toMatchObject({ slug: 'invalid-field' });
   expect(await computer.settings.change({ location: null })).toMatchObject({ time_zone: 'Europe/Berlin' });

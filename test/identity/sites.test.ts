@@ -145,3 +145,32 @@ test.each([
   expect(() => readImport(text)).toThrow(cause);
   expect(() => readImport(text)).not.toThrow('s3cret');
 });
+
+const cookieWith = (more) =>
+  readImport(JSON.stringify([{ name: 'a', value: 'b', domain: 'x.example', ...more }])).cookies[0];
+
+test.each([
+  ["Selenium's expiry", { expiry: 1_600_000_000 }],
+  ['microseconds since 1970', { expires: 1_600_000_000_000_000 }],
+  ['microseconds since 1601', { expires: 13_244_473_600_000_000 }],
+  ['seconds since 1601', { expires: 13_244_473_600 }],
+  ["Windows's file time", { expires: 132_444_736_000_000_000 }],
+])('%s is read as the time that it is', (_how, expiry) => {
+  expect(cookieWith(expiry).expirationDate).toBe(1_600_000_000);
+});
+
+test("Puppeteer's partitioned cookie stays with the site that it is partitioned by", async () => {
+  const partitionKey = { sourceOrigin: 'https://outer.example', hasCrossSiteAncestor: true };
+  const cookie = {
+    name: 'a',
+    value: 'b',
+    domain: 'inner.example',
+    secure: true,
+    sameSite: 'None',
+    expires: -1,
+    partitionKey,
+  };
+  expect(await computer.identity.import([cookie])).toMatchObject({ cookies: 1, skipped: [] });
+  const sites = (await computer.identity.sites()).map(({ site }) => site);
+  expect([sites.includes('outer.example'), sites.includes('inner.example')]).toEqual([true, false]);
+});

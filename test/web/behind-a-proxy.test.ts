@@ -71,7 +71,7 @@ describe.each([
     await press(page, 'Release control');
 
     await page.getByRole('tab', { name: 'Files' }).click();
-    await page.locator('.files input[type=file]').evaluate((input) => {
+    await page.locator('.files input[multiple]').evaluate((input) => {
       const chosen = new DataTransfer();
       chosen.items.add(new File([new Uint8Array(3_000_000)], 'big.bin'));
       input.files = chosen.files;

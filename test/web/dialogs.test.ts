@@ -19,7 +19,7 @@ async function atFiles() {
   const session = await computer.sessions.create({ browser: false });
   const page = await consoleAt(session);
   await page.getByRole('tab', { name: 'Files' }).click();
-  const upload = (...files) => page.locator('.files input[type=file]').setInputFiles(files);
+  const upload = (...files) => page.locator('.files input[multiple]').setInputFiles(files);
   return { session, page, upload, listed: async () => names((await session.files.list()).entries) };
 }
 
@@ -176,4 +176,32 @@ test("a bad address is refused in a person's words", async () => {
   const problem = await page.getByRole('dialog').getByRole('alert').textContent();
   expect(problem).toMatch(/address/);
   expect(problem).not.toMatch(/request|body|url:/);
+});
+
+test('a folder is uploaded by its button, with what lies below it', async () => {
+  const session = await computer.sessions.create({ browser: false });
+  const page = await consoleAt(session);
+  await page.getByRole('tab', { name: 'Files' }).click();
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(page, 'Upload a folder')]);
+  await chooser.setFiles('docs/examples/new-invoices');
+  await sees(page, 'Uploaded 2 files');
+  expect((await session.files.list({ path: 'new-invoices' })).entries).toHaveLength(2);
+});
+
+test('after a restart a blind session is reopened as one, with its label and limits, and can be deleted', async () => {
+  const request = { label: 'The bank', blind: true, allowed_sites: ['bank.example'] };
+  for (const name of ['private', 'spare']) await computer.sessions.create({ name, ...request });
+  await daemon.stop();
+  await daemon.start();
+  await computer.start();
+  const page = await openConsole(browser, daemon, 'work');
+  await sees(page, 'Blind · The bank');
+  await page.screenshot({ path: `/tmp/signin-shots/kept.png` });
+  await press(page, 'Delete spare');
+  await press(page.getByRole('dialog'), 'Delete');
+  await press(page, 'Reopen private');
+  await sees(page, 'A private window');
+  expect(await computer.sessions.list()).toMatchObject([{ name: 'private', ...request }]);
+  expect(await computer.sessions.kept()).toEqual([]);
+  await expect(computer.sessions.discard('private')).rejects.toMatchObject({ slug: 'session-not-found' });
 });

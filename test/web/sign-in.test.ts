@@ -13,8 +13,9 @@ import { startSetting } from './setting.ts';
 const { site, daemon, browser, computer } = await startSetting({
   '/login': bluePage('/session', 'password'),
   '/session': (request, response) => {
-    response.setHeader('set-cookie', `knew=${request.body.length}; HttpOnly`);
-    return '<title>Welcome</title>';
+    if (request.body) response.setHeader('set-cookie', `knew=${request.body.length}; HttpOnly`);
+    if (request.body || request.headers.cookie) return '<title>Welcome</title>Hello';
+    response.writeHead(302, { location: '/login' }).end();
   },
   '/me': (request) => `<title>${request.headers.cookie ?? 'nobody'}</title>`,
 });
@@ -91,6 +92,87 @@ describe('conifer login', () => {
     expect(await unheard.ended).toEqual({ code: 1, stderr: expect.stringContaining('Time ran out') });
     expect((await open(unheard.link)).json.type).toBe('/errors/link-expired');
     expect(await computer.sessions.list()).toEqual([]);
+  });
+});
+
+describe('Done', () => {
+  /** Its sign-in page shows the form to everyone, and the sign-in ends a second after the password was sent. */
+  function slowSite(name, between) {
+    site.pages[`/${name}/login`] = bluePage(`/${name}/wait`, 'password');
+    site.pages[`/${name}/wait`] = (_request, response) => between(response, `/${name}/end`);
+    site.pages[`/${name}/end`] = (_request, response) =>
+      void response.writeHead(303, { 'set-cookie': `${name}=in; Path=/`, location: `/${name}/home` }).end();
+    site.pages[`/${name}/home`] = ({ headers }, response) =>
+      headers.cookie?.includes(`${name}=in`)
+        ? 'Hello'
+        : void response.writeHead(302, { location: 'login' }).end();
+    return site.url(`/${name}/login`);
+  }
+
+  async function sendPassword(address) {
+    const { session, link } = await signIns.begin({ url: address });
+    const page = await newTab(browser);
+    await page.goto(link);
+    await reachIntoWindow(page);
+    await page.keyboard.type('Fir\n');
+    await page.waitForFunction(() =>
+      document.querySelector('conifer-desktop').tabs[0]?.url.endsWith('/wait'),
+    );
+    return { session, page };
+  }
+
+  test.each([
+    [
+      'refresh',
+      (response, end) => void response.setHeader('refresh', `2; url=${end}`).end('Signing you in…'),
+    ],
+    [
+      'script',
+      (_, end) => `Signing you in…<script>setTimeout(() => location.assign('${end}'), 2000)</script>`,
+    ],
+    [
+      'countdown',
+      (_, end) => `Signing you in…<form method="post" action="${end}"></form>
+        <script>let left = 3; setInterval(() => --left || document.forms[0].submit(), 700)</script>`,
+    ],
+  ])('waits for a page that goes on by a %s', async (name, between) => {
+    const { session } = await sendPassword(slowSite(name, between));
+    expect(await signIns.done(session)).toMatchObject({ state: 'done', check: { state: 'signed_in' } });
+  });
+
+  test('says so when a new tab is still asked to sign in, and the command fails', async () => {
+    await computer.identity.signOut(url);
+    const { link, ended } = await startLogin();
+    const page = await newTab(browser);
+    await page.goto(link);
+    await reachIntoWindow(page);
+    await press(page, 'Done');
+    await sees(page, 'Finish signing in');
+    await press(page, 'Finish anyway');
+    await sees(page, 'Not signed in');
+    expect(await ended).toEqual({ code: 1, stderr: expect.stringContaining('still asked to sign in') });
+  });
+
+  test('claims nothing of a page that never asked', async () => {
+    site.pages['/news'] = 'The news';
+    const { session } = await signIns.begin({ url: site.url('/news') });
+    expect((await signIns.done(session)).check.state).toBe('unknown');
+  });
+
+  test('gives way to signing out, which is offered after a reload too and says what it will do', async () => {
+    const between = (response, end) =>
+      void response.setHeader('set-cookie', 'half=way').setHeader('refresh', `9; url=${end}`).end('Wait');
+    const { session, page } = await sendPassword(slowSite('undone', between));
+    await page.reload();
+    await press(page, 'Done');
+    await sees(page, 'Finishing…');
+    await press(page, 'Cancel');
+    await sees(page, /every account that it has at host.internal.*closes those tabs/);
+    await page.screenshot({ path: `/tmp/signin-shots/leaving.png` });
+    await press(page, 'Sign out and cancel');
+    await sees(page, 'The Computer is signed out of host.internal');
+    expect((await signIns.get(session)).state).toBe('canceled');
+    expect(await computer.identity.sites()).toEqual([]);
   });
 });
 

@@ -4,6 +4,20 @@ import { PASSKEY_CHANNEL, type PageMessage, type PasskeyRequest } from './passke
 type Options = (CredentialCreationOptions | CredentialRequestOptions) & { mediation?: string };
 type Call = (options: Options) => Promise<Credential | null>;
 
+/** Chromium has these for other authenticators. The Computer's passkeys are a key and no more. */
+const LACKING = [
+  'conditionalCreate',
+  'hybridTransport',
+  ...['largeBlob', 'prf', 'hmacCreateSecret', 'credBlob', 'getCredBlob', 'minPinLength'].map(
+    (name) => `extension:${name}`,
+  ),
+];
+const SIGNALS = [
+  ['signalUnknownCredential', 'unknown'],
+  ['signalAllAcceptedCredentials', 'accepted'],
+  ['signalCurrentUserDetails', 'renamed'],
+] as const;
+
 const refusal = () =>
   new DOMException('The operation either timed out or was not allowed.', 'NotAllowedError');
 
@@ -17,7 +31,7 @@ function base64url(id: BufferSource): string {
     .replaceAll('=', '');
 }
 
-function describe(kind: PasskeyRequest['kind'], options: Options): PasskeyRequest {
+function describe(kind: 'create' | 'get', options: Options): PasskeyRequest {
   const key = options.publicKey as Partial<
     PublicKeyCredentialCreationOptions & PublicKeyCredentialRequestOptions
   >;
@@ -28,6 +42,7 @@ function describe(kind: PasskeyRequest['kind'], options: Options): PasskeyReques
     listed: Array.from(listed, ({ id }) => base64url(id)),
     conditional: options.mediation === 'conditional',
     roaming: key.authenticatorSelection?.authenticatorAttachment === 'cross-platform',
+    unsupported: key.extensions?.largeBlob?.support === 'required',
     userName: key.user?.name,
     userDisplayName: key.user?.displayName,
   };
@@ -40,14 +55,9 @@ function forAnyAuthenticator(options: Options): Options {
   return { ...options, mediation: undefined, publicKey: { ...publicKey, allowCredentials } };
 }
 
-async function withDaemon(
-  kind: PasskeyRequest['kind'],
-  options: Options,
-  call: Call,
-): Promise<Credential | null> {
+async function withDaemon(request: PasskeyRequest, options: Options, call: Call): Promise<Credential | null> {
   const { signal } = options;
   signal?.throwIfAborted();
-  const request = describe(kind, options);
   const { port1: port, port2 } = new MessageChannel();
   // After `document.open()` nothing listens, and nothing would ever answer.
   if (dispatchEvent(new MessageEvent(PASSKEY_CHANNEL, { ports: [port2], cancelable: true }))) throw refusal();
@@ -59,7 +69,7 @@ async function withDaemon(
     });
   try {
     if ((await ask(request)) === 'unchanged') return await call(options);
-    const credential = await call(kind === 'get' ? forAnyAuthenticator(options) : options);
+    const credential = await call(request.kind === 'get' ? forAnyAuthenticator(options) : options);
     await ask('answered');
     return credential;
   } finally {
@@ -77,7 +87,8 @@ if (globalThis.PublicKeyCredential) {
   for (const kind of ['create', 'get'] as const) {
     replace(CredentialsContainer.prototype, kind, (native, container, values) =>
       values[0]?.publicKey
-        ? withDaemon(kind, values[0], (options) => native.call(container, options))
+        ? (async () =>
+            withDaemon(describe(kind, values[0]), values[0], (options) => native.call(container, options)))()
         : Reflect.apply(native, container, values),
     );
   }
@@ -87,6 +98,19 @@ if (globalThis.PublicKeyCredential) {
     ...(await Reflect.apply(native, owner, [])),
     userVerifyingPlatformAuthenticator: true,
     passkeyPlatformAuthenticator: true,
-    conditionalCreate: false,
+    ...Object.fromEntries(LACKING.map((name) => [name, false])),
   }));
+  for (const [name, kind] of SIGNALS) {
+    replace(PublicKeyCredential, name, async (native, owner, values) => {
+      // Chromium checks the values first.
+      await Reflect.apply(native, owner, values);
+      const { rpId, userId, credentialId, allAcceptedCredentialIds, name, displayName } = values[0];
+      const listed = Array.from(allAcceptedCredentialIds ?? [credentialId ?? []].flat(), String);
+      const about = { rpId, listed, userHandle: userId, userName: name, userDisplayName: displayName };
+      // The daemon always says no, so that a page learns nothing of which passkeys there are.
+      await withDaemon({ kind, ...about, conditional: false, roaming: false }, {}, async () => null).catch(
+        () => {},
+      );
+    });
+  }
 }

@@ -6,13 +6,17 @@
 export const PASSKEY_CHANNEL = 'conifer-passkey';
 
 export interface PasskeyRequest {
-  kind: 'create' | 'get';
+  /** After these two come the site's signals: of a passkey that it doesn't know, of all that it accepts, of new names. */
+  kind: 'create' | 'get' | 'unknown' | 'accepted' | 'renamed';
   rpId: string;
-  /** The ids, in base64url, that a `get` allows or a `create` excludes. */
+  /** The ids, in base64url, that a `get` allows, a `create` excludes or a signal names. */
   listed: string[];
   /** The site only offers a sign-in, as for autofill, and nobody has chosen it. */
   conditional: boolean;
   roaming: boolean;
+  /** It requires something that the Computer's passkeys don't have. */
+  unsupported?: boolean;
+  userHandle?: string;
   userName?: string;
   userDisplayName?: string;
 }

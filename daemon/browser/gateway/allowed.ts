@@ -73,7 +73,7 @@ const WHOLE_JAR = methods({
   Storage: 'clearCookies getCookies',
 });
 
-/** Refused while a person has the window. */
+/** Refused while a person has the window, to the daemon's own clients too. */
 const DRIVING = methods({
   DOM: 'focus scrollIntoViewIfNeeded setFileInputFiles',
   Input: `cancelDragging dispatchDragEvent dispatchKeyEvent dispatchMouseEvent dispatchTouchEvent
@@ -84,6 +84,16 @@ const DRIVING = methods({
   Target: 'activateTarget closeTarget createTarget disposeBrowserContext',
 });
 
+/** What else an outside client may call then: it reads, follows the page, or settles a request from before. */
+const LEAVES_ALONE =
+  /^(Target|Browser|IO|Accessibility|DOMSnapshot)\.|\.(get|describe|query|request|resolve|search|collect|release|discard|push|take|stream|enable$|disable$)|^Fetch\.|^Runtime\.(addBinding|removeBinding|awaitPromise|runIfWaitingForDebugger|globalLexicalScopeNames)$|^DOM\.performSearch$|^Debugger\.resume$|^Page\.(captureSnapshot|createIsolatedWorld|removeScriptToEvaluateOnNewDocument|setLifecycleEventsEnabled|setDownloadBehavior|\w*[sS]creencast\w*)$/;
+
+/** Settings, whose answers are empty. They take effect when the person hands the window back. */
+const CAN_WAIT =
+  /^Emulation\.(set|clear|reset)|^Network\.(set(?!Cookie)|emulateNetworkConditions$|overrideNetworkState)|^Page\.set(BypassCSP|Font|InterceptFileChooserDialog)|^Input\.setInterceptDrags$/;
+
+export const leavesAlone = (method: string) => LEAVES_ALONE.test(method);
+export const canWait = (method: string) => CAN_WAIT.test(method);
 export const passesInTab = (method: string) =>
   IN_A_TAB.has(method) || IN_A_TAB.has(`${method.slice(0, method.indexOf('.'))}.*`);
 export const passesInBrowser = (method: string) => IN_THE_BROWSER.has(method);

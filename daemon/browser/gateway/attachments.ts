@@ -22,6 +22,10 @@ export interface Attachment {
 
 export interface ClientOutput {
   readonly contexts: BrowserContexts;
+  readonly takeover?: {
+    readonly active: boolean;
+    withholds(from: Attachment, method: string | undefined, params: () => Record<string, unknown>): boolean;
+  };
   deliver(message: Buffer): void;
   emit(method: string, params: object, sessionId?: string): void;
 }
@@ -116,7 +120,8 @@ export class Attachments {
   private receive(from: Attachment, message: Buffer): void {
     const { connection } = this.context.root;
     const params = () => JSON.parse(message.toString()).params;
-    switch (methodOf(message)) {
+    const method = methodOf(message);
+    switch (method) {
       case 'Target.attachedToTarget': {
         const { sessionId, targetInfo: target }: Protocol.Target.AttachedToTargetEvent = params();
         if (!from.childTypes?.includes(target.type)) {
@@ -146,6 +151,7 @@ export class Attachments {
         if (this.context.window.rules.sites.restricted && this.blocks(from, params())) return;
         break;
     }
+    if (this.output.takeover?.withholds(from, method, params)) return;
     this.output.deliver(this.context.credentials.mask(message));
   }
 

@@ -36,6 +36,8 @@ export class BrowserTargetSession {
   private attaching: Filter = [];
   private pausing = false;
   private readonly attached = new WeakSet<Tab>();
+  /** Those that opened while a person had control. The client hears of them afterwards. */
+  private readonly withheld = new Set<Tab>();
   private readonly pending = new Set<Promise<unknown>>();
 
   constructor(
@@ -45,7 +47,7 @@ export class BrowserTargetSession {
     private readonly output: ClientOutput,
   ) {
     window.on('added', this.onAdded).on('removed', this.onRemoved);
-    window.on('changed', this.onChanged).on('crashed', this.onCrashed);
+    window.on('changed', this.onChanged).on('crashed', this.onCrashed).on('released', this.onReleased);
   }
 
   discover(filter: Filter): void {
@@ -71,7 +73,10 @@ export class BrowserTargetSession {
 
   close(): void {
     this.window.off('added', this.onAdded).off('removed', this.onRemoved);
-    this.window.off('changed', this.onChanged).off('crashed', this.onCrashed);
+    this.window
+      .off('changed', this.onChanged)
+      .off('crashed', this.onCrashed)
+      .off('released', this.onReleased);
   }
 
   private attach(tab: Tab): void {
@@ -87,6 +92,7 @@ export class BrowserTargetSession {
   }
 
   private announce(method: string, about: TargetInfo, params: object): void {
+    if ([...this.withheld].some((tab) => tab.hasTarget(about.targetId))) return;
     if (matchesFilter(this.discovering, about)) this.output.emit(method, params, this.id);
   }
 
@@ -97,7 +103,8 @@ export class BrowserTargetSession {
 
   private readonly onAdded = (tab: Tab): void => {
     const { settling } = this.output.contexts;
-    if (settling) {
+    if (this.output.takeover?.active) this.withheld.add(tab);
+    else if (settling) {
       tab.hold();
       const waiting = settling.then(() => {
         this.introduce(tab);
@@ -108,7 +115,14 @@ export class BrowserTargetSession {
     } else this.introduce(tab);
   };
 
+  private readonly onReleased = (): void => {
+    const tabs = [...this.withheld];
+    this.withheld.clear();
+    for (const tab of tabs) this.introduce(tab);
+  };
+
   private readonly onRemoved = (tab: Tab): void => {
+    if (this.withheld.delete(tab)) return;
     for (const target of tab.targets.toReversed())
       this.announce('Target.targetDestroyed', target, { targetId: target.targetId });
   };

@@ -42,9 +42,15 @@ export const CHECKS: Record<string, Check> = {
     return { params };
   },
 
-  'Page.enable': (params, { attachment: { tab, target, sessionId }, client }) => {
-    if (tab.dialog && target.targetId === tab.id)
-      client.emit('Page.javascriptDialogOpening', tab.dialog, sessionId);
+  'Page.enable': (params, { attachment, client }) => {
+    const { tab, target, sessionId } = attachment;
+    const opening = 'Page.javascriptDialogOpening';
+    if (
+      tab.dialog &&
+      target.targetId === tab.id &&
+      !client.takeover?.withholds(attachment, opening, () => ({}))
+    )
+      client.emit(opening, tab.dialog, sessionId);
     return { params };
   },
   'Page.navigate': withParams({ url: z.string() }, (params, { window }: TabCommandContext) => ({

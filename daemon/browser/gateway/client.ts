@@ -10,12 +10,14 @@ import { BrowserTargetSession } from './browser-target.ts';
 import { CHECKS, type Checked } from './checks.ts';
 import type { CommandContext, Params } from './command-context.ts';
 import type { GatewayContext } from './context.ts';
-import { asThrown, scriptActs } from './page-scripts.ts';
+import { notHeld, Takeover } from './takeover.ts';
 
 /** The other end of a connection to the gateway. */
 export interface Peer {
   send(message: Buffer | string): void;
   close(reason?: ConiferError): void;
+  /** It is a part of the daemon, which may follow what a person does. */
+  own?: boolean;
 }
 
 interface Request {
@@ -27,9 +29,6 @@ interface Request {
 
 /** Chromium closes its pipe, and with it every session, on a message of 100 MiB. */
 const MAX_REQUEST_BYTES = 96 * 1024 * 1024;
-
-const notHeld = () =>
-  new ConiferError('control-not-held', 'A person has control of this session. Wait until they hand it back.');
 
 function parse(text: string): Request {
   const { id, method, params, sessionId } = JSON.parse(text) ?? {};
@@ -47,6 +46,7 @@ function parse(text: string): Request {
 /** One connection to the gateway: to its peer, a browser that holds only the session's tabs. */
 export class GatewayClient {
   readonly contexts: BrowserContexts;
+  readonly takeover?: Takeover;
   private readonly attachments: Attachments;
   private readonly browserSessions = new Map<string | undefined, BrowserTargetSession>();
   /** Set while a check is under way, which later commands must not overtake. */
@@ -59,6 +59,7 @@ export class GatewayClient {
     private readonly onClosed: () => void,
   ) {
     this.contexts = new BrowserContexts(context.window);
+    if (!peer.own) this.takeover = new Takeover(context, this);
     this.attachments = new Attachments(context, this);
   }
 
@@ -87,6 +88,7 @@ export class GatewayClient {
   }
 
   emitDownloadEvent(method: string, params: object): void {
+    if (this.takeover?.withholdsDownload(method, params)) return;
     for (const { id, downloadEventsEnabled } of this.browserSessions.values())
       if (downloadEventsEnabled) this.emit(method, params, id);
   }
@@ -112,6 +114,7 @@ export class GatewayClient {
     this.closed = true;
     this.attachments.close();
     this.contexts.close();
+    this.takeover?.close();
     for (const session of this.browserSessions.values()) session.close();
     this.peer.close(reason);
     this.onClosed();
@@ -139,10 +142,9 @@ export class GatewayClient {
     if (sessionId && !attachment && !this.browserSessions.has(sessionId)) throw sessionNotFound();
     this.assertPermitted(method);
     if (method.startsWith('Input.')) this.context.window.gate.emit('touched');
-    if (this.context.window.held && method === 'Runtime.callFunctionOn' && scriptActs(params)) {
-      const { slug, message } = notHeld();
-      return void this.answer(request, asThrown(`${slug}: ${message}`));
-    }
+    const isKnown = passesInTab(method) || passesInBrowser(method) || Object.hasOwn(CHECKS, method);
+    const inItsPlace = isKnown && this.takeover?.answer(method, params, attachment);
+    if (inItsPlace) return void this.answer(request, inItsPlace);
     if (method.startsWith('Storage.') && this.contexts.has(params.browserContextId)) {
       if (method === 'Storage.clearCookies')
         throw new ConiferError(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CdpError, INVALID_PARAMS } from '../cdp/errors.ts';
-import type { Attachment, Attachments } from './attachments.ts';
+import type { Attachment, Attachments, ClientOutput } from './attachments.ts';
 import type { BrowserContexts } from './browser-contexts.ts';
 import type { BrowserTargetSession } from './browser-target.ts';
 import type { GatewayContext } from './context.ts';
@@ -15,7 +15,7 @@ export interface CommandContext extends GatewayContext {
   contexts: BrowserContexts;
   /** The target discovery and auto-attachment of the session that the command came on. */
   browser: BrowserTargetSession;
-  client: {
+  client: Pick<ClientOutput, 'takeover'> & {
     openBrowserSession(): string;
     closeBrowserSession(sessionId: string): boolean;
     emit(method: string, params: object, sessionId?: string): void;

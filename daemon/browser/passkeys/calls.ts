@@ -11,11 +11,13 @@ const name = z
 
 /** The page wrote it, so nothing in it is trusted. */
 const Request: z.ZodType<PasskeyRequest> = z.object({
-  kind: z.enum(['create', 'get']),
+  kind: z.enum(['create', 'get', 'unknown', 'accepted', 'renamed']),
   rpId: z.string().max(253).toLowerCase(),
   listed: z.array(z.string()),
   conditional: z.boolean(),
   roaming: z.boolean(),
+  unsupported: z.boolean().optional(),
+  userHandle: name,
   userName: name,
   userDisplayName: name,
 });

@@ -7,6 +7,7 @@ import type { SessionPasskeys } from '../../vault/session-passkeys.ts';
 import type { Tab } from '../tab.ts';
 import { Authenticator } from './authenticator.ts';
 import type { PasskeyCall } from './calls.ts';
+import { heedSignal } from './signals.ts';
 
 /** A virtual authenticator answers at once, so this only ends a page that never asks it. */
 const ANSWER_WAIT_MS = 15_000;
@@ -25,7 +26,9 @@ export class PasskeyResponder {
   async answer(call: PasskeyCall, tab: Tab): Promise<void> {
     if (tab.clientsWithAuthenticators.size) return call.reply('unchanged');
     try {
-      await (call.request.kind === 'get' ? this.signIn(call, tab) : this.create(call, tab));
+      if (call.request.kind === 'get') await this.signIn(call, tab);
+      else if (call.request.kind === 'create') await this.create(call, tab);
+      else heedSignal(this.passkeys.store, call);
     } catch (error) {
       if (error instanceof ConiferError && !call.signal.aborted)
         this.notify(`The site's request for a passkey was refused. ${error.message}`);
@@ -56,7 +59,9 @@ export class PasskeyResponder {
     return this.passkeys.store
       .forSite(rpId)
       .filter(({ user_name }) => user === undefined || user_name === user)
-      .find(({ id, discoverable }) => (listed.length ? listed.includes(id) : discoverable));
+      .find(({ id, discoverable, revoked_at }) =>
+        listed.length ? listed.includes(id) : discoverable && !revoked_at,
+      );
   }
 
   private async create(call: PasskeyCall, tab: Tab): Promise<void> {
@@ -64,6 +69,11 @@ export class PasskeyResponder {
     const { store } = this.passkeys;
     // The site would make one unasked.
     if (conditional) return call.reply(false);
+    if (call.request.unsupported)
+      throw new ConiferError(
+        'invalid-field',
+        "It requires largeBlob, which the Computer's passkeys don't have.",
+      );
     // Chromium then tells the site that this device has one already.
     const existing = store.forSite(rpId).find(({ id }) => listed.includes(id));
     if (existing) return this.withAuthenticator(call, tab, existing, async () => call.reply(false));

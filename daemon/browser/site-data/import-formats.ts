@@ -7,6 +7,7 @@ import { parseJson } from '../../store/damage.ts';
 import type { Cookie } from '../extension/api.ts';
 
 const MAX_ORIGINS = 200;
+const SECONDS_FROM_1601 = 11_644_473_600;
 
 export interface SiteStorage {
   origin: string;
@@ -26,7 +27,7 @@ const SAME_SITE: Record<string, Cookie['sameSite']> = {
   no_restriction: 'no_restriction',
 };
 
-/** Playwright and Puppeteer write `expires`; extensions write what Chrome gives them. */
+/** Playwright and Puppeteer write `expires`, and Selenium `expiry`; extensions write what Chrome gives them. */
 const JsonCookie = z.object({
   name: z.string(),
   value: z.string(),
@@ -37,11 +38,16 @@ const JsonCookie = z.object({
   hostOnly: z.boolean().nullish(),
   sameSite: z.string().nullish(),
   expires: z.number().nullish(),
+  expiry: z.number().nullish(),
   expirationDate: z.number().nullish(),
   partitionKey: z
     .union([
       z.string(),
-      z.object({ topLevelSite: z.string().optional(), hasCrossSiteAncestor: z.boolean().optional() }),
+      z.object({
+        topLevelSite: z.string().optional(),
+        sourceOrigin: z.string().optional(),
+        hasCrossSiteAncestor: z.boolean().optional(),
+      }),
     ])
     .nullish(),
 });
@@ -117,8 +123,8 @@ function toCookie(given: z.infer<typeof JsonCookie>): Cookie {
   const hostOnly = given.hostOnly ?? !given.domain.startsWith('.');
   const secure = given.secure ?? false;
   const sameSite = SAME_SITE[given.sameSite?.toLowerCase() ?? ''] ?? 'unspecified';
-  const expires = given.expirationDate ?? given.expires ?? 0;
   const partition = typeof partitionKey === 'string' ? { topLevelSite: partitionKey } : partitionKey;
+  const topLevelSite = partition?.topLevelSite ?? partition?.sourceOrigin;
   return {
     name,
     value,
@@ -128,8 +134,19 @@ function toCookie(given: z.infer<typeof JsonCookie>): Cookie {
     httpOnly: given.httpOnly ?? false,
     // Firefox reports None for a cookie that set nothing, and Chromium takes that only from a secure one.
     sameSite: sameSite === 'no_restriction' && !secure ? 'unspecified' : sameSite,
-    // Some extensions write milliseconds.
-    expirationDate: expires > 0 ? expires / (expires > 1e12 ? 1000 : 1) : undefined,
-    partitionKey: partition?.topLevelSite ? partition : undefined,
+    expirationDate: inUnixSeconds(given.expirationDate ?? given.expires ?? given.expiry ?? 0),
+    partitionKey: topLevelSite
+      ? { topLevelSite, hasCrossSiteAncestor: partition?.hasCrossSiteAncestor }
+      : undefined,
   };
+}
+
+/**
+ * Tools count from 1970, or from 1601 as Chromium's own store does, and in several units. Only one reading
+ * falls between 1990 and 2200. Undefined for a cookie that has no expiry.
+ */
+function inUnixSeconds(time: number): number | undefined {
+  if ([0, -1, -SECONDS_FROM_1601].includes(time)) return undefined;
+  const readings = [1, 1e3, 1e6, 1e7].flatMap((unit) => [time / unit, time / unit - SECONDS_FROM_1601]);
+  return readings.find((seconds) => seconds > 6.3e8 && seconds < 7.3e9) ?? (time > 1e12 ? time / 1000 : time);
 }

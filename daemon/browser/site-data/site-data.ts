@@ -92,8 +92,14 @@ export class SiteData {
       live.map((cookie) => ({ cookie, removed: false })),
     );
     await saveCookies();
-    const keyOf = ({ name, value, domain, path }: Cookie) =>
-      JSON.stringify([name, value, domain.replace(/^\./, ''), path]);
+    const keyOf = ({ name, value, domain, path, partitionKey }: Cookie) =>
+      JSON.stringify([
+        name,
+        value,
+        domain.replace(/^\./, ''),
+        path,
+        siteOf(partitionKey?.topLevelSite ?? ''),
+      ]);
     const held = new Set((await extension.invoke('cookies')).map(keyOf));
     return cookies.flatMap((cookie) => {
       const why = hasExpired(cookie) ? 'it has expired' : 'Chromium refused it, or a later line replaced it';

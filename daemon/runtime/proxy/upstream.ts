@@ -68,7 +68,8 @@ export class Upstream {
     const request = this.request('CONNECT', authority, ['Host', authority]);
     const timer = setTimeout(() => request.destroy(new Error('it does not answer')), CONNECT_TIMEOUT_MS);
     const [response, socket, head] = await once(request.end(), 'connect').finally(() => clearTimeout(timer));
-    if (response.statusCode !== 200) {
+    // Any 2xx opens the tunnel (RFC 9110, 9.3.6).
+    if (Math.floor(response.statusCode / 100) !== 2) {
       socket.destroy();
       throw this.refusal(response);
     }

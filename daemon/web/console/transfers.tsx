@@ -70,7 +70,8 @@ function send(transfer: Transfer): Promise<unknown> {
       xhr.status < 300
         ? resolve(undefined)
         : reject(new Error(xhr.response?.detail ?? `The server answered ${xhr.status}.`));
-    xhr.onerror = () => reject(new Error('The connection broke. The file may be too large.'));
+    xhr.onerror = () =>
+      reject(new Error('The connection broke before the file had arrived. Upload it again.'));
     xhr.onabort = () => reject(new Error('Canceled.'));
     xhr.send(file);
   });

@@ -65,8 +65,13 @@ export class ConiferDesktop extends EventfulElement {
   #connection?: Connection;
   /** Aborts when this run of attempts is given up. */
   #run?: AbortController;
+  /** While the device's clipboard is being read, which no key may overtake. */
+  #pasting?: Promise<void>;
   readonly #stage = new Stage({
-    key: (keysym, down) => this.#connection?.rfb.sendKey(keysym, null, down),
+    key: (keysym, down) => {
+      const send = () => this.#connection?.rfb.sendKey(keysym, null, down);
+      void (this.#pasting?.then(send) ?? send());
+    },
     paste: (text) => this.paste(text),
     pastesLocally: () => this.#shares('in'),
     leave: () => (this.getAttribute('toolbar') === 'off' ? this.blur() : this.#toolbar.focus()),
@@ -292,8 +297,12 @@ export class ConiferDesktop extends EventfulElement {
     if (!this.#shares('in')) return;
     const refused = () =>
       this.#stage.notice.showBriefly("This browser gave no clipboard. Paste from the keyboard's own menu.");
-    if (navigator.clipboard) navigator.clipboard.readText().then((text) => this.paste(text), refused);
-    else refused();
+    if (!navigator.clipboard) refused();
+    else
+      this.#pasting ??= navigator.clipboard
+        .readText()
+        .then((text) => this.paste(text), refused)
+        .finally(() => (this.#pasting = undefined));
   }
 
   #shares(direction: 'in' | 'out'): boolean {

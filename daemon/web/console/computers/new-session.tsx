@@ -19,30 +19,34 @@ const KINDS = [
   kind('blind', 'Blind', 'A window for a person alone. No agent or program sees it.'),
 ];
 
-export function NewSession({ computer }: { computer: string }) {
+/** With `name`, it is for an ended session whose kind is not known. */
+export function NewSession({ computer, name: given }: { computer: string; name?: string }) {
   const [chosen, setChosen] = useState<SessionKind>('browser');
   const create = async (field: Fields, signal: AbortSignal) => {
-    const { name } = await conifer.computer(computer).sessions.create({
-      name: field('name') || undefined,
+    const { sessions } = conifer.computer(computer);
+    const kept = await sessions.kept();
+    const session = await sessions.create({
+      name: given ?? (field('name') || undefined),
       label: field('label'),
       url: withScheme(field('url')) || undefined,
       browser: chosen !== 'shell',
       blind: chosen === 'blind',
       durable: Boolean(field('durable')),
     });
-    // A name that was given may have kept files.
-    if (signal.aborted)
-      await conifer
-        .computer(computer)
-        .session(name)
-        .destroy({ clean: !field('name') });
+    const { name } = session;
+    // Files that were kept under its name stay.
+    if (signal.aborted) await session.destroy({ clean: !kept.some((each) => each.name === name) });
     signal.throwIfAborted();
     await goWhenLoaded(computer, 'sessions', name);
   };
   return (
-    <Dialog title={`New session on ${computer}`} action="Create" onSubmit={create}>
+    <Dialog
+      title={given ? `Reopen ${given}` : `New session on ${computer}`}
+      action="Create"
+      onSubmit={create}
+    >
       <Choices label="Kind" value={chosen} options={KINDS} onChange={setChosen} />
-      <NameField />
+      {!given && <NameField />}
       <Field label="Label" name="label" placeholder="What it is for (optional)" />
       {chosen !== 'shell' && <Field label="First page" name="url" placeholder="example.com (optional)" />}
       {chosen !== 'blind' && <Checkbox name="durable" label="Bring it back after a restart of the daemon" />}

@@ -1,12 +1,12 @@
-import { Archive, KeyRound, Pause, Plus } from 'lucide';
+import { KeyRound, Pause, Plus } from 'lucide';
 import type { ComputerSummary, SessionSummary } from '../../../contract/console.ts';
-import { conifer } from '../account.ts';
 import { ago } from '../format.ts';
-import { goWhenLoaded, href } from '../hooks/route.ts';
+import { href } from '../hooks/route.ts';
 import { Button } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Chip } from '../ui/states.tsx';
+import { KeptCards } from './kept-cards.tsx';
 import { NewSession } from './new-session.tsx';
 import { NewSignIn } from './sign-in-dialogs.tsx';
 import { isUp, KIND_ICONS, sessionStatus } from './status.tsx';
@@ -19,8 +19,7 @@ export function SessionGrid({ computer }: { computer: ComputerSummary }) {
       {sessions.map((session) => (
         <SessionCard key={session.name + session.created_at} computer={computer} session={session} />
       ))}
-      {isUp(computer) &&
-        computer.kept_sessions.map((kept) => <KeptCard key={kept} computer={name} name={kept} />)}
+      {isUp(computer) && <KeptCards computer={name} names={computer.kept_sessions} />}
       {isUp(computer) && (
         <div class="card vacant">
           <Button
@@ -36,21 +35,6 @@ export function SessionGrid({ computer }: { computer: ComputerSummary }) {
           />
         </div>
       )}
-    </div>
-  );
-}
-
-function KeptCard({ computer, name }: { computer: string; name: string }) {
-  const reopen = () =>
-    conifer
-      .computer(computer)
-      .sessions.create({ name })
-      .then(() => goWhenLoaded(computer, 'sessions', name));
-  return (
-    <div class="card vacant">
-      <b class="clip">{name}</b>
-      <small class="soft">Ended. Its files are kept until a stop.</small>
-      <Button label={`Reopen ${name}`} icon={Archive} onPress={reopen} />
     </div>
   );
 }

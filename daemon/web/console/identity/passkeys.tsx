@@ -29,7 +29,9 @@ export function PasskeyList({ computer }: PanelProps) {
           key={passkey.id}
           icon={Fingerprint}
           name={passkey.rp_id}
-          detail={[passkey.user_name, use(passkey)].filter(Boolean).join(' · ')}
+          detail={[passkey.user_name, passkey.revoked_at ? 'revoked by the site' : use(passkey)]
+            .filter(Boolean)
+            .join(' · ')}
         >
           <Button
             label={`Delete the passkey for ${passkey.rp_id}`}

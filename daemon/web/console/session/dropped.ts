@@ -5,7 +5,7 @@ export interface Upload {
   file?: File;
 }
 
-export const uploadOf = (file: File): Upload => ({ path: file.name, file });
+export const uploadOf = (file: File): Upload => ({ path: file.webkitRelativePath || file.name, file });
 
 /** The files of a drop, with those in its folders. Call it during the event, after which the drop is empty. */
 export async function filesIn({ items }: DataTransfer): Promise<Upload[]> {

@@ -1,4 +1,13 @@
-import { Download, File as FileIcon, FileSymlink, Folder, FolderOpen, Trash2, Upload } from 'lucide';
+import {
+  Download,
+  File as FileIcon,
+  FileSymlink,
+  Folder,
+  FolderOpen,
+  FolderUp,
+  Trash2,
+  Upload,
+} from 'lucide';
 import { useRef, useState } from 'preact/hooks';
 import type { FileEntry } from '../../../contract/files.ts';
 import type { SessionHandle } from '../../../sdk/browser.ts';
@@ -22,6 +31,7 @@ export function Files({ computer, session }: { computer: string; session: Sessio
 
   const [dropping, setDropping] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
+  const folderPicker = useRef<HTMLInputElement>(null);
   const path = folder.join('/');
   const listing = useResource((signal) => files.list({ path }, { signal }), [path], REFRESH_MS);
 
@@ -44,6 +54,11 @@ export function Files({ computer, session }: { computer: string; session: Sessio
     const merges = entries.some(({ name, is_dir }) => is_dir && tops.has(name));
     const intro = `This folder already has ${taken.join(', ')}.${merges ? ' In a folder, files of the same name are replaced, and the others stay.' : ''}`;
     confirmThen('Replace what is there?', intro, 'Replace', () => send(chosen));
+  };
+
+  const picked = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
+    void act(upload([...(input.files ?? [])].map(uploadOf)));
+    input.value = '';
   };
 
   const row = ({ name, relative_path, type, is_dir, size, modified_at }: FileEntry) => {
@@ -101,16 +116,14 @@ export function Files({ computer, session }: { computer: string; session: Sessio
         </nav>
 
         <Button label="Upload" icon={Upload} tone="quiet" onPress={() => picker.current?.click()} />
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ currentTarget }) => {
-            void act(upload([...(currentTarget.files ?? [])].map(uploadOf)));
-            currentTarget.value = '';
-          }}
+        <Button
+          label="Upload a folder"
+          icon={FolderUp}
+          square
+          onPress={() => folderPicker.current?.click()}
         />
+        <input ref={picker} type="file" multiple hidden onChange={picked} />
+        <input ref={folderPicker} type="file" hidden onChange={picked} {...{ webkitdirectory: true }} />
       </div>
       <Loaded from={listing}>
         {({ entries, truncated }) =>
