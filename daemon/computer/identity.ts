@@ -25,6 +25,7 @@ const REST = { timeoutMs: 20_000, patienceMs: 6000 };
 
 interface IdentityHost {
   readonly layout: Layout;
+  readonly signIns: { isUnderWayAt(url: string): boolean };
   readonly services: Services;
   readonly supervisor: DesktopSupervisor;
   readonly vault: Vault;
@@ -71,6 +72,9 @@ export class Identity {
   /** Whether a new tab at that page is asked to sign in. An origin alone stands for where it was signed in to. */
   check(address: string, signal?: AbortSignal): Promise<KnownSignIn> {
     const url = new URL(address).href;
+    // A second visit could begin another round with the provider, and the site would forget theirs.
+    if (this.computer.signIns.isUnderWayAt(url))
+      throw new ConiferError('session-busy', `A sign-in to ${new URL(url).host} waits for a person. Check afterwards.`);
     const known = this.known.placeOf(url);
     const place = known && [known.url, `${originOf(url)}/`].includes(url) ? known : { url, asks: false };
     return this.withPrivateWindow(undefined, async ({ humanControls }) =>
@@ -78,9 +82,9 @@ export class Identity {
     );
   }
 
-  /** As `check`, but undefined for a site that was never signed in to: its pages may need no account. */
+  /** As `check`, but undefined for a site that was never signed in to, whose pages may need no account, or is being. */
   async checkSignIn(url: string, signal?: AbortSignal): Promise<KnownSignIn | undefined> {
-    return this.known.placeOf(url) && this.check(url, signal);
+    if (this.known.placeOf(url) && !this.computer.signIns.isUnderWayAt(url)) return this.check(url, signal);
   }
 
   /** For when a person has signed in at `place`, and ended at `landing`. */

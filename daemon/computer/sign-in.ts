@@ -200,6 +200,10 @@ export class SignIns {
     return signIn?.over ? undefined : signIn;
   }
 
+  isUnderWayAt(url: string): boolean {
+    return this.list().some((signIn) => !signIn.over && signIn.describe().site === new URL(url).host);
+  }
+
   async begin(request: BeginSignIn): Promise<SignIn> {
     const signIn = request.session ? this.borrow(request.session, request) : await this.make(request);
     const ended = this.list().filter(({ over }) => over);
