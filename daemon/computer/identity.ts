@@ -74,7 +74,10 @@ export class Identity {
     const url = new URL(address).href;
     // A second visit could begin another round with the provider, and the site would forget theirs.
     if (this.computer.signIns.isUnderWayAt(url))
-      throw new ConiferError('session-busy', `A sign-in to ${new URL(url).host} waits for a person. Check afterwards.`);
+      throw new ConiferError(
+        'session-busy',
+        `A sign-in to ${new URL(url).host} waits for a person. Check afterwards.`,
+      );
     const known = this.known.placeOf(url);
     const place = known && [known.url, `${originOf(url)}/`].includes(url) ? known : { url, asks: false };
     return this.withPrivateWindow(undefined, async ({ humanControls }) =>

@@ -32,6 +32,7 @@ test("no script's action moves the focus, scrolls or changes the page, and readi
     () => page.addStyleTag({ content: 'body { display: none }' }),
     () => page.screenshot({ fullPage: true }),
     () => puppeteer.page.evaluate(() => history.back()),
+    () => puppeteer.page.evaluate(async () => (await a).remove()),
     () => puppeteer.page.$eval('#a', (field) => field.replaceWith('')),
     () => puppeteer.page.screenshot({ fullPage: true }),
     () => puppeteer.page.type('#a', 'x'),
@@ -69,8 +70,8 @@ test("a script hears none of the person's events, waits for them, and goes on af
   );
   const session =
     await stage.open(`<input type="file" ${at(0, 0)} onclick="fetch('/tell/chooser', { method: 'POST' })">
-    <a href="/file" ${at(0, 50)}>File</a>
-    <button ${at(0, 100)} onclick="window.other = open('${stage.serve(`<script>fetch('/tell/opened', { method: 'POST' }).then(close)</script>`)}')"></button>
+    <a href="/file" download ${at(0, 50)}>File</a>
+    <button ${at(0, 100)} onclick="window.open('${stage.serve(`<script>fetch('/tell/opened', { method: 'POST' }).then(() => close())</script>`)}')"></button>
     <a href="${last}" ${at(0, 150)}>On</a>`);
   const [{ page, context }, puppeteer] = [await playwrightOn(session), await puppeteerOn(session)];
   const heard = [];
@@ -165,7 +166,7 @@ test('the person at the live view approves a passkey, which its site can revoke 
   await session.files.write(
     'index.html',
     `<button ${at(0, 0)} onclick="navigator.credentials.create({ publicKey: {
-    challenge: new Uint8Array(16), rp: { name: 'Shop' }, pubKeyCredParams: [{ type: 'public-key', alg: -7 }],
+    challenge: new Uint8Array(16), rp: { name: 'Shop' }, authenticatorSelection: { residentKey: 'required' }, pubKeyCredParams: [{ type: 'public-key', alg: -7 }],
     user: { id: new Uint8Array(4), name: 'ada', displayName: 'Ada' } } })">Add</button>`,
   );
   await session.shell.exec(

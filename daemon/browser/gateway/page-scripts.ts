@@ -19,15 +19,31 @@ const PLAYWRIGHT_ACTS =
 const DOM_ACTS =
   /\.(focus|blur|click|select|scroll\w*|dispatchEvent|submit|remove|append(Child)?|setAttribute)\(|\bdocument\.(open|write)\(|(\.(value|checked|innerHTML|textContent|title|href|style\.\w+)|\blocation)\s*=[^=]/;
 
+function unwrap(params: Params) {
+  const sent = String(params.functionDeclaration ?? params.expression ?? params.source ?? '');
+  const values: { value?: unknown }[] = Array.isArray(params.arguments) ? params.arguments : [];
+  const wrapped = VIA_PLAYWRIGHT.exec(sent);
+  const source = wrapped ? String(wrapped[1] ? JSON.parse(wrapped[1]) : values[3]?.value) : sent;
+  return { sent, source, values };
+}
+
+/** The same call under V8's guard. That takes `eval` for a side effect, so Playwright's is given its result. */
+export function underGuard(params: Params): Params {
+  const { sent, source } = unwrap(params);
+  const functionDeclaration = `(conifer$real, ...conifer$rest) => {
+    const conifer$script = Object.create(conifer$real);
+    conifer$script.global = { eval: () => (${source.replace(/;\s*$/, '')}\n) };
+    return (${sent}\n)(conifer$script, ...conifer$rest);
+  }`;
+  return { ...params, ...(source !== sent && { functionDeclaration }), throwOnSideEffect: true };
+}
+
 /**
  * `run` a script that only reads or waits, `refuse` a library's action, and `skip` what it can do without.
  * Any other is for V8 to `guard`: it stops the script before its first side effect.
  */
 export function verdictOn(params: Params): 'run' | 'refuse' | 'skip' | 'guard' {
-  const sent = String(params.functionDeclaration ?? params.expression ?? params.source ?? '');
-  const values: { value?: unknown }[] = Array.isArray(params.arguments) ? params.arguments : [];
-  const wrapped = VIA_PLAYWRIGHT.exec(sent);
-  const source = wrapped ? String(wrapped[1] ? JSON.parse(wrapped[1]) : values[3]?.value) : sent;
+  const { sent, source, values } = unwrap(params);
   if (INSTALLS.test(source)) return 'run';
   if (DISPENSABLE.test(source)) return 'skip';
   if (!OF_A_LIBRARY.test(source)) return readsOnly(source) ? 'run' : 'guard';

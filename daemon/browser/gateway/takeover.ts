@@ -4,7 +4,7 @@ import { canWait, leavesAlone } from './allowed.ts';
 import type { Attachment, ClientOutput } from './attachments.ts';
 import type { Params } from './command-context.ts';
 import type { GatewayContext } from './context.ts';
-import { asThrown, verdictOn } from './page-scripts.ts';
+import { asThrown, underGuard, verdictOn } from './page-scripts.ts';
 
 const RUNS_A_SCRIPT = ['Runtime.evaluate', 'Runtime.callFunctionOn'];
 const PERSONS_EVENTS = ['Page.fileChooserOpened', 'Page.downloadWillBegin', 'Page.downloadProgress'];
@@ -92,10 +92,10 @@ export class Takeover {
   };
 
   private async guarded(method: string, params: Params, sessionId: string): Promise<object> {
-    const sent = this.send(method, { ...params, throwOnSideEffect: true }, sessionId);
+    const sent = this.send(method, underGuard(params), sessionId);
     const answer = (await sent) as Protocol.Runtime.EvaluateResponse;
     const thrown = answer.exceptionDetails?.exception?.description ?? '';
-    return thrown.startsWith('EvalError: Possible side-effect') ? refusedScript() : answer;
+    return /^(EvalError: Possible side-effect|SyntaxError)/.test(thrown) ? refusedScript() : answer;
   }
 
   /** For any part but the one in sight, Chromium would resize the page. */

@@ -49,6 +49,7 @@ const IN_PAGES = `delete globalThis.SharedWorker; ${HOLD_FRAMES}`;
 export class Gate extends EventEmitter<{ touched: [] }> {
   readonly journal = new Journal();
   private readonly judges = new Map<Judge, JudgeOptions>();
+  private readonly intercepted = new WeakSet<CdpSession>();
   private readonly covered = new Map<CdpSession, Covered>();
   private watchers = 0;
   private isJournalOn = false;
@@ -71,7 +72,10 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     const add = (session: CdpSession) => {
       const covered: Covered = { feed, sockets, isFed: false, mode: 'off', awaited: new Map() };
       this.covered.set(session, covered);
-      session.on('Fetch.requestPaused', (paused) => void this.paused(session, covered, paused));
+      session.on('Fetch.requestPaused', (paused) => {
+        // An import of localStorage intercepts on this session too.
+        if (this.intercepted.has(session)) void this.paused(session, covered, paused);
+      });
       if (this.window.rules.sites.restricted) void this.intercept(session, 'off');
       this.apply(session, covered);
     };
@@ -154,6 +158,7 @@ export class Gate extends EventEmitter<{ touched: [] }> {
   private async intercept(session: CdpSession, mode: Mode): Promise<void> {
     const types = mode !== 'off' ? GATED : this.window.rules.sites.restricted ? GATED.slice(0, 1) : [];
     const patterns = types.map((resourceType) => ({ resourceType }));
+    if (patterns.length) this.intercepted.add(session);
     await (patterns.length
       ? session.send('Fetch.enable', { patterns })
       : session.send('Fetch.disable')

@@ -64,7 +64,7 @@ function NewEntry({ computer, taken }: Pick<PanelProps, 'computer'> & { taken: V
     const entry = {
       type,
       value: field('value'),
-      origins: [address],
+      origins: [withScheme(field('provider').trim()) || address],
       username: field('username') || undefined,
       url,
     };
@@ -96,6 +96,14 @@ function NewEntry({ computer, taken }: Pick<PanelProps, 'computer'> & { taken: V
         placeholder="https://example.com/login"
         required
       />
+      {type === 'password' && (
+        <Field
+          label="Single sign-on provider"
+          name="provider"
+          placeholder="login.example.com (optional)"
+          hint="If that page sends you on to another site, which asks for the password."
+        />
+      )}
       <Field label="User name" name="username" required={type === 'http'} />
       <Field label={type === 'totp' ? 'Seed' : 'Password'} name="value" secret required />
     </Dialog>
