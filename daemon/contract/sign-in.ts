@@ -73,13 +73,13 @@ export type DoneRequest = z.infer<typeof DoneRequest>;
 
 export const PassRequest = z.object({ pass: z.string() });
 export const FinishRequest = PassRequest.extend({
-  ...DoneRequest.shape,
   state: SignInEnding.exclude(['expired']),
   sign_out: z
     .boolean()
     .optional()
     .describe('Also remove the cookies and storage of the sites that `/login/stakes` names'),
 });
+export const PassDone = PassRequest.extend(DoneRequest.shape);
 export const Finished = SignInInfo.pick({ state: true, check: true });
 export const Stakes = z.object({
   used: z.boolean().describe('Whether anyone has clicked or typed in the window'),

@@ -19,6 +19,7 @@ export const table = {
     'POST /login/control',
     'POST /login/finish',
     'POST /login/stakes',
+    'POST /login/done',
     'POST /console/sign-in',
     'POST /v1/coord/bind',
     'POST /computer-sandboxes',

@@ -49,7 +49,6 @@ test.each(['desktop', 'upright'])(
     await reach('password');
     await press(page, 'Done');
     await sees(page, 'still asked to sign in');
-    await page.screenshot({ path: `/tmp/signin-shots/early-${device}.png` });
 
     await enter('password', ACCOUNT.password);
     await enter('code', new TOTP({ secret: ACCOUNT.seed }).generate());
@@ -95,7 +94,6 @@ test('the Identity page says when a sign-in no longer holds, and the provider re
   await press(page, `Check ${new URL(sso.app.url()).host} now`);
   await page.getByText('Signed out', { exact: true }).waitFor();
   await sees(page, 'last seen signed in');
-  await page.screenshot({ path: `/tmp/signin-shots/identity.png` });
   expect((await computer.identity.sites())[0].sign_ins).toMatchObject([{ state: 'signed_out', held_at }]);
   expect(await daemon.cli(['identity', 'check', 'work', sso.app.url()])).toMatchObject({
     code: 1,

@@ -196,7 +196,6 @@ test('after a restart a blind session is reopened as one, with its label and lim
   await computer.start();
   const page = await openConsole(browser, daemon, 'work');
   await sees(page, 'Blind · The bank');
-  await page.screenshot({ path: `/tmp/signin-shots/kept.png` });
   await press(page, 'Delete spare');
   await press(page.getByRole('dialog'), 'Delete');
   await press(page, 'Reopen private');

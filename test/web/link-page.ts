@@ -95,16 +95,6 @@ export async function openLink(browser, link, { viewport, keyboard, overlays = f
           selectionEnd: end,
         });
     },
-    async swipeUp(pixels) {
-      const [x, y] = await person.at(330, 200);
-      for (const [type, dy] of [
-        ['touchStart', 0],
-        ['touchMove', pixels / 2],
-        ['touchMove', pixels],
-      ])
-        await cdp.send('Input.dispatchTouchEvent', { type, touchPoints: [{ x, y: y - dy }] });
-      await cdp.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
-    },
   };
   return person;
 }

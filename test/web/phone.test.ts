@@ -30,14 +30,13 @@ test.each([
   ],
   ['in landscape, high', form(0), DEVICES.landscape],
   ['in landscape, low', form(180), DEVICES.landscape],
-])('each text lands in the field that was tapped: %s', async (name, html, device) => {
+])('each text lands in the field that was tapped: %s', async (_where, html, device) => {
   const person = await open(html, device);
   await person.enterField(await person.sees(NAME));
   await person.sees(NAME);
   await person.type('ada');
   await person.compose('lovelace');
   await person.sees(NAME);
-  await person.page.screenshot({ path: `/tmp/signin-shots/${name.replace(/\W+/g, '-')}.png` });
   await person.enterField(await person.sees(PASSWORD));
   await person.type('Yew-9é');
   await person.page.keyboard.press('Enter');
@@ -65,10 +64,8 @@ test("a list near the bottom and a page's questions are drawn at the phone's siz
   const sheet = person.page.getByRole('dialog');
   await person.press(await person.sees(NAME));
   await sheet.waitFor();
-  await person.page.screenshot({ path: `/tmp/signin-shots/list.png` });
   await sheet.getByRole('option', { name: 'Country 37' }).tap();
   await sheet.getByText('Sure?').waitFor();
-  await person.page.screenshot({ path: `/tmp/signin-shots/confirm.png` });
   expect((await sheet.getByRole('button', { name: 'OK' }).boundingBox()).height).toBeGreaterThanOrEqual(44);
   await sheet.getByRole('button', { name: 'OK' }).tap();
   await sheet.getByRole('button', { name: 'Cancel' }).tap();

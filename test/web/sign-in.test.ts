@@ -168,7 +168,6 @@ describe('Done', () => {
     await sees(page, 'Finishing…');
     await press(page, 'Cancel');
     await sees(page, /every account that it has at host.internal.*closes those tabs/);
-    await page.screenshot({ path: `/tmp/signin-shots/leaving.png` });
     await press(page, 'Sign out and cancel');
     await sees(page, 'The Computer is signed out of host.internal');
     expect((await signIns.get(session)).state).toBe('canceled');

@@ -74,10 +74,14 @@ export const signInLinkHandlers = implement(signInLinkRoutes, {
     }
   },
   stakes: ({ body }) => valid(passes.peek(body.pass)).signIn.stakes(),
-  async finish({ body }) {
+  async done({ body }) {
     const { signIn } = valid(passes.peek(body.pass));
-    await (body.state === 'done' ? signIn.done(body) : signIn.cancel({ signOut: body.sign_out }));
+    await signIn.done(body);
     const { state, check } = signIn.describe();
     return { state, check };
+  },
+  async finish({ body }) {
+    const { signIn } = valid(passes.peek(body.pass));
+    await (body.state === 'done' ? signIn.done() : signIn.cancel({ signOut: body.sign_out }));
   },
 });

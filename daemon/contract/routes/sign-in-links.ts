@@ -1,5 +1,5 @@
 import { LinkCode } from '../console.ts';
-import { Finished, FinishRequest, PassRequest, PassView, SignInPass, Stakes } from '../sign-in.ts';
+import { Finished, FinishRequest, PassDone, PassRequest, PassView, SignInPass, Stakes } from '../sign-in.ts';
 import { daemonRoute } from './route.ts';
 
 export const signInLinkRoutes = {
@@ -34,12 +34,19 @@ export const signInLinkRoutes = {
     body: PassRequest,
     returns: Stakes,
   }),
+  done: daemonRoute({
+    method: 'POST',
+    path: '/login/done',
+    needs: 'ticket',
+    summary: "Press Done for a pass's sign-in, and say whether it holds",
+    body: PassDone,
+    returns: Finished,
+  }),
   finish: daemonRoute({
     method: 'POST',
     path: '/login/finish',
     needs: 'ticket',
     summary: "End a pass's sign-in, as done or as canceled",
     body: FinishRequest,
-    returns: Finished,
   }),
 };

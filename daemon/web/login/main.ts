@@ -1,6 +1,6 @@
 import './login.css';
 import { messageOf } from '../../contract/errors.ts';
-import type { DoneRequest, SignInCheck, SignInPass } from '../../contract/sign-in.ts';
+import type { SignInCheck, SignInPass } from '../../contract/sign-in.ts';
 import { ConiferError, connect } from '../../sdk/browser.ts';
 import { RouteClient } from '../../sdk/route-client.ts';
 import { daemonUrl, takeLinkCode } from '../daemon-url.ts';
@@ -8,8 +8,6 @@ import { ConiferDesktop } from '../element/index.ts';
 
 // For this tab alone, so that a reload goes on where it was although the link is used up.
 const STORED = 'conifer-sign-in';
-
-type Finishing = DoneRequest & { state: 'done' | 'canceled'; sign_out?: boolean };
 
 const routes = new RouteClient<'daemon'>(connect({ url: daemonUrl }).api);
 const part = (id: string) => document.getElementById(id) as HTMLElement;
@@ -23,7 +21,16 @@ function tell(title: string, text: string): void {
   part('notice-text').textContent = text;
 }
 
+let hasEnded = false;
+
+function tellEnd(title: string, text: string): void {
+  hasEnded = true;
+  sessionStorage.removeItem(STORED);
+  tell(title, text);
+}
+
 function tellExpired(): void {
+  if (hasEnded) return;
   sessionStorage.removeItem(STORED);
   tell(
     'This link no longer works',
@@ -32,10 +39,11 @@ function tellExpired(): void {
 }
 
 function tellDone(check: SignInCheck | undefined): void {
-  if (check?.state === 'signed_in') tell('All done', 'The Computer stays signed in. You can close this tab.');
+  if (check?.state === 'signed_in')
+    tellEnd('All done', 'The Computer stays signed in. You can close this tab.');
   else if (check?.state === 'signed_out')
-    tell('Not signed in', `${check.message} To try again, ask for a new link.`);
-  else tell('Done, but not confirmed', `${check?.message ?? ''} You can close this tab.`);
+    tellEnd('Not signed in', `${check.message} To try again, ask for a new link.`);
+  else tellEnd('Done, but not confirmed', `${check?.message ?? ''} You can close this tab.`);
 }
 
 function setBusy(busy: boolean): void {
@@ -83,48 +91,50 @@ function showWindow({ pass, site, reason, computer }: SignInPass): void {
     trouble(lost ? 'The window is not taking your input now.' : '');
   });
 
-  /** A cancel may overtake a Done that is still waiting, and then only its answer counts. */
-  let latest = 0;
-  const finish = async (request: Finishing, signedOutOf?: string) => {
-    const turn = ++latest;
+  let canceling = false;
+  const done = async (stay_if_signed_out: boolean) => {
     finishing = true;
     part('unfinished').hidden = true;
-    setBusy(request.state === 'done');
-    const ending = await routes
-      .call('signInLinks.finish', { body: { pass, ...request } })
-      .catch((error) => ({ error }));
-    if ('state' in ending && ['done', 'canceled'].includes(ending.state)) {
-      if (ending.state === 'canceled' && request.state === 'done' && turn !== latest) return;
-      latest = Number.NaN;
-      sessionStorage.removeItem(STORED);
-      if (ending.state === 'done') return tellDone(ending.check);
-      const stays = signedOutOf
-        ? `The Computer is signed out of ${signedOutOf}.`
-        : 'A sign-in that went through still holds.';
-      return tell('Canceled', `${stays} You can close this tab.`);
-    }
-    if (turn !== latest) return;
-    finishing = false;
-    setBusy(false);
-    if ('error' in ending) return void fail(ending.error);
-    part('unfinished-text').textContent =
-      `${ending.check?.message ?? ''} Finish signing in, then press Done.`;
+    setBusy(true);
+    const { state, check } = await routes
+      .call('signInLinks.done', { body: { pass, stay_if_signed_out } })
+      .finally(() => {
+        finishing = canceling;
+        setBusy(false);
+      });
+    if (state === 'done') return tellDone(check);
+    if (canceling) return;
+    if (state === 'canceled' || state === 'expired') return tellExpired();
+    part('unfinished-text').textContent = `${check?.message ?? ''} Finish signing in, then press Done.`;
     part('unfinished').hidden = false;
+  };
+  /** It overtakes a Done that is still waiting. */
+  const cancel = async (signOutOf?: string) => {
+    finishing = canceling = true;
+    const body = { pass, state: 'canceled', sign_out: Boolean(signOutOf) } as const;
+    await routes.call('signInLinks.finish', { body }).catch((error) => {
+      finishing = canceling = false;
+      throw error;
+    });
+    const stays = signOutOf
+      ? `The Computer is signed out of ${signOutOf}.`
+      : 'A sign-in that went through still holds.';
+    tellEnd('Canceled', `${stays} You can close this tab.`);
   };
   const offerToSignOut = async () => {
     if (!part('leaving').hidden) return void part('leaving').toggleAttribute('hidden');
     const { used, sites } = await routes.call('signInLinks.stakes', { body: { pass } });
-    if (!used || !sites.length) return finish({ state: 'canceled' });
+    if (!used || !sites.length) return cancel();
     const names = new Intl.ListFormat('en').format(sites);
     part('leaving-text').textContent =
       `If you have signed in, the Computer stays signed in. Signing out ends every account that it has at ${names}, also from before, and closes those tabs in all its sessions.`;
-    part('sign-out').onclick = () => finish({ state: 'canceled', sign_out: true }, names);
+    part('sign-out').onclick = () => cancel(names).catch(fail);
     part('leaving').hidden = false;
   };
-  part('done').onclick = () => finish({ state: 'done', stay_if_signed_out: true });
-  part('anyway').onclick = () => finish({ state: 'done' });
+  part('done').onclick = () => done(true).catch(fail);
+  part('anyway').onclick = () => done(false).catch(fail);
   part('cancel').onclick = () => offerToSignOut().catch(fail);
-  part('leave').onclick = () => finish({ state: 'canceled' });
+  part('leave').onclick = () => cancel().catch(fail);
   part('retry').onclick = () => takeControl().catch(fail);
 
   if (site) part('heading').textContent = `Sign in to ${site}`;
