@@ -144,6 +144,7 @@ test('keys and buttons are let go on blur, on a dropped connection and on releas
     () => session.control.release(),
     () => viewer.element.evaluate((desktop) => desktop.disconnect()),
   ]) {
+    await session.control.release();
     await tab.evaluate(`seen = []; field.value = ''`);
     await viewer.take();
     await viewer.page.mouse.down();
@@ -223,13 +224,15 @@ test('a word that is being composed stays in its field when the next is tapped',
 });
 
 test("pasted text lands in a page's prompt, and not in the field behind it", async () => {
-  const { viewer, reads, tab } = await driving(FORM);
+  const { viewer, reads } = await driving(
+    `${FORM}<script>onkeyup = ({ key }) => key === 'F2' && (window.answer = prompt('Code'))</script>`,
+  );
   await reads('document.activeElement.id').toBe('field');
-  const answer = tab.evaluate(`prompt('Code')`);
+  await viewer.keyboard.press('F2');
   await expect.poll(() => viewer.count(PROMPT_BUTTON)).toBeGreaterThan(500);
   await viewer.element.evaluate((desktop) => desktop.paste('Żółć 42'));
   await viewer.keyboard.press('Enter');
-  expect(await answer).toBe('Żółć 42');
+  await reads('window.answer').toBe('Żółć 42');
   await reads('field.value').toBe('');
 });
 

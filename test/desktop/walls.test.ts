@@ -119,8 +119,10 @@ test("no shortcut, menu or drag opens Chromium's own screens, and so none leads 
     quitting: ['Control+w', 'Control+Shift+W', 'Control+Shift+Q', 'Alt+F4'],
   };
   const stillInPage = async (message) => {
-    person.press('q');
-    await expect.poll(() => tab.evaluate('heard.splice(0).at(-1)'), { message, interval: 10 }).toBe('q');
+    const count = () => tab.evaluate("heard.filter((key) => key === 'z').length");
+    const before = await count();
+    person.press('z');
+    await expect.poll(count, { message, interval: 10 }).toBe(before + 1);
   };
   for (const [route, chords] of Object.entries(routes)) {
     for (const chord of chords) person.press(chord);

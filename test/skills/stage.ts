@@ -87,11 +87,12 @@ export const briefly = { timeout_ms: 700 };
 
 export const completed = (run) => expect(run.stopped?.message ?? run.status).toBe('completed');
 
+const DIALOG_BUTTON = 0x0b57d0;
+
 /** A person who has taken control, and who sees where things are. Their input goes through the live view. */
 export async function takeOver(session) {
   const cdp = await cdpOn(session);
   const eyes = await cdp.attach();
-  await eyes.send('Page.enable');
   await session.control.take();
   const person = await vncOn(session);
   const see = (expression) => eyes.evaluate(expression).catch(() => undefined);
@@ -100,7 +101,7 @@ export async function takeOver(session) {
     see,
     until: (expression) =>
       expect.poll(() => see(`Boolean(${expression})`), { message: expression }).toBe(true),
-    dialog: () => expect.poll(() => cdp.events('Page.javascriptDialogOpening')).toHaveLength(1),
+    dialog: () => expect.poll(() => person.count(DIALOG_BUTTON)).toBeGreaterThan(500),
     clickAt: person.click,
     /** `element` is a selector, or an expression in brackets. */
     async click(element) {
@@ -116,12 +117,12 @@ export async function takeOver(session) {
       await expect.poll(async () => (point = await see(aim)), { message: element }).toBeTruthy();
       const [x, y] = point.map(Math.round);
       // Chromium drops a person's input until it has shown the page.
-      await see(`addEventListener('pointermove', () => (window.pointed = true), { capture: true, once: true })
-        window.pointed = false`);
-      let turn = 0;
+      let [turn, pointed] = [0, false];
+      const moved = `new Promise((done) => addEventListener('pointermove', () => done(true), { capture: true, once: true }))`;
       const hover = () => {
+        void see(moved).then((answer) => (pointed ||= answer));
         person.point(x + (++turn % 2), y);
-        return see('window.pointed');
+        return pointed;
       };
       await expect.poll(hover, { message: element, interval: 10 }).toBe(true);
       person.click(x, y);

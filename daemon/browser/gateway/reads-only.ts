@@ -44,6 +44,8 @@ export function readsOnly(source: string): boolean {
     if (isOwnFunction(callee)) return true;
     const named = callee.type === 'MemberExpression' && !callee.computed ? callee.property : callee;
     const name = named.type === 'Identifier' ? named.name : '';
+    // With a value, jQuery's `text` would write.
+    if (['text', 'json'].includes(name)) return !values.length;
     if (!CALL_BACK.has(name))
       return READ.has(name) || (callee.type === 'MemberExpression' && isOwn(callee.object));
     const called = values[name === 'addEventListener' ? 1 : 0];
