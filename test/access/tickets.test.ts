@@ -87,6 +87,8 @@ const requests = {
   'POST /login/open': link('/login/open', signInCode, (code) => ({ code }), '200'),
   'POST /login/view': link('/login/view', pass, (pass) => ({ pass }), '200'),
   'POST /login/control': link('/login/control', pass, (pass) => ({ pass }), '204'),
+  'POST /login/stakes': link('/login/stakes', pass, (pass) => ({ pass }), '200'),
+  'POST /login/done': link('/login/done', pass, (pass) => ({ pass }), '200'),
   'POST /login/finish': link('/login/finish', pass, (pass) => ({ pass, state: 'canceled' }), '204'),
   'POST /console/sign-in': link('/console/sign-in', consoleCode, (code) => ({ code }), '201'),
   'POST /v1/coord/bind': bind,
