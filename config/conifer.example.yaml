@@ -88,6 +88,8 @@ runs:
   trace_mb: 512
   # Whether a trace has a picture of each step.
   pictures: true
+  # Folders of this host from which batches may read rows and files, such as [/srv/inbox]. Every Computer can.
+  folders: []
 
 # With no provider here, ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY in the daemon's environment chooses one.
 # See docs/agent.md.

@@ -75,6 +75,7 @@ const [, cli, web] = await Promise.all([
     entryPoints: {
       main: 'daemon/main.ts',
       offline: 'daemon/offline.ts',
+      'rows-worker': 'daemon/runs/rows/worker.ts',
       sdk: 'daemon/sdk/index.ts',
     },
     plugins: [routeTableAsData],

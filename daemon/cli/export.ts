@@ -1,5 +1,6 @@
 import { createReadStream, openSync, readFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import type { ComputerHandle } from '../sdk/index.ts';
 import { type Cli, COMPUTER_ARGUMENT } from './cli.ts';
 
 interface PassphraseFlags {
@@ -14,7 +15,7 @@ const PASSPHRASE_OPTION = [
 export function addExportCommands(cli: Cli, computer: Command): void {
   computer
     .command('export')
-    .description('write its sign-ins and skills to one encrypted file; it must have no sessions')
+    .description('write all of it to one encrypted file; it must have no sessions')
     .argument(...COMPUTER_ARGUMENT)
     .argument('[file]', 'a new file (default: COMPUTER.conifer)')
     .option(...PASSPHRASE_OPTION)
@@ -28,7 +29,7 @@ export function addExportCommands(cli: Cli, computer: Command): void {
       );
       cli.print(
         { name, file },
-        `Wrote ${file}. Whoever has it and its passphrase has the sign-ins of ${name}.`,
+        `Wrote ${file}, with ${await holdingsOf(cli.client().computer(name))}. Whoever has it and its passphrase has the sign-ins and passwords of ${name}.`,
       );
     });
 
@@ -43,8 +44,29 @@ export function addExportCommands(cli: Cli, computer: Command): void {
       const sealed = createReadStream(file, { fd: openSync(file, 'r') });
       const plain = unseal(sealed, file, await passphraseOf(flags, { confirm: false }));
       const info = await cli.progress('Importing', cli.client().computers.import(plain, { name }));
-      cli.print(info, `Imported ${info.name}. Next: conifer computer start ${info.name}`);
+      const imported = cli.client().computer(info.name);
+      const held = (await imported.runs.attention()).some(({ title }) => title.endsWith('paused'))
+        ? ' Its batches and schedules are paused until you resume them.'
+        : '';
+      cli.print(
+        info,
+        `Imported ${info.name}, with ${await holdingsOf(imported)}.${held} Next: conifer computer start ${info.name}`,
+      );
     });
+}
+
+async function holdingsOf(computer: ComputerHandle): Promise<string> {
+  const lists = {
+    skills: computer.skills.list(),
+    'vault entries': computer.vault.list(),
+    schedules: computer.schedules.list(),
+    webhooks: computer.webhooks.list(),
+    artifacts: computer.artifacts.list(),
+  };
+  const counts = await Promise.all(
+    Object.entries(lists).map(async ([what, list]) => `${what} (${(await list).length})`),
+  );
+  return `its sign-ins, passkeys, settings and runs, and its ${counts.join(', ')}`;
 }
 
 /** Never a flag: other users of the host can read a command line. */

@@ -28,7 +28,7 @@ export function addCommands(cli: Cli): void {
     .argument('<skill>')
     .argument('[params...]', 'NAME=VALUE')
     .option(...SECRET_OPTION, repeated)
-    .option('--dry-run', 'stop before the first step that commits')
+    .option('--dry-run', 'go as far as the save, and send nothing')
     .option('--key <text>', 'an idempotency key: repeating it gives the same run')
     .action(
       async (
@@ -65,7 +65,7 @@ export function addCommands(cli: Cli): void {
           run.created_at.slice(0, 19),
           subjectOf(run),
           run.state,
-          run.reason?.slice(0, 60) ?? '',
+          run.reason?.slice(0, 300) ?? '',
         ]);
         cli.print(
           runs,
@@ -81,6 +81,47 @@ export function addCommands(cli: Cli): void {
       show(run);
       if (!wentWell(run.state)) process.exitCode = 1;
     });
+
+  command('retry', 'correct a run or a row that did not complete, run it again, and wait')
+    .argument('<id>')
+    .argument('[params...]', 'corrected values as NAME=VALUE')
+    .option(...SECRET_OPTION, repeated)
+    .option('--again', 'also a row that an earlier run has done')
+    .action(
+      async (
+        computer: string,
+        id: string,
+        pairs: string[],
+        flags: { secret?: string[]; again?: boolean },
+      ) => {
+        const params = pairs.length ? valuesOf(pairs) : undefined;
+        const { batch_id } = await of(computer).retry(id, {
+          params,
+          again: flags.again,
+          secrets: secretsOf(flags.secret),
+        });
+        if (batch_id && (await cli.client().computer(computer).batches.get(batch_id)).state === 'paused')
+          return show({ ...(await of(computer).get(id)), reason: 'It runs when its batch is resumed.' });
+        const run = await cli.progress('Running', of(computer).wait(id));
+        show(run);
+        if (!wentWell(run.state)) process.exitCode = 1;
+      },
+    );
+
+  command('attention', 'list what needs a person; the status is 1 if anything does').action(
+    async (computer: string) => {
+      const all = await of(computer).attention();
+      const lines = all.map(({ title, text, run_id, batch_id }) =>
+        printable(`${title}. ${text}${batch_id ? ` (batch ${batch_id})` : run_id ? ` (run ${run_id})` : ''}`),
+      );
+      cli.print(all, lines.join('\n') || 'Nothing needs a person.');
+      if (all.length) process.exitCode = 1;
+    },
+  );
+
+  command('dismiss', 'take it off the list of what needs a person')
+    .argument('<id>')
+    .action(async (computer: string, id: string) => show(await of(computer).dismiss(id)));
 
   command('trace', 'show what it did')
     .argument('<id>')

@@ -1,5 +1,4 @@
 // Values as people write them on a command line.
-import { readFileSync } from 'node:fs';
 import { secretFrom } from './cli.ts';
 
 export function valuesOf(pairs: string[]): Record<string, string> {
@@ -22,14 +21,4 @@ export function secretsOf(names: string[] = []): Record<string, string> {
   if (names.some((name) => !/^\w+$/.test(name)))
     throw new Error('A secret is not given as a flag. Write: NAME=value conifer skill run … --secret NAME');
   return Object.fromEntries(names.map((name) => [name, secretFrom(name)]));
-}
-
-/** `-` is standard input. */
-export function readRows(file: string): string {
-  const bytes = readFileSync(file === '-' ? 0 : file);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file} is not UTF-8 text. In the spreadsheet, save it as CSV UTF-8.`);
-  }
 }

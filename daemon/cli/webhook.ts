@@ -21,11 +21,11 @@ export function addCommands(cli: Cli): void {
     .alias('ls')
     .action(async (computer: string) => {
       const webhooks = await of(computer).list();
-      const rows = webhooks.map(({ id, url, pending, last_error = '' }) => [
+      const rows = webhooks.map(({ id, url, pending, last_error = '', disabled }) => [
         id,
         url,
         `${pending}`,
-        last_error,
+        disabled ? `${last_error} It gets no more messages.` : last_error,
       ]);
       cli.print(
         webhooks,

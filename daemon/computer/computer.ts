@@ -23,6 +23,7 @@ import { IdleTimer } from './idle-timer.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import type { Services } from './services.ts';
 import type { Session } from './session.ts';
+import type { RunRecorder } from './session-skills.ts';
 import { Sessions } from './sessions.ts';
 import { SettingsStore } from './settings-store.ts';
 import { SignIns } from './sign-in.ts';
@@ -49,6 +50,9 @@ export class Computer extends EventEmitter<ComputerEvents> {
     () => this.phase === 'paused' || this.sessions.list().some((session) => session.busy),
     () => this.inBackground('it was idle; stopping', this.stop()),
   );
+
+  /** Set by whoever keeps its runs. */
+  recordRun?: RunRecorder;
 
   private phase: Exclude<ComputerState, 'recovering'> = 'stopped';
   private running?: { supervisor: DesktopSupervisor; since: Date };

@@ -1,20 +1,24 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { mkdir, open } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, open, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { CreateComputer } from '../contract/computers.ts';
 import { MIB } from '../contract/config/limits.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { removeTree } from '../files/remove-tree.ts';
+import { ArtifactRecords } from '../store/artifacts.ts';
 import type { ComputerRecord } from '../store/computers.ts';
 import { moveDurably } from '../util/durable.ts';
 import { PasskeyStore } from '../vault/passkey-store.ts';
+import { Vault } from '../vault/vault.ts';
 import { Computer } from './computer.ts';
 import { exportStream, packFiles, unpackIdentity } from './identity-archive.ts';
 import { layoutOf } from './layout.ts';
 import { pickName } from './names.ts';
 import type { Services } from './services.ts';
+import { SettingsStore } from './settings-store.ts';
 
 /** The daemon's Computers. */
 export class Computers extends EventEmitter<{ added: [Computer] }> {
@@ -87,15 +91,25 @@ export class Computers extends EventEmitter<{ added: [Computer] }> {
     }
   }
 
-  /** A Computer's sign-ins, passkeys and skills, as a gzipped tar. */
+  /** All that a Computer keeps, as a gzipped tar. */
   async export(computer: Computer): Promise<Readable> {
     const file = join(this.transfers, randomUUID());
     await mkdir(this.transfers, { recursive: true });
     try {
-      // A locked vault fails the export here, rather than leave its passkeys out.
-      const passkeys = computer.passkeys.storage.read();
+      // A locked vault fails the export here, rather than leave its passkeys and passwords out.
+      const { name, id, passkeys, vault, settings } = computer;
+      const secrets = {
+        passkeys: passkeys.storage.read(),
+        vault: vault.storage.read(),
+        settings: settings.read(),
+        proxies: settings.proxies.read(),
+      };
+      const { idle_timeout_seconds } =
+        this.services.store.computers().find((record) => record.id === id) ?? {};
       await computer.whileStopped('to write its profile whole', () => packFiles(computer.layout.dir, file));
-      return await exportStream((await open(file)).createReadStream(), { name: computer.name, passkeys });
+      const artifacts = new ArtifactRecords(this.services.store.db, id).find();
+      const contents = { name, idle_timeout_seconds, artifacts, ...secrets };
+      return await exportStream((await open(file)).createReadStream(), contents);
     } finally {
       await removeTree(file);
     }
@@ -109,16 +123,34 @@ export class Computers extends EventEmitter<{ added: [Computer] }> {
     const { dir } = layoutOf(home, id);
     if (name) this.assertFree(name);
     try {
-      const { name: oldName, passkeys } = await unpackIdentity(
-        source,
-        staged,
-        runtime.owner,
-        config.limits.file_mb * MIB,
+      const contents = await unpackIdentity(source, staged, runtime.owner, config.limits.file_mb * MIB);
+      const { passkeys, vault, proxies, settings, idle_timeout_seconds } = contents;
+      const layout = layoutOf(home, join('transfers', id));
+      const settingsStore = new SettingsStore(layout, this.services);
+      if (passkeys.length) new PasskeyStore(layout.vault, this.services).storage.write(passkeys);
+      if (vault.length) new Vault(layout.vault, this.services).storage.write(vault);
+      if (proxies.length) settingsStore.proxies.write(proxies);
+      if (Object.keys(settings).length) settingsStore.file.write({ settings });
+      const records = new ArtifactRecords(this.services.store.db, id);
+      const artifacts = contents.artifacts.filter((artifact) =>
+        existsSync(join(layout.artifacts, artifact.id)),
       );
-      if (passkeys.length) new PasskeyStore(join(staged, 'vault'), this.services).storage.write(passkeys);
-      this.assertFree(name ?? oldName);
+      // Beside the Computer that it was exported from, an artifact needs an id of its own.
+      for (const artifact of artifacts.filter((each) => records.isTaken(each.id))) {
+        const former = artifact.id;
+        artifact.id = `art_${randomBytes(12).toString('hex')}`;
+        await rename(join(layout.artifacts, former), join(layout.artifacts, artifact.id));
+      }
+      this.assertFree(name ?? contents.name);
       await moveDurably(staged, dir);
-      return this.register({ name: name ?? oldName }, id);
+      const computer = this.register(
+        { name: name ?? contents.name, idle_timeout_seconds: idle_timeout_seconds ?? undefined },
+        id,
+      );
+      this.services.store.db.transaction(() => {
+        for (const artifact of artifacts) records.add(artifact);
+      })();
+      return computer;
     } catch (error) {
       await Promise.all([removeTree(staged), removeTree(dir)]);
       throw error;

@@ -29,7 +29,8 @@ import { ExamplePictures } from '../skills/recording/example-pictures.ts';
 import { ExplicitRecording } from '../skills/recording/explicit-recording.ts';
 import { type HandoffSession, Handoffs } from '../skills/recording/handoffs.ts';
 import { TurnRecorder } from '../skills/recording/turn-recorder.ts';
-import { type Caller, Runner, type RunnerServices } from '../skills/replay/runner.ts';
+import type { RunObserver } from '../skills/replay/run-observer.ts';
+import { type Caller, type FinishedRun, Runner, type RunnerServices } from '../skills/replay/runner.ts';
 import { SkillRepairs } from './skill-repairs.ts';
 
 export interface SkillSession extends HandoffSession {
@@ -40,7 +41,16 @@ export interface SkillSession extends HandoffSession {
   picture(redact?: (text: string) => string): Promise<Buffer | undefined>;
 }
 
+/** Gives a replay its stored record. */
+export type RunRecorder = (
+  name: string,
+  request: RunSkill,
+  caller: { session: string; signal: AbortSignal; redactAll<Value>(value: Value): Value },
+  replay: (signal: AbortSignal, observer: RunObserver) => Promise<FinishedRun>,
+) => Promise<FinishedRun>;
+
 export interface SkillServices extends RunnerServices {
+  recorder(): RunRecorder | undefined;
   computerId: string;
   config: { agent: AgentConfig };
 }
@@ -102,7 +112,7 @@ export class SessionSkills implements AgentSkills {
       );
     // The runner has its own answer for a second run.
     if (!this.running) this.session.assertDrivable();
-    const finished = await this.runner.run(name, request, caller);
+    const finished = await this.replay(name, request, caller);
     if (!finished.wasPrivate) this.explicit.recorder?.addReplayed(finished.replayed);
     const wanted =
       finished.run.stopped &&
@@ -115,7 +125,7 @@ export class SessionSkills implements AgentSkills {
 
   async runInTurn(name: string, request: RunSkill, signal: AbortSignal): Promise<SkillRun> {
     const { params, from_step, from_item, dry_run } = request;
-    const finished = await this.runner.run(
+    const finished = await this.replay(
       name,
       { params, from_step, from_item, dry_run },
       { operator: true, signal },
@@ -175,6 +185,19 @@ export class SessionSkills implements AgentSkills {
   close(): Promise<void> {
     this.explicit.discard();
     return this.handoffs.close();
+  }
+
+  /** The queue brings its own observer, since its runs are stored before they begin. */
+  private replay(name: string, request: RunSkill, caller: Caller): Promise<FinishedRun> {
+    const record = this.services.recorder();
+    if (caller.observer || !record) return this.runner.run(name, request, caller);
+    const { name: session, secrets } = this.session;
+    return record(
+      name,
+      request,
+      { session, signal: caller.signal, redactAll: (value) => secrets.redactAll(value) },
+      (signal, observer) => this.runner.run(name, request, { ...caller, signal, observer }),
+    );
   }
 
   /** The getter refuses for a blind or shell-only session. */

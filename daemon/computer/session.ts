@@ -28,7 +28,7 @@ import type { Identity } from './identity.ts';
 import { keepRequest } from './kept-session.ts';
 import type { Layout } from './layout.ts';
 import type { Services } from './services.ts';
-import { SessionSkills } from './session-skills.ts';
+import { type RunRecorder, SessionSkills } from './session-skills.ts';
 
 /** What a session has of its Computer. */
 export interface SessionHost {
@@ -43,6 +43,7 @@ export interface SessionHost {
   readonly vault: Vault;
   readonly passkeys: PasskeyStore;
   readonly identity: Identity;
+  readonly recordRun?: RunRecorder;
   createAgent(session: Session): Agent;
   noteWork(): void;
 }
@@ -117,6 +118,7 @@ export class Session {
       library: computer.skills,
       vault: computer.vault,
       withPrivatePage: (work) => computer.identity.withPrivatePage(request.allowed_sites, work),
+      recorder: () => computer.recordRun,
       computerId: computer.id,
       config: services.config,
     });

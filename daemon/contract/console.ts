@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Turn } from './agent.ts';
 import { ComputerInfo, Time } from './computers.ts';
 import { HelpRequest } from './control.ts';
+import { Attention } from './runs.ts';
 import { SessionInfo } from './sessions.ts';
 import { SignInInfo } from './sign-in.ts';
 
@@ -30,6 +31,7 @@ export type SessionSummary = z.infer<typeof SessionSummary>;
 
 export const ComputerSummary = ComputerInfo.extend({
   sessions: z.array(SessionSummary),
+  attention: z.array(Attention).describe('What among its runs needs a person'),
   kept_sessions: z.array(z.string()).describe('Ended sessions whose files are kept'),
 });
 export type ComputerSummary = z.infer<typeof ComputerSummary>;

@@ -5,6 +5,7 @@ import type { SkillRun } from './skills.ts';
 export const STATE_WORDS: Record<RunState, string> = {
   completed: 'completed',
   dry_run: 'passed the dry run',
+  skipped: 'skipped as done before',
   stopped: 'stopped',
   unknown: 'unknown',
   canceled: 'canceled',
@@ -20,10 +21,19 @@ export const isLive = (state: RunState): boolean =>
 
 export const wentWell = (state: RunState): boolean => state === 'completed' || state === 'dry_run';
 
+/** Whether a batch has ended with nothing left to mend. */
+export const isAllDone = ({ state, reason, rows, counts }: Batch): boolean =>
+  state === 'ended' &&
+  !reason &&
+  (counts.completed ?? 0) + (counts.dry_run ?? 0) + (counts.skipped ?? 0) === rows;
+
 /** Such as "98 completed, 2 stopped". */
 export function describeCounts({ counts }: Pick<Batch, 'counts'>): string {
   const states = Object.entries(STATE_WORDS) as [RunState, string][];
-  return states.flatMap(([state, words]) => (counts[state] ? `${counts[state]} ${words}` : [])).join(', ');
+  return (
+    states.flatMap(([state, words]) => (counts[state] ? `${counts[state]} ${words}` : [])).join(', ') ||
+    'no rows'
+  );
 }
 
 /** What a run changed on the site, in a sentence. */

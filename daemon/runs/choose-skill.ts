@@ -24,3 +24,13 @@ export function chooseSkill(
     );
   return { version, plan };
 }
+
+/** The plan of a run or a batch that was accepted earlier. It keeps its version when another is activated. */
+export function acceptedPlan(
+  { skills }: Computer,
+  { skill = '', version, trial }: { skill?: string; version?: number; trial?: boolean },
+): Plan {
+  if (!trial && skills.find(skill).status !== 'active')
+    throw new ConiferError('skill-not-active', `${skill} has been deactivated. Activate it to go on.`);
+  return skills.plan(skills.find(skill, version));
+}

@@ -1,16 +1,22 @@
 import type { EventEmitter } from 'node:events';
 import type { Computer } from '../computer/computer.ts';
 import type { SignIn } from '../computer/sign-in.ts';
-import { ConiferError } from '../contract/errors.ts';
 import type { Batch, Run } from '../contract/runs.ts';
 import type { LinkedSignIn } from '../contract/sign-in.ts';
+import type { Plan } from '../contract/skill-steps.ts';
 import { Progress } from '../util/progress.ts';
 import { Activity } from './activity.ts';
+import { BatchIntake } from './batch-intake.ts';
+import { BatchStore } from './batch-store.ts';
 import { Batches } from './batches.ts';
+import { acceptedPlan } from './choose-skill.ts';
 import { RunsDatabase } from './database.ts';
+import { DoneRows } from './done-rows.ts';
 import { Executor } from './executor.ts';
+import { clearMarks } from './marks.ts';
 import { Queue } from './queue.ts';
-import { isOver, RunStore, type StoredRun, shown } from './run-store.ts';
+import { RunRequests } from './run-requests.ts';
+import { isOver, now, RunStore, type StoredRun, sentBy, shown } from './run-store.ts';
 import { Schedules } from './schedules.ts';
 import { SignInGate } from './sign-in-gate.ts';
 import { Traces } from './traces.ts';
@@ -22,18 +28,28 @@ const SHUTDOWN_GRACE_MS = 5000;
 
 export type LinkTo = (computer: Computer, signIn: SignIn) => LinkedSignIn;
 
+const RESTORED =
+  'This home or Computer was restored, copied or moved, so more may have been sent than it knows, or the original may still be at work.';
+
 /** Wires one Computer's runs together. */
 export class ComputerRuns {
   readonly store: RunStore;
+  readonly batchStore: BatchStore;
   readonly traces: Traces;
   readonly webhooks: Webhooks;
-  readonly executor: Executor;
-  readonly queue: Queue;
+  readonly requests: RunRequests;
+  readonly intake: BatchIntake;
   readonly batches: Batches;
   readonly schedules: Schedules;
   private readonly db: RunsDatabase;
+  private readonly doneRows: DoneRows;
+  private readonly executor: Executor;
+  private readonly queue: Queue;
   private readonly activity: Activity;
-  private readonly expiry = setInterval(() => void this.expire(), EXPIRE_EVERY_MS).unref();
+  private readonly since = now();
+  private recovered = () => {};
+  private readonly recovery = new Promise<void>((resolve) => (this.recovered = resolve));
+  private readonly expiry = setInterval(() => this.inBackground(this.expire()), EXPIRE_EVERY_MS).unref();
 
   constructor(
     private readonly computer: Computer,
@@ -41,32 +57,92 @@ export class ComputerRuns {
   ) {
     const { config, damage } = computer.services;
     this.db = new RunsDatabase(computer.layout.runs, damage);
-    this.store = new RunStore(this.db);
+    const store = new RunStore(this.db);
+    const batches = new BatchStore(store);
+    this.store = store;
+    this.batchStore = batches;
+    this.doneRows = new DoneRows(this.db);
     this.traces = new Traces(this.db, config.runs, computer.log);
     this.webhooks = new Webhooks(this.db, computer);
     const gate = new SignInGate(computer, (signIn) => {
       const { link, ...sign_in } = linkTo(computer, signIn);
       this.webhooks.send('sign_in.needed', { sign_in }, { link });
     });
-    this.executor = new Executor(computer, this.store, this.traces, gate);
+    this.executor = new Executor(computer, store, this.traces, this.doneRows);
     this.activity = new Activity(computer, this.store, this.traces);
-    this.queue = new Queue(computer, this.store, this.executor, this.activity);
-    this.batches = new Batches(computer, this.store, this.executor);
-    this.schedules = new Schedules(computer, this.store, this.queue, this.batches);
-    this.store.on('ended', (run) => this.announce(run));
-    this.batches.on('halted', (batch) =>
+    const { doneRows, executor, activity } = this;
+    const parts = { computer, store, batches, doneRows, executor, gate, activity };
+    this.queue = new Queue(parts);
+    this.requests = new RunRequests(parts, this.queue);
+    this.intake = new BatchIntake(parts, this.queue, this.requests);
+    this.batches = new Batches(parts, this.queue, this.intake);
+    this.schedules = new Schedules(parts, this.requests, this.intake);
+    store.on('resolved', (run) => doneRows.note(run));
+    store.on('ending', (run) => {
+      doneRows.note(run);
+      this.announce(run);
+    });
+    store.on('ended', (run) => {
+      if (run.batch_id || !run.skill) return;
+      this.inBackground(this.intake.catchUp());
+      // A row may have waited for its like.
+      setImmediate(this.queue.advance);
+    });
+    batches.on('halting', (batch) =>
       this.webhooks.send(batch.ended_at ? 'batch.ended' : 'batch.paused', { batch }),
     );
-    computer.on('turn', this.activity.onTurn).on('tool', this.activity.onTool).on('state', this.advance);
+    computer.recordRun = executor.record;
+    computer
+      .on('turn', this.activity.onTurn)
+      .on('tool', this.activity.onTool)
+      .on('state', this.queue.advance);
+    // On a full disk nothing starts until the records are in order.
+    void executor.persistently(() => this.recover());
   }
 
-  /** Goes on from where the last daemon was, once `store.recover` has run. */
-  resume(): void {
+  /** Goes on from where the last daemon was. */
+  private recover(): void {
+    this.db.check();
+    if (this.db.exists) {
+      this.doneRows.catchUp((run) => this.planOf(run));
+      this.store.recover(this.since);
+      if (this.db.isRestored) this.hold();
+    }
     this.webhooks.resume();
-    this.batches.finishCancels().catch((err) => this.computer.log.warn({ err }, 'a batch was not canceled'));
-    this.schedules.tick();
-    this.advance();
-    void this.expire();
+    this.queue.start();
+    this.inBackground(
+      this.intake
+        .catchUp()
+        .then(() => this.batches.finishCancels())
+        .then(() => this.expire()),
+    );
+    this.recovered();
+  }
+
+  /** Once the Computers are restored, since a schedule may start one. */
+  resume(): void {
+    void this.recovery.then(() => this.schedules.tick());
+  }
+
+  private hold(): void {
+    this.computer.log.warn(`${RESTORED} Its batches and schedules are paused.`);
+    this.db.durably(() => {
+      const reason = `${RESTORED} Look at the site before you resume it.`;
+      for (const { id } of this.batchStore.where("record ->> 'state' IN ('running', 'paused')"))
+        this.batchStore.halt(id, { state: 'paused', reason });
+      for (const run of this.store.inState('queued', null))
+        this.store.end(run, 'unknown', { reason: RESTORED, sent: { ...sentBy(run), state: 'unknown' } });
+      this.schedules.hold(`${RESTORED} Make sure that only this one runs it, then resume it.`);
+    });
+    this.db.adopt();
+  }
+
+  private planOf(run: StoredRun): Plan | undefined {
+    try {
+      return acceptedPlan(this.computer, { ...run, trial: true });
+    } catch {
+      return undefined;
+    }
   }
 
   async run(id: string, waitMs: number, signal: AbortSignal): Promise<Run> {
@@ -76,57 +152,42 @@ export class ComputerRuns {
 
   async batch(id: string, waitMs: number, signal: AbortSignal): Promise<Batch> {
     await this.until(
-      this.batches,
+      this.batchStore,
       'halted',
-      () => this.batches.stored(id).state !== 'running',
+      () => this.batchStore.get(id).state !== 'running',
       waitMs,
       signal,
     );
     return this.batches.get(id);
   }
 
-  /** A person has looked at the site. */
-  resolve(id: string, outcome: 'completed' | 'not_sent'): Run {
-    const run = this.store.get(id);
-    if (run.state !== 'unknown')
-      throw new ConiferError(
-        'run-conflict',
-        `Only an unknown run needs resolving, and this one is ${run.state}.`,
-      );
-    const changes: Partial<Run> =
-      outcome === 'completed'
-        ? { state: 'completed', reason: 'A person found it on the site.', sent: undefined }
-        : {
-            state: 'stopped',
-            reason: 'A person found that the site does not have it.',
-            sent: { state: 'nothing', commits: 0 },
-          };
-    return shown(this.db.durably(() => this.store.update(run, changes, { committing: false })));
-  }
-
   /** Before the Computer shuts down. */
   async drain(): Promise<void> {
-    for (const part of [this.schedules, this.queue, this.batches]) part.close();
+    for (const part of [this.schedules, this.queue]) part.close();
     await this.executor.close(SHUTDOWN_GRACE_MS);
   }
 
   close(): void {
-    for (const part of [this.schedules, this.queue, this.batches, this.webhooks, this.db]) part.close();
+    for (const part of [this.schedules, this.queue, this.webhooks, this.db]) part.close();
     clearInterval(this.expiry);
     this.computer
       .off('turn', this.activity.onTurn)
       .off('tool', this.activity.onTool)
-      .off('state', this.advance);
+      .off('state', this.queue.advance);
+    this.computer.recordRun = undefined;
   }
 
-  private readonly advance = (): void => {
-    try {
-      this.queue.advance();
-      this.batches.advance();
-    } catch (err) {
-      this.computer.log.error({ err }, 'queued runs could not be started');
-    }
-  };
+  /** Its files are about to be removed, which is no damage. */
+  discard(): void {
+    this.close();
+    clearMarks(this.db.dir);
+  }
+
+  private inBackground(work: Promise<unknown>): void {
+    work.catch(
+      (err) => this.db.exists && this.computer.log.warn({ err }, "the Computer's runs could not be tidied"),
+    );
+  }
 
   private announce(run: StoredRun): void {
     if (run.batch_id || run.kind === 'mcp') return;
@@ -150,11 +211,8 @@ export class ComputerRuns {
     const days = this.computer.services.config.runs.retention_days;
     if (!days) return;
     const before = new Date(Date.now() - days * DAY_MS).toISOString();
-    try {
-      for (const id of [...this.store.expire(before), ...this.batches.expire(before)])
-        await this.traces.remove(id);
-    } catch (err) {
-      this.computer.log.warn({ err }, 'old runs could not be removed');
-    }
+    for (const expired of [this.store.expire(before), this.batches.expire(before)])
+      for await (const id of expired) await this.traces.remove(id);
+    await this.db.shrink();
   }
 }

@@ -1,105 +1,188 @@
 import { addAbortListener, once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Computer } from '../computer/computer.ts';
 import type { Session } from '../computer/session.ts';
-import { ConiferError, hasSlug, messageOf } from '../contract/errors.ts';
-import type { Run, RunState } from '../contract/runs.ts';
+import type { RunRecorder } from '../computer/session-skills.ts';
+import { ConiferError, messageOf } from '../contract/errors.ts';
+import type { RunState } from '../contract/runs.ts';
 import type { RunSkill, SkillRun } from '../contract/skills.ts';
-import type { RunObserver } from '../skills/replay/run-observer.ts';
-import { now, type RunStore, type StoredRun } from './run-store.ts';
-import type { SignInGate } from './sign-in-gate.ts';
+import type { CommitRecord, RunObserver } from '../skills/replay/run-observer.ts';
+import { isStorageError } from './database.ts';
+import type { DoneRows } from './done-rows.ts';
+import type { Kept } from './downloads.ts';
+import { identifier } from './rows/identity.ts';
+import { now, type RunStore, type StoredRun, sentBy } from './run-store.ts';
 import type { Traces } from './traces.ts';
 
-const MOST_SIGN_INS = 4;
-const CANCELED = new ConiferError('run-conflict', 'The run was canceled.');
-const CLOSING = new ConiferError('computer-stopped', 'The daemon is shutting down.');
+export const CANCELED = new ConiferError('run-conflict', 'The run was canceled.');
+export const CLOSING = new ConiferError('computer-stopped', 'The daemon is shutting down.');
+export const STORAGE_RETRY_MS = 1000;
 
-type Secrets = RunSkill['secrets'];
+export type Secrets = RunSkill['secrets'];
 
-/** Carries out runs of skills, and keeps their records true. */
+/** Every replay of a skill passes through here, whoever asked for it, and gets a record that stays true. */
 export class Executor {
-  private readonly active = new Map<string, { abort: AbortController; done: Promise<unknown> }>();
+  private readonly active = new Map<
+    string,
+    { run: StoredRun; abort: AbortController; done: Promise<unknown> }
+  >();
+  private closed = false;
 
   constructor(
     private readonly computer: Computer,
     private readonly store: RunStore,
     private readonly traces: Traces,
-    private readonly gate: SignInGate,
+    private readonly doneRows: DoneRows,
   ) {}
 
-  /** A stored run. Afterwards it has ended, or is queued again because its Computer went away before anything was sent. */
-  perform(run: StoredRun, session: Session, secrets: Secrets): Promise<void> {
-    this.store.update(run, { state: 'running', session: session.name, started_at: now() });
-    return this.track(run.id, session.signal, async (signal) => {
-      const release = session.work();
-      try {
-        const result = await this.untilSignedIn(run, session, secrets, signal);
-        const artifacts = run.internal.movable ? await this.keepDownloads(session) : {};
-        this.finish(run, result, signal, artifacts);
-      } catch (error) {
-        if (run.internal.committing) this.store.end(run, 'unknown', { reason: messageOf(error) });
-        else if (this.mayRequeue(run, signal)) this.store.requeue(run);
-        else
-          this.store.end(run, signal.reason === CANCELED ? 'canceled' : 'stopped', {
-            reason: messageOf(error),
-          });
-      } finally {
-        // The last picture needs the session, which may go next.
-        await this.traces.settled();
-        release();
-      }
-    });
+  /** Those that are under way, or wait for a sign-in. */
+  get runs(): StoredRun[] {
+    return [...this.active.values()].map(({ run }) => run);
   }
 
-  /** A run for a caller who waits for it. It has a record if the request was in order, and goes on without one on a full disk. */
-  async attend(
-    session: Session,
-    skill: string,
-    request: RunSkill,
-    caller: { operator: boolean; signal: AbortSignal },
-  ): Promise<SkillRun> {
-    let run: StoredRun | undefined;
+  /** For a caller who has a session and waits: a route, an MCP client, the agent, or the sign-in gate. */
+  readonly record: RunRecorder = async (name, request, caller, replay) => {
     const abort = new AbortController();
     const link = addAbortListener(caller.signal, () => abort.abort(caller.signal.reason));
     let settle = () => {};
     const done = new Promise<void>((resolve) => (settle = resolve));
-    const ifPossible = (work: () => void) => {
-      try {
-        work();
-      } catch (err) {
-        session.log.warn({ err }, "a run's record was not kept");
-      }
+    let run: StoredRun | undefined;
+    let add: (() => StoredRun) | undefined;
+    const stored = () => {
+      run ??= add?.();
+      if (!run) throw new Error('The run has not begun.');
+      this.active.set(run.id, { run, abort, done });
+      return run;
     };
     const observer: RunObserver = {
-      began: (begun) =>
-        ifPossible(() => {
-          const fields = {
-            skill,
-            ...session.secrets.redactAll(begun),
-            dry_run: request.dry_run,
-            session: session.name,
+      began: (begun) => {
+        const { skills } = this.computer;
+        const identity = identifier(skills.plan(skills.find(name, begun.version)))(begun.params);
+        const fields = {
+          skill: name,
+          ...caller.redactAll(begun),
+          dry_run: request.dry_run,
+          session: caller.session,
+        };
+        add = () =>
+          this.store.add({
+            kind: 'skill',
+            state: 'running',
+            ...fields,
             started_at: now(),
-          };
-          run = this.store.add({ kind: 'skill', state: 'running', ...fields, internal: {} });
-          this.active.set(run.id, { abort, done });
-        }),
-      commit: (record) => ifPossible(() => run && this.observerOf(run).commit(record)),
+            internal: { identity },
+          });
+        // A run that only reads can do without its record on a full disk.
+        this.ifPossible(stored);
+      },
+      commit: (record) => this.commit(stored(), record),
       stepped: (step, picture) => run && this.traces.add(run.id, step, picture),
     };
+    const end = (write: (run: StoredRun) => unknown) => {
+      const begun = run;
+      if (begun) void this.persistently(() => write(begun)).finally(() => this.active.delete(begun.id));
+    };
     try {
-      const result = await session.skills.run(skill, request, { ...caller, signal: abort.signal, observer });
-      ifPossible(() => run && this.finish(run, result, abort.signal));
-      return { ...result, run_id: run?.id };
+      const finished = await replay(abort.signal, observer);
+      finished.run.run_id = run?.id;
+      end((run) => this.finish(run, finished.run, abort.signal));
+      return finished;
     } catch (error) {
-      ifPossible(
-        () =>
-          run &&
-          this.store.end(run, run.internal.committing ? 'unknown' : 'stopped', { reason: messageOf(error) }),
-      );
+      end((run) => this.store.abandon(run, 'stopped', messageOf(error)));
       throw error;
     } finally {
       link[Symbol.dispose]();
-      this.active.delete(run?.id ?? '');
       settle();
+    }
+  };
+
+  /** Lets `work` be canceled by its run's id. */
+  track(run: StoredRun, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const abort = new AbortController();
+    const done = work(abort.signal).finally(() => this.active.delete(run.id));
+    this.active.set(run.id, { run, abort, done });
+    return done;
+  }
+
+  /** One attempt at a stored run. It throws the disk's error if a commit could not leave for want of its record. */
+  async attempt(run: StoredRun, session: Session, secrets: Secrets, outer: AbortSignal): Promise<SkillRun> {
+    const { skill = '', params, version, dry_run, internal } = run;
+    const { timeout_ms, movable: fresh, commits: earlier } = internal;
+    const abort = new AbortController();
+    const { signal } = abort;
+    const links = [outer, session.signal].map((each) =>
+      addAbortListener(each, () => abort.abort(each.reason)),
+    );
+    const release = session.work();
+    let unstored: unknown;
+    const observer: RunObserver = {
+      began() {},
+      commit: (record) => {
+        try {
+          this.commit(run, record);
+        } catch (error) {
+          unstored = error;
+          throw error;
+        }
+      },
+      stepped: (step, picture) => this.traces.add(run.id, step, picture),
+    };
+    try {
+      this.store.update(run, { session: session.name });
+      while (session.control.held) await once(session.control, 'change', { signal });
+      // Its version was checked when it was accepted, and may since have given way to a newer one.
+      const request = { params, secrets, version, dry_run, timeout_ms, trial: true, repair: false };
+      const result = await session.skills.run(skill, request, {
+        operator: true,
+        signal,
+        fresh,
+        observer,
+        earlier,
+      });
+      if (unstored && result.stopped) throw unstored;
+      return result;
+    } finally {
+      // The last picture needs the session, which may go next.
+      await this.traces.settled();
+      for (const link of links) link[Symbol.dispose]();
+      release();
+    }
+  }
+
+  finish(
+    run: StoredRun,
+    { stopped, sent, confirmed, data, url }: SkillRun,
+    signal: AbortSignal,
+    kept: Kept = {},
+  ): void {
+    // An attempt that ended before it could look knows less than the records.
+    const recorded = sentBy(run);
+    const whole = stopped && sent.state === 'nothing' ? recorded : sent;
+    let state: RunState = 'stopped';
+    if (whole.state === 'unknown') state = 'unknown';
+    else if (!stopped) state = kept.reason ? 'stopped' : 'completed';
+    else if (stopped.reason === 'dry_run') state = 'dry_run';
+    else if (signal.reason === CANCELED && whole.state === 'nothing') state = 'canceled';
+    this.store.end(run, state, {
+      reason: stopped ? `At step ${stopped.step} of the skill: ${stopped.message}` : kept.reason,
+      stop_reason: stopped?.reason,
+      outputs: kept.outputs ?? data,
+      artifacts: kept.artifacts ?? run.artifacts,
+      sent: whole,
+      confirmed: confirmed && state === 'completed',
+      url: url || undefined,
+    });
+  }
+
+  /** Writes what must not be lost, again and again until the disk has room for it. It never rejects. */
+  async persistently(write: () => unknown): Promise<void> {
+    for (; ; await delay(STORAGE_RETRY_MS)) {
+      try {
+        return void write();
+      } catch (err) {
+        if (isStorageError(err) && !this.closed) continue;
+        return this.computer.log.error({ err }, "a run's record was not kept");
+      }
     }
   }
 
@@ -111,144 +194,36 @@ export class Executor {
     return abort !== undefined;
   }
 
-  /** A run in the midst of a commit gets a moment to learn its outcome. */
+  /** A run that has begun to commit gets a moment to learn its outcome. */
   async close(graceMs: number): Promise<void> {
-    const all = [...this.active];
+    this.closed = true;
+    const all = [...this.active.values()];
     const timer = setTimeout(() => {
-      for (const [, { abort }] of all) abort.abort(CLOSING);
+      for (const { abort } of all) abort.abort(CLOSING);
     }, graceMs);
-    for (const [id, { abort }] of all) if (!this.store.get(id).internal.committing) abort.abort(CLOSING);
-    await Promise.allSettled(all.map(([, { done }]) => done));
+    for (const { run, abort } of all)
+      if (run.state !== 'running' || sentBy(run).state === 'nothing') abort.abort(CLOSING);
+    await Promise.allSettled(all.map(({ done }) => done));
     clearTimeout(timer);
   }
 
-  private track(id: string, outer: AbortSignal, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    const abort = new AbortController();
-    const link = addAbortListener(outer, () => abort.abort(outer.reason));
-    const done = work(abort.signal).finally(() => {
-      link[Symbol.dispose]();
-      this.active.delete(id);
-    });
-    this.active.set(id, { abort, done });
-    return done;
+  private commit(run: StoredRun, record: CommitRecord): void {
+    const { commits: before = [] } = run.internal;
+    const others = before.filter(({ number }) => number !== record.number);
+    const commits = [...others, { ...record }].sort((a, b) => a.number - b.number);
+    const write = () => this.doneRows.note(this.store.update({ ...run }, {}, { commits }));
+    const isKnown = before.some(({ number, state }) => number === record.number && state !== 'refused');
+    if (record.state === 'sending' && !isKnown) this.store.db.beforeSending(write);
+    // What has left can't be held back. Until this is stored, the disk has the more cautious `sending`.
+    else this.ifPossible(() => this.store.db.together(write));
+    run.internal.commits = commits;
   }
 
-  private async untilSignedIn(
-    run: StoredRun,
-    session: Session,
-    secrets: Secrets,
-    signal: AbortSignal,
-  ): Promise<SkillRun> {
-    const {
-      skill = '',
-      params,
-      version,
-      dry_run,
-      internal: { trial, timeout_ms, movable },
-    } = run;
-    const request = { params, secrets, version, dry_run, trial, timeout_ms, repair: false };
-    for (let round = 0; ; round++) {
-      while (session.control.held) await once(session.control, 'change', { signal });
-      const since = Date.now();
-      const result = await session.skills.run(skill, request, {
-        operator: true,
-        signal,
-        fresh: movable,
-        observer: this.observerOf(run),
-      });
-      if (
-        result.stopped?.reason !== 'signed_out' ||
-        result.sent.state !== 'nothing' ||
-        round === MOST_SIGN_INS
-      )
-        return result;
-      this.store.update(
-        run,
-        { state: 'waiting_for_sign_in', reason: result.stopped.message },
-        { committing: false },
-      );
-      const onAsked = ({ session: { name } }: { session: Session }) =>
-        void this.store.update(run, { sign_in: name });
-      const signedIn = await this.gate.pass({
-        url: result.url,
-        since,
-        needsPerson: round > 1,
-        session,
-        signal,
-        onAsked,
-      });
-      signal.throwIfAborted();
-      if (!signedIn) return result;
-      this.store.update(run, { state: 'running', reason: undefined, sign_in: undefined });
-    }
-  }
-
-  private observerOf(run: StoredRun): RunObserver {
-    return {
-      began() {},
-      commit: () => {
-        if (!run.internal.committing)
-          this.store.db.durably(() => this.store.update(run, {}, { committing: true }));
-      },
-      stepped: (step, picture) => this.traces.add(run.id, step, picture),
-    };
-  }
-
-  private finish(
-    run: StoredRun,
-    { stopped, sent, confirmed, data }: SkillRun,
-    signal: AbortSignal,
-    files: Partial<Run> = {},
-  ): void {
-    const wasCutOff =
-      stopped?.reason === 'interrupted' || stopped?.reason === 'failed' || this.computer.state !== 'running';
-    // A run that was cut off may not have seen the request that its input caused.
-    const isUnknown =
-      sent.state === 'unknown' ||
-      (stopped && wasCutOff && run.internal.committing && sent.state === 'nothing');
-    if (stopped && !isUnknown && sent.state === 'nothing' && this.mayRequeue(run, signal))
-      return void this.store.requeue(run);
-    let state: RunState = 'stopped';
-    if (isUnknown) state = 'unknown';
-    else if (!stopped) state = files.reason ? 'stopped' : 'completed';
-    else if (stopped.reason === 'dry_run') state = 'dry_run';
-    else if (signal.reason === CANCELED && sent.state === 'nothing') state = 'canceled';
-    this.store.end(run, state, {
-      reason: stopped && `At step ${stopped.step} of the skill: ${stopped.message}`,
-      stop_reason: stopped?.reason,
-      outputs: data,
-      sent: isUnknown ? { ...sent, state: 'unknown' } : sent,
-      confirmed,
-      ...files,
-    });
-  }
-
-  private mayRequeue(run: StoredRun, { reason }: AbortSignal): boolean {
-    return (
-      Boolean(run.internal.movable) &&
-      reason !== CANCELED &&
-      (reason === CLOSING || this.computer.state !== 'running')
-    );
-  }
-
-  /** The session is the run's own and will go, so what it downloaded becomes artifacts. */
-  private async keepDownloads(session: Session): Promise<Partial<Run>> {
-    const { workdir } = session;
-    const artifacts: string[] = [];
+  private ifPossible(work: () => unknown): void {
     try {
-      for (const { relative_path, name } of (await workdir.list({ path: 'downloads' })).entries) {
-        const { stream: source, size } = await workdir.read(relative_path);
-        artifacts.push(
-          (await this.computer.artifacts.add({ session, filename: name, createdBy: 'agent', source, size }))
-            .id,
-        );
-        await workdir.delete(relative_path);
-      }
-    } catch (error) {
-      if (hasSlug(error, 'file-not-found')) return {};
-      await workdir.delete('downloads').catch(() => {});
-      return { artifacts, reason: `A download could not be kept: ${messageOf(error)}` };
+      work();
+    } catch (err) {
+      this.computer.log.warn({ err }, "a run's record was not kept");
     }
-    return artifacts.length ? { artifacts } : {};
   }
 }

@@ -1,24 +1,39 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ConiferError } from '../contract/errors.ts';
 import { isLive } from '../contract/run-words.ts';
 import type { Run, RunState, RunsQuery } from '../contract/runs.ts';
+import type { CommitRecord } from '../skills/replay/run-observer.ts';
 import type { RunsDatabase } from './database.ts';
+import type { RowIdentity } from './rows/identity.ts';
+
+/** So many rows are read or written before others get their turn. */
+const PAGE = 200;
 
 export interface StoredRun extends Run {
   /** What the API doesn't show. */
   internal: {
     /** It has no session of its caller's, so it can begin again after a restart. */
     movable?: boolean;
-    /** Input that may have changed the site's data has been sent, or is about to be. */
-    committing?: boolean;
+    /** Its requests that may have changed the site, through all its attempts. */
+    commits?: CommitRecord[];
     trial?: boolean;
     timeout_ms?: number;
     hasSecrets?: boolean;
     /** Of the request, to tell a repeated idempotency key from a reused one. */
     digest?: string;
     /** A batch's row as it stood in the file. */
-    cells?: string[];
+    cells?: Record<number, string>;
+    identity?: RowIdentity;
+    /** What is wrong with the row. It can't run until that is corrected. */
+    problem?: string;
+    /** It runs although an earlier run has done it. */
+    again?: boolean;
+    /** How often it has met a sign-in since it was asked for. */
+    signIns?: number;
+    /** Since when the site has been down for it. */
+    downSince?: number;
   };
 }
 
@@ -34,8 +49,27 @@ export const digestOf = (request: object): string =>
 export const keyReused = () =>
   new ConiferError('run-conflict', 'That idempotency key was used for another request. Choose a new one.');
 
+/** What a run has sent, by the records of its commits. */
+export function sentBy({ internal: { commits = [] } }: StoredRun): NonNullable<Run['sent']> {
+  const taken = commits.filter(({ state }) => state === 'taken');
+  const isOpen = commits.some(({ state }) => state === 'sending');
+  return {
+    state: isOpen ? 'unknown' : taken.length ? 'committed' : 'nothing',
+    commits: taken.length,
+    through_step: taken.at(-1)?.step,
+  };
+}
+
+/** Whether another attempt would know what the site has of it. A run of an older release has no such records. */
+export const canGoOn = (run: StoredRun): boolean =>
+  (run.sent?.state ?? 'nothing') === 'nothing' || sentBy(run).state !== 'nothing';
+
 /** A Computer's runs as records. They are also its queue. */
-export class RunStore extends EventEmitter<{ ended: [StoredRun] }> {
+export class RunStore extends EventEmitter<{
+  ending: [StoredRun];
+  ended: [StoredRun];
+  resolved: [StoredRun];
+}> {
   constructor(readonly db: RunsDatabase) {
     super();
     this.setMaxListeners(0);
@@ -51,26 +85,56 @@ export class RunStore extends EventEmitter<{ ended: [StoredRun] }> {
   }
 
   update(run: StoredRun, changes: Partial<Run>, internal: StoredRun['internal'] = {}): StoredRun {
-    Object.assign(run, changes, { internal: { ...run.internal, ...internal } });
-    this.db.run('UPDATE runs SET state = ?, record = ? WHERE id = ?', run.state, JSON.stringify(run), run.id);
-    return run;
+    const next = { ...run, ...changes, internal: { ...run.internal, ...internal } };
+    this.db.run(
+      'UPDATE runs SET state = ?, record = ? WHERE id = ?',
+      next.state,
+      JSON.stringify(next),
+      run.id,
+    );
+    return Object.assign(run, next);
   }
 
+  /** Listeners write in the same transaction, so that no webhook is lost and no row forgotten. */
   end(run: StoredRun, state: RunState, changes: Partial<Run> = {}): StoredRun {
-    this.update(run, { ...changes, state, sign_in: undefined, ended_at: now() });
-    this.emit('ended', run);
+    const ended = { ...run };
+    this.db.together(() => {
+      this.emit('ending', this.update(ended, { ...changes, state, sign_in: undefined, ended_at: now() }));
+    });
+    this.emit('ended', Object.assign(run, ended));
     return run;
   }
 
-  requeue(run: StoredRun): StoredRun {
+  /** Changes how a run has ended. */
+  resolve(run: StoredRun, state: RunState, changes: Partial<Run>): StoredRun {
+    this.emit('resolved', this.update(run, { ...changes, state }));
+    return run;
+  }
+
+  /** Ends a run that has no result. It is `state` only if its records show that it sent nothing. */
+  abandon(run: StoredRun, state: 'stopped' | 'canceled', reason?: string): StoredRun {
+    if (run.kind !== 'skill') return this.end(run, state, { reason });
+    const sent = sentBy(run);
+    const truly = { nothing: state, committed: 'stopped', unknown: 'unknown' } as const;
+    const why =
+      reason ?? (sent.state === 'nothing' ? undefined : 'It was canceled after it had begun to send.');
+    return this.end(run, truly[sent.state], { reason: why, sent, confirmed: false });
+  }
+
+  /** Its commits stay, so that the next attempt goes on after them. */
+  requeue(run: StoredRun, changes: Partial<Run> = {}, internal: StoredRun['internal'] = {}): StoredRun {
     const blank = {
       reason: undefined,
       stop_reason: undefined,
       sent: undefined,
+      confirmed: undefined,
       sign_in: undefined,
+      done_by: undefined,
+      dismissed: undefined,
       ended_at: undefined,
     };
-    return this.update(run, { ...blank, state: 'queued', session: undefined }, { committing: false });
+    const session = run.internal.movable ? undefined : run.session;
+    return this.update(run, { ...blank, ...changes, state: 'queued', session }, internal);
   }
 
   get(id: string): StoredRun {
@@ -83,16 +147,17 @@ export class RunStore extends EventEmitter<{ ended: [StoredRun] }> {
     return this.db.records<StoredRun>('SELECT record FROM runs WHERE idempotency_key = ?', key ?? null)[0];
   }
 
-  /** The oldest queued run of a batch, or of none. */
-  next(batchId: string | null): StoredRun | undefined {
-    const sql = "SELECT record FROM runs WHERE batch_id IS ? AND state = 'queued' ORDER BY place LIMIT 1";
-    return this.db.records<StoredRun>(sql, batchId)[0];
+  /** The oldest queued runs of a batch, or of none. */
+  queued(batchId: string | null, limit: number): StoredRun[] {
+    const sql = "SELECT record FROM runs WHERE batch_id IS ? AND state = 'queued' ORDER BY place LIMIT ?";
+    return this.db.records(sql, batchId, limit);
   }
 
-  inState(state: RunState, batchId?: string): StoredRun[] {
-    return batchId
-      ? this.db.records('SELECT record FROM runs WHERE batch_id = ? AND state = ?', batchId, state)
-      : this.db.records('SELECT record FROM runs WHERE state = ?', state);
+  /** With null, only those of no batch. */
+  inState(state: RunState, batchId?: string | null): StoredRun[] {
+    return batchId === undefined
+      ? this.db.records('SELECT record FROM runs WHERE state = ?', state)
+      : this.db.records('SELECT record FROM runs WHERE batch_id IS ? AND state = ?', batchId, state);
   }
 
   list({ state, skill, batch, before, limit }: RunsQuery): StoredRun[] {
@@ -107,19 +172,34 @@ export class RunStore extends EventEmitter<{ ended: [StoredRun] }> {
     return this.db.records(sql, ...filters.map(([value]) => value), limit);
   }
 
-  /** A batch's rows in their order, read a page at a time. */
-  *rowsOf(batchId: string): Generator<StoredRun> {
-    const sql = 'SELECT place, record FROM runs WHERE batch_id = ? AND place > ? ORDER BY place LIMIT 500';
-    for (let after = 0; ; ) {
-      const page = this.db.rows<{ place: number; record: string }>(sql, batchId, after);
+  /** A batch's rows in their order. Others get their turn after each page. */
+  async *pagesOf(batchId: string, state?: RunState): AsyncGenerator<StoredRun[]> {
+    const sql = `SELECT place, record FROM runs WHERE batch_id = ? ${state ? 'AND state = ?' : ''} AND place > ? ORDER BY place LIMIT ${PAGE}`;
+    for (let after = 0; ; await nextTurn()) {
+      const page = this.db.rows<{ place: number; record: string }>(
+        sql,
+        batchId,
+        ...(state ? [state] : []),
+        after,
+      );
       if (!page.length) return;
-      for (const { record } of page) yield JSON.parse(record);
+      yield page.map(({ record }) => JSON.parse(record));
       after = page.at(-1)?.place ?? after;
     }
   }
 
+  async change(batchId: string, state: RunState, work: (run: StoredRun) => void): Promise<void> {
+    for await (const page of this.pagesOf(batchId, state)) this.db.together(() => page.forEach(work));
+  }
+
+  /** How many other rows of its batch have these values. */
+  countLike({ id, batch_id }: StoredRun, digest: string): number {
+    const sql = 'SELECT count(*) AS count FROM runs WHERE batch_id = ? AND id != ? AND instr(record, ?)';
+    return this.db.rows<{ count: number }>(sql, batch_id ?? null, id, `"digest":"${digest}"`)[0]?.count ?? 0;
+  }
+
   counts(batchId: string): Partial<Record<RunState, number>> {
-    const sql = 'SELECT state, count(*) AS count FROM runs WHERE batch_id = ? GROUP BY state';
+    const sql = 'SELECT state, count FROM counts WHERE batch_id = ? AND count > 0';
     return Object.fromEntries(
       this.db
         .rows<{ state: RunState; count: number }>(sql, batchId)
@@ -127,26 +207,37 @@ export class RunStore extends EventEmitter<{ ended: [StoredRun] }> {
     );
   }
 
-  /** After the daemon's end, however that came: what may have been sent is never sent again. */
-  recover(): void {
-    for (const run of this.inState('needs_input')) this.update(run, { state: 'ended' });
-    for (const run of [...this.inState('running'), ...this.inState('waiting_for_sign_in')]) {
+  /** After the daemon's end, however that came. A run that can move goes on from the records of its commits. */
+  recover(before: string): void {
+    const left = (state: RunState) => this.inState(state).filter(({ created_at }) => created_at < before);
+    for (const run of left('needs_input')) this.update(run, { state: 'ended' });
+    for (const run of [...left('running'), ...left('waiting_for_sign_in')]) {
       if (run.kind === 'mcp') this.end(run, 'ended');
       else if (run.kind === 'agent')
-        this.end(run, 'stopped', {
-          reason: 'The daemon ended during this turn. Its trace shows how far it got.',
-        });
-      else if (run.internal.committing)
-        this.end(run, 'unknown', { reason: 'The daemon ended while this was being sent. Look at the site.' });
+        this.abandon(run, 'stopped', 'The daemon ended during this turn. Its trace shows how far it got.');
       else if (run.internal.movable) this.requeue(run);
-      else this.end(run, 'stopped', { reason: 'The daemon ended before anything was sent.' });
+      else this.abandon(run, 'stopped', 'The daemon ended during this run.');
     }
   }
 
-  /** Removes the ended runs of no batch from before a time, and returns their ids. An unknown one waits for its person. */
-  expire(before: string): string[] {
-    const sql = `DELETE FROM runs WHERE batch_id IS NULL AND state != 'unknown' AND record ->> 'ended_at' < ? RETURNING id`;
-    return this.db.rows<{ id: string }>(sql, before).map(({ id }) => id);
+  /** Removes a batch's rows a page at a time, and gives the ids of those that have a trace. */
+  remove(batchId: string): AsyncGenerator<string> {
+    return this.removeWhere('batch_id = ?', batchId);
+  }
+
+  /** As `remove`, for the runs of no batch that ended before a time. An unknown one waits for its person. */
+  expire(before: string): AsyncGenerator<string> {
+    return this.removeWhere("batch_id IS NULL AND state != 'unknown' AND record ->> 'ended_at' < ?", before);
+  }
+
+  private async *removeWhere(condition: string, value: string): AsyncGenerator<string> {
+    const sql = `DELETE FROM runs WHERE place IN (SELECT place FROM runs WHERE ${condition} LIMIT ${PAGE})
+                 RETURNING id, id IN (SELECT run_id FROM traces) AS traced`;
+    for (; ; await nextTurn()) {
+      const removed = this.db.rows<{ id: string; traced: number }>(sql, value);
+      if (!removed.length) return;
+      yield* removed.filter(({ traced }) => traced).map(({ id }) => id);
+    }
   }
 }
 

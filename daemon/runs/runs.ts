@@ -12,9 +12,9 @@ export class Runs {
   ) {
     computers.on('added', (computer) => {
       // Before the Computer starts, and with it the queue.
-      this.takeUp(computer, ({ store }) => store.recover());
+      this.of(computer);
       computer.on('discard', () => {
-        this.all.get(computer)?.close();
+        this.all.get(computer)?.discard();
         this.all.delete(computer);
       });
       // An ephemeral Computer starts again, blank.
@@ -30,7 +30,7 @@ export class Runs {
 
   /** Once the Computers are restored. */
   resume(): void {
-    for (const computer of this.computers.list()) this.takeUp(computer, (runs) => runs.resume());
+    for (const computer of this.computers.list()) this.of(computer).resume();
   }
 
   async drain(): Promise<void> {
@@ -39,13 +39,5 @@ export class Runs {
 
   close(): void {
     for (const computer of this.computers.list()) this.of(computer).close();
-  }
-
-  private takeUp(computer: Computer, work: (runs: ComputerRuns) => void): void {
-    try {
-      work(this.of(computer));
-    } catch (err) {
-      computer.log.error({ err }, "the Computer's runs could not be taken up");
-    }
   }
 }

@@ -1,6 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import type { Computer } from '../computer/computer.ts';
-import type { Session } from '../computer/session.ts';
 import type { SignIn } from '../computer/sign-in.ts';
 import type { SkillVersion } from '../contract/skills.ts';
 
@@ -16,21 +16,27 @@ interface Attempt {
 export interface Waiter {
   /** The page that asked for a sign-in. */
   url: string;
-  /** When the run began that met it. */
+  /** Where the run begins, which is the application when the page that asks is a provider's. */
+  start?: string;
+  /** When the attempt began that met it. */
   since: number;
-  /** The vault has signed in for this run before, and it didn't help. */
-  needsPerson: boolean;
-  session: Session;
   signal: AbortSignal;
   onAsked(signIn: SignIn): void;
 }
 
-/** Gets a Computer signed in to a site again: once, however many runs wait for it. */
+const originOf = (url = '') => URL.parse(url)?.origin ?? 'null';
+
+/**
+ * Gets a Computer signed in to a site again: once, however many runs wait for it. Whether that worked is not asked of
+ * the sign-in's page. The runs are tried again, and that decides.
+ */
 export class SignInGate {
   private readonly attempts = new Map<string, Attempt>();
   private readonly signedInAt = new Map<string, number>();
   /** The state of the vault with which a site was last tried in vain. Another try could lock the account. */
   private readonly failedWith = new Map<string, string>();
+  /** The state with which it was last tried, until a run shows what came of that. */
+  private readonly triedWith = new Map<string, string>();
 
   constructor(
     private readonly computer: Computer,
@@ -39,7 +45,7 @@ export class SignInGate {
 
   /** Resolves with whether the run should try again. */
   async pass(waiter: Waiter): Promise<boolean> {
-    const origin = URL.parse(waiter.url)?.origin ?? 'null';
+    const origin = originOf(waiter.url);
     if (origin === 'null') return false;
     if ((this.signedInAt.get(origin) ?? 0) > waiter.since) return true;
     const attempt = this.attempts.get(origin) ?? this.begin(origin, waiter);
@@ -59,6 +65,11 @@ export class SignInGate {
     }
   }
 
+  /** An attempt that began at `since` has got past the sign-in that this page asked for. */
+  held(url: string, since: number): void {
+    if (since >= (this.signedInAt.get(originOf(url)) ?? 0)) this.triedWith.delete(originOf(url));
+  }
+
   private begin(origin: string, first: Waiter): Attempt {
     const attempt: Attempt = {
       abort: new AbortController(),
@@ -66,8 +77,8 @@ export class SignInGate {
       done: Promise.resolve(false),
     };
     const signIn = async () =>
-      (!first.needsPerson && (await this.withVault(origin, first, attempt.abort.signal))) ||
-      this.withPerson(first.url, attempt);
+      (await this.withVault(origin, first, attempt.abort.signal)) ||
+      this.withPerson(first.start && originOf(first.start) !== origin ? first.start : first.url, attempt);
     attempt.done = signIn()
       .catch((err) => {
         if (!attempt.abort.signal.aborted)
@@ -83,10 +94,18 @@ export class SignInGate {
     return attempt;
   }
 
-  private async withVault(origin: string, { session }: Waiter, signal: AbortSignal): Promise<boolean> {
+  /** Resolves with whether it was tried. */
+  private async withVault(origin: string, { start }: Waiter, signal: AbortSignal): Promise<boolean> {
     const { vault, skills, identity, log } = this.computer;
-    const fits = (urls: string[] = []) => urls.some((url) => URL.parse(url)?.origin === origin);
-    const entries = vault.listIfUnlocked().filter(({ origins }) => fits(origins));
+    const tried = this.triedWith.get(origin);
+    if (tried) this.failedWith.set(origin, tried);
+    this.triedWith.delete(origin);
+    const entries = vault
+      .listIfUnlocked()
+      .filter(
+        ({ origins, url }) =>
+          origins.includes(origin) || (url && [origin, originOf(start)].includes(originOf(url))),
+      );
     const isFromVault = ({ secrets }: SkillVersion) =>
       Object.values(secrets).some((secret) => entries.some(({ name }) => name === secret.vault));
     const skill = skills.active().find((each) => /^sign-in(-|$)/.test(each.name) && isFromVault(each));
@@ -95,13 +114,21 @@ export class SignInGate {
     const state = JSON.stringify([entries, skill?.version]);
     if (this.failedWith.get(origin) === state || !(skill || (password && !other))) return false;
     const attempt = skill
-      ? session.skills
-          .run(skill.name, { repair: false }, { operator: true, signal })
-          .then(({ stopped }) => !stopped)
-      : identity.signIn(password?.name ?? '', signal).then(({ status }) => status === 'signed_in');
-    const signedIn = await attempt.catch((err) => void log.warn({ err }, 'the vault could not sign in'));
-    if (!signedIn && !signal.aborted) this.failedWith.set(origin, state);
-    return signedIn === true;
+      ? this.withSkill(skill.name, signal)
+      : identity.signIn(password?.name ?? '', signal);
+    await attempt.catch((err) => log.warn({ err }, 'the vault could not sign in'));
+    signal.throwIfAborted();
+    // One that met a crash of the browser has said nothing about the password.
+    if (this.computer.state === 'running') this.triedWith.set(origin, state);
+    return true;
+  }
+
+  private async withSkill(name: string, signal: AbortSignal): Promise<void> {
+    const { sessions } = this.computer;
+    const session = await sessions.create({ name: `run-${randomUUID().slice(0, 8)}`, label: name });
+    await session.skills
+      .run(name, { repair: false }, { operator: true, signal })
+      .finally(() => sessions.destroy(session, { clean: true }));
   }
 
   private async withPerson(url: string, attempt: Attempt): Promise<boolean> {

@@ -115,7 +115,8 @@ export class Traces {
   }
 
   private dirOf(runId: string): string {
-    return join(this.db.dir, 'pictures', runId);
+    // The id may have come with an import.
+    return join(this.db.dir, 'pictures', runId.replace(/[^\w-]/g, '_') || '_');
   }
 
   private pathOf(runId: string, number: number): string {

@@ -10,9 +10,17 @@ const MOST_WEBHOOKS = 20;
 const ANSWER_MS = 15_000;
 /** The Standard Webhooks schedule, in seconds. */
 const RETRIES = [5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400];
+const THROTTLING = [429, 502, 504];
+const THROTTLED_S = 60;
+const LONGEST_REST_S = 86_400;
 
-type Stored = Omit<AddedWebhook, 'pending'>;
+type Stored = Omit<AddedWebhook, 'pending'> & { rests_until?: number };
+type Failure = { error: string; status?: number; waitSeconds?: number };
 type Message = { id: string; webhook_id: string; body: string; attempts: number; due_at: number };
+
+/** Retry-After is seconds, or a date. */
+const secondsIn = (header: string) =>
+  (/^\d+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000) || undefined;
 
 /** Tells addresses of a Computer's events, at least once. A message is stored before it is sent. */
 export class Webhooks {
@@ -28,7 +36,7 @@ export class Webhooks {
   ) {}
 
   list(): Webhook[] {
-    return this.all().map(({ secret: _, ...webhook }) => {
+    return this.all().map(({ secret: _, rests_until: _rest, ...webhook }) => {
       const [{ pending = 0 } = {}] = this.db.rows<{ pending: number }>(
         'SELECT count(*) AS pending FROM messages WHERE webhook_id = ?',
         webhook.id,
@@ -66,7 +74,7 @@ export class Webhooks {
       timestamp: now(),
       data: { computer: { id: computerId, name }, ...data },
     });
-    for (const webhook of this.all().filter(({ events }) => events.includes(type))) {
+    for (const webhook of this.all().filter(({ events, disabled }) => !disabled && events.includes(type))) {
       const id = `msg_${randomUUID()}`;
       this.db.run('INSERT INTO messages VALUES (?, ?, ?, 0, ?)', id, webhook.id, body, Date.now());
       if (unstored) this.unstored.set(id, unstored);
@@ -97,20 +105,37 @@ export class Webhooks {
     const attempt = () =>
       this.attempt(next).then(
         () => this.plan(webhookId),
-        (err) => this.computer.log.warn({ err }, "a webhook's message could not be updated"),
+        (err) => {
+          this.computer.log.warn({ err }, "a webhook's message could not be updated");
+          this.timers.set(webhookId, setTimeout(() => this.plan(webhookId), THROTTLED_S * 1000).unref());
+        },
       );
-    this.timers.set(webhookId, setTimeout(attempt, Math.max(0, next.due_at - Date.now())));
+    const { rests_until = 0 } = this.all().find(({ id }) => id === webhookId) ?? {};
+    this.timers.set(
+      webhookId,
+      setTimeout(attempt, Math.max(0, Math.max(next.due_at, rests_until) - Date.now())),
+    );
   }
 
   private async attempt(message: Message): Promise<void> {
     const { id, webhook_id, attempts } = message;
     const webhook = this.all().find((each) => each.id === webhook_id);
     if (!webhook) return;
-    const last_error = await this.post(webhook, message);
+    const failure = await this.post(webhook, message);
+    const last_error = failure?.error;
+    const disabled = failure?.status === 410 || undefined;
     if (!this.db.exists) return;
     this.db.run(
       'UPDATE webhooks SET record = ? WHERE id = ?',
-      JSON.stringify({ ...webhook, last_error }),
+      JSON.stringify({ ...webhook, last_error, disabled }),
+      webhook_id,
+    );
+    if (disabled) return void this.db.run('DELETE FROM messages WHERE webhook_id = ?', webhook_id);
+    // An address that is overloaded gets a rest from all its messages, also from those yet to come.
+    const asked = failure?.waitSeconds ?? (THROTTLING.includes(failure?.status ?? 0) ? THROTTLED_S : 0);
+    this.db.run(
+      "UPDATE webhooks SET record = json_set(record, '$.rests_until', ?) WHERE id = ?",
+      Date.now() + Math.min(asked, LONGEST_REST_S) * 1000,
       webhook_id,
     );
     const wait = last_error && RETRIES[attempts];
@@ -136,7 +161,7 @@ export class Webhooks {
   private async post(
     { id: webhookId, url, secret }: Stored,
     { id, body: stored }: Message,
-  ): Promise<string | undefined> {
+  ): Promise<Failure | undefined> {
     const event = JSON.parse(stored);
     const body = JSON.stringify({ ...event, data: { ...event.data, ...this.unstored.get(id) } });
     const time = new Date();
@@ -158,9 +183,11 @@ export class Webhooks {
         signal: abort.signal,
       });
       await response.body?.cancel();
-      return response.ok ? undefined : `It answered ${response.status}.`;
+      const { ok, status } = response;
+      const waitSeconds = secondsIn(response.headers.get('retry-after') ?? '');
+      return ok ? undefined : { error: `It answered ${status}.`, status, waitSeconds };
     } catch (error) {
-      return messageOf((error as Error).cause ?? error);
+      return { error: messageOf((error as Error).cause ?? error) };
     } finally {
       clearTimeout(timer);
       this.sending.delete(webhookId);

@@ -26,6 +26,7 @@ export type * from '../contract/vault.ts';
 export { ComputerHandle } from './computer.ts';
 export { Conifer } from './conifer.ts';
 export type { CallOptions } from './endpoint.ts';
+export { rowsContent } from './runs.ts';
 export { SessionHandle } from './session.ts';
 export type { ExecOptions, StreamOptions, Terminal, TerminalOptions } from './shell.ts';
 export { DaemonUnreachable } from './transport.ts';

@@ -1,8 +1,10 @@
 import type { z } from 'zod';
+import type { Artifact } from '../contract/files.ts';
 import { isLive } from '../contract/run-words.ts';
 import type * as runs from '../contract/runs.ts';
 import type { CallOptions } from './endpoint.ts';
 import { ComputerPart } from './route-client.ts';
+import type { Bytes as Upload } from './transport.ts';
 
 type Bytes = Promise<AsyncIterable<Uint8Array>>;
 type StartOptions = CallOptions & { idempotencyKey?: string };
@@ -53,6 +55,20 @@ export class Runs extends ComputerPart {
     return this.routes.call('runs.resolve', { params: { id }, body: { outcome } });
   }
 
+  /** Queues a run or a row again, with corrected values if you give any. It goes on after what the site has of it. */
+  retry(id: string, request: runs.RetryRun = {}): Promise<runs.Run> {
+    return this.routes.call('runs.retry', { params: { id }, body: request });
+  }
+
+  /** What needs a person. */
+  async attention(options?: CallOptions): Promise<runs.Attention[]> {
+    return (await this.routes.call('runs.attention', options)).attention;
+  }
+
+  dismiss(id: string): Promise<runs.Run> {
+    return this.routes.call('runs.dismiss', { params: { id } });
+  }
+
   async trace(id: string, options?: CallOptions): Promise<runs.TraceStep[]> {
     return (await this.routes.call('runs.trace', { ...options, params: { id } })).steps;
   }
@@ -68,10 +84,34 @@ export class Runs extends ComputerPart {
   }
 }
 
+/**
+ * A file's bytes as a batch's `content` and `encoding`.
+ * @example await computer.batches.start({ skill, ...rowsContent(await readFile('rows.xlsx')) });
+ */
+export function rowsContent(bytes: Uint8Array): { content: string; encoding?: 'base64' } {
+  try {
+    if (!bytes.includes(0)) return { content: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
+  } catch {}
+  let binary = '';
+  for (let at = 0; at < bytes.length; at += 8192)
+    binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return { content: btoa(binary), encoding: 'base64' };
+}
+
 /** A skill for each row of a file. */
 export class Batches extends ComputerPart {
   start(request: z.input<typeof runs.StartBatch>, options?: StartOptions): Promise<runs.Batch> {
     return this.routes.call('batches.start', { ...keyed(options), body: request });
+  }
+
+  /** How its columns and first rows would be read, and what would be refused. Nothing is run. */
+  preview(request: z.input<typeof runs.StartBatch>, options?: CallOptions): Promise<runs.BatchPreview> {
+    return this.routes.call('batches.preview', { ...options, body: request });
+  }
+
+  /** Stores an artifact for a batch's `source` or `files` to name. */
+  upload(filename: string, bytes: Upload, options?: CallOptions): Promise<Artifact> {
+    return this.routes.call('batches.upload', { ...options, query: { filename }, bytes });
   }
 
   async list(options?: CallOptions): Promise<runs.Batch[]> {
@@ -110,7 +150,16 @@ export class Batches extends ComputerPart {
     return this.routes.call('batches.cancel', { params: { id } });
   }
 
-  async results(id: string, format: 'csv' | 'jsonl' = 'csv'): Bytes {
+  /** Starts a new batch with the rows and settings of a dry run. */
+  runForReal(id: string, request: Pick<runs.ResumeBatch, 'secrets'> = {}): Promise<runs.Batch> {
+    return this.routes.call('batches.runForReal', { params: { id }, body: request });
+  }
+
+  dismiss(id: string): Promise<runs.Batch> {
+    return this.routes.call('batches.dismiss', { params: { id } });
+  }
+
+  async results(id: string, format: runs.ResultsFormat = 'csv'): Bytes {
     return (await this.routes.request('batches.results', { params: { id }, query: { format } })).body;
   }
 }
@@ -120,9 +169,19 @@ export class Schedules extends ComputerPart {
     return (await this.routes.call('schedules.list', options)).schedules;
   }
 
-  /** @example await computer.schedules.set('nightly', { cron: '0 2 * * *', time_zone: 'Europe/Berlin', run: { skill } }); */
+  /** @example await computer.schedules.set('nightly', { cron: 'every day at 02:00', time_zone: 'Europe/Berlin', run: { skill } }); */
   set(name: string, schedule: z.input<typeof runs.SetSchedule>): Promise<runs.Schedule> {
     return this.routes.call('schedules.set', { params: { name }, body: schedule });
+  }
+
+  /** What is not named stays. `{ paused: true }` pauses it. */
+  edit(name: string, changes: z.input<typeof runs.EditSchedule>): Promise<runs.Schedule> {
+    return this.routes.call('schedules.edit', { params: { name }, body: changes });
+  }
+
+  /** Its `last` names what was started. */
+  runNow(name: string): Promise<runs.Schedule> {
+    return this.routes.call('schedules.runNow', { params: { name } });
   }
 
   delete(name: string): Promise<void> {

@@ -27,6 +27,11 @@ export class ArtifactRecords {
       .run(this.computerId, record);
   }
 
+  /** By any Computer. */
+  isTaken(id: string): boolean {
+    return this.db.prepare('SELECT 1 FROM artifacts WHERE id = ?').get(id) !== undefined;
+  }
+
   /** Oldest first. */
   find({ id, sessionId, turnId }: ArtifactFilter = {}): ArtifactRecord[] {
     const given = Object.entries({

@@ -1,11 +1,12 @@
 import type { Database } from 'better-sqlite3';
 import { format1 } from './migrations/format-1.ts';
 import { format2 } from './migrations/format-2.ts';
+import { format3 } from './migrations/format-3.ts';
 import type { Migration } from './migrations/migration.ts';
 import { migrateTables } from './sqlite.ts';
 
 /** One for each release that changed what a home holds. The first makes an empty home. */
-const MIGRATIONS: Migration[] = [format1, format2];
+const MIGRATIONS: Migration[] = [format1, format2, format3];
 
 export const HOME_FORMAT = MIGRATIONS.length;
 

@@ -6,8 +6,8 @@ import { MAX_VAULT_ENTRIES, type SetVaultEntry, VaultEntry } from '../contract/v
 import { EncryptedList, type VaultServices } from './encrypted-list.ts';
 import { parseSeed } from './totp.ts';
 
-const StoredEntry = VaultEntry.extend({ value: z.string() });
-type StoredEntry = z.infer<typeof StoredEntry>;
+export const StoredEntry = VaultEntry.extend({ value: z.string() });
+export type StoredEntry = z.infer<typeof StoredEntry>;
 
 const withoutValue = ({ value: _, ...entry }: StoredEntry): VaultEntry => entry;
 

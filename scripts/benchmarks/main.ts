@@ -5,7 +5,19 @@ import { Bench } from './bench.ts';
 import { chart, table } from './report.ts';
 
 /** Each is a file here whose default export takes the Bench. */
-const groups = ['sessions', 'shell', 'cdp', 'page', 'jobs', 'live', 'replay', 'batch', 'files', 'growth'];
+const groups = [
+  'sessions',
+  'shell',
+  'cdp',
+  'page',
+  'jobs',
+  'live',
+  'replay',
+  'batch',
+  'large-batch',
+  'files',
+  'growth',
+];
 
 const program = new Command('scripts/bench')
   .description('Measures Conifer beside its baselines, interleaved in one run.')

@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { wholeNumber } from '../../daemon/cli/cli.ts';
 import { soakBatch } from './batch.ts';
 import { soakWithKills } from './kills.ts';
+import { soakNightly } from './nightly.ts';
 import { soakUnfocused } from './unfocused.ts';
 
 function finish({ faults, ...figures }: { faults: string[] }): void {
@@ -31,6 +32,14 @@ program
   .option('--kills <count>', 'how many', wholeNumber, 10)
   .option('--sessions <count>', 'how many rows at once', wholeNumber, 4)
   .action(async (flags) => finish(await soakBatch(flags)));
+program
+  .command('nightly')
+  .description(
+    'a file that grows and is corrected, over five scheduled runs into Redmine with kills and expired sign-ins',
+  )
+  .option('--rows <count>', 'how many', wholeNumber, 200)
+  .option('--sessions <count>', 'how many rows at once', wholeNumber, 2)
+  .action(async (flags) => finish(await soakNightly(flags)));
 program
   .command('sizes')
   .description('the tests of sheer size, at their full size')

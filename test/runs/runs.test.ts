@@ -20,7 +20,9 @@ const order = (tree, options = undefined) =>
   stage.computer.runs.start({ skill: 'order', params: { tree } }, options);
 const finished = async (started) => stage.computer.runs.wait((await started).id);
 const batch = async (request) =>
-  stage.computer.batches.wait((await stage.computer.batches.start({ skill: 'order', ...request })).id);
+  stage.computer.batches.wait(
+    (await stage.computer.batches.start({ skill: 'order', again: true, ...request })).id,
+  );
 
 /** An address that checks each message's signature. */
 async function listen(answer = () => 200) {
@@ -106,8 +108,20 @@ describe('a run', () => {
     expect((await stage.computer.runs.get(run.id)).state).toBe('ended');
   });
 
+  test('of a skill that an MCP client starts has a record of its own', async () => {
+    await (await overHttp(stage.daemon, 'orderer')).call('run_skill', {
+      name: 'order',
+      params: { tree: 'Box' },
+    });
+    await stage.computer.session('orderer').destroy();
+    expect(await stage.computer.runs.list({ skill: 'order', limit: 1 })).toMatchObject([
+      { state: 'completed', session: 'orderer', params: { tree: 'Box' }, sent: { state: 'committed' } },
+    ]);
+  });
+
   test('is kept of what an MCP client does', async () => {
-    await (await overHttp(stage.daemon, 'client')).call('shell', { command: 'echo fir' });
+    const client = await overHttp(stage.daemon, 'client');
+    await client.call('shell', { command: 'echo fir' });
     await stage.computer.session('client').destroy();
     const [run] = await stage.computer.runs.list({ limit: 1 });
     expect(run).toMatchObject({ kind: 'mcp', state: 'ended' });
@@ -125,14 +139,16 @@ describe('a batch', () => {
       '\uFEFFSpring\r\nTree;Count;Who\r\nAsh;1,5;=Ada\r\n\r\nWeed;2;Bo\r\nElm;;Cy\r\n',
     );
     const { code, stdout } = await stage.daemon.cli(
-      ['skill', 'batch', 'work', 'order', 'rows.csv', '--sessions', '2', '--out', 'out.csv'],
+      ['skill', 'batch', 'work', 'order', 'rows.csv', '--again', '--sessions', '2', '--out', 'out.csv'],
       { cwd: dir },
     );
     expect([code, stdout.trim()]).toEqual([1, 'The batch is ended: 2 completed, 1 stopped.']);
     expect(stage.shop.orders.map(({ tree, count }) => tree + count).sort()).toEqual(['Ash1.5', 'Elm1']);
     const [header, ash, weed] = readFileSync(join(dir, 'out.csv'), 'utf8').split('\r\n');
-    expect(header).toBe('\uFEFFTree;Count;Who;state;reason;receipt;run_id');
-    expect(ash).toMatch(/^Ash;1,5;'=Ada;completed;;Order of Ash;/);
+    expect(header).toBe('\uFEFFTree;Count;Who;state;reason;receipt;run_id;sent;confirmed;url;files');
+    expect(ash).toMatch(
+      /^Ash;1,5;'=Ada;completed;;Order of Ash;[\w-]+;committed;(true|false);http.*\/orders;$/,
+    );
     expect(weed).toMatch(/^Weed;2;Bo;stopped;.*No weeds/);
   });
 
@@ -164,11 +180,13 @@ describe('a batch', () => {
     const { id } = await stage.computer.batches.start({
       skill: 'order',
       content: rowsOf('Ash', 'Elm', 'Yew'),
+      again: true,
     });
     await expect.poll(trees).toEqual(['Ash', 'Elm']);
     await restart('SIGKILL');
     await stage.computer.batches.wait(id);
     await stage.computer.batches.resume(id, { retry: true });
+    await stage.computer.batches.wait(id);
     expect((await resultsOf(stage.computer, id)).map(({ state }) => state)).toEqual([
       'completed',
       'unknown',
@@ -186,6 +204,7 @@ describe('an expired sign-in', () => {
     const { id } = await batches.start({
       skill: 'order',
       content: rowsOf('Ash', 'Elm', 'Yew'),
+      again: true,
       sessions: 3,
       timeout_ms: 2000,
     });
@@ -196,6 +215,32 @@ describe('an expired sign-in', () => {
     stage.shop.token = '';
     await signIns.done(heard('sign_in.needed')[0].sign_in.session);
     expect((await batches.wait(id)).counts).toEqual({ completed: 3 });
+  });
+
+  test('holds up no other run, and a batch that nobody signed in for keeps its row', async () => {
+    const { batches, runs, signIns, skills } = stage.computer;
+    await skills.import(
+      folderOf(
+        'look',
+        `start: ${stage.shop.site.url('/stock')}\nsteps: [{ action: read, target: { role: link }, as: link }]`,
+      ),
+    );
+    await skills.activate('look', 1);
+    stage.shop.token = 'other';
+    const request = { skill: 'order', timeout_ms: 1000 };
+    const waiting = await Promise.all(
+      ['A', 'B', 'C', 'D'].map((tree) => runs.start({ ...request, params: { tree } })),
+    );
+    expect((await finished(runs.start({ skill: 'look' }))).state).toBe('completed');
+    await Promise.all(waiting.map(({ id }) => runs.cancel(id)));
+
+    const { id } = await batches.start({ ...request, content: rowsOf('Cork') });
+    await expect.poll(async () => (await runs.list({ batch: id }))[0].sign_in).toBeDefined();
+    await signIns.cancel((await runs.attention()).find(({ sign_in }) => sign_in).sign_in);
+    expect(await batches.wait(id)).toMatchObject({ state: 'paused', counts: { queued: 1 } });
+    stage.shop.token = '';
+    await batches.resume(id);
+    expect([(await batches.wait(id)).counts, trees()]).toEqual([{ completed: 1 }, ['Cork']]);
   });
 
   test('is renewed from the vault, once', async () => {
@@ -245,6 +290,26 @@ test('a message that was refused is sent again after a restart', async () => {
   await stage.daemon.start();
   await expect.poll(() => heard('run.ended')).toMatchObject([{ run: { id, state: 'completed' } }]);
   await stage.computer.start();
+});
+
+test('an address that is gone gets no more messages, and one that asks for a pause gets it', async () => {
+  const site = await startSite({
+    '/gone': (_request, response) => void response.writeHead(410).end(),
+    '/busy': (_request, response) => void response.writeHead(429, { 'retry-after': '3600' }).end(),
+  });
+  const { webhooks } = stage.computer;
+  const added = [];
+  for (const path of ['/gone', '/busy']) added.push(await webhooks.add({ url: site.hostUrl(path) }));
+  onTestFinished(() => Promise.all(added.map(({ id }) => webhooks.delete(id))).finally(() => site.close()));
+  await finished(order('Ash'));
+  await expect
+    .poll(() => webhooks.list())
+    .toMatchObject([{ disabled: true }, { last_error: 'It answered 429.' }]);
+  const heard = await listen();
+  await finished(order('Elm'));
+  await expect.poll(() => heard('run.ended')).toHaveLength(1);
+  expect((await webhooks.list()).map(({ pending }) => pending).slice(0, 2)).toEqual([0, 2]);
+  expect(site.requests).toHaveLength(2);
 });
 
 test('a durable session comes back with its token, tabs, directory and exports, until it is destroyed', async () => {

@@ -2,7 +2,7 @@ import { startSite } from '../support/site.ts';
 
 /** A site that stores orders for whoever is signed in. `hold` can keep an order's answer back. */
 export async function startShop() {
-  const shop = { orders: [], token: 'first', signIns: 0, hold: async (_order) => {} };
+  const shop = { orders: [], token: 'first', signIns: 0, busyUntil: 0, hold: async (_order) => {} };
   const isIn = ({ headers }) => !shop.token || headers.cookie?.includes(`token=${shop.token}`);
   const redirect = (response, location, headers = {}) =>
     void response.writeHead(303, { location, ...headers }).end();
@@ -18,8 +18,24 @@ export async function startShop() {
       isIn(request)
         ? '<form method="post" action="/orders"><input name="tree" aria-label="Tree"><input name="count" aria-label="Count"><button>Order</button></form>'
         : redirect(response, '/login'),
+    '/plans/new':
+      '<form method="post" action="/plans" enctype="multipart/form-data"><input type="file" name="plan" aria-label="Plan"><button>Send</button></form>',
+    '/plans': ({ body }) => {
+      const [, name, content] = /filename="(.*?)".*?\r\n\r\n(.*?)\r\n--/s.exec(body);
+      shop.orders.push({ tree: `${name}: ${content}` });
+      return '<h1>Thank you</h1>';
+    },
+    '/stock': (_request, _response, { search }) =>
+      `<table><tr><th>Tree<th>Count<tr><td>Larch<td>3<tr><td>Lime<td>4</table><a href="/invoice${search}">Invoice</a>`,
+    '/invoice': (request, response, { searchParams }) => {
+      response.setHeader('content-disposition', 'attachment; filename=invoice.txt');
+      response.setHeader('content-type', 'application/octet-stream');
+      return isIn(request) ? `For ${searchParams.get('tree')}` : `<!doctype html>${site.pages['/login']}`;
+    },
     '/orders': async ({ body }, response) => {
       const order = Object.fromEntries(new URLSearchParams(body));
+      if (Date.now() < shop.busyUntil)
+        return void response.writeHead(429, { 'retry-after': '2' }).end('Slow down');
       if (order.tree.startsWith('Weed'))
         return void response.writeHead(422).end('<p role="alert">=No weeds</p>');
       shop.orders.push(order);

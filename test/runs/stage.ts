@@ -5,12 +5,13 @@ import { startDaemon } from '../support/daemon.ts';
 import { orderSteps, startShop } from './shop.ts';
 
 /** A daemon whose Computer "work" has the active skill `order`. */
-export function useShop(configure = async () => ({})) {
+export function useShop(configure = async () => ({}), makeHome = () => undefined) {
   const stage = { shop: undefined, daemon: undefined, computer: undefined };
   beforeAll(async () => {
     stage.shop = await startShop();
     const { site } = stage.shop;
     stage.daemon = await startDaemon({
+      home: makeHome(),
       config: { network: { host_ports: [site.port] }, ...(await configure()) },
     });
     stage.computer = await stage.daemon.conifer.computers.create({ name: 'work' });

@@ -20,6 +20,8 @@ test('a batch is started, followed and looked into, and a schedule is set', asyn
   await dialog
     .getByLabel('Rows', { exact: true })
     .setInputFiles({ name: 'spring.csv', mimeType: 'text/csv', buffer: Buffer.from('Tree\nAsh\nWeed\nElm') });
+  await sees(dialog, '3 rows.');
+  await shot(page, 'new-batch');
   await press(dialog, 'Start');
   await sees(page, 'Ended: 2 completed, 1 stopped');
   await page.getByRole('link', { name: /order, line 3/ }).click();
@@ -36,14 +38,57 @@ test('a batch is started, followed and looked into, and a schedule is set', asyn
   await page.getByRole('tab', { name: 'Runs' }).click();
   await press(page, 'New schedule');
   await dialog.getByLabel('Name').fill('yearly');
-  await dialog.getByLabel('When').fill('0 2 29 2 *');
-  await dialog.getByLabel('Values, or the goal').fill('tree=Fir');
+  await dialog.getByLabel('When').fill('the 28th of each month at 2:00');
+  await dialog.getByLabel('tree').fill('Fir');
   await press(dialog, 'Save');
-  await sees(page, '0 2 29 2 *');
+  await sees(page, 'At 02:00, on day 28 of the month');
+  await press(page, 'Change yearly');
+  await dialog.getByLabel('count').fill('2');
+  await press(dialog, 'Save');
+  await press(page, 'Run yearly now');
+  await sees(page, 'Last time: completed');
   expect(await computer.schedules.list()).toMatchObject([
-    { run: { skill: 'order', params: { tree: 'Fir' } } },
+    { cron: '0 2 28 * *', run: { skill: 'order', params: { tree: 'Fir', count: '2' } } },
   ]);
   await shot(page, 'runs');
+});
+
+test('the first screen shows a refused row, which is corrected in place', async () => {
+  const { batches } = computer;
+  await batches.wait(
+    (await batches.start({ skill: 'order', content: 'tree\nPear\nWeed 2', filename: 'autumn.csv' })).id,
+  );
+  const page = await openConsole(browser, daemon, '');
+  const need = page.getByRole('listitem').filter({ hasText: 'autumn.csv' });
+  await sees(need, 'No weeds');
+  await shot(page, 'needs-you');
+  await need.getByRole('link', { name: 'Open' }).click();
+  await press(page, 'Correct line 3');
+  await page.getByRole('dialog').getByLabel('tree').fill('Plum');
+  await shot(page, 'correct');
+  await press(page.getByRole('dialog'), 'Run it');
+  await sees(page, 'Ended: 2 completed');
+});
+
+test('a column is chosen before the start, and a dry run is then run for real', async () => {
+  const page = await openConsole(browser, daemon, 'work/runs');
+  const dialog = page.getByRole('dialog');
+  await press(page, 'New batch');
+  await dialog
+    .getByLabel('Rows', { exact: true })
+    .setInputFiles({ name: 'baum.csv', mimeType: 'text/csv', buffer: Buffer.from('Baum;Count\nEiche;2') });
+  await sees(dialog, 'no column for tree');
+  await dialog.getByLabel('tree', { exact: true }).selectOption('Baum');
+  await sees(dialog, 'Eiche');
+  await dialog.getByLabel('Rows at once').fill('20');
+  await dialog.getByLabel(/Dry run/).check();
+  await press(dialog, 'Start');
+  await sees(dialog, 'From 1 to 16 rows');
+  await dialog.getByLabel('Rows at once').fill('1');
+  await press(dialog, 'Start');
+  await press(page, 'Run for real');
+  await sees(page, 'Ended: 1 completed');
+  expect(shop.orders.filter(({ tree }) => tree === 'Eiche')).toEqual([{ tree: 'Eiche', count: '2' }]);
 });
 
 test("a reviewer's edit makes a draft, and a mistake in the YAML is shown at its line", async () => {

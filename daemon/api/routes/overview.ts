@@ -1,9 +1,12 @@
 import type { Computer } from '../../computer/computer.ts';
 import type { Session } from '../../computer/session.ts';
 import type { SessionSummary } from '../../contract/console.ts';
-import { ConiferError } from '../../contract/errors.ts';
+import { ConiferError, messageOf } from '../../contract/errors.ts';
 import { overviewRoutes } from '../../contract/routes/overview.ts';
+import type { Attention } from '../../contract/runs.ts';
+import { attentionOf } from '../../runs/attention.ts';
 import { Progress } from '../../util/progress.ts';
+import type { Daemon } from '../daemon.ts';
 import { implement } from '../handlers.ts';
 
 const THUMBNAIL_TIMEOUT_MS = 2000;
@@ -28,11 +31,21 @@ function summarize(computer: Computer, session: Session): SessionSummary {
   };
 }
 
+/** One Computer's trouble must not hide the others. */
+function attentionIn({ runs }: Daemon, computer: Computer): Attention[] {
+  try {
+    return attentionOf(runs.of(computer));
+  } catch (error) {
+    return [{ title: "Its runs can't be read", text: messageOf(error) }];
+  }
+}
+
 export const overviewHandlers = implement(overviewRoutes, {
   get: ({ daemon }) => ({
     computers: daemon.computers.list().map((computer) => ({
       ...computer.describe(),
       sessions: computer.sessions.list().map((session) => summarize(computer, session)),
+      attention: attentionIn(daemon, computer),
       kept_sessions: computer.sessions.kept(),
     })),
   }),

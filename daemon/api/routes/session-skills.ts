@@ -16,10 +16,8 @@ async function* serverEventsOf(
 export const sessionSkillHandlers = implement(sessionSkillRoutes, {
   list: ({ session }) => ({ skills: session.skills.list() }),
   get: ({ session, params }) => session.skills.read(params.name),
-  run: ({ daemon, computer, session, params, body, grant, signal }) =>
-    daemon.runs
-      .of(computer)
-      .executor.attend(session, params.name, body, { operator: grant?.rank !== 'ps', signal }),
+  run: ({ session, params, body, grant, signal }) =>
+    session.skills.run(params.name, body, { operator: grant?.rank !== 'ps', signal }),
   register: ({ computer, body: { skill_md, steps_yaml, origin = 'import', ...rest } }) =>
     computer.skills.add({ files: withTexts(new Map(), skill_md, steps_yaml), origin, ...rest }),
   startRecording: ({ session }) => session.skills.startRecording(),

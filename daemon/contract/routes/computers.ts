@@ -45,7 +45,7 @@ export const computerRoutes = {
     method: 'POST',
     path: '/export',
     needs: 'pk',
-    summary: "A Computer's sign-ins and skills as a gzipped tar, not encrypted; it must have no sessions",
+    summary: 'A whole Computer, its vault too, as a gzipped tar, not encrypted; it must have no sessions',
     produces: 'application/gzip',
     anyState: true,
   }),

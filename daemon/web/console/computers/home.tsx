@@ -3,6 +3,7 @@ import type { ComputerSummary } from '../../../contract/console.ts';
 import type { Status } from '../../../contract/status.ts';
 import { plural } from '../format.ts';
 import { href } from '../hooks/route.ts';
+import { type Need, NeedsYou } from '../runs/attention.tsx';
 import { Button } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { PageHeader } from '../ui/page-header.tsx';
@@ -10,6 +11,13 @@ import { PowerButtons } from './actions.tsx';
 import { NewComputer } from './new-computer.tsx';
 import { SessionGrid } from './session-grid.tsx';
 import { computerFacts, StateChip } from './status.tsx';
+
+function needsOf({ name: computer, attention, sessions }: ComputerSummary): Need[] {
+  const asking = sessions.flatMap(({ name: session, help_request }) =>
+    help_request ? { title: `${session} asks for a person`, text: help_request.reason, session } : [],
+  );
+  return [...asking, ...attention].map((need) => ({ ...need, computer }));
+}
 
 export function Home({ computers, status }: { computers: ComputerSummary[]; status?: Status }) {
   const create = (label: string) => (
@@ -41,6 +49,7 @@ export function Home({ computers, status }: { computers: ComputerSummary[]; stat
       >
         {create('New Computer')}
       </PageHeader>
+      <NeedsYou needs={computers.flatMap(needsOf)} named />
       {computers.map((computer) => (
         <section key={computer.id} class="computer" aria-label={computer.name}>
           <header class="row">

@@ -9,6 +9,19 @@ import { Field, TextArea } from '../ui/fields.tsx';
 
 const listOf = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 
+/** Two numbers, with points or with decimal commas. */
+function locationIn(text: string) {
+  const found =
+    /^(-?\d+(?:\.\d+)?)\s*(?:[;\s]|,\s|,(?=-?\d+\.))\s*(-?\d+(?:\.\d+)?)$/.exec(text) ??
+    /^(-?\d+(?:,\d+)?)\s*(?:[;\s]|,\s)\s*(-?\d+(?:,\d+)?)$/.exec(text);
+  const [latitude = Number.NaN, longitude = Number.NaN] =
+    found?.slice(1).map((part) => Number(part.replace(',', '.'))) ?? [];
+  if (Math.abs(latitude) <= 90 && Math.abs(longitude) <= 180) return { latitude, longitude };
+  throw new Error(
+    'Give two numbers, such as 52.52, 13.40: a latitude up to 90 and a longitude up to 180. A map shows them for a place.',
+  );
+}
+
 /** Each setting as a person writes it. An empty text removes it. */
 const SETTINGS = [
   {
@@ -57,7 +70,7 @@ const SETTINGS = [
     unset: 'None',
     hint: 'Latitude and longitude, such as 52.52, 13.40. Only sites with the geolocation permission are told.',
     write: ({ location }: Settings) => location && `${location.latitude}, ${location.longitude}`,
-    read: (text: string) => ({ latitude: Number(listOf(text)[0]), longitude: Number(listOf(text)[1]) }),
+    read: locationIn,
   },
   {
     key: 'permissions',
@@ -86,7 +99,7 @@ export function SettingsSection({ computer }: { computer: ComputerHandle }) {
     [computer.name],
   );
   const edit = ({ key, label, hint, lines, write, read }: (typeof SETTINGS)[number]) => {
-    const store = (field: Fields) => {
+    const store = async (field: Fields) => {
       const text = field(key).trim();
       return computer.settings.change({ [key]: text ? read(text) : null } as ChangeSettings);
     };

@@ -1,11 +1,11 @@
 import { Download, Pause, Play, RotateCcw, X } from 'lucide';
 import { useState } from 'preact/hooks';
-import { describeCounts, STATE_WORDS } from '../../../contract/run-words.ts';
+import { describeCounts, isAllDone, STATE_WORDS } from '../../../contract/run-words.ts';
 import type { Batch, RunState } from '../../../contract/runs.ts';
 import { conifer } from '../account.ts';
 import { ago, plural } from '../format.ts';
 import { useResource } from '../hooks/resource.ts';
-import { href } from '../hooks/route.ts';
+import { goWhenLoaded, href } from '../hooks/route.ts';
 import { ListPanel } from '../identity/list-panel.tsx';
 import { save } from '../save.ts';
 import { Button } from '../ui/button.tsx';
@@ -18,7 +18,7 @@ const SHOWN_ROWS = 200;
 const STATES = Object.keys(STATE_WORDS) as RunState[];
 
 export function BatchCard({ computer, batch }: { computer: string; batch: Batch }) {
-  const { batches } = conifer.computer(computer);
+  const { batches, runs } = conifer.computer(computer);
   const { id, skill, filename, state, counts, rows, reason, schedule, dry_run } = batch;
   const cancel = () =>
     confirmThen(
@@ -27,6 +27,19 @@ export function BatchCard({ computer, batch }: { computer: string; batch: Batch 
       'Cancel the batch',
       () => batches.cancel(id),
     );
+  const runCanceled = () =>
+    confirmThen(
+      `Run the ${plural(counts.canceled ?? 0, 'canceled row')}?`,
+      'They will be sent to the site.',
+      'Run them',
+      () => batches.resume(id, { canceled: true }),
+    );
+  const runForReal = async () => goWhenLoaded(computer, 'runs', `batch-${(await batches.runForReal(id)).id}`);
+  const download = async () => {
+    const [row] = await runs.list({ batch: id, state: 'completed', limit: 1 });
+    const format = row?.artifacts?.length ? 'zip' : (batch.format ?? 'csv');
+    await save(`${skill}-results.${format}`, await batches.results(id, format));
+  };
   const about = [dry_run && 'dry run', schedule, filename, plural(rows, 'row'), ago(batch.created_at)];
   return (
     <article class="batch" aria-label={`Batch of ${skill}`}>
@@ -39,20 +52,21 @@ export function BatchCard({ computer, batch }: { computer: string; batch: Batch 
             <Button label="Pause" icon={Pause} tone="quiet" onPress={() => batches.pause(id)} />
           )}
           {state === 'paused' && <Button label="Resume" icon={Play} onPress={() => batches.resume(id)} />}
-          {state !== 'running' && Boolean(counts.stopped) && (
+          {isAllDone(batch) && Boolean(counts.dry_run) && (
+            <Button label="Run for real" icon={Play} tone="primary" onPress={runForReal} />
+          )}
+          {state !== 'running' && Boolean(counts.stopped || counts.unknown) && (
             <Button
-              label="Retry rows that sent nothing"
+              label="Retry the rows that failed"
               icon={RotateCcw}
               square
-              onPress={() => batches.resume(id, { retry: true })}
+              onPress={() => batches.resume(id, { retry: true, canceled: false })}
             />
           )}
-          <Button
-            label="Download the results"
-            icon={Download}
-            square
-            onPress={async () => save(`${skill}-results.csv`, await batches.results(id))}
-          />
+          {batch.ended_at && Boolean(counts.canceled) && (
+            <Button label="Run the canceled rows" icon={Play} square onPress={runCanceled} />
+          )}
+          <Button label="Download the results" icon={Download} square onPress={download} />
           {!batch.ended_at && <Button label="Cancel the batch" icon={X} square onPress={cancel} />}
         </div>
       </div>
@@ -63,9 +77,14 @@ export function BatchCard({ computer, batch }: { computer: string; batch: Batch 
         )}
       </div>
       <p class="soft">
-        {capital(state)}: {describeCounts(batch)}
+        {state === 'running' && reason ? 'Waiting' : capital(state)}: {describeCounts(batch)}
       </p>
-      {reason && <p class="callout amber">{reason}</p>}
+      {reason && (
+        <p class="callout amber">
+          {reason} {batch.waits_until && `Next try: ${new Date(batch.waits_until).toLocaleTimeString()}.`}
+        </p>
+      )}
+      {batch.notes && <p class="soft">{batch.notes.join(' ')}</p>}
     </article>
   );
 }

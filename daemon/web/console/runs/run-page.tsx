@@ -11,7 +11,7 @@ import { Button } from '../ui/button.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Picture } from '../ui/picture.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { RunChip, TONES, titleOf } from './run-list.tsx';
+import { CorrectButton, RunChip, TONES, titleOf } from './run-list.tsx';
 
 const REFRESH_MS = 2000;
 
@@ -54,6 +54,7 @@ function Summary({ computer, run }: { computer: string; run: Run }) {
           {isLive(state) && run.kind !== 'mcp' && (
             <Button label="Cancel" icon={X} onPress={() => runs.cancel(id)} />
           )}
+          <CorrectButton computer={computer} run={run} />
           {state === 'needs_input' && session && (
             <a class="button primary" href={href(computer, 'sessions', session)}>
               Answer
@@ -83,7 +84,10 @@ function Summary({ computer, run }: { computer: string; run: Run }) {
           {run.kind === 'agent' ? <Markdown text={reason} /> : reason}
         </div>
       )}
-      {sent && <p>{describeSent({ sent, confirmed, stopped: state !== 'completed' })}</p>}
+      {sent && state !== 'skipped' && (
+        <p>{describeSent({ sent, confirmed, stopped: state !== 'completed' })}</p>
+      )}
+      <Links computer={computer} run={run} />
       {state === 'unknown' && (
         <div class="row">
           <Button label="The site has it" onPress={() => runs.resolve(id, 'completed')} />
@@ -101,6 +105,37 @@ function Summary({ computer, run }: { computer: string; run: Run }) {
         ))}
       </dl>
     </header>
+  );
+}
+
+function Links({ computer, run: { url = '', done_by, artifacts = [] } }: { computer: string; run: Run }) {
+  const kept = conifer.computer(computer).artifacts;
+  const { value: files = [] } = useResource(
+    async (signal) =>
+      artifacts.length ? (await kept.list({ signal })).filter(({ id }) => artifacts.includes(id)) : [],
+    [artifacts.join()],
+  );
+  return (
+    <div class="row links">
+      {/^https?:/.test(url) && (
+        <a class="button" href={url} target="_blank" rel="noreferrer">
+          Its page on the site
+        </a>
+      )}
+      {done_by && (
+        <a class="button" href={href(computer, 'runs', done_by)}>
+          The earlier run
+        </a>
+      )}
+      {files.map(({ id, filename }) => (
+        <Button
+          key={id}
+          label={filename}
+          icon={Download}
+          onPress={async () => save(filename, await kept.stream(id))}
+        />
+      ))}
+    </div>
   );
 }
 

@@ -1,4 +1,4 @@
-import { CalendarClock, Plus, Trash2, Webhook } from 'lucide';
+import { Pause, Pencil, Play, Plus, Trash2, Webhook, Zap } from 'lucide';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Schedule } from '../../../contract/runs.ts';
@@ -10,8 +10,10 @@ import { href } from '../hooks/route.ts';
 import { ListPanel, Row } from '../identity/list-panel.tsx';
 import { Button } from '../ui/button.tsx';
 import { confirmThen, openDialog } from '../ui/dialog.tsx';
+import { Chip } from '../ui/states.tsx';
+import { NeedsYou } from './attention.tsx';
 import { BatchCard, BatchPage } from './batch-card.tsx';
-import { NewBatch, NewSchedule, NewWebhook } from './dialogs.tsx';
+import { NewBatch, NewWebhook, ScheduleDialog } from './dialogs.tsx';
 import { RunRow } from './run-list.tsx';
 import { RunPage } from './run-page.tsx';
 
@@ -23,7 +25,7 @@ export function RunsSection({ computer, item }: { computer: string; item?: strin
   if (item) return <RunPage key={item} computer={computer} id={item} />;
   return (
     <>
-      <NeedsYou computer={computer} />
+      <Needs computer={computer} />
       <BatchList computer={computer} />
       <LatestRuns computer={computer} />
       <ScheduleList computer={computer} />
@@ -41,40 +43,17 @@ function NewButton({
   label: string;
   dialog(skills: SkillVersion[]): VNode;
 }) {
-  const open = async () =>
-    openDialog(dialog((await conifer.computer(computer).skills.list()).filter(({ runnable }) => runnable)));
+  const open = async () => openDialog(dialog(await runnableOf(computer)));
   return <Button label={label} icon={Plus} tone="quiet" onPress={open} />;
 }
 
-function NeedsYou({ computer }: { computer: string }) {
-  const { runs } = conifer.computer(computer);
-  const states = ['waiting_for_sign_in', 'needs_input', 'unknown'] as const;
-  const { value: [waiting = [], ...others] = [] } = useResource(
-    (signal) => Promise.all(states.map((state) => runs.list({ state }, { signal }))),
+function Needs({ computer }: { computer: string }) {
+  const { value = [] } = useResource(
+    (signal) => conifer.computer(computer).runs.attention({ signal }),
     [computer],
     REFRESH_MS,
   );
-  const signIns = [...new Set(waiting.flatMap(({ sign_in }) => sign_in ?? []))];
-  return (
-    <>
-      {signIns.map((name) => (
-        <div key={name} class="callout amber request" role="status">
-          <span>
-            A site has signed this Computer out. Waiting:{' '}
-            {plural(waiting.filter(({ sign_in }) => sign_in === name).length, 'run')}.
-          </span>
-          <a class="button primary" href={href(computer, 'sessions', name, 'open')}>
-            Sign in
-          </a>
-        </div>
-      ))}
-      {others.flat().length > 0 && (
-        <ListPanel title="Needs you" from={{ value: others.flat() }} none="">
-          {(run) => <RunRow key={run.id} computer={computer} run={run} />}
-        </ListPanel>
-      )}
-    </>
-  );
+  return <NeedsYou needs={value.map((need) => ({ ...need, computer }))} />;
 }
 
 function BatchList({ computer }: { computer: string }) {
@@ -135,30 +114,66 @@ function LatestRuns({ computer }: { computer: string }) {
   );
 }
 
-function describeSchedule({ run, batch, cron, next_at, time_zone }: Schedule): string {
-  const what = run
-    ? 'goal' in run
-      ? run.goal
-      : run.skill
-    : `${batch?.skill} for ${batch?.filename ?? 'each row'}`;
+const runnableOf = async (computer: string) =>
+  (await conifer.computer(computer).skills.list()).filter(({ runnable }) => runnable);
+
+function describeSchedule({ run, batch, in_words, next_at, time_zone }: Schedule): string {
+  const rows = batch?.filename ?? Object.values(batch?.source ?? {})[0] ?? 'each row';
+  const what = run ? ('goal' in run ? run.goal.slice(0, 200) : run.skill) : `${batch?.skill} for ${rows}`;
   const next =
     next_at &&
     `next ${new Date(next_at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}`;
-  return [what, `${cron} ${time_zone}`, next].filter(Boolean).join(' · ');
+  return [what, `${in_words} (${time_zone})`, next].filter(Boolean).join(' · ');
+}
+
+function ScheduleRow({ computer, schedule }: { computer: string; schedule: Schedule }) {
+  const { schedules } = conifer.computer(computer);
+  const { name, paused, result } = schedule;
+  const edit = async () =>
+    openDialog(
+      <ScheduleDialog computer={computer} skills={await runnableOf(computer)} schedule={schedule} />,
+    );
+  const remove = () =>
+    confirmThen(`Delete the schedule ${name}?`, 'What it has started goes on.', 'Delete', () =>
+      schedules.delete(name),
+    );
+  return (
+    <li class="need">
+      <div>
+        <b>{name}</b> {paused && <Chip tone="amber" text="Paused" />}
+        <p class="soft">{describeSchedule(schedule)}</p>
+        {result && (
+          <a
+            class={result.ok ? 'soft' : 'failed'}
+            href={href(computer, 'runs', result.run_id ?? `batch-${result.batch_id}`)}
+          >
+            Last time: {result.text}
+          </a>
+        )}
+      </div>
+      <div class="row">
+        <Button label={`Run ${name} now`} icon={Zap} square onPress={() => schedules.runNow(name)} />
+        <Button
+          label={`${paused ? 'Resume' : 'Pause'} ${name}`}
+          icon={paused ? Play : Pause}
+          square
+          onPress={() => schedules.edit(name, { paused: !paused })}
+        />
+        <Button label={`Change ${name}`} icon={Pencil} square onPress={edit} />
+        <Button label={`Delete ${name}`} icon={Trash2} square onPress={remove} />
+      </div>
+    </li>
+  );
 }
 
 function ScheduleList({ computer }: { computer: string }) {
   const { schedules } = conifer.computer(computer);
   const all = useResource((signal) => schedules.list({ signal }), [computer], REFRESH_MS);
-  const remove = (name: string) =>
-    confirmThen(`Delete the schedule ${name}?`, 'What it has started goes on.', 'Delete', () =>
-      schedules.delete(name),
-    );
   const action = (
     <NewButton
       computer={computer}
       label="New schedule"
-      dialog={(skills) => <NewSchedule computer={computer} skills={skills} />}
+      dialog={(skills) => <ScheduleDialog computer={computer} skills={skills} />}
     />
   );
   return (
@@ -168,21 +183,7 @@ function ScheduleList({ computer }: { computer: string }) {
       from={all}
       none="A schedule starts a skill, a batch or a goal at set times."
     >
-      {(schedule) => (
-        <Row
-          key={schedule.name}
-          icon={CalendarClock}
-          name={schedule.name}
-          detail={describeSchedule(schedule)}
-        >
-          <Button
-            label={`Delete ${schedule.name}`}
-            icon={Trash2}
-            square
-            onPress={() => remove(schedule.name)}
-          />
-        </Row>
-      )}
+      {(schedule) => <ScheduleRow key={schedule.name} computer={computer} schedule={schedule} />}
     </ListPanel>
   );
 }
@@ -209,12 +210,18 @@ function WebhookList({ computer }: { computer: string }) {
       from={all}
       none="A webhook tells you when a run ends, asks a question or needs a sign-in."
     >
-      {({ id, url, pending, last_error }) => (
+      {({ id, url, pending, last_error, disabled }) => (
         <Row
           key={id}
           icon={Webhook}
           name={url}
-          detail={last_error ? `${plural(pending, 'message')} undelivered. ${last_error}` : ''}
+          detail={
+            disabled
+              ? 'It answered that it is gone, and gets no more messages.'
+              : last_error
+                ? `${plural(pending, 'message')} undelivered. ${last_error}`
+                : ''
+          }
         >
           <Button label={`Delete the webhook for ${url}`} icon={Trash2} square onPress={() => remove(id)} />
         </Row>
