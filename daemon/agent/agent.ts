@@ -12,6 +12,7 @@ import type {
 import type { Config } from '../contract/config/index.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { SkillRun } from '../contract/skills.ts';
+import type { TurnLimits } from './changes/session-changes.ts';
 import { hasDatabase } from './database.ts';
 import type { FeedOptions } from './event-feed.ts';
 import { History, type Observation } from './history.ts';
@@ -28,6 +29,8 @@ interface TurnRequest extends RunRequest {
   kind: 'run' | 'answer';
   idempotencyKey?: string;
   seen?: Observation[];
+  /** For a repair: the only requests that go without asking. */
+  commits?: TurnLimits['commits'];
 }
 
 /** A session's agent: one lasting task, worked on one turn at a time. It opens nothing until it is used. */
@@ -62,9 +65,10 @@ export class Agent {
   }
 
   /** Starts a turn that goes on from where a skill's replay stopped, and returns its id. */
-  repair(run: SkillRun, params: object): string {
+  repair(run: SkillRun, params: object, commits: TurnLimits['commits']): string {
     const seen = [{ text: this.host.secrets.redact(describeRun(run)) }];
-    return this.start({ kind: 'run', goal: repairGoal(run, params), skills: [run.name], seen }).turn.turn_id;
+    return this.start({ kind: 'run', goal: repairGoal(run, params), skills: [run.name], seen, commits }).turn
+      .turn_id;
   }
 
   steer({ turn_id, text, secrets }: SteerRequest): Turn {
@@ -73,6 +77,7 @@ export class Agent {
     if (!running || running.outcome || record.turn.state !== 'running')
       throw new ConiferError('no-active-turn', 'That turn has ended. Run a new one, or answer its question.');
     host.secrets.add(secrets);
+    host.changes.name(text);
     this.store.emit(record, { type: 'input', payload: { kind: 'steer', text: host.secrets.redact(text) } });
     running.steer(userMessage(host, text));
     return record.turn;
@@ -232,6 +237,10 @@ export class Agent {
     // A first turn has seen nothing yet that a person could have changed.
     if (!previous) takeover.unseen = host.held();
 
+    const { commits } = request;
+    const sites = skills?.flatMap((name) => host.addressesOf(name).flatMap((url) => url ?? []));
+    // A repair's goal quotes a row's values, which name no site.
+    host.changes.beginTurn({ words: request.seen ? '' : goal, earlier: asked?.goal, sites, commits });
     const release = host.work();
     host.noteTurn(record.turn, record.goal);
     this.running = new RunningTurn({ record, host, model, config, store, history, takeover, log });

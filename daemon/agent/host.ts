@@ -1,6 +1,7 @@
 import type { Turn } from '../contract/agent.ts';
 import type { AgentSkills } from '../skills/agent-skills.ts';
 import type { DamageReporter } from '../store/damage.ts';
+import type { Approvals } from './changes/approvals.ts';
 import type { ToolHost } from './tools/tool.ts';
 
 export interface ControlChange {
@@ -24,6 +25,9 @@ export interface AgentHost extends ToolHost {
   readonly damage: DamageReporter;
   readonly allowedSites: readonly string[] | undefined;
   readonly skills: ToolHost['skills'] & Pick<AgentSkills, 'beginTurn' | 'endTurn'>;
+  readonly approvals: Approvals;
+  /** The origins that a skill opens. */
+  addressesOf(skill: string): (string | undefined)[];
   runningSkill(): string | undefined;
   /** At a turn's start, and again when it has its result. */
   noteTurn(turn: Turn, goal: string): void;

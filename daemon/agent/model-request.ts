@@ -1,5 +1,5 @@
 // One request to a model, and its answer read to the end.
-import type { LanguageModelUsage, ModelMessage } from 'ai';
+import type { LanguageModelUsage, ModelMessage, StepResult, ToolSet } from 'ai';
 import { z } from 'zod';
 import { messageOf } from '../contract/errors.ts';
 import { asNote, type Part } from './history.ts';
@@ -59,8 +59,9 @@ export async function request(
     providerOptions: providerOptionsOf(settings),
   });
   const inOnePiece = async (fetch: typeof patientFetch) => {
-    const { response, finishReason, usage } = await generateText(await callThrough(fetch));
-    return { parts: partsOf(settings, response.messages), finish: finishReason, usage };
+    const step = await generateText(await callThrough(fetch));
+    // A whole body has not broken off, whether or not it says so.
+    return replyOf(settings, step, step.rawFinishReason ?? 'stop');
   };
   if (!stream) return inOnePiece(patientFetch);
 
@@ -84,11 +85,33 @@ export async function request(
     throw new BrokenAnswer(ErrorEvent.safeParse(error).data?.message ?? messageOf(error));
   }
   signal.throwIfAborted();
-  const finish = await result.finishReason;
-  // Half an answer would pass for a report.
-  if ((finish === 'other' || finish === 'error') && !(await result.rawFinishReason))
-    throw new BrokenAnswer('The answer broke off');
-  return { parts: partsOf(settings, (await result.response).messages), finish, usage: await result.usage };
+  const step = (await result.steps)[0] as Step;
+  return replyOf(settings, step, step.rawFinishReason);
+}
+
+type Step = Pick<
+  StepResult<ToolSet>,
+  'response' | 'finishReason' | 'rawFinishReason' | 'usage' | 'toolCalls'
+>;
+
+/** What compatible servers say, besides the usual, of an answer that is whole. */
+const WHOLE = /^(stop|eos|eos_token|end|end_turn|stop_sequence)$/i;
+
+/** Half an answer would pass for a report, and half a call for one without fields. */
+function replyOf(settings: ModelSettings, step: Step, said = ''): ModelReply {
+  const { response, finishReason: finish, toolCalls, usage } = step;
+  if ((finish === 'other' || finish === 'error') && !WHOLE.test(said))
+    throw new BrokenAnswer(`The answer broke off${said && ` (${said})`}`);
+  const isGarbled = toolCalls.some(({ input }) => typeof input === 'string' && input.trim());
+  if (finish !== 'length' && (isGarbled || (finish === 'tool-calls' && !toolCalls.length)))
+    throw new BrokenAnswer('The answer had a call that could not be read');
+  const parts = partsOf(settings, response.messages);
+  // What the provider stopped is not acted on.
+  return {
+    parts: finish === 'content-filter' ? parts.filter(({ type }) => type === 'text') : parts,
+    finish,
+    usage,
+  };
 }
 
 function partsOf(settings: ModelSettings, messages: ModelMessage[]): Part[] {

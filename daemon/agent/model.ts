@@ -93,7 +93,9 @@ export class Model {
   }
 }
 
-export function specOf({ name, description, input }: Pick<Tool, 'name' | 'description' | 'input'>): ToolSpec {
+export function specOf(tool: Pick<Tool, 'name' | 'description' | 'input' | 'schema'>): ToolSpec {
+  const { name, description, input } = tool;
+  if (tool.schema) return { name, description, schema: tool.schema };
   const {
     $schema,
     description: _,

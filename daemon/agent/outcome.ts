@@ -1,4 +1,6 @@
 import type { TerminalReason, Turn } from '../contract/agent.ts';
+import { describeChange, isInDoubt } from '../contract/change-words.ts';
+import type { Change } from '../contract/changes.ts';
 
 /** How a turn ended. */
 export interface Outcome {
@@ -15,6 +17,14 @@ export class TurnEnded extends Error {
     super(summary);
     this.outcome = { reason, summary };
   }
+}
+
+/** The model's word does not complete a turn in which a change was refused, kept back or left unknown. */
+export function heldAgainst(outcome: Outcome, changes: Change[]): Outcome {
+  const doubts = changes.filter(isInDoubt).map((change) => `- ${describeChange(change)}`);
+  if (!doubts.length) return outcome;
+  const summary = `${outcome.summary}\n\nConifer saw changes that may not have been made:\n${doubts.join('\n')}`;
+  return { ...outcome, reason: outcome.reason === 'completed' ? 'unconfirmed' : outcome.reason, summary };
 }
 
 export function stateAfter(reason: TerminalReason): Turn['state'] {

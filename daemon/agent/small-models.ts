@@ -1,5 +1,5 @@
 // What a model with a small context is told, so that most of that context is left for the work.
-import type { ToolSpec } from './model-request.ts';
+import type { Offer } from './tools/offered.ts';
 
 /** Below this, a model gets the short prompt and tool list. */
 export const SMALL_CONTEXT_TOKENS = 16_000;
@@ -11,45 +11,21 @@ When the goal is reached and you have checked that, answer without a call. If it
 /** A small model doesn't think of looking first, and makes up addresses and refs. */
 export const PAGE_IS = '[The browser shows:]';
 
-/** The tools that it is offered, with their fields. `*` is all of them. */
-const FIELDS: Record<string, string> = {
-  navigate: 'url',
-  snapshot: 'part',
-  find: 'text',
-  click: 'ref',
-  fill: 'ref text submit',
-  select: 'ref values',
-  check: 'ref checked',
-  press: 'key',
-  dialog: 'accept text',
-  shell: 'command',
-  run_skill: 'name params',
-  ask_user: 'question',
-  request_sign_in: 'url',
-  sign_in: '*',
-  give_up: '*',
+/** One action a call, since nested input is beyond it. */
+export const FEW: Offer = {
+  navigate: ['url', 'Open a URL.'],
+  snapshot: ['part', 'Read the page as an outline of its text and controls.'],
+  find: ['text', 'Search the whole page.'],
+  click: ['ref', 'Click an element.'],
+  fill: ['ref text submit', 'Replace the whole text of a field.'],
+  select: ['ref values', 'Choose in a list.'],
+  check: ['ref checked'],
+  press: ['key', 'Press a key.'],
+  dialog: ['accept text', 'Answer the open dialog.'],
+  shell: ['command', 'Run bash.'],
+  run_skill: ['name params', "Run a skill's steps in the browser."],
+  ask_user: ['question'],
+  request_sign_in: ['url', 'Have a person sign in to a site.'],
+  sign_in: ['name'],
+  give_up: ['reason'],
 };
-
-export function shortened(tools: ToolSpec[]): ToolSpec[] {
-  return tools.flatMap(({ name, description, schema }) => {
-    const fields = FIELDS[name]?.split(' ');
-    if (!fields) return [];
-    if (fields[0] === '*') return { name, description, schema };
-    const { properties = {}, required = [] } = schema as {
-      properties?: Record<string, object>;
-      required?: string[];
-    };
-    const kept = Object.entries(properties).flatMap(([field, type]) =>
-      fields.includes(field) ? [[field, { ...type, description: undefined }]] : [],
-    );
-    return {
-      name,
-      description: description.replace(/(?<=\.) .*/s, ''),
-      schema: {
-        type: 'object',
-        properties: Object.fromEntries(kept),
-        required: [...(fields.includes('ref') ? ['ref'] : []), ...required],
-      },
-    };
-  });
-}

@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events';
 import type { Activity, FileRef } from '../contract/agent.ts';
+import { isInDoubt } from '../contract/change-words.ts';
 import { ConiferError, messageOf } from '../contract/errors.ts';
 import type { Artifact } from '../contract/files.ts';
 import type { AssistantEntry, Observation, ToolCall } from './history.ts';
@@ -12,6 +13,7 @@ export const NOT_RUN: Observation = {
   text: 'Not run: the work was stopped or redirected first.',
   failed: true,
 };
+const AFTER_FAILURE: Observation = { text: 'Not run: an earlier call in this answer failed.', failed: true };
 export const CUT_OFF: Observation = {
   text: 'Not run: your answer reached its length limit in the middle of this call. Send less in one answer; write a long file in pieces.',
   failed: true,
@@ -40,15 +42,21 @@ export class ToolRunner {
     this.tools = tools.filter(({ name }) => config.vision || (name !== 'screenshot' && name !== 'computer'));
   }
 
-  /** Runs them in order for as long as `stillWanted`. The rest stay "not run". */
+  /** Runs them in order for as long as `stillWanted`, and up to the first failure. The rest stay "not run". */
   async run(step: AssistantEntry, calls: ToolCall[], stillWanted: () => Promise<boolean>): Promise<void> {
     const { host, history, store, record, config } = this.context;
     let changedPage: string | undefined;
+    let halted = false;
     for (const [index, { toolName, input }] of calls.entries()) {
       if (!(await stillWanted())) return;
+      if (halted) {
+        history.setResult(step, index, AFTER_FAILURE);
+        continue;
+      }
       const tool = this.find(toolName);
       if (!tool) {
         history.setResult(step, index, { text: `There is no tool ${toolName}.`, failed: true });
+        halted = true;
         continue;
       }
       // Stored first, so that it is the result if the daemon dies now.
@@ -59,7 +67,11 @@ export class ToolRunner {
       const result = await this.perform(tool, input);
       if (result) history.setResult(step, index, config.vision ? result : { ...result, image: undefined });
       if (result?.artifact) record.artifacts.push(fileRef(result.artifact, host.computerId));
-      const payload = { ...activity, state: stateOf(result), facts: result?.facts, error: result?.error };
+      // Stored with the event, so that a turn which the daemon's death ends still has them.
+      record.changes = host.secrets.redactAll(host.changes.log.ofTurn());
+      const { facts, error, reason, changes } = result ?? {};
+      halted = Boolean(result?.failed || changes?.some(isInDoubt));
+      const payload = { ...activity, state: stateOf(result), facts, error, reason, changes };
       store.emit(record, { type: 'activity', payload });
       if (result && !tool.readOnly && ['browser', 'skill'].includes(tool.kind))
         changedPage = activity.activity_id;
@@ -126,7 +138,7 @@ export class ToolRunner {
 
 function stateOf(result: ToolResult | undefined): Activity['state'] {
   if (!result) return 'interrupted';
-  if (result.error === 'forbidden' || result.error === 'site-not-allowed') return 'declined';
+  if (/^(forbidden|site-not-allowed|change-not-made)$/.test(result.error ?? '')) return 'declined';
   return result.failed ? 'failed' : 'completed';
 }
 

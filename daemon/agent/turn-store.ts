@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Activity, Constraints, FileRef, Turn, Usage } from '../contract/agent.ts';
+import type { Change } from '../contract/changes.ts';
 import type { AgentConfig } from '../contract/config/agent.ts';
 import type { LimitsConfig } from '../contract/config/limits.ts';
 import { ConiferError } from '../contract/errors.ts';
@@ -20,6 +21,7 @@ export interface TurnRecord {
   answer?: string;
   usage: Usage;
   artifacts: FileRef[];
+  changes?: Change[];
   repairs?: { name: string; version: number }[];
   /** The one that is running. */
   activity?: Activity;
@@ -131,8 +133,8 @@ export class TurnStore {
   }
 
   finish(record: TurnRecord, { reason, ...said }: Outcome): void {
-    const { turn, activity, usage, artifacts, repairs } = record;
-    const result = { terminal_reason: reason, ...said, artifacts, usage, repairs };
+    const { turn, activity, usage, artifacts, repairs, changes } = record;
+    const result = { terminal_reason: reason, ...said, artifacts, usage, repairs, changes };
     Object.assign(turn, { state: stateAfter(reason), ended_at: new Date().toISOString(), result });
     this.db.transaction(() => {
       if (activity) this.emit(record, { type: 'activity', payload: { ...activity, state: 'interrupted' } });

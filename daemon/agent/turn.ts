@@ -3,12 +3,13 @@ import { ConiferError, hasCode } from '../contract/errors.ts';
 import { Conversation } from './conversation.ts';
 import type { EventBody } from './event-feed.ts';
 import { type AssistantEntry, callsOf, type Part, textOf, withNotesAsText } from './history.ts';
-import { ModelError, specOf } from './model.ts';
+import { ModelError } from './model.ts';
 import type { ModelReply } from './model-request.ts';
-import { type Outcome, TurnEnded } from './outcome.ts';
+import { heldAgainst, type Outcome, TurnEnded } from './outcome.ts';
 import { SAY_SOMETHING, systemPrompt, TAKEN_OVER } from './prompt.ts';
-import { PAGE_IS, SHORT_PROMPT, SMALL_CONTEXT_TOKENS, shortened } from './small-models.ts';
+import { FEW, PAGE_IS, SHORT_PROMPT, SMALL_CONTEXT_TOKENS } from './small-models.ts';
 import { CUT_OFF, NOT_RUN, ToolRunner } from './tool-runner.ts';
+import { offered, usualOffer } from './tools/offered.ts';
 import { peopleTools, type TurnControls } from './tools/people.ts';
 import type { TurnContext } from './turn-context.ts';
 import { addTokens, describeUsage } from './usage.ts';
@@ -53,16 +54,20 @@ export class RunningTurn implements TurnControls {
     const ms = record.constraints.max_wall_ms;
     const overtime = new TurnEnded('timeout', `The turn reached its time budget of ${ms} ms.`);
     const deadline = ms && setTimeout(() => this.stop(overtime), ms);
+    const stopShowing = this.showApprovals();
     try {
+      await host.changes.list();
       host.skills.beginTurn({ goal: record.goal, continues });
-      this.outcome = await this.loop().finally(() => this.readInbox());
+      this.outcome = await this.loop(continues).finally(() => this.readInbox());
     } catch (error) {
       this.outcome = this.explain(this.abort.signal.reason ?? error);
     }
     clearTimeout(deadline);
     await this.runner.pendingFrame;
+    record.changes = host.secrets.redactAll(await host.changes.endTurn(this.abort.signal));
+    stopShowing();
 
-    const { reason, ...said } = this.outcome;
+    const { reason, ...said } = heldAgainst(this.outcome, record.changes);
     const draft = await host.skills
       .endTurn({ completed: reason === 'completed' })
       .catch((error) => log.error({ err: error }, "a turn's steps could not be kept"));
@@ -74,15 +79,20 @@ export class RunningTurn implements TurnControls {
     return { reason, ...host.secrets.redactAll(said) };
   }
 
-  private async loop(): Promise<Outcome> {
+  private async loop(continues: boolean): Promise<Outcome> {
     const { host, model, history, config } = this.context;
-    const tools = this.runner.tools.map(specOf);
+    const { tools } = this.runner;
     const isSmall = config.context_tokens < SMALL_CONTEXT_TOKENS;
     const prompt = isSmall
-      ? { system: systemPrompt(host, config.instructions, SHORT_PROMPT), tools: shortened(tools) }
-      : { system: systemPrompt(host, config.instructions), tools };
+      ? { system: systemPrompt(host, config.instructions, SHORT_PROMPT), tools: offered(tools, FEW) }
+      : {
+          system: systemPrompt(host, config.instructions),
+          tools: offered(tools, usualOffer(host.skills.list())),
+        };
     const conversation = new Conversation(model, history, prompt);
-    const page = isSmall && !host.held() && !host.paused() && (await this.runner.snapshot());
+    // With the open page at hand, a form on it takes one call.
+    const isShown = isSmall || (!continues && host.changes.pageUrl.startsWith('http'));
+    const page = isShown && !host.held() && !host.paused() && (await this.runner.snapshot());
     if (page) history.add({ role: 'user', text: PAGE_IS, seen: [page] });
     for (let silences = 0; ; ) {
       this.checkBudgets();
@@ -108,7 +118,7 @@ export class RunningTurn implements TurnControls {
         this.abort.signal.throwIfAborted();
         if (this.outcome) return this.outcome;
       } else if (finish === 'content-filter') {
-        return { reason: 'failed', summary: text || 'The model refused to answer.' };
+        return { reason: 'failed', summary: `The model refused to go on. ${text}`.trim() };
       } else if (text || ++silences > 1) {
         const reason = text && finish !== 'length' ? 'completed' : 'incomplete';
         return { reason, summary: text || 'The model gave no answer.' };
@@ -116,6 +126,29 @@ export class RunningTurn implements TurnControls {
         history.add({ role: 'user', text: SAY_SOMETHING, seen: [] });
       }
     }
+  }
+
+  /** Says in the feed what waits for a person, until the returned function is called. */
+  private showApprovals(): () => void {
+    const { approvals } = this.context.host;
+    const show = () => {
+      const [first] = approvals.list();
+      if (this.abort.signal.aborted) return;
+      const waiting = first && {
+        text: `Waiting for a person to allow this: ${first.summary}`,
+        approval: first.id,
+      };
+      try {
+        this.emit({
+          type: 'status',
+          payload: waiting ? { state: 'waiting', reason: 'approval', ...waiting } : RUNNING,
+        });
+      } catch (error) {
+        this.context.log.warn({ err: error }, 'a wait for a person could not be stored');
+      }
+    };
+    approvals.on('asked', show).on('ended', show);
+    return () => void approvals.off('asked', show).off('ended', show);
   }
 
   /** The model's remaining calls are out of date once a person has steered or taken control. */

@@ -51,6 +51,8 @@ export interface SessionBrowserOptions {
   allowedSites?: string[];
   url?: string;
   files: FileAccess;
+  /** Awaited before its first page loads. */
+  prepare?(window: SessionBrowser): Promise<void>;
 }
 
 const SAVE_WAIT_MS = 20_000;
@@ -172,6 +174,7 @@ export class Browser {
     url,
     files,
     passkeys,
+    prepare,
     private: isPrivate,
   }: SessionBrowserOptions): Promise<SessionBrowser> {
     const { dirs, settings, proxyFailure, log } = this.options;
@@ -213,6 +216,7 @@ export class Browser {
     });
     try {
       if (blind) await this.workers.blindWindowOpened();
+      await prepare?.(session);
       await opened.tab.load(address || 'about:blank');
       return session;
     } catch (error) {

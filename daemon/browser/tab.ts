@@ -63,6 +63,9 @@ export class Tab extends EventEmitter<{
   activation = 0;
   dialog?: Protocol.Page.JavascriptDialogOpeningEvent;
   closing = false;
+  beforeClose?: () => Promise<void> | undefined;
+  /** While it is on, a worker stays attached, and is guarded before it runs. */
+  workerGuard?: { isOn(): boolean; guard(worker: CdpSession, isWaiting: boolean): void };
   /** The sessions of CDP clients that have added an authenticator of their own. */
   readonly clientsWithAuthenticators = new Set<string>();
 
@@ -207,8 +210,10 @@ export class Tab extends EventEmitter<{
   }
 
   /** Closes it without asking its page, also when that hangs. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.closing = true;
+    const before = this.beforeClose?.();
+    if (before) await before;
     const ask = () => this.session.connection.root.post('Target.closeTarget', { targetId: this.id });
     ask();
     // Chromium forgets the request if a navigation commits meanwhile.
@@ -239,7 +244,14 @@ export class Tab extends EventEmitter<{
       if (this.formerFrames.push(frameId) > REMEMBERED_FRAMES) this.formerFrames.shift();
     });
     session.on('Page.fileChooserOpened', (event) => this.emit('fileChooser', event, session));
-    session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+    session.on('Target.attachedToTarget', ({ sessionId, targetInfo, waitingForDebugger }) => {
+      if (targetInfo.type === 'worker' && this.workerGuard?.isOn()) {
+        const worker = session.child(sessionId);
+        this.workerGuard.guard(worker, waitingForDebugger);
+        // It may start workers of its own.
+        this.watch(worker);
+        return worker.post('Runtime.runIfWaitingForDebugger');
+      }
       if (targetInfo.type !== 'iframe') return resumeAndDetach(session.connection, sessionId, session.id);
       const frame = session.child(sessionId);
       this.remoteFrames.set(targetInfo.targetId, frame);

@@ -42,7 +42,10 @@ export function addCommands(cli: Cli): void {
     .option('--max-steps <count>', 'stop after this many answers of the model', wholeNumber)
     .option('--max-seconds <count>', 'stop after this long', wholeNumber)
     .option(...DETACH)
-    .addHelpText('after', '\nExit codes: 0 completed, 1 failed, 3 a question is open, 130 canceled.')
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 completed, 1 failed, 3 a question is open, 4 a change was refused, kept back or is unknown, 130 canceled.',
+    )
     .action(async (reference: string, goal: string[], flags: RunFlags) => {
       const { context, skill: skills, maxTokens: max_tokens, maxSteps: max_steps, maxSeconds } = flags;
       const constraints = { max_tokens, max_steps, max_wall_ms: maxSeconds && maxSeconds * 1000 };

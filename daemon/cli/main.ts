@@ -50,6 +50,7 @@ const groups: Record<string, Record<string, () => Promise<{ addCommands(cli: Cli
   },
   'Agents:': {
     agent: () => import('./agent.ts'),
+    approval: () => import('./approval.ts'),
     skill: () => import('./skill.ts'),
     mcp: () => import('./mcp.ts'),
   },

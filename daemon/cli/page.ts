@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
+import { text as readText } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import type { PageAction, PageActionName, Target } from '../contract/page.ts';
+import type { PageAction, PageActionName, PageResult, Target } from '../contract/page.ts';
 import { type Cli, SESSION_ARGUMENT, wholeNumber } from './cli.ts';
 
 const TARGET_HELP =
@@ -33,7 +34,7 @@ const submit = () => flag('--submit', 'press Enter afterwards');
 
 /** Each tool's description, arguments and options. Their names are the fields of its request. */
 const tools = (): Record<Exclude<PageActionName, 'screenshot'>, [string, string, ...Option[]]> => ({
-  navigate: ['open a URL in the current tab', '<url>'],
+  navigate: ['open a URL in the current tab', '<url>', flag('--quiet', 'print no snapshot')],
   back: ['go back', ''],
   forward: ['go forward', ''],
   reload: ['load the page again', ''],
@@ -41,6 +42,7 @@ const tools = (): Record<Exclude<PageActionName, 'screenshot'>, [string, string,
     'print an outline of the page, with refs',
     '[target]',
     flag('--diff', 'only what changed since the last snapshot'),
+    flag('--controls', 'only controls, headings and alerts'),
     flag('--urls', 'show where links lead'),
     role(),
     part(),
@@ -65,6 +67,7 @@ const tools = (): Record<Exclude<PageActionName, 'screenshot'>, [string, string,
     flag('--read <path>', 'print the text of this PDF instead'),
     part(),
   ],
+  download: ["save a URL in the session's downloads/, with the browser's cookies", '<url> [file]'],
   click: [
     'click an element',
     '<target>',
@@ -123,6 +126,7 @@ function requestOf(command: Command): PageAction {
     timeout,
     address,
     maxRows,
+    quiet,
     ...fields
   } = { ...Object.fromEntries(given), ...command.opts() };
   const word = target ?? on;
@@ -133,6 +137,7 @@ function requestOf(command: Command): PageAction {
     ...(to && { to: targetOf(to) }),
     // `--url` is taken: it names the daemon.
     ...(address && { url: address }),
+    ...(quiet && { report: false }),
     max_rows: maxRows,
     timeout_ms: timeout && timeout * 1000,
   };
@@ -184,6 +189,23 @@ Examples:
   conifer page click work/research 'Sign in' --role button
   conifer page click work/research Edit --row 'Invoice 1042'`,
     );
+  const show = async (running: Promise<PageResult>) => {
+    const result = await cli.progress('Waiting for the page', running);
+    // A page's text must not steer the terminal.
+    cli.print(result, result.text.replace(/[^\P{Cc}\n\t]/gu, ' '));
+  };
+  page
+    .command('act')
+    .description('run several tools in order, up to the first failure, with one report')
+    .argument(...SESSION_ARGUMENT)
+    .argument(
+      '<steps>',
+      'a JSON list such as [{"action":"fill","label":"Title","text":"Cedar"}], or - for standard input',
+    )
+    .action(async (reference: string, steps: string) => {
+      const json = steps === '-' ? await readText(process.stdin) : steps;
+      await show(cli.session(reference).page.act(JSON.parse(json)));
+    });
   for (const [name, [description, words, ...options]] of Object.entries(tools())) {
     const command = page
       .command(name)
@@ -198,13 +220,6 @@ Examples:
       number('--timeout <seconds>', 'how long to wait'),
     ])
       command.addOption(option);
-    command.action(async (reference: string) => {
-      const result = await cli.progress(
-        'Waiting for the page',
-        cli.session(reference).page.run(requestOf(command)),
-      );
-      // A page's text must not steer the terminal.
-      cli.print(result, result.text.replace(/[^\P{Cc}\n\t]/gu, ' '));
-    });
+    command.action((reference: string) => show(cli.session(reference).page.run(requestOf(command))));
   }
 }

@@ -1,20 +1,40 @@
+import type { Command } from 'commander';
+import type { ChangePolicy } from '../contract/changes.ts';
 import { withScheme } from '../contract/web-address.ts';
 import { type Cli, COMPUTER_ARGUMENT, repeated, SESSION_ARGUMENT, splitSession, table } from './cli.ts';
 
-interface CreateFlags {
+export interface LimitFlags {
+  allowSite?: string[];
+  changes?: string[];
+}
+
+interface CreateFlags extends LimitFlags {
   label?: string;
   shellOnly?: boolean;
   blind?: boolean;
   cookieAccess?: boolean;
   durable?: boolean;
-  allowSite?: string[];
+}
+
+export const withLimits = (command: Command): Command =>
+  command
+    .option('--allow-site <site>', 'open only this site; may be repeated', repeated)
+    .option(
+      '--changes <[site=]mode>',
+      'allow, ask or refuse requests that may change a site; may be repeated',
+      repeated,
+    );
+
+/** The daemon checks the sites and modes. */
+export function limitsOf({ allowSite, changes }: LimitFlags) {
+  const bySite = changes?.map((flag) => (flag.includes('=') ? flag : `*=${flag}`).split('='));
+  return { allowed_sites: allowSite, changes: bySite && (Object.fromEntries(bySite) as ChangePolicy) };
 }
 
 export function addCommands(cli: Cli): void {
   const session = cli.program.command('session').description('create, list and destroy sessions');
 
-  session
-    .command('create')
+  withLimits(session.command('create'))
     .description('create a session and print its name; --json also gives its ps_ token')
     .argument('<session>', 'COMPUTER/SESSION, or COMPUTER alone for a picked name')
     .argument('[url]', 'its first page')
@@ -23,7 +43,6 @@ export function addCommands(cli: Cli): void {
     .option('--blind', 'a window that only a person uses')
     .option('--cookie-access', 'let CDP clients export and clear the whole cookie jar')
     .option('--durable', 'bring it back after a restart of the daemon')
-    .option('--allow-site <site>', 'open only this site; may be repeated', repeated)
     .action(async (reference: string, url: string | undefined, flags: CreateFlags) => {
       const [computer, name] = reference.includes('/') ? splitSession(reference) : [reference];
       const creating = cli
@@ -37,7 +56,7 @@ export function addCommands(cli: Cli): void {
           blind: flags.blind,
           cookie_access: flags.cookieAccess,
           durable: flags.durable,
-          allowed_sites: flags.allowSite,
+          ...limitsOf(flags),
         });
       const { info } = await cli.progress('Opening', creating);
       cli.print(info, `${computer}/${info.name}`);

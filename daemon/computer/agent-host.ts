@@ -10,9 +10,10 @@ import type { ComputerEvents } from './events.ts';
 import type { Identity } from './identity.ts';
 import type { Session } from './session.ts';
 import type { SignIns } from './sign-in.ts';
+import { addressesOfSkill, batchHost, type SkillComputer, skillHost } from './skill-tools-host.ts';
 
 /** What the agents of a Computer's sessions use of it. */
-interface Computer extends EventEmitter<ComputerEvents> {
+interface Computer extends EventEmitter<ComputerEvents>, SkillComputer {
   readonly id: string;
   readonly state: ComputerState;
   readonly artifacts: Artifacts;
@@ -37,11 +38,9 @@ export function toolHost(computer: Computer, session: Session): ToolHost {
     // With `redact`, each screenshot first searches the whole page.
     pageOptions: () => (secrets.any ? { redact: secrets.redact } : {}),
     files: session.workdir,
-    skills: {
-      list: () => skills.list(),
-      read: (name) => skills.read(name),
-      run: (name, request, signal) => skills.run(name, request, { operator: false, signal }),
-    },
+    skills: skillHost(computer, session),
+    batches: batchHost(computer, session),
+    changes: session.changes,
     page() {
       session.assertDrivable();
       return session.page;
@@ -73,11 +72,12 @@ export function agentHost(computer: Computer, session: Session): AgentHost {
     pageOptions: () => ({ ...tools.pageOptions(), reveal: secrets.reveal }),
     skills: {
       ...tools.skills,
-      run: (name, request, signal) => skills.runInTurn(name, request, signal),
       beginTurn: (turn) => skills.beginTurn(turn),
       endTurn: (outcome) => skills.endTurn(outcome),
     },
     page: () => session.page,
+    approvals: session.approvals,
+    addressesOf: (name) => addressesOfSkill(computer.skills, name),
     work: () => session.work(),
     noteTurn: (turn, goal) => void computer.emit('turn', session, turn, goal),
     runningSkill: () => skills.running,

@@ -27,6 +27,7 @@ import type { RunRecorder } from './session-skills.ts';
 import { Sessions } from './sessions.ts';
 import { SettingsStore } from './settings-store.ts';
 import { SignIns } from './sign-in.ts';
+import type { BatchService } from './skill-tools-host.ts';
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
@@ -53,6 +54,7 @@ export class Computer extends EventEmitter<ComputerEvents> {
 
   /** Set by whoever keeps its runs. */
   recordRun?: RunRecorder;
+  batches?: BatchService;
 
   private phase: Exclude<ComputerState, 'recovering'> = 'stopped';
   private running?: { supervisor: DesktopSupervisor; since: Date };

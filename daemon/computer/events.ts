@@ -1,5 +1,6 @@
 import type { ToolUse } from '../agent/tools/tool.ts';
 import type { Turn } from '../contract/agent.ts';
+import type { Approval } from '../contract/changes.ts';
 import type { Session } from './session.ts';
 
 export interface ComputerEvents {
@@ -10,4 +11,6 @@ export interface ComputerEvents {
   turn: [Session, Turn, goal: string];
   /** The agent or an MCP client has used a tool. */
   tool: [Session, ToolUse];
+  /** Something waits for a person to allow it. */
+  approval: [Approval];
 }

@@ -14,6 +14,7 @@ export function layoutOf(home: string, id: string) {
     artifacts: join(dir, 'artifacts'),
     runs: join(dir, 'runs'),
     sessions: join(dir, 'sessions'),
+    sessionLimits: join(dir, 'session-limits'),
     run: join(dir, 'run'),
   };
 }

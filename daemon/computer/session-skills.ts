@@ -124,13 +124,13 @@ export class SessionSkills implements AgentSkills {
   }
 
   async runInTurn(name: string, request: RunSkill, signal: AbortSignal): Promise<SkillRun> {
-    const { params, from_step, from_item, dry_run } = request;
+    const { params, from_step, from_item, dry_run, trial, version } = request;
     const finished = await this.replay(
       name,
-      { params, from_step, from_item, dry_run },
+      { params, from_step, from_item, dry_run, trial, version },
       { operator: true, signal },
     );
-    if (!finished.wasPrivate) this.turns.addRun(finished);
+    if (!finished.wasPrivate && !dry_run) this.turns.addRun(finished);
     return finished.run;
   }
 

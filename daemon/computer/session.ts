@@ -5,8 +5,11 @@ import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { SessionSecrets } from '../access/secrets.ts';
 import type { Agent } from '../agent/agent.ts';
+import { Approvals } from '../agent/changes/approvals.ts';
+import { SessionChanges } from '../agent/changes/session-changes.ts';
 import type { Browser } from '../browser/browser.ts';
 import type { SessionBrowser } from '../browser/session-browser.ts';
+import type { Approval } from '../contract/changes.ts';
 import { ConiferError } from '../contract/errors.ts';
 import type { CreateSession, SessionInfo, SessionKind } from '../contract/sessions.ts';
 import type { Control } from '../desktop/control.ts';
@@ -46,6 +49,7 @@ export interface SessionHost {
   readonly recordRun?: RunRecorder;
   createAgent(session: Session): Agent;
   noteWork(): void;
+  emit(event: 'approval', approval: Approval): unknown;
 }
 
 export function kindOf({ browser, blind }: CreateSession): SessionKind {
@@ -75,6 +79,10 @@ export class Session {
   readonly skills: SessionSkills;
   readonly passkeys: SessionPasskeys;
   readonly secrets = new SessionSecrets();
+  readonly approvals: Approvals;
+  readonly changes: SessionChanges;
+  /** An MCP client has used it, and may bring it back after its end. */
+  servesMcp = false;
 
   private readonly runDir: string;
   private readonly createdAt = new Date();
@@ -114,10 +122,15 @@ export class Session {
           () => {},
         );
     });
+    this.approvals = new Approvals(name).on('asked', (approval) => computer.emit('approval', approval));
+    this.changes = new SessionChanges(this, request, () => false);
     this.skills = new SessionSkills(this, {
       library: computer.skills,
       vault: computer.vault,
-      withPrivatePage: (work) => computer.identity.withPrivatePage(request.allowed_sites, work),
+      withPrivatePage: (work) =>
+        computer.identity.withPrivatePage(request.allowed_sites, (page) =>
+          this.changes.within(page, () => work(page)),
+        ),
       recorder: () => computer.recordRun,
       computerId: computer.id,
       config: services.config,
@@ -218,6 +231,7 @@ export class Session {
       url,
       files: this.workdir,
       passkeys: this.passkeys,
+      prepare: this.kind === 'browser' ? (opened) => this.changes.attach(opened) : undefined,
     });
     if (this.signal.aborted) return window.close();
     this.window = window;
@@ -228,6 +242,7 @@ export class Session {
 
   /** The window went with Chromium. */
   loseWindow(): void {
+    this.changes.lose();
     this.window = undefined;
   }
 
@@ -251,6 +266,7 @@ export class Session {
         "The session's agent is at work. Wait for its turn to end, or cancel it.",
       );
     }
+    this.changes.handOver();
   }
 
   /** A JPEG for a trace, with secrets blanked. There is none of a blind window, or of one that a person has. */
@@ -304,6 +320,7 @@ export class Session {
       cookie_access: this.request.cookie_access ?? false,
       durable: this.request.durable ?? false,
       allowed_sites: this.request.allowed_sites ?? null,
+      changes: this.request.changes ?? null,
       session_dir: '/work',
       created_at: this.createdAt.toISOString(),
       last_active_at: new Date(this.lastActive).toISOString(),

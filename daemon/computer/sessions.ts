@@ -9,12 +9,15 @@ import { savedSessions } from './durable-session.ts';
 import { keptRequest } from './kept-session.ts';
 import { pickName } from './names.ts';
 import { kindOf, Session, type SessionHost } from './session.ts';
+import { SessionLimits } from './session-limits.ts';
 
 /** A Computer's sessions, by name. */
 export class Sessions {
   private readonly live = new Map<string, Session>();
   /** Names whose session is being made or taken down. They are taken, though no route finds them. */
   private readonly changing = new Map<string, Promise<unknown>>();
+
+  private readonly limits = new SessionLimits(() => this.computer.layout.sessionLimits);
 
   constructor(private readonly computer: SessionHost & { assertRunning(): void }) {}
 
@@ -79,7 +82,14 @@ export class Sessions {
       );
     }
     assertCapacityFor(kindOf(request) === 'shell' ? 'shell-only session' : 'session with a window', services);
-    return this.holdName(name, this.open(new Session(name, request, this.computer)));
+    const session = new Session(name, request, this.computer);
+    this.limits.keep(name, request);
+    return this.holdName(name, this.open(session));
+  }
+
+  /** For a client that finds its session gone: a new one, with the limits that the last of that name had. */
+  recreate(name: string): Promise<Session> {
+    return this.create({ name, ...this.limits.of(name) });
   }
 
   /** While the Computer starts, a durable session's token is told to try again, and not that it has ended. */
@@ -107,7 +117,10 @@ export class Sessions {
 
   /** Harmless for a session that has already ended. */
   async destroy(session: Session, { clean = false } = {}): Promise<void> {
-    if (this.live.get(session.name) === session) session.forget();
+    if (this.live.get(session.name) === session) {
+      session.forget();
+      if (!session.servesMcp) this.limits.forget(session.name);
+    }
     await this.end(session, ended(session), clean);
   }
 

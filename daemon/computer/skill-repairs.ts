@@ -1,20 +1,11 @@
 import type { Logger } from 'pino';
 import type { SessionSecrets } from '../access/secrets.ts';
 import type { Agent } from '../agent/agent.ts';
-import type { Skill, StopReason } from '../contract/skills.ts';
+import { MENDABLE } from '../agent/tools/skills.ts';
+import type { Skill } from '../contract/skills.ts';
 import type { Drafter } from '../skills/drafting/drafter.ts';
 import type { RecordedTurn, TurnRecorder } from '../skills/recording/turn-recorder.ts';
 import type { FinishedRun } from '../skills/replay/runner.ts';
-
-/** These stops are a person's or the site's decision, which the agent must not work around. */
-const FINAL: StopReason[] = [
-  'interrupted',
-  'secret_refused',
-  'dry_run',
-  'refused',
-  'value_changed',
-  'unconfirmed',
-];
 
 /** Has a session's agent go on from a stopped run, and keeps what it did as a draft. */
 export class SkillRepairs {
@@ -31,11 +22,12 @@ export class SkillRepairs {
   /** Returns the id of the turn, if one was started. */
   start(finished: FinishedRun): string | undefined {
     const { run, replayed, secrets } = finished;
-    if (!run.stopped || FINAL.includes(run.stopped.reason) || finished.stoppedAfterSending) return undefined;
+    const isSafe = run.sent.state !== 'unknown' && !finished.stoppedAfterSending;
+    if (!run.stopped || !MENDABLE.test(run.stopped.reason) || !isSafe) return undefined;
     try {
       this.session.secrets.add(secrets);
       this.turns.toRepair = finished;
-      return this.session.agent.repair(run, replayed.values);
+      return this.session.agent.repair(run, replayed.values, undefined);
     } catch (err) {
       this.turns.toRepair = undefined;
       this.session.log.warn({ err }, 'the agent could not go on from a stopped skill');

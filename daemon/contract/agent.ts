@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Change } from './changes.ts';
 
 const MAX_MESSAGE_CHARACTERS = 200_000;
 
@@ -100,6 +101,7 @@ export const TerminalReason = z.enum([
   'budget',
   'timeout',
   'incomplete',
+  'unconfirmed',
   'failed',
   'error',
   'storage_exhausted',
@@ -113,6 +115,10 @@ export const TurnResult = z.object({
   options: z.array(z.string()).optional().describe('Answers that the agent suggests to its question.'),
   artifacts: z.array(FileRef),
   usage: Usage,
+  changes: z
+    .array(Change)
+    .optional()
+    .describe('What was sent to sites or kept from them. The daemon writes this.'),
   repairs: z
     .array(z.object({ name: z.string(), version: z.int() }))
     .optional()
@@ -158,13 +164,19 @@ export const Activity = z.object({
   title: z.string(),
   facts: ActivityFacts.optional(),
   error: z.string().optional().describe('The type of the error that made it fail.'),
+  reason: z.string().optional().describe('Why it failed, for a person.'),
+  changes: z.array(Change).optional(),
 });
 export type Activity = z.infer<typeof Activity>;
 
 export const AgentStatus = z.object({
   state: z.enum(['running', 'waiting', 'canceling', 'canceled']),
-  reason: z.enum(['model', 'person', 'sign_in', 'paused']).optional().describe('What the turn waits for.'),
+  reason: z
+    .enum(['model', 'person', 'sign_in', 'paused', 'approval'])
+    .optional()
+    .describe('What the turn waits for.'),
   text: z.string().describe('The same, for a person to read.'),
+  approval: z.string().optional().describe('The id of the approval that it waits for.'),
   retry_at: z.string().optional(),
   sign_in: z
     .object({ session: z.string(), url: z.string() })

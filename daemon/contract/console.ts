@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Turn } from './agent.ts';
+import { Approval } from './changes.ts';
 import { ComputerInfo, Time } from './computers.ts';
 import { HelpRequest } from './control.ts';
 import { Attention } from './runs.ts';
@@ -25,6 +26,7 @@ export const SessionSummary = SessionInfo.pick({
   held: z.boolean().describe('A person has control'),
   help_request: HelpRequest.nullable(),
   turn: Turn.shape.state.nullable().describe("The state of its agent's latest turn"),
+  approvals: z.array(Approval).describe('What it has asked a person to allow'),
   sign_in: SignInInfo.nullable().describe('The sign-in that it waits for'),
 });
 export type SessionSummary = z.infer<typeof SessionSummary>;

@@ -36,6 +36,8 @@ export const errorTypes = {
   'batch-not-found': [404],
   'schedule-not-found': [404],
   'webhook-not-found': [404],
+  'approval-not-found': [404],
+  'change-not-made': [409],
   'run-conflict': [409],
   'computer-name-taken': [409],
   'computer-stopped': [409],

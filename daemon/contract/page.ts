@@ -3,6 +3,7 @@ import { targetOf } from './target.ts';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const NAVIGATION_TIMEOUT_MS = 30_000;
+export const LONGEST_TIMEOUT_MS = 300_000;
 
 const phrase = z.string().min(1).max(2000);
 
@@ -33,7 +34,12 @@ const logFilter = {
 };
 
 function action<Shape extends z.ZodRawShape>(description: string, shape: Shape) {
-  const timeout_ms = z.int().min(1).max(300_000).optional().describe('How long to wait before giving up.');
+  const timeout_ms = z
+    .int()
+    .min(1)
+    .max(LONGEST_TIMEOUT_MS)
+    .optional()
+    .describe('How long to wait before giving up.');
   return z.strictObject({ ...shape, timeout_ms }).describe(description);
 }
 
@@ -45,16 +51,17 @@ function input<Shape extends z.ZodRawShape>(description: string, shape: Shape) {
 
 /** Each page tool's input, less `action`. The descriptions are what a model reads. */
 export const pageActions = {
-  navigate: action('Open a URL in the current tab. Returns a snapshot of the page.', {
+  navigate: input('Open a URL in the current tab. Returns a snapshot of the page.', {
     url: z.string().min(1).max(65_536).describe('An http or https URL.'),
   }),
-  back: action('Go back one page in the current tab.', {}),
-  forward: action('Go forward one page in the current tab.', {}),
-  reload: action('Load the current page again. This also revives a crashed page.', {}),
+  back: input('Go back one page in the current tab.', {}),
+  forward: input('Go forward one page in the current tab.', {}),
+  reload: input('Load the current page again. This also revives a crashed page.', {}),
   snapshot: action(
     'Read the page as an outline of its text and controls, frames included. Each control has a ref for other tools. Actions report what they changed, so a new snapshot is seldom needed after one.',
     {
       diff: z.boolean().optional().describe('Only what changed since the last snapshot.'),
+      controls: z.boolean().optional().describe('Only controls, headings and alerts.'),
       part,
       urls: z.boolean().optional().describe('Show where each link leads.'),
       ...target,
@@ -93,6 +100,10 @@ export const pageActions = {
     file: filename.optional().describe('The name to save it under.'),
     read: z.string().min(1).max(4096).optional().describe('The path of a PDF to read instead.'),
     part,
+  }),
+  download: action("Save what a URL gives in downloads/, with the browser's cookies. The page stays.", {
+    url: z.string().min(1).max(65_536).describe('An http or https URL.'),
+    file: filename.optional().describe("The name to save it under, in place of the site's."),
   }),
   click: input('Click an element, once it is visible, enabled and not covered.', {
     ...target,
@@ -183,6 +194,16 @@ export const PageAction = z.discriminatedUnion('action', variants as [Variant, .
   error: `expected one of ${Object.keys(pageActions).join(', ')}`,
 }) as z.ZodType as z.ZodType<PageAction, PageAction>;
 
+export type PageStep = Exclude<PageAction, { action: 'screenshot' }>;
+
+export const PageSteps = z.strictObject({
+  steps: z
+    .array(PageAction.refine(({ action }) => action !== 'screenshot', 'a screenshot is a call of its own'))
+    .min(1)
+    .max(100)
+    .describe('They run in order, and stop at the first that fails.') as z.ZodType<PageStep[], PageStep[]>,
+});
+
 export const PageElement = z.object({ ref: z.string(), role: z.string(), name: z.string() });
 export type PageElement = z.output<typeof PageElement>;
 
@@ -209,6 +230,7 @@ export const PageResult = z.object({
   navigated: z.boolean().optional().describe('A new document was loaded, so older refs are stale.'),
   dialog: PageDialog.optional().describe('A dialog that is now open and needs an answer.'),
   next_part: z.int().optional().describe('The text was cut. Ask for this `part` to read on.'),
+  problems: z.array(z.string()).optional().describe("The page's script errors and failed requests."),
   matches: z.array(PageElement).optional().describe('From find: the controls in `text`.'),
   table: ExtractedTable.optional().describe('From extract.'),
   downloads: z.array(z.string()).optional().describe('Paths of downloads saved since the last call.'),
@@ -220,3 +242,8 @@ export const PageResult = z.object({
   screenshot_size: z.object({ width: z.int(), height: z.int() }).optional(),
 });
 export type PageResult = z.output<typeof PageResult>;
+
+export const StepsResult = PageResult.extend({
+  steps_done: z.int().describe('An error has this too. The steps after the one that failed were not run.'),
+});
+export type StepsResult = z.output<typeof StepsResult>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Change } from './changes.ts';
 import { Name, Time } from './computers.ts';
 import { TimeZone } from './settings.ts';
 import { ParamValue } from './skill-steps.ts';
@@ -102,6 +103,7 @@ export const TraceStep = z.object({
   failed: z.boolean(),
   result: z.string(),
   problems: z.array(z.string()).describe("The page's script errors and failed requests."),
+  changes: z.array(Change).optional().describe('What a tool call sent to sites, or was kept from sending.'),
   url: z.string().optional(),
   at: Time,
   duration_ms: z.int(),
@@ -309,6 +311,7 @@ export const WebhookEvent = z.enum([
   'batch.ended',
   'batch.paused',
   'sign_in.needed',
+  'approval.needed',
 ]);
 export type WebhookEvent = z.infer<typeof WebhookEvent>;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ChangePolicy } from './changes.ts';
 import { Name, Time } from './computers.ts';
 
 export const SessionKind = z.enum(['browser', 'shell', 'blind']);
@@ -19,6 +20,7 @@ export const CreateSession = z
         "It comes back after a restart of the daemon, with its tokens, tabs' addresses, directory and exports",
       ),
     allowed_sites: z.array(z.string()).max(1000).optional().describe('The only sites that it may open'),
+    changes: ChangePolicy.optional(),
   })
   .refine(({ browser, blind, url }) => browser !== false || !(blind || url), {
     error: 'a shell-only session has no window: leave out `blind` and `url`, or `browser: false`',
@@ -36,6 +38,7 @@ export const SessionInfo = z.object({
   cookie_access: z.boolean(),
   durable: z.boolean(),
   allowed_sites: z.array(z.string()).nullable(),
+  changes: ChangePolicy.nullable(),
   session_dir: z.string().describe("The working directory, as the session's shell sees it"),
   created_at: Time,
   last_active_at: Time,

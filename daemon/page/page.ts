@@ -4,6 +4,7 @@ import type { SessionBrowser } from '../browser/session-browser.ts';
 import type { ComputerUse, ComputerUseResult, Observation } from '../contract/drive.ts';
 import {
   DEFAULT_TIMEOUT_MS,
+  LONGEST_TIMEOUT_MS,
   NAVIGATION_TIMEOUT_MS,
   type PageAction,
   type PageResult,
@@ -32,6 +33,7 @@ function letters(index: number): string {
 }
 
 function timeoutOf(action: PageAction): number {
+  if (action.action === 'download') return action.timeout_ms ?? LONGEST_TIMEOUT_MS;
   const usual = action.action in navigation ? NAVIGATION_TIMEOUT_MS : DEFAULT_TIMEOUT_MS;
   return (action.timeout_ms ?? usual) + (action.action === 'wait' ? (action.duration_ms ?? 0) : 0);
 }

@@ -3,6 +3,7 @@
 import { ConiferError, hasSlug } from '../contract/errors.ts';
 import type { PageAction, PageResult } from '../contract/page.ts';
 import { afterInput, Progress } from '../util/progress.ts';
+import { downloading } from './actions/download.ts';
 import { extracting } from './actions/extract.ts';
 import { filling } from './actions/fill.ts';
 import type { Outcome } from './actions/handlers.ts';
@@ -34,7 +35,7 @@ const acting = {
   ...uploading,
   ...waiting,
 };
-const reading = { ...pageReaders, ...extracting, ...logs, ...pdfs };
+const reading = { ...pageReaders, ...extracting, ...logs, ...pdfs, ...downloading };
 
 type Handler<Result> = (operation: Operation, input: object) => Promise<Result>;
 

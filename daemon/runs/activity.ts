@@ -3,6 +3,7 @@ import type { ToolUse } from '../agent/tools/tool.ts';
 import type { Computer } from '../computer/computer.ts';
 import type { Session } from '../computer/session.ts';
 import type { Turn } from '../contract/agent.ts';
+import type { Change } from '../contract/changes.ts';
 import type { RunState } from '../contract/runs.ts';
 import { maskTokens } from '../page/mask-tokens.ts';
 import { clip } from '../page/text-parts.ts';
@@ -15,6 +16,9 @@ const TURN_STATES: Partial<Record<Turn['state'], RunState>> = {
   needs_input: 'needs_input',
   canceled: 'canceled',
 };
+
+const mayHaveLanded = ({ outcome, background }: Change) =>
+  !background && /^(answered|sent|unknown)$/.test(outcome);
 
 interface Records {
   turn?: StoredRun;
@@ -49,7 +53,12 @@ export class Activity {
       const records = this.recordsOf(session);
       if (records.turn?.turn_id === turn_id) {
         const artifacts = result?.artifacts.map(({ id }) => id);
-        return void this.store.end(records.turn, TURN_STATES[state] ?? 'stopped', {
+        // Some of its changes may have been made, so a person has to look.
+        const otherwise =
+          result?.terminal_reason === 'unconfirmed' && result.changes?.some(mayHaveLanded)
+            ? 'unknown'
+            : 'stopped';
+        return void this.store.end(records.turn, TURN_STATES[state] ?? otherwise, {
           reason: result?.summary,
           artifacts,
         });
@@ -65,20 +74,20 @@ export class Activity {
     this.ifPossible(() => {
       const run = call.turnId ? this.recordsOf(session).turn : this.mcpRun(session);
       if (!run) return;
-      const { target, page } = result.facts ?? {};
+      const { target, page, steps, skill } = result.facts ?? {};
       // What is typed may be a password that nobody has named as one, so of the input only these are kept.
-      const subject = [input.command, input.path, tool.kind === 'skill' && input.name].find(
+      const subject = [input.command, input.path, skill?.name, steps?.join(', ')].find(
         (each) => typeof each === 'string',
       );
-      const lines = clip(result.text, 2000).split('\n');
       const step = {
         summary: tool.title,
         target: target
           ? `${target.role} ${JSON.stringify(target.name)}`
           : subject && clip(maskTokens(session.secrets.redact(subject)), 2000),
         failed: result.failed === true,
-        result: maskTokens(lines.join('\n')),
-        problems: lines.filter((line) => /^(A request|The page's script) failed/.test(line)),
+        result: maskTokens(clip(result.text, 2000)),
+        problems: result.problems ?? [],
+        changes: result.changes,
         url: page && maskTokens(page.url),
         at: new Date(began).toISOString(),
         duration_ms: Date.now() - began,

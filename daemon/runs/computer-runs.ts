@@ -1,6 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { Computer } from '../computer/computer.ts';
 import type { SignIn } from '../computer/sign-in.ts';
+import type { Approval } from '../contract/changes.ts';
 import type { Batch, Run } from '../contract/runs.ts';
 import type { LinkedSignIn } from '../contract/sign-in.ts';
 import type { Plan } from '../contract/skill-steps.ts';
@@ -15,6 +16,7 @@ import { DoneRows } from './done-rows.ts';
 import { Executor } from './executor.ts';
 import { clearMarks } from './marks.ts';
 import { Queue } from './queue.ts';
+import { resultsOf } from './rows/results.ts';
 import { RunRequests } from './run-requests.ts';
 import { isOver, now, RunStore, type StoredRun, sentBy, shown } from './run-store.ts';
 import { Schedules } from './schedules.ts';
@@ -92,7 +94,15 @@ export class ComputerRuns {
       this.webhooks.send(batch.ended_at ? 'batch.ended' : 'batch.paused', { batch }),
     );
     computer.recordRun = executor.record;
+    computer.batches = {
+      preview: (request) => this.intake.preview(request),
+      start: (request) => this.batches.start(request),
+      wait: (id, ms, signal) => this.batch(id, ms, signal),
+      pause: (id) => void this.batches.pause(id),
+      results: (id) => resultsOf(batches.get(id), store, computer.artifacts, 'csv'),
+    };
     computer
+      .on('approval', this.announceApproval)
       .on('turn', this.activity.onTurn)
       .on('tool', this.activity.onTool)
       .on('state', this.queue.advance);
@@ -173,6 +183,7 @@ export class ComputerRuns {
     this.computer
       .off('turn', this.activity.onTurn)
       .off('tool', this.activity.onTool)
+      .off('approval', this.announceApproval)
       .off('state', this.queue.advance);
     this.computer.recordRun = undefined;
   }
@@ -188,6 +199,20 @@ export class ComputerRuns {
       (err) => this.db.exists && this.computer.log.warn({ err }, "the Computer's runs could not be tidied"),
     );
   }
+
+  /** What a request holds stays off the disk. */
+  private readonly announceApproval = (approval: Approval): void => {
+    const { id, session, kind, summary, created_at, expires_at } = approval;
+    try {
+      this.webhooks.send(
+        'approval.needed',
+        { approval: { id, session, kind, summary, created_at, expires_at } },
+        { approval },
+      );
+    } catch (err) {
+      this.computer.log.warn({ err }, 'an approval was not announced');
+    }
+  };
 
   private announce(run: StoredRun): void {
     if (run.batch_id || run.kind === 'mcp') return;

@@ -1,6 +1,7 @@
 import type { ComputerInfo, StartedComputer } from '../contract/computers.ts';
 import { COMPUTER_PATH } from '../contract/routes/route.ts';
 import type { CreatedSession, CreateSession, KeptSession, SessionInfo } from '../contract/sessions.ts';
+import { Approvals } from './approvals.ts';
 import { Artifacts } from './artifacts.ts';
 import type { CallOptions, Endpoint } from './endpoint.ts';
 import { ComputerSettings, Identity } from './identity.ts';
@@ -18,6 +19,7 @@ export class ComputerHandle {
   readonly api: Endpoint;
   readonly sessions: Sessions;
   readonly signIns: SignIns;
+  readonly approvals: Approvals;
   readonly artifacts: Artifacts;
   readonly skills: Skills;
   readonly runs: Runs;
@@ -38,6 +40,7 @@ export class ComputerHandle {
     this.routes = new RouteClient(this.api);
     this.sessions = new Sessions(this.api);
     this.signIns = new SignIns(this.api);
+    this.approvals = new Approvals(this.api);
     this.artifacts = new Artifacts(this.api);
     this.skills = new Skills(this.api);
     this.runs = new Runs(this.api);

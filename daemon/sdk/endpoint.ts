@@ -33,6 +33,19 @@ export async function errorOf(response: WireResponse): Promise<ConiferError> {
   return Object.assign(new ConiferError('internal', message), { status: response.status });
 }
 
+async function* eventsIn<Data>(response: WireResponse): AsyncGenerator<ServerEvent<Data>> {
+  const { createParser } = await import('eventsource-parser');
+  const ready: ServerEvent<Data>[] = [];
+  const parser = createParser({
+    onEvent: (frame) => ready.push({ ...frame, data: JSON.parse(frame.data) }),
+  });
+  const decoder = new TextDecoder();
+  for await (const chunk of response.body) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    yield* ready.splice(0);
+  }
+}
+
 /** The routes below one path. Every call throws a `ConiferError` for an error response. */
 export class Endpoint {
   constructor(
@@ -50,20 +63,37 @@ export class Endpoint {
   }
 
   async request(method: string, path: string, options: RequestOptions = {}): Promise<WireResponse> {
+    const response = await this.send(method, path, options);
+    if (response.status >= 400) throw await errorOf(response);
+    return response;
+  }
+
+  /** Posts a JSON-RPC message, and gives those that come back: in one body, which may be an error, or as events. */
+  async *messages<Message>(options: RequestOptions): AsyncGenerator<Message> {
+    const response = await this.send('POST', '', options);
+    const type = response.header('content-type') ?? '';
+    if (type.startsWith('text/event-stream'))
+      for await (const { data } of eventsIn<Message>(response)) yield data;
+    else if (response.status >= 400 && !type.startsWith('application/json')) throw await errorOf(response);
+    else {
+      const text = await readText(response.body);
+      if (text) yield JSON.parse(text);
+    }
+  }
+
+  private send(method: string, path: string, options: RequestOptions): Promise<WireResponse> {
     const { json, bytes, signal } = options;
     const headers = { ...options.headers };
     if (json !== undefined) headers['content-type'] = 'application/json';
     else if (bytes !== undefined) headers['content-type'] ??= 'application/octet-stream';
     const body = json === undefined ? bytes : JSON.stringify(json);
-    const response = await this.transport.send({
+    return this.transport.send({
       method,
       path: this.url(path, options),
       headers,
       body,
       signal,
     });
-    if (response.status >= 400) throw await errorOf(response);
-    return response;
   }
 
   async call<Reply = void>(method: string, path: string, options: RequestOptions = {}): Promise<Reply> {
@@ -78,17 +108,7 @@ export class Endpoint {
     options: RequestOptions = {},
   ): AsyncGenerator<ServerEvent<Data>> {
     const headers = { accept: 'text/event-stream', ...options.headers };
-    const { createParser } = await import('eventsource-parser');
-    const response = await this.request(method, path, { ...options, headers });
-    const ready: ServerEvent<Data>[] = [];
-    const parser = createParser({
-      onEvent: (frame) => ready.push({ ...frame, data: JSON.parse(frame.data) }),
-    });
-    const decoder = new TextDecoder();
-    for await (const chunk of response.body) {
-      parser.feed(decoder.decode(chunk, { stream: true }));
-      yield* ready.splice(0);
-    }
+    yield* eventsIn<Data>(await this.request(method, path, { ...options, headers }));
   }
 
   socket(path: string, options: Pick<RequestOptions, 'query'> = {}): Promise<Socket> {

@@ -1,5 +1,6 @@
 // What the SDK exports in Node.js and in browsers alike.
 export type * from '../contract/agent.ts';
+export type * from '../contract/changes.ts';
 export type * from '../contract/computers.ts';
 export type * from '../contract/control.ts';
 export type * from '../contract/damage.ts';

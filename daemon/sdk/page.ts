@@ -5,6 +5,8 @@ import type {
   PageActionName,
   PageInput,
   PageResult,
+  PageStep,
+  StepsResult,
   Target,
 } from '../contract/page.ts';
 import type { CallOptions } from './endpoint.ts';
@@ -38,7 +40,24 @@ export class Page extends SessionPart {
     return this.routes.call('page.run', { body: action, signal });
   }
 
-  /** Opens a URL, and returns a snapshot of the page. */
+  /**
+   * Runs several tools in order, with one report. The first failure is thrown, and the rest are not run.
+   * @example
+   * await session.page.act([
+   *   { action: 'fill', label: 'Title', text: 'Cedar' },
+   *   { action: 'click', role: 'button', name: 'Create' },
+   * ]);
+   */
+  act(steps: PageStep[], { signal }: CallOptions = {}): Promise<StepsResult> {
+    return this.routes.call('page.steps', { body: { steps }, signal });
+  }
+
+  /** Saves what a URL gives, with the browser's cookies, and returns its path in the working directory. */
+  async download(url: string, { signal, ...rest }: Options<'download', 'url'> = {}): Promise<string> {
+    return (await this.run({ action: 'download', url, ...rest }, { signal })).downloads?.at(-1) as string;
+  }
+
+  /** Opens a URL, and returns a snapshot of the page unless `report` is false. */
   navigate(url: string, { signal, ...rest }: Options<'navigate', 'url'> = {}): Promise<PageResult> {
     return this.run({ action: 'navigate', url, ...rest }, { signal });
   }

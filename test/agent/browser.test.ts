@@ -67,8 +67,8 @@ test('a turn ends while a dialog is open, and can be canceled while the page han
   const asked = await rig.run(session, [call('click', { name: 'Ask' }), 'It asks.']);
   expect(asked.heard[1].news).toContain('Sure?');
   const wait = call('wait', { text: 'never', timeout_ms: 300_000 });
-  const spin = { calls: [...call('click', { name: 'Spin', timeout_ms: 1000 }).calls, ...wait.calls] };
-  const { id } = await rig.begin(session, [call('dialog', { accept: false }), spin]);
+  const spin = call('click', { name: 'Spin', timeout_ms: 1000 });
+  const { id } = await rig.begin(session, [call('dialog', { accept: false }), spin, wait]);
   await expect.poll(async () => (await eventsOf(session, 'activity')).at(-1).title).toBe('Wait');
   await session.agent.cancel(id);
   expect((await rig.end(session, id)).state).toBe('canceled');
@@ -216,8 +216,10 @@ describe('skills', () => {
       call('run_skill', { name: 'only-a-draft', params: { item: 'sap' } }),
       'Ordered.',
     ]);
-    expect(heard[0].system).toContain('order-item: Orders one item');
-    expect(heard[0].system).not.toContain('only-a-draft');
+    expect(heard[0].tools.find(({ name }) => name === 'skill_order_item').description).toContain(
+      'Orders one item',
+    );
+    expect(heard[0].raw).not.toMatch(/only.a.draft/);
     expect(heard[1].news).toMatch(/Mind the stock.*"item".*2\. /s);
     expect(heard[2].news).toContain('did all 2 steps');
     expect(heard[3].news).toMatch(/^skill-not-/);

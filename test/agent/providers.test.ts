@@ -36,6 +36,30 @@ describe.each(['anthropic', 'openai', 'openai-compatible', 'google'])('with %s',
     }
   });
 
+  const endings = {
+    anthropic: ['refusal', 'failed'],
+    'openai-compatible': ['abort', 'completed'],
+    google: ['MALFORMED_FUNCTION_CALL', 'completed'],
+  };
+  test.runIf(endings[provider])(
+    'an answer that did not end well is retried or fails, and is never acted on',
+    async () => {
+      const [finish, state] = endings[provider];
+      const session = await rig.shellSession();
+      const broken = {
+        text: 'I will now click Save.',
+        ...call('write_file', { path: 'saved', content: '' }),
+        finish,
+      };
+      const { turn } = await rig.run(session, [broken, 'Second try.']);
+      expect(turn).toMatchObject({
+        state,
+        result: { summary: expect.stringMatching(/^Second try|refused/) },
+      });
+      expect((await session.shell.exec('ls')).output).not.toContain('saved');
+    },
+  );
+
   test('a refused image is dropped, and the turn goes on', async () => {
     const session = await rig.computer.sessions.create({ url: rig.site.url('/small') });
     const refusal = { status: 400, message: 'This model does not support image input' };

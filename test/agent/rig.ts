@@ -6,7 +6,13 @@ import { startModel } from '../support/model.ts';
 import { startSite } from '../support/site.ts';
 
 /** A daemon with one Computer, `work`, a site, and a scripted model. */
-export async function startRig({ provider = 'anthropic', pages = {}, agent = {}, limits = {} } = {}) {
+export async function startRig({
+  provider = 'anthropic',
+  pages = {},
+  agent = {},
+  limits = {},
+  ports = [],
+} = {}) {
   const [model, site] = await Promise.all([
     startModel({ contextTokens: agent.context_tokens }),
     startSite(pages),
@@ -14,7 +20,7 @@ export async function startRig({ provider = 'anthropic', pages = {}, agent = {},
   const config = {
     agent: { ...model.config(provider), ...agent },
     limits,
-    network: { host_ports: [site.port] },
+    network: { host_ports: [site.port, ...ports] },
   };
   const daemon = await startDaemon({ config });
   const computer = await daemon.conifer.computers.create({ name: 'work' });

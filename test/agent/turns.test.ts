@@ -64,15 +64,15 @@ describe('a turn', () => {
     const calls = [
       { name: 'teleport', input: {} },
       { name: 'shell', input: { cmd: 'ls' } },
-      { name: 'shell', input: 'ls' },
       { name: 'read_file', input: { path: 'missing' } },
       { name: 'read_file', input: { path: '../state/agent.db' } },
     ];
-    const { heard, turn } = await rig.run(await rig.shellSession(), [{ calls }, 'Well.']);
-    expect(heard[1].results.map(({ text }) => text)).toEqual([
+    // A call that is no JSON is asked for again, and is not run as one without fields.
+    const lines = [call('list_files', 'ls'), ...calls.map((each) => ({ calls: [each] })), 'Well.'];
+    const { heard, turn } = await rig.run(await rig.shellSession(), lines);
+    expect(heard.flatMap(({ results }) => results.map(({ text }) => text))).toEqual([
       'There is no tool teleport.',
       expect.stringMatching(/^Invalid input.*cmd/),
-      expect.stringMatching(/^Invalid input.*command/),
       expect.stringMatching(/^file-not-found/),
       expect.stringMatching(/^(invalid-filename|forbidden)/),
     ]);

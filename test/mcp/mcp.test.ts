@@ -10,6 +10,8 @@ const sessionNames = async () => (await stage.computer.sessions.list()).map(({ n
 test.each([
   ['stdio', (name) => overStdio(stage.daemon, `work/${name}`)],
   ['http', (name) => overHttp(stage.daemon, name)],
+  ['stdio-2026', (name) => overStdio(stage.daemon, `work/${name}`, 'current')],
+  ['http-2026', (name) => overHttp(stage.daemon, name, undefined, 'current')],
 ])('over %s, it creates its session and serves page, shell and file tools', async (name, connect) => {
   const mcp = await connect(name);
   expect(await sessionNames()).toContain(name);
@@ -33,6 +35,32 @@ test.each([
   await mcp.client.close();
   expect(await sessionNames()).toContain(name);
   await stage.computer.session(name).destroy();
+});
+
+test('annotations tell reading from changing, and the web from files', async () => {
+  const { client } = await overHttp(stage.daemon, stage.session.name, undefined, 'current');
+  const hints = Object.fromEntries(
+    (await client.listTools()).tools.map(({ name, annotations }) => [name, annotations]),
+  );
+  expect(hints).toMatchObject({
+    snapshot: { readOnlyHint: true, destructiveHint: false },
+    act: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+    download: { readOnlyHint: false, destructiveHint: false },
+    write_file: { destructiveHint: true, openWorldHint: false },
+  });
+});
+
+test('a call of the current revision is canceled over stdio too', async () => {
+  const { client, call } = await overStdio(stage.daemon, `work/${stage.session.name}`, 'current');
+  const stop = new AbortController();
+  const running = client.callTool(
+    { name: 'shell', arguments: { command: 'touch begun; sleep 600' } },
+    { signal: stop.signal },
+  );
+  await expect.poll(async () => (await call('list_files')).text).toContain('begun');
+  stop.abort();
+  await expect(running).rejects.toThrow();
+  expect((await call('shell', { command: 'echo free' })).text).toContain('free');
 });
 
 test('given only a Computer, its session ends with the client', async () => {
@@ -115,4 +143,21 @@ test('a long call tells of its progress, and a canceled one gets no answer', asy
     { onprogress() {} },
   );
   expect([content[0].text.trim(), errors]).toEqual([expect.stringContaining('free'), []]);
+});
+
+test('a session that comes back for its client, after a restart or its end, has its limits', async () => {
+  const limits = { allowed_sites: ['host.internal'], changes: 'refuse' };
+  await stage.computer.sessions.create({ name: 'limited', ...limits });
+  const { client, call } = await overStdio(stage.daemon, 'work/limited');
+  const restart = () => stage.daemon.stop().then(() => stage.daemon.start());
+  for (const end of [restart, () => stage.computer.session('limited').destroy({ clean: true })]) {
+    await end();
+    await expect
+      .poll(() => call('navigate', { url: stage.site.url(stage.serve('Open')) }).catch(() => {}))
+      .toBeTruthy();
+    const { content } = await client.callTool({ name: 'navigate', arguments: { url: stage.otherOrigin } });
+    expect(content[0].text).toContain('site-not-allowed');
+    expect(await stage.computer.session('limited').get()).toMatchObject(limits);
+  }
+  stage.session = await stage.computer.sessions.create();
 });

@@ -60,7 +60,7 @@ const anthropic = {
     const tools = (body.tools ?? []).map((tool) => ({ ...tool, schema: tool.input_schema }));
     return { system: message('system', body.system).text, tools, messages };
   },
-  write: ({ id, text, thinking = 'Let me think.', calls, cutOff, tokens, signature }) => ({
+  write: ({ id, text, thinking = 'Let me think.', calls, cutOff, finish, tokens, signature }) => ({
     type: 'message',
     id: `msg_${id}`,
     role: 'assistant',
@@ -70,7 +70,7 @@ const anthropic = {
       ...(text ? [{ type: 'text', text }] : []),
       ...calls.map((call) => ({ type: 'tool_use', ...call })),
     ],
-    stop_reason: cutOff ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn',
+    stop_reason: finish ?? (cutOff ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn'),
     usage: {
       input_tokens: tokens - CACHED_TOKENS,
       cache_read_input_tokens: CACHED_TOKENS,
@@ -112,7 +112,7 @@ const chat = {
     const tools = (body.tools ?? []).map(({ function: tool }) => ({ ...tool, schema: tool.parameters }));
     return { system: systemOf(body.messages), tools, messages };
   },
-  write: ({ id, text, calls, cutOff, tokens }) => ({
+  write: ({ id, text, calls, cutOff, finish, tokens }) => ({
     id: `chatcmpl-${id}`,
     object: 'chat.completion',
     created: 1,
@@ -120,7 +120,7 @@ const chat = {
     choices: [
       {
         index: 0,
-        finish_reason: cutOff ? 'length' : calls.length ? 'tool_calls' : 'stop',
+        finish_reason: finish ?? (cutOff ? 'length' : calls.length ? 'tool_calls' : 'stop'),
         message: {
           role: 'assistant',
           content: text ?? null,
@@ -223,7 +223,7 @@ const gemini = {
     }));
     return { system: message('system', body.systemInstruction?.parts).text, tools, messages };
   },
-  write({ text, calls, cutOff, tokens }) {
+  write({ text, calls, cutOff, finish, tokens }) {
     const parts = calls.map(({ name, input }, index) => ({
       functionCall: { name, args: input },
       thoughtSignature: index ? undefined : THOUGHT_SIGNATURE,
@@ -232,7 +232,7 @@ const gemini = {
       candidates: [
         {
           content: { role: 'model', parts: text ? [{ text }, ...parts] : parts },
-          finishReason: cutOff ? 'MAX_TOKENS' : 'STOP',
+          finishReason: finish ?? (cutOff ? 'MAX_TOKENS' : 'STOP'),
         },
       ],
       usageMetadata: {

@@ -14,8 +14,8 @@ export interface Call {
 /** What the model says next. A string is a final answer. */
 export type Reply =
   | string
-  // With `breaks`, the stream ends before its last two events.
-  | { text?: string; thinking?: string; calls?: Call[]; cutOff?: boolean; breaks?: boolean }
+  // With `breaks`, the stream ends before its last two events. `finish` is the provider's own word for why it ended.
+  | { text?: string; thinking?: string; calls?: Call[]; cutOff?: boolean; breaks?: boolean; finish?: string }
   | { status: number; message?: string; retryAfter?: number }
   | { tooLong: true };
 

@@ -73,6 +73,7 @@ export const fileTools = ({ files, secrets, publish }: ToolHost): Tool[] => [
     name: 'publish_artifact',
     description: 'Hand a finished file to the user. Unlike the working directory, it outlasts the session.',
     input: z.strictObject({ path: FilePath }),
+    additive: true,
     kind: 'file',
     title: 'Publish a file',
     async run({ path }, { turnId }) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ComputerUse } from '../../contract/drive.ts';
 import { describeIssues } from '../../contract/issues.ts';
 import { type PageAction, type PageActionName, type PageResult, pageActions } from '../../contract/page.ts';
+import { actTool, drive, factsOf } from './act.ts';
 import { defineTool, type Tool, type ToolHost, type ToolResult } from './tool.ts';
 
 const titles: Record<PageActionName, string> = {
@@ -16,6 +17,7 @@ const titles: Record<PageActionName, string> = {
   console: 'Read the console',
   requests: "List the page's requests",
   pdf: 'Save or read a PDF',
+  download: 'Save a URL',
   click: 'Click',
   hover: 'Point',
   fill: 'Fill in',
@@ -38,24 +40,25 @@ const MAX_IMAGE_SIDE = 8000;
 const MAX_IMAGE_BASE64 = 5_000_000;
 
 export function pageTools(host: ToolHost): Tool[] {
-  return (Object.keys(pageActions) as PageActionName[]).map((action) =>
+  const single = (Object.keys(pageActions) as PageActionName[]).map((action) =>
     defineTool({
       name: action,
       description: pageActions[action].description ?? '',
       input: pageActions[action],
       readOnly: reading.includes(action),
+      additive: action === 'pdf' || action === 'download',
       kind: 'browser',
       title: titles[action],
-      run: async (input, { signal }) =>
-        present(await host.page().run({ action, ...input } as PageAction, signal, host.pageOptions())),
+      run: async (input, call) => present(await drive(host, { action, ...input } as PageAction, call)),
     }),
   );
+  return [actTool(host, titles), ...single];
 }
 
 function present(result: PageResult): ToolResult {
-  const { text, url, title, target, screenshot, screenshot_size: size, media_type = 'image/png' } = result;
-  const facts = { page: { url, title }, target: target && { role: target.role, name: target.name } };
-  if (!screenshot) return { text: text || 'There is no text.', facts };
+  const { text, problems, screenshot, screenshot_size: size, media_type = 'image/png' } = result;
+  const facts = factsOf(result);
+  if (!screenshot) return { text: text || 'There is no text.', facts, problems };
   if (screenshot.length > MAX_IMAGE_BASE64 || Math.max(size?.width ?? 0, size?.height ?? 0) > MAX_IMAGE_SIDE)
     return { text: 'The picture is too large. Take the viewport or one element.', facts, failed: true };
   return { text, facts, image: { data: screenshot, mediaType: media_type } };
@@ -84,10 +87,12 @@ export const computerTool = (host: ToolHost) =>
     input: ComputerInput,
     kind: 'browser',
     title: 'Use the pointer and keyboard',
-    async run(input, { signal }) {
+    async run(input, call) {
+      const { signal } = call;
       const use = ComputerUse.safeParse(input);
       if (!use.success) return { text: `Invalid input. ${describeIssues(use.error)}`, failed: true };
       if (input.action !== 'screenshot') await host.page().computerUse(use.data, signal, host.pageOptions());
+      await host.changes.settle(call);
       // The input has landed, so a dialog that blocks the picture must not read as its failure.
       return host
         .page()

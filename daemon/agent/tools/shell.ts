@@ -22,6 +22,8 @@ export const shellTool = (host: ToolHost) =>
         result.timed_out ? `[Stopped after ${timeout_ms} ms]` : `[Exit code ${result.exit_code}]`,
         result.shell_restarted && '[The shell was restarted, with its directory and exported variables]',
       ];
-      return { text: lines.filter(Boolean).join('\n'), failed: result.exit_code !== 0 };
+      const failed = result.exit_code !== 0;
+      const reason = result.timed_out ? 'it took too long' : `exit code ${result.exit_code}`;
+      return { text: lines.filter(Boolean).join('\n'), failed, reason: failed ? reason : undefined };
     },
   });

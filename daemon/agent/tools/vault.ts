@@ -19,7 +19,10 @@ export function vaultTools(host: ToolHost): Tool[] {
       async run({ name }, { signal }) {
         const { status, message } = await host.signIn(name, signal);
         const advice = status === 'refused' ? ' Do not try again: the site may lock the account.' : '';
-        return { text: message + advice, failed: status !== 'signed_in' };
+        // With no form, as when it is signed in already, nothing was tried and nothing went wrong.
+        if (status === 'no_form') return { text: `Nothing was entered. ${message} Load your page to see.` };
+        const failed = status !== 'signed_in';
+        return { text: message + advice, failed, reason: failed ? message : undefined };
       },
     }),
   ];

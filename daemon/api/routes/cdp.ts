@@ -39,9 +39,12 @@ async function describeEndpoint(call: SessionContext) {
 }
 
 export const cdpHandlers = implement(cdpRoutes, {
-  connect({ session: { browser } }) {
+  connect({ session: { browser, changes } }) {
     browser.assertNotBlind();
-    return (socket) => serve(browser, socket);
+    return (socket) => {
+      socket.on('message', () => changes.handOver());
+      serve(browser, socket);
+    };
   },
   version: describeEndpoint,
   versionWithSlash: describeEndpoint,

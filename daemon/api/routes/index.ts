@@ -3,6 +3,7 @@ import { implement, type Route } from '../handlers.ts';
 import { openApiDocument } from '../openapi.ts';
 import { pineHandlers } from '../pine/index.ts';
 import { agentHandlers } from './agent.ts';
+import { approvalHandlers } from './approvals.ts';
 import { artifactHandlers } from './artifacts.ts';
 import { cdpHandlers } from './cdp.ts';
 import { computerUseHandlers } from './computer-use.ts';
@@ -59,6 +60,7 @@ export const routeGroups: Record<string, Route[]> = {
     ...webPageHandlers,
   ],
   Agent: agentHandlers,
+  Approvals: approvalHandlers,
   Skills: [...skillHandlers, ...sessionSkillHandlers],
   'Runs, batches, schedules and webhooks': [
     ...runHandlers,

@@ -8,7 +8,7 @@ import { mcpRoutes } from '../../contract/routes/mcp.ts';
 import { CreateSession } from '../../contract/sessions.ts';
 import type { Daemon } from '../daemon.ts';
 import { implement } from '../handlers.ts';
-import { openMcp } from '../mcp-server.ts';
+import { answerMcp } from '../mcp-server.ts';
 
 /** Requests that arrive together wait for the same new session. */
 const opening = new Map<string, Promise<unknown>>();
@@ -21,8 +21,7 @@ function create(computer: Computer, name: string): Promise<unknown> {
       `${describeIssues(request.error)}. Correct the session's name in the URL.`,
     );
   const key = `${computer.id}/${name}`;
-  const opened =
-    opening.get(key) ?? computer.sessions.create(request.data).finally(() => opening.delete(key));
+  const opened = opening.get(key) ?? computer.sessions.recreate(name).finally(() => opening.delete(key));
   opening.set(key, opened);
   return opened;
 }
@@ -57,24 +56,15 @@ export const mcpHandlers = implement(mcpRoutes, {
       refuseBlind(session);
       // The id only tells one client's request ids from another's, so it outlives a restart.
       const client = request.headers['mcp-session-id']?.toString() ?? randomUUID();
-      const transport = await openMcp(computer, session, {
-        client,
-        signal,
-        streams: Object(request.body).params?._meta?.progressToken !== undefined,
-        abandon: () => void (reply.raw.headersSent ? reply.raw : reply.raw.writeHead(202)).end(),
-      });
-      reply
-        .hijack()
-        .raw.setHeaders(
-          new Map(
-            Object.entries({ ...reply.getHeaders(), 'mcp-session-id': client }).map(([name, value]) => [
-              name,
-              String(value),
-            ]),
-          ),
-        );
-      await transport.handleRequest(request.raw, reply.raw, request.body ?? null);
-      return reply;
+      session.servesMcp = true;
+      const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
+        name,
+        String(value),
+      ]);
+      const asFetch = new Request('http://localhost/mcp', { method: 'POST', headers, signal });
+      return reply.send(
+        await answerMcp(asFetch, request.body ?? null, { computer, session, client, signal }),
+      );
     },
   },
   get: onlyPost,

@@ -27,6 +27,7 @@ function summarize(computer: Computer, session: Session): SessionSummary {
     held: control?.controller === 'human',
     help_request: control?.help_request ?? null,
     turn: kind === 'blind' ? null : (session.agent.latestTurn?.state ?? null),
+    approvals: session.approvals.list(),
     sign_in: computer.signIns.pending(name)?.describe() ?? null,
   };
 }

@@ -64,9 +64,22 @@ export const CHECKS: Record<string, Check> = {
   'Page.captureScreenshot': (params) => ({ params: { ...params, fromSurface: true } }),
   'Fetch.continueRequest': withParams(
     { url: z.string().optional() },
-    (params, { window }: TabCommandContext) => ({
-      params: { ...params, url: params.url === undefined ? undefined : window.rules.sites.check(params.url) },
-    }),
+    (params, { window }: TabCommandContext) => {
+      // The gate may have seen the request already, as it was.
+      const rewrites = ['url', 'method', 'postData'].some(
+        (field) => Reflect.get(params, field) !== undefined,
+      );
+      if (rewrites && window.gate.isJudging)
+        throw new CdpError(
+          "A request's url, method and postData can't be changed while this session's changes are checked.",
+        );
+      return {
+        params: {
+          ...params,
+          url: params.url === undefined ? undefined : window.rules.sites.check(params.url),
+        },
+      };
+    },
   ),
 
   // While a client has an authenticator of its own in a tab, the Computer's passkeys stay out of it.

@@ -20,6 +20,10 @@ export interface WireRequest extends Placed {
   contentType?: string;
   /** A part of its body is a file, which can't be read. */
   hasFile?: boolean;
+  /** Known once it has stopped at the gate: who sent it, with what, and whether it loads the tab's own page. */
+  origin?: string;
+  hasAuthorization?: boolean;
+  isTopLevel?: boolean;
   /** Absent if it did not stop at the gate. */
   verdict?: 'held' | 'pass' | 'refuse';
   status?: number;

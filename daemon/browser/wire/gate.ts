@@ -38,12 +38,18 @@ interface Covered {
 const GATED = ['Document', 'XHR', 'Fetch', 'Ping', 'Other'] as const;
 /** A hung page doesn't answer, and sends nothing either. */
 const ENABLE_MS = 3000;
+const SILENCE_MS = 1000;
 /** A batch's next row would only turn it on again. */
 const STAYS_ON_MS = 2000;
 /** To wait for the end of these would keep them from the page. */
 const STREAMS = /event-stream|ndjson|jsonl|grpc|connect\+|octet-stream|multipart|^(audio|video|image)/;
-/** A shared worker's requests belong to no tab. */
-const IN_PAGES = `delete globalThis.SharedWorker; ${HOLD_FRAMES}`;
+/** What shared and service workers send belongs to no tab, and these other sockets can't be held. */
+const IN_PAGES = `for (const name of ['SharedWorker', 'WebSocketStream', 'WebTransport', 'fetchLater']) delete globalThis[name];
+if (globalThis.ServiceWorkerContainer) {
+  ServiceWorkerContainer.prototype.register = async () => { throw new DOMException('Not allowed.', 'SecurityError'); };
+  ServiceWorker.prototype.postMessage = () => {};
+}
+${HOLD_FRAMES}`;
 
 /** The one place where a window's requests stop before they leave. It also keeps the window's journal. */
 export class Gate extends EventEmitter<{ touched: [] }> {
@@ -51,6 +57,8 @@ export class Gate extends EventEmitter<{ touched: [] }> {
   private readonly judges = new Map<Judge, JudgeOptions>();
   private readonly intercepted = new WeakSet<CdpSession>();
   private readonly covered = new Map<CdpSession, Covered>();
+  /** What refuses each request that waits for a judge. */
+  private readonly held = new Map<WireRequest, () => Promise<unknown>>();
   private watchers = 0;
   private isJournalOn = false;
   private offTimer?: NodeJS.Timeout;
@@ -78,6 +86,24 @@ export class Gate extends EventEmitter<{ touched: [] }> {
       });
       if (this.window.rules.sites.restricted) void this.intercept(session, 'off');
       this.apply(session, covered);
+    };
+    tab.beforeClose = () => (this.isJudging ? this.silence(tab) : undefined);
+    tab.workerGuard = {
+      isOn: () => this.isJudging,
+      guard(worker, isWaiting) {
+        sockets.watch(worker);
+        sockets.bind(worker);
+        worker.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1 });
+        // A worker has no WebSocket until its first script is about to run.
+        worker.once('Debugger.paused', () => {
+          worker.post('Runtime.evaluate', { expression: IN_PAGES });
+          worker.post('Debugger.disable');
+        });
+        if (isWaiting) {
+          worker.post('Debugger.enable', {});
+          worker.post('Debugger.setInstrumentationBreakpoint', { instrumentation: 'beforeScriptExecution' });
+        } else worker.post('Runtime.evaluate', { expression: IN_PAGES });
+      },
     };
     for (const session of tab.sessions) add(session);
     tab.on('frame', add).on('frameGone', (session) => this.covered.delete(session));
@@ -109,8 +135,23 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     };
   }
 
+  get isJudging(): boolean {
+    return this.judges.size > 0;
+  }
+
   private get mode(): Mode {
     return this.judges.size ? 'judging' : this.watchers ? 'watching' : 'off';
+  }
+
+  /** Once a tab has gone, Chromium lets out what was held, and what its page sends as it is hidden. */
+  private async silence(tab: Tab): Promise<void> {
+    const refusals = [...this.held]
+      .filter(([request]) => request.tab === tab.id)
+      .map(([, refuse]) => refuse());
+    const stops = tab.sessions.map((session) =>
+      session.send('Emulation.setScriptExecutionDisabled', { value: true }),
+    );
+    await Progress.atMost(SILENCE_MS, Promise.allSettled([...refusals, ...stops]));
   }
 
   private relaxSoon(): void {
@@ -150,6 +191,8 @@ export class Gate extends EventEmitter<{ touched: [] }> {
           () => undefined,
         );
       sockets.bind(session);
+      // Workers that run already are told of again.
+      session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
     }
     const sent = Promise.all([this.intercept(session, mode), covered.script]);
     covered.applied = Progress.atMost(ENABLE_MS, sent);
@@ -174,7 +217,14 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     const isAsked = mayWrite(told) || [...this.judges.values()].some(({ also }) => also?.(told));
     if (!isAsked || covered.mode === 'off') return session.post('Fetch.continueRequest', { requestId });
     const request = covered.feed.hop('gate', networkId, told, resourceType);
-    if (await this.decide(request)) {
+    request.origin = headerOf(told.headers, 'origin');
+    request.hasAuthorization = headerOf(told.headers, 'authorization') !== undefined;
+    request.isTopLevel = resourceType === 'Document' && paused.frameId === request.tab;
+    this.held.set(request, () => {
+      this.journal.update(request, { failure: ABANDONED, done: true });
+      return session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    });
+    if (await this.decide(request).finally(() => this.held.delete(request))) {
       covered.awaited.set(requestId, request);
       return session.post('Fetch.continueRequest', { requestId, interceptResponse: true });
     }

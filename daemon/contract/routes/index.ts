@@ -1,6 +1,7 @@
 // Conifer's own routes by subject. The SDK names a route `subject.route`, such as `shell.exec`.
 // The routes in pine/ are for Pine's clients, and the SDK has no use for them.
 export { agentRoutes as agent } from './agent.ts';
+export { approvalRoutes as approvals } from './approvals.ts';
 export { artifactRoutes as artifacts } from './artifacts.ts';
 export { cdpRoutes as cdp } from './cdp.ts';
 export { computerUseRoutes as computerUse } from './computer-use.ts';

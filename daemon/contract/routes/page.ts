@@ -1,4 +1,4 @@
-import { PageAction, PageResult } from '../page.ts';
+import { PageAction, PageResult, PageSteps, StepsResult } from '../page.ts';
 import { sessionRoute } from './route.ts';
 
 export const pageRoutes = {
@@ -9,5 +9,13 @@ export const pageRoutes = {
     summary: 'Run a page tool on the current tab',
     body: PageAction,
     returns: PageResult,
+  }),
+  steps: sessionRoute({
+    method: 'POST',
+    path: '/v1/sessions/:session/page/steps',
+    needs: 'ps',
+    summary: 'Run several page tools in order, up to the first failure, with one report',
+    body: PageSteps,
+    returns: StepsResult,
   }),
 };

@@ -52,11 +52,16 @@ export async function handleEvents(operation: Operation): Promise<void> {
     );
   for (const what of textsOf('refused').slice(0, MOST_OF_A_KIND))
     notes.push(`The page asked for a permission, and was refused: ${quote(what)}.`);
-  for (const error of textsOf('error').slice(0, MOST_OF_A_KIND))
-    notes.push(`The page's script failed: ${quote(maskTokens(error))}`);
   const { notices } = tabs.browser;
   if (textsOf('passkey').length)
     await operation.until(() => notices.any, [[notices, 'posted']], PASSKEY_WAIT_MS);
+}
+
+export function scriptErrors({ events, redact }: Operation): string[] {
+  const errors = new Set(events.flatMap(({ kind, text }) => (kind === 'error' ? text : [])));
+  return [...errors]
+    .slice(0, MOST_OF_A_KIND)
+    .map((error) => `The page's script failed: ${JSON.stringify(clip(redact(maskTokens(error)), 300))}`);
 }
 
 /** Those that the page's scripts made. A picture that is missing is no news, and a page's own status is in its outline. */

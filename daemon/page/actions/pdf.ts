@@ -4,6 +4,7 @@ import { MIB } from '../../contract/config/limits.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { Operation } from '../operation.ts';
 import { textOfPdf } from '../pdf-text.ts';
+import { readStream } from '../read-stream.ts';
 import { clip, partOf } from '../text-parts.ts';
 import type { Handlers, Outcome } from './handlers.ts';
 
@@ -22,17 +23,11 @@ export async function savePdf(operation: Operation, name?: string): Promise<stri
     preferCSSPageSize: true,
     transferMode: 'ReturnAsStream',
   });
-  async function* chunks() {
-    for (let done = false; !done; ) {
-      const { data, base64Encoded, eof } = await session.send('IO.read', { handle, size: 4 * MIB });
-      yield Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
-      done = eof;
-    }
-  }
   const filename = (name ?? (clip(title, 60) || 'page')).replace(/(\.pdf)?$/i, '.pdf');
-  const path = await operation.tabs.browser.files
-    .saveDownload(filename, Readable.from(chunks()))
-    .finally(() => session.post('IO.close', { handle }));
+  const path = await operation.tabs.browser.files.saveDownload(
+    filename,
+    Readable.from(readStream(session, handle)),
+  );
   operation.saved.push(path);
   return path;
 }

@@ -2,7 +2,8 @@ import { ConiferError } from '../../contract/errors.ts';
 import type { PageInput } from '../../contract/page.ts';
 import { element, frameOf, hasTarget, search } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
-import type { Line } from '../script-types.ts';
+import type { Line, Outline } from '../script-types.ts';
+import { controlsOf } from '../snapshot/controls.ts';
 import { changesOf, isCovered, wholeOf } from '../snapshot/diff.ts';
 import { LINES_A_PART, outlineOf } from '../snapshot/outline.ts';
 import { elementOf, render } from '../snapshot/render.ts';
@@ -77,24 +78,29 @@ async function matchingLines(operation: Operation, { text, role, selector }: Pag
 }
 
 export const pageReaders: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', Outcome> = {
-  async snapshot(operation, { diff, part = 1, urls, ...target }) {
+  async snapshot(operation, { diff, part = 1, urls, controls, ...target }) {
     const { tab } = operation;
     const style = { ...operation.style, urls };
-    const limit = part * LINES_A_PART;
+    const limit = controls ? WHOLE_PAGE : part * LINES_A_PART;
+    const shown = controls ? controlsOf : (outline: Outline) => outline;
+    if (diff && controls)
+      throw new ConiferError('invalid-field', 'A diff is of the whole page. Leave out controls.');
     if (hasTarget(target)) {
       if (diff)
         throw new ConiferError('invalid-field', 'A diff is of the whole page. Leave out ref and selector.');
       return wholeOf(
-        await outlineOf(operation, { limit }, await element(operation, target)),
+        shown(await outlineOf(operation, { limit }, await element(operation, target))),
         { ...style, everyOption: true },
         part,
       );
     }
-    const outline = await outlineOf(operation, { limit });
+    // Later reports compare with as many lines as they read themselves.
+    const outline = await outlineOf(operation, { limit: part * LINES_A_PART });
     const changes = diff && part === 1 ? changesOf(tab.snapshot, outline, style) : undefined;
     if (part === 1) tab.snapshot = tab.reported = outline;
     if (part === 1 && !isCovered(outline)) tab.uncovered = outline;
-    return { title: outline.title, ...(changes ? { text: changes } : wholeOf(outline, style, part)) };
+    const whole = controls && outline.partial ? await outlineOf(operation, { limit }) : outline;
+    return { title: outline.title, ...(changes ? { text: changes } : wholeOf(shown(whole), style, part)) };
   },
 
   async find(operation, input) {

@@ -1,6 +1,6 @@
 import type { PageResult } from '../../contract/page.ts';
 import type { Outcome } from '../actions/handlers.ts';
-import { failedRequests } from '../actions/page-events.ts';
+import { failedRequests, scriptErrors } from '../actions/page-events.ts';
 import type { Operation } from '../operation.ts';
 import { clip } from '../text-parts.ts';
 import { changesOf, isCovered, wholeOf } from './diff.ts';
@@ -30,7 +30,8 @@ export function resultOf(done: Operation, shown: Operation, outcome: Outcome, he
   const title = clip(redact(outcome.title ?? listed?.title ?? ''), 300);
   const { notes, downloads } =
     quiet && !done.settings.takesDownloads ? { notes: [], downloads: undefined } : events.take(redact);
-  notes.unshift(...done.notes, ...(quiet ? [] : failedRequests(done)));
+  const problems = [...scriptErrors(done), ...(quiet ? [] : failedRequests(done))];
+  notes.unshift(...done.notes, ...problems);
   if (done.tab.ended && !outcome.tabs) notes.unshift('That tab has closed.');
   if (done.activity.wantsFile) notes.push('The page asked for a file. Use upload on that element.');
   if (done.summary !== undefined && done.activity.requests.length)
@@ -46,6 +47,7 @@ export function resultOf(done: Operation, shown: Operation, outcome: Outcome, he
   return {
     ...outcome,
     text: lines.filter(Boolean).join('\n').toWellFormed(),
+    problems: problems.length ? problems : undefined,
     tab_id: tab.id,
     url,
     title,

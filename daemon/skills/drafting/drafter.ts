@@ -177,8 +177,10 @@ export class Drafter {
     return this.secrets.redact(general);
   }
 
-  private async polish(plan: Plan, { goal, clarifications, scaffold }: Brief, progress: DraftProgress) {
-    const writer = this.writer();
+  private async polish(plan: Plan, brief: Brief, progress: DraftProgress) {
+    const { goal, clarifications, scaffold, origin, description } = brief;
+    // Whoever finishes a recording waits for the draft, and has described it already.
+    const writer = origin === 'record' && description ? undefined : this.writer();
     if (!writer) return undefined;
     progress.say('Asking the model to write it up.');
     const request = {

@@ -85,6 +85,8 @@ export class ToolRecorder {
       return this.warn(
         'Some input was given by coordinates, which can not be replayed. Those steps are missing.',
       );
+    if (action.action === 'download')
+      return this.warn('A URL was saved, which is no step of a skill. Click the link that gives the file.');
     if (UNRECORDED.has(action.action)) return;
     if (this.length >= MAX_STEPS) return this.warn(`Only the first ${MAX_STEPS} actions were recorded.`);
     const lost = () => this.warn(`A ${action.action} step could not be recorded, as its page went away.`);

@@ -18,6 +18,7 @@ import { save } from '../save.ts';
 import { Button } from '../ui/button.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Markdown } from '../ui/markdown.tsx';
+import { ChangeList } from './change-list.tsx';
 
 const ACTIVITY_ICONS = {
   browser: MousePointer2,
@@ -34,6 +35,7 @@ const ENDINGS: Record<TerminalReason, string> = {
   budget: 'Its budget ran out',
   timeout: 'Its time ran out',
   incomplete: 'Not finished',
+  unconfirmed: 'Not every change went through',
   failed: 'Failed',
   error: 'Failed',
   storage_exhausted: 'The disk is full',
@@ -86,35 +88,45 @@ const REASONS: Record<string, string> = {
   'ambiguous-target': 'several things fit',
   'target-covered': 'something lay over it',
   'target-not-ready': 'it was not ready',
+  'change-not-made': 'a change was not sent',
   'page-timeout': 'the page took too long',
 };
 
-function Step({ kind, state, title, error, facts = {} }: Activity) {
-  const subject = facts.target?.name || facts.skill?.name || facts.files?.[0]?.path || facts.page?.title;
+function Step({ kind, state, title, error, reason, facts = {} }: Activity) {
+  const subject =
+    facts.target?.name ||
+    facts.skill?.name ||
+    facts.files?.[0]?.path ||
+    facts.steps?.join(', ') ||
+    facts.page?.title;
   return (
-    <p class={`step ${state}`}>
-      {state === 'running' ? <span class="spinner" /> : <Icon of={ACTIVITY_ICONS[kind]} size={14} />}
-      <span class="clip" title={subject}>
-        {title} {subject && <b>{subject}</b>}
-      </span>
-      {state !== 'running' && state !== 'completed' && (
-        <small>
-          {state}
-          {error && `: ${REASONS[error] ?? error.replaceAll('-', ' ')}`}
-        </small>
-      )}
-    </p>
+    <>
+      <p class={`step ${state}`}>
+        {state === 'running' ? <span class="spinner" /> : <Icon of={ACTIVITY_ICONS[kind]} size={14} />}
+        <span class="clip" title={subject}>
+          {title} {subject && <b>{subject}</b>}
+        </span>
+        {state !== 'running' && state !== 'completed' && (
+          <small>
+            {state}
+            {error && `: ${REASONS[error] ?? error.replaceAll('-', ' ')}`}
+          </small>
+        )}
+      </p>
+      {reason && <small class="why">{reason}</small>}
+    </>
   );
 }
 
 const LOOKS: Partial<Record<TerminalReason, { tone: string; icon: typeof Ban }>> = {
   completed: { tone: 'green', icon: CircleCheck },
   needs_input: { tone: 'amber', icon: MessageCircleQuestion },
+  unconfirmed: { tone: 'amber', icon: CircleAlert },
   canceled: { tone: 'grey', icon: Ban },
 };
 
 function Result({ computer, result }: { computer: string; result: TurnResult }) {
-  const { terminal_reason, summary, usage, artifacts, repairs = [] } = result;
+  const { terminal_reason, summary, usage, artifacts, repairs = [], changes } = result;
   const { tone, icon } = LOOKS[terminal_reason] ?? { tone: 'red', icon: CircleAlert };
   const cost = usage.cost.total === null ? [] : [`$${usage.cost.total.toFixed(3)}`];
   const spent = [
@@ -128,6 +140,7 @@ function Result({ computer, result }: { computer: string; result: TurnResult }) 
         <Icon of={icon} size={15} /> {ENDINGS[terminal_reason]}
       </h3>
       {summary && <Markdown text={summary} />}
+      <ChangeList changes={changes} />
       {artifacts.map(({ id, relative_path }) => {
         const name = relative_path.split('/').at(-1) ?? id;
         const download = async () => save(name, await conifer.computer(computer).artifacts.stream(id));

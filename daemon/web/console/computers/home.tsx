@@ -16,7 +16,10 @@ function needsOf({ name: computer, attention, sessions }: ComputerSummary): Need
   const asking = sessions.flatMap(({ name: session, help_request }) =>
     help_request ? { title: `${session} asks for a person`, text: help_request.reason, session } : [],
   );
-  return [...asking, ...attention].map((need) => ({ ...need, computer }));
+  const waiting = sessions.flatMap(({ name: session, approvals: [first] }) =>
+    first ? { title: `${session} needs your approval`, text: first.summary, session } : [],
+  );
+  return [...waiting, ...asking, ...attention].map((need) => ({ ...need, computer }));
 }
 
 export function Home({ computers, status }: { computers: ComputerSummary[]; status?: Status }) {

@@ -1,10 +1,11 @@
 import { useState } from 'preact/hooks';
+import type { ChangeMode } from '../../../contract/changes.ts';
 import type { SessionKind } from '../../../contract/sessions.ts';
 import { withScheme } from '../../../contract/web-address.ts';
 import { conifer } from '../account.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { Dialog, type Fields } from '../ui/dialog.tsx';
-import { Checkbox, Choices, Field, NameField } from '../ui/fields.tsx';
+import { Checkbox, Choices, Field, NameField, Select } from '../ui/fields.tsx';
 import { KIND_ICONS } from './status.tsx';
 
 const kind = (value: SessionKind, title: string, text: string) => ({
@@ -31,6 +32,7 @@ export function NewSession({ computer, name: given }: { computer: string; name?:
       url: withScheme(field('url')) || undefined,
       browser: chosen !== 'shell',
       blind: chosen === 'blind',
+      changes: (field('changes') || undefined) as ChangeMode | undefined,
       durable: Boolean(field('durable')),
     });
     const { name } = session;
@@ -49,6 +51,14 @@ export function NewSession({ computer, name: given }: { computer: string; name?:
       {!given && <NameField />}
       <Field label="Label" name="label" placeholder="What it is for (optional)" />
       {chosen !== 'shell' && <Field label="First page" name="url" placeholder="example.com (optional)" />}
+      {chosen === 'browser' && (
+        <Select label="Changes to sites" name="changes">
+          <option value="">The agent asks before changing a site that it was not given</option>
+          <option value="ask">Ask me before every change</option>
+          <option value="refuse">Refuse them all: it only reads</option>
+          <option value="allow">Allow them all</option>
+        </Select>
+      )}
       {chosen !== 'blind' && <Checkbox name="durable" label="Bring it back after a restart of the daemon" />}
     </Dialog>
   );

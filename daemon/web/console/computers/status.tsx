@@ -5,6 +5,7 @@ import {
   type IconNode,
   KeyRound,
   MessageCircleQuestion,
+  ShieldQuestion,
   Sparkles,
   SquareTerminal,
 } from 'lucide';
@@ -52,10 +53,11 @@ export function computerFacts(computer: ComputerSummary, status?: Status): strin
 }
 
 /** What a person should know of a session at a glance, if anything. */
-export function sessionStatus({ held, turn, sign_in, help_request }: SessionSummary) {
+export function sessionStatus({ held, turn, sign_in, help_request, approvals }: SessionSummary) {
   const status = (tone: Tone, icon: IconNode, text: string) => ({ tone, icon, text });
   if (sign_in)
     return status('amber', KeyRound, sign_in.state === 'opened' ? 'Signing in' : 'Needs a sign-in');
+  if (approvals.length) return status('amber', ShieldQuestion, 'Needs your approval');
   if (held) return status('amber', Hand, 'A person has control');
   if (help_request) return status('amber', Hand, 'Needs a person');
   if (turn === 'needs_input') return status('amber', MessageCircleQuestion, 'Has a question');

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { describeSent, isLive } from '../../../contract/run-words.ts';
 import type { Run, TraceStep } from '../../../contract/runs.ts';
 import { conifer } from '../account.ts';
+import { ChangeList } from '../agent/change-list.tsx';
 import { ago, duration } from '../format.ts';
 import { useResource } from '../hooks/resource.ts';
 import { href } from '../hooks/route.ts';
@@ -191,6 +192,7 @@ function Player({ computer, id, steps }: { computer: string; id: string; steps: 
             load={(signal) => conifer.computer(computer).runs.picture(id, pictured.number, { signal })}
           />
         )}
+        <ChangeList changes={step?.changes} />
         {step?.problems.map((problem) => (
           <p key={problem} class="callout amber">
             {problem}

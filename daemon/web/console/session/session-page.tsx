@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { ComputerSummary, SessionSummary } from '../../../contract/console.ts';
 import type { Status } from '../../../contract/status.ts';
 import { conifer } from '../account.ts';
+import { Approvals } from '../agent/approvals.tsx';
 import { Conversation } from '../agent/conversation.tsx';
 import { isUp, KIND_ICONS, sessionStatus } from '../computers/status.tsx';
 import { go } from '../hooks/route.ts';
@@ -74,6 +75,7 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
       {isUp(computer) ? (
         <>
           <div class="stage">
+            <Approvals computer={computer.name} waiting={session.approvals} />
             {help_request && (
               <p class="callout amber">It asks for a person: {help_request.detail ?? help_request.reason}</p>
             )}

@@ -1,0 +1,219 @@
+import { EventEmitter } from 'node:events';
+import type { SessionBrowser } from '../../browser/session-browser.ts';
+import { ABANDONED, type Entry, mayWrite, type WireRequest } from '../../browser/wire/entries.ts';
+import { fieldsOf, operationOf } from '../../browser/wire/fields.ts';
+import type { Judge } from '../../browser/wire/gate.ts';
+import type { Change } from '../../contract/changes.ts';
+import { maskTokens } from '../../page/mask-tokens.ts';
+import type { Page } from '../../page/page.ts';
+import type { FrameOutline } from '../../page/script-types.ts';
+import { clip } from '../../page/text-parts.ts';
+import { Progress } from '../../util/progress.ts';
+import { type Answer, answerInPage, answerOf } from './answers.ts';
+import type { ChangeLog, OpenChange } from './change-log.ts';
+import { Prompts } from './prompts.ts';
+
+/** How long an answer is waited for. A frame's may never come, and the gate may still see one that the page gave up. */
+const ANSWER_MS = 5000;
+const FRAME_ANSWER_MS = 500;
+const GIVE_UP_MS = 60_000;
+const LOOK_MS = 3000;
+
+export type Level = 'off' | 'watch' | 'judge';
+
+/** What the session says of a request, as it leaves or is kept back. */
+export interface Remarks {
+  isRead: boolean;
+  background: boolean;
+  /** Why it was kept back. */
+  why?: string;
+}
+
+export interface WindowOwner {
+  readonly log: ChangeLog;
+  /** False while nobody will hear of changes, or they are a person's. */
+  isListing(): boolean;
+  isDryRun(): boolean;
+  remarksOn(request: WireRequest, window: WindowChanges): Remarks;
+  judge(request: WireRequest, window: WindowChanges): ReturnType<Judge>;
+}
+
+interface Followed {
+  entry: OpenChange;
+  dryRun: boolean;
+  leftAt?: number;
+  isLooking?: boolean;
+}
+
+/** Puts one window's requests before the session's judge, and writes them with their answers into its log. */
+export class WindowChanges extends EventEmitter<{ change: [] }> {
+  readonly prompts = new Prompts();
+  private level: Level = 'off';
+  private applied: Promise<(() => void) | undefined> = Promise.resolve(undefined);
+  private readonly followed = new Map<WireRequest, Followed>();
+  private stopHearing?: () => void;
+  private timer?: NodeJS.Timeout;
+
+  /** Nothing that a private window sends or is told may be shown, as its secrets are the vault's. */
+  constructor(
+    readonly browser: SessionBrowser,
+    private readonly page: Page,
+    private readonly owner: WindowOwner,
+    readonly isPrivate = false,
+  ) {
+    super();
+    this.setMaxListeners(0);
+  }
+
+  /** The new level holds before the old one ends. */
+  async setLevel(level: Level): Promise<void> {
+    if (level !== this.level) {
+      const { gate, journal } = this.browser;
+      if (this.level === 'off') {
+        const stopActions = this.page.onAction(async (action) =>
+          this.prompts.acted(this.browser.activeTabId, action),
+        );
+        journal.on('entry', this.onEntry).on('change', this.review);
+        this.stopHearing = () => {
+          stopActions();
+          journal.off('entry', this.onEntry).off('change', this.review);
+        };
+      }
+      if (level === 'off') this.stopHearing?.();
+      const before = this.applied;
+      const next =
+        level === 'judge'
+          ? gate.judge((request) => this.owner.judge(request, this))
+          : level === 'watch'
+            ? gate.watch()
+            : undefined;
+      this.level = level;
+      this.applied = Promise.all([before, next]).then(([end, release]) => {
+        end?.();
+        return release;
+      });
+    }
+    await this.applied;
+  }
+
+  /** What has no answer by now gets none. */
+  close(): void {
+    this.stopHearing?.();
+    this.finish();
+  }
+
+  finish(): void {
+    clearTimeout(this.timer);
+    for (const { entry } of this.followed.values()) this.owner.log.end(entry, entry.change);
+    this.followed.clear();
+  }
+
+  pageOf(tab = this.browser.activeTabId): { url: string; title: string } {
+    const { url = '', title = '' } = this.browser.listTabs().find(({ target_id }) => target_id === tab) ?? {};
+    const loaded = this.browser.journal.of(tab).findLast(({ kind }) => kind === 'navigation');
+    return { url: loaded?.kind === 'navigation' ? loaded.url : url, title };
+  }
+
+  /** Whether a change that was meant is on its way, and its answer still worth waiting for. */
+  isExpecting(patient: boolean): boolean {
+    return [...this.followed].some(([{ method }, { entry, leftAt = Date.now(), isLooking }]) => {
+      const ms = method === 'WS' ? Number(patient) * FRAME_ANSWER_MS : ANSWER_MS * (patient ? 3 : 1);
+      const { background, outcome } = entry.change;
+      return isLooking || (!background && outcome !== 'waiting' && Date.now() < leftAt + ms);
+    });
+  }
+
+  private readonly onEntry = (entry: Entry): void => {
+    this.prompts.saw(entry);
+    if (entry.kind !== 'request' || !mayWrite(entry) || !this.owner.isListing()) return;
+    const open = this.owner.log.begin({ outcome: 'unknown', method: entry.method, url: addressOf(entry) });
+    this.followed.set(entry, { entry: open, dryRun: this.owner.isDryRun() });
+  };
+
+  private readonly review = (): void => {
+    for (const [request, followed] of this.followed) this.reviewOne(request, followed);
+    clearTimeout(this.timer);
+    if (this.followed.size) this.timer = setTimeout(this.review, FRAME_ANSWER_MS).unref();
+    this.emit('change');
+  };
+
+  private reviewOne(request: WireRequest, followed: Followed): void {
+    const { verdict, method, status, failure } = request;
+    followed.leftAt = verdict === 'held' ? undefined : (followed.leftAt ?? Date.now());
+    const age = Date.now() - (followed.leftAt ?? Date.now());
+    // The gate tells more of a request than its page does, and has yet to.
+    const isEarly = !(verdict || status || failure || method === 'WS') && age < GIVE_UP_MS;
+    if (followed.isLooking || isEarly) return;
+    const { isRead, why } = this.owner.remarksOn(request, this);
+    // A dry run's own result says what it kept back.
+    if (isRead || (verdict === 'refuse' && followed.dryRun && !why)) {
+      this.end(request);
+      return;
+    }
+    const [answer, isFinal] = standingOf(request, age, why);
+    const isPage = request.isTopLevel && status === 200 && answer.outcome === 'answered';
+    if (isFinal && !isPage) this.end(request, answer);
+    else this.owner.log.update(followed.entry, this.changeOf(request, answer));
+    if (!isPage) return;
+    followed.isLooking = true;
+    void this.look(request, status).then((seen) => this.end(request, seen ?? answer));
+  }
+
+  private end(request: WireRequest, answer?: Answer): void {
+    const followed = this.followed.get(request);
+    this.followed.delete(request);
+    if (followed) this.owner.log.end(followed.entry, answer && this.changeOf(request, answer));
+  }
+
+  private changeOf(request: WireRequest, { detail, ...answer }: Answer): Change {
+    const isShown = !this.isPrivate || answer.outcome === 'blocked';
+    return {
+      method: request.method,
+      url: addressOf(request),
+      operation: this.isPrivate ? undefined : operationOf(request)?.replace(/^[^=&]*=/, ''),
+      ...answer,
+      detail: detail && isShown ? maskTokens(detail) : undefined,
+      background: this.owner.remarksOn(request, this).background || undefined,
+    };
+  }
+
+  /** At the page that a form was answered with. */
+  private look(request: WireRequest, status: number): Promise<Answer | undefined> {
+    const { journal } = this.browser;
+    const since = () => journal.of(request.tab).filter(({ seq }) => seq > request.seq);
+    const hasArrived = () =>
+      since().some((entry) => entry.kind === 'download' || (entry.kind === 'navigation' && entry.loaderId));
+    return Progress.run({ timeoutMs: LOOK_MS }, async (progress) => {
+      if (!(await progress.until(hasArrived, [[journal, 'change']]))) return undefined;
+      const tab = await this.page.activeTab(progress.signal);
+      if (tab.id !== request.tab || since().some(({ kind }) => kind === 'download')) return undefined;
+      await progress.until(
+        () => tab.url.split('#')[0] === request.url && !tab.loading.has(tab.id),
+        [[tab, 'change']],
+      );
+      await tab.main.ask('loaded');
+      const { lines }: FrameOutline = JSON.parse(await tab.main.ask('outline', null, 3000, true));
+      return answerInPage(status, fieldsOf(request), lines);
+    }).catch(() => undefined);
+  }
+}
+
+/** How a request stands `age` ms after it left, and whether that is its outcome. */
+function standingOf(
+  request: WireRequest,
+  age: number,
+  why = "The skill's checks stopped it.",
+): [Answer, boolean] {
+  const { verdict, method, type, failure } = request;
+  if (verdict === 'refuse') return [{ outcome: 'blocked', detail: why }, true];
+  if (verdict === 'held') return [{ outcome: 'waiting' }, false];
+  const answer = answerOf(request);
+  if (answer) return [answer, true];
+  const isOver = age >= (method === 'WS' ? FRAME_ANSWER_MS : failure === ABANDONED ? ANSWER_MS : GIVE_UP_MS);
+  const getsNone = method === 'WS' || type === 'Ping';
+  return [getsNone ? { outcome: 'sent' } : { outcome: 'unknown', detail: 'No answer has come' }, isOver];
+}
+
+/** A query may hold what was typed. */
+const addressOf = ({ url }: WireRequest) =>
+  clip(maskTokens(url.replace(/\/\/[^/@]*@/, '//').replace(/[?#].*/s, '')), 300);
