@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { describeSent } from '../contract/run-words.ts';
 import type { Skill, SkillEdit, SkillRun } from '../contract/skills.ts';
+import type { Pointing } from '../contract/teaching.ts';
 import { addBatchStart } from './batch.ts';
 import {
   type Cli,
@@ -32,6 +33,7 @@ interface RunFlags {
 
 interface EditFlags {
   steps?: string;
+  edits?: string;
   drop?: number;
   optional?: number;
   commit?: number;
@@ -105,6 +107,43 @@ function addSources(cli: Cli, skill: Command): void {
       ) => {
         const request = { goal, params: valuesOf(pairs), ...flags, handoff_id: handoff };
         drafted(reference, await cli.session(reference).skills.teach(request, { onProgress }));
+      },
+    );
+
+  command('point', 'while a person has control: say what the thing at a point of the window is')
+    .argument(...SESSION_ARGUMENT)
+    .argument('<as>', 'value or table (to return), rows (to work on), sign (of success), end-rows or undo')
+    .argument('[x]', undefined, Number)
+    .argument('[y]', undefined, Number)
+    .option('--name <name>', "the output's")
+    .option('--where <condition>', 'COLUMN:TEST:VALUE, such as Title:has_word:urgent', repeated)
+    .option('--take <which>', 'one row: only, first, highest or lowest')
+    .option('--by <column>', 'the column that is highest or lowest')
+    .option('--no-record', 'only describe it')
+    .action(
+      async (
+        reference: string,
+        as: string,
+        x: number,
+        y: number,
+        { where = [], ...flags }: { where?: string[] },
+      ) => {
+        const { handoffs } = cli.session(reference);
+        if (as === 'end-rows' || as === 'undo') {
+          const teaching = await (as === 'undo' ? handoffs.undo() : handoffs.endRows());
+          return cli.print(teaching, lines(teaching.steps));
+        }
+        const conditions = where.map((each) => {
+          const [column, test, ...value] = each.split(':');
+          return { column: column || undefined, test, value: value.join(':') };
+        });
+        const pointed = await handoffs.point({ as, x, y, where: conditions, ...flags } as Pointing);
+        const { text, list, problem } = pointed;
+        const columns = list?.columns.map(({ name, sample }) => `  ${name}: ${sample}`) ?? [];
+        cli.print(
+          pointed,
+          lines([text, list && `${list.matches} of ${list.rows} rows on this page`, ...columns, problem]),
+        );
       },
     );
 
@@ -222,11 +261,12 @@ function addReview(cli: Cli, skill: Command): void {
   ofSkill('edit', 'make a new draft from a version, with changes')
     .argument('<version>', undefined, wholeNumber)
     .option('--steps <file>', 'a steps.yaml in place of its own')
+    .option('--edits <json>', 'a list of edits, as the API takes them')
     .option('--drop <step>', 'leave this step out', wholeNumber)
     .option('--optional <step>', 'make this step optional', wholeNumber)
     .option('--commit <step>', "mark this step as changing the site's data", wholeNumber)
     .action(async (computer: string, name: string, version: number, flags: EditFlags) => {
-      const edits: SkillEdit[] = [];
+      const edits: SkillEdit[] = JSON.parse(flags.edits ?? '[]');
       if (flags.drop) edits.push({ op: 'drop_step', step: flags.drop });
       if (flags.optional) edits.push({ op: 'optional_step', step: flags.optional, on: true });
       if (flags.commit) edits.push({ op: 'commit', step: flags.commit, on: true });

@@ -64,6 +64,7 @@ export class SessionSkills implements AgentSkills {
   private readonly repairs: SkillRepairs;
   private readonly explicit: ExplicitRecording;
   private readonly turns: TurnRecorder;
+  private lastRunEndedAt = '';
 
   constructor(
     private readonly session: SkillSession,
@@ -113,6 +114,7 @@ export class SessionSkills implements AgentSkills {
     // The runner has its own answer for a second run.
     if (!this.running) this.session.assertDrivable();
     const finished = await this.replay(name, request, caller);
+    this.lastRunEndedAt = new Date().toISOString();
     if (!finished.wasPrivate) this.explicit.recorder?.addReplayed(finished.replayed);
     const wanted =
       finished.run.stopped &&
@@ -130,6 +132,7 @@ export class SessionSkills implements AgentSkills {
       { params, from_step, from_item, dry_run, trial, version },
       { operator: true, signal },
     );
+    this.lastRunEndedAt = new Date().toISOString();
     if (!finished.wasPrivate && !dry_run) this.turns.addRun(finished);
     return finished.run;
   }
@@ -157,7 +160,7 @@ export class SessionSkills implements AgentSkills {
     this.assertHasPage();
     const handoff = await this.handoffs.get(request.handoff_id);
     const work = request.mend
-      ? draftFromMending(this.drafter, handoff, this.runner.last)
+      ? draftFromMending(this.drafter, handoff, this.runner.last, this.lastRunEndedAt)
       : draftFromHandoff(this.drafter, handoff, request);
     return this.draftJobs.start(work, handoff.handoff_id);
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Step, Target } from './skill-steps.ts';
+import type { Pointing } from './teaching.ts';
 
 /** An element as it was when it was used. */
 export interface ElementDescriptor {
@@ -27,8 +28,35 @@ export interface ElementDescriptor {
   varies: boolean;
   /** How many elements have its role and its words, itself included. */
   alike?: number;
+  /** The lists that it is in, the likeliest first. */
+  lists?: InList[];
+  /** A selector for its place in its row, if the row has a like element elsewhere. */
+  slot?: string;
+  /** The suggestion that Enter would take in this field. */
+  highlighted?: string;
+  /** A native list's labels. */
+  options?: string[];
+  /** It ticks every row of a list: all of them, or those of one page of several. */
+  ticksAll?: 'list' | 'page';
   origin: string;
 }
+
+/** An element as a part of one row of a list. */
+export interface InList {
+  /** A selector of the table, or of the items. */
+  rows: string;
+  /** The columns that tell its rows apart. */
+  key: string[];
+  cells: Record<string, string>;
+  /** The row's place, from 0. */
+  index: number;
+  /** Finds the element in any row. */
+  target: Target;
+}
+
+/** A list that a person pointed out or copied: to return, or to `work` on in the actions that follow. */
+export type Rows = Pick<Pointing, 'name' | 'where' | 'take' | 'by' | 'columns' | 'keep'> &
+  Pick<InList, 'rows' | 'key'> & { type: 'rows'; work: boolean; next_page?: Target };
 
 /** A text, and where it is in the element or its row. */
 export interface Part {
@@ -57,7 +85,9 @@ export type Action =
   | { type: 'press'; element?: ElementDescriptor; key: string }
   | { type: 'drag'; element: ElementDescriptor; to: ElementDescriptor }
   | { type: 'upload'; element: ElementDescriptor; files: string[] }
-  | { type: 'read'; element: ElementDescriptor; value: string }
+  | { type: 'read'; element: ElementDescriptor; value: string; name?: string }
+  | Rows
+  | { type: 'end_rows' }
   | { type: 'dialog'; accept: boolean; entry?: Entry; leaving?: boolean }
   | { type: 'extract'; element?: ElementDescriptor; pages?: number }
   | { type: 'wait'; text: string; gone?: boolean };

@@ -86,6 +86,7 @@ export const pageActions = {
         .optional()
         .describe('Follow the next-page control through this many pages. 1 by default.'),
       next: Target.omit({ ref: true }).optional().describe('That control, if it is not found.'),
+      rows: phrase.optional().describe('CSS of the table, or of the items.'),
       max_rows: z.int().min(1).max(100_000).optional(),
       urls: z.boolean().optional().describe("Add each link's address."),
       file: filename

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TESTS, type Test } from './conditions.ts';
 import { targetOf } from './target.ts';
 
 export type { Hints } from './target.ts';
@@ -112,6 +113,15 @@ export const ColumnType = z
     'Write string, number, "number with a decimal comma", date, or a format of a date such as DD.MM.YYYY.',
   );
 
+export const Condition = z.strictObject({
+  column: text.optional().describe('Without it, the whole row.'),
+  test: z.enum(Object.keys(TESTS) as [Test]),
+  value: text,
+});
+export type Condition = z.output<typeof Condition>;
+
+export const PickOrder = z.enum(['highest', 'lowest', 'first', 'only']);
+
 const logic = <Action extends string, Shape extends z.ZodRawShape>(action: Action, shape: Shape) =>
   z.strictObject({ action: z.literal(action), ...shape, ...common });
 
@@ -125,9 +135,18 @@ const valueSteps = [
       .record(z.string(), ColumnType)
       .optional()
       .describe('Columns that must be there, with their types.'),
+    rows: text.optional().describe('A selector of the table, or of the items of the list.'),
+    next_page: Target.optional().describe('What turns its pages, if that is not found.'),
+    one_page: z.boolean().optional().describe('A list of several pages is a stop.'),
+    where: z.array(Condition).max(20).optional().describe('Only the rows that meet all of these.'),
+    key: texts.optional().describe('Columns that tell a row from every other. A twin is a stop.'),
+    keep: z
+      .record(z.string(), text)
+      .optional()
+      .describe('The only columns to give: each name, and its column.'),
   }),
   logic('set', { as: VariableName, value: Expression }),
-  logic('pick', { in: Expression, by: text, order: z.enum(['highest', 'lowest']), as: VariableName }),
+  logic('pick', { in: Expression, by: text.optional(), order: PickOrder, as: VariableName }),
   logic('call', {
     skill: text,
     params: z.record(VariableName, text).optional(),
@@ -177,7 +196,7 @@ export const ParamValue = z.union([
 export type ParamValue = z.output<typeof ParamValue>;
 
 export const Param = z.strictObject({
-  type: z.enum(['string', 'number', 'boolean', 'date', 'time', 'list']).default('string'),
+  type: z.enum(['string', 'number', 'boolean', 'date', 'time', 'list', 'file']).default('string'),
   description: text.optional(),
   format: z
     .string()
@@ -185,6 +204,7 @@ export const Param = z.strictObject({
     .optional()
     .describe('How a date is written. YYYY-MM-DD is always taken too.'),
   choices: texts.optional(),
+  options: texts.optional().describe("What the example's list offered. Other values are allowed."),
   optional: z.boolean().optional().describe('Without a value, the steps that use it are left out.'),
   default: ParamValue.optional(),
   example: ParamValue.optional(),

@@ -55,6 +55,17 @@ export const Skill = SkillVersion.extend({
       }),
     )
     .describe('Each step and its check, in words.'),
+  outline: z
+    .array(
+      z.object({
+        step: z.string().describe('Its number, as an edit takes it.'),
+        summary: z.string(),
+        check: z.string().optional(),
+        keys: z.record(z.string(), z.unknown()).describe('As in steps.yaml, less the steps in it.'),
+        holds: z.array(z.string()).describe("The example's values that it still holds as fixed text."),
+      }),
+    )
+    .describe('Every step, also those in loops and conditions.'),
   files: z.array(z.string()),
 });
 export type Skill = z.output<typeof Skill>;
@@ -84,13 +95,27 @@ export const RegisterSkill = z.object({
 });
 export type RegisterSkill = z.input<typeof RegisterSkill>;
 
-const stepNumber = z.int().min(1).describe('Counted from 1, in the version that is edited.');
+const stepNumber = z
+  .union([z.int().min(1), z.string().regex(/^[1-9]\d*(\.(else\.)?[1-9]\d*)*$/)])
+  .describe('Counted from 1, in the version that is edited. 3.1 is the first step in step 3.');
+
+const keys = z.record(z.string(), z.unknown()).describe('Keys as in steps.yaml. Null removes one.');
 
 export const SkillEdit = z.discriminatedUnion('op', [
   z.strictObject({ op: z.literal('drop_step'), step: stepNumber }),
   z.strictObject({ op: z.literal(['optional_step', 'commit']), step: stepNumber, on: z.boolean() }),
   z.strictObject({ op: z.literal('expect_text'), step: stepNumber, text: z.string().min(1).max(2000) }),
   z.strictObject({ op: z.literal('name_value'), step: stepNumber, name: VariableName }),
+  z.strictObject({ op: z.literal('change_step'), step: stepNumber, set: keys }),
+  z.strictObject({ op: z.literal('add_step'), step: stepNumber.describe('It comes after this.'), set: keys }),
+  z.strictObject({
+    op: z.literal('wrap_steps'),
+    step: stepNumber,
+    through: stepNumber.optional(),
+    set: keys.describe('The loop or the condition that they go into.'),
+  }),
+  z.strictObject({ op: z.literal(['unwrap_step', 'otherwise']), step: stepNumber }),
+  z.strictObject({ op: z.literal('change_param'), param: VariableName, set: keys }),
   z.strictObject({ op: z.literal('rename_param'), param: VariableName, name: VariableName }),
   z.strictObject({ op: z.literal('optional_param'), param: VariableName, on: z.boolean() }),
 ]);

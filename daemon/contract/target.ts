@@ -16,6 +16,7 @@ const hintsOf = <Value extends Text>(text: Value) =>
     href: text.optional(),
     within: text.optional(),
     row_depth: z.int().min(0).optional().describe('How many levels above the element its row is.'),
+    whole: z.boolean().optional().describe('It stood for a whole list, which had no further page.'),
     only: z.boolean().optional().describe('It was the only element of its kind.'),
   });
 
@@ -36,6 +37,8 @@ export const targetOf = <One extends Text, Many extends z.ZodType<string | strin
     text: texts.optional().describe('The whole text of some part of it.'),
     row: texts.optional().describe('A whole text in its row.'),
     text_in: texts.optional().describe('Where in the element or its row that text is, as recorded.'),
+    rows: text.optional().describe('A selector of the table that it is in, or of the items of its list.'),
+    cells: z.record(z.string(), text).optional().describe("With `rows`: its row's texts, by column."),
     column: text.optional().describe("Its column's header or number."),
     near: text.optional().describe('The text just before it.'),
     within: text.optional().describe("Its section's or dialog's title."),

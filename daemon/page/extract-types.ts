@@ -24,7 +24,7 @@ export interface Drawn {
 
 export interface ExtractScript {
   /** Settles on the collection in or round an element, or on the document's largest. Returns its size. */
-  findCollection(ref: string | null): number;
+  findCollection(ref: string | null, rows?: string): number;
   readRows(urls: boolean): Drawn | undefined;
   /** Moves the pane that holds the rows. Returns whether it moved. */
   scrollRows(way: 'top' | 'down' | 'back' | 'start' | 'right'): Promise<boolean>;

@@ -7,7 +7,14 @@ export interface Opening {
 
 export interface OptionSearch {
   /** The option to click. Many lists have it `marked` as selected when it is only highlighted; `selected` is beyond doubt. */
-  option?: { ref: string; label: string; marked: boolean; selected: boolean; disabled: boolean };
+  option?: {
+    ref: string;
+    label: string;
+    marked: boolean;
+    selected: boolean;
+    disabled: boolean;
+    namesakes: number;
+  };
   /** The labels in view, if none fits. */
   seen: string[];
   /** The text in the field that narrows the list, if one has the focus. */
@@ -17,8 +24,8 @@ export interface OptionSearch {
 export interface ListScript {
   /** The ref of the combobox that the page draws in place of a native list, which it hides. */
   twinOf(ref: string): string | undefined;
-  /** Notes what the page shows, so that what opens next can be told from it. */
-  beginChoice(ref: string): Opening;
+  /** Notes what the page shows, so that what opens next can be told from it. `again`: it may still be open. */
+  beginChoice(ref: string, again: boolean): Opening;
   findOption(ref: string, value: string): OptionSearch;
   /** Scrolls the open list to its top, or on by most of a screen. Returns whether it moved. */
   scrollOptions(ref: string, toTop: boolean): Promise<boolean>;
@@ -26,7 +33,9 @@ export interface ListScript {
   chosenIn(
     ref: string,
     optionRef: string | null,
-  ): { shown: string[]; text: string; selected: boolean; open: boolean } | undefined;
+  ): { shown: string[]; text: string; selected: boolean; ticked: boolean; open: boolean } | undefined;
+  /** What to click to take back one choice that is not among these, in a list of several choices. */
+  surplus(ref: string, wanted: string[]): { ref: string; label: string } | undefined;
   /** Closes the list without a key, since Escape may close the dialog round it too. */
   leave(): void;
 }

@@ -21,9 +21,27 @@ function amountsIn(text: string): number[] {
   return readings.flatMap((reading) => (reading ? Number(reading) * (sign ? -1 : 1) : []));
 }
 
+const DATE_OR_TIME = /^(\d{1,2}|\d{4})([-/. ]+\d{1,2}[-/. ]+\d{1,4}|[/:]\d{1,4})(?!\d|[-/. ]\d{3})/;
+
+/** Each part of a date or a time must keep its value: a mask that takes only digits makes 11/22/027 of 1/12/2027. */
+function compareParts(entered: string, held: string): Entered['match'] | undefined {
+  const [wanted = [], got = []] = [entered, held].map((text) => text.match(/\d+/g) ?? []);
+  const isDate = DATE_OR_TIME.test(entered.trim()) && (wanted.length <= 3 || entered.includes(':'));
+  if (!isDate || got.length < 2) return undefined;
+  const letters = (text: string) => fold(text).replace(/\d/g, '');
+  const same = wanted.map(Number).join() === got.map(Number).join() && letters(entered) === letters(held);
+  if (same) return 'reformatted';
+  // A telephone number may look like a date, but its mask has neither a date's marks nor its short parts.
+  return /[/:]/.test(entered + held) || got.filter(({ length }) => length < 3).length > 1
+    ? 'different'
+    : undefined;
+}
+
 /** A mask adds and drops punctuation, changes case, and may put a prefix or a unit round the text. */
 export function compareText(entered: string, held: string): Entered['match'] {
   if (held === entered.replace(/\r\n?/g, '\n')) return 'same';
+  const byParts = compareParts(entered, held);
+  if (byParts) return byParts;
   const [wanted, got] = [amountsIn(entered), amountsIn(held)];
   if (/^-?[\d.,]+$/.test(entered.trim()) && wanted.length && got.length) {
     if (wanted.some((amount) => got.includes(amount))) return 'reformatted';

@@ -52,7 +52,13 @@ export interface Outline {
 
 /** Why an element can't take an action. The first three may pass with time. */
 export interface Obstacle {
-  obstacle: 'target-not-ready' | 'target-covered' | 'element-not-found' | 'stale-ref' | 'invalid-field';
+  obstacle:
+    | 'target-not-ready'
+    | 'target-covered'
+    | 'element-not-found'
+    | 'stale-ref'
+    | 'invalid-field'
+    | 'ambiguous-target';
   /** Completes a sentence whose subject is the element. */
   reason: string;
   /** What covers it, or what it has become. */

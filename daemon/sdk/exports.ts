@@ -23,6 +23,7 @@ export type * from '../contract/sign-in.ts';
 export type * from '../contract/skills.ts';
 export type * from '../contract/status.ts';
 export type * from '../contract/tabs.ts';
+export type * from '../contract/teaching.ts';
 export type * from '../contract/vault.ts';
 export { ComputerHandle } from './computer.ts';
 export { Conifer } from './conifer.ts';

@@ -1,6 +1,7 @@
 import type { Action, ElementDescriptor, HandoffDetail } from '../contract/handoffs.ts';
 import type { Target } from '../contract/skill-steps.ts';
 import type { Purpose } from '../contract/target.ts';
+import type { Box } from '../contract/teaching.ts';
 
 export type { Purpose };
 
@@ -14,6 +15,8 @@ export interface Match {
   disabled: boolean;
   /** It is a field that offers suggestions. */
   suggests: boolean;
+  /** It stood for a whole list, and that now goes on to another page. */
+  partial?: boolean;
 }
 
 /** One of several matches. */
@@ -23,6 +26,19 @@ export interface Item extends Match {
   row: string;
   /** What it is known by after the page has been drawn anew. */
   key: string;
+  /** All that its row says, by which it is known on another page. */
+  print: string;
+}
+
+export interface ShownList {
+  selector: string;
+  key: string[];
+  rows: { cells: Record<string, string>; boxes: Box[] }[];
+  /** The one at the point. */
+  column?: string;
+  cell?: string;
+  isTable: boolean;
+  next?: Box;
 }
 
 export interface Search {
@@ -73,6 +89,19 @@ export interface SkillScript {
   /** Whether the field took this text, allowing for a page that formats it. Null stands for a secret. */
   took(ref: string, text: string | null): boolean;
   shows(text: string): boolean;
+  /** What turns the page of this list. `key` tells one page from another. */
+  pagerOf(rows: string): { ref?: string; key: string } | undefined;
+  /** The page's largest list: its columns, and what it says. */
+  largestList(): { columns: string[]; text: string };
+  /** Points and boxes are in the screen's pixels, from the frame's corner. */
+  frameAt(x: number, y: number): { ref: string; x: number; y: number } | undefined;
+  valueAt(
+    x: number,
+    y: number,
+    wider: number,
+  ): { element: ElementDescriptor; text: string; box: Box } | undefined;
+  listAt(x: number, y: number, wider: number): ShownList | undefined;
+  controlAt(x: number, y: number): { target: Target; box: Box } | undefined;
   /** Starts to look out for the page's reaction to the next click. */
   arm(): void;
   reacted(): boolean;

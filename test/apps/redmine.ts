@@ -46,5 +46,5 @@ export async function startRedmine({ password = 'correct-Horse-battery-7' } = {}
   const authorization = `Basic ${btoa(`${user}:${password}`)}`;
   /** Calls the REST API, as in `api('GET', '/issues.json')`. */
   const api = (method, path, body = undefined) => request(method, path, { authorization }, body);
-  return { ...app, user, password, api };
+  return { ...app, user, password, api, database: join(state, 'redmine.sqlite') };
 }

@@ -1,3 +1,5 @@
+import { expect } from 'vitest';
+
 const parts = (texts = []) => texts.map((text, index) => ({ text, in: index ? `td:${index + 1}` : 'td' }));
 
 /** An element as a recorder describes it. `around` and the rest say only what differs from a lone element. */
@@ -37,11 +39,88 @@ const SAVED_HOSE = { ...SAVED, request: { ...SAVED.request, sends: ['Hose'] } };
 const ownedBy = (owner, tree) =>
   element({ role: 'button', name: 'Open', row: [tree] }, { row: [tree, owner], repeated: true, alike: 2 });
 
+/** A control in a row of the table #tasks. */
+const ofTask = (task, index = 0, control = { role: 'checkbox' }) =>
+  element(
+    { ...control, row: [task] },
+    {
+      row: [task],
+      repeated: true,
+      lists: [
+        { rows: 'table#tasks', key: ['Task'], cells: { Task: task, Owner: 'Ada' }, index, target: control },
+      ],
+    },
+  );
+const tick = (on) => ({ type: 'check', element: on, checked: true });
+const EACH_TASK = { type: 'rows', work: true, rows: 'table#tasks', key: ['Task'] };
+const DONE = { role: 'button', name: 'Done' };
+
 const targets = (...all) => ({ steps: all.map((target) => ({ target })) });
 const actions = (...all) => ({ steps: all.map((action) => ({ action })) });
 
 /** By the name of the rule. */
 export const EXAMPLES = {
+  'drop the clicks that selected a text to copy': {
+    actions: [
+      click(element({ name: '$12.50' }), { count: 2 }),
+      { type: 'read', element: element({ label: 'Total' }), value: '$12.50' },
+    ],
+    gives: { steps: [{ action: 'read', as: 'total' }] },
+  },
+  'choose by its words a suggestion that was taken by keys': {
+    actions: [fill(field('To'), 'Ann'), press('ArrowDown'), press('Enter')],
+    values: { person: 'Ann Reed' },
+    gives: { steps: [{ action: 'select', value: ['{{person}}'] }] },
+  },
+  'work on each row that has a word, if that was done to several': {
+    actions: [tick(ofTask('Urgent: hose')), tick(ofTask('An urgent tap')), click(button('Archive'))],
+    values: { word: 'urgent' },
+    gives: {
+      steps: [
+        {
+          action: 'extract',
+          one_page: true,
+          where: [{ column: 'Task', test: 'has_word', value: '{{word}}' }],
+        },
+        { action: 'for_each', steps: [{ target: { cells: { Task: '{{item.Task}}' } } }] },
+        { action: 'if', steps: [{ target: { name: 'Archive' } }] },
+      ],
+    },
+  },
+  'keep the work on one row of those that were pointed out': {
+    actions: [EACH_TASK, click(ofTask('Hose', 0, DONE)), click(ofTask('Tap', 1, DONE)), click(button('Yes'))],
+    gives: { steps: [{ key: ['Task'] }, { steps: [{ action: 'open' }, { target: DONE }] }] },
+  },
+  'keep an element that a value picked to its place in the row': {
+    actions: [click(element({ role: 'cell', name: 'B-7' }, { around: { column: 'sku' } }))],
+    values: { sku: 'B-7' },
+    gives: targets({ name: '{{sku}}', column: 'sku' }),
+  },
+  'a date in a text field': {
+    actions: [fill(field('Due'), '25.04.2031')],
+    values: { due: '2031-04-25' },
+    gives: { params: { due: { type: 'date', format: 'DD.MM.YYYY' } }, steps: [{ value: '{{due}}' }] },
+  },
+  'a cell of the row at hand': {
+    actions: [EACH_TASK, click(ofTask('Hose', 0, DONE)), fill(field('Tell'), 'Ada')],
+    gives: { steps: [{}, { steps: [{}, {}, { value: '{{item.Owner}}' }] }] },
+  },
+  'the number in a text that was read': {
+    actions: [{ type: 'read', element: field('Total'), value: '$1,234.50' }, fill(field('Amount'), '1234.5')],
+    gives: { steps: [{}, { value: '{{total | number}}' }] },
+  },
+  'take the top row for the one that was just made': {
+    actions: [click(button('Save'), { effects: SAVED }), click(ofTask('#5', 0, DONE))],
+    gives: targets({}, { ...DONE, rows: 'table#tasks', position: '1' }),
+  },
+  'let "select all" stand only for a list of one page': {
+    actions: [tick(element({ role: 'checkbox', label: 'All' }, { ticksAll: 'list' }))],
+    gives: targets({ hints: { whole: true } }),
+  },
+  "warn of steps that are tied to the example's rows": {
+    actions: [tick(ofTask('Hose')), tick(ofTask('Tap'))],
+    gives: { warnings: [expect.stringContaining("tied to the example's own rows")] },
+  },
   'drop a click on the background that changed nothing': {
     actions: [click(element({ role: 'main' })), click(button('Save'))],
     gives: targets({ name: 'Save' }),

@@ -44,18 +44,19 @@ class CustomList {
   constructor(
     private readonly operation: Operation,
     private readonly list: Located,
+    private readonly again: boolean,
   ) {}
 
-  /** Returns the option's label, once the control shows it. */
-  async choose(value: string, tries: number): Promise<string> {
+  /** Returns the option's label, once the control shows it. Choices that are not among `only` are taken back. */
+  async choose(value: string, tries: number, only?: string[]): Promise<string> {
     const { operation, list } = this;
     const summary = `Opened ${mention(list)}.`;
     await operation.announce({ target: list });
     const { shown: shownBefore = [], text } = (await askList(list, 'chosenIn', list.ref, null)) ?? {};
-    const { opener } = await askList(list, 'beginChoice', list.ref);
+    const { opener } = await askList(list, 'beginChoice', list.ref, this.again);
     if (opener) await clickOn(operation, await element(operation, { ref: opener }), summary, tries);
     const option = await this.find(value);
-    if (!option || option.disabled) {
+    if (!option || option.disabled || option.namesakes) {
       await askList(list, 'leave');
       // To search, the field's own text had to go.
       const lost = text && this.typed && !(await shownIn(list))?.includes(text);
@@ -64,8 +65,26 @@ class CustomList {
     // In a list of several choices, a second click would undo the first.
     const isChosen = option.selected || (option.marked && shownBefore.includes(option.label));
     if (!isChosen) await this.click(option.ref, summary);
+    if (only) await this.dropOthers([...only, option.label], summary);
     await this.confirm(option, isChosen);
     return option.label;
+  }
+
+  private async dropOthers(wanted: string[], summary: string): Promise<void> {
+    const { operation, list } = this;
+    for (const dropped = new Set<string>(); ; ) {
+      await list.frame.ask('awaitFrames', 2).catch(ignoreGone);
+      const other = await askList(list, 'surplus', list.ref, wanted).catch(ignoreGone);
+      if (!other) return;
+      if (dropped.has(other.label))
+        throw new ConiferError(
+          'value-not-accepted',
+          `The ${mention(list)} still has ${quoted(operation, [other.label])} too.`,
+        );
+      dropped.add(other.label);
+      await this.click(other.ref, summary);
+      operation.notes.push(`It no longer has ${quoted(operation, [other.label])}.`);
+    }
   }
 
   private async find(value: string): Promise<OptionSearch['option']> {
@@ -140,7 +159,7 @@ class CustomList {
         left = true;
         continue;
       }
-      if (shows || (state.selected && (wasChosen || !shown.length)))
+      if (shows || state.ticked || (state.selected && (wasChosen || !shown.length)))
         return state.open ? askList(list, 'leave') : undefined;
       if (Date.now() < until || (operation.activity.requests.length && operation.remainingMs)) continue;
       if (state.selected) return;
@@ -154,10 +173,15 @@ class CustomList {
     await pressKey(this.operation, namedKey('Backspace'));
   }
 
-  private refusal(value: string, disabled: object | undefined, note: string): ConiferError {
+  private refusal(value: string, option: OptionSearch['option'], note: string): ConiferError {
     const { operation, list } = this;
     const [subject, wanted, labels] = [`The ${mention(list)}`, quoted(operation, [value]), [...this.seen]];
-    if (disabled)
+    if (option?.namesakes)
+      return new ConiferError(
+        'ambiguous-target',
+        `${subject} has ${option.namesakes + 1} options for ${wanted}. Give one's whole text, or "Group > Option".${note}`,
+      );
+    if (option)
       return new ConiferError('target-not-ready', `${subject} has its option ${wanted} disabled.${note}`);
     if (!labels.length)
       return new ConiferError(
@@ -186,7 +210,7 @@ export async function comesToShow(operation: Operation, list: Located, labels: s
   return false;
 }
 
-/** A list of several choices keeps those that it had. Returns the options' labels. */
+/** A list of several choices is left with just these. Returns the options' labels. */
 export async function chooseInCustom(
   operation: Operation,
   list: Located,
@@ -194,7 +218,14 @@ export async function chooseInCustom(
   tries: number,
 ): Promise<string[]> {
   const labels: string[] = [];
-  for (const value of values) labels.push(await new CustomList(operation, list).choose(value, tries));
+  for (const [index, value] of values.entries())
+    labels.push(
+      await new CustomList(operation, list, index > 0).choose(
+        value,
+        tries,
+        index === values.length - 1 ? [...labels] : undefined,
+      ),
+    );
   await operation.describe('', list);
   const shown = (await shownIn(list)) ?? [];
   const [whole, last] = [fold(shown.join(' ')), labels.at(-1) ?? ''];

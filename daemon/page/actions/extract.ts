@@ -5,6 +5,7 @@ import { stringify } from 'csv-stringify/sync';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ExtractedTable, PageInput, Target } from '../../contract/page.ts';
 import { asPlainCell } from '../../util/spreadsheet.ts';
+import { nameColumns } from '../column-names.ts';
 import type { Drawn, ExtractScript } from '../extract-types.ts';
 import { element, hasTarget, search } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
@@ -54,10 +55,13 @@ class Extraction {
       const rows = await this.readPage(most);
       // "Load more" adds to the rows, where "Next" replaces them.
       const grew = rows.length > previous.length && same(rows.slice(0, previous.length), previous);
-      this.rows = this.rows.concat(grew ? rows.slice(previous.length) : rows);
+      const isForeign = page > 1 && !grew && !sharesColumns(rows, previous);
+      if (!isForeign)
+        this.rows = this.rows.concat(rows.slice(grew ? previous.length : movedDown(previous, rows)));
       previous = rows;
       const next = await this.nextControl();
-      if (this.rows.length > most) reason = `There are more than the ${most} rows of max_rows.`;
+      if (isForeign) reason = `Page ${page} does not show the list.`;
+      else if (this.rows.length > most) reason = `There are more than the ${most} rows of max_rows.`;
       else if (next && page >= pages)
         reason = `There is a next page. Give a higher number of pages to go on.`;
       else if (next && !(await this.turnPage(next))) reason = `The rows did not change after page ${page}.`;
@@ -76,7 +80,7 @@ class Extraction {
     operation.activity.begin();
     const sizes = target
       ? [[target.frame, await ask(target.frame, 'findCollection', target.ref)] as const]
-      : await readFrames(operation, (frame) => ask(frame, 'findCollection', null));
+      : await readFrames(operation, (frame) => ask(frame, 'findCollection', null, input.rows));
     const [frame, size = -1] = sizes.toSorted(([, a], [, b]) => b - a)[0] ?? [];
     if (!frame || size < 0)
       throw new ConiferError(
@@ -84,6 +88,7 @@ class Extraction {
         'There is no table, grid or repeated list there. Use read for its text.',
       );
     this.frame = frame;
+    operation.extend();
   }
 
   /** Scrolls from the top to the end, and sideways where columns are missing. */
@@ -93,6 +98,7 @@ class Extraction {
     const take = async () => {
       const drawn = await this.readAdjoining(rows);
       if (!drawn) return undefined;
+      operation.extend();
       for (const [key, name] of drawn.columns) this.columns.set(key, this.columns.get(key) || name);
       const known = rows.size;
       rows.add(drawn);
@@ -164,20 +170,14 @@ class Extraction {
     const target = hasTarget(input) && !input.ref ? await element(operation, input) : undefined;
     this.frame =
       target?.frame ?? (operation.tab.frames().includes(this.frame) ? this.frame : operation.tab.main);
-    await ask(this.frame, 'findCollection', target?.ref ?? null);
+    await ask(this.frame, 'findCollection', target?.ref ?? null, input.rows);
   }
 
   private named(rows: Cells[]): Pick<ExtractedTable, 'columns' | 'rows'> {
     const { redact } = this.operation;
     const used = [...this.columns].filter(([key, name]) => name || rows.some((row) => row[key]));
     if (used.every(([key]) => /^\d{4}/.test(key))) used.sort(([a], [b]) => a.localeCompare(b));
-    const columns: string[] = [];
-    for (const [key, header] of used) {
-      const base = redact(header) || `Column ${Number(key) + 1}`;
-      let name = base;
-      for (let number = 2; columns.includes(name); number++) name = `${base} ${number}`;
-      columns.push(name);
-    }
+    const columns = nameColumns(used.map(([key, header]) => [key, redact(header)]));
     const recordOf = (row: Cells) =>
       Object.fromEntries(used.map(([key], index) => [columns[index], redact(row[key] ?? '')]));
     return { columns, rows: rows.map(recordOf) };
@@ -185,6 +185,27 @@ class Extraction {
 }
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** An error page may have a list of its own. */
+function sharesColumns(rows: Cells[], others: Cells[]): boolean {
+  const [own, known] = [rows, others].map((some) => new Set(some.flatMap(Object.keys))) as [
+    Set<string>,
+    Set<string>,
+  ];
+  return (
+    [...known].filter((key) => own.has(key)).length * 2 >=
+    Math.min(known.size, 2 * Object.keys(others[0] ?? {}).length)
+  );
+}
+
+/** How many rows begin this page that ended the one before, as they do when rows are added above meanwhile. */
+function movedDown(previous: Cells[], rows: Cells[]): number {
+  const texts = previous.map((row) => JSON.stringify(row));
+  const from = texts.indexOf(JSON.stringify(rows[0]));
+  // In a list that has equal rows anyway, they are rows of their own.
+  if (from < 0 || new Set(texts).size < texts.length) return 0;
+  return same(previous.slice(from), rows.slice(0, texts.length - from)) ? texts.length - from : 0;
+}
 
 async function save(operation: Operation, file: string, { columns, rows }: ExtractedTable): Promise<string> {
   const lines = [columns, ...rows.map((row) => columns.map((name) => row[name] ?? ''))];

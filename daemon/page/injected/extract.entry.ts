@@ -1,8 +1,9 @@
 import type { Drawn, ExtractScript } from '../extract-types.ts';
 import { piecesOf } from './dom/tables.ts';
 import { ancestorsOf } from './dom/tree.ts';
-import { type Collection, collectionsIn, readCollection } from './extract/collections.ts';
+import { type Collection, collectionAt, collectionsIn, readCollection } from './extract/collections.ts';
 import { pagerFor, isUsable as usable } from './extract/pager.ts';
+import { isValidSelector } from './locator/candidates.ts';
 import { nextFrame } from './page-timing.ts';
 import { elementOf, lookUp, refOf } from './refs.ts';
 
@@ -14,6 +15,7 @@ const MOST_FRAMES = 12;
 
 let found: Collection | undefined;
 let scope: Element | undefined;
+let selector: string | undefined;
 
 const largest = (all: Collection[]) =>
   all.reduce<Collection | undefined>(
@@ -23,12 +25,16 @@ const largest = (all: Collection[]) =>
 
 /** A page may draw the collection anew, as it does for the next page of rows. */
 function current(): Collection | undefined {
-  if (!found?.root.isConnected) found = largest(collectionsIn(scope?.isConnected ? scope : document.body));
+  if (selector) found = found?.root.isConnected ? found : collectionAt(selector);
+  else if (!found?.root.isConnected)
+    found = largest(collectionsIn(scope?.isConnected ? scope : document.body));
   return found;
 }
 
-export const findCollection: ExtractScript['findCollection'] = (ref) => {
+export const findCollection: ExtractScript['findCollection'] = (ref, rows) => {
   found = undefined;
+  selector = rows && isValidSelector({ rows }) ? rows : undefined;
+  if (rows) return selector ? (current()?.weight ?? -1) : -1;
   for (scope of ref ? ancestorsOf(elementOf(ref)) : [document.body]) {
     found = scope ? largest(collectionsIn(scope)) : undefined;
     if (found) break;

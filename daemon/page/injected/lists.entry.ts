@@ -7,6 +7,7 @@ import { ariaRole } from './dom/roles.ts';
 import { ancestorsOf, elementsIn, focusedElement, isVisible } from './dom/tree.ts';
 import { isSeen } from './dom/visibility.ts';
 import { fieldValue } from './input/field-value.ts';
+import { mayBeHiddenValue, withGroup } from './input/options.ts';
 import { ownText, valueHolders, widgetOf } from './input/widget.ts';
 import { nextFrame } from './page-timing.ts';
 import { elementOf, lookUp, refOf } from './refs.ts';
@@ -67,13 +68,14 @@ function optionsIn(popup: Element[]): Element[] {
   ];
 }
 
-function pick(options: Element[], value: string): Element | undefined {
+/** The options that fit best. */
+function pick(options: Element[], value: string): Element[] {
   const wanted = collapse(value);
   const same = (text: string) => text.toLowerCase() === wanted.toLowerCase();
   const tests = [
     (option: Element) => textOf(option) === wanted,
     (option: Element) => same(textOf(option)) || same(labelOf(option)),
-    (option: Element) => ['data-value', 'value'].some((name) => option.getAttribute(name) === value),
+    (option: Element) => same(withGroup(option, textOf(option))),
     // An option often has a second line, or a count, that describes it.
     (option: Element) =>
       same(proseOf(option).split('\n')[0] ?? '') ||
@@ -84,21 +86,37 @@ function pick(options: Element[], value: string): Element | undefined {
           !/^(b|em|mark|strong)$/.test(part.localName) &&
           ownText(option) === '',
       ),
+    // As in "Ann Reed <ann@example.com>".
+    (option: Element) => same(textOf(option).replace(/ (<\S+>|\(\S+@\S+\))$/, '')),
+    (option: Element) =>
+      ['data-value', 'value'].some((name) => option.getAttribute(name) === value) &&
+      mayBeHiddenValue(value, options.map(textOf)),
   ];
-  for (const [index, test] of tests.entries()) {
-    const [first, other] = options.filter(test);
-    if (first) return other && index === tests.length - 1 ? undefined : first;
-  }
-  return undefined;
+  const fitting = tests.map((test) => options.filter(test)).find(({ length }) => length) ?? [];
+  // Some lists repeat their commonest options at the top.
+  const idOf = (option: Element) =>
+    option.getAttribute('data-value') ?? option.getAttribute('value') ?? option;
+  return fitting.filter(
+    (option, index) => fitting.findIndex((other) => idOf(other) === idOf(option)) === index,
+  );
 }
+
+/** The option, or the item that its words are in, if that has a tick. */
+const tickedItem = (option: Element) =>
+  option.matches(':has(input:checked)')
+    ? option
+    : ancestorsOf(option)
+        .slice(0, 4)
+        .find((outer) => outer.matches('.checked'));
+const isTicked = (option: Element) => tickedItem(option) !== undefined;
 
 const isMarked = (option: Element) =>
   option.closest('[aria-selected=true], [aria-checked=true]')?.matches(`${OPTIONS}, [title]`) === true ||
-  option.querySelector('input:checked') !== null;
+  isTicked(option);
 
 function isSelected(option: Element, control: Element): boolean {
   const isHighlighted = focusedElement()?.ariaActiveDescendantElement?.contains(option);
-  return isMarked(option) && (!isHighlighted || control.matches(LISTS));
+  return isMarked(option) && (isTicked(option) || !isHighlighted || control.matches(LISTS));
 }
 
 export const twinOf: ListScript['twinOf'] = (ref) => {
@@ -114,8 +132,9 @@ export const twinOf: ListScript['twinOf'] = (ref) => {
   return twin ? refOf(twin) : undefined;
 };
 
-export const beginChoice: ListScript['beginChoice'] = (ref) => {
+export const beginChoice: ListScript['beginChoice'] = (ref, again) => {
   const control = elementOf(ref);
+  if (again && optionsIn(inPopup(control)).some((option) => option.matches('[role=option]'))) return {};
   shownBefore = new WeakSet(elementsIn().filter(isDrawn));
   const isOpen =
     control.matches(LISTS) ||
@@ -127,7 +146,8 @@ export const findOption: ListScript['findOption'] = (ref, value) => {
   const control = elementOf(ref);
   const popup = inPopup(control);
   const options = optionsIn(popup);
-  const found = pick(options, value);
+  const fitting = pick(options, value);
+  const [found] = fitting;
   const focused = focusedElement();
   const narrows =
     focused &&
@@ -145,8 +165,9 @@ export const findOption: ListScript['findOption'] = (ref, value) => {
       selected:
         isSelected(found, control) &&
         (control.matches(LISTS) ||
-          found.matches('[aria-multiselectable=true] *, [aria-checked], :has(input)')),
+          found.matches('[aria-multiselectable=true] *, [aria-checked], .checked, .checked *, :has(input)')),
       disabled,
+      namesakes: fitting.length - 1,
     },
     seen: found ? [] : options.slice(0, MOST_SEEN).map(textOf),
     filter: narrows ? focused.value : undefined,
@@ -190,8 +211,38 @@ export const chosenIn: ListScript['chosenIn'] = (ref, optionRef) => {
     shown: [...new Set([...chosen.filter((label) => label !== collapse(text)), ...others])],
     text,
     selected: !!option && (open ? isSelected(option, control) : isMarked(option)),
+    ticked: !!option && isTicked(option),
     open,
   };
+};
+
+const REMOVERS =
+  '[aria-label*=remove i], [title*=remove i], [aria-label*=delete i], [class*=remove i], [class*=close i], [class*=delete i], button';
+
+export const surplus: ListScript['surplus'] = (ref, wanted) => {
+  const control = lookUp(ref);
+  if (!control) return undefined;
+  const isWanted = (element: Element) => wanted.some((value) => pick([element], value).length);
+  const ticked = optionsIn(inPopup(control)).filter(
+    (option) =>
+      isTicked(option) ||
+      option.matches('[aria-multiselectable=true] [aria-selected=true], [aria-checked=true]'),
+  );
+  // Only a list of several choices has another ticked beside the one that was just chosen.
+  const option =
+    ticked.some(isWanted) &&
+    ticked.find(
+      (each) => !ticked.some((other) => isWanted(other) && (tickedItem(other) ?? other).contains(each)),
+    );
+  if (option) return { ref: refOf(option), label: proseOf(option).split('\n')[0] ?? '' };
+  const holders = valueHolders(control, namedLists(control));
+  for (const holder of holders.some(isWanted) ? holders.filter((each) => !isWanted(each)) : []) {
+    const isOwn = (outer: Element) =>
+      !outer.contains(control) && !holders.some((other) => other !== holder && outer.contains(other));
+    const remover = ancestorsOf(holder).filter(isOwn).at(-1)?.querySelector(REMOVERS);
+    if (remover) return { ref: refOf(remover), label: ownText(holder) };
+  }
+  return undefined;
 };
 
 export const leave: ListScript['leave'] = () => (focusedElement() as HTMLElement | undefined)?.blur();

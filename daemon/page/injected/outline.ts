@@ -26,6 +26,11 @@ const SAYS_NOTHING = new Set(['clickable', 'cell', 'gridcell', 'listitem']);
 /** Groups whose first text goes on their own line. */
 const LED_BY_TEXT = new Set(['heading', 'row', 'listitem', 'alert', 'status', 'tooltip']);
 
+const MOST_NAMELESS = 12;
+
+const fileIn = (element: Element) =>
+  /^https?:.*/.exec((element as HTMLEmbedElement).src ?? (element as HTMLObjectElement).data)?.[0];
+
 const outlined = new WeakSet<Element>();
 
 interface Context {
@@ -92,7 +97,9 @@ class Outliner {
     const pointer = showsPointer(style);
     const inner = pointer === context.pointer ? context : { ...context, pointer };
     const role = ariaRole(element);
+    const start = this.lines.length;
     if (style.visibility !== 'visible') this.children(element, inner, false);
+    else if (/^(embed|object)$/.test(tag) && fileIn(element)) this.embedded(element, inner);
     else if (CONTROLS.has(role)) this.control(element, role, inner);
     // A grid's cell takes the focus, and is edited or opened there.
     else if (role === 'gridcell' && element.hasAttribute('tabindex')) this.group(element, role, inner, true);
@@ -104,6 +111,7 @@ class Outliner {
       this.label(element, element.control, inner);
     else if (tag === 'pre' && !element.querySelector('a, button, input')) this.verbatim(element, inner);
     else this.children(element, inner);
+    if (tag === 'svg') this.sumUpNameless(start, context.depth);
 
     if (breaks) this.flush(context.depth);
     else if (block) this.text += ' ';
@@ -209,6 +217,26 @@ class Outliner {
     this.children(label, { ...context, pointer: true });
     this.flush(context.depth);
     if (standsIn || control.checkVisibility()) this.dropEchoes(start, nameOf(control));
+  }
+
+  /** Chromium shows no PDF, and going to its address downloads it. */
+  private embedded(element: Element, { depth }: Context): void {
+    this.flush(depth);
+    const name = `${labelOf(element) || 'An embedded file'}. To get it, navigate to ${fileIn(element)}`;
+    this.lines.push({ depth, role: 'text', name });
+  }
+
+  /** Each bar of a chart may be a link that says nothing. */
+  private sumUpNameless(start: number, depth: number): void {
+    const isNameless = ({ role, name }: Line) => !name && /^(link|clickable)$/.test(role);
+    const count = this.lines.slice(start).filter(isNameless).length;
+    if (count <= MOST_NAMELESS) return;
+    const named = this.lines.splice(start).filter((line) => !isNameless(line));
+    this.lines.push(...named, {
+      depth,
+      role: 'text',
+      name: `(A drawing with ${count} parts to click that have no names.)`,
+    });
   }
 
   private verbatim(element: Element, { depth }: Context): void {

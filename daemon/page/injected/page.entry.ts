@@ -2,9 +2,9 @@
 
 import type { PageScript } from '../script-api.ts';
 import { isObstacle } from '../script-types.ts';
-import { checkedOf, isFileInput, isTextField } from './dom/fields.ts';
+import { tickOf } from './dom/boxes.ts';
+import { isFileInput, isTextField } from './dom/fields.ts';
 import { proseOf } from './dom/names.ts';
-import { ariaRole } from './dom/roles.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from './dom/tree.ts';
 import { isSeen, isShown } from './dom/visibility.ts';
 import { aimAt, coveredBy, current, notReady, outOfFrame } from './input/actionability.ts';
@@ -93,12 +93,12 @@ export const page: PageScript = {
         element instanceof HTMLSelectElement
           ? { seen: isSeen(element) && getComputedStyle(element).opacity !== '0' }
           : undefined,
-      checked: checkedOf(element, ariaRole(element)),
+      checked: tickOf(element),
       fileInput: isFileInput(element) ? { multiple: element.hasAttribute('multiple') } : undefined,
     };
   },
 
-  checked: (ref) => checkedOf(elementOf(ref), ariaRole(elementOf(ref))),
+  checked: (ref) => tickOf(elementOf(ref)),
 
   fieldValue: (ref) => fieldValue(elementOf(ref)),
 

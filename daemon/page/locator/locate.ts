@@ -23,6 +23,7 @@ const NEXT_STEPS = {
   'target-covered': ' Close or answer what covers it first.',
   'target-not-ready': ' Take a snapshot to see what the page needs first.',
   'element-not-found': ' Use find to see what there is.',
+  'ambiguous-target': '',
   'invalid-field': '',
 };
 

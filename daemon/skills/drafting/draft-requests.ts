@@ -21,7 +21,11 @@ export function draftFromTurn(
 export function draftFromHandoff(drafter: Drafter, handoff: HandoffDetail, request: TeachRequest): Work {
   const warnings = handoff.partial ? ['Only part of the hand-off was recorded.'] : [];
   const demonstration = { actions: handoff.actions, secretValues: [], warnings };
-  return (progress) => drafter.fromDemonstration(demonstration, { ...request, origin: 'teach' }, progress);
+  const conditions = handoff.actions.flatMap((action) => (action.type === 'rows' && action.where) || []);
+  const named = conditions.flatMap(({ name, value }) => (name ? [[name, value]] : []));
+  const params = { ...Object.fromEntries(named), ...request.params };
+  return (progress) =>
+    drafter.fromDemonstration(demonstration, { ...request, params, origin: 'teach' }, progress);
 }
 
 /** Its caller waits for the draft, so there is no job to follow, and a refusal is an error. */
@@ -45,6 +49,7 @@ export function draftFromMending(
   drafter: Drafter,
   handoff: HandoffDetail,
   finished: FinishedRun | undefined,
+  endedAt: string,
 ): Work {
   const { run, replayed } = finished ?? {};
   if (!run?.stopped || !replayed)
@@ -52,7 +57,19 @@ export function draftFromMending(
       'task-not-found',
       "This session's last run of a skill did not stop, so there is nothing to mend.",
     );
-  const rest = { ...replayed, fromStart: false, steps: replayed.plan.steps.slice(run.stopped.step) };
+  if (handoff.ended_at < endedAt)
+    throw new ConiferError(
+      'handoff-not-found',
+      'That hand-off was before the stop. Take control, do the step by hand, and release it.',
+    );
+  const { steps } = replayed.plan;
+  const after = steps[run.stopped.step - 1];
+  if (after && 'steps' in after)
+    throw new ConiferError(
+      'invalid-field',
+      `Step ${run.stopped.step} has steps in it, and a mend would replace them all. Change them in review, or teach the skill again.`,
+    );
+  const rest = { ...replayed, fromStart: false, steps: steps.slice(run.stopped.step), after };
   const demonstration = { actions: [replayed, ...handoff.actions, rest], secretValues: [], warnings: [] };
   return async () => {
     const draft = drafter.repair(demonstration, run, 'teach');

@@ -1,5 +1,7 @@
 import type { Param, ParamValue } from '../../contract/skill-steps.ts';
+import { numberIn, readCell, typesFitting } from '../format/columns.ts';
 import { formatsOf, ISO_DATE, readDate, readTime } from '../format/dates.ts';
+import { flagIn } from '../format/param-values.ts';
 import { escapeRegExp, literal, placeholder, type Use } from '../format/template.ts';
 
 const WORD_EDGE = '[\\p{L}\\p{N}]';
@@ -106,6 +108,47 @@ export class ExampleValues {
     return template;
   }
 
+  /** A date that was typed as the site writes it. Its parameter gets that format. */
+  findWrittenDate(text: string): string | undefined {
+    const [type, other] = typesFitting([text]).filter((each) => !each.startsWith('number'));
+    const iso = type && !other && /^[\d./-]+$/.test(text) && String(readCell(text, type));
+    const name = iso && this.nameOf((value) => value === text || value === iso);
+    if (!iso || !name || this.outputs.has(name)) return undefined;
+    const [format] = formatsOf(text, iso);
+    const known = this.params[name];
+    if (known && (known.type !== 'date' || (known.format ?? ISO_DATE) !== format)) return undefined;
+    const template = this.use({ name });
+    this.amend(template, { type: 'date', format: format === ISO_DATE ? undefined : format });
+    return template;
+  }
+
+  /** The number in a text that was read, such as 1234.50 of "Total: $1,234.50". */
+  findNumberRead(text: string): string | undefined {
+    const isIn = (name: string) => Number(numberIn(this.values.get(name) ?? '')) === Number(text);
+    const name = /^-?\d+(\.\d+)?$/.test(text) ? [...this.outputs].findLast(isIn) : undefined;
+    return name && this.use({ name, filter: 'number' });
+  }
+
+  /** The output of which this text is a part. */
+  readAround(text: string): string | undefined {
+    return [...this.outputs].find((name) => text.length > 2 && this.values.get(name)?.includes(text));
+  }
+
+  /** A value by the name that the teacher gave it. */
+  named(name: string): string {
+    return this.use({ name });
+  }
+
+  /** Says more of the parameter that is the whole of this template. */
+  amend(template: string, more: Partial<Param>): void {
+    const name = /^\{\{(\w+)\}\}$/.exec(template)?.[1] ?? '';
+    if (this.params[name]) this.params[name] = { ...this.params[name], ...more };
+  }
+
+  namesOf(value: string): string[] {
+    return [...this.values].flatMap(([name, each]) => (each === value ? name : []));
+  }
+
   findTime(time: string): string | undefined {
     const name = this.nameOf((value) => readTime(value) === time);
     const template = name && this.use({ name, filter: 'iso' });
@@ -135,39 +178,46 @@ export class ExampleValues {
   sharesWord(word: string): boolean {
     const own = gist(word);
     const isPartOf = (value: string) =>
-      value.split(/\s+/).some((part) => gist(part) === own) ||
+      value.split(/[\s/]+/).some((part) => gist(part) === own) ||
       (gist(value).length > 2 && own.includes(gist(value)));
     return own.length > 2 && [...this.values.values()].some(isPartOf);
   }
 
-  findFlag(label: string | undefined, checked: boolean): string | undefined {
-    const name = [...this.values.keys()].find(
-      (each) => this.given[each] === checked && resembles(each, label),
+  /** `labels` are the box's. One box and one such value belong together, whatever their names. */
+  findFlag(labels: (string | undefined)[], checked: boolean, isOnlyBox: boolean): string | undefined {
+    const flags = [...this.values].filter(
+      ([name, value]) => !this.outputs.has(name) && flagIn(value) !== undefined,
     );
-    return name && this.use({ name });
+    const isMeant = (name: string) =>
+      labels.some((label) => resembles(name, label)) ||
+      (isOnlyBox && flags.length === 1 && !this.used.has(name));
+    const [name] = flags.find(([each, value]) => flagIn(value) === checked && isMeant(each)) ?? [];
+    const template = name && this.use({ name });
+    if (template) this.amend(template, { type: 'boolean', example: checked });
+    return template;
   }
 
-  /** The URL as a template. `trusted` says which values are not there by chance. */
-  findInUrl(url: string, trusted: (value: string) => boolean): string {
+  /** The URL as a template. `trusted` says which values are not there by chance, after the words `before` them. */
+  findInUrl(url: string, trusted: (value: string, before: string) => boolean): string {
     const base = this.nameOf(
       (value) => /^https?:\/\/./.test(value) && `${url}/`.startsWith(value.replace(/\/?$/, '/')),
     );
     const head = base ? (this.values.get(base) ?? '') : (/^\w+:\/\/[^/?#]*/.exec(url)?.[0] ?? '');
     const [, path = '', query = '', fragment = ''] =
       /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(url.slice(head.length)) ?? [];
-    const inPath = (text: string) =>
-      this.replace(decoded(text), trusted, '[^/#]', encodeURI, true) ??
-      this.replace(
-        decoded(text),
-        (value) => trusted(value) && !this.isUsed(value),
-        WORD_EDGE,
-        encodeURI,
-        true,
-      ) ??
-      literal(text);
-    const inQuery = query.replace(/(?<==)[^&]+/g, (text) => {
-      const value = decoded(text.replaceAll('+', ' '));
-      return this.replace(value, trusted, WORD_EDGE, encodeURIComponent) ?? literal(text);
+    const inPath = (written: string) => {
+      const text = decoded(written);
+      const fits = (value: string) =>
+        trusted(value, /([^/]+)\/[^/]*$/.exec(text.split(value)[0] ?? '')?.[1] ?? '');
+      return (
+        this.replace(text, fits, '[^/#]', encodeURI, true) ??
+        this.replace(text, (value) => fits(value) && !this.isUsed(value), WORD_EDGE, encodeURI, true) ??
+        literal(written)
+      );
+    };
+    const inQuery = query.replace(/([^?&=]*)=([^&]+)/g, (_, key: string, text: string) => {
+      const fits = (value: string) => trusted(value, `${key}=`);
+      return `${key}=${this.replace(decoded(text.replaceAll('+', ' ')), fits, WORD_EDGE, encodeURIComponent) ?? literal(text)}`;
     });
     return (
       (base ? this.use({ name: base, filter: 'raw' }) : head) + inPath(path) + inQuery + inPath(fragment)

@@ -4,12 +4,17 @@ import { isPageStep } from '../format/step-tree.ts';
 import { literal, placeholder } from '../format/template.ts';
 import type { Replayed } from '../recording/demonstration.ts';
 import type { ExampleValues } from './example-values.ts';
+import { mended } from './mend.ts';
 import { freshName } from './names.ts';
+import { nest, RowWriter } from './row-writer.ts';
 import type { Actions, DraftStep, EntryContext, Rules } from './rules/rule.ts';
+import { takeTurns } from './rules/step-rules.ts';
 import type { SecretNames } from './secret-names.ts';
 import { TargetWriter } from './target-writer.ts';
 import { isWeb, UrlTemplates } from './url-templates.ts';
 import type { ValueFilters } from './value-filters.ts';
+
+type OnPage = Exclude<RecordedAction, { type: 'navigate' | 'extract' | 'rows' | 'end_rows' }>;
 
 /** Writes each recorded action as a step, and lets the rules adjust it. */
 export class StepWriter {
@@ -20,6 +25,9 @@ export class StepWriter {
   private readonly entered = new Set<string>();
   private readonly targets: TargetWriter;
   private readonly urls: UrlTemplates;
+  private readonly rows: RowWriter;
+  private boxes = 0;
+  private replayedUpTo = 0;
 
   constructor(
     private readonly example: ExampleValues,
@@ -29,18 +37,40 @@ export class StepWriter {
   ) {
     this.targets = new TargetWriter(example, filters, rules.targets);
     this.urls = new UrlTemplates(example, filters);
+    this.rows = new RowWriter(example);
+    this.targets.inRow = this.rows.targetOf;
   }
 
   write(actions: Actions): { start?: string; steps: AnyStep[]; sources: DraftStep[] } {
+    this.boxes = actions.filter(
+      (action) => action.type === 'check' && action.element.target.role !== 'radio',
+    ).length;
     for (const [index, action] of actions.entries()) {
       if (action.type === 'replayed') this.addReplayed(action);
       else if (action.type === 'extract') this.addExtract(action);
+      else if (action.type === 'rows') this.addRows(action);
+      else if (action.type === 'end_rows') this.endRows();
       else if (action.type !== 'navigate') this.addAction(action, actions.slice(index + 1));
       else if (action.by !== 'page') this.addNavigation(action);
       else this.tabUrls.set(action.tab, action.url);
     }
     const steps = this.rules.plans.reduce((kept, rule) => rule.apply(kept, this.example), this.steps);
-    return { start: this.start, steps: steps.map(({ step, logic }) => logic ?? step), sources: steps };
+    return { start: this.start, steps: nest(steps, this.start), sources: steps };
+  }
+
+  private addRows(action: RecordedAction & { type: 'rows' }): void {
+    // A run reads the list from its first page, whichever the person had turned to.
+    const [turn] = takeTurns(this.steps, 'page');
+    const address = turn?.action?.page_url ?? action.page_url;
+    if (!this.steps.length && isWeb(address)) this.start ??= this.urls.address(address);
+    this.tabUrls.set(action.tab, action.page_url);
+    this.switchTo(action.tab);
+    this.steps.push(this.rows.begin(action, () => this.urls.address(address)));
+  }
+
+  private endRows(): void {
+    this.rows.end();
+    this.steps.push({ step: { action: 'wait' }, endsRows: true });
   }
 
   private addExtract({ element, pages, page_url, tab }: RecordedAction & { type: 'extract' }): void {
@@ -56,7 +86,15 @@ export class StepWriter {
     });
   }
 
-  private addReplayed({ plan, steps, fromStart, outputs }: Replayed): void {
+  private addReplayed({ plan, steps: replayed, fromStart, outputs, after: stopped }: Replayed): void {
+    let steps = replayed;
+    if (stopped) {
+      const shown = this.steps.splice(this.replayedUpTo);
+      const done = this.steps.map(({ step, logic }) => logic ?? step);
+      const parts = mended({ done, stopped, shown, rest: steps }, this.example.warnings);
+      this.steps.push(...parts.shown);
+      steps = parts.rest;
+    }
     if (fromStart && plan.start && !this.steps.length) this.start = plan.start;
     else if (fromStart && plan.start) this.steps.push({ step: { action: 'open', url: plan.start } });
     this.steps.push(
@@ -67,6 +105,7 @@ export class StepWriter {
     );
     for (const [name, value] of Object.entries(outputs)) this.example.addOutput(name, value);
     this.tab = undefined;
+    this.replayedUpTo = this.steps.length;
   }
 
   private addNavigation(action: RecordedAction & { type: 'navigate' }): void {
@@ -90,7 +129,7 @@ export class StepWriter {
     this.tab = tab;
   }
 
-  private addAction(action: Exclude<RecordedAction, { type: 'navigate' | 'extract' }>, later: Actions): void {
+  private addAction(action: OnPage, later: Actions): void {
     if (!this.steps.length && isWeb(action.page_url)) this.start ??= this.urls.address(action.page_url);
     this.tabUrls.set(action.tab, action.page_url);
     this.switchTo(action.tab);
@@ -103,13 +142,13 @@ export class StepWriter {
     const current = { step, action, picked };
     const context = { example: this.example, urls: this.urls, earlier: this.steps, later };
     for (const rule of this.rules.steps) rule.apply(current, context);
-    this.steps.push(current);
+    // What is read beside a list is read before its pages are turned.
+    const last = this.steps.at(-1)?.list?.work;
+    const isBeside = step.action === 'read' && last && !last.work && !last.take;
+    this.steps.splice(isBeside ? -1 : this.steps.length, 0, current);
   }
 
-  private stepFor(
-    action: Exclude<RecordedAction, { type: 'navigate' | 'extract' }>,
-    targetOf: (element: ElementDescriptor) => Target,
-  ): Step {
+  private stepFor(action: OnPage, targetOf: (element: ElementDescriptor) => Target): Step {
     const text = (value: string, label?: string) => this.example.find(value, { label }) ?? literal(value);
     switch (action.type) {
       case 'click': {
@@ -128,28 +167,32 @@ export class StepWriter {
         };
       case 'select': {
         const value = action.values.map((each) => text(each, action.element.target.label));
+        const { options } = action.element;
+        if (options?.length && value.length === 1) this.example.amend(value[0] ?? '', { options });
         return { action: 'select', target: targetOf(action.element), value };
       }
       case 'check': {
-        const checked = this.example.findFlag(action.element.target.label, action.checked) ?? action.checked;
+        const { role, label, name, hints } = action.element.target;
+        const isOnlyBox = this.boxes === 1 && role !== 'radio' && !action.element.target.row;
+        const checked =
+          this.example.findFlag([label, name, hints?.field], action.checked, isOnlyBox) ?? action.checked;
         return { action: 'check', target: targetOf(action.element), checked };
       }
       case 'press':
         return { action: 'press', target: action.element && targetOf(action.element), key: action.key };
       case 'drag':
         return { action: 'drag', target: targetOf(action.element), to: targetOf(action.to) };
-      case 'upload':
-        return {
-          action: 'upload',
-          target: targetOf(action.element),
-          files: action.files.map((file) => text(file)),
-        };
+      case 'upload': {
+        const files = action.files.map((file) => text(file));
+        for (const file of files) this.example.amend(file, { type: 'file' });
+        return { action: 'upload', target: targetOf(action.element), files };
+      }
       case 'dialog': {
         const value = action.entry && this.entry({ ...action, ...action.entry });
         return { action: 'dialog', accept: action.accept, value };
       }
       case 'read':
-        return this.readStep(targetOf(action.element), action.value);
+        return this.readStep(targetOf(action.element), action.value, action.name);
       case 'wait':
         return { action: 'wait', expect: { [action.gone ? 'no_text' : 'text']: text(action.text) } };
     }
@@ -166,6 +209,7 @@ export class StepWriter {
         field,
         shownIn: this.entered.has(text) ? [] : shown_in,
         targetOf: this.targets.targetOf,
+        cellOf: this.rows.cellOf,
         read: (target, value) => {
           const step = this.readStep(target, value);
           this.steps.push({ step });
@@ -181,10 +225,12 @@ export class StepWriter {
     });
   }
 
-  private readStep(target: Target, value: string): Step & { action: 'read' } {
+  private readStep(target: Target, value: string, name?: string): Step & { action: 'read' } {
     const given = this.example.unused().find((name) => this.example.valueOf(name) === value);
     const header = target.column && /\p{L}/u.test(target.column) ? target.column : target.row?.[0];
-    const as = given ?? freshName([target.label, header], 'value', (name) => this.example.has(name));
+    const as =
+      given ??
+      freshName(name ? [] : [target.label, header], name ?? 'value', (each) => this.example.has(each));
     this.example.addOutput(as, value);
     return { action: 'read', target, as };
   }

@@ -7,6 +7,9 @@ import type { ValueFilters } from './value-filters.ts';
 
 /** Turns elements as they were recorded into targets, with a parameter wherever its value picked one out. */
 export class TargetWriter {
+  /** While rows are worked on: the target of an element in the row at hand. */
+  inRow?: (element: ElementDescriptor) => Target | undefined;
+
   constructor(
     private readonly example: ExampleValues,
     private readonly filters: ValueFilters,
@@ -15,6 +18,8 @@ export class TargetWriter {
 
   readonly targetOf = (element: ElementDescriptor): { target: Target; picked: boolean } => {
     const recorded = mapStrings(element.target, literal);
+    const inRow = this.inRow?.(element);
+    if (inRow) return { target: { ...inRow, frame: recorded.frame }, picked: true };
     const picks: Picks = {};
     for (const { part, offer } of this.rules) {
       const signals = !picks[part] && offer(element, { example: this.example, filters: this.filters, picks });
@@ -44,7 +49,9 @@ export class TargetWriter {
 /** Whether the element's own words are data, which differs in the element that another value picks. */
 function wordsVary({ target, around, varies }: ElementDescriptor, picks: Picks): boolean {
   const isLabelledValue = picks.near && around.near[0]?.endsWith(':') && target.role !== 'button';
-  return Boolean(picks.element || isLabelledValue || (picks.row && varies));
+  // A cell says its row's data, also where the next row happens to say the same.
+  const isCell = around.column !== undefined && /^(cell|gridcell|)$/.test(target.role ?? '');
+  return Boolean(picks.element || isLabelledValue || (picks.row && (varies || isCell)));
 }
 
 /** The picked signals, with those of the recording that also hold for the element that another value picks. */

@@ -1,10 +1,14 @@
 import type { RecordedAction } from '../../contract/handoffs.ts';
-import type { ExampleValues } from './example-values.ts';
+import { type ExampleValues, resembles } from './example-values.ts';
 
 /** Tests of whether one of the example's values, when it is seen on a page, is there by more than chance. */
 export class ValueFilters {
   private readonly entered = new Set<string>();
   private readonly clicked = new Set<string>();
+
+  /** The labels of the fields that each value went into. */
+  private readonly fields = new Map<string, (string | undefined)[]>();
+  private readonly chosen = new Set<string>();
 
   constructor(
     private readonly example: ExampleValues,
@@ -12,7 +16,17 @@ export class ValueFilters {
   ) {
     for (const action of actions) {
       if (action.type !== 'read' && 'value' in action) this.entered.add(action.value);
-      if ('values' in action) for (const value of action.values) this.entered.add(value);
+      if (action.type === 'fill' && 'value' in action)
+        this.fields.set(action.value, [
+          ...(this.fields.get(action.value) ?? []),
+          action.element.target.label,
+        ]);
+      for (const value of 'values' in action ? action.values : []) {
+        this.entered.add(value);
+        this.chosen.add(value);
+      }
+      if (action.type === 'click' && action.element.repeated && !action.element.target.hints?.href)
+        for (const { text } of action.element.around.own) this.chosen.add(text);
       if (action.type === 'click') for (const { text } of action.element.around.own) this.clicked.add(text);
     }
   }
@@ -20,6 +34,13 @@ export class ValueFilters {
   /** Any value but a short one that was typed: a quantity of 1 is not the 1 in some row or URL. */
   readonly distinctive = (value: string): boolean =>
     !this.entered.has(value) || !/^(\d{1,3}|.{1,2})$/.test(value);
+
+  /** It was chosen from a list, or typed into a field of its name: that is what it was given for. */
+  readonly hasItsField = (value: string): boolean =>
+    this.chosen.has(value) ||
+    this.example
+      .namesOf(value)
+      .some((name) => this.fields.get(value)?.some((label) => resembles(name, label)));
 
   readonly neverTyped = (value: string): boolean => !this.entered.has(value);
 

@@ -12,6 +12,19 @@ export function readDate(text: string, format: string): string | undefined {
   return new Date(iso).toJSON()?.startsWith(iso) ? iso : undefined;
 }
 
+const MONTHS = 'january february march april may june july august september october november december'.split(
+  ' ',
+);
+
+/** The same for one such as "Jan 2, 2027" or "2 January 2027". */
+export function readSpeltDate(text: string): string | undefined {
+  const [, before, name = '', after, year] =
+    /^(?:[a-z]+, )?(?:(\d\d?)[ .-]+)?([a-z]{3,})\.?[ -](?:(\d\d?),? )?(\d{4})$/.exec(text.toLowerCase()) ??
+    [];
+  const month = MONTHS.findIndex((each) => each.startsWith(name)) + 1;
+  return readDate(`${year}-${month}-${before ?? after}`, ISO_DATE);
+}
+
 export function writeDate(iso: string, format: string): string {
   const [YYYY = '', MM = '', DD = ''] = iso.split('-');
   const parts: Record<string, string> = { YYYY, MM, DD, M: String(Number(MM)), D: String(Number(DD)) };

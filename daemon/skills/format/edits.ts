@@ -1,41 +1,125 @@
-// A reviewer's changes to a plan.
+// A reviewer's changes to a plan. Each leaves it whole: nothing is asked for or checked that no step uses.
+import type { ZodType } from 'zod';
 import { ConiferError } from '../../contract/errors.ts';
-import type { AnyStep, Plan } from '../../contract/skill-steps.ts';
+import { AnyStep, Param, type Plan } from '../../contract/skill-steps.ts';
 import type { SkillEdit } from '../../contract/skills.ts';
-import { isPageStep } from './step-tree.ts';
-import { mapStrings, placeholder, render, usesIn } from './template.ts';
+import { isInCheck, namesUsedBy, rename, textsIn } from './plan-names.ts';
+import { stepSummary } from './step-summary.ts';
+import { flatten, isBlock, isPageStep, outputsOfStep, ownPart, walk } from './step-tree.ts';
+import { placeholder, render, usesIn } from './template.ts';
+import type { Path } from './yaml-source.ts';
 
 const refuse = (message: string) => new ConiferError('invalid-field', message);
 
+/** Such as 3.1, or 3.else.1. */
+export const numberOf = (path: Path): string =>
+  path.flatMap((part) => (part === 'steps' ? [] : typeof part === 'number' ? part + 1 : part)).join('.');
+
+const madeBy = (step: AnyStep) => [...outputsOfStep(step), ...(step.action === 'for_each' ? [step.as] : [])];
+const ownTexts = (step: AnyStep) => [...textsIn(ownPart(step))];
+
 export function applyEdits(original: Plan, edits: SkillEdit[]): Plan {
-  let plan = structuredClone(original);
-  const dropped = new Set<number>();
+  const plan = structuredClone(original);
+  const numbered = new Map([...walk(plan.steps)].map(([step, path]) => [numberOf(path), step]));
+  const stepAt = (number: number | string) => {
+    const step = numbered.get(String(number));
+    if (step) return step;
+    throw refuse(
+      typeof number === 'number'
+        ? `The skill has only ${original.steps.length} steps.`
+        : `The skill has no step ${number}.`,
+    );
+  };
   for (const edit of edits) {
-    if (edit.op === 'drop_step') dropped.add(plan.steps.indexOf(stepAt(plan, edit.step)));
-    else if ('step' in edit) editStep(plan, edit);
-    else if (!Object.hasOwn(plan.params, edit.param))
-      throw refuse(`The skill has no parameter ${edit.param}.`);
-    else if (edit.op === 'rename_param') plan = renamed(plan, edit.param, edit.name);
-    else Object.assign(plan.params[edit.param] ?? {}, { optional: edit.on || undefined });
+    if (!('step' in edit)) {
+      editName(plan, edit);
+      continue;
+    }
+    const before = usesOf(plan);
+    editStep(plan, edit, stepAt);
+    dropEmptyBlocks(plan.steps);
+    forgetUnused(plan, before);
+    declareNew(plan, before);
   }
-  return { ...plan, steps: plan.steps.filter((_, index) => !dropped.has(index)) };
+  if (!plan.steps.length)
+    throw refuse('A skill needs at least one step. To be rid of it, delete this version.');
+  refuseLostOutputs(original, plan);
+  return plan;
 }
 
-function stepAt({ steps }: Plan, number: number): AnyStep {
-  const step = steps[number - 1];
-  if (step) return step;
-  throw refuse(`The skill has only ${steps.length} steps.`);
+function siblingsOf(plan: Plan, step: AnyStep): AnyStep[] {
+  const inner = flatten(plan.steps).flatMap((each) =>
+    isBlock(each) ? [each.steps, (each.action === 'if' && each.else) || []] : [],
+  );
+  return [plan.steps, ...inner].find((steps) => steps.includes(step)) ?? [];
+}
+
+function checked<Result>(schema: ZodType<Result>, keys: object): Result {
+  const { data, error } = schema.safeParse(
+    Object.fromEntries(Object.entries(keys).filter(([, value]) => value != null)),
+  );
+  if (data) return data;
+  throw refuse(error?.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join(' ') ?? '');
 }
 
 function editStep(
   plan: Plan,
-  edit: Exclude<Extract<SkillEdit, { step: number }>, { op: 'drop_step' }>,
+  edit: Extract<SkillEdit, { step: unknown }>,
+  stepAt: (number: number | string) => AnyStep,
 ): void {
-  const step = stepAt(plan, edit.step);
-  if (edit.op === 'expect_text') step.expect = { ...step.expect, text: edit.text };
-  else if (!isPageStep(step))
-    throw refuse(`Step ${edit.step} does nothing on the page itself. Edit it in the YAML.`);
-  else if (edit.op === 'optional_step') step.optional = edit.on || undefined;
+  const step = stepAt(edit.step);
+  const siblings = siblingsOf(plan, step);
+  const at = siblings.indexOf(step);
+  if (at < 0) return;
+  switch (edit.op) {
+    case 'drop_step': {
+      // The dialog that a step opens goes with it.
+      siblings.splice(at, step.action === 'click' && siblings[at + 1]?.action === 'dialog' ? 2 : 1);
+      return;
+    }
+    case 'expect_text':
+      step.expect = { ...step.expect, text: edit.text };
+      return;
+    case 'change_step': {
+      const changed = checked(AnyStep, { ...step, ...edit.set });
+      const [old, name] = [step, changed].map((each) => madeBy(each)[0]);
+      for (const key of Object.keys(step)) if (!/^(steps|else)$/.test(key)) Reflect.deleteProperty(step, key);
+      Object.assign(
+        step,
+        changed,
+        isBlock(step) && { steps: step.steps },
+        'else' in step && { else: step.else },
+      );
+      if (old && name && old !== name) rename(plan, old, name);
+      return;
+    }
+    case 'add_step':
+      return void siblings.splice(at + 1, 0, checked(AnyStep, edit.set));
+    case 'wrap_steps': {
+      const end = siblings.indexOf(stepAt(edit.through ?? edit.step));
+      if (end < at)
+        throw refuse(
+          `Step ${edit.through} must come after step ${edit.step}, in the same loop or condition.`,
+        );
+      const steps = siblings.slice(at, end + 1);
+      return void siblings.splice(
+        at,
+        steps.length,
+        Object.assign(checked(AnyStep, { ...edit.set, steps }), { steps }),
+      );
+    }
+    case 'unwrap_step':
+      if (!isBlock(step)) throw refuse(`Step ${edit.step} is no loop or condition.`);
+      return void siblings.splice(at, 1, ...step.steps);
+    case 'otherwise': {
+      const condition = siblings[at - 1];
+      if (condition?.action !== 'if') throw refuse(`The step before step ${edit.step} is no condition.`);
+      condition.else = [...(condition.else ?? []), ...siblings.splice(at, 1)];
+      return;
+    }
+  }
+  if (!isPageStep(step)) throw refuse(`Step ${edit.step} does nothing on the page itself.`);
+  if (edit.op === 'optional_step') step.optional = edit.on || undefined;
   else if (edit.op === 'commit') step.commit = edit.on && (step.commit || true);
   else if (edit.op === 'name_value') {
     const [value, more] = 'value' in step ? [step.value ?? []].flat() : [];
@@ -44,20 +128,135 @@ function editStep(
     plan.params[edit.name] ??= { type: 'string', example: render(value, placeholder) };
     const template = placeholder({ name: edit.name });
     Object.assign(step, { value: step.action === 'select' ? [template] : template });
+    // What is sent and read back is then that value too.
+    for (const each of textsIn(plan))
+      if (isInCheck(each) && value && each.text === value) each.holder[each.key] = template;
   }
 }
 
-function renamed(plan: Plan, from: string, to: string): Plan {
-  if (Object.hasOwn(plan.params, to)) throw refuse(`The skill has a parameter ${to} already.`);
-  const rename = (text: string, path: (string | number)[]) => {
-    const key = path.at(-1);
-    if (key === 'each') return text === from ? to : text;
-    const isExpression = key === 'when' || key === 'in' || key === 'times';
-    return text.replace(
-      new RegExp(`${isExpression ? '(?<![\\w."\'])' : '(?<=\\{\\{\\s*)'}${from}\\b`, 'g'),
-      to,
-    );
+function editName(plan: Plan, edit: Extract<SkillEdit, { param: string }>): void {
+  const outputs = flatten(plan.steps).flatMap(madeBy);
+  const param = Object.hasOwn(plan.params, edit.param) ? plan.params[edit.param] : undefined;
+  if (!param && !(edit.op === 'rename_param' && outputs.includes(edit.param)))
+    throw refuse(`The skill has no parameter ${edit.param}.`);
+  if (edit.op !== 'rename_param')
+    plan.params[edit.param] = checked(Param, {
+      ...param,
+      ...(edit.op === 'change_param' ? edit.set : { optional: edit.on || null }),
+    });
+  else if ([...Object.keys(plan.params), ...Object.keys(plan.secrets), ...outputs].includes(edit.name))
+    throw refuse(`The skill has a parameter ${edit.name} already.`);
+  else rename(plan, edit.param, edit.name);
+}
+
+function dropEmptyBlocks(steps: AnyStep[]): void {
+  for (const step of steps.filter(isBlock)) {
+    dropEmptyBlocks(step.steps);
+    const otherwise = (step.action === 'if' && step.else) || [];
+    dropEmptyBlocks(otherwise);
+    if (step.action === 'if' && !otherwise.length) step.else = undefined;
+    if (step.steps.length) continue;
+    if (otherwise.length)
+      throw refuse('That would leave a condition with only its "otherwise". Drop those steps first.');
+    steps.splice(steps.indexOf(step), 1);
+  }
+}
+
+/** The names that the steps work with, and the texts that they enter. */
+function usesOf(plan: Plan) {
+  const working = [...textsIn(plan)].filter((each) => !isInCheck(each));
+  const waits = flatten(plan.steps).flatMap((step) => (step.action === 'wait' ? ownTexts(step) : []));
+  const entries = flatten(plan.steps).flatMap((step) =>
+    isPageStep(step) ? ['value', 'checked', 'files'].flatMap((key) => Reflect.get(step, key) ?? []) : [],
+  );
+  return {
+    names: new Set([...working, ...waits].flatMap(namesUsedBy)),
+    mentioned: new Set([...textsIn(plan)].flatMap(namesUsedBy)),
+    entered: new Set<string>(entries.filter((entry) => typeof entry === 'string')),
   };
-  const params = Object.entries(plan.params).map(([name, param]) => [name === from ? to : name, param]);
-  return { ...mapStrings(plan, rename), params: Object.fromEntries(params) };
+}
+
+function forgetUnused(plan: Plan, before: ReturnType<typeof usesOf>): void {
+  const now = usesOf(plan);
+  const made = flatten(plan.steps).flatMap(madeBy);
+  const unused = [...before.names].filter((name) => !now.names.has(name) && !made.includes(name));
+  const namesOf = (texts: Iterable<string>) => [...texts].flatMap(usesIn).map(({ name }) => name);
+  const unentered = namesOf(before.entered).filter((name) => !namesOf(now.entered).includes(name));
+  for (const name of unused) for (const declared of [plan.params, plan.secrets]) delete declared[name];
+  for (const each of [...textsIn(plan)].filter(isInCheck).reverse()) {
+    const names = namesUsedBy(each);
+    const isSent = each.path.some((key) => /^(fields|sends|shows)$/.test(key));
+    const wasEntered =
+      names.some((name) => unentered.includes(name)) ||
+      (before.entered.has(each.text) && !now.entered.has(each.text));
+    if (!names.some((name) => unused.includes(name)) && !(isSent && wasEntered)) continue;
+    // A read-back that finds its record by that value can find none.
+    if (each.path[0] === 'verify' && !isSent) Reflect.deleteProperty(plan, 'verify');
+    else if (Array.isArray(each.holder)) each.holder.splice(Number(each.key), 1);
+    else if (/^(url|message|request)$/.test(each.key))
+      each.holder[each.key] = each.text.replace(/\{\{\s*(\w+).*?\}\}/g, (use, name) =>
+        unused.includes(name) ? '*' : use,
+      );
+    else delete each.holder[each.key];
+  }
+}
+
+/** A name that an edit brings in is a parameter. */
+function declareNew(plan: Plan, before: ReturnType<typeof usesOf>): void {
+  const known = [...before.mentioned, ...Object.keys(plan.secrets), ...flatten(plan.steps).flatMap(madeBy)];
+  for (const each of textsIn(plan))
+    for (const name of namesUsedBy(each).filter(
+      (name) => !known.includes(name) && !Object.hasOwn(plan.params, name),
+    )) {
+      const types = { in: 'list', each: 'list', times: 'number', checked: 'boolean' } as const;
+      const isNumber = each.key === 'when' && /[<>]/.test(each.text);
+      plan.params[name] = { type: types[each.key as keyof typeof types] ?? (isNumber ? 'number' : 'string') };
+    }
+}
+
+function refuseLostOutputs(original: Plan, plan: Plan): void {
+  const steps = flatten(plan.steps);
+  const known = [...Object.keys(plan.params), ...steps.flatMap(madeBy)];
+  const lost = flatten(original.steps)
+    .flatMap(madeBy)
+    .filter((name) => !known.includes(name));
+  for (const step of steps) {
+    const name = ownTexts(step)
+      .flatMap(namesUsedBy)
+      .find((each) => lost.includes(each));
+    if (name)
+      throw refuse(`Another step needs ${name}, so change or drop that one first: ${stepSummary(step)}`);
+  }
+}
+
+/** SKILL.md after these edits: names in code marks follow, and the lists of parameters and outputs say what there is. */
+export function editedProse(prose: string, edits: SkillEdit[], plan: Plan): string {
+  const renamed = edits.reduce(
+    (text, edit) =>
+      edit.op === 'rename_param'
+        ? text.replace(new RegExp(`(?<=\`|\\{\\{)${edit.param}(?=\`|\\}\\})`, 'g'), edit.name)
+        : text,
+    prose,
+  );
+  const lists = {
+    Parameters: [
+      ...Object.entries(plan.params).map(([name, { type }]) => `- \`${name}\` (${type})`),
+      ...Object.keys(plan.secrets).map((name) => `- \`${name}\` (secret)`),
+    ],
+    Outputs: [...new Set(flatten(plan.steps).flatMap(outputsOfStep))].map((name) => `- \`${name}\``),
+  };
+  return renamed.replace(
+    /^## (Parameters|Outputs)\n\n((?:- `\w+`.*\n)+)\n?/gm,
+    (_, title: keyof typeof lists, old: string) => {
+      // A line that someone has written more on stays as it is.
+      const lines = lists[title].map(
+        (line) =>
+          old
+            .split('\n')
+            .find((each) => each.startsWith(line.replace(/ \(\w+\)$/, '')) && !/`( \(\w+\))?$/.test(each)) ??
+          line,
+      );
+      return lines.length ? `## ${title}\n\n${lines.join('\n')}\n\n` : '';
+    },
+  );
 }

@@ -5,6 +5,9 @@ import { ISO_DATE, readDate, readTime } from './dates.ts';
 export const itemsOf = (given: ParamValue): string[] =>
   Array.isArray(given) ? given : `${given}`.split(',').flatMap((item) => item.trim() || []);
 
+export const flagIn = (text: string): boolean | undefined =>
+  /^(true|yes)$/i.test(text) || (/^(false|no)$/i.test(text) ? false : undefined);
+
 /** The value as text (a date as YYYY-MM-DD), or what is wrong with it. */
 export function checkValue(param: Param, given: ParamValue): { value?: string; problem?: string } {
   const { type, choices } = param;
@@ -17,13 +20,14 @@ export function checkValue(param: Param, given: ParamValue): { value?: string; p
     case 'list':
       return items.length > MAX_ITEMS ? { problem: `may have ${MAX_ITEMS} items at most` } : { value };
     case 'string':
+    case 'file':
       return { value };
     case 'number':
       return /^-?\d+(\.\d+)?$/.test(value) ? { value } : { problem: 'must be a number, like 12 or 0.5' };
     case 'boolean':
-      return /^(true|false)$/i.test(value)
-        ? { value: value.toLowerCase() }
-        : { problem: 'must be true or false' };
+      return flagIn(value) === undefined
+        ? { problem: 'must be true or false' }
+        : { value: `${flagIn(value)}` };
     case 'time':
       return readTime(value) ? { value } : { problem: 'must be a time, like 21:37 or 9:37 PM' };
     case 'date': {

@@ -1,4 +1,5 @@
-import type { AnyStep, Check, Step, Target } from '../../contract/skill-steps.ts';
+import { expressionInWords, testInWords } from '../../contract/conditions.ts';
+import type { AnyStep, Check, Condition, Step, Target } from '../../contract/skill-steps.ts';
 import { isPageStep, walk } from './step-tree.ts';
 
 const quote = (text: string) => `"${text.length > 80 ? `${[...text].slice(0, 77).join('')}…` : text}"`;
@@ -7,17 +8,19 @@ const quoteAll = (texts: string[]) => texts.map(quote).join(' and ');
 export function targetSummary(target: Target): string {
   const { role, name, label, text, row, column, near, within, css, frame, shadow, position, hints } = target;
   if (target.date) return `the day ${target.date} in the calendar`;
-  const nameless = !name && !label && !text && !row && !css;
+  const nameless = !name && !label && !text && !row && !css && !target.rows;
   const mark = hints?.icon ?? hints?.field ?? hints?.test_id ?? hints?.id ?? hints?.class;
   const parts = [
     `the ${role && role !== 'clickable' ? role : 'element'}`,
     name && quote(name),
     label && `labelled ${quote(label)}`,
     text && `showing ${quoteAll(text)}`,
-    css && `matching ${css}`,
+    css && !target.rows && `matching ${css}`,
     (nameless || (hints?.icon && !name)) && mark && `(${mark})`,
     column && `in column ${quote(column)}`,
     row && `in the row ${quoteAll(row)}`,
+    target.cells && `in the row ${quoteAll(Object.values(target.cells))}`,
+    target.rows && !target.cells && 'in the list',
     near && `after ${quote(near)}`,
     within && `within ${quote(within)}`,
     shadow && `inside ${shadow.join(' > ')}`,
@@ -29,12 +32,14 @@ export function targetSummary(target: Target): string {
 
 export function stepSummary(step: AnyStep): string {
   if (!isPageStep(step))
-    return logicSummary(step) + (step.when && step.action !== 'if' ? `, if ${step.when}` : '');
+    return (
+      logicSummary(step) + (step.when && step.action !== 'if' ? `, if ${expressionInWords(step.when)}` : '')
+    );
   const parts = [
     actionSummary(step),
     step.all && 'and every other that fits',
     step.download && `keeping the download as ${step.download}`,
-    step.when && `if ${step.when}`,
+    step.when && `if ${expressionInWords(step.when)}`,
     step.each && `for each of ${step.each}`,
     step.next_page && `turning pages with ${targetSummary(step.next_page)}`,
     step.optional && 'if it is there',
@@ -51,20 +56,36 @@ export function innerSummaries(step: AnyStep): string[] {
   });
 }
 
+export function conditionsSummary(where: Condition[] = [], types: Record<string, string> = {}): string {
+  const parts = where.map(
+    ({ column, test, value }) =>
+      `${column ?? 'the row'} ${testInWords(test, types[column ?? ''])} ${quote(value)}`,
+  );
+  return parts.length ? `, only where ${parts.join(' and ')}` : '';
+}
+
 function logicSummary(step: Exclude<AnyStep, Step>): string {
   switch (step.action) {
-    case 'extract':
-      return `Read the rows of ${step.target ? targetSummary(step.target) : "the page's largest table or list"} as ${step.as}`;
+    case 'extract': {
+      const list = step.target
+        ? targetSummary(step.target)
+        : step.rows
+          ? 'the list'
+          : "the page's largest table or list";
+      const kept = step.keep ? `, keeping ${Object.keys(step.keep).join(', ')}` : '';
+      return `Read the rows of ${list} as ${step.as}${conditionsSummary(step.where, step.columns)}${kept}`;
+    }
     case 'set':
       return `Set ${step.as} to ${step.value}`;
     case 'pick':
+      if (!step.by) return `Pick the ${step.order} row of ${step.in} as ${step.as}`;
       return `Pick the row of ${step.in} with the ${step.order} ${step.by} as ${step.as}`;
     case 'call':
       return `Run the skill ${step.skill}`;
     case 'for_each':
       return `For each ${step.as} ${step.target ? `that is ${targetSummary(step.target)}` : `in ${step.in}`}:`;
     case 'if':
-      return `If ${[step.when, step.page && checkSummary(step.page)].filter(Boolean).join(', and ')}:`;
+      return `If ${[step.when && expressionInWords(step.when), step.page && checkSummary(step.page)].filter(Boolean).join(', and ')}:`;
     case 'repeat':
       return `Repeat ${step.until ? `until ${checkSummary(step.until)}` : `${step.times} times`}:`;
   }

@@ -79,6 +79,8 @@ function* pageStepFaults(plan: Plan, step: Step, at: Path): Generator<[Path, str
 function* logicFaults(step: AnyStep, at: Path): Generator<[Path, string]> {
   if (step.action === 'for_each' && !step.in === !step.target)
     yield [at, 'for_each takes either "in" or "target".'];
+  if (step.action === 'pick' && !step.by && /est$/.test(step.order))
+    yield [at, `To pick the ${step.order}, say "by" which column.`];
   if (step.action === 'if' && !step.when && !step.page) yield [at, 'if needs "when" or "page".'];
   if (step.action === 'repeat' && !step.times === !step.until)
     yield [at, 'repeat takes either "times" or "until".'];

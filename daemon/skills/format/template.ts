@@ -1,3 +1,4 @@
+import { numberIn } from './columns.ts';
 import { readTime } from './dates.ts';
 
 const PLACEHOLDER =
@@ -13,6 +14,11 @@ export const filters: Record<string, (value: string) => string> = {
   raw: (value) => value,
   /** A date parameter as YYYY-MM-DD, whatever its `format`, or a time as HH:MM. */
   iso: (value) => readTime(value) ?? value,
+  number(value) {
+    const number = numberIn(value);
+    if (number === undefined) throw new Error(`"${value.slice(0, 200)}" does not hold exactly one number.`);
+    return number;
+  },
 };
 
 export interface Use {

@@ -2,7 +2,7 @@
 import type { ElementDescriptor, Part } from '../../contract/handoffs.ts';
 import type { Hints, Target } from '../../contract/skill-steps.ts';
 import { isTextField } from '../../page/injected/dom/fields.ts';
-import { collapse, labelOf, nameOf, textOf } from '../../page/injected/dom/names.ts';
+import { collapse, labelOf, nameOf, proseOf, textOf } from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
 import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
@@ -36,9 +36,12 @@ import {
   titlesAbove,
 } from '../../page/injected/locator/surroundings.ts';
 import type { Purpose } from '../script-types.ts';
+import { goesOn, inLists, selectorFor, slotIn, tickedList } from './lists.ts';
 import { turnsPage } from './openers.ts';
 
 const EVERY_EXACT_MATCH = { recorded: true, all: true, exact: true };
+
+const MOST_OPTIONS = 50;
 
 const TIME_SINCE = /^((just )?now|today|yesterday|.{1,20} ago)$/i;
 
@@ -64,6 +67,15 @@ function rankOf(element: Element, purpose: Purpose): ElementDescriptor['around']
   return elements.length > 1 && elements.includes(element)
     ? { css, index: elements.indexOf(element) + 1 }
     : undefined;
+}
+
+/** The first line of the suggestion that a field's keys have reached. */
+function highlightedFor(field: Element): string | undefined {
+  if (!isTextField(field) || isSensitive(field)) return undefined;
+  const list = field.ariaControlsElements?.[0];
+  const option =
+    field.ariaActiveDescendantElement ?? list?.querySelector('[role=option][aria-selected=true]');
+  return option && isShown(option) ? proseOf(option).split('\n')[0] : undefined;
 }
 
 export function describeElement(element: Element, purpose: Purpose): ElementDescriptor {
@@ -96,6 +108,14 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
     varies:
       ariaRole(element) !== 'button' && twins.length > 0 && twins.every(({ twin }) => nameOf(twin) !== name),
     turns: turnsMonth(element) ? 'month' : turnsPage(element) ? 'page' : undefined,
+    lists: inLists(element, purpose),
+    slot: row && slotIn(row, element),
+    highlighted: highlightedFor(element),
+    options:
+      element instanceof HTMLSelectElement && element.length <= MOST_OPTIONS && !isSensitive(element)
+        ? [...element.options].flatMap(({ label, value }) => (value && collapse(label)) || [])
+        : undefined,
+    ticksAll: tickedList(element) && (goesOn(element) ? 'page' : 'list'),
     origin,
   };
 }
@@ -144,6 +164,7 @@ class Narrowing {
 
   private tellApart(around: ElementDescriptor['around']): void {
     const hosts = hostsOf(this.element).map(hostNames);
+    const [bare, lookAlikes] = [{ ...this.target }, this.rivals];
     this.narrow(around.within.map((within) => ({ within })));
     this.narrow([{ column: around.column }]);
     this.narrow(
@@ -155,6 +176,13 @@ class Narrowing {
       return value && !/[\d?]/.test(value) ? [{ css: `[${name}=${JSON.stringify(value)}]` }] : [];
     });
     this.narrow(attributes);
+    // Without words, its own box says more than its place among all of the page's.
+    const box = this.rivals.length && !hasWords(bare) && this.element.parentElement;
+    const path = box && selectorFor(box);
+    if (path && !path.includes(':nth')) {
+      [this.target, this.rivals] = [bare, lookAlikes];
+      this.adopt([{ css: `${path} > ${this.element.localName}` }]);
+    }
     if (!this.rivals.length) return;
     const all = this.matches(this.target);
     this.target.position = `${all.indexOf(this.element) + 1} of ${all.length}`;

@@ -1,5 +1,6 @@
 // What a person meant by a click or a key.
-import { checkedOf, isEditor, isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
+import { tickOf } from '../../page/injected/dom/boxes.ts';
+import { isEditor, isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
 import { textOf } from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
 import { ancestorsOf } from '../../page/injected/dom/tree.ts';
@@ -10,7 +11,7 @@ const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+)$/;
 const OWN_SHORTCUTS = /^[acvxzylrtwnf0+=-]$|^(Tab|Delete|Backspace|Home|End|Arrow\w+|Page\w+)$/i;
 
 export const takesText = (element: Element) => isTextField(element) || isEditor(element);
-export const isChoice = (element: Element) => checkedOf(element, ariaRole(element)) !== undefined;
+export const isChoice = (element: Element) => tickOf(element) !== undefined;
 
 /** What a click on `hit` was meant for. */
 export function meant(hit: Element): Element {

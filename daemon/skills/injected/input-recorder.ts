@@ -1,14 +1,17 @@
 // Tells the daemon what a person does in this document. Events that a page's script made up are ignored.
 import type { Action, ElementDescriptor } from '../../contract/handoffs.ts';
-import { checkedOf, isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
-import { collapse, textOf } from '../../page/injected/dom/names.ts';
+import { boxFor, tickOf } from '../../page/injected/dom/boxes.ts';
+import { isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
+import { collapse } from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS } from '../../page/injected/dom/roles.ts';
 import { isSensitive, noteSensitive } from '../../page/injected/dom/sensitive.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/injected/dom/tree.ts';
+import { withGroup } from '../../page/injected/input/options.ts';
 import type { Report } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
 import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './input-intent.ts';
 import { atNextChange } from './mutations.ts';
+import { copiedBy } from './pointing.ts';
 
 const REACTION_MS = 500;
 const DRAG_PIXELS = 12;
@@ -29,6 +32,7 @@ export class InputRecorder {
   private readonly examined = new WeakSet<Element>();
   private typing?: { field: Element; element: ElementDescriptor };
   private press?: Press;
+  private ticked?: Element;
 
   constructor(private readonly report: (report: Report) => void) {
     this.on('pointerover', this.pointerOver);
@@ -103,8 +107,9 @@ export class InputRecorder {
       id: `${this.prefix}${++this.count}`,
     };
     if (isChoice(element))
-      press.checked = /radio/.test(ariaRole(element)) || !checkedOf(element, ariaRole(element));
+      press.checked = /radio/.test(ariaRole(boxFor(element) ?? element)) || !tickOf(element);
     this.press = press;
+    this.ticked = boxFor(element) === element ? undefined : boxFor(element);
     const stop = atNextChange(() => this.report({ kind: 'reaction', id: press.id }));
     setTimeout(stop, REACTION_MS);
   }
@@ -140,6 +145,7 @@ export class InputRecorder {
   private keyDown(event: KeyboardEvent): void {
     const focused = focusedElement();
     if (!focused) return;
+    this.ticked = undefined;
     if (event.key === 'Enter') this.tellSensitive();
     if (pressesButton(event, focused)) this.tell({ type: 'click', element: describeElement(focused, 'act') });
     const key = commandKey(event, focused);
@@ -152,7 +158,11 @@ export class InputRecorder {
     const field = seen instanceof Element && !shadowOf(seen) ? seen : focusedElement();
     if (!field) return;
     if (field instanceof HTMLSelectElement) {
-      const values = [...field.selectedOptions].map(({ label }) => collapse(label));
+      const hasNamesake = ({ label, value }: HTMLOptionElement) =>
+        [...field.options].some((other) => other.label === label && other.value !== value);
+      const values = [...field.selectedOptions].map((option) =>
+        hasNamesake(option) ? withGroup(option, option.label) : collapse(option.label),
+      );
       const element = describeElement(field, 'act');
       if (isSensitive(field))
         this.report({
@@ -171,7 +181,9 @@ export class InputRecorder {
         files: [...field.files].map(({ name }) => name),
       });
     } else if (field instanceof HTMLInputElement && isChoice(field)) {
-      this.tell({ type: 'check', element: describeElement(field, 'act'), checked: field.checked });
+      // A click on its drawing has been told already.
+      if (this.ticked !== field)
+        this.tell({ type: 'check', element: describeElement(field, 'act'), checked: field.checked });
     } else if (takesText(field)) {
       if (this.typing?.field !== field) this.typing = { field, element: describeElement(field, 'act') };
       // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are in its layout
@@ -191,10 +203,15 @@ export class InputRecorder {
 
   private copy(): void {
     const selection = getSelection();
-    const holder = selection?.rangeCount ? selection.anchorNode?.parentElement : undefined;
-    const value = collapse(String(selection));
-    if (holder && value && value === textOf(holder))
-      this.tell({ type: 'read', element: describeElement(holder, 'read'), value });
+    const focused = focusedElement();
+    if (focused && isTextField(focused)) {
+      const { value, selectionStart, selectionEnd } = focused;
+      if (value && !isSensitive(focused) && !selectionStart && selectionEnd === value.length)
+        this.tell({ type: 'read', element: describeElement(focused, 'read'), value });
+      return;
+    }
+    const copied = selection?.rangeCount && !selection.isCollapsed && copiedBy(selection);
+    if (copied) this.tell(copied);
   }
 
   private submit({ target }: SubmitEvent): void {

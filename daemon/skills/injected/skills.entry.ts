@@ -1,23 +1,28 @@
 import { isCodeInput } from '../../page/injected/dom/code-editors.ts';
 import { isTextField } from '../../page/injected/dom/fields.ts';
-import { collapse, nameOf, proseOf, textOf } from '../../page/injected/dom/names.ts';
+import { collapse, nameOf, textOf } from '../../page/injected/dom/names.ts';
 import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, isVisible } from '../../page/injected/dom/tree.ts';
-import { isUsable } from '../../page/injected/extract/pager.ts';
+import { valueIn } from '../../page/injected/dom/values.ts';
+import { collectionAt, collectionsIn, namedRows } from '../../page/injected/extract/collections.ts';
+import { isUsable, pagerFor } from '../../page/injected/extract/pager.ts';
 import { textIn } from '../../page/injected/input/field-value.ts';
 import { arrowTowards } from '../../page/injected/locator/calendar.ts';
 import { isValidSelector } from '../../page/injected/locator/candidates.ts';
 import { locate } from '../../page/injected/locator/locate.ts';
 import * as marks from '../../page/injected/locator/marks.ts';
+import { rowOf } from '../../page/injected/locator/rows.ts';
 import { hasWords } from '../../page/injected/locator/signals.ts';
 import { elementOf, lookUp, refOf, rowKey } from '../../page/injected/refs.ts';
 import { compareText } from '../../page/same-text.ts';
 import type { Match, SkillScript } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
+import { goesOn } from './lists.ts';
 import { openerOf } from './openers.ts';
 
 export { arm, nextChange, reacted } from './mutations.ts';
 export { readToTheEnd, scrollOn } from './panes.ts';
+export { controlAt, frameAt, listAt, valueAt } from './pointing.ts';
 
 const CHOSEN =
   '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], :checked, .active, .selected';
@@ -26,7 +31,7 @@ function content(element: Element): string {
   if (isSensitive(element)) return '';
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map(({ label }) => label).join(', ');
-  return isTextField(element) ? element.value : proseOf(element);
+  return isTextField(element) ? element.value : valueIn(element);
 }
 
 export const describe: SkillScript['describe'] = (ref, purpose, entering) => {
@@ -49,7 +54,8 @@ export const search: SkillScript['search'] = (target, purpose) => {
   const { elements, loose } = locate(target, { recorded: true, purpose, ...options });
   const [element] = elements;
   if (!element || elements.length > 1) return { count: elements.length };
-  return { count: 1, match: matchOf(element, loose, purpose === 'read') };
+  const partial = target.hints?.whole && goesOn(element);
+  return { count: 1, match: { ...matchOf(element, loose, purpose === 'read'), partial } };
 };
 
 function matchOf(element: Element, loose: boolean, withText: boolean): Match {
@@ -71,11 +77,42 @@ function matchOf(element: Element, loose: boolean, withText: boolean): Match {
 
 export const searchAll: SkillScript['searchAll'] = (target) =>
   (isValidSelector(target) ? locate(target, { recorded: true, all: true, exact: true }).elements : []).map(
-    (element) => {
+    (element, index) => {
       const [name, row] = [nameOf(element), rowKey(element)];
-      return { ...matchOf(element, false, true), name, row, key: `${name}\n${row}` };
+      const box = rowOf(element) ?? element;
+      const key = [name, row, idIn(box)].join('\n');
+      const partial = !index && target.hints?.whole && goesOn(element);
+      return { ...matchOf(element, false, true), name, row, key, print: `${key}\n${textOf(box)}`, partial };
     },
   );
+
+/** Rows that begin with one word mostly have a number of their own in their markup. */
+function idIn(row: Element): string {
+  const marked = '[data-id], a[href], input[type=checkbox][value]';
+  const holder = row.matches(marked) ? row : row.querySelector(marked);
+  const [value] = ['data-id', 'href', 'value'].flatMap((name) => holder?.getAttribute(name) ?? []);
+  return (
+    value
+      ?.replace(/[?#].*/, '')
+      .match(/\d+/g)
+      ?.join() ?? ''
+  );
+}
+
+export const pagerOf: SkillScript['pagerOf'] = (rows) => {
+  const list = collectionAt(rows);
+  const next = list && pagerFor(list.root);
+  return list && { ref: next && refOf(next), key: list.root.textContent };
+};
+
+export const largestList: SkillScript['largestList'] = () => {
+  const [list] = collectionsIn(document.body).sort((a, b) => b.weight - a.weight);
+  const rows = list ? namedRows(list).map(({ cells }) => cells) : [];
+  return {
+    columns: [...new Set(rows.flatMap(Object.keys))],
+    text: list ? JSON.stringify(rows) : textOf(document.body),
+  };
+};
 
 export const opener: SkillScript['opener'] = (target, mayClick) => {
   if (target.date) {

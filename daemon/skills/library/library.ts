@@ -5,12 +5,13 @@ import { ConiferError, hasSlug } from '../../contract/errors.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { EditSkill, Skill, SkillDiff, SkillVersion } from '../../contract/skills.ts';
 import type { DamageReporter } from '../../store/damage.ts';
-import { applyEdits } from '../format/edits.ts';
+import { applyEdits, editedProse } from '../format/edits.ts';
 import { type File, type Files, readFolder, SKILL_FILE, textOf, withTexts } from '../format/skill-folder.ts';
 import { innerSummaries, outcomeSummary, stepSummary } from '../format/step-summary.ts';
 import { isBlock, isPageStep } from '../format/step-tree.ts';
 import { readPlan, STEPS_FILE, writePlan } from '../format/steps-file.ts';
 import { describeVersion, type NewDraft } from './describe-version.ts';
+import { outlineOf } from './outline.ts';
 import { type HoldsSecret, refuseSecrets } from './secret-scan.ts';
 import { SkillStore } from './skill-store.ts';
 import { StepPictures } from './step-pictures.ts';
@@ -117,7 +118,15 @@ export class SkillLibrary {
       ...(isBlock(step) && { inner: innerSummaries(step) }),
     }));
     const body = textOf(files, SKILL_FILE) ?? '';
-    return { ...version, body, steps_yaml, start: plan?.start, steps, files: [...files.keys()] };
+    return {
+      ...version,
+      body,
+      steps_yaml,
+      start: plan?.start,
+      steps,
+      outline: plan ? outlineOf(plan) : [],
+      files: [...files.keys()],
+    };
   }
 
   /** Checks a folder and keeps it as the next version of its skill, for review. */
@@ -147,15 +156,25 @@ export class SkillLibrary {
     const old = this.find(name, number);
     const files = this.files(old);
     const plan = () => (steps_yaml === undefined ? this.plan(old) : readPlan(steps_yaml));
-    const steps = edits.length ? writePlan(applyEdits(plan(), edits)) : steps_yaml;
+    const edited = edits.length ? applyEdits(plan(), edits) : undefined;
+    const steps = edited ? writePlan(edited) : steps_yaml;
     if (!steps) throw new ConiferError('invalid-field', 'Give steps_yaml or edits.');
-    const changed = withTexts(files, textOf(files, SKILL_FILE) ?? '', steps);
+    const changed = withTexts(
+      files,
+      editedProse(textOf(files, SKILL_FILE) ?? '', edits, edited ?? plan()),
+      steps,
+    );
+    const summariesOf = (each: Plan) => outlineOf(each).map(({ summary }) => summary);
+    const kept = summariesOf(edited ?? plan());
+    const gone = old.runnable ? summariesOf(this.plan(old)).filter((summary) => !kept.includes(summary)) : [];
     return this.add({
       files: changed,
       name,
       origin: 'edit',
       reason: `Version ${number}, edited.`,
       tainted: old.tainted,
+      // Those that quote a step go when it does.
+      warnings: old.warnings.filter((warning) => !gone.some((summary) => warning.includes(summary))),
     });
   }
 

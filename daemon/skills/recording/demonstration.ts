@@ -9,6 +9,8 @@ export interface Replayed {
   steps: AnyStep[];
   /** Whether they were the first of the plan, and so began at its start page. */
   fromStart: boolean;
+  /** They come after this step, which stopped. What was recorded before them stands for it. */
+  after?: AnyStep;
   values: Record<string, ParamValue>;
   outputs: Record<string, string>;
 }

@@ -1,9 +1,11 @@
-import type { SessionSecrets } from '../../access/secrets.ts';
+import { SessionSecrets } from '../../access/secrets.ts';
 import type { Action, ElementDescriptor, HandoffDetail, RecordedAction } from '../../contract/handoffs.ts';
 import type { Report } from '../script-types.ts';
 import { redactRecording, SHORTEST_SEARCHED } from './redact.ts';
 
 const MAX_ENTRIES = 1000;
+/** The id of what a person pointed out, which the page knows nothing of. */
+const MARK = 'mark';
 
 export type Contents = Pick<
   HandoffDetail,
@@ -44,7 +46,37 @@ export class HandoffTranscript {
   }
 
   get last(): RecordedAction | undefined {
-    return this.actions.at(-1)?.action;
+    return this.actions.findLast(({ id }) => id !== MARK)?.action;
+  }
+
+  mark(action: Action, place: Place): void {
+    this.add(action, place, MARK);
+  }
+
+  get endsWithMark(): boolean {
+    return this.actions.at(-1)?.id === MARK;
+  }
+
+  unmark(): void {
+    this.actions.pop();
+  }
+
+  /** The actions until now, without secrets. Unlike `finish`, it doesn't take a half-typed password for a whole one. */
+  soFar(): RecordedAction[] {
+    const isSecret = ({ action, id = '' }: (typeof this.actions)[number]) =>
+      action.type === 'fill' && this.sensitive.has(id);
+    const typed = this.actions.flatMap((each) =>
+      isSecret(each) && 'value' in each.action ? each.action.value : [],
+    );
+    const values = [...typed, ...this.secretValues];
+    const known = new SessionSecrets();
+    for (const value of values) if (value.trim().length >= SHORTEST_SEARCHED) known.conceal(value);
+    const actions = this.actions.map((each) => {
+      const { value: _, ...rest } = each.action as RecordedAction & { value?: string };
+      return isSecret(each) ? ({ ...rest, secret: 0 } as RecordedAction) : each.action;
+    });
+    const redact = (text: string) => known.redact(this.secrets.redact(text));
+    return redactRecording(actions, { redact, values, fields: this.secretFields });
   }
 
   /** What has been typed since the action `after`, less secrets. */

@@ -9,6 +9,7 @@ import type { ExamplePictures } from './example-pictures.ts';
 import { HandoffRecorder } from './handoff-recorder.ts';
 import { HandoffStore } from './handoff-store.ts';
 import { HandoffTranscript } from './handoff-transcript.ts';
+import { Picker } from './picker.ts';
 
 export interface HandoffSession {
   readonly name: string;
@@ -24,7 +25,7 @@ interface Current {
   started_at: string;
   transcript: HandoffTranscript;
   /** Undefined if the pages could not be watched. */
-  watching: Promise<{ recorder: HandoffRecorder; start_url: string } | undefined>;
+  watching: Promise<{ recorder: HandoffRecorder; picker: Picker; start_url: string } | undefined>;
 }
 
 /** A session's hand-offs: it records each while a person has control, and keeps the latest. */
@@ -80,15 +81,26 @@ export class Handoffs {
     throw new ConiferError('handoff-not-found', message);
   }
 
+  /** For the hand-off that is under way. */
+  async picker(): Promise<Picker> {
+    const picker = (await this.current?.watching)?.picker;
+    if (picker) return picker;
+    throw new ConiferError(
+      'control-not-held',
+      'Nothing is being recorded. Take control of a browser session first.',
+    );
+  }
+
   private begin(): void {
     const transcript = new HandoffTranscript(this.session.secrets);
     const watch = async () => {
-      const recorder = new HandoffRecorder(await this.session.page.connect(), transcript, this.pictures);
+      const tabs = await this.session.page.connect();
+      const recorder = new HandoffRecorder(tabs, transcript, this.pictures);
       await recorder.start().catch(async (error) => {
         await recorder.stop();
         throw error;
       });
-      return { recorder, start_url: recorder.url };
+      return { recorder, picker: new Picker(tabs, transcript), start_url: recorder.url };
     };
     const watching = watch().catch(
       (err) => void this.session.log.warn({ err }, 'a hand-off is not being recorded'),

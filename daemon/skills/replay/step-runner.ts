@@ -132,7 +132,7 @@ export class StepRunner {
 
   private async compute(step: ValueStep): Promise<void> {
     const { values } = this.context;
-    if (step.action === 'extract') values.keep(step.as, await extractRows(this.page, step));
+    if (step.action === 'extract') values.keep(step.as, await extractRows(this.page, values, step));
     else if (step.action === 'set') values.keep(step.as, values.evaluate(step.value));
     else if (step.action === 'pick') values.keep(step.as, pickRow(values, step));
     else await this.call(step);

@@ -14,6 +14,7 @@ export class Stop extends Error {
 const REASONS: Partial<Record<ErrorSlug, StopReason>> = {
   'element-not-found': 'not_found',
   'stale-ref': 'not_found',
+  'ambiguous-target': 'ambiguous',
   'target-covered': 'covered',
   'target-not-ready': 'not_ready',
   'page-timeout': 'not_ready',

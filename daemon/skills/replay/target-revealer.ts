@@ -46,10 +46,36 @@ export class TargetRevealer {
     }
     const next = settled && ways.nextPage && (await waiter.only(tab, ways.nextPage));
     if (settled && ways.scrolls && !target.date && !this.screens && (await this.scroll(tab))) return true;
-    if (!next) return false;
+    if (settled && target.rows && target.cells) return this.turnList(tab, target.rows, next || undefined);
+    if (!next) return settled && ways.scrolls && this.readToTheEnd(tab);
     this.screens = 0;
     return this.perform('click', next.ref);
   };
+
+  /** A row that is named by its cells may be on any page of its list. */
+  private async turnList(
+    tab: Tab,
+    rows: string,
+    given?: { ref: string; disabled: boolean },
+  ): Promise<boolean> {
+    const [frame] = await this.waiter.framesFor(tab, this.target);
+    const { ref: found, key = '' } = (frame && (await ask(frame, 'pagerOf', rows))) ?? {};
+    const ref = given && !given.disabled ? given.ref : found;
+    if (!ref || this.tried.has(key)) return false;
+    this.tried.add(key);
+    this.screens = 0;
+    this.waiter.progress.extend();
+    return this.perform('click', ref);
+  }
+
+  /** Some pages show the next field only once a text has been scrolled through. */
+  private async readToTheEnd(tab: Tab): Promise<boolean> {
+    const [frame] = await this.waiter.framesFor(tab, this.target);
+    if (!frame || this.tried.has('the end')) return false;
+    this.tried.add('the end');
+    await ask(frame, 'readToTheEnd');
+    return true;
+  }
 
   private async scroll(tab: Tab): Promise<boolean> {
     const [frame] = await this.waiter.framesFor(tab, this.target);

@@ -17,6 +17,12 @@ const RESTLESS_MS = 3000;
 const ANSWER_GRACE_MS = 3000;
 const PLACEHOLDER_TEXT = /^\s*((loading|please wait)\W*|[.…\s]*)$/i;
 
+export const onlyOnePage = () =>
+  new Stop(
+    'check_failed',
+    'The list has more pages now, and this step would cover only one. Teach it with "For each of these", and do the whole job on one row.',
+  );
+
 export interface Found extends Match {
   frame: Frame;
 }
@@ -70,6 +76,15 @@ export class TargetWaiter {
     await this.until(async () => this.patient || undefined);
   }
 
+  /** Waits until the page holds still and, if a selector is given, has that list. */
+  async untilList(rows: string | undefined): Promise<void> {
+    await this.until(async (tab) => {
+      if (!this.patient) return undefined;
+      for (const frame of tab.frames()) if (!rows || (await ask(frame, 'pagerOf', rows))) return true;
+      return undefined;
+    });
+  }
+
   /** Every element that fits. A list may come in parts, so with `patient` the page must first hold still. */
   async all(target: Target, patient: boolean): Promise<FoundItem[]> {
     const found = await this.until(async (tab) => {
@@ -80,6 +95,7 @@ export class TargetWaiter {
       const items = (await Promise.all(frames.map(inFrame))).flat();
       return items.length || this.patient ? items : undefined;
     });
+    if (found?.some(({ partial }) => partial)) throw onlyOnePage();
     if (found) return found;
     throw new Stop('not_ready', 'The page did not finish loading.');
   }
@@ -98,6 +114,9 @@ export class TargetWaiter {
       const [first] = searches.flatMap(({ match, frame }) => (match ? { ...match, frame } : []));
       const { patient } = this;
       if (count === 1 && first) {
+        if (first.partial) throw onlyOnePage();
+        // Terms may have to be read to their end before a field or a button works.
+        if (first.disabled && purpose === 'act') await ask(first.frame, 'readToTheEnd');
         const unready = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text) && this.remainingMs > 0;
         return unready || (first.loose && !patient) ? undefined : first;
       }

@@ -1,11 +1,18 @@
-import type { ValueStep } from '../../contract/skill-steps.ts';
-import { readCell } from '../format/columns.ts';
+import { isDateType } from '../../contract/conditions.ts';
+import type { Target, ValueStep } from '../../contract/skill-steps.ts';
 import type { Value } from '../format/expressions.ts';
+import { meets, type Row, typedRow, UnfitValue } from '../format/row-conditions.ts';
+import { render, type Use } from '../format/template.ts';
+import { stopAtErrorPage } from '../outcome/error-page.ts';
 import type { PageSteps } from './page-steps.ts';
 import type { RunValues } from './run-values.ts';
 import { Stop } from './stop.ts';
+import { onlyOnePage } from './target-waiter.ts';
+
+type Extraction = Extract<ValueStep, { action: 'extract' }>;
 
 const ALL_PAGES = 1000;
+const MOST_ROWS = 100_000;
 
 export function listOf(values: RunValues, expression: string): Value[] {
   const list = values.evaluate(expression);
@@ -14,42 +21,79 @@ export function listOf(values: RunValues, expression: string): Value[] {
 }
 
 /** Rows that are missing or unreadable are a stop: a total over the rest would be wrong in silence. */
-export async function extractRows(
-  steps: PageSteps,
-  step: Extract<ValueStep, { action: 'extract' }>,
-): Promise<Value[]> {
-  const { target, pages, columns: types = {} } = step;
-  const found = await steps.waiting(step, async (waiter) =>
-    target ? steps.find(target, step, waiter) : void (await waiter.untilSettled()),
-  );
+export async function extractRows(steps: PageSteps, values: RunValues, step: Extraction): Promise<Value[]> {
+  const { target, pages, next_page } = step;
+  const found = await steps.waiting(step, async (waiter) => {
+    if (target) return steps.find(target, { action: 'extract' }, waiter);
+    await waiter.untilList(step.rows);
+    return undefined;
+  });
+  const { role, name, css: selector } = next_page ? values.target(next_page) : ({} as Target);
   const { table } = await steps.send({
     action: 'extract',
     ref: found?.ref,
-    pages: pages ?? ALL_PAGES,
+    rows: step.rows,
+    next: next_page && { role, name, selector },
+    pages: step.one_page ? 1 : (pages ?? ALL_PAGES),
+    max_rows: MOST_ROWS,
     timeout_ms: step.timeout_ms,
   });
+  await steps.waiting(step, (waiter) => waiter.until((tab) => stopAtErrorPage(tab).then(() => true)));
   const { columns = [], rows = [], reason } = table ?? {};
+  if (step.one_page && reason?.includes('next page')) throw onlyOnePage();
   if (reason && !(pages && reason.includes('next page')))
     throw new Stop('check_failed', `Not all the rows could be read. ${reason}`);
-  const missing = Object.keys(types).find((name) => !columns.includes(name));
+  const needed = [
+    Object.keys(step.columns ?? {}),
+    step.key ?? [],
+    step.where?.flatMap(({ column }) => column ?? []) ?? [],
+  ];
+  // An empty list has no columns, and one of cards has only those that some card fills.
+  const kept = Object.values(step.keep ?? {});
+  if (!step.rows || /table[^>]*$/.test(step.rows) || !kept.some((column) => columns.includes(column)))
+    needed.push(kept);
+  const missing = columns.length && needed.flat().find((column) => !columns.includes(column));
   if (missing)
     throw new Stop('not_found', `Column not found: there is no "${missing}" among ${columns.join(', ')}.`);
-  return rows.map((row) => {
-    const typed = Object.entries(types).map(([name, type]) => {
-      const value = row[name]?.trim() || type === 'string' ? readCell(row[name] ?? '', type) : null;
-      if (value === undefined)
-        throw new Stop('check_failed', `The column "${name}" holds "${row[name]}", which is no ${type}.`);
-      return [name, value];
-    });
-    return { ...row, ...Object.fromEntries(typed) };
-  });
+  try {
+    return chosenRows(rows, values, step);
+  } catch (error) {
+    throw error instanceof UnfitValue ? new Stop('check_failed', error.message) : error;
+  }
+}
+
+function chosenRows(rows: Record<string, string>[], values: RunValues, step: Extraction): Value[] {
+  const { columns: types = {}, where = [], key = [], keep } = step;
+  const iso = (use: Use) => values.text({ ...use, filter: 'iso' });
+  const conditions = where.map((each) => ({
+    ...each,
+    value: render(each.value, isDateType(types[each.column ?? '']) ? iso : values.text),
+  }));
+  const typed = rows.map((row) => typedRow(row, types));
+  const chosen = typed.filter((row) => conditions.every((each) => meets(row, each, types)));
+  const keyOf = (row: Row) => key.map((column) => `"${row[column]}"`).join(' and ');
+  const counts = new Map<string, number>();
+  for (const row of key.length ? typed : []) counts.set(keyOf(row), (counts.get(keyOf(row)) ?? 0) + 1);
+  const twin = chosen.find((row) => (counts.get(keyOf(row)) ?? 0) > 1);
+  if (twin)
+    throw new Stop('ambiguous', `The rows are ambiguous: more than one is ${keyOf(twin)}. None was touched.`);
+  if (!keep) return chosen;
+  return chosen.map((row) =>
+    Object.fromEntries(
+      Object.entries(keep).map(([name, column]) => [name, column in row ? (row[column] ?? null) : '']),
+    ),
+  );
 }
 
 export function pickRow(
   values: RunValues,
-  { in: from, by, order }: Extract<ValueStep, { action: 'pick' }>,
+  { in: from, by = '', order }: Extract<ValueStep, { action: 'pick' }>,
 ): Value {
-  const keyed = listOf(values, from).flatMap((row) => {
+  const rows = listOf(values, from);
+  if (order === 'only' && rows.length > 1)
+    throw new Stop('ambiguous', `The pick is ambiguous: ${rows.length} rows fit, where one should.`);
+  if ((order === 'only' || order === 'first') && rows[0] !== undefined) return rows[0];
+  const keyed = rows.flatMap((row) => {
     const key: unknown = Reflect.get(Object(row), by);
     if (key === null) return [];
     if (typeof key === 'number' || /^\d{4}-\d\d-\d\d/.test(String(key)))

@@ -4,6 +4,7 @@ import { childrenOf, isCollapsed } from './tree.ts';
 
 const NOT_NAMED_BY_CONTENT = new Set(['textbox', 'searchbox', 'combobox', 'listbox', 'slider', 'spinbutton']);
 const NAMED_BY_ANY_CONTENT = new Set(['button', 'link', 'heading', 'option', 'tab', 'menuitem']);
+const SUGGESTIONS = '[role=listbox], [role=menu], input ~ ul, input ~ * ul';
 const LONGEST_CONTENT_NAME = 300;
 const CAPTIONS: Record<string, string> = { fieldset: 'legend', table: 'caption', svg: 'title' };
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: 'Submit', reset: 'Reset' };
@@ -16,8 +17,17 @@ export function isInline({ display }: { display: string }): boolean {
   return display === 'inline' || display === 'contents';
 }
 
+/** Gives a part's text in place of its own. `before` is the text so far. */
+type Retell = (part: Element, before: string) => string | undefined;
+
 /** Shown text, with a line break at each block. For a name, images and labelled parts speak too. */
-function gather(element: Element, style: CSSStyleDeclaration, forName: boolean): string {
+function gather(
+  element: Element,
+  style: CSSStyleDeclaration,
+  forName: boolean,
+  retell?: Retell,
+  lead = '',
+): string {
   if (isSecret(element)) return '';
   let text = '';
   for (const child of childrenOf(element)) {
@@ -31,7 +41,9 @@ function gather(element: Element, style: CSSStyleDeclaration, forName: boolean):
       const inner = getComputedStyle(child);
       if (isCollapsed(child, inner)) continue;
       const label = forName && (child.getAttribute('aria-label') || captionOf(child));
-      const part = label ? ` ${label} ` : gather(child, inner, forName);
+      const part = label
+        ? ` ${label} `
+        : (retell?.(child, lead + text) ?? gather(child, inner, forName, retell, retell && lead + text));
       if (child.localName === 'br') text += '\n';
       else if (isInline(inner)) text += part;
       else if (CELLS.has(ariaRole(child))) text += `${part.trim()}\t`;
@@ -42,8 +54,8 @@ function gather(element: Element, style: CSSStyleDeclaration, forName: boolean):
 }
 
 /** The element's visible text, laid out in lines. */
-export function proseOf(element: Element): string {
-  const lines = gather(element, getComputedStyle(element), false).split('\n');
+export function proseOf(element: Element, retell?: Retell): string {
+  const lines = gather(element, getComputedStyle(element), false, retell).split('\n');
   const tidy = lines.map((line) => line.replace(/ +/g, ' ').replace(/^ /, '').trimEnd());
   return tidy.filter(Boolean).join('\n').replaceAll('\0', ' ');
 }
@@ -55,6 +67,18 @@ export function textOf(element: Element): string {
 
 function spoken(element: Element): string {
   return collapse(gather(element, getComputedStyle(element), true));
+}
+
+/** A label round a field may also hold its open suggestions, or only a button that stands beside it. */
+function wordsOfLabel(label: Element, field: Element): string {
+  if (!label.contains(field)) return spoken(label);
+  const without = (parts: string) =>
+    collapse(
+      gather(label, getComputedStyle(label), true, (part) =>
+        part !== field && part.matches(parts) ? '' : undefined,
+      ),
+    );
+  return without(`${SUGGESTIONS}, button`) && without(SUGGESTIONS);
 }
 
 function captionOf(element: Element): string {
@@ -89,7 +113,7 @@ export function labelOf(element: Element): string {
     element.localName === 'button' && element.firstChild && !element.hasAttribute('role')
       ? []
       : labelsOf(element);
-  return collapse(labels.map(spoken).join(' ') || captionOf(element));
+  return collapse(labels.map((label) => wordsOfLabel(label, element)).join(' ') || captionOf(element));
 }
 
 /** The accessible name. An element without a role is named by its text, if that is short. */
@@ -104,7 +128,8 @@ export function nameOf(element: Element, role = ariaRole(element)): string {
   return (
     labelOf(element) ||
     fromContent() ||
-    attribute('title') ||
+    // Some pages name the access key in it, until the pointer comes.
+    attribute('title').replace(element.hasAttribute('accesskey') ? /\s*\[[^\]]{1,16}\]$/ : /^$/, '') ||
     attribute('placeholder') ||
     attribute('aria-placeholder')
   );

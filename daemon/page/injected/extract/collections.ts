@@ -1,14 +1,39 @@
 // What on a page is a run of records: a table, a grid, or boxes that repeat.
+
+import { nameColumns } from '../../column-names.ts';
 import type { Drawn } from '../../extract-types.ts';
 import { checkedOf, isTextField, shownValue } from '../dom/fields.ts';
 import { collapse, isInline, labelOf, textOf } from '../dom/names.ts';
 import { ariaRole } from '../dom/roles.ts';
-import { countIn, headersAt, isTable, layoutOf } from '../dom/tables.ts';
-import { childrenOf, elementsIn, isCollapsed, isVisible } from '../dom/tree.ts';
+import {
+  countIn,
+  headersAt,
+  isHeaderRow,
+  isTable,
+  layoutOf,
+  type TableLayout,
+  type TableRow,
+} from '../dom/tables.ts';
+import {
+  ancestorsOf,
+  childrenOf,
+  elementsIn,
+  isCollapsed,
+  isVisible,
+  parentOf,
+  shadowOf,
+} from '../dom/tree.ts';
+import { valueIn } from '../dom/values.ts';
+import { bySelector } from '../locator/candidates.ts';
 import { classesOf } from '../locator/marks.ts';
 import { elementChildren, lookAlike } from '../locator/surroundings.ts';
 
 const AROUND_CONTENT = 'nav, header, footer, aside, select, [role=navigation], [role=menu], [role=tablist]';
+
+const LOOKS =
+  /^((tw|gt|css|sc|jsx|text|font|flex|col|items|justify|align|bg|border|rounded|is|has)-(?!item-)|(flex|grid|block|inline|row|col|cell|bold|italic|muted|small|large|left|right|center|truncate|ellipsis|nowrap|relative|absolute|grey|gray|light|dark)$)/;
+const TOTAL =
+  /^((sub-?|grand |page )?totals?|sum|(gesamt|zwischen)?summe|gesamt|totale|totaal|suma|razem|toplam|итого|всего|合計|合计|总计)\s*(\(.*\))?:?$/i;
 
 export interface Collection {
   root: Element;
@@ -16,11 +41,13 @@ export interface Collection {
   weight: number;
   /** The elements of the rows that are drawn now. */
   items(): Element[];
+  /** A selector named it. Its times are then read from their markup, which doesn't say "an hour ago". */
+  named?: boolean;
 }
 
-function repeatedIn(parent: Element): Element[] {
+export function repeatedIn(parent: Element): Element[] {
   const children = elementChildren(parent).filter(
-    (child) => child.textContent.trim() && !isInline(getComputedStyle(child)),
+    (child) => child.textContent.trim() && getComputedStyle(child).display !== 'inline',
   );
   const samples = [children[0], children[1], children[children.length >> 1]];
   const groups = samples.map((sample) => children.filter((child) => sample && lookAlike(child, sample)));
@@ -28,6 +55,12 @@ function repeatedIn(parent: Element): Element[] {
 }
 
 export function collectionsIn(scope: Element): Collection[] {
+  // To ask this for each row would search a long table as many times.
+  const layouts = new Set(document.querySelectorAll('table:has(table):not([role=grid], [role=table])'));
+  const isInData = (element: Element) => {
+    const table = element.closest('table, [role=grid], [role=table]');
+    return table !== null && !layouts.has(table);
+  };
   return [scope, ...elementsIn(scope)].flatMap((root): Collection | [] => {
     if (isTable(root)) {
       // A table that holds another lays the page out.
@@ -40,11 +73,7 @@ export function collectionsIn(scope: Element): Collection[] {
       };
     }
     const isList = root.matches('ul, ol, [role=list]');
-    if (
-      root.childElementCount < (isList ? 1 : 2) ||
-      root.closest('table:not(:has(table)), [role=grid], [role=table]')
-    )
-      return [];
+    if (root.childElementCount < (isList ? 1 : 2) || isInData(root)) return [];
     if (root !== scope && root.closest(AROUND_CONTENT)) return [];
     const items = repeatedIn(root);
     const shapes = items.slice(0, 5).map((item) => Object.keys(fieldsOf(item, false)));
@@ -54,7 +83,30 @@ export function collectionsIn(scope: Element): Collection[] {
   });
 }
 
-function contentOf(cell: Element): string {
+/** The table that a selector matches, or the list of the items that it does. With no item, the list must be there. */
+export function collectionAt(selector: string): Collection | undefined {
+  const matches = bySelector({ selector }).filter(isVisible);
+  const [first, other] = matches;
+  if (first && isTable(first)) {
+    const [table] = other ? [] : collectionsIn(first).filter(({ root }) => root === first);
+    return table && { ...table, named: true };
+  }
+  const [outer] = bySelector({ selector: /^(.+) > [^>]+$/.exec(selector)?.[1] ?? ':not(*)' });
+  // Items that are built in another way than they were are not none.
+  const isEmpty =
+    outer && !/(^|\s)table[^>]*$/.test(selector) && (!outer.children[0] || repeatedIn(outer).length < 2);
+  const root = first ? parentOf(first) : isEmpty ? outer : undefined;
+  const items = () => bySelector({ selector }).filter(isVisible);
+  return root && { root, items, weight: matches.length, named: true };
+}
+
+const timeOf = (element: Element) =>
+  (/time/.test(element.localName) && element.getAttribute('datetime')) || '';
+
+function contentOf(cell: Element, named = false): string {
+  const time = named && elementsIn(cell).find((each) => timeOf(each) && textOf(each) === textOf(cell));
+  if (time) return timeOf(time);
+  if (!cell.firstElementChild && !shadowOf(cell)) return textOf(cell);
   const fields = elementsIn(cell).filter(
     (element) =>
       element.matches('input, select, textarea, [role=checkbox], [role=switch]') && element.checkVisibility(),
@@ -66,22 +118,38 @@ function contentOf(cell: Element): string {
   );
   const picture = cell.querySelector('img[alt], [aria-label]');
   return (
-    collapse([textOf(cell), ...(textOf(cell) && !fields.some(isTextField) ? [] : values)].join(' ')) ||
+    collapse([valueIn(cell), ...(textOf(cell) && !fields.some(isTextField) ? [] : values)].join(' ')) ||
     (picture ? labelOf(picture) : '')
   );
 }
 
-/** A box's texts, each under the name of the element that holds it. */
-function fieldsOf(item: Element, urls: boolean): Record<string, string> {
+/** A class that says what a text is, and neither how it looks nor what a build tool called it. */
+const meaningOf = (element: Element) =>
+  element.getAttribute('itemprop') ??
+  element.getAttribute('data-label') ??
+  classesOf(element).findLast((name) => /^[a-z]{3,}([-_]+[a-z]{2,})*$/i.test(name) && !LOOKS.test(name));
+
+/** A box's texts, each under the name of the element that holds it. `holders` gets those elements. */
+function fieldsOf(
+  item: Element,
+  urls: boolean,
+  named = false,
+  holders?: Map<string, Element>,
+): Record<string, string> {
   const fields: Record<string, string> = {};
-  const add = (holder: Element, text: string) => {
+  const add = (holder: Element, text: string, given?: string) => {
     if (!/[\p{L}\p{N}]/u.test(text)) return;
+    const above = ancestorsOf(holder);
+    // A text without a name of its own would move up a column in a row that lacks the one before it.
+    const lineage = above.slice(0, Math.min(above.indexOf(item), named ? Infinity : 1));
     const base =
-      (holder !== item && classesOf(holder).at(-1)) ||
-      (holder.localName === 'a' ? 'link' : /^h\d$/.test(holder.localName) ? 'title' : 'text');
+      given ??
+      (lineage.map(meaningOf).find(Boolean) ||
+        (holder.localName === 'a' ? 'link' : /^h\d$/.test(holder.localName) ? 'title' : 'text'));
     let name = base;
     for (let number = 2; name in fields; number++) name = `${base} ${number}`;
     fields[name] = text;
+    holders?.set(name, holder);
     const link = urls && (holder.closest('a[href]') ?? holder.querySelector('a[href]'));
     if (link) fields[`${name} URL`] = (link as HTMLAnchorElement).href;
   };
@@ -90,13 +158,16 @@ function fieldsOf(item: Element, urls: boolean): Record<string, string> {
     const nodes = childrenOf(element);
     const hasOwnText = nodes.some((node) => node instanceof Text && /[\p{L}\p{N}]/u.test(node.data));
     const isLine = elementChildren(element).every((child) => isInline(getComputedStyle(child)));
-    if (hasOwnText && isLine) return add(element, textOf(element));
+    if (named && timeOf(element)) return;
+    const isPrice = isLine && element.querySelector(':scope > :is(sup, del, s)');
+    if ((hasOwnText && isLine) || isPrice) return add(element, collapse(valueIn(element)));
     for (const node of nodes) {
       if (node instanceof Element) visit(node);
       else if (node instanceof Text) add(element, collapse(node.data));
     }
   };
   visit(item);
+  for (const time of named ? elementsIn(item).filter(timeOf) : []) add(time, timeOf(time), 'date');
   return fields;
 }
 
@@ -107,7 +178,9 @@ const numberOf = (item: Element | undefined) =>
 function positionOf(item: Element, pane: Element | undefined): number {
   const stated = numberOf(item);
   if (stated) return stated;
-  const { top, left } = item.getBoundingClientRect();
+  const { top, left } = (
+    item.getClientRects().length ? item : (item.firstElementChild ?? item)
+  ).getBoundingClientRect();
   const origin = pane && pane !== document.scrollingElement ? pane.getBoundingClientRect().top : 0;
   // Cards in a grid stand side by side.
   return (
@@ -122,13 +195,57 @@ export function readCollection(collection: Collection, urls: boolean, pane: Elem
   return { ...drawn, numbered: collection.items().every(numberOf) };
 }
 
+/** Leaves out a note such as "No data" or a group's title, which span the row, the header again, and totals. */
+function recordsIn({ headerRows, rows }: TableLayout): TableRow[] {
+  const textsOf = ({ cells }: TableRow) => cells.map((cell) => collapse(cell?.textContent ?? ''));
+  const headers = headerRows.map((row) => textsOf(row).join('\t'));
+  const isWide = [...headerRows, ...rows].some(({ cells }) => cells.length > 1);
+  return rows.filter((row) => {
+    const [texts, cells] = [textsOf(row), new Set(row.cells.filter(Boolean))];
+    if (row.elements[0]?.closest('tfoot') || (isWide && cells.size < 2)) return false;
+    if (headers.includes(texts.join('\t')) || (isWide && headers.length && isHeaderRow(row))) return false;
+    // A customer may be called Total, but then the row is like any other.
+    const standsOut = row === rows.at(-1) || cells.size < texts.length || texts.includes('');
+    return !(standsOut && TOTAL.test(texts.find(Boolean) ?? ''));
+  });
+}
+
+export interface NamedRow {
+  /** A grid with pinned columns draws one row as several. */
+  elements: Element[];
+  cells: Record<string, string>;
+  holders: Map<string, Element>;
+}
+
+/** The rows that are drawn now, with the columns' names that `extract` gives. */
+export function namedRows({ root, items, named }: Collection): NamedRow[] {
+  if (!isTable(root))
+    return items().map((item) => {
+      const holders = new Map<string, Element>();
+      return { elements: [item], cells: fieldsOf(item, false, named, holders), holders };
+    });
+  const layout = layoutOf(root);
+  const width = layout.rows.reduce((most, { cells }) => Math.max(most, cells.length), 0);
+  const names = nameColumns(
+    Array.from({ length: width }, (_, at) => [String(at), headersAt(layout, at).join(' ')]),
+  );
+  return recordsIn(layout).map(({ elements, cells }) => {
+    const holders = new Map(cells.flatMap((cell, at) => (cell ? [[names[at] ?? '', cell] as const] : [])));
+    const texts = [...holders].map(([name, cell]) => [name, contentOf(cell, named)]);
+    return { elements, cells: Object.fromEntries(texts), holders };
+  });
+}
+
 function readInAnyOrder(
-  { root, items }: Collection,
+  { root, items, named }: Collection,
   urls: boolean,
   pane: Element | undefined,
 ): Omit<Drawn, 'numbered'> {
   if (!isTable(root)) {
-    const rows = items().map((item) => ({ position: positionOf(item, pane), cells: fieldsOf(item, urls) }));
+    const rows = items().map((item) => ({
+      position: positionOf(item, pane),
+      cells: fieldsOf(item, urls, named),
+    }));
     const names = new Set(rows.flatMap(({ cells }) => Object.keys(cells)));
     const [first] = items();
     return {
@@ -147,13 +264,11 @@ function readInAnyOrder(
   const nameAt = (column: number) => headersAt(layout, column).join(' ');
   for (let column = 0; column < width; column++)
     if (nameAt(column)) columns.set(keyOf(column), nameAt(column));
-  // A note such as "No data", or the title of a group, spans the whole row.
-  const records = layout.rows.filter(({ cells }) => width < 2 || new Set(cells.filter(Boolean)).size > 1);
-  const rows = records.map(({ elements: [element], cells: drawn }) => {
+  const rows = recordsIn(layout).map(({ elements: [element], cells: drawn }) => {
     const cells: Record<string, string> = {};
     for (const [column, cell] of drawn.entries()) {
       if (!cell) continue;
-      cells[keyOf(column)] = contentOf(cell);
+      cells[keyOf(column)] = contentOf(cell, named);
       if (!columns.has(keyOf(column))) columns.set(keyOf(column), '');
       const link = urls && cell.querySelector<HTMLAnchorElement>('a[href]');
       if (!link) continue;
@@ -163,10 +278,11 @@ function readInAnyOrder(
     return { position: positionOf(element as Element, pane), cells };
   });
   const stated = countIn(root, 'aria-rowcount');
+  const others = layout.headerRows.length + layout.rows.length - rows.length;
   return {
     columns: [...columns],
     rows,
-    total: stated && stated - layout.headerRows.length,
+    total: stated && stated - others,
     width: countIn(root, 'aria-colcount'),
   };
 }

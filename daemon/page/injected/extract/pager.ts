@@ -18,7 +18,12 @@ export function isUsable(control: Element): boolean {
 }
 
 function leadsOn(element: Element): boolean {
-  if (element.matches('a[rel~=next]')) return true;
+  if (
+    element.matches(
+      'a[rel~=next], :is([class*=pagin i], [class*=pager i]) :is(a.next, button.next, .next > a)',
+    )
+  )
+    return true;
   const isControl =
     /^(link|button)$/.test(ariaRole(element)) || (element.hasAttribute('title') && roleOf(element) !== '');
   return (
@@ -26,14 +31,41 @@ function leadsOn(element: Element): boolean {
   );
 }
 
+const CURRENT = '[aria-current]:not([aria-current=false]), .active, .current, .selected, strong, b, em';
+
+/** In a pager of bare numbers: the link to the number after the one that is marked, or is no link. */
+function nextNumber(elements: Element[]): Element | undefined {
+  const numbers = elements.filter(
+    (each) => !each.firstElementChild && /^\s*\d{1,4}\s*$/.test(each.textContent),
+  );
+  const controlOf = (number?: Element) => number?.closest('a[href], button, [role=button]') ?? undefined;
+  const isCurrent = (number: Element) =>
+    ancestorsOf(number)
+      .slice(0, 2)
+      .some((outer) => outer.matches(CURRENT)) || !controlOf(number);
+  for (const [index, number] of numbers.entries()) {
+    const after = numbers[index + 1];
+    const control = controlOf(after);
+    if (!after || !control || Number(after.textContent) !== Number(number.textContent) + 1) continue;
+    const bar = ancestorsOf(number)
+      .slice(1, 4)
+      .find((outer) => outer.contains(after));
+    const isPager =
+      bar && bar.textContent.replace(/[^\p{L}]/gu, '').length <= 30 && !bar.closest('table, [role=grid]');
+    if (isPager && isCurrent(number) && !isCurrent(after) && isUsable(control)) return control;
+  }
+  return undefined;
+}
+
 /** The control for the next page that is nearest to the rows, and in none of them. Undefined on the last page. */
 export function pagerFor(root: Element): Element | undefined {
+  const inRows = new Set(elementsIn(root).filter((element) => element.closest('tbody, [role=row]')));
   for (const outer of ancestorsOf(root)) {
-    const controls = elementsIn(outer).filter(
-      (element) => !element.closest('tbody, [role=row]')?.contains(element) || !root.contains(element),
-    );
+    const controls = elementsIn(outer).filter((element) => !inRows.has(element));
     const leading = controls.filter((element) => leadsOn(element) && isVisible(element));
     if (leading.length) return leading.findLast(isUsable);
+    const numbered = nextNumber(controls.filter((element) => !root.contains(element)));
+    if (numbered) return numbered;
   }
   return undefined;
 }

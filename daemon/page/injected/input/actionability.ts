@@ -1,7 +1,7 @@
 // Finds a point at which the pointer reaches an element, or says why there is none.
 
 import type { Aim, AimOptions, Obstacle, Point } from '../../script-types.ts';
-import { isCodeInput, surfaceOf } from '../dom/code-editors.ts';
+import { isCodeInput, isSliver, surfaceOf } from '../dom/code-editors.ts';
 import { isDisabled, isEditor, isTextField } from '../dom/fields.ts';
 import { topModal } from '../dom/modal.ts';
 import { labelsOf } from '../dom/names.ts';
@@ -12,12 +12,15 @@ import { nextFrame } from '../page-timing.ts';
 import { identityOf, lookUp } from '../refs.ts';
 import { registry } from '../shared-state.ts';
 import { scrollFrom } from './scrolling.ts';
+import { widgetOf } from './widget.ts';
 
 /** Where to try in a box, as fractions of it. */
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.25, 0.75, 0.04, 0.96].map((x) => ({ x, y })));
 
 /** How far from the middle of the viewport to try an element, as fractions of its height. */
 const SHIFTS = [0.08, 0.16, 0.24, 0.32, 0.4].flatMap((shift) => [shift, -shift]);
+
+const SIDEWAYS_NUDGES = 12;
 
 export const notReady = (reason: string): Obstacle => ({ obstacle: 'target-not-ready', reason });
 export const invalidTarget = (reason: string): Obstacle => ({ obstacle: 'invalid-field', reason });
@@ -30,10 +33,16 @@ export function current(ref: string): Element | Obstacle {
   return { obstacle: 'stale-ref', reason: 'or its row has changed. It is now', other: lineOf(element) };
 }
 
+/** A list that can't be searched keeps only a sliver of an input, for the keys. The pointer works the box round it. */
+const drawnBoxOf = (element: Element) =>
+  ariaRole(element) === 'combobox' && isTextField(element) && isSliver(element)
+    ? widgetOf(element)
+    : undefined;
+
 /** The elements from the hit up to the target or its label, or undefined if the hit is elsewhere. */
 export function pathTo(target: Element, hit: Element | undefined): Element[] | undefined {
   const ancestors = hit ? ancestorsOf(hit) : [];
-  const surface = surfaceOf(target) ?? target;
+  const surface = surfaceOf(target) ?? drawnBoxOf(target) ?? target;
   const end = ancestors.findIndex(
     (element) => element === surface || (element instanceof HTMLLabelElement && element.control === target),
   );
@@ -121,6 +130,8 @@ export async function aimAt(element: Element, { need, centre }: AimOptions): Pro
   if (unable) return unable;
   const surfaces = isVisible(element) ? [element] : [];
   if (element.localName === 'input' && need !== 'text') surfaces.push(...labelsOf(element).filter(isVisible));
+  const box = need === 'click' || need === 'hover' ? drawnBoxOf(element) : undefined;
+  if (box) surfaces.unshift(box);
   const [surface] = surfaces;
   if (!surface) return notReady('is not visible');
   if (await isMoving(surface)) return notReady('is still moving');
@@ -132,6 +143,15 @@ export async function aimAt(element: Element, { need, centre }: AimOptions): Pro
     surfaces.at(-1)?.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
     const point = reach(element, surfaces);
     if (point) return { ...point, scrolled: true };
+  }
+  // Frozen columns may cover the middle of a table that scrolls sideways.
+  for (const inline of ['end', 'start'] as const) {
+    surface.scrollIntoView({ block: 'center', inline, behavior: 'instant' });
+    for (let nudge = 0; nudge < SIDEWAYS_NUDGES; nudge++) {
+      const point = reach(element, surfaces);
+      if (point) return { ...point, scrolled: true };
+      if (!scrollFrom(surface, inline === 'end' ? 'right' : 'left', 60)?.moved) break;
+    }
   }
   // Bars at the top and the bottom may leave only a strip between them.
   for (const shift of SHIFTS) {

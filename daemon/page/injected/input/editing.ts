@@ -11,6 +11,7 @@ import { registry } from '../shared-state.ts';
 import { invalidTarget, notReady } from './actionability.ts';
 import { textIn } from './field-value.ts';
 import { armKeys, continuesIn, guardedFields, hasFocus } from './key-guard.ts';
+import { mayBeHiddenValue, withGroup } from './options.ts';
 
 const PASTE_MS = 1000;
 
@@ -151,15 +152,28 @@ export function compareEntry(entered: string, selected: boolean): Entered | unde
 /** Returns the labels chosen. */
 export function choose(select: HTMLSelectElement, values: string[]): string[] | Obstacle {
   if (!select.multiple && values.length !== 1) return invalidTarget('takes exactly one value');
+  // Some pages draw the options anew as the field before them loses the focus.
+  select.focus();
   const options = [...select.options];
+  const labels = options.map(({ label }) => label);
   const chosen: HTMLOptionElement[] = [];
   for (const [index, value] of values.entries()) {
     const label = collapse(value);
-    const option =
-      options.find((option) => collapse(option.label) === label) ??
-      options.find((option) => option.value === value) ??
-      options.find((option) => collapse(option.label).toLowerCase() === label.toLowerCase());
+    const tests = [
+      (option: HTMLOptionElement) => collapse(option.label) === label,
+      (option: HTMLOptionElement) => withGroup(option, option.label) === label,
+      (option: HTMLOptionElement) => collapse(option.label).toLowerCase() === label.toLowerCase(),
+      (option: HTMLOptionElement) => option.value === value && mayBeHiddenValue(value, labels),
+    ];
+    const fitting = tests.map((test) => options.filter(test)).find(({ length }) => length) ?? [];
+    const [option] = fitting;
     const which = values.length > 1 ? `value ${index + 1}` : 'that value';
+    // Some lists repeat their commonest options at the top.
+    if (fitting.some((other) => other.value !== option?.value))
+      return {
+        obstacle: 'ambiguous-target',
+        reason: `has ${fitting.length} options for ${which}. If they are in groups, write it as "Group > Option"`,
+      };
     if (!option)
       return {
         obstacle: 'element-not-found',
@@ -169,7 +183,6 @@ export function choose(select: HTMLSelectElement, values: string[]): string[] | 
     if (option.matches(':disabled')) return notReady(`has its option for ${which} disabled`);
     chosen.push(option);
   }
-  select.focus();
   for (const option of options) option.selected = chosen.includes(option);
   announce(select);
   return chosen.map(({ label }) => label);

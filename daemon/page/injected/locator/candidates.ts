@@ -5,8 +5,9 @@ import { elementsIn, shadowOf } from '../dom/tree.ts';
 import { classesOf } from './marks.ts';
 import { hasWords } from './signals.ts';
 
-export function isValidSelector({ selector, css }: Target): boolean {
+export function isValidSelector({ selector, css, rows }: Target): boolean {
   try {
+    document.createDocumentFragment().querySelector(rows ?? '*');
     document.createDocumentFragment().querySelector(selector ?? (css || '*'));
     return true;
   } catch {
@@ -15,7 +16,7 @@ export function isValidSelector({ selector, css }: Target): boolean {
 }
 
 /** In the order of the page, with each shadow tree after its host. */
-function bySelector({ selector, css }: Target): Element[] {
+export function bySelector({ selector, css }: Target): Element[] {
   const all = elementsIn();
   const wanted = selector ?? css;
   if (!wanted) return all;

@@ -12,7 +12,7 @@ const tidy = (text: string) =>
 const loosen = (text: string) =>
   tidy(text)
     .toLowerCase()
-    .replace(/(?<=.)(\s*\(\d+\)|…|\.\.\.)$/, '')
+    .replace(/(?<=.)(\s*\(\d+\)|,? \(?\d+ of \d+\)?|…|\.\.\.)$/, '')
     .replace(/[‘’]/g, "'");
 
 export const exactly: Comparison = (found, wanted) => tidy(found) === tidy(wanted);

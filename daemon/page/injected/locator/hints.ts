@@ -21,7 +21,7 @@ export function agreeing(element: Element, hints: Hints): string[] {
 /** An element without words is known by a mark that was its alone, or by being the only one of its kind. */
 export function recognised(elements: Element[], target: Target): Element[] {
   const { hints, column, css, near, position } = target;
-  if (!hints || hasWords(target) || (column ?? css ?? near ?? position)) return elements;
+  if (!hints || hasWords(target) || (column ?? css ?? near ?? position ?? target.rows)) return elements;
   // A shared class doesn't make up for another icon, or another field's name.
   const plausible = elements.filter((element) =>
     (['icon', 'field'] as const).every(
@@ -50,6 +50,7 @@ export function choose(elements: Element[], target: Target): Element[] {
     return elements.length > 1 ? elements : [];
   }
   if (elements.length === 1) return elements;
+  if (target.rows && !target.any) return elements;
   if (target.any) return elements.slice(0, 1);
   if (target.row && new Set(elements.map((each) => recordedRow(each, target))).size > 1) return elements;
   if (!target.row && leadToOnePage(elements)) return elements.slice(0, 1);

@@ -1,7 +1,9 @@
 // The locator: from a target to the elements of this document that it means, for page tools and for skills.
 import type { Purpose, Target } from '../../../contract/target.ts';
 import { takesInput, topModal } from '../dom/modal.ts';
+import { ancestorsOf } from '../dom/tree.ts';
 import { isOutOfSight, isShown } from '../dom/visibility.ts';
+import { collectionAt, namedRows } from '../extract/collections.ts';
 import { daysFor } from './calendar.ts';
 import { currentCandidates, recordedCandidates } from './candidates.ts';
 import { exactly } from './compare.ts';
@@ -48,10 +50,26 @@ function likeliest(elements: Element[], target: Target): Element[] {
   return tests.reduce(prefer, elements);
 }
 
+/** Those in a row of the target's list that has its cells. Two such rows make it ambiguous. */
+function inRow(elements: Element[], { rows, cells = {} }: Target): Element[] {
+  if (!rows) return elements;
+  const list = collectionAt(rows);
+  const meant = (list ? namedRows(list) : []).filter((row) =>
+    Object.entries(cells).every(([name, text]) => row.cells[name] === text),
+  );
+  const boxes = new Set(meant.flatMap((row) => row.elements));
+  return boxes.size
+    ? elements.filter((element) => ancestorsOf(element).some((outer) => boxes.has(outer)))
+    : [];
+}
+
 export function locate(target: Target, options: LocateOptions = {}): Matches {
   const { purpose = 'act', recorded = false, shown = isShown, all = false, exact = false } = options;
   if (target.date !== undefined) return { elements: daysFor(target.date), hidden: [], loose: false };
-  const candidates = recorded ? recordedCandidates(target, purpose, shown) : currentCandidates(target);
+  const candidates = inRow(
+    recorded ? recordedCandidates(target, purpose, shown) : currentCandidates(target),
+    target,
+  );
   const hidden = new Set<Element>();
 
   const rules = recorded ? recordedRules(target) : currentRules(target, purpose);

@@ -31,7 +31,11 @@ export function recordedRow(element: Element, { hints, text_in }: Target): Eleme
 function isAt(holder: Element, root: Element, places: string[]): boolean {
   const split = (place: string) => /^(.*?)((?:\.[\w-]+)*)$/s.exec(place)?.slice(1) ?? [];
   const [path, classes] = split(placeOf(holder, root));
-  return places.map(split).some((wanted) => wanted[0] === path || (classes && wanted[1] === classes));
+  // A class that the cells beside it have too says nothing of its place.
+  const isOwn = () => root.querySelectorAll(classes?.replace(/[\w-]+/g, CSS.escape) ?? '').length === 1;
+  return places
+    .map(split)
+    .some((wanted) => wanted[0] === path || (classes && wanted[1] === classes && isOwn()));
 }
 
 function isInside(hosts: Element[], names: string[]): boolean {
@@ -47,17 +51,23 @@ export function fits(element: Element, target: Target, same: Comparison, recorde
     const found = wanted === undefined ? [] : read();
     return [wanted ?? []].flat().every((each) => found.some((text) => same(text, each)));
   };
-  const textsIn = (root: Element | undefined, except?: Element) =>
-    (root ? (except ? piecesOf(root) : [root]) : []).flatMap((piece) =>
-      partsOf(piece, except)
-        .filter(({ holder }) => !text_in || isAt(holder, piece, [text_in].flat()))
-        .map((part) => part.text),
+  const [texts, rows, places] = [[text ?? []].flat(), [row ?? []].flat(), [text_in ?? []].flat()];
+  // Each text has its own place: a row from Oslo to Rome is not the row from Rome to Oslo.
+  const placesOf = (at: number) =>
+    places.length === texts.length + rows.length ? places.slice(at, at + 1) : places;
+  const holds = (root: Element | undefined, wanted: string, at: number, except?: Element) =>
+    (root ? (except ? piecesOf(root) : [root]) : []).some((piece) =>
+      partsOf(piece, except).some(
+        (part) => same(part.text, wanted) && (!text_in || isAt(part.holder, piece, placesOf(at))),
+      ),
     );
   return (
     among(label, () => labelsFor(element)) &&
     among(column, () => (recorded ? columnsOf(element) : columnNames(element))) &&
-    among(text, () => textsIn(element)) &&
-    among(row, () => (recorded ? textsIn(recordedRow(element, target), element) : rowTexts(element))) &&
+    texts.every((wanted, at) => holds(element, wanted, at)) &&
+    (recorded
+      ? rows.every((wanted, at) => holds(recordedRow(element, target), wanted, texts.length + at, element))
+      : among(row, () => rowTexts(element))) &&
     among(near, () => textsBeside(element)) &&
     among(within, () => (recorded ? titlesAbove(element) : sectionTitles(element))) &&
     (!shadow || isInside(hostsOf(element), [shadow].flat()))

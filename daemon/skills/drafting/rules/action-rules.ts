@@ -83,6 +83,58 @@ export const ACTION_RULES: ActionRule[] = [
       }),
   },
   {
+    name: 'drop the clicks that selected a text to copy',
+    reason: "They would be known by the example's text, and the step that reads needs none.",
+    apply: dropBefore(
+      (last, next) =>
+        last.type === 'click' &&
+        next.type === 'read' &&
+        !/^(link|button|tab|option|menuitem)$/.test(last.element.target.role ?? '') &&
+        !last.effects &&
+        (onSameElement(last, next) ||
+          last.element.around.own
+            .slice(0, 1)
+            .some(({ text }) => next.value.includes(text) || (last.count && text.includes(next.value)))),
+    ),
+  },
+  {
+    name: 'choose by its words a suggestion that was taken by keys',
+    reason: 'For Ann Reed, the first suggestion may be Joann Reed.',
+    apply(actions, givenValues) {
+      const kept = [...actions];
+      for (let index = 0; index < kept.length; index++) {
+        const entry = kept[index];
+        if ((entry?.type !== 'fill' && entry?.type !== 'type') || !entry.element || !('value' in entry))
+          continue;
+        const after = kept.slice(index + 1);
+        const isArrow = (action: Action) => action.type === 'press' && /^Arrow(Down|Up)$/.test(action.key);
+        const between = after.findIndex((action) => !isArrow(action) && action.type !== 'wait');
+        const taking = after[between];
+        if (taking?.type !== 'press' || !/^(Enter|Tab)$/.test(taking.key) || !entry.value) continue;
+        const label = taking.key === 'Enter' || between ? taking.element?.highlighted : undefined;
+        if (!label && !after.slice(0, between).some(isArrow)) continue;
+        const isGiven = givenValues.includes(entry.value);
+        const completed = givenValues.find((value) =>
+          value.toLowerCase().includes(entry.value.toLowerCase()),
+        );
+        const value =
+          label && (!isGiven || givenValues.includes(label)) ? label : isGiven ? entry.value : completed;
+        if (!value || (label && label !== value && !/^ [<(]\S+@/.test(label.slice(value.length)))) continue;
+        const { at, tab, page_url, effects } = taking;
+        kept.splice(index, between + 2, {
+          type: 'select',
+          element: entry.element,
+          values: [value],
+          at,
+          tab,
+          page_url,
+          effects,
+        });
+      }
+      return kept;
+    },
+  },
+  {
     name: 'complete a value that was taken from suggestions',
     reason: 'Someone who types "Arg" and takes the suggestion Argentina meant to enter Argentina.',
     apply: (actions, givenValues) =>

@@ -22,10 +22,32 @@ export const ENTRY_RULES: EntryRule[] = [
       field?.target.hints?.type === 'time' ? example.findTime(text) : undefined,
   },
   {
+    name: 'a date in a text field',
+    reason: 'Whoever runs the skill gives a date, and the run writes it as the site does.',
+    offer: (text, { example }) => example.findWrittenDate(text),
+  },
+  {
     name: 'a value that is the whole text',
     reason: 'It is the parameter, even if the page happens to show the same text.',
     offer: (text, { field, example }) =>
       example.find(text, { label: field?.target.label, part: () => false }),
+  },
+  {
+    name: 'a cell of the row at hand',
+    reason: 'Each row has its own.',
+    offer: (text, { cellOf }) => cellOf(text),
+  },
+  {
+    name: 'the number in a text that was read',
+    reason: 'Whoever reads "Total: $1,234.50" types 1234.50, and the next total is another.',
+    offer(text, { example }) {
+      const [number, around] = [example.findNumberRead(text), example.readAround(text)];
+      if (!number && around)
+        example.warnings.add(
+          `"${text}" is only a part of what was read as ${around}, so every run enters that same text.`,
+        );
+      return number;
+    },
   },
   {
     name: 'a text that was copied from the page',

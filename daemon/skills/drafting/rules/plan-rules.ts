@@ -29,6 +29,12 @@ function mergeRuns(
   return runs.flatMap((run) => (run.length > 1 && merge(run)) || run);
 }
 
+/** Unless the example turned pages, its list had one, and a run must not take one page of several for all. */
+function toAll(step: Step): Step {
+  if (!('target' in step) || !step.target || step.next_page) return { ...step, all: true };
+  return { ...step, target: { ...step.target, hints: { ...step.target.hints, whole: true } }, all: true };
+}
+
 const areDistinct = (run: DraftStep[]) =>
   new Set(run.map((each) => JSON.stringify(elementOf(each)?.target))).size === run.length;
 
@@ -40,7 +46,7 @@ export const PLAN_RULES: PlanRule[] = [
       mergeRuns(steps, essence, (run) => {
         const [first] = run;
         const applies = first.picked && areDistinct(run) && /^(click|check)$/.test(first.step.action);
-        return applies ? { ...first, step: { ...first.step, all: true } } : undefined;
+        return applies ? { ...first, step: toAll(first.step) } : undefined;
       }),
   },
   {
@@ -59,8 +65,27 @@ export const PLAN_RULES: PlanRule[] = [
           const { role, name, label, column, frame, shadow } = step.target;
           return {
             ...first,
-            step: { ...step, target: { role, name, label, column, frame, shadow }, all: true },
+            step: toAll({ ...step, target: { role, name, label, column, frame, shadow } }),
           };
+        },
+      ),
+  },
+  {
+    name: "warn of steps that are tied to the example's rows",
+    reason: 'Whoever ticks three rows mostly means those that have something in common.',
+    apply: (steps, example) =>
+      mergeRuns(
+        steps,
+        (step) => essence(step, 'row', 'label', 'position'),
+        (run) => {
+          const inList = run.every(
+            (each) => !each.picked && elementOf(each)?.target.row && /^(click|check)$/.test(each.step.action),
+          );
+          if (inList && areDistinct(run))
+            example.warnings.add(
+              `${run.length} steps are tied to the example's own rows. If other rows should be taken, teach it with "For each of these".`,
+            );
+          return undefined;
         },
       ),
   },

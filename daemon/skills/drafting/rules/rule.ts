@@ -1,4 +1,4 @@
-import type { ElementDescriptor, RecordedAction } from '../../../contract/handoffs.ts';
+import type { ElementDescriptor, RecordedAction, Rows } from '../../../contract/handoffs.ts';
 import type { AnyStep, Step, Target } from '../../../contract/skill-steps.ts';
 import type { Demonstration } from '../../recording/demonstration.ts';
 import type { ExampleValues } from '../example-values.ts';
@@ -44,6 +44,8 @@ export interface EntryContext {
   /** Where the page showed the text, unless an earlier step had entered it. */
   shownIn: ElementDescriptor[];
   targetOf(element: ElementDescriptor): { target: Target; picked: boolean };
+  /** While rows are worked on: the placeholder of the cell that has this text. */
+  cellOf(text: string): string | undefined;
   /** Adds a step that reads the text, and gives its placeholder. */
   read(target: Target, text: string): string;
 }
@@ -57,11 +59,14 @@ export interface DraftStep {
   action?: RecordedAction;
   /** A parameter chose its element. */
   picked?: boolean;
+  /** It reads a list, at this address. The steps from here to one that `endsRows` work on its rows. */
+  list?: { work: Rows; item: string; url(): string };
+  endsRows?: boolean;
 }
 
 /** Adjusts a step as it is written, or the steps before it. */
 export interface StepRule extends Rule {
-  apply(current: Required<Omit<DraftStep, 'logic'>>, context: StepContext): void;
+  apply(current: Required<Pick<DraftStep, 'step' | 'action' | 'picked'>>, context: StepContext): void;
 }
 
 export interface StepContext {

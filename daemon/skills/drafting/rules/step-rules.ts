@@ -1,9 +1,10 @@
 import type { ElementDescriptor, RecordedAction } from '../../../contract/handoffs.ts';
-import { usesIn } from '../../format/template.ts';
+import { stepSummary } from '../../format/step-summary.ts';
+import { literal, mapStrings, usesIn } from '../../format/template.ts';
 import { isWeb, withoutQuery } from '../url-templates.ts';
 import type { Actions, DraftStep, StepRule } from './rule.ts';
 
-const isPassive = ({ type }: Actions[number]) => type === 'read' || type === 'wait';
+const isPassive = ({ type }: Actions[number]) => /^(read|wait|rows|end_rows)$/.test(type);
 
 /** Where the action's tab was when the next input was given, or the recording ended. */
 function urlAfter({ tab, page_url }: RecordedAction, later: Actions): string {
@@ -17,7 +18,7 @@ function urlAfter({ tab, page_url }: RecordedAction, later: Actions): string {
 }
 
 /** Takes the clicks that turned a month or a page off the end of the steps. */
-function takeTurns(steps: DraftStep[], kind: ElementDescriptor['turns']): DraftStep[] {
+export function takeTurns(steps: DraftStep[], kind: ElementDescriptor['turns']): DraftStep[] {
   const turns = ({ action }: DraftStep) => action?.type === 'click' && action.element.turns === kind;
   return steps.splice(steps.findLastIndex((step) => !turns(step)) + 1);
 }
@@ -66,6 +67,41 @@ export const STEP_RULES: StepRule[] = [
       const [turn] = picked ? takeTurns(earlier, 'page') : [];
       if (turn?.step.action === 'click')
         Object.assign(step, { next_page: turn.step.target, on: turn.step.on });
+    },
+  },
+  {
+    name: 'take the top row for the one that was just made',
+    reason: "Its number is the example's own, and by that a run would find the example's record.",
+    apply({ step, action, picked }, { earlier, example }) {
+      const [list] = ('element' in action && action.element?.lists) || [];
+      if (!list || picked || !('target' in step) || !step.target || !earlier.some((each) => each.step.commit))
+        return;
+      const { row = [], name = '', text = [], frame } = step.target;
+      if (
+        ![...row, name, ...text].some(
+          (words) => /\d/.test(words) && Object.values(list.cells).includes(words),
+        )
+      )
+        return;
+      if (!list.index)
+        step.target = { ...mapStrings(list.target, literal), rows: list.rows, position: '1', frame };
+      example.warnings.add(
+        list.index
+          ? `Every run takes the example's own row here. If it should be the new one, point the row out: ${stepSummary(step)}.`
+          : `The top row is taken to be the one that the run has just made: ${stepSummary(step)}.`,
+      );
+    },
+  },
+  {
+    name: 'let "select all" stand only for a list of one page',
+    reason: 'It ticks the rows that are shown, and a longer list would be left half done.',
+    apply({ step, action }, { example }) {
+      if (step.action !== 'check' || action.type !== 'check' || !action.element.ticksAll) return;
+      if (action.element.ticksAll === 'list') step.target.hints = { ...step.target.hints, whole: true };
+      else
+        example.warnings.add(
+          `The list has more pages, and this ticks only the rows of one: ${stepSummary(step)}.`,
+        );
     },
   },
   {

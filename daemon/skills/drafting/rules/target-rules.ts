@@ -161,6 +161,15 @@ export const TARGET_RULES: TargetRule[] = [
     },
   },
   {
+    name: 'keep an element that a value picked to its place in the row',
+    reason: 'A run for the code B-7 must not take a row whose title is B-7.',
+    part: 'column',
+    offer({ around: { column }, slot }, { picks: { element } }) {
+      if (!element?.name && !element?.text) return undefined;
+      return column && /\p{L}/u.test(column) ? { column: literal(column) } : slot ? { css: slot } : undefined;
+    },
+  },
+  {
     name: 'an element by a value just before it',
     reason: 'In a list of "Name: value" lines, the value says which line is meant.',
     part: 'near',

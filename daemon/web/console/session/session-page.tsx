@@ -7,6 +7,7 @@ import { Approvals } from '../agent/approvals.tsx';
 import { Conversation } from '../agent/conversation.tsx';
 import { isUp, KIND_ICONS, sessionStatus } from '../computers/status.tsx';
 import { go } from '../hooks/route.ts';
+import { TeachingPanel } from '../skills/teaching-panel.tsx';
 import { Button } from '../ui/button.tsx';
 import { confirmThen } from '../ui/dialog.tsx';
 import { PageHeader } from '../ui/page-header.tsx';
@@ -83,6 +84,9 @@ export function SessionPage({ computer, session, opened, asker, status }: Props)
             {kind === 'blind' && (opened ? <BlindWindow {...place} /> : <BlindCurtain {...place} />)}
             {!sign_in && <Dock computer={computer.name} session={handle} alone={kind === 'shell'} />}
           </div>
+          {kind === 'browser' && held && !help_request && !session.turn?.match(/running|needs_input/) && (
+            <TeachingPanel session={handle} />
+          )}
           {kind !== 'blind' && <Conversation {...place} model={status?.agent.model} />}
         </>
       ) : (

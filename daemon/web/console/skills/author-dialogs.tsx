@@ -1,7 +1,7 @@
 import { Plus } from 'lucide';
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { HandoffDetail } from '../../../contract/handoffs.ts';
+import type { HandoffDetail, RecordedAction } from '../../../contract/handoffs.ts';
 import type { Skill } from '../../../contract/skills.ts';
 import type { SessionHandle } from '../../../sdk/browser.ts';
 import { ago, plural } from '../format.ts';
@@ -9,6 +9,7 @@ import { goWhenLoaded } from '../hooks/route.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog, type Fields } from '../ui/dialog.tsx';
 import { Field, Select, TextArea } from '../ui/fields.tsx';
+import { mending } from './mending.ts';
 
 interface Props {
   computer: string;
@@ -22,8 +23,10 @@ interface Example {
 
 export function TeachSkill({ computer, session, handoff }: Props & { handoff: HandoffDetail }) {
   const { handoff_id, action_count, ended_at } = handoff;
+  const stopped = mending.get(session.name);
   const teach: Draft = (field, signal) => {
     const [merge, mend] = [field('kind') === 'merge', field('kind') === 'mend'];
+    mending.delete(session.name);
     return session.skills.teach(
       { goal: field('goal'), handoff_id, merge, mend, ...exampleIn(field) },
       { signal },
@@ -40,15 +43,18 @@ export function TeachSkill({ computer, session, handoff }: Props & { handoff: Ha
         label="What does it do?"
         name="goal"
         placeholder="Open an issue in a repository"
+        defaultValue={stopped && `Mend step ${stopped.stopped?.step} of ${stopped.name}`}
         required
         autofocus
       />
       <Select label="It is" name="kind">
         <option value="">A whole skill</option>
         <option value="merge">A second example of the skill named below</option>
-        <option value="mend">The step at which the last run here stopped</option>
+        <option value="mend" selected={stopped && true}>
+          The step at which the last run here stopped
+        </option>
       </Select>
-      <Naming entered={valuesEntered(handoff)} />
+      <Naming entered={stopped ? [] : valuesEntered(handoff)} />
     </DraftDialog>
   );
 }
@@ -155,15 +161,49 @@ function exampleIn(field: Fields) {
   return { name: field('name') || undefined, params, clarifications: field('answers') || undefined };
 }
 
+function enteredBy(action: RecordedAction): string | undefined {
+  if (action.type === 'fill') return 'value' in action ? action.value : undefined;
+  if (action.type === 'select') return action.values[0];
+  // An item of a list or a menu.
+  if (action.type === 'click')
+    return action.element.repeated && action.element.target.role !== 'button'
+      ? action.element.around.own[0]?.text
+      : undefined;
+  if (action.type === 'upload') return action.files[0];
+  if (action.type === 'press') return action.key === 'Enter' ? action.element?.highlighted : undefined;
+  const isFlag =
+    action.type === 'check' && action.element.target.role !== 'radio' && !action.element.target.row;
+  return isFlag ? String(action.checked) : undefined;
+}
+
 /** The last value that each field was given, named after the field. */
 function valuesEntered({ actions }: HandoffDetail): Example[] {
   const byField = new Map<string, Example>();
+  // These have their names already, or come from the page.
+  const known = actions.flatMap((action) => {
+    if (action.type === 'rows') return action.where?.flatMap(({ name, value }) => (name ? value : [])) ?? [];
+    if (action.type === 'read') return [action.value, action.value.replace(/[^\d.]/g, '')];
+    const lists = ('element' in action && action.element?.lists) || [];
+    const worked = lists.filter(({ rows }) =>
+      actions.some((each) => each.type === 'rows' && each.work && each.rows === rows),
+    );
+    return worked.flatMap(({ cells }) => Object.values(cells));
+  });
   for (const action of actions) {
-    if (action.type !== 'fill' && action.type !== 'select') continue;
-    const value = 'value' in action ? action.value : 'values' in action && action.values[0];
-    if (!value) continue;
+    if (!('element' in action) || !action.element) continue;
+    const value = enteredBy(action);
+    if (!value || known.some((each) => each === value || Number(each || Number.NaN) === Number(value)))
+      continue;
     const { role, label, name, row, hints } = action.element.target;
-    const key = JSON.stringify([action.page_url, role, label, name, row, hints?.field]);
+    const key = JSON.stringify([
+      action.page_url,
+      role,
+      label,
+      name,
+      row,
+      hints?.field,
+      action.type === 'click' && value,
+    ]);
     // A colour picker is often labelled with its own value.
     const wording = [label, name, hints?.field, hints?.type].find(
       (text) => text && !/^#[\da-f]{3,8}$/i.test(text) && /[a-z]/i.test(text),
@@ -171,7 +211,11 @@ function valuesEntered({ actions }: HandoffDetail): Example[] {
     const base = (wording?.toLowerCase().match(/[a-z][a-z\d]*/g) ?? ['value']).slice(0, 3).join('_');
     const isTaken = [...byField.values()].some((other) => other.name === base);
     byField.set(key, {
-      name: byField.get(key)?.name ?? (isTaken ? `${base}_${byField.size + 1}` : base),
+      // What was only clicked stays as it is, unless the person names it.
+      name:
+        action.type === 'click'
+          ? ''
+          : (byField.get(key)?.name ?? (isTaken ? `${base}_${byField.size + 1}` : base)),
       value,
     });
   }

@@ -1,18 +1,30 @@
 import type { ComputerSummary } from '../../../contract/console.ts';
 import { describeSent } from '../../../contract/run-words.ts';
 import type { Param } from '../../../contract/skill-steps.ts';
-import type { SkillRun, SkillVersion } from '../../../contract/skills.ts';
+import type { Skill, SkillRun, SkillVersion } from '../../../contract/skills.ts';
+import type { SessionHandle } from '../../../sdk/browser.ts';
 import { conifer } from '../account.ts';
 import { duration, plural } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
+import { takeControl } from '../session/control.tsx';
 import { act } from '../ui/button.tsx';
 import { Dialog, type Fields, openDialog } from '../ui/dialog.tsx';
 import { Checkbox, Field, Select, TextArea } from '../ui/fields.tsx';
+import { mending } from './mending.ts';
 
 // A wrong value is refused at once, and belongs in the form. After that the person watches the run.
 const REFUSAL_MS = 400;
+const MOST_ROWS = 200;
 
-export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill: SkillVersion }) {
+export function RunSkill({
+  computer,
+  skill,
+  dry,
+}: {
+  computer: ComputerSummary;
+  skill: SkillVersion;
+  dry?: boolean;
+}) {
   const { name, version, status, params, secrets } = skill;
   const trial = status !== 'active';
   const handle = conifer.computer(computer.id);
@@ -24,12 +36,31 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
           .map((key) => [key, field(`${kind}-${key}`)])
           .filter(([, value]) => value || kind === 'param'),
       );
+    const values = given('param', params);
+    const files = Object.keys(params).flatMap((key) => {
+      const file = document.querySelector<HTMLInputElement>(`dialog input[type=file][name=param-${key}]`)
+        ?.files?.[0];
+      return file ? { key, file } : [];
+    });
+    for (const [key, { type, optional }] of Object.entries(params)) {
+      if (type === 'boolean' && !optional) values[key] = Boolean(values[key]);
+      if (type === 'list' && values[key])
+        values[key] = values[key].split('\n').filter((item: string) => item.trim());
+      if (type === 'file') values[key] = params[key]?.default ?? '';
+    }
     const session = field('session')
       ? handle.session(field('session'))
       : await handle.sessions.create({ label: `Runs ${name}` });
     const [dry_run, repair] = [Boolean(field('dry')), Boolean(field('repair'))];
     const options = { secrets: given('secret', secrets), version, trial, dry_run, repair };
-    const running = session.skills.run(name, given('param', params), options);
+    const start = async () => {
+      for (const { key, file } of files) {
+        await session.files.write(file.name, new Uint8Array(await file.arrayBuffer()));
+        values[key] = file.name;
+      }
+      return session.skills.run(name, values, options);
+    };
+    const running = start();
     try {
       await Promise.race([running, new Promise((resolve) => setTimeout(resolve, REFUSAL_MS))]);
     } catch (error) {
@@ -37,7 +68,16 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
       throw error;
     }
     const finish = async (outcome: SkillRun) => {
-      openDialog(<Outcome run={outcome} />);
+      const { outline } = await handle.skills.get(name, version);
+      openDialog(
+        <Outcome
+          run={outcome}
+          outline={outline}
+          isDry={dry_run}
+          computer={computer.name}
+          session={session}
+        />,
+      );
       // A session stays if there is a stop to look at, or a file to take.
       if (
         field('session') ||
@@ -56,9 +96,11 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
     <Dialog
       title={`Run ${name}`}
       intro={
-        trial
-          ? `Version ${version} is not active. A trial run acts on the real site all the same.`
-          : skill.description
+        dry
+          ? 'Give other values than the example had. Nothing is sent to the site.'
+          : trial
+            ? `Version ${version} is not active. A trial run acts on the real site all the same.`
+            : skill.description
       }
       action="Run"
       onSubmit={run}
@@ -84,13 +126,17 @@ export function RunSkill({ computer, skill }: { computer: ComputerSummary; skill
             <option key={session.name}>{session.name}</option>
           ))}
       </Select>
-      <Checkbox name="dry" label="Dry run: stop before anything is sent" />
+      <Checkbox name="dry" label="Dry run: stop before anything is sent" checked={dry} />
       <Checkbox name="repair" label="If it stops, let the agent go on" />
     </Dialog>
   );
 }
 
+const lines = (value: Param['default']) => [value ?? []].flat().join('\n');
+
 function ParamField({ name, param }: { name: string; param: Param }) {
+  if (param.type === 'boolean' && !param.optional)
+    return <Checkbox label={name} name={`param-${name}`} checked={String(param.default) === 'true'} />;
   const choices = param.type === 'boolean' ? ['true', 'false'] : param.choices;
   const usual = param.default?.toString();
   if (choices) {
@@ -108,36 +154,116 @@ function ParamField({ name, param }: { name: string; param: Param }) {
   const input = {
     label: param.optional ? `${name} (optional)` : name,
     name: `param-${name}`,
-    hint: param.description ?? (param.type === 'date' ? 'YYYY-MM-DD' : undefined),
+    hint: param.description ?? (param.type === 'list' ? 'One on each line.' : undefined),
     placeholder: param.example?.toString(),
     defaultValue: usual,
-    required: usual === undefined && !param.optional,
+    // A text may be left blank, which empties its field.
+    required: usual === undefined && !param.optional && param.type !== 'string',
   };
-  return /\n/.test(`${input.placeholder}${usual}`) ? <TextArea {...input} rows={4} /> : <Field {...input} />;
+  if (param.type === 'list')
+    return (
+      <TextArea {...input} rows={3} placeholder={lines(param.example)} defaultValue={lines(param.default)} />
+    );
+  // A date's own control shows no usual value that is written in the site's way.
+  if (param.type === 'file' || (/^(date|time)$/.test(param.type) && /^[\d:]*$|^\d{4}-/.test(usual ?? '')))
+    return (
+      <Field
+        {...input}
+        type={param.type as 'date'}
+        defaultValue={param.type === 'file' ? undefined : usual}
+      />
+    );
+  return /\n/.test(`${input.placeholder}${usual}`) ? (
+    <TextArea {...input} rows={4} />
+  ) : (
+    <Field {...input} options={param.options} />
+  );
 }
 
-function Outcome({ run }: { run: SkillRun }) {
-  const { name, stopped, outputs, steps_done, steps_total, duration_ms, repair_turn_id } = run;
+interface OutcomeProps {
+  run: SkillRun;
+  isDry: boolean;
+  outline: Skill['outline'];
+  computer: string;
+  session: SessionHandle;
+}
+
+/** A person can show a step whose element has changed. The site's own refusals are not mended so. */
+const MENDABLE = /^(not_found|ambiguous|covered|not_ready|check_failed|dialog_open)$/;
+
+function Value({ value }: { value: unknown }) {
+  const rows: Record<string, unknown>[] = Array.isArray(value) ? value : [value];
+  if (!rows.length) return <>None</>;
+  if (typeof rows[0] !== 'object' || !rows[0]) return <>{rows.join(', ')}</>;
+  const columns = Object.keys(rows[0]);
+  return (
+    <div class="result">
+      <table>
+        <tr>
+          {columns.map((column) => (
+            <th key={column}>{column}</th>
+          ))}
+        </tr>
+        {rows.slice(0, MOST_ROWS).map((row, at) => (
+          <tr key={at}>
+            {columns.map((column) => (
+              <td key={column}>{String(row[column] ?? '')}</td>
+            ))}
+          </tr>
+        ))}
+      </table>
+      <small class="soft">
+        {plural(rows.length, 'row')}
+        {rows.length > MOST_ROWS && `, of which ${MOST_ROWS} are shown`}
+      </small>
+    </div>
+  );
+}
+
+function Outcome({ run, outline, isDry, computer, session }: OutcomeProps) {
+  const { name, stopped, data, steps_done, steps_total, duration_ms, repair_turn_id } = run;
   const ending = stopped?.reason === 'dry_run' ? `The dry run of ${name} ended` : `${name} stopped`;
   const title = stopped ? `${ending} at step ${stopped.step} of ${steps_total}` : `${name} is done`;
+  const canMend =
+    stopped &&
+    stopped.step > 0 &&
+    MENDABLE.test(stopped.reason) &&
+    !outline.some(({ step }) => step.startsWith(`${stopped.step}.`)) &&
+    !repair_turn_id;
+  const mend = async () => {
+    mending.set(session.name, run);
+    await takeControl(session);
+    await goWhenLoaded(computer, 'sessions', session.name);
+  };
   return (
     <Dialog
+      action={canMend ? 'Show it this step' : undefined}
+      onSubmit={mend}
       title={title}
       intro={stopped?.summary ?? `${plural(steps_done, 'step')} in ${duration(duration_ms)}, with no model.`}
     >
       {stopped && <p class="callout amber">{stopped.message}</p>}
       <p class={run.sent.state === 'unknown' ? 'callout red' : undefined}>{describeSent(run)}</p>
+      {outline
+        .filter(({ holds }) => isDry && holds.length)
+        .map(({ step, holds }) => (
+          <p key={step} class="callout amber">
+            Step {step} still holds the example's “{holds.join('”, “')}”.
+          </p>
+        ))}
       {stopped?.screenshot && (
         <img src={`data:image/png;base64,${stopped.screenshot}`} alt="The page when the run stopped" />
       )}
       {repair_turn_id && <p>The agent is going on from there, and will offer its repair as a draft.</p>}
       <dl class="variables">
-        {Object.entries(outputs).map(([key, value]) => (
+        {Object.entries(data).map(([key, value]) => (
           <div key={key}>
             <dt>
               <var>{key}</var>
             </dt>
-            <dd>{value}</dd>
+            <dd>
+              <Value value={value} />
+            </dd>
           </div>
         ))}
       </dl>

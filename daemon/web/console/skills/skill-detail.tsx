@@ -1,4 +1,13 @@
-import { Check, CircleOff, FileCode, GitCompareArrows, ListOrdered, Play, Trash2 } from 'lucide';
+import {
+  Check,
+  CircleOff,
+  FileCode,
+  FlaskConical,
+  GitCompareArrows,
+  ListOrdered,
+  Play,
+  Trash2,
+} from 'lucide';
 import { useState } from 'preact/hooks';
 import type { ComputerSummary } from '../../../contract/console.ts';
 import type { SkillVersion } from '../../../contract/skills.ts';
@@ -60,6 +69,16 @@ export function SkillDetail({ computer, versions }: { computer: ComputerSummary;
             {[`Source: ${shown.origin}`, ago(shown.created_at), shown.reason].filter(Boolean).join(' · ')}
           </span>
         </div>
+        {shown.status === 'pending' && shown.runnable && (
+          <p class="row soft">
+            Try it before you trust it.
+            <Button
+              label="Dry run with other values"
+              icon={FlaskConical}
+              onPress={() => openDialog(<RunSkill computer={computer} skill={shown} dry />)}
+            />
+          </p>
+        )}
         {shown.tainted && <p class="callout plum">It fills in a sign-in, one-time-code or payment field.</p>}
         {shown.warnings.map((warning) => (
           <p key={warning} class="callout amber">

@@ -7,10 +7,10 @@ import { openDialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Picture } from '../ui/picture.tsx';
 import { Chip } from '../ui/states.tsx';
-import { type Edit, ParamEdits, StepEdits, YamlEditor } from './step-editor.tsx';
+import { type Edit, PARAM_TYPES, ParamEdits, StepEdits, YamlEditor } from './step-editor.tsx';
 
 export function Steps({ computer, skill, edit }: { computer: string; skill: Skill; edit: Edit }) {
-  const { runnable, params, secrets, outputs, start, steps, body } = skill;
+  const { runnable, params, secrets, outputs, start, steps, outline, body } = skill;
   if (!runnable) {
     return (
       <div class="contents">
@@ -22,7 +22,12 @@ export function Steps({ computer, skill, edit }: { computer: string; skill: Skil
   const variables = [
     ...Object.entries(params).map(([name, { type, description, example, optional }]) => ({
       name,
-      about: [type, optional && 'optional', description, example !== undefined && `such as “${example}”`],
+      about: [
+        PARAM_TYPES[type],
+        optional && 'optional',
+        description,
+        example !== undefined && `such as “${example}”`,
+      ],
     })),
     ...Object.entries(secrets).map(([name, { description, origins }]) => ({
       name,
@@ -41,7 +46,7 @@ export function Steps({ computer, skill, edit }: { computer: string; skill: Skil
               </dt>
               <dd class="row soft">
                 {about.filter(Boolean).join(' · ')}
-                {Object.hasOwn(params, name) && <ParamEdits skill={skill} param={name} edit={edit} />}
+                {!Object.hasOwn(secrets, name) && <ParamEdits skill={skill} param={name} edit={edit} />}
               </dd>
             </div>
           ))}
@@ -53,24 +58,28 @@ export function Steps({ computer, skill, edit }: { computer: string; skill: Skil
         </p>
       )}
       <ol class="steps">
-        {steps.map(({ summary, check, commit, inner, picture }, index) => (
-          <li key={index}>
+        {outline.map(({ step, summary, check, keys, holds }, index) => (
+          <li
+            key={step}
+            data-step={step.replace('.else', '')}
+            data-depth={Math.min(3, step.split(/\.(?:else\.)?/).length - 1)}
+          >
             <div class="row">
-              <Marked text={summary} />
-              {commit && <Chip tone="plum" text="Commits" />}
-              <StepEdits skill={skill} step={index + 1} edit={edit} />
+              <Marked text={/else\.\d+$/.test(step) ? `Otherwise: ${summary}` : summary} />
+              {Boolean(keys.commit) && <Chip tone="plum" text="Commits" />}
+              <StepEdits skill={skill} index={index} edit={edit} />
             </div>
-            {inner?.map((line, at) => (
-              <div key={at} class="inner">
-                <Marked text={line} />
-              </div>
-            ))}
             {check && (
               <small class="soft">
                 <Icon of={CornerDownRight} size={12} /> <Marked text={check} />
               </small>
             )}
-            {picture && <StepPicture computer={computer} skill={skill} step={index + 1} />}
+            {holds.length > 0 && (
+              <small class="pinned">It still holds the example's “{holds.join('”, “')}”.</small>
+            )}
+            {/^\d+$/.test(step) && steps[Number(step) - 1]?.picture && (
+              <StepPicture computer={computer} skill={skill} step={Number(step)} />
+            )}
           </li>
         ))}
       </ol>

@@ -15,13 +15,16 @@ interface FieldProps {
   required?: boolean;
   autofocus?: boolean;
   secret?: boolean;
+  type?: 'date' | 'time' | 'file';
+  /** Values to offer. Others may be typed. */
+  options?: string[];
 }
 
-export function Field({ label, hint, secret, ...input }: FieldProps) {
+export function Field({ label, hint, secret, type: kind, options, ...input }: FieldProps) {
   const id = `field-${input.name}`;
   const type = secret
     ? ({ type: 'password', autocomplete: 'new-password' } as const)
-    : ({ type: 'text' } as const);
+    : ({ type: (kind ?? 'text') as 'text', list: options && `${id}-options` } as const);
   return (
     <div class="field">
       <label for={id}>{label}</label>
@@ -33,6 +36,13 @@ export function Field({ label, hint, secret, ...input }: FieldProps) {
         {...type}
         {...input}
       />
+      {options && (
+        <datalist id={`${id}-options`}>
+          {options.map((option) => (
+            <option key={option} value={option} />
+          ))}
+        </datalist>
+      )}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );
@@ -42,7 +52,7 @@ export function TextArea({
   label,
   hint,
   ...input
-}: Omit<FieldProps, 'secret' | 'pattern'> & { rows?: number }) {
+}: Omit<FieldProps, 'secret' | 'pattern' | 'type' | 'options'> & { rows?: number }) {
   const id = `field-${input.name}`;
   return (
     <div class="field">
@@ -53,10 +63,10 @@ export function TextArea({
   );
 }
 
-export function Checkbox({ label, name }: { label: string; name: string }) {
+export function Checkbox({ label, name, checked }: { label: string; name: string; checked?: boolean }) {
   return (
     <label class="row checkbox">
-      <input type="checkbox" name={name} /> {label}
+      <input type="checkbox" name={name} defaultChecked={checked} /> {label}
     </label>
   );
 }

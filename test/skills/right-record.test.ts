@@ -1,0 +1,299 @@
+// A run takes the record, the option and the number that were meant, or it stops.
+import { describe, expect, test } from 'vitest';
+import { connect } from '../../daemon/sdk/index.ts';
+import { briefly, completed, takeOver, useStage } from './stage.ts';
+
+const stage = useStage();
+
+const row = (cell) => (sku, title) =>
+  cell(`<a href="#" onclick="did('${sku}')">${sku}</a>`, `<a href="#" onclick="did('${sku}')">${title}</a>`);
+test.each([
+  ['a table', (rows) => `<table><tr><th>sku<th>title${rows}</table>`, row((a, b) => `<tr><td>${a}<td>${b}`)],
+  [
+    'a grid of boxes',
+    (rows) => `<div>${rows}</div>`,
+    row((a, b) => `<div class="line"><div class="cell">${a}</div><div class="cell">${b}</div></div>`),
+  ],
+])('a value that picked a cell of %s is not found in another column', async (_, list, line) => {
+  const page = stage.page(list(line('A-1', 'Hose') + line('B-7', 'Binder') + line('C-3', 'Z-9')));
+  const { run } = await stage.record(page, { sku: 'B-7' }, (tools) => tools.click({ name: 'B-7' }));
+  expect((await run({ sku: 'Z-9' }, briefly)).stopped?.reason).toBe('not_found');
+  completed(await run({ sku: 'C-3' }));
+  expect(page.done).toEqual(['C-3']);
+});
+
+test.each([
+  [
+    'its label',
+    (on) => `<input type="checkbox" id="box" ${on && 'checked'}><label for="box">News</label>`,
+    'box.checked',
+  ],
+  [
+    'a drawing over it',
+    (on) =>
+      `<p><input type="checkbox" id="box" hidden ${on && 'checked'}><span onclick="box.click()">News</span>`,
+    'box.checked',
+  ],
+  [
+    'a drawn box',
+    (on) =>
+      `<div id="box" class="checkbox ${on && 'checked'}" onclick="this.classList.toggle('checked')">News</div>`,
+    "box.matches('.checked')",
+  ],
+])('a box that was ticked by %s ends ticked, also if it was already', async (_, box, state) => {
+  const html = (on) => `${box(on)}<div><button onclick="did(${state})">Save</button></div>`;
+  const page = stage.page(html(''));
+  const { run } = await stage.record(page, {}, async (tools) => {
+    await tools.click({ selector: 'label, span, .checkbox' });
+    await tools.click({ name: 'Save' });
+  });
+  page.html = html(true);
+  completed(await run());
+  expect(page.done).toEqual(['true']);
+});
+
+test("a list takes no option for its hidden number, and neither of two groups' namesakes", async () => {
+  const { page } = await stage.session();
+  await page.navigate(
+    stage.page(`<select aria-label="Pack"><option value="4">12<option value="5">48</select>
+      <select aria-label="Town"><optgroup label="Iowa"><option value="1">Newton</optgroup><optgroup label="Kansas"><option value="2">Newton</select>`)
+      .url,
+  );
+  const select = (label, value) => page.run({ action: 'select', label, values: [value], timeout_ms: 300 });
+  await expect(select('Pack', '5')).rejects.toMatchObject({ slug: 'element-not-found' });
+  await expect(select('Town', 'Newton')).rejects.toMatchObject({ slug: 'ambiguous-target' });
+  await select('Town', 'Kansas > Newton');
+});
+
+test('a suggestion that was taken by keys is taken by its words', async () => {
+  const page =
+    stage.page(`<input id="to" aria-label="To"><ul id="hints"></ul><button onclick="did(to.value)">Send</button><script>
+    const take = (item) => { to.value = item.textContent; hints.innerHTML = '' };
+    to.oninput = () => hints.innerHTML = ['Bo Lind', 'Joann Reed', 'Ann Reed']
+      .filter((name) => name.toLowerCase().includes(to.value.toLowerCase())).map((name) => '<li onclick="take(this)">' + name).join('');
+    to.onkeydown = ({ key }) => void (key === 'Enter' && take(hints.firstChild));
+  </script>`);
+  const { run } = await stage.record(page, { person: 'Bo Lind' }, async (tools) => {
+    await tools.fill({ label: 'To' }, 'Bo Lind');
+    for (const key of ['ArrowDown', 'Enter']) await tools.run({ action: 'press', key });
+    await tools.click({ name: 'Send' });
+  });
+  completed(await run({ person: 'Ann Reed' }));
+  expect(page.done).toEqual(['Ann Reed']);
+});
+
+test.each(['disabled', 'hidden'])(
+  'a field that is %s until a text was read to its end is reached',
+  async (state) => {
+    const page =
+      stage.page(`<div style="height: 100px; overflow: auto" onscroll="sign.${state} = scrollTop < 1800"><p style="height: 2000px">Terms</div>
+    <input id="sign" aria-label="Name" ${state}>`);
+    const { run } = await stage.written(
+      page,
+      'steps: [{ action: fill, target: { label: Name }, value: Ada }]',
+    );
+    completed(await run());
+  },
+);
+
+describe('rows', () => {
+  const SUM = `format: 2
+steps:
+  - { action: extract, as: rows, columns: { Price: number } }
+  - { action: set, as: total, value: 'sum(rows.map(row, row.Price))' }`;
+  const table = (rows) => `<table><tr><th>Item<th>Price${rows}</table>`;
+
+  test("add up to the site's own numbers", async () => {
+    const page = stage.page(
+      table(
+        `<tr><td>Hose<td><del>$25</del> $20<tr><th>Item<th>Price<tr><td>Rake<td>$10<sup>50</sup><tfoot><tr><td>All<td>$30.50`,
+      ),
+    );
+    const { run } = await stage.written(page, SUM);
+    expect((await run()).data.total).toBe(30.5);
+    page.html = table('<tr><td>Hose<td>2<tr><td>Rake<td>3<tr><td>Total:<td>5');
+    expect((await run()).data.total).toBe(5);
+    page.html = table('<tr><td>Hose<td>20<sup>1</sup>');
+    expect((await run()).stopped?.message).toContain('"20^1"');
+    page.html = table('<tr><td>Seed<td>0.10'.repeat(20_000));
+    const long = await run();
+    expect(long.stopped?.message ?? long.data.total).toBe(2000);
+  });
+
+  /** Two to a page. */
+  function paged(names, isDown = (_number) => false) {
+    const page = stage.page('');
+    stage.site.pages[page.path] = (_request, response, url) => {
+      const number = Number(url.searchParams.get('page') ?? 0);
+      if (isDown(number))
+        return void response.writeHead(429).end('<h1>Slow down</h1><ul><li>Home<li>Help</ul>');
+      const rows = names
+        .slice(number * 2, number * 2 + 2)
+        .map(
+          (name) =>
+            `<tr><td><input type="checkbox"><td>${name}<td><button onclick="fetch('${page.path}/did', { method: 'POST', body: '${name}' })">Remind</button>`,
+        );
+      const next = names.length > number * 2 + 2 ? `<a href="?page=${number + 1}">Next</a>` : '';
+      return `<table><thead><tr><th><input type="checkbox" aria-label="All"><th>Name<th></thead>${rows.join('')}</table>${next}`;
+    };
+    return page;
+  }
+  const ALL =
+    'format: 2\nsteps: [{ action: click, all: true, target: { role: button, name: Remind }, next_page: { role: link, name: Next } }]';
+
+  test('do not end at a page that failed, and none is done twice when one is put in above', async () => {
+    const names = ['Ash', 'Elm', 'Fir', 'Oak'];
+    let isDown = (number) => number === 1;
+    const page = paged(names, (number) => isDown(number));
+    const { run } = await stage.written(page, ALL);
+    expect((await run({}, briefly)).status).toBe('stopped');
+    isDown = (number) => number === 1 && !names.unshift('Yew');
+    completed(await run());
+    expect(page.done).toEqual(['Ash', 'Elm', 'Fir', 'Oak']);
+  });
+
+  test('are not all ticked by a box that covers one page of several', async () => {
+    const names = ['Ash', 'Elm'];
+    const { run } = await stage.record(paged(names), {}, (tools) =>
+      tools.run({ action: 'check', label: 'All' }),
+    );
+    completed(await run());
+    names.push('Fir');
+    expect((await run()).stopped?.message).toContain('more pages');
+  });
+});
+
+describe('a person', () => {
+  async function taught(page, params, work) {
+    const session = await stage.session({ url: page.url });
+    await work(await takeOver(session), session);
+    await session.control.release();
+    return stage.runner(session, await session.skills.teach({ goal: `Do ${page.path}`, params }), page);
+  }
+
+  test('who copies a total and a table gets a value and rows', async () => {
+    const html = (total, rows) => `<p>Total: <b>${total}</b></p><table><tr><th>Tree<th>Age${rows}</table>`;
+    const page = stage.page(html('1250', '<tr><td>Ash<td>7<tr><td>Elm<td id="last">9'));
+    const { run } = await taught(page, {}, async (person, { handoffs }) => {
+      await person.click('b');
+      await person.click('b');
+      await person.until('String(getSelection()).includes("1250")');
+      person.press('Control+c');
+      const [[left, top], [right, bottom]] = await person.see(
+        `[document.querySelector('th').getBoundingClientRect(), last.getBoundingClientRect()].map((box, end) => [Math.round(end ? box.right - 2 : box.left + 1), Math.round(box.top + 10)])`,
+      );
+      for (const [x, y, buttons] of [
+        [left, top, 0],
+        [left, top, 1],
+        [right - 9, bottom, 1],
+        [right, bottom, 1],
+        [right, bottom, 0],
+      ])
+        person.point(x, y, buttons);
+      await person.until('String(getSelection()).includes("Elm")');
+      person.press('Control+c');
+      await expect.poll(async () => (await handoffs.teaching()).steps).toContain('Return each row');
+    });
+    page.html = html('77', '<tr><td>Oak<td>3');
+    expect((await run()).data).toEqual({ total: '77', rows: [{ Tree: 'Oak', Age: '3' }] });
+  });
+
+  test('who ticks each row with a word gets a loop', async () => {
+    const html = (
+      ...tasks
+    ) => `<ul>${tasks.map((task) => `<li><input type="checkbox" value="${task}"> <span>${task}</span>`).join('')}</ul>
+      <button onclick="did([...document.querySelectorAll(':checked')].map((box) => box.value))">Archive</button>`;
+    const page = stage.page(html('Old hose', 'New tap', 'An old rake'));
+    const { run } = await taught(page, { word: 'old' }, async (person) => {
+      for (const element of ['li:first-child input', 'li:last-child input', 'button'])
+        await person.click(element);
+      await expect.poll(() => page.done).toHaveLength(1);
+    });
+    page.html = html('Red pot', 'Shredder', 'Old hose', 'A red can');
+    completed(await run({ word: 'red' }));
+    expect(page.done).toEqual(['Red pot,A red can']);
+    completed(await run({ word: 'blue' }));
+    expect(page.done).toEqual([]);
+  });
+
+  test('points at the highest row in a frame, and the page notices nothing', async () => {
+    const html = (
+      ...offers
+    ) => `<table><tr><th>Seller<th>Bid<th></tr>${offers.map(([name, bid]) => `<tr><td>${name}<td>${bid}<td><button onclick="parent.did('${name}')">Sell</button>`).join('')}</table>
+      <script>for (const type of ['pointermove', 'pointerdown', 'focusin']) addEventListener(type, () => parent.noticed++, true);
+      new MutationObserver(() => parent.noticed++).observe(document.querySelector('table'), { subtree: true, attributes: true, childList: true })</script>`;
+    const inner = stage.page(html(['Ada', '$9'], ['Bo', '$10']));
+    const page = stage.page(
+      `<script>var noticed = 0</script><h1>Bids</h1><iframe title="Bids" src="${inner.path}"></iframe>`,
+    );
+    const { run } = await taught(page, {}, async (person, { handoffs }) => {
+      await person.until('frames[0].document.querySelector("button")');
+      const at = (selector) =>
+        person.see(`(([outer, own]) => ({ x: Math.round(outer.x + own.x + 8), y: Math.round(outer.y + own.y + 10) }))(
+          [document.querySelector('iframe'), frames[0].document.querySelector('${selector}')].map((each) => each.getBoundingClientRect()))`);
+      const point = await at('td');
+      await person.see('window.noticed = undefined');
+      const { boxes } = await handoffs.point({
+        ...point,
+        as: 'rows',
+        take: 'highest',
+        by: 'Bid',
+        record: true,
+      });
+      expect(boxes.map(({ kind }) => kind)).toEqual(['other', 'match']);
+      expect(await person.see('noticed')).toBe(noticed);
+      const { x, y } = await at('tr:last-child button');
+      person.clickAt(x, y);
+      await expect.poll(() => page.done).toEqual(['Bo']);
+    });
+    inner.html = html(['Cy', '$1,100'], ['Di', '$900'], ['Bo', '$10']);
+    completed(await run());
+    expect(page.done).toEqual(['Cy']);
+  });
+
+  test("has typed nothing that the session's own token can read", async () => {
+    const page = stage.page('<form><input name="q" aria-label="Magic words"></form>');
+    const session = await stage.session({ url: page.url });
+    const person = await takeOver(session);
+    await person.click('input');
+    person.type('xyzzy');
+    person.press('Enter');
+    await person.until('location.search');
+    await session.control.release();
+    const [{ handoff_id }] = (await session.handoffs.list()).handoffs;
+    expect(JSON.stringify(await session.handoffs.get(handoff_id))).toContain('xyzzy');
+    const own = connect({ url: stage.daemon.url, token: await session.createToken() });
+    const seen = await own.computer('work').session(session.name).handoffs.get(handoff_id);
+    expect([seen.actions.length > 1, JSON.stringify(seen).includes('xyzzy')]).toEqual([true, false]);
+  });
+});
+
+describe('a mend', () => {
+  const STEPS = `format: 2
+steps:
+  - { action: click, target: { role: button, name: New } }
+  - { action: click, target: { role: button, name: Save }, commit: true, expect: { text: Stored } }`;
+  const html = (first, save) =>
+    `<button id="a" onclick="this.after(1)">${first}</button> <button id="b" onclick="did('save').then(() => this.after('Stored'))">${save}</button>`;
+
+  test.each([
+    ['that finishes the job by hand saves once', html('Add', 'Save'), ['#a', '#b']],
+    ['of the save keeps its checks', html('New', 'Store'), ['#b']],
+  ])('%s', async (_, changed, clicks) => {
+    const page = stage.page(changed);
+    const { session, run } = await stage.written(page, STEPS);
+    const mend = () => session.skills.teach({ goal: 'Mend it', mend: true });
+    await session.control.take();
+    await session.control.release();
+    await run({}, briefly);
+    await expect(mend()).rejects.toThrow('before the stop');
+    const person = await takeOver(session);
+    for (const element of clicks) await person.click(element);
+    await person.until(`document.body.innerText.includes('Stored')`);
+    await session.control.release();
+    const draft = await mend();
+    expect(draft.steps).toMatchObject([{}, { commit: true, check: expect.stringContaining('Stored') }]);
+    completed(await run({}, { trial: true }));
+    expect(page.done).toEqual(['save']);
+  });
+});
