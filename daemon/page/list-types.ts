@@ -36,6 +36,8 @@ export interface ListScript {
   ): { shown: string[]; text: string; selected: boolean; ticked: boolean; open: boolean } | undefined;
   /** What to click to take back one choice that is not among these, in a list of several choices. */
   surplus(ref: string, wanted: string[]): { ref: string; label: string } | undefined;
+  /** What to click to close it, if it says that it is open. */
+  closerOf(ref: string): string | undefined;
   /** Closes the list without a key, since Escape may close the dialog round it too. */
   leave(): void;
 }

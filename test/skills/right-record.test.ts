@@ -232,7 +232,7 @@ describe('a person', () => {
         person.see(`(([outer, own]) => ({ x: Math.round(outer.x + own.x + 8), y: Math.round(outer.y + own.y + 10) }))(
           [document.querySelector('iframe'), frames[0].document.querySelector('${selector}')].map((each) => each.getBoundingClientRect()))`);
       const point = await at('td');
-      await person.see('window.noticed = undefined');
+      const noticed = await person.see('noticed');
       const { boxes } = await handoffs.point({
         ...point,
         as: 'rows',

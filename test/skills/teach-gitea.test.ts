@@ -40,7 +40,6 @@ test("returns a paged list's rows, and one total", async () => {
   await teacher.pointAt('Return this table', FIRST_TITLE);
   await teacher.panel.getByLabel('Name of issue-title').fill('Subject');
   await teacher.panel.getByLabel('Call it').fill('issues');
-  if (process.env.SHOTS) await teacher.page.screenshot({ path: '/tmp/tr/s1.png' });
   await teacher.keep();
   await teacher.pointAt('Return this value', saying('a.item', '3 Open'));
   await teacher.panel.getByLabel('Call it').fill('total');
@@ -59,14 +58,11 @@ test('closes every issue with a word, over several pages, and none when there is
   await teacher.pointAt('For each of these', FIRST_TITLE);
   await teacher.panel.getByLabel('Value').fill('urgent');
   await teacher.panel.getByText('1 of 3 rows').waitFor();
-  if (process.env.SHOTS) await teacher.page.screenshot({ path: '/tmp/tr/s2.png' });
   await teacher.keep();
   await teacher.click('.issue-checkbox[data-issue-id]:is(#issue-list > :nth-child(2) *)');
-  if (process.env.SHOTS) await teacher.page.screenshot({ path: '/tmp/tr/s3.png' });
   await teacher.click(saying('button.issue-action', 'Close'));
   await teacher.until(`document.querySelectorAll('${FIRST_TITLE}').length === 2`);
   const run = await teacher.finish('close-issues');
-  if (process.env.SHOTS) await teacher.page.screenshot({ path: '/tmp/tr/s4.png' });
 
   await repo.add(['Old rake', 'Old rake', 'Goldfish', ...chores(19), 'The old shed']);
   await run({ word: 'old' });

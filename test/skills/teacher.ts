@@ -11,8 +11,7 @@ export async function teacherAt({ browser, daemon, computer }, url) {
   const session = await computer.sessions.create({ url });
   const page = await openConsole(browser, daemon, `work/sessions/${session.name}`);
   const person = await takeOver(session);
-  onTestFinished(async ({ task }) => {
-    if (process.env.SHOTS) await page.screenshot({ path: `/tmp/tr/end-${task.name.slice(0, 5)}.png` });
+  onTestFinished(async () => {
     await session.destroy({ clean: true });
   });
   const panel = page.getByRole('complementary', { name: 'Teaching' });
@@ -82,8 +81,7 @@ export async function teacherAt({ browser, daemon, computer }, url) {
       expect(await dialog.getByRole('alert').allTextContents()).toEqual([]);
       await activate.click();
       await page.getByText('Active v1').first().waitFor();
-      const { steps_yaml, warnings } = await computer.skills.get(name);
-      if (process.env.SHOTS) console.log(steps_yaml, warnings);
+      const { steps_yaml } = await computer.skills.get(name);
       return async (values = {}) => {
         const run = await session.skills.run(name, values);
         expect(run.stopped?.message ?? run.status, `${run.stopped?.summary}\n${steps_yaml}`).toBe(

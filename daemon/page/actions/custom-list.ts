@@ -67,7 +67,17 @@ class CustomList {
     if (!isChosen) await this.click(option.ref, summary);
     if (only) await this.dropOthers([...only, option.label], summary);
     await this.confirm(option, isChosen);
+    if (only) await this.close(option.ref, summary);
     return option.label;
+  }
+
+  /** Some lists stay open without the focus, and take their choices only as they close. */
+  private async close(option: string, summary: string): Promise<void> {
+    const { operation, list } = this;
+    for (const until = Date.now() + ANSWER_MS / 3; Date.now() < until; await operation.sleep(LOOK_EVERY_MS))
+      if (!(await askList(list, 'chosenIn', list.ref, option).catch(ignoreGone))?.open) return;
+    const closer = await askList(list, 'closerOf', list.ref);
+    if (closer) await this.click(closer, summary);
   }
 
   private async dropOthers(wanted: string[], summary: string): Promise<void> {
@@ -233,7 +243,7 @@ export async function chooseInCustom(
     const message = `The ${mention(list)} keeps one choice at a time, and now shows ${quoted(operation, [last])}.`;
     throw new ConiferError('value-not-accepted', message);
   }
-  if (shown.length && whole !== fold(labels.join(' ')))
+  if (mentions(shown, last) && whole !== fold(labels.join(' ')))
     operation.notes.push(`It now shows ${quoted(operation, shown)}.`);
   return labels;
 }

@@ -229,11 +229,14 @@ export const surplus: ListScript['surplus'] = (ref, wanted) => {
       option.matches('[aria-multiselectable=true] [aria-selected=true], [aria-checked=true]'),
   );
   // Only a list of several choices has another ticked beside the one that was just chosen.
-  const option =
-    ticked.some(isWanted) &&
-    ticked.find(
-      (each) => !ticked.some((other) => isWanted(other) && (tickedItem(other) ?? other).contains(each)),
-    );
+  const itemOf = (option: Element) => tickedItem(option) ?? option;
+  const listOf = (option: Element) => option.closest(LISTS) ?? itemOf(option).parentElement;
+  const kept = ticked.filter(isWanted);
+  const option = ticked.find(
+    (each) =>
+      kept.some((other) => listOf(other) === listOf(each)) &&
+      !kept.some((other) => itemOf(other).contains(each)),
+  );
   if (option) return { ref: refOf(option), label: proseOf(option).split('\n')[0] ?? '' };
   const holders = valueHolders(control, namedLists(control));
   for (const holder of holders.some(isWanted) ? holders.filter((each) => !isWanted(each)) : []) {
@@ -243,6 +246,11 @@ export const surplus: ListScript['surplus'] = (ref, wanted) => {
     if (remover) return { ref: refOf(remover), label: ownText(holder) };
   }
   return undefined;
+};
+
+export const closerOf: ListScript['closerOf'] = (ref) => {
+  const control = lookUp(ref);
+  return control?.ariaExpanded === 'true' ? refOf(widgetOf(control)) : undefined;
 };
 
 export const leave: ListScript['leave'] = () => (focusedElement() as HTMLElement | undefined)?.blur();

@@ -11,6 +11,7 @@ const LEVELS = 3;
 /** The one box that a click on this element works: a label's, or the one that it stands in for. */
 export function boxFor(element: Element): Element | undefined {
   for (const outer of ancestorsOf(element).slice(0, LEVELS)) {
+    if (outer.localName === 'form') break;
     if (outer instanceof HTMLLabelElement && outer.control)
       return outer.control.matches(BOXES) ? outer.control : undefined;
     if (outer.matches(BOXES)) return outer;
@@ -29,7 +30,7 @@ export function boxFor(element: Element): Element | undefined {
 export function tickOf(element: Element): boolean | 'mixed' | undefined {
   const box = boxFor(element) ?? element;
   const stated = checkedOf(box, ariaRole(box));
-  if (stated !== undefined || CONTROLS.has(ariaRole(element))) return stated;
+  if (stated !== undefined || element.localName === 'form' || CONTROLS.has(ariaRole(element))) return stated;
   const glyph = /^\s*([☐☑☒])/.exec(element.textContent)?.[1];
   if (glyph) return glyph !== '☐';
   const drawn = [element, ...element.children].find((each) => DRAWN.test(each.getAttribute('class') ?? ''));

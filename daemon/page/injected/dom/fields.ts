@@ -93,7 +93,12 @@ export function stateOf(element: Element, role: string): string {
     if (isTextField(element) || isFileInput(element)) state.push(element.type);
   const checked = checkedOf(element, role);
   if (checked) state.push(checked === true ? 'checked' : checked);
-  else if (checked === undefined && element.matches('.checked:not(:has(input))')) state.push('checked');
+  else if (
+    checked === undefined &&
+    element.localName !== 'form' &&
+    element.matches('.checked:not(:has(input))')
+  )
+    state.push('checked');
   if (element.localName === 'summary')
     state.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
   if (role === 'dialog' && element.matches('dialog:modal:not([aria-modal])')) state.push('modal');
