@@ -38,7 +38,7 @@ export function attentionOf({ store, batches, schedules, webhooks }: ComputerRun
     run_id: run.id,
   }));
 
-  const all = batches.list();
+  const all = batches.unsettled();
   const ofBatches = all.flatMap((batch, index): Attention | [] => {
     const { id: batch_id, state, reason, counts, dismissed, waits_until } = batch;
     const name = batchName(batch);

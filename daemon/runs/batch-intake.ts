@@ -7,7 +7,8 @@ import type { BatchPreview, StartBatch } from '../contract/runs.ts';
 import type { Plan } from '../contract/skill-steps.ts';
 import type { StoredBatch } from './batch-store.ts';
 import { acceptedPlan, chooseSkill } from './choose-skill.ts';
-import type { Queue, QueueParts } from './queue.ts';
+import type { RunParts } from './parts.ts';
+import type { Queue } from './queue.ts';
 import type { BatchRow } from './rows/batch-file.ts';
 import { type ReadFile, readApart } from './rows/read-apart.ts';
 import { openFiles, readSource } from './rows/sources.ts';
@@ -26,7 +27,7 @@ export class BatchIntake {
   readonly inTurn = pLimit(1);
 
   constructor(
-    private readonly parts: QueueParts,
+    private readonly parts: RunParts,
     private readonly queue: Queue,
     private readonly requests: RunRequests,
   ) {}
@@ -79,7 +80,7 @@ export class BatchIntake {
       if (hasSecrets) this.queue.secrets.set(batch.id, secrets);
       if (file) return this.accept(batch, key, file.pages(), factsOf(batch, file));
       const { skill = '', params } = source && 'skill' in source ? source : {};
-      const run = this.requests.start({ skill, params, dry_run }, { schedule });
+      const run = this.requests.start({ skill, params, dry_run }, { schedule, givesRows: true });
       const waiting = {
         ...batch,
         intake: { run_id: run.id },
@@ -114,13 +115,16 @@ export class BatchIntake {
       if (held) this.queue.secrets.set(batch.id, held);
       async function* rows() {
         for await (const page of store.pagesOf(id))
-          yield page.map(({ row: line = 0, params = {}, internal: { cells, identity, problem } }) => ({
-            line,
-            params,
-            cells,
-            identity,
-            problem,
-          }));
+          yield page.map(
+            ({ row: line = 0, params = {}, internal: { cells, identity, problem, earlier } }) => ({
+              line,
+              params,
+              cells,
+              identity,
+              problem,
+              earlier,
+            }),
+          );
       }
       return this.accept(batch, key, rows(), {});
     });

@@ -3,7 +3,9 @@ import { isLive } from '../contract/run-words.ts';
 import type { Batch, ResumeBatch, RunState, StartBatch } from '../contract/runs.ts';
 import type { BatchIntake } from './batch-intake.ts';
 import type { StoredBatch } from './batch-store.ts';
-import type { Queue, QueueParts } from './queue.ts';
+import type { RunParts } from './parts.ts';
+import type { Queue } from './queue.ts';
+import type { RunRequests } from './run-requests.ts';
 import { canGoOn, now } from './run-store.ts';
 
 const conflict = (message: string) => new ConiferError('run-conflict', message);
@@ -11,9 +13,10 @@ const conflict = (message: string) => new ConiferError('run-conflict', message);
 /** What a caller can ask of a Computer's batches. */
 export class Batches {
   constructor(
-    private readonly parts: QueueParts,
+    private readonly parts: RunParts,
     private readonly queue: Queue,
     private readonly intake: BatchIntake,
+    private readonly requests: RunRequests,
   ) {}
 
   async start(request: StartBatch, origin?: { key?: string; schedule?: string }): Promise<Batch> {
@@ -22,6 +25,14 @@ export class Batches {
 
   list(): Batch[] {
     return this.parts.batches.latest().map((batch) => this.describe(batch));
+  }
+
+  /** Newest first: the latest, and older ones that are paused or have an unknown row. */
+  unsettled(): Batch[] {
+    const open = "record ->> 'state' = 'paused' OR id IN (SELECT batch_id FROM runs WHERE state = 'unknown')";
+    const latest = this.list();
+    const older = this.parts.batches.where(open).filter(({ id }) => !latest.some((batch) => batch.id === id));
+    return [...latest, ...older.reverse().map((batch) => this.describe(batch))];
   }
 
   get(id: string): Batch {
@@ -73,6 +84,7 @@ export class Batches {
     const mark = () => batches.save(id, { state: 'canceled', intake: undefined });
     if (intake) await this.intake.inTurn(mark);
     else mark();
+    if (intake?.run_id) await this.requests.cancel(intake.run_id);
     const cancelQueued = () => store.change(id, 'queued', (run) => store.abandon(run, 'canceled'));
     await Promise.all(store.inState('waiting_for_sign_in', id).map((run) => executor.cancel(run.id)));
     await cancelQueued();

@@ -77,7 +77,7 @@ export class ComputerRuns {
     this.queue = new Queue(parts);
     this.requests = new RunRequests(parts, this.queue);
     this.intake = new BatchIntake(parts, this.queue, this.requests);
-    this.batches = new Batches(parts, this.queue, this.intake);
+    this.batches = new Batches(parts, this.queue, this.intake, this.requests);
     this.schedules = new Schedules(parts, this.requests, this.intake);
     store.on('resolved', (run) => doneRows.note(run));
     store.on('ending', (run) => {
@@ -86,7 +86,7 @@ export class ComputerRuns {
     });
     store.on('ended', (run) => {
       if (run.batch_id || !run.skill) return;
-      this.inBackground(this.intake.catchUp());
+      if (run.internal.givesRows) this.inBackground(this.intake.catchUp());
       // A row may have waited for its like.
       setImmediate(this.queue.advance);
     });

@@ -60,6 +60,7 @@ export const MIGRATIONS = [
    UPDATE runs SET record = json_set(record, '$.sent', json('{"state":"unknown","commits":0}'))
      WHERE state = 'unknown' AND record ->> 'sent' IS NULL;
 
+   CREATE INDEX batches_by_state ON batches (record ->> 'state');
    CREATE TABLE counts (batch_id TEXT NOT NULL, state TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (batch_id, state)) WITHOUT ROWID;
    INSERT INTO counts SELECT batch_id, state, count(*) FROM runs WHERE batch_id IS NOT NULL GROUP BY batch_id, state;
    CREATE TRIGGER count_added AFTER INSERT ON runs WHEN new.batch_id IS NOT NULL BEGIN

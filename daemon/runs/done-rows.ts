@@ -62,12 +62,23 @@ export class DoneRows {
     );
   }
 
-  /** Whether a row is to run, given what was sent before. A `preview` changes nothing. */
-  judge(row: Row, identity: RowIdentity, { preview = false } = {}): Verdict {
+  /** Whether a row is to run, given what was sent before. `earlier` is the run that its line in a file of results names. */
+  judge(row: Row, identity: RowIdentity, { preview = false, earlier = '' } = {}): Verdict {
     const { key, digest, shared, followed } = identity;
     const same = this.sameAs(row, identity, preview);
     if (same?.run_id === row.id) return {};
     if (same && !same.completed) return this.begun(row, same);
+    const [corrected] = same
+      ? []
+      : this.db.records<Done>(
+          'SELECT record FROM done_rows WHERE run_id = ? AND skill = ?',
+          earlier,
+          row.skill,
+        );
+    if (corrected && !corrected.completed) {
+      const reason = `The run ${earlier} began to send this row with other values, and the site may have a part of it. Correct that run, so that it goes on from there.`;
+      return { state: 'stopped', reason, done_by: earlier };
+    }
     const latest = key
       ? this.latest('key_column = ? AND key = ?', row.skill, ...keyOf(identity))
       : same && this.latest('subject = ? AND url = ?', row.skill, same.subject, same.url);

@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import type { Computer } from '../computer/computer.ts';
 import type { Session } from '../computer/session.ts';
 import type { Plan } from '../contract/skill-steps.ts';
@@ -14,7 +15,6 @@ export class Lane {
   most: number;
   nextStart = 0;
   failuresInARow = 0;
-  outagesInARow = 0;
   closing?: Promise<void>;
   private readonly names = new Set<string>();
   private readonly idle: Session[] = [];
@@ -45,7 +45,10 @@ export class Lane {
     const name = all.find((each) => !this.names.has(each)) ?? '';
     this.names.add(name);
     try {
-      return await this.computer.sessions.create({ name, label: `${skill}, batch` });
+      const session = await this.computer.sessions.create({ name, label: `${skill}, batch` });
+      // A batch that waits between its rows must not let the Computer stop as idle.
+      addAbortListener(session.signal, session.work());
+      return session;
     } catch (error) {
       this.names.delete(name);
       throw error;

@@ -4,7 +4,8 @@ import type { RetryRun, StartRun } from '../contract/runs.ts';
 import type { ParamValue, Plan } from '../contract/skill-steps.ts';
 import { RunValues } from '../skills/replay/run-values.ts';
 import { acceptedPlan, chooseSkill } from './choose-skill.ts';
-import type { Queue, QueueParts } from './queue.ts';
+import type { RunParts } from './parts.ts';
+import type { Queue } from './queue.ts';
 import { identifier } from './rows/identity.ts';
 import { canGoOn, digestOf, isOver, keyReused, type StoredRun, sentBy } from './run-store.ts';
 
@@ -22,7 +23,7 @@ function apart(plan: Plan, values: Record<string, ParamValue>) {
 
 export class RunRequests {
   constructor(
-    private readonly parts: QueueParts,
+    private readonly parts: RunParts,
     private readonly queue: Queue,
   ) {}
 
@@ -40,7 +41,10 @@ export class RunRequests {
     };
   }
 
-  start(request: StartRun, { key, schedule }: { key?: string; schedule?: string } = {}): StoredRun {
+  start(
+    request: StartRun,
+    { key, schedule, givesRows }: { key?: string; schedule?: string; givesRows?: boolean } = {},
+  ): StoredRun {
     const { store } = this.parts;
     const { fields, secrets } = this.check(request);
     const digest = digestOf({ ...fields, version: undefined });
@@ -49,7 +53,7 @@ export class RunRequests {
     if (earlier) return earlier;
     const { trial, timeout_ms } = 'skill' in request ? request : { trial: undefined, timeout_ms: undefined };
     const hasSecrets = Object.keys(secrets).length > 0;
-    const internal = { movable: !request.session, trial, timeout_ms, digest, hasSecrets };
+    const internal = { movable: !request.session, trial, timeout_ms, digest, hasSecrets, givesRows };
     const run = store.db.durably(() => store.add({ ...fields, state: 'queued', schedule, internal }, key));
     if (hasSecrets) this.queue.secrets.set(run.id, secrets);
     this.queue.advance();

@@ -34,6 +34,11 @@ export interface StoredRun extends Run {
     signIns?: number;
     /** Since when the site has been down for it. */
     downSince?: number;
+    notBefore?: number;
+    /** A batch waits for its outputs. */
+    givesRows?: boolean;
+    /** The run that its line names, in a file of results. */
+    earlier?: string;
   };
 }
 

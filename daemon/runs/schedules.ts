@@ -6,7 +6,7 @@ import { describeCounts, isAllDone, isLive, STATE_WORDS, wentWell } from '../con
 import { type EditSchedule, type Schedule, SetSchedule, type StartBatch } from '../contract/runs.ts';
 import type { BatchIntake } from './batch-intake.ts';
 import { isStorageError } from './database.ts';
-import type { QueueParts } from './queue.ts';
+import type { RunParts } from './parts.ts';
 import type { RunRequests } from './run-requests.ts';
 import { isOver, now } from './run-store.ts';
 import { cronOf, inWords, nextTime } from './schedule-times.ts';
@@ -34,7 +34,7 @@ export class Schedules {
   private readonly inTurn = pLimit(1);
 
   constructor(
-    private readonly parts: QueueParts,
+    private readonly parts: RunParts,
     private readonly requests: RunRequests,
     private readonly intake: BatchIntake,
   ) {}

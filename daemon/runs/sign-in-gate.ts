@@ -5,6 +5,7 @@ import type { SignIn } from '../computer/sign-in.ts';
 import type { SkillVersion } from '../contract/skills.ts';
 
 const LINK_SECONDS = 86_400;
+const FRESH_MS = 600_000;
 
 interface Attempt {
   done: Promise<boolean>;
@@ -20,6 +21,8 @@ export interface Waiter {
   start?: string;
   /** When the attempt began that met it. */
   since: number;
+  /** It was begun again after a sign-in. */
+  isRetry: boolean;
   signal: AbortSignal;
   onAsked(signIn: SignIn): void;
 }
@@ -95,10 +98,12 @@ export class SignInGate {
   }
 
   /** Resolves with whether it was tried. */
-  private async withVault(origin: string, { start }: Waiter, signal: AbortSignal): Promise<boolean> {
+  private async withVault(origin: string, { start, isRetry }: Waiter, signal: AbortSignal): Promise<boolean> {
     const { vault, skills, identity, log } = this.computer;
     const tried = this.triedWith.get(origin);
-    if (tried) this.failedWith.set(origin, tried);
+    // The run that was to show what came of it may have been canceled, and this sign-in may simply have expired.
+    const isFresh = isRetry || Date.now() - (this.signedInAt.get(origin) ?? 0) < FRESH_MS;
+    if (tried && isFresh) this.failedWith.set(origin, tried);
     this.triedWith.delete(origin);
     const entries = vault
       .listIfUnlocked()

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { MAX_BATCH_ROWS } from '../../daemon/contract/runs.ts';
 import { rowsContent } from '../../daemon/sdk/index.ts';
-import { orderSteps } from '../../test/runs/shop.ts';
+import { orderSteps, startShop } from '../../test/runs/shop.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
 import { type Bench, timed } from './bench.ts';
 import { times } from './stage.ts';
@@ -12,7 +12,8 @@ const LONGEST_WAIT_MS = 250;
 
 /** The longest that a neighbour's command waits, while the largest batch is taken through its life. */
 export default async function largeBatch(bench: Bench): Promise<void> {
-  const daemon = await startDaemon({ config: { log_level: 'info' } });
+  const { site } = await startShop();
+  const daemon = await startDaemon({ config: { log_level: 'info', network: { host_ports: [site.port] } } });
   try {
     const neighbour = await (await daemon.conifer.computers.create({ name: 'other' })).sessions.create({
       browser: false,
@@ -20,7 +21,7 @@ export default async function largeBatch(bench: Bench): Promise<void> {
     const { batches, skills, runs } = await daemon.conifer.computers.create({ name: 'bench' });
     const files = [
       { path: 'SKILL.md', content: '---\nname: order\ndescription: Orders a tree.\n---\n' },
-      { path: 'steps.yaml', content: orderSteps({ url: () => 'about:blank' }) },
+      { path: 'steps.yaml', content: orderSteps(site) },
     ];
     await skills.import({ files });
     await skills.activate('order', 1);
@@ -50,7 +51,7 @@ export default async function largeBatch(bench: Bench): Promise<void> {
       ...times(MAX_BATCH_ROWS, (n) => `Tree ${n},${n % 7},"By the gate, left"`),
     ].join('\n');
     // Its first row is all that starts.
-    const request = { skill: 'order', interval_ms: 86_400_000, timeout_ms: 1 };
+    const request = { skill: 'order', interval_ms: 86_400_000 };
     const { id } = await beside('accepted', () => batches.start({ ...request, content }));
     await beside('listed', () =>
       Promise.all([batches.list(), runs.list({ batch: id, limit: 1000 }), runs.attention()]),
@@ -68,5 +69,6 @@ export default async function largeBatch(bench: Bench): Promise<void> {
     assert.equal((await beside('read from a workbook', () => batches.preview(again))).rows, MAX_BATCH_ROWS);
   } finally {
     await daemon.close();
+    site.close();
   }
 }

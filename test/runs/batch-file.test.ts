@@ -38,6 +38,8 @@ test.each(
     'a header that is repeated': 'tree_name,price\n"Ash, tall",1.50\ntree_name,price\nÉlm,1200',
     'the results of an earlier batch':
       'tree_name,price,state,reason,run_id,sent\n"Ash, tall",1.50,completed,,a,committed\nÉlm,1200,stopped,No,b,nothing',
+    'results as JSON lines':
+      '{"values":{"tree_name":"Ash, tall","price":"1.50"},"run_id":"a"}\n{"values":{"tree_name":"Élm","price":"1200"},"run_id":"b"}',
     'JSON lines':
       '{"tree_name":"Ash, tall","price":"1.50","note":null}\n\n{"Tree name":"Élm","tree_name":"Élm","price":"1200"}\n',
   }),

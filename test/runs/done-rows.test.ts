@@ -35,14 +35,17 @@ function memoryFor(kind) {
   const done = new DoneRows(db);
   const { start, landing } = SKILLS[kind];
   const plan = Plan.parse({ format: 2, params, start, steps });
-  return async (lines, { key = undefined, ends = 'completed', commits = [] } = {}) => {
+  return async (
+    lines,
+    { key = undefined, id = undefined, earlier = undefined, ends = 'completed', commits = [] } = {},
+  ) => {
     const file = await readBatchFile(Buffer.from(`item,price,id\n${lines.replaceAll(' ', '\n')}`), plan, {
       key,
     });
     const batch_id = randomUUID();
     const fates = file.rows.map(({ params, identity }) => {
-      const run = { id: randomUUID(), skill: 'job', version: 1, batch_id };
-      const verdict = done.judge(run, identity);
+      const run = { id: id ?? randomUUID(), skill: 'job', version: 1, batch_id };
+      const verdict = done.judge(run, identity, { earlier });
       if (verdict.state) return verdict.state;
       const sent = ends === 'completed' ? { state: 'committed', commits: 1 } : undefined;
       done.note({ ...run, state: ends, sent, url: landing(params), internal: { identity, commits } });
@@ -106,7 +109,8 @@ test('a row that was refused runs again, one that was begun goes on, and an unkn
   const commits = (...states) =>
     states.map((state, index) => ({ number: index + 1, step: 1, request: 'POST /', state }));
   await run('A,1', { ends: 'stopped', commits: commits('refused') });
-  await run('B,1', { ends: 'stopped', commits: commits('taken', 'refused') });
+  await run('B,1', { id: 'half', ends: 'stopped', commits: commits('taken', 'refused') });
   await run('C,1', { ends: 'unknown', commits: commits('sending') });
+  expect(await run('B,2', { earlier: 'half' })).toBe('stopped');
   expect(await run('A,1 B,1 C,1')).toBe('sent resumed stopped');
 });

@@ -23,6 +23,7 @@ export interface BatchRow {
   params: Record<string, ParamValue>;
   identity: RowIdentity;
   problem?: string;
+  earlier?: string;
 }
 
 export interface BatchFile {
@@ -100,7 +101,7 @@ function checkRows(
   const finds = findingParams(plan).some((name) => indexes.get(name) === keyIndex);
   let lacksFiles = false;
 
-  const rows = lines.map(({ line, cells }, at): BatchRow => {
+  const rows = lines.map(({ line, cells, earlier }, at): BatchRow => {
     const found: string[] = [];
     const params: BatchRow['params'] = {};
     if (at > 0 && at === lines.length - 1 && TOTAL.test(String(cells.find((cell) => !isBlank(cell)))))
@@ -139,6 +140,7 @@ function checkRows(
       cells: Object.fromEntries(texts),
       params,
       identity,
+      earlier,
       problem: found.join(' ') || undefined,
     };
   });

@@ -93,7 +93,11 @@ export function withoutResults(table: Table): Table {
   return {
     ...table,
     header: kept(header),
-    lines: table.lines.map((each) => ({ ...each, cells: kept(each.cells) })),
+    lines: table.lines.map((each) => ({
+      ...each,
+      cells: kept(each.cells),
+      earlier: each.cells[runId]?.toString(),
+    })),
   };
 }
 

@@ -13,6 +13,8 @@ export interface Line {
   line: number;
   /** By the column's index. Empty ones may be missing. */
   cells: (ParamValue | undefined)[];
+  /** In a file of results, the run that had this line. */
+  earlier?: string;
 }
 
 export interface Table {
@@ -146,13 +148,16 @@ function readJsonLines(text: string): Table {
   const lines = text.split('\n').flatMap((source, index): Line[] => {
     if (!source.trim()) return [];
     const cells: Line['cells'] = [];
-    for (const [key, value] of Object.entries(objectIn(source, index + 1))) {
+    const object = objectIn(source, index + 1);
+    const { values, run_id: earlier } = object as { values?: unknown; run_id?: unknown };
+    const isResult = typeof earlier === 'string' && typeof values === 'object' && values !== null;
+    for (const [key, value] of Object.entries(isResult ? values : object)) {
       if (!indexes.has(key)) indexes.set(key, indexes.size);
       if (indexes.size > MOST_COLUMNS) throw refuse(`The file has more than ${MOST_COLUMNS} keys.`);
       if (value !== null)
         cells[indexes.get(key) ?? 0] = ParamValue.safeParse(value).data ?? JSON.stringify(value);
     }
-    return [{ line: index + 1, cells }];
+    return [{ line: index + 1, cells, earlier: isResult ? earlier : undefined }];
   });
   return { format: 'jsonl', delimiter: ',', header: [...indexes.keys()], headerLine: 1, lines, notes: [] };
 }
