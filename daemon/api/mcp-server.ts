@@ -87,7 +87,13 @@ function serverFor(sdk: Awaited<ReturnType<typeof loadSdk>>, call: McpCall, onCa
     const ticker = setInterval(tellProgress, PROGRESS_MS);
     abort.signal.addEventListener('abort', () => signal.aborted || void server.close().then(onCancel));
     try {
-      const toolCall = { signal: abort.signal, client, patienceMs: PATIENCE_MS };
+      const toolCall = {
+        signal: abort.signal,
+        client,
+        get patienceMs() {
+          return Math.max(1, began + PATIENCE_MS - Date.now());
+        },
+      };
       const { text, image, failed, changes } = await tool.run(params.arguments ?? {}, toolCall);
       const pictures = image ? [{ type: 'image' as const, data: image.data, mimeType: image.mediaType }] : [];
       // Not structuredContent, which some clients show in place of the text.

@@ -14,7 +14,8 @@ const OUTCOMES: Record<Change['outcome'], string> = {
 export const isInDoubt = ({ outcome, background }: Change): boolean =>
   !background && outcome !== 'answered' && outcome !== 'sent';
 
-export function describeOutcome({ outcome, status, detail }: Change): string {
+export function describeOutcome({ method, outcome, status, detail }: Change): string {
+  if (method === 'SKILL' && detail) return detail;
   const answer = status ? (outcome === 'answered' ? ` ${status}` : ` (${status})`) : '';
   return `${OUTCOMES[outcome]}${answer}${detail ? `. ${detail}` : ''}`;
 }

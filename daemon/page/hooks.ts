@@ -29,6 +29,8 @@ export interface RunOptions {
   redact?(text: string): string;
   /** Tells no step listener, and leaves out the report of what changed, which costs an outline. */
   quiet?: boolean;
+  /** The result names its page only if that is another than before. */
+  brief?: boolean;
   /** Gives the finished downloads even when `quiet`. */
   takesDownloads?: boolean;
   /** Waits for a field's suggestions, as a call with a report does. */

@@ -4,9 +4,10 @@ import type { PageAction, PageResult, PageStep, StepsResult } from '../contract/
 import type { RunOptions } from './hooks.ts';
 
 /** Their answer is what was asked for, so it stays in the report. */
-const READING = /^(snapshot|find|read|extract|console|requests|pdf|download)$/;
+export const READING = /^(snapshot|find|read|extract|console|requests|pdf|download)$/;
 
-export type RunStep = (action: PageAction, options: RunOptions) => Promise<PageResult>;
+/** `isStep` is false for the look at the page after a failure. */
+export type RunStep = (action: PageAction, options: RunOptions, isStep: boolean) => Promise<PageResult>;
 
 const stepsFrom = (first: number, last: number) =>
   first === last ? `Step ${first} was` : `Steps ${first} to ${last} were`;
@@ -20,13 +21,19 @@ export async function runSteps(steps: PageStep[], run: RunStep): Promise<StepsRe
     const action = next && !READING.test(step.action) ? { ...step, report: false } : step;
     try {
       // A key names no element to wait for, and may be meant for a field's suggestions.
-      results.push(await run(action as PageAction, { awaitSuggestions: next?.action === 'press' }));
+      results.push(
+        await run(
+          action as PageAction,
+          { awaitSuggestions: next?.action === 'press', brief: next !== undefined },
+          true,
+        ),
+      );
     } catch (error) {
       if (!(error instanceof ConiferError)) throw error;
       const extensions = { ...error.extensions, steps_done: index };
       if (steps.length === 1) throw new ConiferError(error.slug, error.message, extensions);
       const page = index
-        ? await run({ action: 'snapshot', diff: true, timeout_ms: 2000 }, {}).catch(() => {})
+        ? await run({ action: 'snapshot', diff: true, timeout_ms: 2000 }, {}, false).catch(() => {})
         : undefined;
       const report = [
         `Step ${index + 1} (${step.action}) failed: ${error.message}`,

@@ -14,8 +14,7 @@ const writes = (site) =>
   site.requests.filter(({ method }) => method !== 'GET').map(({ path, body }) => `${path} ${body}`);
 const form = (
   to,
-  title = '',
-) => `<title>Trees</title><form method="post" action="${to}"><label>Title <input name="title" value="${title}"></label>
+) => `<title>Trees</title><form method="post" action="${to}"><label>Title <input name="title"></label>
   <label>Due <input name="due" type="date"></label><input type="hidden" name="csrf_token" value="k3y"><button>Create</button></form>`;
 const byScript = (to) =>
   `<button onclick="fetch('${to}', { method: 'POST', body: '{}' }).then(() => this.after('Saved'))">Create</button>`;
@@ -34,7 +33,7 @@ const pages = () => ({
   '/flag': (_, response) =>
     response.setHeader('content-type', 'application/json') && '{"ok":false,"message":"The code is in use"}',
   '/drop': (request) => void request.socket.destroy(),
-  '/again': form('/again', 'Cedar'),
+  '/again': form('/again'),
 });
 
 beforeAll(async () => {
@@ -215,6 +214,22 @@ describe("a session's changes", () => {
     expect([writes(rig.site).length, writes(other)]).toEqual([1, []]);
   });
 
+  test("that wait for a person keep none of an MCP client's other calls waiting", async () => {
+    const session = await newSession({ changes: 'ask', url: rig.site.url('/script') });
+    const { client, call: use } = await overHttp(rig.daemon, session.name);
+    const stop = new AbortController();
+    const clicking = client.callTool({ name: 'click', arguments: { name: 'Create' } }, undefined, {
+      signal: stop.signal,
+    });
+    await nextApproval();
+    stop.abort();
+    await expect(clicking).rejects.toThrow();
+    expect((await use('snapshot')).text).toMatch(/button "Create".*waits for a person/s);
+    const waiting = use('wait', { text: 'Saved' });
+    await decide('allow');
+    expect((await waiting).text).toContain('the site answered 303');
+  });
+
   test('hold for a CDP client, which cannot turn a GET into a write', async () => {
     const browser = await chromium.connectOverCDP(await (await newSession({ changes: 'ask' })).cdpUrl());
     onTestFinished(() => browser.close());
@@ -288,7 +303,7 @@ describe('from one example to a batch', () => {
     await decide('allow');
     const { result } = await rig.end(session, id);
     expect([heard[2].news, heard[3].news, heard[6].news]).toEqual(
-      [/skill-not-active/, /dry run ends/, /2 completed/].map((text) => expect.stringMatching(text)),
+      [/skill-not-active/, /reached its save/, /2 completed/].map((text) => expect.stringMatching(text)),
     );
     expect(result).toMatchObject({
       terminal_reason: 'completed',

@@ -67,15 +67,12 @@ test.each([
 });
 
 test('a page that answers a form can only make the outcome more cautious', () => {
-  const outcomeOf = (line) =>
-    answerInPage(200, [{ name: 'code', value: 'A7' }], [{ depth: 0, name: 'Code', ...line }]).outcome;
-  const lines = [
-    { role: 'text' },
-    { role: 'alert' },
-    { role: 'textbox', value: 'A7' },
-    { role: 'textbox', state: 'invalid' },
-  ];
-  expect(lines.map(outcomeOf)).toEqual(['answered', 'unknown', 'unknown', 'refused']);
+  const outcomeOf = (line, fields = ['search']) =>
+    answerInPage(200, [{ name: 'code', value: 'A7' }], [{ depth: 0, name: 'Code', ...line }], fields).outcome;
+  expect(outcomeOf({ role: 'text' })).toBe('answered');
+  expect(outcomeOf({ role: 'text' }, ['code'])).toBe('unknown');
+  expect(outcomeOf({ role: 'alert' })).toBe('unknown');
+  expect(outcomeOf({ role: 'textbox', state: 'invalid' })).toBe('refused');
 });
 
 test.each([

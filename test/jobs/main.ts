@@ -7,7 +7,9 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { Command } from 'commander';
 import { APPS } from '../apps/index.ts';
 import { startDaemon } from '../support/daemon.ts';
+import { startModel } from '../support/model.ts';
 import { runBatches } from './batch.ts';
+import { beginTurn } from './by-agent.ts';
 import { startFront } from './front.ts';
 import { examine, Tally } from './judge.ts';
 import { runSingly } from './singly.ts';
@@ -24,6 +26,10 @@ const flags = new Command('scripts/jobs')
   .option('--no-real', 'leave out the real batch')
   .option('--no-faults', 'leave out awkward values and the failing server, in jobs that are no batch')
   .option('--verbose', 'print each draft with its warnings, and every row')
+  .option(
+    '--agent',
+    "demonstrate through the session's agent, with a scripted model, and fail if it asks anything",
+  )
   .option('--calls', 'print what each call of a demonstration answered')
   .option('--traffic <folder>', "save each demonstration's requests there, as traffic-APP-JOB.txt")
   .parse()
@@ -92,7 +98,8 @@ async function doJob(application, name, job, stage) {
   console.log(title);
   front.traffic = flags.traffic && [];
   try {
-    await demonstrate(name, job, stage);
+    const turn = stage.model && (await beginTurn(stage.model, computer, computer.session('main')));
+    await demonstrate(name, job, { ...stage, call: turn?.call ?? call }).finally(() => turn?.end());
   } catch (error) {
     if (flags.verbose) console.log((await call('snapshot', {}).catch(String)).slice(0, 5000));
     await computer
@@ -123,12 +130,18 @@ for (const application of flags.app) {
   const front = await startFront();
   const { app, signIn, jobs } = await start(front);
   front.target = app.port;
+  const model = flags.agent && (await startModel({ contextTokens: 10_000_000 }));
   const daemon = await startDaemon({
-    config: { log_level: 'info', network: { host_ports: [front.port] }, runs: { pictures: false } },
+    config: {
+      log_level: 'info',
+      network: { host_ports: [front.port] },
+      runs: { pictures: false },
+      agent: model?.config(),
+    },
   });
   let closing;
   close = () => {
-    closing ??= Promise.all([daemon.close(), app.close(), front.close()]);
+    closing ??= Promise.all([daemon.close(), app.close(), front.close(), model?.close()]);
     return closing;
   };
   try {
@@ -136,7 +149,8 @@ for (const application of flags.app) {
     const call = await connectMcp(daemon);
     for (const [tool, input] of signIn) await call(tool, input);
     for (const [name, job] of Object.entries(jobs))
-      if (flags.job?.includes(name) ?? true) await doJob(application, name, job, { front, call, computer });
+      if (flags.job?.includes(name) ?? true)
+        await doJob(application, name, job, { front, call, computer, model });
   } finally {
     await close();
   }

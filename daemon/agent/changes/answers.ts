@@ -69,7 +69,7 @@ export function answerOf({ method, status, failure, answer, location }: WireRequ
 }
 
 /** A form that is answered with a page, and no redirect: sites refuse in this way, and some accept in it. */
-export function answerInPage(status: number, sent: Field[], lines: Line[]): Answer {
+export function answerInPage(status: number, sent: Field[], lines: Line[], formFields: string[]): Answer {
   const inAlert = (index: number) => {
     const end = lines.findIndex(({ depth }, at) => at > index && depth <= (lines[index] as Line).depth);
     return lines.slice(index, end < 0 ? undefined : end).map(({ name }) => name);
@@ -79,10 +79,9 @@ export function answerInPage(status: number, sent: Field[], lines: Line[]): Answ
     .join(' ')
     .trim();
   const said = alerts && ` It says ${quote(alerts)}`;
-  const values = new Set(sent.flatMap(({ name, value }) => (/^[/?]/.test(name) || !value ? [] : value)));
   if (lines.some(({ state }) => /\binvalid\b/.test(state ?? '')))
     return { outcome: 'refused', status, detail: `Its page marks a field as invalid.${said}` };
-  if (lines.some(({ role, value }) => role === 'textbox' && value && values.has(value)))
+  if (sent.some(({ name }) => formFields.includes(name)))
     return {
       outcome: 'unknown',
       status,

@@ -30,7 +30,8 @@ export class Prompts {
     const frames = this.touched.get(tab) ?? new Set();
     // Input by coordinates may land in any frame.
     this.touched.set(tab, frames.add(url).add(action === 'computer_use' ? '*' : (target?.frame.url ?? url)));
-    if (target) this.latest = `"${action}" on the ${target.role} ${JSON.stringify(target.name)}`;
+    if (target)
+      this.latest = `${action === 'click' ? 'a click on' : 'input to'} the ${target.role} ${JSON.stringify(target.name)}`;
     else if (action !== 'dialog') this.latest = undefined;
   }
 

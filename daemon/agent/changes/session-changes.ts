@@ -1,5 +1,4 @@
-import { addAbortListener, EventEmitter } from 'node:events';
-import type { SessionSecrets } from '../../access/secrets.ts';
+import { EventEmitter } from 'node:events';
 import type { SessionBrowser } from '../../browser/session-browser.ts';
 import { Sites } from '../../browser/sites.ts';
 import type { WireRequest } from '../../browser/wire/entries.ts';
@@ -10,19 +9,16 @@ import { describeCounts } from '../../contract/run-words.ts';
 import type { Batch } from '../../contract/runs.ts';
 import type { CreateSession } from '../../contract/sessions.ts';
 import type { Control } from '../../desktop/control.ts';
-import { maskTokens } from '../../page/mask-tokens.ts';
 import type { Page } from '../../page/page.ts';
-import { clip } from '../../page/text-parts.ts';
 import { Progress } from '../../util/progress.ts';
 import { isGraphqlRead } from './answers.ts';
-import { type Approvals, NOT_ALLOWED, type Question } from './approvals.ts';
+import { NOT_ALLOWED, type Question } from './approvals.ts';
 import { ChangeLog } from './change-log.ts';
-import { describeRequest } from './held-request.ts';
+import { Holder, type HoldingSession } from './holder.ts';
 import { areRelated, Policy, Scope } from './policy.ts';
-import { kindOf } from './prompts.ts';
 import { type Remarks, WindowChanges, type WindowOwner } from './window-changes.ts';
 
-const MOST_HELD = 10;
+const REFUSED = "This session's `changes` refuses that.";
 const LONGEST_WAIT_MS = 2 ** 30;
 
 export interface TurnLimits {
@@ -37,26 +33,18 @@ export interface TurnLimits {
 
 interface Turn extends Pick<TurnLimits, 'commits'> {
   scope: Scope;
-  /** The kinds that a person has refused in it, which are not asked about again. */
-  refused: Set<string>;
-  /** Withdraws what it has asked. */
-  over: AbortController;
 }
 
-interface ChangingSession {
+interface ChangingSession extends HoldingSession {
   readonly page: Page;
-  readonly secrets: SessionSecrets;
-  readonly approvals: Approvals;
   readonly control: Control;
-  readonly signal: AbortSignal;
-  picture(): Promise<Buffer | undefined>;
+  readonly skills: { readonly running?: string };
 }
 
 /** Decides which of a session's requests may leave, and lists them for its agent and MCP clients. */
 export class SessionChanges implements WindowOwner {
   readonly log = new ChangeLog();
-  /** Counts the requests that have been held. */
-  holds = 0;
+  private readonly holder: Holder;
   private readonly policy: Policy;
   private readonly allowedSites: Sites;
   private window?: WindowChanges;
@@ -66,10 +54,9 @@ export class SessionChanges implements WindowOwner {
   private lastTurn?: Turn;
   private isInTurn = false;
   private hasMcpClient = false;
-  private skill?: { dryRun: boolean };
-  private readonly allowedKinds = new Set<string>();
-  /** A later turn that begins on one of these has not been given it. */
-  private readonly deniedOrigins = new Set<string>();
+  /** A CDP client has driven since the last tool call. */
+  private hasProgram = false;
+  private dryRuns = 0;
   private readonly remarks = new WeakMap<WireRequest, Remarks>();
   private readonly events = new EventEmitter<{ change: [] }>().setMaxListeners(0);
 
@@ -79,6 +66,8 @@ export class SessionChanges implements WindowOwner {
     /** Whether the site's skills know it as a read. */
     private readonly isKnownRead: (request: WireRequest) => boolean,
   ) {
+    this.holder = new Holder(session);
+    session.approvals.on('ended', () => this.events.emit('change'));
     this.policy = new Policy(request.changes);
     this.allowedSites = new Sites(request.allowed_sites);
     session.control.on('change', ({ held }) => held && this.handOver());
@@ -86,7 +75,16 @@ export class SessionChanges implements WindowOwner {
 
   /** Whether a request waits for a person. */
   get isWaiting(): boolean {
-    return this.session.approvals.list().some(({ kind }) => kind === 'request');
+    return this.holder.isWaiting;
+  }
+
+  get holds(): number {
+    return this.holder.holds;
+  }
+
+  /** Only tools announce their actions. Of a program's or a skill's requests, any may be meant. */
+  private get isDrivenByTools(): boolean {
+    return this.turn !== undefined || (this.hasMcpClient && !this.hasProgram);
   }
 
   get doubts(): number {
@@ -115,6 +113,7 @@ export class SessionChanges implements WindowOwner {
   /** Before a tool works the page. From an MCP client's first such call on, the session's changes are listed. */
   list(): Promise<void> {
     if (!this.isInTurn) this.handOver();
+    this.hasProgram = false;
     this.hasMcpClient ||= !this.isInTurn;
     return this.apply();
   }
@@ -125,16 +124,11 @@ export class SessionChanges implements WindowOwner {
     for (const text of [before ? '' : (earlier ?? ''), words]) scope.addNamed(text);
     for (const site of sites) scope.add(site);
     const here = this.pageUrl;
-    const isGiven = earlier === undefined && !this.deniedOrigins.has(URL.parse(here)?.origin ?? '');
+    // The turn before may have strayed there.
+    const isGiven = earlier === undefined && !this.holder.hasDenied(here);
     if (isGiven) scope.add(here);
     else if (here.startsWith('http')) scope.isOpen = false;
-    this.turn?.over.abort();
-    this.turn = {
-      scope,
-      commits: before?.commits ?? commits,
-      refused: new Set(),
-      over: new AbortController(),
-    };
+    this.turn = { scope, commits: before?.commits ?? commits };
     this.lastTurn = this.turn;
     this.isInTurn = true;
     for (const window of this.windows) window.finish();
@@ -151,13 +145,16 @@ export class SessionChanges implements WindowOwner {
     await this.until(() => ![...this.windows].some((window) => window.isExpecting(true)), signal).catch(
       () => {},
     );
-    const { turn } = this;
-    turn?.over.abort();
-    if (turn) turn.over = new AbortController();
+    this.holder.endTurn();
     // The gate hears of a withdrawal in a later task.
     await new Promise(setImmediate);
     this.isInTurn = false;
     return this.log.ofTurn();
+  }
+
+  noteProgram(): void {
+    this.hasProgram = true;
+    this.handOver();
   }
 
   /** Somebody other than the agent drives the session, so its last turn's limits end. */
@@ -167,24 +164,23 @@ export class SessionChanges implements WindowOwner {
     this.apply().catch(() => {});
   }
 
-  /** Waits for a person's decisions, for as long as the caller can, and then a while for the sites' answers. */
-  async settle({ signal, patienceMs }: { signal: AbortSignal; patienceMs?: number }): Promise<void> {
-    if (this.isWaiting) {
-      await this.until(() => !this.isWaiting, signal, patienceMs);
-      await new Promise(setImmediate);
-    }
+  /** Waits for a person's decisions, for as long as the caller can. */
+  async awaitPerson({ signal, patienceMs }: { signal: AbortSignal; patienceMs?: number }): Promise<void> {
+    if (!this.isWaiting) return;
+    await this.until(() => !this.isWaiting, signal, patienceMs);
+    // The gate hears of a decision in a later task.
+    await new Promise(setImmediate);
+  }
+
+  /** Waits a while for the sites' answers. */
+  async awaitAnswers(signal: AbortSignal): Promise<void> {
     await this.until(() => ![...this.windows].some((window) => window.isExpecting(false)), signal);
   }
 
-  /** A skill's steps are not announced, so all that its own site is sent meanwhile counts as meant. */
+  /** What a dry run's own checks keep back is no change that was meant. */
   async duringSkill<Result>(dryRun: boolean, run: () => Promise<Result>): Promise<Result> {
-    const before = this.skill;
-    this.skill = before ?? { dryRun };
-    try {
-      return await run();
-    } finally {
-      this.skill = before;
-    }
+    this.dryRuns += Number(dryRun);
+    return run().finally(() => (this.dryRuns -= Number(dryRun)));
   }
 
   /** Throws unless work in other sessions may change these sites. Undefined is one that can't be known yet. */
@@ -243,7 +239,7 @@ export class SessionChanges implements WindowOwner {
   }
 
   isDryRun(): boolean {
-    return this.skill?.dryRun === true;
+    return this.dryRuns > 0;
   }
 
   remarksOn(request: WireRequest, window: WindowChanges): Remarks {
@@ -254,9 +250,8 @@ export class SessionChanges implements WindowOwner {
     const isGiven =
       this.policy.ownModeFor(request.url) !== undefined || this.turn?.scope.includes(request.url);
     const isThirdParty = prompts.isThirdParty(request, pageUrl) && !isGiven;
-    // Only tools announce their actions, so of a program's requests any may be meant.
-    const isAnnounced = (this.turn || this.hasMcpClient) && !this.skill && !window.isPrivate;
-    const isUnprompted = Boolean(isAnnounced) && prompts.isUnprompted(request);
+    const isAnnounced = this.isDrivenByTools && !this.session.skills.running;
+    const isUnprompted = isAnnounced && prompts.isUnprompted(request);
     // Another site's page could dress any request as a read.
     const isOwn = areRelated(request.origin ?? pageUrl, request.url);
     const remarks = {
@@ -270,7 +265,7 @@ export class SessionChanges implements WindowOwner {
   async judge(request: WireRequest, window: WindowChanges): Promise<Verdict> {
     if (this.turn?.scope.isOpen) this.noteFirstSite(window, request.tab);
     const remarks = this.remarksOn(request, window);
-    const [mode, why] = remarks.isRead ? ['allow'] : this.modeOf(request);
+    const [mode, why] = remarks.isRead ? ['allow'] : this.modeOf(request, window);
     if (mode === 'allow') return 'pass';
     remarks.why = mode === 'refuse' ? REFUSED : await this.ask(request, window, remarks, why ?? '');
     if (!remarks.why) return 'pass';
@@ -279,9 +274,10 @@ export class SessionChanges implements WindowOwner {
     return 'refuse';
   }
 
-  private modeOf(request: WireRequest): [ChangeMode, why?: string] {
+  private modeOf(request: WireRequest, window: WindowChanges): [ChangeMode, why?: string] {
     const { turn } = this;
-    const { url, origin = '', type } = request;
+    const { url, type } = request;
+    const origin = request.origin ?? window.pageOf(request.tab).url;
     const set = this.policy.modeFor(url);
     if (set === 'refuse' || set === 'ask') return [set, 'This session asks before such a change.'];
     if (turn?.commits && !turn.commits(request))
@@ -299,12 +295,8 @@ export class SessionChanges implements WindowOwner {
     remarks: Remarks,
     why: string,
   ): Promise<string | undefined> {
-    const { approvals, secrets } = this.session;
-    const { turn } = this;
-    const kind = kindOf(request);
-    if (this.allowedKinds.has(kind)) return undefined;
-    const isForTools = turn !== undefined || this.hasMcpClient;
-    if (request.type === 'Ping' || (remarks.background && isForTools)) {
+    if (this.holder.allows(request)) return undefined;
+    if (request.type === 'Ping' || (remarks.background && this.isDrivenByTools)) {
       remarks.background = true;
       const isOwn = areRelated(window.pageOf(request.tab).url, request.url);
       if (request.type === 'Ping') return 'It is a beacon.';
@@ -313,37 +305,7 @@ export class SessionChanges implements WindowOwner {
         : 'If the page needs it, ask the user to name that site.';
     }
     remarks.background = false;
-    if (turn?.refused.has(kind)) return NOT_ALLOWED.refuse;
-    if (approvals.list().length >= MOST_HELD) return `${MOST_HELD} others wait for a person already.`;
-
-    this.holds++;
-    const withdrawal = new AbortController();
-    const links = [this.session.signal, turn?.over.signal].map(
-      (signal) => signal && addAbortListener(signal, () => withdrawal.abort()),
-    );
-    // Its page has given it up, or has gone.
-    const check = () => (request.failure || !this.windows.has(window)) && withdrawal.abort();
-    this.events.on('change', check);
-    const redact = window.isPrivate ? undefined : secrets.redact;
-    const { url, title } = window.pageOf(request.tab);
-    const question: Question = {
-      kind: 'request',
-      ...describeRequest(request, { after: window.prompts.latest, why, redact }),
-      page: redact && { url: clip(maskTokens(redact(url)), 500), title: clip(redact(title), 200) },
-      picture: redact && this.session.picture(),
-      topic: kind,
-    };
-    const ending = await approvals.ask(question, withdrawal.signal);
-    this.events.off('change', check);
-    for (const link of links) link?.[Symbol.dispose]();
-    if (ending === 'allow_kind') {
-      this.allowedKinds.add(kind);
-      approvals.settle(({ topic }) => topic === kind, 'allow');
-    }
-    if (ending === 'refuse') turn?.refused.add(kind);
-    if (NOT_ALLOWED[ending]) this.deniedOrigins.add(new URL(request.url).origin);
-    this.events.emit('change');
-    return NOT_ALLOWED[ending];
+    return this.holder.hold(request, window, why, this.isInTurn);
   }
 
   private noteFirstSite(window: WindowChanges, tab?: string): void {
@@ -361,7 +323,6 @@ export class SessionChanges implements WindowOwner {
     if (!window || !this.windows.delete(window)) return;
     if (window === this.window) this.window = undefined;
     window.close();
-    this.events.emit('change');
   }
 
   /** A session that only programs drive, with no `changes`, costs the gate nothing. */
@@ -382,5 +343,3 @@ export class SessionChanges implements WindowOwner {
     );
   }
 }
-
-const REFUSED = "This session's `changes` refuses that.";

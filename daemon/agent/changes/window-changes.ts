@@ -18,6 +18,7 @@ const ANSWER_MS = 5000;
 const FRAME_ANSWER_MS = 500;
 const GIVE_UP_MS = 60_000;
 const LOOK_MS = 3000;
+const FORM_FIELDS = `[...document.querySelectorAll('form[method=post i] :is(input, select, textarea)[name]:not([type=hidden], [type=submit])')].map(({ name }) => name)`;
 
 export type Level = 'off' | 'watch' | 'judge';
 
@@ -48,6 +49,7 @@ interface Followed {
 /** Puts one window's requests before the session's judge, and writes them with their answers into its log. */
 export class WindowChanges extends EventEmitter<{ change: [] }> {
   readonly prompts = new Prompts();
+  isClosed = false;
   private level: Level = 'off';
   private applied: Promise<(() => void) | undefined> = Promise.resolve(undefined);
   private readonly followed = new Map<WireRequest, Followed>();
@@ -98,8 +100,10 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
 
   /** What has no answer by now gets none. */
   close(): void {
+    this.isClosed = true;
     this.stopHearing?.();
     this.finish();
+    this.emit('change');
   }
 
   finish(): void {
@@ -193,7 +197,13 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
       );
       await tab.main.ask('loaded');
       const { lines }: FrameOutline = JSON.parse(await tab.main.ask('outline', null, 3000, true));
-      return answerInPage(status, fieldsOf(request), lines);
+      const contextId = await tab.main.contextId();
+      const { result } = await tab.session.send('Runtime.evaluate', {
+        expression: FORM_FIELDS,
+        contextId,
+        returnByValue: true,
+      });
+      return answerInPage(status, fieldsOf(request), lines, result.value);
     }).catch(() => undefined);
   }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ConiferError, hasSlug } from '../../contract/errors.ts';
 import { type PageAction, type PageResult, PageSteps, pageActions } from '../../contract/page.ts';
 import type { RunOptions } from '../../page/hooks.ts';
-import { runSteps } from '../../page/steps.ts';
+import { READING, runSteps } from '../../page/steps.ts';
 import { defineTool, type ToolCall, type ToolHost, type ToolResult } from './tool.ts';
 
 /** A page's message about a field may quote what was typed, which the feed never holds. */
@@ -18,6 +18,15 @@ export async function drive(
 ): Promise<PageResult> {
   const { changes } = host;
   const run = (each: PageAction) => host.page().run(each, call.signal, { ...host.pageOptions(), ...options });
+  async function awaitPerson() {
+    await changes.awaitPerson(call);
+    if (changes.isWaiting)
+      throw new ConiferError(
+        'change-not-made',
+        'A request waits for a person. Do not repeat it: tell the user, and call wait to hear the outcome.',
+      );
+  }
+  if (action.action === 'wait') await awaitPerson();
   const { holds } = changes;
   const result = await run(action).catch((error) => {
     if (changes.holds !== holds && hasSlug(error, 'page-timeout')) return undefined;
@@ -25,14 +34,8 @@ export async function drive(
       error.extensions.reason = error.slug.replaceAll('-', ' ');
     throw error;
   });
-  const wasWaiting = changes.isWaiting;
-  if (result && !wasWaiting) return result;
-  await changes.settle(call);
-  if (changes.isWaiting)
-    throw new ConiferError(
-      'change-not-made',
-      'It waits for a person. Do not repeat it: tell the user, and call wait to hear the outcome.',
-    );
+  if (result && !(changes.holds !== holds && changes.isWaiting)) return result;
+  await awaitPerson();
   const after = await run({ action: 'wait', duration_ms: 1 });
   const text = [result?.text, 'After the wait for a person:', after.text].filter(Boolean).join('\n');
   return { ...after, text, target: result?.target };
@@ -72,7 +75,7 @@ export const actTool = (host: ToolHost, titles: Record<string, string>) =>
   defineTool({
     name: 'act',
     description: `Do steps in the browser, in order, up to the first failure, and get one report of what changed. Put a whole form, with its submit, in one call.
-Name an element by ref; or by its whole label, or name and role, which also work on a page not yet seen; or by CSS selector. row, column and within (a section's title) narrow that.
+Name an element by ref; or by its whole label, or name and role, which also work on a page not yet seen, or one that a choice redraws; or by CSS selector. row, column and within (a section's title) narrow that.
 navigate: url. fill: text replaces a field's (dates as 2031-04-25), submit presses Enter. type: text, key by key. select: values, in any list or combobox. check: checked. click: count. press: key, such as Control+a. scroll: direction. drag: to. upload: paths. wait: text, url or an element, or until gone. dialog: accept, text. tabs: open, switch, close. download: saves url with the browser's cookies. pdf: saves the page as file, or gives the text of the PDF at the path read. console, requests: the page's logs.
 Steps may read too. To keep the report short, end with find, read or snapshot with controls, or set report to false.`,
     input: z.strictObject({ steps: PageSteps.shape.steps }),
@@ -82,9 +85,9 @@ Steps may read too. To keep the report short, end with find, read or snapshot wi
     async run({ steps }, call) {
       const done: string[] = [];
       const { doubts } = host.changes;
-      const result = await runSteps(steps, async (action, options) => {
-        const isNext = action.action === steps[done.length]?.action;
-        if (isNext && host.changes.doubts !== doubts)
+      const result = await runSteps(steps, async (action, options, isStep) => {
+        if (isStep && done.length) await host.changes.awaitAnswers(call.signal);
+        if (isStep && !READING.test(action.action) && host.changes.doubts !== doubts)
           throw new ConiferError(
             'change-not-made',
             'It was not begun, as a change before it did not go through.',

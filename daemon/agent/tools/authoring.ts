@@ -24,7 +24,7 @@ async function followBatch({ batches, files }: ToolHost, id: string, call: ToolC
   const batch = await batches.follow(id, call);
   const { skill, state, rows, reason = '' } = batch;
   const said =
-    `The batch ${id} of ${skill}, with ${rows} rows, is ${state}: ${describeCounts(batch)}. ${reason}`.trim();
+    `The batch ${id} of ${skill}, with ${rows} rows, ${state === 'ended' ? 'has' : 'is'} ${state}: ${describeCounts(batch)}. ${reason}`.trim();
   const facts = { skill: { name: skill } };
   if (state === 'running') return { text: `${said}\nCall run_batch with its id to wait on.`, facts };
   const { relative_path } = await files.write(

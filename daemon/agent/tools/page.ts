@@ -92,7 +92,7 @@ export const computerTool = (host: ToolHost) =>
       const use = ComputerUse.safeParse(input);
       if (!use.success) return { text: `Invalid input. ${describeIssues(use.error)}`, failed: true };
       if (input.action !== 'screenshot') await host.page().computerUse(use.data, signal, host.pageOptions());
-      await host.changes.settle(call);
+      await host.changes.awaitPerson(call);
       // The input has landed, so a dialog that blocks the picture must not read as its failure.
       return host
         .page()

@@ -19,13 +19,14 @@ export function describeRun(run: SkillRun): string {
   if (!stopped)
     return `The skill ${name} did all ${steps_total} steps. ${describeSent(run)} The page is ${url}${read}`;
   const { step, item, summary, reason, message } = stopped;
+  if (reason === 'dry_run')
+    return `The dry run of ${name} reached its save, at step ${step}. ${message}${read}`;
   const where = `The skill ${name} stopped at step ${step} of ${steps_total}${item ? `, item ${item}` : ''} (${summary}). ${reason}: ${message}`;
   return `${where}\n${describeSent(run)} The page is ${url}\n${adviceAfter(run, stopped)}${read}`;
 }
 
 /** Going on at the next step helps only where the page is the one that the skill expects. */
 function adviceAfter(run: SkillRun, { step, item, reason }: NonNullable<SkillRun['stopped']>): string {
-  if (reason === 'dry_run') return 'That is where a dry run ends.';
   if (run.sent.state === 'unknown' || !MENDABLE.test(reason))
     return 'Do not send it again or in another way unless the user says so.';
   const done = step > 1 ? 'The steps before it are done; do not repeat what they sent. ' : '';

@@ -73,7 +73,7 @@ export interface ToolCall {
   turnId?: string;
   /** Tells one MCP client from another. */
   client?: string;
-  /** How long the caller can wait for a person or a batch. A turn waits for as long as it takes. */
+  /** How much longer the caller can wait for a person or a batch. A turn waits for as long as it takes. */
   patienceMs?: number;
 }
 
@@ -151,8 +151,10 @@ export function guarded(tool: Tool, host: Pick<ToolHost, 'secrets' | 'noteUse' |
   }
   async function withChanges(given: Record<string, unknown>, call: ToolCall): Promise<ToolResult> {
     if (tool.kind === 'browser' || tool.kind === 'skill') await host.changes.list();
+    const { holds } = host.changes;
     const result = await attempt(given, call);
-    if (result.error !== 'change-not-made') await host.changes.settle(call);
+    if (call.turnId || host.changes.holds !== holds) await host.changes.awaitPerson(call);
+    await host.changes.awaitAnswers(call.signal);
     const changes = host.changes.log.takeNews();
     if (!changes.length) return result;
     const kept = changes.find((change) => isInDoubt(change) && change.outcome === 'blocked');

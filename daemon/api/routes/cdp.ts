@@ -42,7 +42,7 @@ export const cdpHandlers = implement(cdpRoutes, {
   connect({ session: { browser, changes } }) {
     browser.assertNotBlind();
     return (socket) => {
-      socket.on('message', () => changes.handOver());
+      socket.on('message', () => changes.noteProgram());
       serve(browser, socket);
     };
   },

@@ -35,6 +35,11 @@ export const skillHandlers = implement(skillRoutes, {
   diff: ({ computer, params, query }) => computer.skills.diff(params.name, query),
   activate({ computer, params: { name }, body: { version } }) {
     computer.skills.activate(name, version);
+    for (const { approvals } of computer.sessions.list())
+      approvals.settle(
+        ({ kind, skill }) => kind === 'activation' && skill?.name === name && skill.version <= version,
+        'allow',
+      );
     return { name, active: version };
   },
   deactivate({ computer, params: { name } }) {

@@ -37,10 +37,13 @@ export function resultOf(done: Operation, shown: Operation, outcome: Outcome, he
   if (done.summary !== undefined && done.activity.requests.length)
     notes.push('The page is still waiting for its server, so more may change.');
   const obstruction = shown.obstruction();
+  const navigated = done.tab.documents !== done.documentsBefore;
   const lines = [
     done.summary,
     ...notes,
-    heading && `Page ${JSON.stringify(title)} at ${clip(url, 500)}`,
+    heading &&
+      (navigated || done.tab !== tab || !done.settings.brief) &&
+      `Page ${JSON.stringify(title)} at ${clip(url, 500)}`,
     obstruction?.message ?? outcome.text,
   ];
   const { target } = done;
@@ -53,7 +56,7 @@ export function resultOf(done: Operation, shown: Operation, outcome: Outcome, he
     title,
     downloads: done.saved.length ? [...(downloads ?? []), ...done.saved] : downloads,
     target: target && { ref: target.ref, role: target.role, name: target.name },
-    navigated: done.tab.documents !== done.documentsBefore || undefined,
+    navigated: navigated || undefined,
     dialog: tab.dialog && { type: tab.dialog.type, message: clip(redact(tab.dialog.message), 2000) },
   };
 }
