@@ -38,3 +38,11 @@ test("a snapshot has an embedded file's address, fields' lasting names, and no l
   expect(text).toMatch(/textbox "Account" .*textbox "Amount"/s);
   expect(text).not.toContain('/bar');
 });
+
+test('a field that gives way to a twin at the focus is filled', async () => {
+  await open(
+    `<p><input aria-label="Count" onfocus="real.hidden = false; real.focus(); this.hidden = true"><input id="real" hidden>`,
+  );
+  await run('fill', { label: 'Count', text: '12' });
+  expect(await stage.evaluate('real.value')).toBe('12');
+});

@@ -65,6 +65,15 @@ test("a list takes no option for its hidden number, and neither of two groups' n
   await select('Town', 'Kansas > Newton');
 });
 
+test("a button that shows a list's choice is known by its label, and not by the example's choice", async () => {
+  const html = (chosen) =>
+    `<label for="kind">Kind</label><button id="kind" onclick="did('opened')">${chosen}</button>`;
+  const page = stage.page(html('Pots'));
+  const { run } = await stage.record(page, {}, (tools) => tools.click({ selector: 'button' }));
+  page.html = html('Seeds');
+  completed(await run());
+});
+
 test('a suggestion that was taken by keys is taken by its words', async () => {
   const page =
     stage.page(`<input id="to" aria-label="To"><ul id="hints"></ul><button onclick="did(to.value)">Send</button><script>

@@ -2,7 +2,7 @@
 import type { ElementDescriptor, Part } from '../../contract/handoffs.ts';
 import type { Hints, Target } from '../../contract/skill-steps.ts';
 import { isTextField } from '../../page/injected/dom/fields.ts';
-import { collapse, labelOf, nameOf, proseOf, textOf } from '../../page/injected/dom/names.ts';
+import { collapse, labelOf, labelsOf, nameOf, proseOf, textOf } from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
 import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
@@ -192,6 +192,9 @@ class Narrowing {
   private words(around: ElementDescriptor['around']): Target[] {
     const { element } = this;
     if (isField(element) || this.purpose === 'read') return this.labels();
+    const showsChoice =
+      element.localName === 'button' && (element.ariaHasPopup === 'listbox' || labelsOf(element).length > 0);
+    if (showsChoice && this.labels().length) return this.labels();
     const name = nameOf(element);
     const byName = name && name.length <= LONGEST_TEXT ? [{ name }] : [];
     const pieces = new Set(around.own.map(({ text }) => text));

@@ -55,8 +55,18 @@ export function editorIn(box: Element): Element | undefined {
 }
 
 /** Readies a field to have its text replaced. One with a picker is set here and now. */
-export function beginFill(element: Element, text: string): Filling | Obstacle {
-  const filling = readyField(element, text);
+export function beginFill(given: Element, text: string): Filling | Obstacle {
+  let [element, filling] = [given, readyField(given, text)];
+  // Some fields show a formatted twin, and put the real one in its place at the focus.
+  const focused = focusedElement();
+  if (
+    typeof filling !== 'string' &&
+    focused &&
+    isTextField(focused) &&
+    focused.parentElement === given.parentElement &&
+    !isVisible(given)
+  )
+    [element, filling] = [focused, readyField(focused, text)];
   if (typeof filling !== 'string') return filling;
   armKeys(element);
   registry.lastFilled = element instanceof HTMLInputElement ? new WeakRef(element) : undefined;

@@ -1,6 +1,6 @@
 // Whether an element bears out what a target says of its label, its text and its place. Each signal only narrows.
 import type { Target } from '../../../contract/target.ts';
-import { labelOf } from '../dom/names.ts';
+import { labelOf, labelsOf, textOf } from '../dom/names.ts';
 import { piecesOf } from '../dom/tables.ts';
 import { ancestorsOf } from '../dom/tree.ts';
 import type { Comparison } from './compare.ts';
@@ -11,7 +11,9 @@ import { partsOf, sectionTitles, textsBeside, titlesAbove } from './surroundings
 export const hasWords = ({ name, label, text }: Target): boolean => (name ?? label ?? text) !== undefined;
 
 export function labelsFor(element: Element): string[] {
-  const tied = labelOf(element);
+  // A button that opens a list says what is chosen, and only its label lasts.
+  const tied =
+    labelOf(element) || (element.localName === 'button' && labelsOf(element).map(textOf).join(' '));
   const attributes = ['placeholder', 'title'].flatMap((name) => element.getAttribute(name) || []);
   return [...(tied ? [tied] : textsBeside(element)), ...attributes];
 }
