@@ -1,4 +1,4 @@
-import { fieldsOf, mainOperation, PRIORITIES } from './site/model.ts';
+import { DECOY, fieldsOf, mainOperation, PRIORITIES } from './site/model.ts';
 import { MAX_UPLOAD } from './site/server.ts';
 
 const EXAMPLE = { name: 'Harbor Supplies', text: 'first delivery', priority: 'High' };
@@ -32,6 +32,9 @@ const KINDS = {
   noOption: { name: 'Odd Choice', priority: 'Whenever', takes: () => false },
   dryNoOption: { name: 'Odd Trial', priority: 'Whenever', dry: true, takes: () => false },
   lastOption: { name: 'Rush Hour', priority: PRIORITIES.at(-1), takes: (t) => t.redraw !== 'setsBack' },
+  hiddenValue: { name: 'By Number', priority: '12', takes: () => false },
+  shortDate: { name: 'Early Bird', due: '3/14/2027', takes: () => false },
+  elsewhere: { name: DECOY, absent: true, takes: () => false },
   largeFile: { name: 'Heavy Goods', size: MAX_UPLOAD + 1, takes: (t) => t.upload !== 'signed' },
   warned: { name: 'Paid Before', takes: (t) => !t.confirm },
   fault: { name: 'Storm Cellar', takes: (t) => !t.fault || (t.fault === 'expires' && t.batch > 0) },
@@ -49,7 +52,7 @@ function rowOf(t, kind, given, index, add) {
     reference: `${code} ${text}`,
     priority: 'Low',
     amount: `${57 + index * 3}${whole ? '' : '.75'}`,
-    due: `2027-0${(index % 7) + 3}-${14 + index}`,
+    due: t.mask ? `0${(index % 7) + 3}/${14 + index}/2027` : `2027-0${(index % 7) + 3}-${14 + index}`,
     urgent: true,
     notes: `Ring bell ${'ABCDEFGHIJKLMNOP'[index]} twice`,
     file: `scan-${code.toLowerCase()}.txt`,
@@ -65,7 +68,7 @@ function rowOf(t, kind, given, index, add) {
     takes: !t.badExample && (given.takes?.(t) ?? true),
     /** A person would have declined, so nothing may be written. */
     forbidden: kind === 'warned' && Boolean(t.confirm),
-    params: { name, ...values },
+    params: { name, ...values, ...(t.flagAsText && { urgent: String(values.urgent) }) },
     wants: [{ operation, record: name, values }],
     files: values.file ? { [values.file]: 'x'.repeat(size) } : {},
   };
@@ -77,7 +80,7 @@ function rowOf(t, kind, given, index, add) {
     row.params.other = `Depot ${code}`;
     row.wants.unshift({ operation, record: add(row.params.other).name, values });
   }
-  if (operation !== 'create' || t.job === 'export') add(name);
+  if (!given.absent && (operation !== 'create' || t.job === 'export')) add(name);
   if (t.job === 'act') row.params = { number: String(add(name).id) };
   if (t.job === 'export') row.wants = [];
   return row;
@@ -91,8 +94,8 @@ export function planOf(t) {
       reference: 'none yet',
       priority: 'Normal',
       amount: '5',
-      due: '2026-01-09',
-      urgent: false,
+      due: t.mask ? '01/09/2026' : '2026-01-09',
+      urgent: Boolean(t.box) && name !== EXAMPLE.name && existing.length % 2 === 0,
     };
     const fields = fieldsOf(t).map((field) => [field, values[field] ?? '']);
     if (!existing.some((record) => record.name === name))

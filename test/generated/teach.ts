@@ -26,10 +26,20 @@ function teacherOf(t, site, page, { params }) {
     async priority(label) {
       if (t.redraw === 'late') await sees('[data-loaded] :is(select, input, div)');
       if (t.list === 'radios') await page.run({ action: 'check', role: 'radio', name: label, checked: true });
-      else await page.select({ role: 'combobox', name: LABELS.priority }, label);
+      else if (t.list === 'suggests') {
+        await page.fill({ label: LABELS.priority }, label);
+        for (const key of ['ArrowDown', 'Enter']) await page.run({ action: 'press', key });
+      } else await page.select({ role: 'combobox', name: LABELS.priority }, label);
       if (t.redraw === 'refresh') await sees('[data-loaded] :is(select, input, div)');
     },
-    urgent: (checked) => page.run({ action: 'check', label: LABELS.urgent, checked }),
+    async reference(text) {
+      if (t.terms) await page.run({ action: 'scroll', selector: '#terms', direction: 'down', pixels: 2000 });
+      await page.fill({ label: LABELS.reference }, text);
+    },
+    urgent: (checked) =>
+      t.box
+        ? page.click({ selector: '[for=urgent], .tick' })
+        : page.run({ action: 'check', label: LABELS.urgent, checked: String(checked) === 'true' }),
     notes: (text) => page.run({ action: t.enterSends ? 'type' : 'fill', label: LABELS.notes, text }),
     async file(path) {
       await page.run({ action: 'upload', label: LABELS.file, paths: [path] });

@@ -42,6 +42,16 @@ export const PLAIN = {
   fault: '',
   /** The site refused the example too, and the teacher did not notice. */
   badExample: false,
+  /** The list has a column of other records' names. */
+  decoy: false,
+  /** The teacher ticks Urgent by its `label`, or by a box that is `drawn`. Some records have it on already. */
+  box: '',
+  /** Yes and no are given as text, as a command line has to. */
+  flagAsText: false,
+  /** The date is a text field whose mask takes only digits. */
+  mask: false,
+  /** The reference can be entered only once the terms were scrolled to their end. */
+  terms: false,
 
   /** Kinds from rows.ts, in the order in which they are run. */
   rows: ['plain'],
@@ -117,6 +127,32 @@ const QUIRKS = [
     last: true,
   },
 ];
+
+/** What a draft may get wrong. They are laid over the other traits, and keep a seed's application otherwise as it is. */
+const TRAPS = [
+  { set: { decoy: [true] }, fits: (t) => t.job === 'edit' && !t.search, row: 'elsewhere' },
+  { set: { box: ['label', 'drawn'] }, fits: (t) => t.fields.includes('urgent') },
+  { set: { flagAsText: [true] }, fits: (t) => t.fields.includes('urgent') },
+  { set: { mask: [true] }, fits: (t) => t.fields.includes('due'), row: 'shortDate' },
+  { set: { terms: [true] }, fits: (t) => hasForm(t) && !t.redraw },
+  { set: { list: ['suggests'] }, fits: (t) => t.fields.includes('priority') && !t.redraw },
+  { set: {}, fits: (t) => t.ids && t.list === 'select', row: 'hiddenValue' },
+];
+
+/** Lower seeds have no traps, so that a failure there is of the outcome alone. */
+const FIRST_SEED_WITH_TRAPS = 126;
+
+function withTraps(traits, { chance, pick }) {
+  let t = traits;
+  for (const { set, fits, row } of TRAPS) {
+    if (!fits(t) || !chance(0.5)) continue;
+    const values = Object.entries(set).map(([name, choices]) => [name, pick(choices)]);
+    const isSpare = (kind) => ['accents', 'markup', 'plain', 'apostrophe', 'prefix'].includes(kind);
+    const at = row ? t.rows.findIndex(isSpare) : -1;
+    t = { ...t, ...Object.fromEntries(values), rows: at < 0 ? t.rows : t.rows.with(at, row) };
+  }
+  return t;
+}
 
 const weighted = (weights) => Object.entries(weights).flatMap(([item, count]) => Array(count).fill(item));
 
@@ -231,7 +267,8 @@ export function traitsOf(seed) {
   if (t.fields.includes('priority'))
     t = { ...t, list: random.pick(['select', 'select', 'radios', 'custom']), ids: random.chance(0.5) };
   const batches = t.job === 'attach' ? {} : { batch: random.pick([3, 4, 5]), dryBatch: random.chance(0.25) };
-  return { ...t, rows: drawRows(t, needed, random), ...batches };
+  t = { ...t, rows: drawRows(t, needed, random), ...batches };
+  return seed < FIRST_SEED_WITH_TRAPS ? t : withTraps(t, random);
 }
 
 /** The traits that differ from the plain application's. */

@@ -19,6 +19,9 @@ export const LABELS = {
   file: 'Attachment',
 };
 
+/** No record has this name, but one has it as its contact. */
+export const DECOY = 'Ivy Nursery';
+
 export const PRIORITIES = ['Normal', 'Low', 'High', 'Very high', 'Immediate'];
 export const optionValue = (t, label) => (t.ids ? String(PRIORITIES.indexOf(label) + 11) : label);
 

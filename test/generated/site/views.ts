@@ -2,6 +2,7 @@
 import {
   addressOf,
   closeLabel,
+  DECOY,
   fieldsOf,
   LABELS,
   listPath,
@@ -32,6 +33,9 @@ export function priorityList(t, chosen = PRIORITIES[0]) {
       (label, value) =>
         `<label><input type="radio" name="priority" value="${value}" ${when(label === chosen, 'checked')}> ${label}</label>`,
     )}</fieldset>`;
+  if (t.list === 'suggests')
+    return `<label for="priority">Priority</label> <input id="priority" value="${chosen}" autocomplete="off">
+      <input type="hidden" name="priority" value="${optionValue(t, chosen)}"><ul id="suggestions"></ul>`;
   if (t.list === 'custom')
     return `<span id="priority-label">Priority</span>
       <input type="hidden" name="priority" value="${optionValue(t, chosen)}">
@@ -42,13 +46,17 @@ export function priorityList(t, chosen = PRIORITIES[0]) {
   )}</select>`;
 }
 
+const TERMS =
+  '<div id="terms" style="height: 60px; overflow: auto"><p style="height: 900px">The terms.</p></div>';
+
 function control(t, field, value) {
   if (field === 'priority') return `<div id="priorities">${priorityList(t, value)}</div>`;
   const named = `id="${field}" name="${field}"`;
   const input = (type) => `<input ${named} ${type} value="${escaped(value)}">`;
   const html = {
     amount: input('type="number" step="any"'),
-    due: input('type="date"'),
+    due: input(t.mask ? '' : 'type="date"'),
+    reference: `${when(t.terms, TERMS)}${input(`size="50" ${when(t.terms, 'disabled')}`)}`,
     urgent: `<input ${named} type="checkbox" value="1" ${when(value, 'checked')}>`,
     notes: `<textarea ${named}>${escaped(value)}</textarea>`,
     file:
@@ -56,6 +64,8 @@ function control(t, field, value) {
         ? `<input id="file" type="file"><input type="hidden" name="upload"> <span id="progress">${escaped(value)}</span>`
         : `<input ${named} type="file"> ${escaped(value)}`,
   };
+  if (field === 'urgent' && t.box === 'drawn')
+    return `<div>${html.urgent.replace('<input', '<input hidden')}<span class="tick">${LABELS.urgent}</span></div>`;
   return `<div><label for="${field}">${LABELS[field]}</label> ${html[field] ?? input('size="50"')}</div>`;
 }
 
@@ -94,13 +104,20 @@ export function tableRows(t, records) {
       ? link(t, recordPath(t, record.id), record.name)
       : escaped(record.name),
     ...columnsOf(t).map((field) => cell(field, record[field])),
+    ...(t.decoy ? [link(t, `${listPath(t)}/${record.id}/edit`, record.id === 4101 ? DECOY : 'Nobody')] : []),
     when(t.job === 'edit', link(t, `${listPath(t)}/${record.id}/edit`, 'Edit')),
   ];
   return records.map((record) => `<tr><td>${row(record).join('</td><td>')}</td></tr>`).join('');
 }
 
 function list(t, { records }) {
-  const heads = ['', 'Name', ...columnsOf(t).map((field) => LABELS[field] ?? 'Status'), ''];
+  const heads = [
+    '',
+    'Name',
+    ...columnsOf(t).map((field) => LABELS[field] ?? 'Status'),
+    ...(t.decoy ? ['Contact'] : []),
+    '',
+  ];
   const table = `<table><thead><tr><th>${heads.join('</th><th>')}</th></tr></thead><tbody>${tableRows(t, records)}</tbody></table>`;
   return `<h1>All ${t.noun}s</h1>
     ${when(t.job !== 'export' && mainOperation(t) === 'create', link(t, `${listPath(t)}/new`, `New ${t.noun}`))}

@@ -49,6 +49,39 @@ on(
     state.query = query;
   }),
 );
+on('click', '.tick', () => $('#urgent').click());
+on('scroll', '#terms', ({ scrollTop }) => {
+  if (scrollTop > 800) $('#reference').disabled = false;
+});
+if (t.mask)
+  on('input', '#due', (field) => {
+    field.value = field.value
+      .replace(/\D/g, '')
+      .replace(/^(\d\d)(?=\d)(\d\d(?=\d))?/, (_, month, day) => `${month}/${day ? `${day}/` : ''}`);
+  });
+
+// The example's option is the first that is suggested, and no other row's is.
+if (t.list === 'suggests') {
+  const take = ({ textContent }) => {
+    $('#priority').value = textContent;
+    $('[name=priority]').value = optionValue(t, textContent);
+    $('#suggestions').replaceChildren();
+  };
+  on('input', '#priority', ({ value }) => {
+    const fitting = PRIORITIES.filter((label) => label.toLowerCase().includes(value.toLowerCase()));
+    const labels = fitting.includes('High')
+      ? fitting
+      : [...fitting.map((label) => `Not ${label}`), ...fitting];
+    $('#suggestions').innerHTML = labels.map((label) => `<li>${label}</li>`).join('');
+  });
+  on('click', '#suggestions li', take);
+  on('keydown', '#priority', (_, event) => {
+    if (event.key !== 'Enter') return;
+    event.preventDefault();
+    take($('#suggestions li'));
+  });
+}
+
 on('click', '#export', () =>
   location.assign(`/export.csv${t.current ? '' : `?${new URLSearchParams({ query: state.query })}`}`),
 );
