@@ -92,7 +92,9 @@ export class Identity {
 
   /** For when a person has signed in at `place`, and ended at `landing`. */
   confirm(place: SignInPlace, landing: string, signal: AbortSignal): Promise<SignInCheck> {
-    return this.withPrivateWindow(undefined, (window) => this.confirmIn(window, place, landing, signal));
+    return this.withPrivateWindow(undefined, (window) =>
+      this.confirmIn(window, place, { landing, isBlind: true, signal }),
+    );
   }
 
   /** Signs in with a password of the vault, by the site's own form. */
@@ -109,7 +111,7 @@ export class Identity {
       const { humanControls } = window;
       const untilAtRest = () =>
         humanControls.untilAtRest({ ...REST, looksFinished: () => looksSignedIn(humanControls), signal });
-      const check = (landing: string) => this.confirmIn(window, { url, asks: true }, landing, signal);
+      const check = (landing: string) => this.confirmIn(window, { url, asks: true }, { landing, signal });
       return new FormSignIn({ page, untilAtRest, check }, entry, new VaultSecrets(vault), signal).run();
     });
   }
@@ -154,10 +156,9 @@ export class Identity {
   private async confirmIn(
     { humanControls }: SessionBrowser,
     place: SignInPlace,
-    landing: string,
-    signal: AbortSignal,
+    after: Parameters<typeof examine>[2],
   ): Promise<SignInCheck> {
-    const finding = await examine(humanControls, place, { landing, signal });
+    const finding = await examine(humanControls, place, after);
     this.known.note(finding, { justSignedIn: true });
     return finding.check;
   }

@@ -7,7 +7,7 @@ import { MirroredFile } from '../store/mirrored-file.ts';
 
 const MOST_KEPT = 1000;
 
-const Stored = KnownSignIn.extend({ url: z.string(), asks: z.boolean() });
+const Stored = KnownSignIn.extend({ url: z.string(), asks: z.boolean(), silent: z.boolean().optional() });
 type Stored = z.infer<typeof Stored>;
 
 /** The origins that a Computer has been signed in to, each with its last check. */
@@ -36,10 +36,12 @@ export class KnownSignIns {
     if (before || holds || (justSignedIn && check.state === 'unknown')) {
       const url = withoutQuery(place.url);
       const isBetter = !before || (holds && justSignedIn) || before.url === place.url;
-      const kept = isBetter ? { url, asks: place.asks && url === place.url } : before;
+      const kept = isBetter ? { url, asks: place.asks && url === place.url, silent: place.silent } : before;
       const others = this.stored.filter((each) => each.origin !== origin);
       this.file.write({
-        origins: [...others, { ...known, url: kept.url, asks: kept.asks }].slice(-MOST_KEPT),
+        origins: [...others, { ...known, url: kept.url, asks: kept.asks, silent: kept.silent }].slice(
+          -MOST_KEPT,
+        ),
       });
     }
     return known;

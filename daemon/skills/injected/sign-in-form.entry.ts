@@ -8,7 +8,7 @@ import type { SignInForm, SignInSigns } from '../sign-in/form-types.ts';
 const SIGN_IN =
   /(sign|log)[\s_-]?[io]n\b|anmelden|einloggen|connexion|se connecter|iniciar sesi[oó]n|accedi|entrar|inloggen|войти|ログイン|登录|登入|로그인/i;
 const SIGN_OUT =
-  /(sign|log)[\s_-]?(out|off)\b|abmelden|d[ée]connexion|cerrar sesi[oó]n|uitloggen|выйти|ログアウト|退出|登出|로그아웃/i;
+  /(sign|log)[\s_-]?(out|off)\b|abmelden|d[ée]connexion|se d[ée]connecter|cerrar sesi[oó]n|uitloggen|выйти|ログアウト|退出|登出|로그아웃/i;
 const GO_ON = /^(next|continue|submit|verify|confirm|ok|weiter|suivant|siguiente)\b/i;
 const BY_PROVIDER =
   /^(continue|weiter|continuer|continuar)\s+(with|mit|avec|con)\s|^(use\s+)?(sso|single sign.on)\b|^(sign|log)[\s_-]?[io]n\s+(with|using|via)\s|^mit\s.+\sanmelden$|^(se connecter avec|iniciar sesi[oó]n con|accedi con|entrar com|inloggen met)\s/i;
@@ -72,17 +72,24 @@ function codeIn(fields: HTMLInputElement[]): HTMLInputElement | undefined {
   );
 }
 
-function usernameIn(texts: HTMLInputElement[], password?: HTMLInputElement): HTMLInputElement | undefined {
+function usernameIn(
+  texts: HTMLInputElement[],
+  password: HTMLInputElement | undefined,
+  seen: (selector: string) => Element[],
+): HTMLInputElement | undefined {
   const declared = (field: HTMLInputElement) => fills(field, 'username');
   const named = (field: HTMLInputElement) => field.type === 'email' || USER.test(wordsOf(field));
   if (password) {
     const near = nearest(password, texts);
     return near.find(declared) ?? near.find(named) ?? (near.length === 1 ? near[0] : undefined);
   }
-  // A lone field for an address may be a newsletter's, so the page must say that it signs in.
-  const headings = [...document.querySelectorAll('h1, h2, legend')].filter(isSeen).map(shownText);
-  const signsIn = SIGN_IN.test(placeName()) || headings.some((heading) => heading.search(SIGN_IN) === 0);
-  return texts.find(declared) ?? (signsIn && texts.length === 1 ? texts.find(named) : undefined);
+  // A lone field for an address may be a newsletter's, so the page or the field's button must say that it signs in.
+  const [lone, other] = texts.filter((field) => named(field) || !field.value);
+  const signsIn = (field: HTMLInputElement) =>
+    SIGN_IN.test(placeName()) ||
+    seen('h1, h2, legend').some((heading) => shownText(heading).search(SIGN_IN) === 0) ||
+    nearest(field, seen(BUTTONS)).slice(-1).some(leadsToSignIn);
+  return texts.find(declared) ?? (lone && !other && named(lone) && signsIn(lone) ? lone : undefined);
 }
 
 function buttonFor(field: HTMLInputElement, buttons: Element[]): Element | undefined {
@@ -100,6 +107,27 @@ function leadsToSignIn(element: Element): boolean {
   return label.replace(SIGN_IN, '').length < 2 && SIGN_IN.test(label);
 }
 
+/** A link's address tells in any language, as `/session/logout` and `?do=login` do. */
+function goesTo(element: Element, way: RegExp): boolean {
+  const url = element instanceof HTMLAnchorElement ? URL.parse(element.href) : null;
+  return (
+    url?.origin === origin && [url.pathname, ...url.searchParams.values()].some((part) => way.test(part))
+  );
+}
+
+/** By the label's start, so that "How to sign out" is no offer to. */
+function signsOut(element: Element): boolean {
+  const label =
+    element.textContent.trim().slice(0, 200) ||
+    element.getAttribute('aria-label') ||
+    element.getAttribute('value') ||
+    '';
+  return (
+    label.replace(/^\P{L}+/u, '').search(SIGN_OUT) === 0 ||
+    goesTo(element, /(^|\/)(sign|log)[_-]?(out|off)(\.\w+|\/)?$/i)
+  );
+}
+
 function survey() {
   const all = elementsIn();
   const seen = (selector: string) => all.filter((element) => element.matches(selector) && isSeen(element));
@@ -110,9 +138,7 @@ function survey() {
   const code = codeIn(fields.filter((field) => field !== password));
   const texts = fields.filter((field) => field.type !== 'password' && field !== code);
   const signOut = all.some(
-    (element) =>
-      element.matches(`a, ${BUTTONS}`) &&
-      SIGN_OUT.test(element.textContent.slice(0, 200) || labelOf(element)),
+    (element) => element.matches(`a, [role="menuitem"], ${BUTTONS}`) && signsOut(element),
   );
   const pressable = seen(`a[href], ${BUTTONS}`);
   const consents = fields.length ? [] : seen(BUTTONS).filter((button) => CONSENT.test(labelOf(button)));
@@ -121,9 +147,11 @@ function survey() {
     seen,
     password,
     code,
-    username: usernameIn(texts, password),
+    username: usernameIn(texts, password, seen),
     signOut,
-    link: pressable.find(leadsToSignIn),
+    link:
+      pressable.find(leadsToSignIn) ??
+      pressable.find((element) => !signOut && goesTo(element, /(^|\/)(sign|log)[_-]?in(\.\w+|\/)?$/i)),
     providers: signOut ? [] : pressable.filter((element) => BY_PROVIDER.test(labelOf(element))),
     consent: consents.length === 1 ? consents[0] : undefined,
     // A page that waits for a second factor may offer to sign out too.
@@ -141,6 +169,7 @@ export function signInForm(): SignInForm {
   return {
     origin,
     username: ref(username),
+    isNamed: Boolean(username?.value),
     password: ref(password),
     code: ref(code),
     button: ref(last && buttonFor(last, seen(BUTTONS))),

@@ -122,7 +122,8 @@ export class FormSignIn {
         'forbidden',
         `The sign-in form is on ${form.origin}, which is not among ${name}'s origins.`,
       );
-    if (form.username && last !== 'code') {
+    // The name that was sent may still show, behind the question for the password.
+    if (form.username && last !== 'code' && !(form.isNamed && this.sent.has('username'))) {
       if (!username)
         throw new ConiferError('invalid-field', `The form asks for a user name, and ${name} has none.`);
       await this.act({ action: 'fill', ref: form.username, text: username });

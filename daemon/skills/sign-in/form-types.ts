@@ -2,6 +2,8 @@
 export interface SignInForm {
   origin: string;
   username?: string;
+  /** That field holds a name. */
+  isNamed: boolean;
   password?: string;
   /** The field for a one-time code, or the first of a row of boxes. */
   code?: string;

@@ -14,6 +14,8 @@ export interface SignInPlace {
   url: string;
   /** It was seen to ask for a sign-in, so that it no longer does is evidence. */
   asks: boolean;
+  /** It was seen to show no sign of a sign-in that held. */
+  silent?: boolean;
 }
 
 export interface Finding {
@@ -30,8 +32,8 @@ function call(name: 'signInSigns' | 'isGuarded'): string {
 }
 
 export const originOf = (url: string) => URL.parse(url)?.origin ?? 'null';
-/** A query may hold a code that is good once, and whose second use ends the sign-in. */
-export const withoutQuery = (url: string) => url.replace(/[?#].*/s, '');
+/** A query may hold a code that is good once, and whose second use ends the sign-in. A fragment stays if it is a route. */
+export const withoutQuery = (url: string) => url.replace(/\?[^#]*/g, '').replace(/#.*[=&].*/s, '');
 
 /** Of the tab in front. The form may be in any frame. */
 export async function signsIn(window: HumanControls): Promise<SignInSigns | undefined> {
@@ -96,14 +98,20 @@ async function visit(
 
 /**
  * Looks in new tabs of a private window. `landing` is where a sign-in has just ended: some sites show their
- * sign-in page to those who are signed in too, and a provider's page may be good only once.
+ * sign-in page to those who are signed in too, and a provider's page may be good only once. A blind
+ * window's landing is not kept for the next look.
  */
 export async function examine(
   window: HumanControls,
   place: SignInPlace,
-  { landing = '', signal }: { landing?: string; signal?: AbortSignal },
+  { landing = '', isBlind = false, signal }: { landing?: string; isBlind?: boolean; signal?: AbortSignal },
 ): Promise<Finding> {
   const { url } = place;
+  if (place.silent)
+    return {
+      check: checkOf('unknown', url, 'its first page looks the same either way. Check another.'),
+      place,
+    };
   const first = await visit(window, place, signal);
   const asks = place.asks || first.state === 'signed_out';
   const found = { check: checkOf(first.state, url, first.failure), place: { url, asks } };
@@ -118,8 +126,11 @@ export async function examine(
   others.delete(new URL(url).href);
   for (const other of others) {
     const { state } = await visit(window, { url: other, asks: false }, signal);
-    const home = { url: `${originOf(other)}/`, asks: false };
-    if (state === 'signed_in') return { check: checkOf(state, other), place: home };
+    if (state === 'signed_in') {
+      const next = { url: isBlind ? `${originOf(other)}/` : other, asks: false };
+      const silent = next.url !== other && (await visit(window, next, signal)).state !== 'signed_in';
+      return { check: checkOf(state, other), place: { ...next, silent } };
+    }
     if (state === 'signed_out' && other === withoutQuery(landing))
       return { ...found, check: checkOf(state, url) };
   }
