@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
@@ -33,6 +33,8 @@ const ENDING_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'];
 /** Runs the daemon until a signal ends it. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { home } = options;
+  // Listeners grow with sessions, viewers and rows. Node.js would take the eleventh for a leak.
+  setMaxListeners(1000);
   const config = configure(options);
   const log = createLog(config);
   const told = Promise.race(ENDING_SIGNALS.map((signal) => once(process, signal)));

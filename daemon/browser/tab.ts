@@ -88,7 +88,6 @@ export class Tab extends EventEmitter<{
     public tabTarget: TargetInfo | undefined,
   ) {
     super();
-    this.setMaxListeners(0);
     this.id = page.targetId;
     this.loads = new TabLoads(session, this.id);
     [this.running, this.markRunning] = deferred();

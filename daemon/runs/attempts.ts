@@ -11,6 +11,7 @@ import type { Lane } from './lane.ts';
 import type { RunParts } from './parts.ts';
 import { identifier } from './rows/identity.ts';
 import { isOver, type StoredRun } from './run-store.ts';
+import { stopIfSignedOut } from './sign-in-check.ts';
 
 const MOST_SIGN_INS = 6;
 const FIRST_WAIT_S = 5;
@@ -109,6 +110,8 @@ export class Attempts {
       const plan = acceptedPlan(computer, { ...run, trial });
       run.internal.identity ??= identifier(plan)(run.params ?? {});
     }
+    const signedOut = await this.checkSignIn(run, lane);
+    if (signedOut) return { result: signedOut };
     const session = await (lane ? this.sessionOf(lane) : this.sessionFor(run));
     try {
       await lane?.furnish(session, run);
@@ -125,6 +128,15 @@ export class Attempts {
       if (lane) lane.give(session);
       else if (movable) await this.discard(session);
     }
+  }
+
+  /** Once for a schedule's run or batch. After a sign-in, the row's own try decides. */
+  private async checkSignIn(run: StoredRun, lane?: Lane): Promise<SkillRun | undefined> {
+    const { computer } = this.parts;
+    if (!(lane?.batch ?? run).schedule || run.internal.signIns) return undefined;
+    if (!lane) return stopIfSignedOut(computer, acceptedPlan(computer, { ...run, trial: true }), run);
+    lane.signInCheck ??= stopIfSignedOut(computer, lane.plan, run);
+    return lane.signInCheck.finally(() => (lane.signInCheck = Promise.resolve(undefined)));
   }
 
   /** With room for fewer windows than were asked for, the others go on. */

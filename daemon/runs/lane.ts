@@ -2,6 +2,7 @@ import { addAbortListener } from 'node:events';
 import type { Computer } from '../computer/computer.ts';
 import type { Session } from '../computer/session.ts';
 import type { Plan } from '../contract/skill-steps.ts';
+import type { SkillRun } from '../contract/skills.ts';
 import type { StoredBatch } from './batch-store.ts';
 import { openFiles, type RowFiles } from './rows/sources.ts';
 import { uploadsOf } from './rows/uploads.ts';
@@ -16,6 +17,8 @@ export class Lane {
   nextStart = 0;
   failuresInARow = 0;
   closing?: Promise<void>;
+  /** Of a schedule's batch. The rows that begin together share it. */
+  signInCheck?: Promise<SkillRun | undefined>;
   private readonly names = new Set<string>();
   private readonly idle: Session[] = [];
   private files?: Promise<RowFiles>;

@@ -50,7 +50,7 @@ test("no script's action moves the focus, scrolls or changes the page, and readi
   expect(await page.locator('button').innerText()).toBe('Go');
   expect(await page.locator('option').allTextContents()).toEqual(['One', 'Two']);
   expect(await page.locator('body').ariaSnapshot()).toContain('button "Go"');
-  expect(await page.locator('#a').isVisible()).toBe(true);
+  expect(await page.locator('#a').evaluate((field, name) => field[name] + count(), 'id')).toBe('a3');
   expect(
     await page.evaluate(
       "[document.activeElement.id, scrollY, a.value, document.querySelector('select').value, f.files.length]",
@@ -80,12 +80,12 @@ test("a script hears none of the person's events, waits for them, and goes on af
   await context.route('**/*', (route) => route.abort());
   await session.control.take();
   await page.setViewportSize({ width: 500, height: 400 });
-  const late = await playwrightOn(session);
+  const [late, latePuppeteer] = [await playwrightOn(session), await puppeteerOn(session)];
   const waits = [
     page.waitForURL(last),
     page.getByText('Through').waitFor(),
     late.page.waitForFunction(() => document.querySelector('h1')),
-    puppeteer.page.waitForSelector('h1'),
+    latePuppeteer.page.waitForSelector('h1'),
     puppeteer.page.waitForFunction(() => document.querySelector('h1')),
   ];
   const clicked = page.evaluate(

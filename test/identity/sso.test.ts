@@ -1,7 +1,9 @@
 import { TOTP } from 'otpauth';
 import { afterAll, beforeEach, expect, test } from 'vitest';
+import { folderOf } from '../skills/stage.ts';
 import { startDaemon } from '../support/daemon.ts';
 import { filesHolding } from '../support/damage.ts';
+import { playwrightOn } from '../support/playwright.ts';
 import { launchOwnBrowser } from '../support/viewer.ts';
 import { DEVICES, openLink } from '../web/link-page.ts';
 import { openConsole, press, sees } from '../web/person.ts';
@@ -65,12 +67,12 @@ test.each(['desktop', 'upright'])(
   },
 );
 
-async function keepInVault(path, password = ACCOUNT.password) {
+async function keepInVault(path, password = ACCOUNT.password, seed = path.slice(1)) {
   const account = { username: ACCOUNT.name, origins: [sso.issuer] };
   // A seed of another name has no spent code to wait out.
   for (const { name } of await computer.vault.list()) await computer.vault.delete(name);
   await computer.vault.set('acme', { type: 'password', value: password, url: sso.app.url(path), ...account });
-  await computer.vault.set(`code_${path.slice(1)}`, { type: 'totp', value: ACCOUNT.seed, ...account });
+  await computer.vault.set(`code_${seed}`, { type: 'totp', value: ACCOUNT.seed, ...account });
 }
 
 test.each(['/login', '/direct'])(
@@ -103,6 +105,27 @@ test('the Identity page says when a sign-in no longer holds, and the provider re
   expect(await computer.vault.signIn('acme')).toMatchObject({ status: 'signed_in' });
   expect(sso.entered).toHaveLength(3);
   expect(await whoIsSignedIn()).toBe(ACCOUNT.name);
+});
+
+test('a schedule renews a lapsed sign-in before its first row, beside a script and with a clean log', async () => {
+  await keepInVault('/direct', ACCOUNT.password, 'nightly');
+  await computer.vault.signIn('acme');
+  const steps = `params: { note: {} }
+start: ${sso.app.url('/notes')}
+steps:
+  - { action: fill, target: { label: Note }, value: '{{note}}' }
+  - { action: click, target: { role: button, name: Save }, commit: { request: POST /notes, status: 2xx } }`;
+  await computer.skills.import(folderOf('note', `format: 2\n${steps}`));
+  await computer.skills.activate('note', 1);
+  await playwrightOn(await computer.sessions.create());
+  sso.sessions.clear();
+
+  const batch = { skill: 'note', content: 'note\nash\nelm\nfir', sessions: 2 };
+  await computer.schedules.set('nightly', { cron: '0 3 1 1 *', batch });
+  const { last } = await computer.schedules.runNow('nightly');
+  await computer.batches.wait(last.batch_id);
+  expect(sso.notes.sort()).toEqual(['ash', 'elm', 'fir'].map((note) => [ACCOUNT.name, `note=${note}`]));
+  expect(daemon.log).not.toContain('MaxListenersExceededWarning');
 });
 
 test("the provider's refusal is quoted, and the password is tried once", async () => {

@@ -96,6 +96,7 @@ export async function startSso() {
 
   /** The application's own record of who is signed in. */
   const sessions = new Map();
+  const notes = [];
   const cookie = (request, name) =>
     new RegExp(`\\b${name}=([\\w-]+)`).exec(request.headers.cookie ?? '')?.[1];
   const userOf = (request) => sessions.get(cookie(request, 'books'));
@@ -125,6 +126,12 @@ export async function startSso() {
             <script>onmessage = () => setTimeout(() => location.assign('/'), 300)</script>`,
           ),
     '/direct': (request, response) => (userOf(request) ? goTo(response, '/') : authorize(request, response)),
+    // A stranger gets the same form.
+    '/notes': (request) => {
+      if (request.method === 'POST') notes.push([userOf(request), request.body]);
+      const account = userOf(request) ? '<a href="/logout">Sign out</a>' : '<a href="/login">Sign in</a>';
+      return `${account}<form method="post"><input name="note" aria-label="Note"><button>Save</button></form>`;
+    },
     '/authorize': authorize,
     '/callback': async (request, response, url) => {
       const body = new URLSearchParams({
@@ -150,6 +157,7 @@ export async function startSso() {
     issuer,
     entered,
     sessions,
+    notes,
     ports: [app.port, port],
     close() {
       app.close();
