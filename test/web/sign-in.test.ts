@@ -153,6 +153,27 @@ describe('Done', () => {
     expect(await ended).toEqual({ code: 1, stderr: expect.stringContaining('still asked to sign in') });
   });
 
+  test.each([
+    [
+      'a token that only its own tab has',
+      '<script>sessionStorage.token = 1</script>Hello',
+      'form',
+      'signed_out',
+    ],
+    ['a wait for a phone', 'Check your phone', 'Check your phone', 'signed_out'],
+    ['a locked account', 'Locked', 'Your account is locked', 'unknown'],
+  ])('does not take %s for a sign-in', async (_what, answer, afterwards, state) => {
+    const folder = `/${site.requests.length}`;
+    const form = bluePage(`${folder}/wait`, 'password');
+    site.pages[`${folder}/start`] = form;
+    site.pages[`${folder}/wait`] = ({ method }) => {
+      if (afterwards !== 'form') site.pages[`${folder}/start`] = afterwards;
+      return method === 'POST' ? answer : site.pages[`${folder}/start`];
+    };
+    const { session } = await sendPassword(site.url(`${folder}/start`));
+    expect((await signIns.done(session)).check.state).toBe(state);
+  });
+
   test('claims nothing of a page that never asked', async () => {
     site.pages['/news'] = 'The news';
     const { session } = await signIns.begin({ url: site.url('/news') });

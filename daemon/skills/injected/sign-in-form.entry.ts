@@ -16,6 +16,11 @@ const CONSENT = /^(continue|allow|authori[sz]e|grant|weiter|zulassen|autoriser|p
 const USER = /user|login|e-?mail|identifier|account|benutzer|identifiant|usuario|utilisateur|correo/i;
 const CODE = /otp|passcode|2fa|mfa|one.?time|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
 const FURTHER_CHECK = /challenge|checkpoint|verif|webauthn|captcha|approv/i;
+// The words of a short page that lets nobody in yet, or is not the site's own. They only make a check more cautious.
+const WAITS =
+  /check your|your (phone|inbox|device|authenticator)|approve (the|this)|sent you|signing you in|two.?(factor|step)/i;
+const FAILS = /locked|too many|expired|denied|maintenance|went wrong|try again|unavailable|^loading/i;
+const SHORT_TEXT = 600;
 const BUTTONS = 'button, input:is([type="submit"], [type="button"], [type="image"]), [role="button"]';
 const ERRORS = '[role="alert"], [class*="error" i], [class*="danger" i], [class*="invalid" i]';
 const LONGEST_TEXT = 2000;
@@ -185,13 +190,14 @@ export function signInForm(): SignInForm {
 /** It holds nothing that the page shows, so it may be asked of a blind window. */
 export function signInSigns(): SignInSigns {
   const { username, password, code, link, providers, consent, signOut, unfinished, text, status } = survey();
+  const says = (words: RegExp) => !signOut && text.length < SHORT_TEXT && words.test(text);
   return {
     form: Boolean(password ?? code ?? (!signOut && username)),
     link: Boolean(link ?? providers[0]),
     consent: Boolean(consent),
     signOut,
-    unfinished,
-    broken: !text || status >= 400 || !origin.startsWith('http'),
+    unfinished: unfinished || says(WAITS),
+    broken: !text || says(FAILS) || status >= 400 || !origin.startsWith('http'),
   };
 }
 

@@ -86,7 +86,7 @@ async function visit(
   const signs = await signsIn(window);
   const moved = withoutQuery(window.url) !== withoutQuery(new URL(url).href);
   const isAway = originOf(window.url) !== originOf(url);
-  if (signs?.form || (signs?.link && !signs.broken)) return { state: 'signed_out', moved };
+  if (signs?.form || signs?.link) return { state: 'signed_out', moved };
   if (!signs || signs.broken) return { state: 'unknown', failure: 'its page is empty or shows an error.' };
   if ((signs.unfinished && (moved || !signs.signOut)) || (signs.consent && isAway))
     return { state: 'signed_out', moved };
