@@ -66,6 +66,9 @@ test('the agent signs in by name, and neither it nor any file or log sees a valu
   const { result } = await session.agent.wait((await session.agent.run({ goal: 'Get in' })).turn_id);
   expect(result.summary).toMatch(/Signed in to host.internal:\d+ as ada/);
   expect(await signedIn(session)).toBe(true);
+  const again = model.script('Once more', [call('sign_in', { name: 'shop' }), 'In.']);
+  await session.agent.wait((await session.agent.run({ goal: 'Once more' })).turn_id);
+  expect(again[1].news).toMatch(/^Nothing was entered.*signed in already/);
   const told = JSON.stringify([
     model.requests,
     await computer.vault.list(),

@@ -134,7 +134,9 @@ export const typedSkills = (skills: SkillVersion[]) =>
     .slice(0, MOST_TYPED);
 
 function schemaOf({ type, description, choices, example }: Param): object {
-  const form = { date: 'YYYY-MM-DD', time: 'HH:MM' }[type as string];
+  const form = { date: 'YYYY-MM-DD', time: 'HH:MM', file: 'A path in the working directory.' }[
+    type as string
+  ];
   const said =
     description ??
     form ??
