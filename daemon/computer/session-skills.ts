@@ -77,7 +77,13 @@ export class SessionSkills implements AgentSkills {
     this.handoffs = new Handoffs(session, pictures);
     this.draftJobs = new DraftJobs({ session: session.name, computer_id: computerId }, session.signal);
     this.runner = new Runner(services, session);
-    this.drafter = new Drafter(library, session.secrets, () => skillWriter(config.agent), pictures);
+    this.drafter = new Drafter(
+      library,
+      session.secrets,
+      () => skillWriter(config.agent),
+      pictures,
+      () => session.page,
+    );
     this.repairs = new SkillRepairs(session, this.turns, this.drafter);
     if (session.kind !== 'browser') return;
     this.handoffs.record();

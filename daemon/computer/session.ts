@@ -127,6 +127,7 @@ export class Session {
     this.skills = new SessionSkills(this, {
       library: computer.skills,
       vault: computer.vault,
+      turns: computer.skills.turns,
       withPrivatePage: (work) =>
         computer.identity.withPrivatePage(request.allowed_sites, (page) =>
           this.changes.within(page, () => work(page)),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Form } from './skill-checks.ts';
 import type { Step, Target } from './skill-steps.ts';
 import type { Pointing } from './teaching.ts';
 
@@ -88,25 +89,69 @@ export type Action =
   | { type: 'read'; element: ElementDescriptor; value: string; name?: string }
   | Rows
   | { type: 'end_rows' }
-  | { type: 'dialog'; accept: boolean; entry?: Entry; leaving?: boolean }
+  | { type: 'dialog'; accept: boolean; entry?: Entry; leaving?: boolean; message?: string }
   | { type: 'extract'; element?: ElementDescriptor; pages?: number }
   | { type: 'wait'; text: string; gone?: boolean };
 
-/** A message that a page shows. `alert` and `status` give no sign of whether they are good or bad news. */
+/** A text that a page has come to show. `alert` and `status` are its markup's roles. */
 export interface PageMessage {
   text: string;
-  kind: 'error' | 'success' | 'alert' | 'status';
+  kind: 'alert' | 'status' | 'text';
 }
 
-/** What followed an action. No body is kept. */
+/** A value of the example, and the field that had it. */
+export interface Carried {
+  field: string;
+  /** What was entered, chosen or picked. */
+  text: string;
+  as?: Form;
+  /** With `as: id`, what stood for it. */
+  id?: string;
+  /** The time of the action that entered it. Absent for a text that only picked something out. */
+  of?: string;
+}
+
+/** A request that may write, or one that carried a value or failed. No body is kept. */
+export interface RecordedRequest {
+  method: string;
+  /** Without its query. */
+  url: string;
+  operation?: string;
+  /** The page made it as it loaded, or it is a GraphQL query or a long poll. */
+  isRead?: boolean;
+  /** It is a link that is guarded against forgery, and answered with a redirect. */
+  isGuarded?: boolean;
+  /** It goes to a site that the page does not work with otherwise. */
+  isForeign?: boolean;
+  isBeacon?: boolean;
+  hasFile?: boolean;
+  status?: number;
+  redirect?: string;
+  fields: Carried[];
+  /** The times of the actions whose values it had, in any field. */
+  carries: string[];
+  /** The fields that held something from an earlier answer, such as an upload's token. */
+  tokens: string[];
+  /** The keys and flags of its answer, and the keys that echoed a value. */
+  answer: { flags: Record<string, string>; echoes: Carried[]; data?: 'list' | 'some'; saysNo: boolean };
+  /** What the drafter takes it for. */
+  role?: 'commit' | 'read' | 'extra' | 'refused';
+}
+
+/** What followed an action. */
 export interface Effects {
-  /** The request that changed something, and which of the entered values it carried. */
-  request?: { method: string; url: string; status?: number; sends: string[] };
+  requests?: RecordedRequest[];
   messages: PageMessage[];
   /** The entered values that the page showed afterwards, outside its fields. */
   shown: string[];
-  /** The action's element was gone afterwards. */
+  /** The action's element, and any form with an entered value, was gone afterwards. */
   closed?: boolean;
+  /** A field was marked as invalid, or a form came back with its values on a new page. */
+  cameBack?: 'invalid' | 'filled';
+  /** Where the tab went. */
+  landing_url?: string;
+  /** That page was the answer to a form, so its address is not one to load. */
+  isAnswerPage?: boolean;
   /** It started a download. */
   downloaded?: boolean;
 }

@@ -11,5 +11,11 @@ export interface PageEvent {
 /** Longer than most pages wait for another key. */
 export const TYPING_PAUSE_MS = 400;
 
-/** Asks the page's world for its timers. It cancels the event while one of at most a typing pause is still to fire. */
+/** Longer than most pages offer an Undo before they save. */
+export const UNDO_MS = 10_000;
+
+/** `short`: of at most a typing pause. `upon input`: of at most an Undo period, and set just after the last input. */
+export type TimerKind = 'short' | 'upon input';
+
+/** Asks the page's world for its timers. It cancels the event while one of that kind is still to fire. */
 export const TIMERS_EVENT = 'conifer-timers';

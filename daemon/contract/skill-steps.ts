@@ -1,30 +1,14 @@
 import { z } from 'zod';
 import { TESTS, type Test } from './conditions.ts';
-import { targetOf } from './target.ts';
+import { Commit, RequestKinds, Requests, Target, text, texts } from './skill-checks.ts';
 
 export type { Hints } from './target.ts';
-
-/** YAML reads `2024` as a number and `true` as a boolean; where text is wanted, that is what was meant. */
-const text = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
-  error: 'Expected text. Put quotes round a value that begins with {{.',
-});
-const texts = z.union([text.transform((one) => [one]), z.array(text)], {
-  error: 'Expected text or a list of texts. Put quotes round a value that begins with {{.',
-});
 
 export const VariableName = z
   .string()
   .regex(/^[A-Za-z_]\w{0,63}$/, 'A name is letters, digits and _, and does not begin with a digit.');
 
-/** A skill outlives every ref, and its file says `css` for a selector. */
-export const Target = targetOf(text, texts)
-  .omit({ ref: true, selector: true })
-  .refine(
-    (target) =>
-      Object.keys(target).some((key) => !['any', 'position', 'frame', 'shadow', 'text_in'].includes(key)),
-    'Say which element: give a role, name, label, text, row or css.',
-  );
-export type Target = z.output<typeof Target>;
+export { Target };
 
 export const Check = z.strictObject({
   url: text.optional().describe('The address, or its path; * stands for any text within one segment.'),
@@ -35,21 +19,6 @@ export const Check = z.strictObject({
   change: z.boolean().optional().describe('The page reacts to the step in some way.'),
 });
 export type Check = z.output<typeof Check>;
-
-/** What a step that changes the site's data did in the example. A run must see the same. */
-export const Commit = z.strictObject({
-  request: z
-    .string()
-    .regex(/^[A-Z]+ \S+$/, 'Write a method and a path, like POST /api/issues/*.')
-    .optional(),
-  status: z.enum(['2xx', '3xx']).optional(),
-  sends: texts.optional().describe('Values that the request carries.'),
-  message: text.optional().describe('The confirmation that the page then gives; * stands for any text.'),
-  shows: texts.optional().describe('Values that the page then shows, outside its fields.'),
-  closes: z.boolean().optional().describe("The step's element then goes, as a form or a dialog does."),
-  ignore: texts.optional().describe('Messages that look like errors, and came in the example too.'),
-});
-export type Commit = z.output<typeof Commit>;
 
 const Expression = text.describe('In CEL, over the parameters and the outputs so far.');
 
@@ -69,6 +38,7 @@ const step = <Action extends string, Shape extends z.ZodRawShape>(action: Action
     all: z.boolean().optional().describe('The step is done to every element that fits the target.'),
     next_page: Target.optional().describe('What to click, again and again, while the target is not there.'),
     commit: z.union([z.boolean(), Commit]).optional().describe("The step changes the site's data."),
+    awaits: RequestKinds.optional().describe('Reads that carry the value of the step, which waits for them.'),
     download: VariableName.optional().describe('The step starts a download, whose path is this output.'),
     optional: z.boolean().optional().describe('Go on if the target is not there.'),
     ...common,
@@ -100,7 +70,11 @@ const pageSteps = [
   step('press', { target: Target.optional(), key: text }),
   step('drag', { target: Target, to: Target }),
   step('upload', { target: Target, files: texts }),
-  step('dialog', { accept: z.boolean(), value: text.optional() }),
+  step('dialog', {
+    accept: z.boolean(),
+    value: text.optional(),
+    message: text.optional().describe('What it must say; * stands for any text.'),
+  }),
   step('read', { target: Target, as: VariableName }),
   step('wait', {}),
 ] as const;
@@ -223,11 +197,12 @@ export const MAX_STEPS = 500;
 /** What `steps.yaml` holds. */
 export const Plan = z.strictObject({
   format: z
-    .literal([1, 2], 'This version of Conifer reads formats 1 and 2, written without quotes.')
+    .literal([1, 2, 3], 'This version of Conifer reads formats 1 to 3, written without quotes.')
     .default(1),
   params: z.record(VariableName, Param).default({}),
   secrets: z.record(VariableName, SecretParam).default({}),
-  start: text.optional().describe('Opened first, unless the tab is already there.'),
+  start: text.optional().describe('Loaded first.'),
   steps: z.array(AnyStep).min(1).max(MAX_STEPS),
+  requests: Requests.optional(),
 });
 export type Plan = z.output<typeof Plan>;

@@ -108,6 +108,10 @@ export class Page {
     return (await this.linked()).tabs.current(signal);
   }
 
+  async tab(id: string): Promise<Tab> {
+    return (await this.linked()).tabs.get(id);
+  }
+
   get browser(): SessionBrowser {
     return this.session.browser();
   }

@@ -1,7 +1,8 @@
 // Whether a field that shows one text has taken another. Both the daemon and its script in the page use this.
 import type { Entered } from './script-types.ts';
 
-const fold = (text: string) =>
+/** A text's letters and digits, in lower case. */
+export const fold = (text: string) =>
   text
     .normalize('NFKC')
     .toLowerCase()

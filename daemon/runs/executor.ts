@@ -128,8 +128,6 @@ export class Executor {
       stepped: (step, picture) => this.traces.add(run.id, step, picture),
     };
     try {
-      if (earlier?.some(({ request, state }) => !request && state !== 'refused'))
-        throw new Error('It was being sent when it was cut off. Look at the site.');
       this.store.update(run, { session: session.name });
       while (session.control.held) await once(session.control, 'change', { signal });
       // Its version was checked when it was accepted, and may since have given way to a newer one.
@@ -157,10 +155,6 @@ export class Executor {
     signal: AbortSignal,
     kept: Kept = {},
   ): void {
-    // A record that names no request is of a runner that tells no commit's fate.
-    if (sent.state !== 'unknown' && !/^(interrupted|failed)$/.test(stopped?.reason ?? ''))
-      for (const commit of run.internal.commits ?? [])
-        if (!commit.request) commit.state = sent.commits ? 'taken' : 'refused';
     // An attempt that ended before it could look knows less than the records.
     const recorded = sentBy(run);
     const whole = stopped && sent.state === 'nothing' ? recorded : sent;

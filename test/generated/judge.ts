@@ -6,7 +6,7 @@ function meaning(t, field, value) {
   if (field === 'amount') return value && Number(value);
   if (field !== 'reference') return value;
   if (t.values === 'upper') return value.toUpperCase();
-  if (t.values === 'commas') return value.replace(/,\s*/g, ',');
+  if (t.values === 'commas') return value.replace(/,\s*/g, ',').trim();
   return t.values === 'trim' ? value.trim() : value;
 }
 

@@ -218,7 +218,7 @@ test('canceled rows run only when that is asked for, and a stopped Computer is n
   expect((await batches.wait(id)).counts).toEqual({ stopped: 1, completed: 1 });
 });
 
-test.skip('a site that asks for a pause gets it, and the batch goes on by itself', async () => {
+test('a site that asks for a pause gets it, and the batch goes on by itself', async () => {
   const posts = () => stage.shop.site.requests.filter(({ body }) => body.includes('Ilex')).length;
   stage.shop.busyUntil = Number.POSITIVE_INFINITY;
   const { id } = await start({ content: rowsOf('Ilex 1', 'Ilex 2') });

@@ -49,7 +49,7 @@ describe('a run', () => {
   test('is a record with outputs and a trace, and its key starts it only once', async () => {
     const { runs, sessions } = stage.computer;
     const run = await finished(order('Ash', { idempotencyKey: 'one' }));
-    expect(run).toMatchObject({ state: 'completed', confirmed: true, outputs: { receipt: 'Order of Ash' } });
+    expect(run).toMatchObject({ state: 'completed', confirmed: false, outputs: { receipt: 'Order of Ash' } });
     expect((await order('Ash', { idempotencyKey: 'one' })).id).toBe(run.id);
     await expect(order('Elm', { idempotencyKey: 'one' })).rejects.toMatchObject({ slug: 'run-conflict' });
     expect(trees()).toEqual(['Ash']);

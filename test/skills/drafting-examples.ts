@@ -30,12 +30,18 @@ const arrive = (path) => ({ type: 'navigate', by: 'page', url: `https://shop.exa
 const inRow = (...row) => element({ role: 'button', name: 'Open', row: [row[0]] }, { row, repeated: true });
 const day = (date) => element({ role: 'button', name: date.slice(8) }, { around: { date } });
 
-const SAVED = {
-  request: { method: 'POST', url: 'https://shop.example/trees/7', status: 201, sends: [] },
-  messages: [],
-  shown: [],
-};
-const SAVED_HOSE = { ...SAVED, request: { ...SAVED.request, sends: ['Hose'] } };
+const request = (more = {}) => ({
+  method: 'POST',
+  url: 'https://shop.example/trees/7',
+  status: 201,
+  fields: [],
+  carries: [],
+  tokens: [],
+  answer: { flags: {}, echoes: [], saysNo: false },
+  ...more,
+});
+const effects = (...requests) => ({ requests, messages: [], shown: [] });
+const SAVED = effects(request());
 const ownedBy = (owner, tree) =>
   element({ role: 'button', name: 'Open', row: [tree] }, { row: [tree, owner], repeated: true, alike: 2 });
 
@@ -286,9 +292,9 @@ export const EXAMPLES = {
     gives: { steps: [{ value: 'Turku' }, { value: 'Hose leaks' }] },
   },
 
-  'mark the step that commits, with what success looked like': {
+  'mark the step that commits, with what it sent and what success looked like': {
     actions: [
-      click(button('Save'), { effects: { ...SAVED, messages: [{ kind: 'success', text: 'Saved as 7' }] } }),
+      click(button('Save'), { effects: { ...SAVED, messages: [{ kind: 'status', text: 'Saved as 7' }] } }),
     ],
     gives: { steps: [{ commit: { request: 'POST /trees/*', status: '2xx', message: 'Saved as *' } }] },
   },
@@ -338,14 +344,19 @@ export const EXAMPLES = {
     actions: [click(button('Save'), { page_url: 'https://shop.example/trees/71/edit?tab=2' })],
     gives: { steps: [{ on: '/trees/*/edit' }] },
   },
-  'take no early copy of a form for a commit': {
+  'wait for the read that carried what was entered': {
     actions: [
-      fill(field('Title'), 'Hose'),
-      { type: 'check', element: field('Urgent'), checked: true, effects: SAVED_HOSE },
-      click(button('Save'), { effects: SAVED_HOSE }),
+      fill(field('Search'), 'Hose', {
+        at: '1',
+        effects: effects(request({ method: 'GET', url: 'https://shop.example/api/trees', carries: ['1'] })),
+      }),
     ],
     values: { title: 'Hose' },
-    gives: { steps: [{}, { commit: false }, { commit: { sends: ['{{title}}'] } }] },
+    gives: { steps: [{ awaits: ['GET /api/trees'] }] },
+  },
+  'keep what a dialog said': {
+    actions: [click(inRow('Ada Reed')), { type: 'dialog', accept: true, message: 'Pay Ada Reed 12.50?' }],
+    gives: { steps: [{}, { message: 'Pay *' }] },
   },
   'make a sign-in before the work optional': {
     actions: [

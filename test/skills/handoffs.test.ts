@@ -79,8 +79,8 @@ test("records a person's navigation, clicks and entries, and teaches a skill fro
   });
   expect(draft).toMatchObject({ name: 'order-tree', status: 'pending', origin: 'teach', start: list.url });
   expect(draft.warnings).toEqual([
-    expect.stringMatching(/no sign of success.*"Keep draft"/),
     expect.stringContaining('"colour"'),
+    expect.stringMatching(/No page was found that shows the result.*Press Enter.*never confirmed/),
   ]);
   expect(draft.steps.map(({ summary }) => summary)).toEqual([
     'Click the link "Order" in the row "{{tree}}"',

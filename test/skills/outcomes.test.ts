@@ -48,13 +48,14 @@ async function taught(extra = undefined) {
 const values = { name: 'Birch Room', seats: '8' };
 
 describe('a recorded commit', () => {
-  test('is marked in the draft, and a run says that the site confirmed it', async () => {
+  test('is marked in the draft, and is not confirmed where no page shows the record', async () => {
     const { book, run, draft } = await taught();
     expect(draft.steps.map(({ commit }) => Boolean(commit))).toEqual([false, false, true]);
     expect(draft.steps_yaml).toContain('request: POST /*/save');
+    expect(draft.warnings).toEqual([expect.stringContaining('never confirmed')]);
     expect(await run(values)).toMatchObject({
       status: 'completed',
-      confirmed: true,
+      confirmed: false,
       sent: { state: 'committed', commits: 1, through_step: 3 },
     });
     expect(book.stored).toEqual([values]);
@@ -120,7 +121,7 @@ describe('a recorded commit', () => {
       await tools.fill({ label: 'Name' }, 'Cedar');
       await tools.click({ name: 'Rename' });
     });
-    expect(await run({ name: 'Birch' })).toMatchObject({ status: 'completed', confirmed: true });
+    completed(await run({ name: 'Birch' }));
     expect((await run({ name: 'Taken' }, { timeout_ms: 3000 })).stopped).toMatchObject({
       reason: 'unconfirmed',
     });
@@ -156,8 +157,9 @@ describe('a recorded commit', () => {
     expect(page.done).toEqual(['Yew &amp; co</p><p>Caf&eacute;']);
     page.html = editor("'<p></p>'");
     expect((await run({ text: 'Watered' }, { timeout_ms: 3000 })).stopped.message).toContain(
-      'lacks "Watered"',
+      'in place of "Watered"',
     );
+    expect(page.done).toEqual([]);
   });
 
   test('is the guarded link that deletes, and not the heartbeat beside it', async () => {
@@ -172,9 +174,12 @@ describe('a recorded commit', () => {
       onpointerdown="fetch('${page.path}/ajax', { method: 'POST', body: 'id=7&action=heartbeat' })">Bin it</a>`;
     const { run, draft } = await stage.record(page, {}, (tools) => tools.click({ name: 'Bin it' }));
     expect(draft.steps_yaml).toContain('request: GET /*/bin');
-    expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
+    completed(await run());
+    const bins = () => stage.site.requests.filter(({ path }) => path === `${page.path}/bin`).length;
+    const before = bins();
+    expect([(await run({}, { dry_run: true })).stopped.reason, bins()]).toEqual(['dry_run', before]);
     said = '1 post not moved to the bin.';
-    expect((await run()).stopped).toMatchObject({ reason: 'refused' });
+    expect((await run({}, briefly)).stopped.message).toContain(said);
     said = '0 post moved to the bin.';
     expect((await run({}, briefly)).status).toBe('stopped');
     status = 503;
@@ -259,7 +264,9 @@ test('a run neither reads from an error page nor ends on one, but an application
   const page = stage.page('');
   let [status, title] = [];
   stage.site.pages[`${page.path}/order`] = (_request, response) =>
-    void response.writeHead(status).end(`<h1>${title}</h1>`);
+    void response
+      .writeHead(status)
+      .end(`<h1>${title}</h1>${title === 'Order 7' ? `<script>fetch('${page.path}')</script>` : ''}`);
   page.html = `<a href="${page.path}/order">Order</a>`;
   const follow = 'steps:\n  - { action: click, target: { name: Order } }\n';
   const read = (more) => `${follow}  - { action: read, target: { css: h1 }, as: title${more} }\n`;
@@ -291,14 +298,13 @@ test('a run starts clean after one that left a guarded page half filled', async 
   expect(book.stored).toEqual([values]);
 });
 
-test('a page that its caller has loaded since a stop is not loaded again', async () => {
-  const { book, draft, session, run } = await taught();
-  expect((await run({ name: 'Elm', seats: '50' })).status).toBe('stopped');
-  await session.page.run({ action: 'reload' });
+test('a run loads its start page anew, unless it goes on from a step', async () => {
+  const { book, draft, session } = await taught();
   const loads = () => stage.site.requests.filter(({ path }) => path === book.page.path).length;
   const before = loads();
   completed(await session.skills.run(draft.name, values));
-  expect([before > 0, loads()]).toEqual([true, before]);
+  completed(await session.skills.run(draft.name, { ...values, name: 'Elm' }, { from_step: 1 }));
+  expect([loads(), book.stored.length]).toEqual([before + 1, 2]);
 });
 
 test('a notice that only the example met is optional', async () => {

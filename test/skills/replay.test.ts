@@ -381,7 +381,7 @@ describe('values', () => {
       await tools.click({ name: 'Save' });
     });
     expect(draft.params.labels.type).toBe('list');
-    expect(draft.warnings.filter((warning) => !warning.includes('no sign of success'))).toEqual([]);
+    expect(draft.warnings.filter((warning) => !warning.includes('never confirmed'))).toEqual([]);
 
     page.html = page.html.replace('value="ui"', 'value="ui" checked');
     completed(await run({ labels: ['ui', 'a, b'], teams: 'Red,Green', box: '3rd', note: 'x', hue: 'plum' }));

@@ -1,5 +1,12 @@
 // Runs in the page's world of every frame, and tells the page tools what they could not otherwise see.
-import { PAGE_EVENT, type PageEvent, TIMERS_EVENT, TYPING_PAUSE_MS } from '../../contract/page-events.ts';
+import {
+  PAGE_EVENT,
+  type PageEvent,
+  TIMERS_EVENT,
+  type TimerKind,
+  TYPING_PAUSE_MS,
+  UNDO_MS,
+} from '../../contract/page-events.ts';
 
 const { stringify } = JSON;
 const now = performance.now.bind(performance);
@@ -70,11 +77,28 @@ for (const name of ['create', 'get']) {
   });
 }
 
-let lastDue = 0;
-after(globalThis, 'setTimeout', (_handle, [, ms]) => {
-  if (typeof ms === 'number' && ms <= TYPING_PAUSE_MS) lastDue = Math.max(lastDue, now() + ms);
+const JUST_AFTER_MS = 1000;
+const MOST_TIMERS = 500;
+const timers = new Map<unknown, { set: number; ms: number }>();
+let lastInput = -Infinity;
+for (const type of ['pointerdown', 'keydown', 'change'])
+  addEventListener(type, () => (lastInput = now()), true);
+after(globalThis, 'setTimeout', (handle, [, ms]) => {
+  if (typeof ms === 'number' && ms > 0 && ms <= UNDO_MS) timers.set(handle, { set: now(), ms });
+  if (timers.size > MOST_TIMERS)
+    for (const [old, { set, ms }] of timers)
+      if (set + ms < now() || timers.size > MOST_TIMERS / 2) timers.delete(old);
 });
-addEventListener(TIMERS_EVENT, (event) => now() < lastDue && event.preventDefault());
+after(globalThis, 'clearTimeout', (_result, [handle]) => timers.delete(handle));
+addEventListener(TIMERS_EVENT, (event) => {
+  const isShort = (event as CustomEvent<TimerKind>).detail === 'short';
+  for (const { set, ms } of timers.values())
+    if (
+      set + ms > now() &&
+      (isShort ? ms <= TYPING_PAUSE_MS : set >= lastInput && set < lastInput + JUST_AFTER_MS)
+    )
+      event.preventDefault();
+});
 
 addEventListener('error', ({ message }) => message && raise('error', message));
 addEventListener('unhandledrejection', ({ reason }) =>

@@ -1,14 +1,9 @@
 // A request's or an answer's values, each under the name of its field.
 import { isUtf8 } from 'node:buffer';
+import type { Field } from '../../contract/field.ts';
 import type { WireRequest } from './entries.ts';
 
-export interface Field {
-  /** `?q` in the query, `/2` in the path, and `lines.0.price` in a body. A body with no fields is `body`. */
-  name: string;
-  value: string;
-  /** In JSON, what it was if it was no text. */
-  type?: 'number' | 'boolean' | 'null' | 'empty';
-}
+export type { Field };
 
 const MOST_FIELDS = 20_000;
 const DEEPEST = 16;

@@ -1,14 +1,21 @@
+import { EventEmitter } from 'node:events';
 import { Progress } from '../../util/progress.ts';
 import type { CdpSession } from '../cdp/connection.ts';
+import type { WireRequest } from './entries.ts';
+import type { Journal } from './journal.ts';
 
 /** Chromium's own page, which alone can close connections. No session can reach it. */
-export const SOCKETS_PAGE = 'chrome://net-internals';
+const SOCKETS_PAGE = 'chrome://net-internals';
 const OPEN_MS = 10_000;
+/** A request that is open for longer is taken for a long poll, which is unlikely to end just now. */
+const QUIET_MS = 1000;
 /** Messages are handled in order, and the network's process answers the second. */
 const CLOSE_IDLE = `import('chrome://resources/js/cr.js').then(({ sendWithPromise }) => {
   chrome.send('closeIdleSockets');
   return sendWithPromise('hstsQuery', 'nowhere.invalid');
 })`;
+
+const isUnderWay = ({ done, at }: WireRequest) => !done && Date.now() - at < QUIET_MS;
 
 /**
  * Chromium sends a request again, unasked and untold, if a connection that it has used before drops without an
@@ -16,6 +23,8 @@ const CLOSE_IDLE = `import('chrome://resources/js/cr.js').then(({ sendWithPromis
  */
 export class FreshConnections {
   private page?: Promise<CdpSession>;
+  private recent: WireRequest[] = [];
+  private readonly news = new EventEmitter().setMaxListeners(0);
 
   constructor(private readonly root: CdpSession) {}
 
@@ -26,9 +35,24 @@ export class FreshConnections {
     return this.page;
   }
 
-  /** Resolves when the next request can't get an idle connection. */
-  async closeIdle(): Promise<void> {
+  follow(journal: Journal): void {
+    journal.on('change', () => this.news.emit('change'));
+    journal.on('entry', (entry) => {
+      if (entry.kind === 'request') this.recent = [...this.recent.filter(isUnderWay), entry];
+    });
+  }
+
+  /** Resolves when the request can't get a used connection: those that are idle are closed, and none is about to be idle. */
+  async clearFor({ url }: WireRequest): Promise<void> {
     const page = await this.prepare();
+    const start = `${URL.parse(url)?.origin}/`;
+    const isQuiet = () =>
+      !this.recent.some(
+        (other) => other.url.startsWith(start) && other.verdict !== 'held' && isUnderWay(other),
+      );
+    await Progress.run({ timeoutMs: QUIET_MS, graceMs: QUIET_MS }, (progress) =>
+      progress.until(isQuiet, [[this.news, 'change']]),
+    );
     const { exceptionDetails } = await Progress.run({ timeoutMs: OPEN_MS }, () =>
       page.send('Runtime.evaluate', { expression: CLOSE_IDLE, awaitPromise: true }),
     );

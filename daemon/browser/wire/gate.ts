@@ -9,6 +9,7 @@ import type { FreshConnections } from './fresh-connections.ts';
 import { Journal } from './journal.ts';
 import { HOLD_FRAMES, SocketFeed } from './socket-feed.ts';
 import { answerOf, headerOf, LONGEST_ANSWER, TabFeed, textOfBody } from './tab-feed.ts';
+import { UNSHARED_WORKERS } from './unshared-workers.ts';
 
 export type Verdict = 'pass' | 'refuse';
 
@@ -43,8 +44,9 @@ const SILENCE_MS = 1000;
 const STAYS_ON_MS = 2000;
 /** To wait for the end of these would keep them from the page. */
 const STREAMS = /event-stream|ndjson|jsonl|grpc|connect\+|octet-stream|multipart|^(audio|video|image)/;
-/** What shared and service workers send belongs to no tab, and these other sockets can't be held. */
-const IN_PAGES = `for (const name of ['SharedWorker', 'WebSocketStream', 'WebTransport', 'fetchLater']) delete globalThis[name];
+/** What service workers send belongs to no tab, and these other sockets can't be held. */
+const IN_PAGES = `${UNSHARED_WORKERS};
+for (const name of ['WebSocketStream', 'WebTransport', 'fetchLater']) delete globalThis[name];
 if (globalThis.ServiceWorkerContainer) {
   ServiceWorkerContainer.prototype.register = async () => { throw new DOMException('Not allowed.', 'SecurityError'); };
   ServiceWorker.prototype.postMessage = () => {};
@@ -68,6 +70,7 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     readonly connections: FreshConnections,
   ) {
     super();
+    connections.follow(this.journal);
   }
 
   /** Call it before the tab runs. */
@@ -137,6 +140,12 @@ export class Gate extends EventEmitter<{ touched: [] }> {
 
   get isJudging(): boolean {
     return this.judges.size > 0;
+  }
+
+  /** Keeps a judge whose work is over until someone acts in the window, or another is kept so. */
+  linger(release: () => void): void {
+    this.emit('touched');
+    this.once('touched', release);
   }
 
   private get mode(): Mode {
@@ -209,7 +218,9 @@ export class Gate extends EventEmitter<{ touched: [] }> {
   }
 
   private async paused(session: CdpSession, covered: Covered, paused: Protocol.Fetch.RequestPausedEvent) {
-    const { requestId, networkId = requestId, request: told, resourceType } = paused;
+    const { requestId, request: told, resourceType } = paused;
+    // A worker's request has no id but the gate's own, which is that of the first hop and a number.
+    const networkId = paused.networkId ?? requestId.replace(/\.\d+$/, '');
     if (paused.responseStatusCode !== undefined || paused.responseErrorReason)
       return this.answered(session, covered, paused);
     if (resourceType === 'Document' && !this.window.rules.sites.allows(told.url))

@@ -1,4 +1,4 @@
-import { TIMERS_EVENT } from '../../contract/page-events.ts';
+import { TIMERS_EVENT, type TimerKind } from '../../contract/page-events.ts';
 
 const LOAD_GRACE_MS = 3000;
 /** Transitions of these decide whether content is shown at all. */
@@ -35,11 +35,14 @@ export function wantsFrame(): boolean {
   return lastHandle - 1 !== before;
 }
 
+export const hasTimer = (detail: TimerKind): boolean =>
+  !dispatchEvent(new CustomEvent(TIMERS_EVENT, { cancelable: true, detail }));
+
 /** Whether a short timer of the page's is still to fire. Those that are due run first, since they may set the next. */
 export async function hasShortTimer(): Promise<boolean> {
   if (scriptsForbidden()) return false;
   await new Promise((resolve) => setTimeout(resolve));
-  return !dispatchEvent(new Event(TIMERS_EVENT, { cancelable: true }));
+  return hasTimer('short');
 }
 
 /** Lets the page do what input made it queue: its tasks, and its next frame if it has work there. */

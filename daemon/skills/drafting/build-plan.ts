@@ -7,6 +7,7 @@ import { redactRecording, SHORTEST_SEARCHED } from '../recording/redact.ts';
 import { NoDraft } from './draft-jobs.ts';
 import { ExampleValues } from './example-values.ts';
 import { gather, spread } from './list-params.ts';
+import { mergeRequests, RequestLists } from './request-lists.ts';
 import { RULES } from './rules/index.ts';
 import type { DraftStep, Rules } from './rules/rule.ts';
 import { SecretNames } from './secret-names.ts';
@@ -15,8 +16,9 @@ import { ValueFilters } from './value-filters.ts';
 
 type Values = Record<string, ParamValue>;
 
-interface Drafted {
+export interface Drafted {
   plan: Plan;
+  example: ExampleValues;
   warnings: string[];
   /** What each step was made from. */
   sources: DraftStep[];
@@ -28,8 +30,9 @@ export function planFrom(
   values: Values,
   holdsSecret: HoldsSecret,
   rules = RULES,
+  knownReads: (origin: string) => string[] = () => [],
 ): Drafted {
-  const draftWith = (given: Values) => draft(demonstration, given, holdsSecret, rules);
+  const draftWith = (given: Values) => draft(demonstration, given, holdsSecret, rules, knownReads);
   let drafted = withLists(values, draftWith);
   if (typeof drafted === 'string') {
     const advice = 'Give each item a name of its own.';
@@ -66,11 +69,14 @@ function draft(
   values: Values,
   holdsSecret: HoldsSecret,
   rules: Rules,
+  knownReads: (origin: string) => string[],
 ): Drafted {
   const replays = demonstration.actions.filter((action) => action.type === 'replayed');
   const example = new ExampleValues(Object.assign({}, ...replays.map((replay) => replay.values), values));
   const given = Object.values(values).map(String);
-  const actions = rules.actions.reduce((kept, rule) => rule.apply(kept, given), redacted(demonstration));
+  const all = redacted(demonstration);
+  const lists = new RequestLists(all, example, knownReads);
+  const actions = lists.forSteps(rules.actions.reduce((kept, rule) => rule.apply(kept, given), all));
   const recorded = actions.filter((action) => action.type !== 'replayed');
   const seen = JSON.stringify(recorded);
   const secrets = new SecretNames(example, {
@@ -100,7 +106,14 @@ function draft(
   ];
   const declared = Object.assign({}, secrets.declared, ...replays.map(({ plan }) => plan.secrets));
   return {
-    plan: { format: 1, params, secrets: declared, ...written },
+    plan: {
+      format: 3,
+      params,
+      secrets: declared,
+      ...written,
+      requests: mergeRequests([lists.lists(), ...replays.map(({ plan }) => plan.requests)]),
+    },
+    example,
     sources,
     warnings,
   };

@@ -3,6 +3,7 @@ import { SessionSecrets } from '../../access/secrets.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { Plan } from '../../contract/skill-steps.ts';
 import type { LearnRequest, RefineRequest, Skill, SkillRun } from '../../contract/skills.ts';
+import type { Page } from '../../page/page.ts';
 import {
   readFolder,
   readScaffold,
@@ -20,6 +21,7 @@ import type { Demonstration } from '../recording/demonstration.ts';
 import type { ExamplePictures } from '../recording/example-pictures.ts';
 import { SHORTEST_SEARCHED } from '../recording/redact.ts';
 import { planFrom } from './build-plan.ts';
+import { checkExample } from './check-example.ts';
 import { type DraftProgress, NoDraft } from './draft-jobs.ts';
 import { mergePlans } from './merge-plans.ts';
 import { skillNameFor } from './names.ts';
@@ -40,6 +42,7 @@ export class Drafter {
     private readonly secrets: SessionSecrets,
     private readonly writer: () => SkillWriter | undefined,
     private readonly pictures: ExamplePictures,
+    private readonly page: () => Page,
   ) {}
 
   async fromDemonstration(
@@ -47,7 +50,9 @@ export class Drafter {
     brief: Brief,
     progress: DraftProgress,
   ): Promise<Skill> {
-    let { plan, warnings, sources } = this.planFor(demonstration, brief);
+    const drafted = this.planFor(demonstration, brief);
+    await checkExample(drafted, this.page(), progress.signal);
+    let { plan, warnings, sources } = drafted;
     progress.say(`Found ${plan.steps.length} steps and ${Object.keys(plan.params).length} parameters.`);
     // A goal often quotes the password that was then typed.
     const typed = new SessionSecrets();
@@ -164,7 +169,13 @@ export class Drafter {
   }
 
   private planFor(demonstration: Demonstration, { params = {} }: LearnRequest) {
-    const made = planFrom(demonstration, params, (text) => this.secrets.holds(text));
+    const made = planFrom(
+      demonstration,
+      params,
+      (text) => this.secrets.holds(text),
+      undefined,
+      (origin) => this.library.readsOf(origin),
+    );
     if (made.plan.steps.length) return made;
     throw new NoDraft('not_reusable', 'Nothing was done on a page, so there are no steps to keep.');
   }

@@ -23,13 +23,14 @@ export function gather(plan: Plan, name: string, items: string[]): Plan | undefi
   const general = (step: Step) =>
     mapStrings(step, (text) => text.replace(/(?<=\{\{)\w+/g, (used) => (names.includes(used) ? name : used)));
   // What a commit expects of single items can't be said of another list.
-  for (const { commit } of plan.steps.filter(isPageStep)) {
-    if (typeof commit !== 'object') continue;
-    for (const key of ['sends', 'shows'] as const) {
-      const kept = commit[key]?.filter((template) => !itemsIn(template).size);
-      commit[key] = kept?.length ? kept : undefined;
-    }
-    commit.message = commit.message?.replace(/\{\{.*?\}\}/g, (use) => (itemsIn(use).size ? '*' : use));
+  for (const step of plan.steps.filter(isPageStep)) {
+    const { commit } = step;
+    if (typeof commit !== 'object' || itemsIn({ ...step, commit: undefined }).size) continue;
+    const kept = commit.shows?.filter((template) => !itemsIn(template).size);
+    commit.shows = kept?.length ? kept : undefined;
+    for (const { fields = {}, answer = {} } of [commit, ...(commit.also ?? [])])
+      for (const part of [fields, answer])
+        for (const [key, expected] of Object.entries(part)) if (itemsIn(expected).size) delete part[key];
   }
   const using = plan.steps.filter(isPageStep).filter((step) => itemsIn(step).size);
   const [first] = using;

@@ -1,10 +1,12 @@
 // Two examples of one skill: what both did stays, and what differs becomes a parameter or an optional step.
 import { diffArrays } from 'diff';
+import type { Commit } from '../../contract/skill-checks.ts';
 import type { AnyStep, Plan, Step, Target } from '../../contract/skill-steps.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { isPageStep } from '../format/step-tree.ts';
 import { placeholder, render, usesIn } from '../format/template.ts';
 import { freshName } from './names.ts';
+import { mergeRequests } from './request-lists.ts';
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 const hasParams = (part: unknown) => usesIn(JSON.stringify(part ?? '')).length > 0;
@@ -65,6 +67,25 @@ export function mergePlans(first: Plan, second: Plan, warnings: string[]): Plan 
       Object.entries(a).filter(([key, value]) => key === 'ignore' || same(value, Reflect.get(b, key))),
     ) as Checks;
 
+  /** What is compared with a parameter stays. A fixed value that differs is one now, which no record was searched for. */
+  function mergeCommits(a: Commit, b: Commit): Commit {
+    const lasting = ([name, expected]: [string, unknown]) =>
+      hasParams(expected) || same(expected, b.fields?.[name]);
+    const fields = Object.entries({ ...b.fields, ...a.fields }).filter(lasting);
+    const lost = Object.entries(a.fields ?? {})
+      .filter((entry) => !lasting(entry))
+      .map(([name]) => name);
+    const verify = a.verify ?? b.verify;
+    const unchecked = [...(verify?.unchecked ?? []), ...lost];
+    return {
+      request: a.request,
+      also: a.also,
+      ...shared(a, b),
+      fields: fields.length ? Object.fromEntries(fields) : undefined,
+      verify: verify && { ...verify, unchecked: unchecked.length ? unchecked : undefined },
+    };
+  }
+
   function mergeSteps(a: Step, b: Step): Step {
     const [one, other] = [targetOf(a), targetOf(b)];
     const merged = { ...a, ...(one && other && { target: mergeTargets(one, other) }) } as Step;
@@ -72,7 +93,7 @@ export function mergePlans(first: Plan, second: Plan, warnings: string[]): Plan 
     if (a.expect) merged.expect = b.expect && shared(a.expect, b.expect);
     merged.commit =
       typeof a.commit === 'object' && typeof b.commit === 'object'
-        ? shared(a.commit, b.commit)
+        ? mergeCommits(a.commit, b.commit)
         : (a.commit ?? b.commit);
     const label = one?.label ?? one?.name;
     if ((merged.action === 'fill' || merged.action === 'type') && 'value' in b)
@@ -107,5 +128,11 @@ export function mergePlans(first: Plan, second: Plan, warnings: string[]): Plan 
         return lone.length ? only : { ...only, optional: true };
       }),
   );
-  return { ...first, params, secrets: { ...second.secrets, ...first.secrets }, steps };
+  return {
+    ...first,
+    params,
+    secrets: { ...second.secrets, ...first.secrets },
+    steps,
+    requests: mergeRequests([first.requests, second.requests]),
+  };
 }

@@ -1,4 +1,5 @@
 import { expressionInWords, testInWords } from '../../contract/conditions.ts';
+import type { Commit, Expected, Verify } from '../../contract/skill-checks.ts';
 import type { AnyStep, Check, Condition, Step, Target } from '../../contract/skill-steps.ts';
 import { isPageStep, walk } from './step-tree.ts';
 
@@ -94,16 +95,35 @@ function logicSummary(step: Exclude<AnyStep, Step>): string {
 /** All that is checked after a step. */
 export function outcomeSummary(step: AnyStep): string | undefined {
   const commit = isPageStep(step) && typeof step.commit === 'object' ? step.commit : {};
-  const { request, status, sends, message, shows, closes } = commit;
-  const parts = [
-    request &&
-      `the site answers ${request}${sends ? `, which carries ${quoteAll(sends)},` : ''} with ${status ?? 'no error'}`,
+  const { message, shows, closes, verify } = commit;
+  const signs = [
     message && `the page says ${quote(message)}`,
     shows && `the page shows ${quoteAll(shows)}`,
     closes && 'the form closes',
+  ];
+  const parts = [
+    ...[commit, ...(commit.also ?? [])].map(writeSummary),
+    isPageStep(step) && step.awaits && 'the site has answered for that value',
+    ...(verify ? [verifySummary(verify)] : signs),
     step.expect && checkSummary(step.expect),
   ];
   return parts.filter(Boolean).join(', and ') || undefined;
+}
+
+const valuesIn = (fields: Record<string, Expected> = {}) =>
+  Object.values(fields).flatMap((expected) =>
+    typeof expected === 'string' ? expected : (expected.value ?? []),
+  );
+
+function writeSummary({ request, fields, sends = valuesIn(fields) }: Commit): string | undefined {
+  const carrying = sends.length ? `what is sent has ${quoteAll(sends)} before it leaves, and ` : '';
+  return request && `${carrying}the site answers it as it did in the example (${request})`;
+}
+
+function verifySummary({ fields, unchecked, gone }: Verify): string {
+  const but = unchecked ? ` (it does not show ${unchecked.join(', ')})` : '';
+  if (gone) return `the page, loaded anew, no longer offers ${targetSummary(gone)}${but}`;
+  return `the record, loaded anew, has ${quoteAll(valuesIn(fields))}${but}`;
 }
 
 function actionSummary(step: Step): string {
@@ -136,7 +156,7 @@ function actionSummary(step: Step): string {
     case 'upload':
       return `Upload ${quoteAll(step.files)} through ${target}`;
     case 'dialog':
-      return `${step.accept ? 'Accept' : 'Dismiss'} the dialog${step.value ? ` with ${quote(step.value)}` : ''}`;
+      return `${step.accept ? 'Accept' : 'Dismiss'} the dialog${step.message ? ` that says ${quote(step.message)}` : ''}${step.value ? ` with ${quote(step.value)}` : ''}`;
     case 'read':
       return `Read ${target} as ${step.as}`;
     case 'wait':

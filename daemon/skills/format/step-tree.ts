@@ -3,7 +3,6 @@ import { usesIn } from './template.ts';
 import type { Path } from './yaml-source.ts';
 
 const LOGIC = new Set(['extract', 'set', 'pick', 'call', 'for_each', 'if', 'repeat']);
-const KEYS_OF_FORMAT_2 = ['when', 'on', 'all', 'commit', 'download', 'reformats'];
 
 export const isPageStep = (step: AnyStep): step is Step => !LOGIC.has(step.action);
 export const isBlock = (step: AnyStep): step is BlockStep => 'steps' in step;
@@ -33,24 +32,14 @@ export function outputsOfStep(step: AnyStep): string[] {
   );
 }
 
-/** What in a step format 1 doesn't have. */
-export function newerPartOf(step: AnyStep): string | undefined {
-  return isPageStep(step)
-    ? KEYS_OF_FORMAT_2.find((key) => Reflect.get(step, key) !== undefined)
-    : step.action;
-}
-
-/** The plan in the lowest format that can hold it. */
-export function inLowestFormat(plan: Plan): Plan {
-  const isNewer =
-    flatten(plan.steps).some(newerPartOf) || Object.values(plan.params).some(({ optional }) => optional);
-  return { ...plan, format: isNewer ? 2 : plan.format };
-}
-
-const INCIDENTAL = ['on', 'hints', 'expect', 'commit', 'download'];
+const INCIDENTAL = ['on', 'hints', 'expect', 'commit', 'awaits', 'download'];
 
 /** A step as text, without what differs from one use of it to the next, and without the keys named. */
 export const essenceOf = (step: Step, ...without: string[]): string =>
   JSON.stringify(step, (key, value) =>
     INCIDENTAL.includes(key) || without.includes(key) ? undefined : value,
   );
+
+/** The address that a run loads first, if it doesn't begin on whatever page is open. */
+export const startOf = ({ start, steps: [first] }: Plan): string | undefined =>
+  start ?? (first?.action === 'open' ? first.url : undefined);

@@ -3,15 +3,7 @@ import { type AnyStep, MAX_STEPS, Plan, type Step } from '../../contract/skill-s
 import { ISO_DATE, readDate } from './dates.ts';
 import { syntaxProblem } from './expressions.ts';
 import { checkValue } from './param-values.ts';
-import {
-  flatten,
-  inLowestFormat,
-  isPageStep,
-  newerPartOf,
-  outputsOfStep,
-  ownPart,
-  walk,
-} from './step-tree.ts';
+import { flatten, isPageStep, outputsOfStep, ownPart, walk } from './step-tree.ts';
 import { filters, isMalformed, mapStrings, usesIn } from './template.ts';
 import { invalidSkill, type Mistake, type Path, YamlSource } from './yaml-source.ts';
 
@@ -45,8 +37,6 @@ function* faultsOf(plan: Plan): Generator<[Path, string]> {
   const all = [...walk(plan.steps)];
   if (all.length > MAX_STEPS) yield [['steps'], `A skill has ${MAX_STEPS} steps at most.`];
   for (const [step, at] of all) {
-    const newer = plan.format === 1 && newerPartOf(step);
-    if (newer) yield [at, `"${newer}" needs the line "format: 2" at the top of the file.`];
     // A step's checks may use what it has just read.
     const { expect, ...rest } = ownPart(step);
     yield* placeholderFaults(plan, known, rest, at, isPageStep(step) ? step.action : undefined);
@@ -128,8 +118,8 @@ export function outputsOf(plan: Plan): string[] {
 
 /** Writes a plan for people to read: a blank line between steps, and hints on one line. */
 export function writePlan(plan: Plan): string {
-  const filled = Object.entries(inLowestFormat(plan)).filter(
-    ([, part]) => typeof part !== 'object' || Object.keys(part).length,
+  const filled = Object.entries({ ...plan, format: 3 }).filter(
+    ([, part]) => part !== undefined && (typeof part !== 'object' || Object.keys(part).length),
   );
   const document = new Document(Object.fromEntries(filled), { aliasDuplicateObjects: false });
   visit(document, {
@@ -138,6 +128,7 @@ export function writePlan(plan: Plan): string {
       if (!isScalar(pair.key) || !value.items) return;
       if (pair.key.value === 'steps') for (const step of value.items.slice(1)) step.spaceBefore = true;
       else if (value.items.length === 1 && isScalar(value.items[0])) pair.value = value.items[0];
+      else if (/^(reads|extras|fails)$/.test(String(pair.key.value)) && value.items.length) return;
       else if (pair.key.value === 'hints' || isScalar(value.items[0])) value.flow = true;
     },
   });

@@ -2,16 +2,19 @@ import { isTextField } from '../../page/injected/dom/fields.ts';
 import { collapse, nameOf, textOf } from '../../page/injected/dom/names.ts';
 import { ariaRole } from '../../page/injected/dom/roles.ts';
 import { focusedElement, isVisible } from '../../page/injected/dom/tree.ts';
+import { pagerFor } from '../../page/injected/extract/pager.ts';
 import { fieldValue } from '../../page/injected/input/field-value.ts';
 import { widgetOf } from '../../page/injected/input/widget.ts';
-import { catchUp } from '../../page/injected/page-timing.ts';
+import { catchUp, hasTimer } from '../../page/injected/page-timing.ts';
 import { lookUp } from '../../page/injected/refs.ts';
 import type { OutcomeScript } from '../outcome/script-types.ts';
-import { shownMessages } from './messages.ts';
+import { textsSince, watchTexts } from './new-texts.ts';
+import { watchChoices } from './option-ids.ts';
+import { shownRecords } from './shown-records.ts';
 import { shownAmong } from './shown-values.ts';
+import { signInForm } from './sign-in-form.entry.ts';
 
-const SENDS =
-  /\b(save|submit|create|send|add|update|apply|confirm|delete|remove|ok|yes|done|finish|publish|post|pay|order|buy|book|deploy|rename|upload|import|register|sign ?up|speichern|senden|erstellen|enregistrer|envoyer|valider|guardar|enviar|salva|opslaan)\b|保存|提交|送信|저장/i;
+export { idsOf } from './option-ids.ts';
 
 /** A picker may wait a frame or two, to see where the focus has gone, before it takes its text. */
 const TURNS_AFTER_BLUR = 4;
@@ -27,19 +30,45 @@ const isInAField = (value: string) =>
     (field) => collapse(field.value) === collapse(value) && isTextField(field) && isVisible(field),
   );
 
-export const pageState: OutcomeScript['pageState'] = (values, ref, sent) => {
+/** The full search is costly, and most pages have no field that it could find. */
+function asksForSignIn(): boolean {
+  if (
+    !document.querySelector('input[type=password]') &&
+    document.querySelectorAll('input:not([type=hidden], [type=submit], [type=checkbox])').length > 1
+  )
+    return false;
+  const { password, username } = signInForm();
+  return Boolean(password ?? username);
+}
+
+export const pageState: OutcomeScript['pageState'] = (since, values, ref) => {
+  watchTexts();
+  watchChoices();
   const element = ref ? lookUp(ref) : undefined;
-  const passwords = [...document.querySelectorAll('input[type=password]')].filter(isVisible);
   const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   return {
-    messages: shownMessages(),
-    // A form with two of them changes a password.
-    asksForPassword: passwords.length === 1,
+    messages: textsSince(since),
+    invalid: [...document.querySelectorAll('[aria-invalid=true]')]
+      .filter(isVisible)
+      .map((field) => nameOf(field)),
+    asksForSignIn: asksForSignIn(),
     shown: shownAmong(values),
-    stillThere: (!!element && isVisible(element)) || sent.some(isInAField),
-    lead: (response?.responseStatus ?? 0) >= 400 && document.body ? textOf(document.body).slice(0, 1000) : '',
+    stillThere: !!element && isVisible(element),
+    holdsValues: values.some(isInAField),
+    lead:
+      (response?.responseStatus ?? 0) >= 400 && document.body ? textOf(document.body).slice(0, 20_000) : '',
   };
 };
+
+export const records: OutcomeScript['records'] = () => ({
+  records: shownRecords(),
+  hasMore:
+    document.body !== null &&
+    pagerFor(document.querySelector('table, [role=grid]') ?? document.body) !== undefined,
+  asksForSignIn: asksForSignIn(),
+});
+
+export const isCountingDown: OutcomeScript['isCountingDown'] = () => hasTimer('upon input');
 
 export const purposeOf: OutcomeScript['purposeOf'] = (ref) => {
   const element = lookUp(ref);
@@ -58,7 +87,7 @@ export const purposeOf: OutcomeScript['purposeOf'] = (ref) => {
     )
   )
     return 'shows';
-  return role !== 'option' && SENDS.test(nameOf(element).slice(0, 60)) ? 'sends' : 'unknown';
+  return 'unknown';
 };
 
 export const fieldStates: OutcomeScript['fieldStates'] = async (refs, leave) => {
@@ -76,7 +105,7 @@ export const fieldStates: OutcomeScript['fieldStates'] = async (refs, leave) => 
       !(isTextField(field) && ariaRole(field) !== 'combobox' && getComputedStyle(field).opacity === '0');
     const value =
       field && (isSeen || field.matches('[type=checkbox], [type=radio]')) ? fieldValue(field) : undefined;
-    return { ...value, text: value?.partial ? undefined : value?.text };
+    return { ...value, gone: !field, text: value?.partial ? undefined : value?.text };
   });
 };
 
@@ -90,3 +119,6 @@ export const formProblem: OutcomeScript['formProblem'] = (ref) => {
     ? `${nameOf(field) || 'A field'}: ${fieldValue(field)?.problem ?? (field as HTMLInputElement).validationMessage}`
     : undefined;
 };
+
+export const takesLines: OutcomeScript['takesLines'] = (ref) =>
+  !((ref ? lookUp(ref) : focusedElement()) instanceof HTMLInputElement);

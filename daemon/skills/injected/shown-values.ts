@@ -1,6 +1,28 @@
 // Whether the page shows a value that was sent, and not something that the server made of it.
-import { collapse } from '../../page/injected/dom/names.ts';
-import { BLOCK_EDGE, textOutsideFields } from './messages.ts';
+import { isEditor } from '../../page/injected/dom/fields.ts';
+import { collapse, isInline } from '../../page/injected/dom/names.ts';
+import { childrenOf, isCollapsed } from '../../page/injected/dom/tree.ts';
+
+const BLOCK_EDGE = '\0';
+
+/** What the page says, with a `BLOCK_EDGE` round each block. A value that still stands in its field proves nothing. */
+function textOutsideFields(element: Element | null = document.body): string {
+  const style = element && getComputedStyle(element);
+  if (
+    !element ||
+    !style ||
+    isCollapsed(element, style) ||
+    isEditor(element) ||
+    element.localName === 'textarea'
+  )
+    return '';
+  const parts = childrenOf(element).map((node) =>
+    node instanceof Element ? textOutsideFields(node) : node instanceof Text ? node.data : '',
+  );
+  return isInline(style) && element.localName !== 'br'
+    ? parts.join('')
+    : BLOCK_EDGE + parts.join('') + BLOCK_EDGE;
+}
 
 /** Markup that a page may drop from a value as it shows it. */
 const plain = (text: string) => collapse(text.replace(/[*_`~#>[\]]/g, ''));

@@ -8,8 +8,9 @@ import type { DamageReporter } from '../../store/damage.ts';
 import { applyEdits, editedProse } from '../format/edits.ts';
 import { type File, type Files, readFolder, SKILL_FILE, textOf, withTexts } from '../format/skill-folder.ts';
 import { innerSummaries, outcomeSummary, stepSummary } from '../format/step-summary.ts';
-import { isBlock, isPageStep } from '../format/step-tree.ts';
+import { isBlock, isPageStep, startOf } from '../format/step-tree.ts';
 import { readPlan, STEPS_FILE, writePlan } from '../format/steps-file.ts';
+import { SiteTurns } from '../replay/site-turns.ts';
 import { describeVersion, type NewDraft } from './describe-version.ts';
 import { outlineOf } from './outline.ts';
 import { type HoldsSecret, refuseSecrets } from './secret-scan.ts';
@@ -21,7 +22,9 @@ const MAX_DRAFTS = 200;
 /** A Computer's skills: drafts, their review, and the one active version of each. No version ever changes. */
 export class SkillLibrary {
   readonly pictures: StepPictures;
+  readonly turns = new SiteTurns();
   private readonly store: SkillStore;
+  private readonly reads = new Map<string, string[]>();
   private readonly holdsSecret: HoldsSecret;
 
   constructor(options: {
@@ -102,6 +105,22 @@ export class SkillLibrary {
     if (text !== undefined) return readPlan(text);
     const message = `${version.name} has no ${STEPS_FILE}, so only an agent can follow it. Give it to an agent run.`;
     throw new ConiferError('invalid-skill', message);
+  }
+
+  /** The kinds of request that the active skills of a site know to be reads. */
+  readsOf(origin: string): string[] {
+    return this.active().flatMap((version) => {
+      const key = `${version.name} ${version.version}`;
+      if (!this.reads.has(key)) {
+        const plan = version.runnable ? this.planIfWhole(version) : undefined;
+        const [start = '', requests] = [plan && startOf(plan), plan?.requests];
+        this.reads.set(
+          key,
+          (requests?.reads ?? []).map((kind) => kind.replace(/ \//, ` ${URL.parse(start)?.origin}/`)),
+        );
+      }
+      return (this.reads.get(key) ?? []).filter((kind) => kind.includes(` ${origin}/`));
+    });
   }
 
   open(version: SkillVersion): Skill {
@@ -222,6 +241,15 @@ export class SkillLibrary {
       return patch ?? `${names.join(' and ')} differ in more than 2000 lines\n`;
     });
     return { name, from: from?.version ?? null, to: to.version, diff: patches.join('') };
+  }
+
+  /** Damage has been reported, and must not hide what the other skills know. */
+  private planIfWhole(version: SkillVersion): Plan | undefined {
+    try {
+      return this.plan(version);
+    } catch {
+      return undefined;
+    }
   }
 
   private update(name: string, change: (version: SkillVersion) => SkillVersion): void {

@@ -1,8 +1,7 @@
-import { compareText } from '../../page/same-text.ts';
+import { compareText, fold } from '../../page/same-text.ts';
 import type { Frame } from '../../page/tabs/frame.ts';
-import { clip } from '../../page/text-parts.ts';
 import { Stop } from '../replay/stop.ts';
-import { askPage } from './outcome-script.ts';
+import { askPage, type Held } from './outcome-script.ts';
 import type { FieldState } from './script-types.ts';
 
 export interface Entered {
@@ -15,13 +14,17 @@ export interface Entered {
   checked?: boolean;
   /** The field may change letter case and punctuation. */
   reformats?: boolean;
+  isRadio?: boolean;
+  /** What the field showed before. */
+  was?: string;
+  /** Finds the field that the page has drawn in its place, and enters the value again. */
+  again?: { find(): Promise<Held | undefined>; enter(field: Held): Promise<void> };
 }
 
 /** What followed the entry: a `click` may have picked a suggestion, and `keys` may have edited the text. */
 type Followed = 'click' | 'keys';
 
-const fold = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-const quote = (text: string) => JSON.stringify(clip(text, 200));
+const quote = (text: string) => JSON.stringify(text);
 
 /** A mask may add to a text, and an amount may be written in any way. To replace a character makes another name. */
 export function isFaithful(entered: string, held: string, reformats = false): boolean {
@@ -38,10 +41,22 @@ export function isFaithful(entered: string, held: string, reformats = false): bo
 
 /** The fields that a run has entered since its last commit. */
 export class EnteredFields {
+  /** The templates that the run has entered, those of them that were not in their fields already, and those that it passed over. */
+  readonly templates = new Set<string>();
+  readonly changed = new Set<string>();
+  readonly skipped = new Set<string>();
   private entries: (Entered & { followed?: Followed })[] = [];
+  private typed: string[] = [];
 
+  /** What has been typed, and waits to be sent. */
   get texts(): string[] {
-    return this.entries.flatMap(({ text }) => text || []);
+    return this.typed;
+  }
+
+  willEnter(template: string, text?: string): void {
+    this.templates.add(template);
+    this.changed.add(template);
+    if (text) this.typed.push(text);
   }
 
   get any(): boolean {
@@ -50,7 +65,9 @@ export class EnteredFields {
 
   add(entry: Entered): void {
     this.entries = [
-      ...this.entries.filter(({ frame, ref }) => frame !== entry.frame || ref !== entry.ref),
+      ...this.entries
+        .filter(({ frame, ref }) => frame !== entry.frame || ref !== entry.ref)
+        .filter(({ isRadio }) => !(isRadio && entry.isRadio)),
       entry,
     ];
   }
@@ -59,26 +76,36 @@ export class EnteredFields {
   follow(kind: Followed): void {
     const last = this.entries.at(-1);
     if (last && last.followed !== 'keys') last.followed = kind;
+    // A like field may now be another form's.
+    for (const entry of this.entries) entry.again = undefined;
   }
 
   clear(): void {
     this.entries = [];
+    this.typed = [];
   }
 
-  /** Reads each back, and throws unless it holds its value and the page accepts that. */
+  /** Reads each back, and throws unless it holds its value and the page accepts that. One that a redraw has wiped is entered again, once. */
   async check({ leave }: { leave: boolean }): Promise<void> {
     for (const frame of new Set(this.entries.map(({ frame }) => frame))) {
       const entries = this.entries.filter((entry) => entry.frame === frame);
-      const states =
-        (await askPage(
-          frame,
-          'fieldStates',
-          entries.map(({ ref }) => ref),
-          leave,
-        )) ?? [];
+      const refs = entries.map(({ ref }) => ref);
+      const states = (await askPage(frame, 'fieldStates', refs, leave)) ?? [];
       for (const [index, entry] of entries.entries()) {
-        const problem = problemOf(entry, states[index] ?? {});
-        if (problem) throw new Stop('value_changed', `The form was not sent, since ${entry.name} ${problem}`);
+        let state = states[index] ?? {};
+        const { again } = entry;
+        const redrawn = state.gone && (await again?.find());
+        if (redrawn) {
+          Object.assign(entry, redrawn);
+          [state = {}] = (await askPage(redrawn.frame, 'fieldStates', [redrawn.ref], false)) ?? [];
+        }
+        const problem = problemOf(entry, state);
+        if (!problem) continue;
+        if (!again || (state.text && state.text !== entry.was && !state.chosen))
+          throw new Stop('value_changed', `The form was not sent, since ${entry.name} ${problem}`);
+        entry.again = undefined;
+        await again.enter(entry);
+        return this.check({ leave });
       }
     }
   }

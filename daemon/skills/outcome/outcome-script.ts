@@ -2,10 +2,15 @@ import type { Frame } from '../../page/tabs/frame.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
-import type { OutcomeScript, PageState, ShownMessage } from './script-types.ts';
+import type { OutcomeScript, PageState } from './script-types.ts';
 
 const SCRIPT = 'dist/skills/injected/outcome.entry.js';
 const ANSWER_MS = 3000;
+
+export interface Held {
+  frame: Frame;
+  ref: string;
+}
 
 /** Undefined if the document has gone, or doesn't answer. */
 export function askPage<Name extends keyof OutcomeScript>(
@@ -19,43 +24,41 @@ export function askPage<Name extends keyof OutcomeScript>(
   );
 }
 
-export interface TabState extends Omit<PageState, 'messages'> {
-  messages: (ShownMessage & { document: string })[];
-}
+export const canAnswer = (tab: Tab): boolean =>
+  !(tab.dialog || tab.ended || tab.crashed || tab.loading.has(tab.id));
 
 /** The state of the main frame and of the element's own. Undefined while the tab is between pages or asks a question. */
 export async function stateOf(
   tab: Tab,
-  values: string[],
-  element?: { frame: Frame; ref: string },
-  sent: string[] = [],
-): Promise<TabState | undefined> {
-  if (tab.dialog || tab.ended || tab.crashed || tab.loading.has(tab.id)) return undefined;
+  since = Infinity,
+  values: string[] = [],
+  element?: Held,
+): Promise<PageState | undefined> {
+  if (!canAnswer(tab)) return undefined;
   const frames = [...new Set([tab.main, element?.frame ?? tab.main])].filter((frame) =>
     tab.frames().includes(frame),
   );
-  const states = await Promise.all(
+  const answers = await Promise.all(
     frames.map((frame) =>
-      askPage(frame, 'pageState', values, frame === element?.frame ? element.ref : null, sent),
+      askPage(
+        frame,
+        'pageState',
+        Math.min(since, Number.MAX_SAFE_INTEGER),
+        values,
+        frame === element?.frame ? element.ref : null,
+      ),
     ),
   );
-  if (!states[0]) return undefined;
-  return {
-    messages: states.flatMap(
-      (state, index) =>
-        state?.messages.map((message) => ({ ...message, document: frames[index]?.prefix ?? '' })) ?? [],
-    ),
-    asksForPassword: states.some((state) => state?.asksForPassword),
-    shown: states.flatMap((state) => state?.shown ?? []),
-    stillThere: states.some((state) => state?.stillThere),
-    lead: states[0].lead,
-  };
-}
-
-/** The messages that were not there before. On a new page, one with the same words is a standing banner. */
-export function newMessages(before: TabState | undefined, now: TabState): TabState['messages'] {
-  return now.messages.filter(
-    ({ id, text, document }) =>
-      !before?.messages.some((old) => old.text === text && (old.document !== document || old.id === id)),
+  const states = answers.flatMap((state) => state ?? []);
+  return (
+    answers[0] && {
+      messages: states.flatMap(({ messages }) => messages),
+      invalid: states.flatMap(({ invalid }) => invalid),
+      shown: states.flatMap(({ shown }) => shown),
+      asksForSignIn: states.some(({ asksForSignIn }) => asksForSignIn),
+      stillThere: states.some(({ stillThere }) => stillThere),
+      holdsValues: states.some(({ holdsValues }) => holdsValues),
+      lead: answers[0].lead,
+    }
   );
 }

@@ -1,102 +1,204 @@
-import type { Plan, Step } from '../../contract/skill-steps.ts';
+import {
+  answerTo,
+  type Entry,
+  isAnswered,
+  mayWrite,
+  requestsIn,
+  type WireRequest,
+} from '../../browser/wire/entries.ts';
+import type { Span } from '../../browser/wire/journal.ts';
+import type { Look, Verify } from '../../contract/skill-checks.ts';
+import type { Plan } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
-import type { Tab } from '../../page/tabs/tab.ts';
-import { flatten, isPageStep } from '../format/step-tree.ts';
-import type { Lookup } from '../format/template.ts';
-import { Stop } from '../replay/stop.ts';
-import type { Found } from '../replay/target-waiter.ts';
+import type { Page } from '../../page/page.ts';
+import { Progress } from '../../util/progress.ts';
+import { type Lookup, render, usesIn } from '../format/template.ts';
+import type { CommitRecord } from '../replay/run-observer.ts';
+import { doubtOfStatus } from './answers.ts';
+import { asEdited } from './edited-values.ts';
 import { EnteredFields } from './entered-fields.ts';
-import { askPage } from './outcome-script.ts';
-import { type Fate, SiteAnswer } from './site-answer.ts';
+import type { Known } from './expected-fields.ts';
+import { type Load, withFreshLoads } from './fresh-load.ts';
+import { idsInAnswers } from './option-ids.ts';
+import type { Sighting } from './read-back.ts';
+import { describeRequest } from './request-kinds.ts';
+import { RunGate } from './run-gate.ts';
 
-const INPUT = /^(click|press|check|select|drag|upload|dialog)$/;
+const LAST_ANSWERS_MS = 2000;
 
-export const saysWhatCommits = (plan: Plan): boolean =>
-  flatten(plan.steps).some((step) => isPageStep(step) && step.commit !== undefined);
+export interface OutcomeOptions {
+  dryRun: boolean;
+  earlier: CommitRecord[];
+  /** Stores a record. If it throws for one that is `sending`, that request does not leave. */
+  store(record: CommitRecord): void;
+  redact<Value>(value: Value): Value;
+}
 
-/** One run's dealings with the site: the fields that wait to be sent, and what has been sent. */
+/** One run's dealings with the site: what waits to be sent, what has left, and what became of it. */
 export class RunOutcome {
   readonly fields = new EnteredFields();
-  /** The step of the outermost skill that is being done. */
-  step = 0;
-  /** Whether that step has sent something that the site holds, or may hold. */
-  private lastSentIn?: number;
-  private commits = 0;
-  private throughStep?: number;
-  private unconfirmed = false;
-  private unknown = false;
+  readonly records: CommitRecord[];
+  /** The step of the outermost skill that is being done, and the item of its loop. */
+  position: { step: number; item?: number } = { step: 0 };
+  /** Whether the record of what it has sent was found with every value, since the last commit. */
+  isConfirmed = false;
+  /** Commits that no read-back covers. */
+  hasUnverified = false;
+  /** What is kept with the next commit, so that another attempt can look for it. */
+  context?: () => CommitRecord['context'];
+  /** Whether a write that is no commit may be made again by a retry. */
+  mayRepeatOthers = true;
+  readonly ids = new Map<string, string[]>();
+  readonly countsBefore = new Map<Verify | Look, Pick<Sighting, 'matches' | 'namesakes'>>();
+  readonly dryRun: boolean;
+  gate!: RunGate;
+  private page!: Page;
+  private span?: Span;
+  private close?: (linger: boolean) => void;
+  private readonly byRequest = new Map<WireRequest, CommitRecord>();
 
-  constructor(
-    private readonly dryRun: boolean,
-    private readonly beforeCommit?: () => void,
-  ) {}
-
-  get sentInThisStep(): boolean {
-    return this.lastSentIn === this.step;
+  constructor(private readonly options: OutcomeOptions) {
+    this.records = structuredClone(options.earlier);
+    this.dryRun = options.dryRun;
   }
 
-  describe(completed: boolean): Pick<SkillRun, 'sent' | 'confirmed'> {
-    const { commits, throughStep: through_step, unknown } = this;
-    const state = unknown ? 'unknown' : commits ? 'committed' : 'nothing';
+  get entries(): Entry[] {
+    return this.span?.entries ?? [];
+  }
+
+  get sentInThisStep(): boolean {
+    return this.records.some(
+      ({ step, state, repeatable }) => step === this.position.step && state !== 'refused' && !repeatable,
+    );
+  }
+
+  /** From here on every write stops at the gate. */
+  async open(page: Page, plan: Plan): Promise<void> {
+    const { gate } = page.browser;
+    this.page = page;
+    this.span = gate.journal.span();
+    const ledger = {
+      entries: this.entries,
+      entered: () => this.fields.texts,
+      sending: (request: WireRequest, role: string) => {
+        const repeatable = role === 'extra' || (role === 'other' && this.mayRepeatOthers) || undefined;
+        this.byRequest.set(
+          request,
+          this.add(describeRequest(request), {
+            repeatable,
+            context: role === 'commit' ? this.context?.() : undefined,
+          }),
+        );
+        return () => this.settle(this.recordOf(request), 'refused');
+      },
+    };
+    this.gate = new RunGate(gate, ledger, this.dryRun);
+    if (!this.dryRun && JSON.stringify(plan.steps).includes('"commit"')) gate.connections.prepare();
+    this.close = await this.gate.open();
+  }
+
+  add(request: string, more: Pick<CommitRecord, 'repeatable' | 'context'> = {}): CommitRecord {
+    const number = (this.records.at(-1)?.number ?? 0) + 1;
+    const { step, item } = this.position;
+    const record: CommitRecord = {
+      number,
+      step,
+      item,
+      state: 'sending',
+      ...this.options.redact({ request, ...more }),
+    };
+    this.options.store(record);
+    this.records.push(record);
+    return record;
+  }
+
+  recordOf(request: WireRequest): CommitRecord | undefined {
+    return this.byRequest.get(request);
+  }
+
+  /** If it can't be stored it stays `sending` there, which is the cautious answer. */
+  settle(
+    record: CommitRecord | undefined,
+    state: CommitRecord['state'],
+    resume?: CommitRecord['resume'],
+  ): void {
+    if (!record) return;
+    Object.assign(record, { state, resume: this.options.redact(resume) });
+    try {
+      this.options.store(record);
+    } catch {}
+  }
+
+  known({ plan, values: { text: lookup } }: { plan: Plan; values: { text: Lookup } }): Known {
+    let edited: Known['asEdited'] | undefined;
     return {
-      sent: { state, commits, through_step },
-      confirmed: completed && commits > 0 && !this.unconfirmed,
+      asEdited(template) {
+        edited ??= asEdited(plan);
+        return edited(template);
+      },
+      lookup,
+      idsOf: (label) => [...(this.ids.get(label) ?? []), ...idsInAnswers(label, this.entries)],
+      isUntouched: (template) => !this.fields.changed.has(template),
+      // A fixed text that no step has entered was edited out of the skill.
+      isLeftOut: (template) =>
+        !this.fields.templates.has(template) &&
+        (this.fields.skipped.has(template) || !usesIn(template).length || render(template, lookup) === ''),
     };
   }
 
-  /** Checks what a step is about to send, and begins to watch for the answer. Undefined for a step that sends nothing. */
-  async before(
-    step: Step,
-    { plan, tab, found, lookup }: { plan: Plan; tab: Tab; found?: Found; lookup: Lookup },
-  ): Promise<SiteAnswer | undefined> {
-    const commit = step.commit === true ? {} : step.commit || undefined;
-    if (step.commit === false || (!commit && !INPUT.test(step.action))) return undefined;
-    const isEnter = step.action === 'press' && /(^|\+)(Enter|Return)$/i.test(step.key);
-    const purpose =
-      step.action === 'click' && found ? await askPage(found.frame, 'purposeOf', found.ref) : undefined;
-    const sends = purpose === 'sends' || isEnter;
-    if ((commit || sends) && !tab.dialog) {
-      // To leave a field before Enter, or in a dry run, could itself save it.
-      await this.fields.check({ leave: purpose === 'sends' && !this.dryRun });
-      const problem =
-        found && (purpose === 'sends' || isEnter) && (await askPage(found.frame, 'formProblem', found.ref));
-      if (problem && (commit || purpose === 'sends'))
-        throw new Stop('value_changed', `The form was not sent, since the page refuses it. ${problem}`);
-    }
-    // Where a skill doesn't say what commits, anything might.
-    const isHarmless =
-      purpose === 'shows' ||
-      step.action === 'select' ||
-      (step.action === 'press' && /^(Tab|Escape|Arrow\w+)$/.test(step.key));
-    const mayCommit = commit || (!saysWhatCommits(plan) && !isHarmless);
-    if (this.dryRun && mayCommit)
-      throw new Stop(
-        'dry_run',
-        `The dry run ends here, before the first step that ${commit ? 'commits' : 'may commit'}.`,
-      );
-    if (mayCommit) this.beforeCommit?.();
-    const signsIn = Object.keys(plan.secrets).length > 0;
-    return SiteAnswer.begin(tab, {
-      commit,
-      sends,
-      entered: this.fields.texts,
-      element: found,
-      signsIn,
-      lookup,
-    });
+  loading<Result>(signal: AbortSignal, use: (load: Load) => Promise<Result>): Promise<Result> {
+    return withFreshLoads(this.page, signal, (id) => this.gate.readingTabs.add(id), use);
   }
 
-  after(step: Step, fate: Fate): void {
-    if (fate === 'nothing' && step.action === 'click') this.fields.follow('click');
-    if (fate === 'nothing' && (step.action === 'press' || step.action === 'type')) this.fields.follow('keys');
-    if (fate === 'nothing' || fate === 'refused') return;
-    this.lastSentIn = this.step;
-    this.unknown = fate === 'unknown';
-    if (this.unknown) return;
-    this.commits++;
-    this.throughStep = this.step;
-    this.unconfirmed ||=
-      fate === 'taken' && !(step.expect?.text || step.expect?.visible || step.expect?.gone);
-    this.fields.clear();
+  /** Takes in the last answers, and ends the gate. */
+  async end(completed: boolean): Promise<void> {
+    if (!this.span) return;
+    const open = () =>
+      [...this.byRequest].filter(([, { state, context }]) => state === 'sending' && !context);
+    const { journal } = await this.page.activeTab().catch(() => ({ journal: undefined }));
+    const isOver = () => open().every(([request]) => isAnswered(request) || request.method === 'WS');
+    this.close?.(!completed || this.dryRun || this.fields.any);
+    if (journal)
+      await Progress.run({ timeoutMs: LAST_ANSWERS_MS, graceMs: LAST_ANSWERS_MS }, (progress) =>
+        progress.until(isOver, [[journal, 'change']]),
+      );
+    for (const [request, record] of open()) {
+      const doubt = request.method === 'WS' ? undefined : doubtOfStatus(request);
+      if (doubt?.isRefusal) this.settle(record, 'refused');
+      else if (record.repeatable && (!doubt || completed)) this.settle(record, 'taken');
+    }
+    // Whatever slipped past the gate has left all the same.
+    for (const request of requestsIn(this.entries))
+      if (
+        mayWrite(request) &&
+        !request.verdict &&
+        request.method !== 'WS' &&
+        answerTo(request).status &&
+        !request.previous &&
+        !this.gate.readingTabs.has(request.tab) &&
+        /^(Fetch|XHR|Document|Ping)$/.test(request.type)
+      )
+        this.records.push({
+          number: 0,
+          step: this.position.step,
+          request: '',
+          state: 'taken',
+          repeatable: true,
+        });
+    this.span.close();
+  }
+
+  describe(completed: boolean): Pick<SkillRun, 'sent' | 'confirmed'> {
+    const taken = this.records.filter(({ state }) => state === 'taken');
+    const commits = taken.filter(({ repeatable }) => !repeatable);
+    const counted = commits.length ? commits : taken;
+    const isOpen = this.records.some(
+      ({ state, repeatable }) => state === 'sending' && !(repeatable && completed),
+    );
+    const state = isOpen ? 'unknown' : counted.length ? 'committed' : 'nothing';
+    return {
+      sent: { state, commits: counted.length, through_step: counted.at(-1)?.step },
+      confirmed: completed && !isOpen && this.isConfirmed && !this.hasUnverified,
+    };
   }
 }

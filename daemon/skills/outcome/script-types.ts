@@ -1,20 +1,19 @@
 // The script that reads what a page says of a form: before it is sent, and after.
+import type { Field } from '../../contract/field.ts';
 import type { PageMessage } from '../../contract/handoffs.ts';
 
-export interface ShownMessage extends PageMessage {
-  /** Tells a message that is shown anew from one with the same words that was there before. */
-  id: number;
-  /** Only a class marks it, and that could be a label in the page's data. */
-  doubtful: boolean;
-}
-
 export interface PageState {
-  messages: ShownMessage[];
-  asksForPassword: boolean;
+  /** The texts that have appeared since the time asked about. */
+  messages: PageMessage[];
+  /** The fields that have been marked as invalid, each by its name. */
+  invalid: string[];
+  asksForSignIn: boolean;
   /** Those of the values asked about that the page shows, outside its fields. */
   shown: string[];
-  /** Whether the element asked about is still to be seen, or its form has come back with a value that it sent. */
+  /** Whether the element asked about is still to be seen. */
   stillThere: boolean;
+  /** A form holds one of the values asked about. */
+  holdsValues: boolean;
   /** The start of its text, for a page that is nothing but an error. */
   lead: string;
 }
@@ -25,14 +24,31 @@ export interface FieldState {
   chosen?: string[];
   checked?: boolean | 'mixed';
   problem?: string;
+  gone?: boolean;
+}
+
+/** The whole page, or one of its rows, as named values. */
+export interface ShownRecord {
+  fields: Field[];
+  isRow: boolean;
+  /** For a row, each link's text and address. For the page, only those that lead to a form. */
+  links: [text: string, url: string][];
 }
 
 export interface OutcomeScript {
-  pageState(values: string[], ref: string | null, sent: string[]): PageState;
-  /** Whether the element looks as if it sends something, and whether it looks as if it only shows something. */
+  /** From its first call on, the document's new texts and choices are noted. */
+  pageState(since: number, values: string[], ref: string | null): PageState;
+  /** Whether the element submits a form, or only shows something. */
   purposeOf(ref: string): 'sends' | 'shows' | 'unknown';
   /** With `leave`, the focus first leaves the field, since pages rewrite a value then. */
   fieldStates(refs: string[], leave: boolean): Promise<FieldState[]>;
   /** Why the browser would refuse to send the form of this button or field. */
   formProblem(ref: string): string | undefined;
+  /** Whether the element, or else the one with the focus, can hold a line break. */
+  takesLines(ref: string | null): boolean;
+  /** What the markup pairs with each of these labels. */
+  idsOf(labels: string[]): string[][];
+  records(): { records: ShownRecord[]; hasMore: boolean; asksForSignIn: boolean };
+  /** Whether a timer that the page set upon the last input is still to fire. */
+  isCountingDown(): boolean;
 }

@@ -11,6 +11,8 @@ export interface Replayed {
   fromStart: boolean;
   /** They come after this step, which stopped. What was recorded before them stands for it. */
   after?: AnyStep;
+  /** When the replay began. */
+  began?: number;
   values: Record<string, ParamValue>;
   outputs: Record<string, string>;
 }

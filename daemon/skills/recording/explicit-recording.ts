@@ -34,7 +34,7 @@ export class ExplicitRecording {
   }
 
   discard(): void {
-    void this.recorder?.stop();
+    this.recorder?.stop({ discarded: true });
     this.recorder = undefined;
   }
 }

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CdpSession } from '../../browser/cdp/connection.ts';
+import { type Entry, mayWrite } from '../../browser/wire/entries.ts';
+import type { Journal } from '../../browser/wire/journal.ts';
 import type { RecordedAction } from '../../contract/handoffs.ts';
 import type { AttachedTabs } from '../../page/tabs/attached-tabs.ts';
 import { type Frame, WORLD } from '../../page/tabs/frame.ts';
@@ -9,11 +11,10 @@ import type { Tab } from '../../page/tabs/tab.ts';
 import { packageFile } from '../../runtime/package-files.ts';
 import { Progress } from '../../util/progress.ts';
 import { framePath } from '../frame-script.ts';
-import { stateOf, type TabState } from '../outcome/outcome-script.ts';
+import { askPage } from '../outcome/outcome-script.ts';
 import type { TimedReport } from '../script-types.ts';
-import { EffectsWatch, sendsTheForm } from './effects-watch.ts';
-
 import type { ExamplePictures } from './example-pictures.ts';
+import { ExampleWatch, labelsOf } from './example-watch.ts';
 import type { HandoffTranscript } from './handoff-transcript.ts';
 
 const SCRIPT = 'dist/skills/injected/recorder.entry.js';
@@ -32,25 +33,26 @@ export class HandoffRecorder {
   private readonly binding = `report${randomBytes(8).toString('hex')}`;
   private readonly source = readFileSync(packageFile(SCRIPT), 'utf8');
   private prompts = 0;
-  private release?: () => void;
-  private readonly watches: { watch: EffectsWatch; action: RecordedAction }[] = [];
-  private atStart?: TabState;
+  private readonly effects: ExampleWatch;
+  private readonly journal: Journal;
 
   constructor(
     private readonly tabs: AttachedTabs,
     private readonly transcript: HandoffTranscript,
     private readonly pictures: ExamplePictures,
-  ) {}
+  ) {
+    this.journal = tabs.browser.journal;
+    this.effects = new ExampleWatch(tabs.browser.gate, (text) => transcript.enteredSince().includes(text));
+  }
 
   get url(): string {
     return [...this.watched].find(({ id }) => id === this.tabs.browser.activeTabId)?.url ?? '';
   }
 
   async start(): Promise<void> {
-    this.release = await this.tabs.browser.gate.watch();
+    await this.effects.ready();
+    this.journal.on('entry', this.noteRequest);
     await this.tabs.follow((tab) => this.follow(tab));
-    const front = [...this.watched].find(({ id }) => id === this.tabs.browser.activeTabId);
-    if (front) this.track(stateOf(front, []).then((state) => (this.atStart = state)));
     await this.caughtUp();
   }
 
@@ -62,28 +64,39 @@ export class HandoffRecorder {
       if (!tab.ended && !tab.dialog)
         for (const frame of tab.frames()) this.track(frame.call(SCRIPT, 'end', this.binding));
     await this.caughtUp();
-    if (whole) await this.watches.at(-1)?.watch.settle();
-    for (const { watch, action } of this.watches) {
-      watch.stop();
-      action.effects = watch.effects();
-    }
-    this.release?.();
+    this.journal.off('entry', this.noteRequest);
+    if (whole) await this.effects.listenOn();
+    await this.effects.describe().finally(() => this.effects.close());
     this.tabs.close();
     return whole;
   }
 
-  /** Called after each report. A person doesn't wait, so the page as it was last seen stands for how it was before. */
-  private watchEffects(tab: Tab, at?: number): void {
-    const [action, previous] = [this.transcript.last, this.watches.at(-1)];
-    if (!action || action === previous?.action || action.type === 'navigate' || action.type === 'hover')
+  private readonly noteRequest = (entry: Entry): void => {
+    if (entry.kind === 'request' && /^(XHR|Fetch)$/.test(entry.type) && mayWrite(entry))
+      this.transcript.addRequest(entry.method, entry.url);
+  };
+
+  /** Called after each report. */
+  private watchEffects(tab: Tab, at?: number, frame = tab.main): void {
+    const [action, previous] = [this.transcript.last, this.effects.last];
+    const [before] = previous?.actions ?? [];
+    if (
+      !action ||
+      action === before ||
+      action.type === 'hover' ||
+      (action.type === 'navigate' && action.by === 'page')
+    )
       return;
-    previous?.watch.stop(at);
-    this.photograph(action);
-    if (action.type === 'fill') return;
-    const sent = this.watches.findLast((each) => sendsTheForm(each.action, each.watch.effects()))?.action;
-    const before = previous?.watch.state ?? this.atStart;
-    const watch = new EffectsWatch(tab, before, this.transcript.enteredSince(sent), { at });
-    this.watches.push({ watch, action });
+    if (action.type !== 'navigate') this.photograph(action);
+    const element = 'element' in action ? action.element : undefined;
+    // Each key replaces the entry of its field, whose span began with the first.
+    const goesOn =
+      action.type === 'fill' &&
+      before?.type === 'fill' &&
+      JSON.stringify(before.element.target) === JSON.stringify(action.element.target);
+    (goesOn && previous ? previous : this.effects.mark(tab, at)).actions = [action];
+    if (element && action.type !== 'fill')
+      void this.effects.askIds({ frame }, labelsOf(element, action.type === 'select' ? action.values : []));
   }
 
   /** To blank a secret would change the page under the person's hands, so from then on there are no pictures. */
@@ -126,7 +139,7 @@ export class HandoffRecorder {
     await frame.contextId();
     await frame.session.send('Runtime.addBinding', { name: this.binding, executionContextName: WORLD });
     await frame.call(SCRIPT, 'connect', this.binding, frame.id);
-    await frame.discover();
+    await Promise.all([frame.discover(), askPage(frame, 'pageState', Number.MAX_SAFE_INTEGER, [], null)]);
   }
 
   private listen(tab: Tab, session: CdpSession): void {
@@ -136,7 +149,7 @@ export class HandoffRecorder {
       const frame = tab.frames().find(({ id }) => id === frameId);
       if (frame && report.kind === 'unseen') this.track(frame.discover());
       const elements = this.transcript.take(report, { tab: tab.id, page_url: tab.url });
-      this.watchEffects(tab, at);
+      this.watchEffects(tab, at, frame);
       if (!frame?.parent || !elements.length) return;
       this.track(
         framePath(frame).then((path) => {
@@ -148,24 +161,20 @@ export class HandoffRecorder {
     const source = `(() => {${this.source}; injected.begin('${this.binding}') })()`;
     this.track(session.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD }));
     session.on('Page.domContentEventFired', () => this.track(tab.main.discover()));
-    session.post('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 });
-    session.on('Network.requestWillBeSent', ({ type, request: { method, url } }) => {
-      if ((type === 'XHR' || type === 'Fetch') && !/^(GET|HEAD|OPTIONS)$/.test(method))
-        this.transcript.addRequest(method, url);
-    });
   }
 
   /** A page announces the navigations that it causes. Any other came from the address bar or its buttons. */
   private followNavigation(tab: Tab): void {
     let requested = false;
     // A pop-up's first navigation began before it was followed.
-    let cause: { by: 'page' | 'address' | 'back'; url?: string } = { by: 'page' };
+    let cause: { by: 'page' | 'address' | 'back'; url?: string; at?: number } = { by: 'page' };
     const arrive = (url: string) => {
       if (/^https?:/.test(url))
         this.transcript.add(
           { type: 'navigate', by: cause.by, url: cause.url ?? url },
           { tab: tab.id, page_url: url },
         );
+      this.watchEffects(tab, cause.at);
       if (cause.url && cause.url !== url)
         this.transcript.add({ type: 'navigate', by: 'page', url }, { tab: tab.id, page_url: url });
       cause = { by: 'page' };
@@ -178,12 +187,12 @@ export class HandoffRecorder {
     tab.session.on('Page.windowOpen', ({ url }) => this.opening.add(url));
     tab.session.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
       if (frameId !== tab.id) return;
-      if (navigationType.startsWith('history')) cause = { by: 'back' };
+      if (navigationType.startsWith('history')) cause = { by: 'back', at: Date.now() };
       else
         cause =
           requested || (this.opening.delete(url) && !/^https?:/.test(tab.url))
             ? { by: 'page' }
-            : { by: 'address', url };
+            : { by: 'address', url, at: Date.now() };
       requested = false;
     });
     tab.session.on('Page.frameNavigated', ({ frame }) => frame.id === tab.id && arrive(tab.url));
@@ -191,9 +200,9 @@ export class HandoffRecorder {
   }
 
   private followDialogs(tab: Tab): void {
-    let opened = { type: '', message: '' };
+    let opened = { type: '', message: '', at: 0 };
     tab.session.on('Page.javascriptDialogOpening', (dialog) => {
-      opened = dialog;
+      opened = { ...dialog, at: Date.now() };
     });
     tab.session.on('Page.javascriptDialogClosed', ({ result: accept, userInput: value }) => {
       const place = { tab: tab.id, page_url: tab.url };
@@ -206,12 +215,13 @@ export class HandoffRecorder {
           type: 'dialog',
           accept,
           entry: answered ? { value } : undefined,
-          leaving: opened.type === 'beforeunload' || undefined,
+          ...(opened.type === 'beforeunload' ? { leaving: true } : { message: opened.message }),
         },
         place,
         secret ? `prompt${this.prompts}` : undefined,
       );
-      this.watchEffects(tab);
+      // The page goes on, and may send, before the daemon hears that its dialog has closed.
+      this.watchEffects(tab, opened.at);
     });
   }
 }

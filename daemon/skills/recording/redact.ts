@@ -8,7 +8,7 @@ const SECRET_PARAMETER = /pass(w|$)|pwd|secret|token|otp|cv[cv]/i;
 const URL_KEYS = /^(url|\w+_url|href)$/;
 /** These hold our own words, never a page's. */
 const OWN_KEYS =
-  /^(at|\w+_at|tab|type|kind|by|role|tag|origin|handoff_id|method|controller_\w+|button|test|take|ticksAll)$/;
+  /^(of|as|data|at|\w+_at|tab|type|kind|by|role|tag|origin|handoff_id|method|controller_\w+|button|test|take|ticksAll)$/;
 
 export interface Known {
   redact(text: string): string;

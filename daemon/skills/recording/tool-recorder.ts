@@ -10,13 +10,13 @@ import { isFaithful } from '../outcome/entered-fields.ts';
 import { stateOf } from '../outcome/outcome-script.ts';
 import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
-import { EffectsWatch, sendsTheForm } from './effects-watch.ts';
-
 import type { ExamplePictures } from './example-pictures.ts';
+import { ExampleWatch, labelsOf } from './example-watch.ts';
 
 const LONGEST_OUTPUT = 2000;
 const UNRECORDED = new Set(['snapshot', 'find', 'screenshot', 'scroll', 'console', 'requests']);
-const MAY_COMMIT = /^(click|press|check|select|drag|upload|dialog)$/;
+/** They give no input, and so let the action before them play out. */
+const PASSIVE = /^(wait|read|extract)$/;
 /** Their value is not the keys that were typed. */
 const PICKERS = /^(date|time|month|week|datetime-local)$/;
 
@@ -24,9 +24,7 @@ const PICKERS = /^(date|time|month|week|datetime-local)$/;
 export class ToolRecorder {
   private readonly demonstration: Demonstration = { actions: [], secretValues: [], warnings: [] };
   private unsubscribe?: () => void;
-  /** The latest action, whose effects may still be coming. */
-  private open?: { watch: EffectsWatch; action?: RecordedAction };
-  private entered: string[] = [];
+  private watch?: ExampleWatch;
   /** Actions are noted in the order in which they were made. */
   private readonly queue = pLimit(1);
 
@@ -37,36 +35,30 @@ export class ToolRecorder {
   }
 
   start(page: Page): void {
-    if (this.unsubscribe) return;
-    const watching = page.browser.gate.watch();
-    const stop = page.onAction((step, done) => watching.then(() => this.before(page, step, done)));
-    this.unsubscribe = () => {
-      stop();
-      void watching.then((release) => release());
-    };
+    this.unsubscribe ??= page.onAction((step, done) => this.before(page, step, done));
   }
 
-  /** It can be started again. */
-  async stop(): Promise<Demonstration> {
+  /** It can be started again. What the last action has yet to send is still listened for, unless it is `discarded`. */
+  stop({ discarded = false } = {}): void {
+    const { watch } = this;
     this.unsubscribe?.();
     this.unsubscribe = undefined;
-    return this.read();
+    void (discarded ? Promise.resolve() : this.read()).catch(() => {}).then(() => watch?.close());
+    this.watch = undefined;
   }
 
   read(): Promise<Demonstration> {
+    const { watch } = this;
     return this.queue(async () => {
-      const { watch, action } = this.open ?? {};
-      this.open = undefined;
-      if (action) await watch?.settle();
-      watch?.stop();
-      if (action) action.effects = watch?.effects();
-      if (action && sendsTheForm(action, action.effects)) this.entered = [];
+      await watch?.listenOn();
+      await watch?.describe();
       return this.demonstration;
     });
   }
 
   addReplayed(replayed: Replayed): void {
     void this.queue(() => this.demonstration.actions.push(replayed));
+    this.watch?.passOver(replayed.began);
   }
 
   warn(warning: string): void {
@@ -79,8 +71,11 @@ export class ToolRecorder {
     { action, url, target, to }: PendingAction,
     done: Promise<PageResult | undefined>,
   ): Promise<void> {
-    // A wait or a read lets the action before it play out.
-    await (/^(wait|read)$/.test(action.action) ? this.queue(() => {}) : this.read());
+    const isInput = !PASSIVE.test(action.action) && !UNRECORDED.has(action.action);
+    this.watch ??= new ExampleWatch(page.browser.gate);
+    const { watch } = this;
+    await watch.ready();
+    await this.queue(() => (isInput ? watch.settle() : undefined));
     if (action.action === 'computer_use')
       return this.warn(
         'Some input was given by coordinates, which can not be replayed. Those steps are missing.',
@@ -93,7 +88,8 @@ export class ToolRecorder {
     const entering = action.action === 'fill' || action.action === 'type' ? action.text : '';
     const purpose = action.action === 'read' || action.action === 'extract' ? 'read' : 'act';
     const activeTab = await page.activeTab();
-    const leaving = activeTab.dialog?.type === 'beforeunload';
+    const { type: asking, message } = activeTab.dialog ?? {};
+    const dialog = asking === 'beforeunload' ? { leaving: true } : { message };
     const seen = await Promise.all([
       target && describe(target, purpose, entering),
       to && describe(to, 'act', ''),
@@ -101,24 +97,21 @@ export class ToolRecorder {
     ]).catch(lost);
     if (!seen) return;
     const [described, destination] = seen;
-    if (entering && !described?.sensitive && !entering.includes('{{secret:'))
-      this.entered = [...new Set([...this.entered, entering])];
-    const mayCommit = MAY_COMMIT.test(action.action) || ('submit' in action && action.submit);
-    const open: typeof this.open = mayCommit
-      ? {
-          watch: new EffectsWatch(activeTab, await stateOf(activeTab, []), this.entered, { element: target }),
-        }
-      : undefined;
-    this.open = open ?? this.open;
+    const labels = labelsOf(described?.element, action.action === 'select' ? action.values : []);
+    // From its first look on, the page notes what it comes to show.
+    if (isInput && target)
+      await Promise.all([stateOf(activeTab, Infinity, [], target), watch.askIds(target, labels)]);
+    const mark = isInput ? watch.mark(activeTab, Date.now(), target) : undefined;
     const note = async (result: PageResult) => {
       const tab = target ? tabIdOf(target.frame) : result.tab_id;
       const recorded = await this.actionsOf(action, result, described, destination?.element, target);
       const place = { at: new Date().toISOString(), tab, page_url: url };
       const placed = recorded.map(
-        (each): RecordedAction => ({ ...each, ...(each.type === 'dialog' && { leaving }), ...place }),
+        (each): RecordedAction => ({ ...each, ...(each.type === 'dialog' && dialog), ...place }),
       );
       if (placed[0]) this.pictures.take(placed[0], this.demonstration.secretValues);
-      if (open) open.action = placed.at(-1);
+      if (mark) mark.actions = placed;
+      if (action.action === 'select' && target && !result.dialog) await watch.askIds(target, labels);
       this.demonstration.actions.push(...placed);
       if (result.url !== url && result.tab_id === tab)
         this.demonstration.actions.push({ type: 'navigate', url: result.url, by: 'page', ...place });

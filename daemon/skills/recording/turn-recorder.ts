@@ -43,7 +43,7 @@ export class TurnRecorder {
   async end(): Promise<RecordedTurn | undefined> {
     const turn = this.current;
     if (!turn) return undefined;
-    await turn.recorder.stop();
+    turn.recorder.stop();
     [this.current, this.last] = [undefined, turn];
     return turn;
   }

@@ -10,11 +10,14 @@ import type { RunOptions } from '../../page/hooks.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { wasInputSent } from '../../util/progress.ts';
-import { targetSummary } from '../format/step-summary.ts';
+import { flatten, isPageStep } from '../format/step-tree.ts';
 import { render, usesIn } from '../format/template.ts';
 import { ask } from '../frame-script.ts';
 import { checksContent, stopAtErrorPage } from '../outcome/error-page.ts';
-import type { SiteAnswer } from '../outcome/site-answer.ts';
+import { fitsWhole } from '../outcome/page-signs.ts';
+import { StepOutcome } from '../outcome/step-outcome.ts';
+import { REQUEST_PATIENCE_MS } from '../outcome/step-wire.ts';
+import { EntrySteps } from './entry-steps.ts';
 import type { RunContext } from './run-context.ts';
 import { type Before, verify } from './step-checks.ts';
 import { traced } from './step-trace.ts';
@@ -23,13 +26,11 @@ import { TargetRevealer } from './target-revealer.ts';
 import { type Found, TargetWaiter } from './target-waiter.ts';
 import { fitsOrIsBelow, fitsPattern } from './url-patterns.ts';
 
-/** A request that takes longer is taken for a long poll, unless it is a commit's. */
-const REQUEST_PATIENCE_MS = 5000;
 const DOWNLOAD_MS = 300_000;
 
 /** One attempt's state, which the step needs again after its input. */
 interface Attempt extends Before {
-  answer?: SiteAnswer;
+  outcome?: StepOutcome;
   given?: Found;
   next?: AnyStep;
 }
@@ -40,7 +41,11 @@ const isRedrawn = (error: unknown) => hasSlug(error, 'stale-ref');
 export class PageSteps {
   private last?: PageResult;
 
-  constructor(private readonly context: RunContext) {}
+  private readonly entries: EntrySteps;
+
+  constructor(private readonly context: RunContext) {
+    this.entries = new EntrySteps(context, this);
+  }
 
   /** `given` is the element, where a loop has found it already. */
   perform(step: Step, next?: AnyStep, given?: Found): Promise<void> {
@@ -48,38 +53,57 @@ export class PageSteps {
   }
 
   private async carryOut(step: Step, next?: AnyStep, given?: Found): Promise<void> {
-    const { page, signal, outcome } = this.context;
+    const { page, signal, outcome, values } = this.context;
+    if (outcome.gate.halt) throw outcome.gate.halt;
     const url = step.action === 'wait' || step.action === 'open' ? undefined : (await page.activeTab()).url;
     const attempt: Attempt = { url, given, next };
     this.last = undefined;
-    try {
-      // The page may draw the element anew before any input has reached it. After input, nothing is retried.
-      const done = await this.waiting(step, (waiter) =>
-        waiter.progress.retry(
-          () => this.attempt(step, waiter, attempt),
-          (error) => !given && isRedrawn(error),
-        ),
-      ).catch((error) => {
-        attempt.answer?.abandon(
-          wasInputSent(error) || !(error instanceof ConiferError || error instanceof Stop) || signal.aborted,
-        );
-        throw error;
-      });
-      if (!done) return;
-      const asked = (this.last as PageResult | undefined)?.dialog;
-      if (asked && next?.action !== 'dialog') {
-        attempt.answer?.abandon(false);
-        if (asked.type !== 'beforeunload' || step.action !== 'open') throw unexpectedDialog(asked.message);
-        // What the page would lose is left over from before the run, or is what the skill means to leave.
-        await this.send({ action: 'dialog', accept: true });
-      }
-      await attempt.answer?.wait(this.timeoutOf(step), signal);
-      if (asked && next?.action === 'dialog') return;
-    } finally {
-      if (attempt.answer) outcome.after(step, attempt.answer.fate);
-    }
-    if (step.download) await this.keepDownload(step.download, step);
-    if (step.expect) await this.verify(step, step.expect, attempt);
+    // The page may draw the element anew before any input has reached it. After input, nothing is retried.
+    const done = await this.waiting(step, (waiter) =>
+      waiter.progress.retry(
+        () => this.attempt(step, waiter, attempt),
+        (error) => !given && isRedrawn(error),
+      ),
+    ).catch((error) => {
+      const isKnown = error instanceof ConiferError || error instanceof Stop;
+      if (isKnown && !wasInputSent(error) && !signal.aborted) attempt.outcome?.withdraw();
+      throw error;
+    });
+    if (!done || !attempt.outcome) return this.entries.skip(step);
+    const tab = await page.activeTab();
+    // What the page would lose is left over from before the run, or is what the skill means to leave.
+    if (tab.dialog?.type === 'beforeunload' && step.action === 'open' && next?.action !== 'dialog')
+      await this.send({ action: 'dialog', accept: true });
+    const checks = async () => {
+      if (tab.dialog) return;
+      if (
+        'value' in step &&
+        typeof step.value === 'string' &&
+        step.awaits &&
+        outcome.fields.changed.has(step.value)
+      )
+        await attempt.outcome?.wire.untilRead(render(step.value, values.text));
+      if (step.download) await this.keepDownload(step.download, step);
+      if (step.expect) await this.verify(step, step.expect, attempt);
+    };
+    const isAnswered = () =>
+      next?.action === 'dialog' &&
+      (!next.message || fitsWhole(tab.dialog?.message ?? '', next.message, values.text));
+    const surprise = () => (tab.dialog && !isAnswered() ? unexpectedDialog(tab.dialog.message) : undefined);
+    const sentBefore = outcome.records.length;
+    await attempt.outcome.conclude(checks, surprise);
+    if (
+      step.commit ||
+      outcome.records.slice(sentBefore).some(({ repeatable, state }) => !repeatable && state === 'taken')
+    )
+      return;
+    if (step.action === 'click') outcome.fields.follow('click');
+    if (step.action === 'press' || step.action === 'type') outcome.fields.follow('keys');
+  }
+
+  /** A commit need not carry what these would have entered. */
+  skip(steps: AnyStep[]): void {
+    for (const step of flatten(steps).filter(isPageStep)) this.entries.skip(step);
   }
 
   verify(step: AnyStep, check: Check, before: Before = {}): Promise<void> {
@@ -133,7 +157,7 @@ export class PageSteps {
 
   /** Returns false if the step is optional and there is nothing to do. */
   private async attempt(step: Step, waiter: TargetWaiter, attempt: Attempt): Promise<boolean> {
-    const { values, outcome, plan, page } = this.context;
+    const { values, plan, page } = this.context;
     const target = 'target' in step ? step.target : undefined;
     // A step that turns pages begins on its own, and may end on another.
     if (step.next_page && !attempt.given && !(await this.isOnItsPage(step, waiter))) return false;
@@ -144,21 +168,19 @@ export class PageSteps {
     if (step.action === 'drag' && !to) return false;
     if (step.action === 'dialog' && !(await waiter.dialog(step.optional))) return false;
     if (step.download) await this.send({ action: 'tabs' }, { takesDownloads: true });
-    attempt.answer = await outcome.before(step, {
-      plan,
-      tab: await page.activeTab(),
-      found,
-      lookup: values.text,
-    });
+    const tab = await page.activeTab();
+    if (
+      step.action === 'dialog' &&
+      step.message &&
+      !fitsWhole(tab.dialog?.message ?? '', step.message, values.text)
+    )
+      throw unexpectedDialog(tab.dialog?.message ?? '');
+    attempt.outcome ??= new StepOutcome(this.context, step, attempt.next, tab, this.timeoutOf(step));
+    await this.entries.noteIds(step, found);
+    if (!(await attempt.outcome.prepare(found))) return false;
 
     const on = { ref: found?.ref, timeout_ms: Math.max(1, waiter.remainingMs) };
     const text = (template: string) => render(template, values.text);
-    const field = found &&
-      target && { frame: found.frame, ref: found.ref, name: targetSummary(values.target(target)) };
-    // The key that follows may be meant to take a suggestion.
-    const typing = {
-      awaitSuggestions: attempt.next?.action === 'press' && attempt.next.key !== 'Tab' && found?.suggests,
-    };
     switch (step.action) {
       case 'open': {
         const url = render(step.url, values.inUrl);
@@ -180,42 +202,16 @@ export class PageSteps {
         if (step.expect?.change && found && !found.chosen) attempt.armed = found.frame;
         if (found?.disabled) await ask(found.frame, 'readToTheEnd').catch(ignoreGone);
         if (attempt.armed) await ask(attempt.armed, 'arm').catch(ignoreGone);
+        this.entries.notePick(step);
         await this.send({ action: 'click', ...on, button, count, modifiers });
         break;
       }
-      case 'fill': {
-        const { dialog, navigated } = await this.send(
-          { action: 'fill', ...on, text: this.entry(step.value) },
-          typing,
-        );
-        // A step with a check of its own may expect the page to rewrite the text.
-        if (!found || !field || step.expect || dialog || navigated) break;
-        const isSecret = usesIn(step.value).some(({ name }) => Object.hasOwn(plan.secrets, name));
-        await this.checkEntry(found, isSecret ? null : text(step.value));
-        if (!isSecret) outcome.fields.add({ ...field, text: text(step.value), reformats: step.reformats });
-        break;
-      }
+      case 'fill':
       case 'type':
-        await this.send({ action: 'type', ...on, text: this.entry(step.value) }, typing);
-        outcome.fields.follow('keys');
+      case 'select':
+      case 'check':
+        await this.entries.enter(step, found, on.timeout_ms, attempt.next);
         break;
-      case 'select': {
-        const chosen = step.value.flatMap((value) => values.itemsIn(value) ?? this.entry(value));
-        const { navigated, dialog } = await this.send({ action: 'select', ...on, values: chosen });
-        const shown =
-          field &&
-          !navigated &&
-          !dialog &&
-          (await field.frame.ask('fieldValue', field.ref).catch(ignoreGone));
-        if (field && shown) outcome.fields.add({ ...field, chosen: shown.chosen?.slice(0, 1) });
-        break;
-      }
-      case 'check': {
-        const checked = text(String(step.checked)) === 'true';
-        await this.send({ action: 'check', ...on, checked });
-        if (field && target?.role !== 'radio') outcome.fields.add({ ...field, checked });
-        break;
-      }
       case 'press':
         await this.send({ action: 'press', ...on, key: text(step.key) });
         break;
@@ -223,17 +219,19 @@ export class PageSteps {
         await this.send({ action: 'drag', ...on, to: { ref: to?.ref } });
         break;
       case 'upload':
+        for (const file of step.files) this.context.outcome.fields.willEnter(file);
         await this.send({ action: 'upload', ...on, paths: step.files.map(text) });
         break;
       case 'dialog':
+        if (step.value) this.context.outcome.fields.willEnter(step.value);
         await this.send({
           action: 'dialog',
           accept: step.accept,
-          text: step.value && this.entry(step.value),
+          text: step.value && this.context.secrets.entry(step.value, values.text),
         });
         break;
       case 'read':
-        if (!checksContent(step.expect)) await stopAtErrorPage(await page.activeTab());
+        if (!checksContent(step.expect)) await stopAtErrorPage(tab, plan);
         values.keep(step.as, found?.text ?? '');
     }
     return true;
@@ -251,15 +249,6 @@ export class PageSteps {
       return true;
     if (optional) return false;
     throw new Stop('not_found', `Page not found: the step belongs on ${on}, and the tab is at ${tab.url}.`);
-  }
-
-  private entry(template: string): string {
-    return this.context.secrets.entry(template, this.context.values.text);
-  }
-
-  private async checkEntry({ frame, ref }: Found, text: string | null): Promise<void> {
-    if ((await ask(frame, 'took', ref, text).catch(ignoreGone)) === false)
-      throw new Stop('check_failed', 'The check failed: the page changed or cut the text that was entered.');
   }
 
   private async keepDownload(name: string, step: Step): Promise<void> {

@@ -14,6 +14,16 @@ export interface CommitRecord {
   request: string;
   /** It stays `sending` for as long as it is not known what the site made of it. */
   state: 'sending' | 'taken' | 'refused';
+  /** It is a write on the way, such as an upload or a draft, which another attempt may make again. */
+  repeatable?: boolean;
+  /** What another attempt needs to look for it on the site. */
+  context?: {
+    url: string;
+    outputs: Record<string, unknown>;
+    ids: Record<string, string[]>;
+    changed: string[];
+    before?: { matches: number; namesakes: number };
+  };
   /** Where the run stood once that step was done. */
   resume?: { url: string; outputs: Record<string, unknown> };
 }

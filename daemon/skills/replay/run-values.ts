@@ -68,7 +68,7 @@ export class RunValues {
 
   /** Whether the step enters or looks for a value that was left out. What it checks afterwards doesn't count. */
   lacksValueFor(step: AnyStep): boolean {
-    const own = { ...step, commit: undefined, expect: undefined } as AnyStep;
+    const own = { ...step, commit: undefined, expect: undefined, message: undefined } as AnyStep;
     return (
       this.absent.size > 0 &&
       [...namesIn(own), 'each' in step ? (step.each ?? '') : ''].some((name) => this.absent.has(name))

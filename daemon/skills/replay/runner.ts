@@ -5,11 +5,9 @@ import type { Plan } from '../../contract/skill-steps.ts';
 import type { RunSkill, SkillRun, SkillVersion } from '../../contract/skills.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
-import type { Tab } from '../../page/tabs/tab.ts';
-import { Progress } from '../../util/progress.ts';
 import type { Vault } from '../../vault/vault.ts';
-import { flatten, isPageStep, namesIn } from '../format/step-tree.ts';
-import { mapStrings } from '../format/template.ts';
+import { flatten, isPageStep, namesIn, startOf } from '../format/step-tree.ts';
+import { mapStrings, render } from '../format/template.ts';
 import type { SkillLibrary } from '../library/library.ts';
 import { RunOutcome } from '../outcome/run-outcome.ts';
 import type { Replayed } from '../recording/demonstration.ts';
@@ -18,6 +16,7 @@ import { replay } from './replay.ts';
 import type { CommitRecord, RunObserver } from './run-observer.ts';
 import { RunSecrets } from './run-secrets.ts';
 import { asText, RunValues } from './run-values.ts';
+import { claimOf, type SiteTurns } from './site-turns.ts';
 
 export interface FinishedRun {
   run: SkillRun;
@@ -35,17 +34,16 @@ export interface Caller {
   operator: boolean;
   signal: AbortSignal;
   observer?: RunObserver;
-  /** The start page is loaded even if the tab is there. */
+  /** The session is the run's own, so nothing in its other tabs is worth keeping. */
   fresh?: boolean;
   /** What earlier attempts of this run sent. It goes on after those that were taken. */
   earlier?: CommitRecord[];
 }
 
-const TAB_WAIT_MS = 1000;
-
 export interface RunnerServices {
   library: SkillLibrary;
   vault: Vault;
+  turns: SiteTurns;
   withPrivatePage<Result>(work: (page: Page) => Promise<Result>): Promise<Result>;
 }
 
@@ -54,8 +52,6 @@ export class Runner {
   /** The name of the skill that is running. */
   running?: string;
   last?: FinishedRun;
-  /** The document that a stopped run may have left half filled. One that was loaded since is the caller's own. */
-  private left?: { tab: Tab; document: string };
 
   constructor(
     private readonly services: RunnerServices,
@@ -69,7 +65,7 @@ export class Runner {
 
   /** Throws for what is wrong with the request, before the page is touched. What the page does is in the result. */
   async run(name: string, request: RunSkill, caller: Caller): Promise<FinishedRun> {
-    const { library, vault, withPrivatePage } = this.services;
+    const { library, vault, turns, withPrivatePage } = this.services;
     const { page, control } = this.session;
     const version = this.choose(name, request);
     const plan = library.plan(version);
@@ -85,7 +81,7 @@ export class Runner {
       lending,
     );
     const wasPrivate = secrets.fromVault.size > 0;
-    if (wasPrivate && (fromStep || !(plan.start || plan.steps[0]?.action === 'open'))) {
+    if (wasPrivate && (fromStep || !startOf(plan))) {
       const message = `${name} uses the vault, so it runs in a new window: it needs a start address, and takes no from_step.`;
       throw new ConiferError('invalid-field', message);
     }
@@ -98,20 +94,23 @@ export class Runner {
       );
 
     const { observer } = caller;
-    const began = performance.now();
+    const began = Date.now();
     const takeover = new AbortController();
     const interrupt = () => takeover.abort(new ConiferError('control-not-held', 'A person took control.'));
     const signal = AbortSignal.any([caller.signal, takeover.signal]);
-    const outcome: RunOutcome = new RunOutcome(request.dry_run ?? false, () =>
-      observer?.commit({ number: 1, step: outcome.step, request: '', state: 'sending' }),
-    );
+    const outcome = new RunOutcome({
+      dryRun: request.dry_run ?? false,
+      earlier: caller.earlier ?? [],
+      store: (record) => observer?.commit(record),
+      redact: (value) => mapStrings(value, secrets.redact),
+    });
     const open = Object.fromEntries(
       Object.entries(params).filter(([key]) => Object.hasOwn(plan.params, key)),
     );
     const options = {
       ...{ plan, values, secrets, outcome, fromStep, timeoutMs, signal, observer },
       fromItem: fromStep && (request.from_item ?? this.itemToResume(name, fromStep, open)),
-      fresh: caller.fresh || (this.left !== undefined && this.left.tab.main.prefix === this.left.document),
+      fresh: caller.fresh ?? false,
       planOf: (skill: string) => library.plan(library.findActive(skill)),
     };
     const privately = async (page: Page) => {
@@ -122,23 +121,19 @@ export class Runner {
     observer?.began({ version: version.version, params: open });
     control.once('change', interrupt);
     this.running = name;
-    const { stopped, steps_done, url } = await (wasPrivate
-      ? withPrivatePage(privately)
-      : replay({ ...options, page, picture })
-    ).finally(() => {
+    const inTurn = async () => {
+      const address =
+        startOf(plan)?.replace(/^\{\{.*?\}\}/, (use) => render(use, values.text)) ??
+        (await page.activeTab()).url;
+      const claim = claimOf(plan, URL.parse(address)?.origin ?? '', params);
+      return turns.during(claim, signal, () =>
+        wasPrivate ? withPrivatePage(privately) : replay({ ...options, page, picture }),
+      );
+    };
+    const { stopped, steps_done, url } = await inTurn().finally(() => {
       this.running = undefined;
       control.off('change', interrupt);
     });
-
-    if (!wasPrivate) {
-      const tab =
-        stopped &&
-        (await Progress.atMost(
-          TAB_WAIT_MS,
-          page.activeTab().catch(() => undefined),
-        ));
-      this.left = tab && { tab, document: tab.main.prefix };
-    }
 
     const data = mapStrings(Object.fromEntries(values.outputs), secrets.redact);
     const outputs = Object.fromEntries(Object.entries(data).map(([key, value]) => [key, asText(value)]));
@@ -152,8 +147,8 @@ export class Runner {
       steps_done,
       steps_total: plan.steps.length,
       url: secrets.redact(url),
-      duration_ms: Math.round(performance.now() - began),
-      stopped: stopped && { ...stopped, message: secrets.redact(stopped.message) },
+      duration_ms: Date.now() - began,
+      stopped,
     };
     // A step whose check failed was still done, so a repair keeps it and adds what was missing.
     const unchecked = stopped?.reason === 'check_failed' ? plan.steps.slice(steps_done, stopped.step) : [];
@@ -162,7 +157,16 @@ export class Runner {
       ...unchecked.flatMap((step) => (step.action === 'wait' ? [] : { ...step, expect: undefined })),
     ];
     const fromStart = !fromStep && stopped?.step !== 0;
-    const replayed: Replayed = { type: 'replayed', name, plan, steps, fromStart, values: open, outputs };
+    const replayed: Replayed = {
+      type: 'replayed',
+      name,
+      plan,
+      steps,
+      fromStart,
+      began,
+      values: open,
+      outputs,
+    };
     const stoppedAfterSending = Boolean(stopped) && outcome.sentInThisStep;
     this.last = { run, replayed, secrets: {}, wasPrivate, stoppedAfterSending };
     return { ...this.last, secrets: secrets.forAgent() };
@@ -189,10 +193,9 @@ export class Runner {
   }
 }
 
-/** In format 1 every secret is needed, as it always was. */
-function optionalSecrets({ format, secrets, steps }: Plan): string[] {
+function optionalSecrets({ secrets, steps }: Plan): string[] {
   const required = flatten(steps).flatMap((step) =>
     step.action === 'call' ? Object.keys(secrets) : isPageStep(step) && step.optional ? [] : namesIn(step),
   );
-  return format === 1 ? [] : Object.keys(secrets).filter((name) => !required.includes(name));
+  return Object.keys(secrets).filter((name) => !required.includes(name));
 }

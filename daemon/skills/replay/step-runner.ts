@@ -1,22 +1,28 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { AnyStep, BlockStep, Check, Plan, Step, ValueStep } from '../../contract/skill-steps.ts';
 import { stepSummary, targetSummary } from '../format/step-summary.ts';
 import { isPageStep } from '../format/step-tree.ts';
 import { render } from '../format/template.ts';
+import { stopAtErrorPage } from '../outcome/error-page.ts';
 import { everyMatch } from './matches.ts';
 import { PageSteps } from './page-steps.ts';
 import type { RunContext } from './run-context.ts';
 import { RunValues } from './run-values.ts';
 import { holdsOnceSettled } from './step-checks.ts';
 import { Stop } from './stop.ts';
-import { isAt } from './url-patterns.ts';
 import { extractRows, listOf, pickRow } from './value-steps.ts';
 
 const DEFAULT_MOST_ROUNDS = 100;
 const DEEPEST_CALL = 5;
+const MOST_STEPS_DONE = 1_000_000;
+const STEPS_BETWEEN_YIELDS = 100;
 
 /** Where a run is, for the report of a stop. Skills that call each other share it. */
 export interface Position {
+  /** Of the outermost skill, counted from 1. */
+  step: number;
   summary: string;
+  done: number;
   /** In the outermost loop, counted from 1. */
   item?: number;
   /** The items before this one are passed over, once. */
@@ -36,29 +42,45 @@ export class StepRunner {
     this.page = new PageSteps(context);
   }
 
-  /** With `fresh`, also if the tab is there already. */
-  async openStart(fresh: boolean): Promise<void> {
+  /** Loads a page of the run's own, whatever an earlier run left in the tab. With `alone`, other tabs are closed. */
+  async load(step: Step & { action: 'open' }, alone = false, next?: AnyStep): Promise<void> {
     const { plan, values, page } = this.context;
-    if (!plan.start) return;
-    const step: Step = { action: 'open', url: plan.start };
     this.position.summary = stepSummary(step);
     const tab = await page.activeTab();
-    if (fresh && tab.dialog) await this.page.send({ action: 'dialog', accept: false });
-    const start = render(plan.start, values.inUrl);
-    const isThere = isAt(tab.url, start);
-    if (!isThere || fresh) await this.page.perform(step);
-    // An address that differs only in its fragment loads nothing.
-    if (fresh && isThere && start.includes('#')) {
-      const { dialog } = await this.page.send({ action: 'reload' });
-      if (dialog) await this.page.send({ action: 'dialog', accept: true });
+    for (const { target_id } of alone ? page.browser.listTabs() : [])
+      if (target_id !== tab.id) await page.browser.closeTab(target_id).catch(() => {});
+    const { documents } = tab;
+    const dismiss = () => {
+      if (tab.dialog && tab.documents === documents)
+        tab.session.post('Page.handleJavaScriptDialog', { accept: tab.dialog.type === 'beforeunload' });
+    };
+    const [base = '', fragment] = render(step.url, values.inUrl).split('#');
+    // An address that differs only in its fragment loads nothing, and a page that asks a question can't be left.
+    if (tab.dialog || (fragment !== undefined && URL.parse(base)?.href === tab.url.split('#')[0])) {
+      tab.on('change', dismiss);
+      dismiss();
+      await this.page
+        .waiting(step, async ({ progress }) => {
+          tab.session.post('Page.navigate', { url: 'about:blank' });
+          await progress.until(() => tab.documents !== documents, [[tab, 'change']]);
+        })
+        .finally(() => tab.off('change', dismiss));
     }
+    await this.perform(step, next);
+    await stopAtErrorPage(await page.activeTab(), plan, 500);
   }
 
   async perform(step: AnyStep, next?: AnyStep): Promise<void> {
     const { values, signal } = this.context;
     signal.throwIfAborted();
     this.position.summary = stepSummary(step);
-    if (values.lacksValueFor(step) || (step.action !== 'if' && !this.isTrue(step.when))) return;
+    const done = ++this.position.done;
+    if (done > MOST_STEPS_DONE)
+      throw new Stop('failed', `A run does at most ${MOST_STEPS_DONE} steps, with every round of its loops.`);
+    // Steps that only compute would never let a cancel, or another session, have its turn.
+    if (done % STEPS_BETWEEN_YIELDS === 0) await yieldTurn();
+    if (values.lacksValueFor(step) || (step.action !== 'if' && !this.isTrue(step.when)))
+      return this.page.skip([step]);
     if (isPageStep(step)) {
       if (!step.each) return this.onMatches(step, next);
       const { each } = step;
@@ -95,10 +117,11 @@ export class StepRunner {
   private async block(step: BlockStep): Promise<void> {
     const { values } = this.context;
     const body = () => this.performAll(step.steps);
-    if (step.action === 'if')
-      return this.isTrue(step.when) && (await this.holds(step, step.page))
-        ? body()
-        : this.performAll(step.else);
+    if (step.action === 'if') {
+      const holds = this.isTrue(step.when) && (await this.holds(step, step.page));
+      this.page.skip((holds ? step.else : step.steps) ?? []);
+      return holds ? body() : this.performAll(step.else);
+    }
     if (step.action === 'repeat') return this.loop(step.steps, this.rounds(step), body);
     if (!step.target)
       return this.loop(step.steps, listOf(values, step.in ?? ''), (item) =>
@@ -167,7 +190,7 @@ export class StepRunner {
       this.planOf,
       this.depth + 1,
     );
-    await runner.openStart(false);
+    if (plan.start) await runner.load({ action: 'open', url: plan.start });
     await runner.performAll(plan.steps);
     if (as) own.keep(as, Object.fromEntries(values.outputs));
   }

@@ -1,11 +1,11 @@
-import { hasFailed } from '../../browser/wire/entries.ts';
-import { messageOf } from '../../contract/errors.ts';
+import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
 import type { Step } from '../../contract/skill-steps.ts';
 import { maskTokens } from '../../page/mask-tokens.ts';
 import { clip } from '../../page/text-parts.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { placeholder, render } from '../format/template.ts';
 import type { RunContext } from './run-context.ts';
+import { stopFor, wordsOf } from './stop.ts';
 
 const MOST_PROBLEMS = 10;
 
@@ -15,10 +15,10 @@ export async function traced(
   step: Step,
   work: () => Promise<string | undefined>,
 ): Promise<void> {
-  const { observer, page, secrets, values, plan, picture } = context;
+  const { observer, page, secrets, values, plan, picture, outcome } = context;
   if (!observer) return void (await work());
   const [began, tab] = [Date.now(), await page.activeTab()];
-  const after = tab.requests.at(-1)?.seq ?? 0;
+  const first = outcome.entries.length;
   const safe = (text: string, length = 500) => clip(secrets.redact(text), length);
   const withValues = (text: string) =>
     text.replace(/\{\{.*?\}\}/g, (use) => {
@@ -33,9 +33,9 @@ export async function traced(
   const tell = (failed: boolean, report: string) => {
     const lines = report.split('\n');
     const isError = (line: string) => line.startsWith("The page's script failed");
-    const requests = tab.requests
-      .filter(({ seq }) => seq > after)
-      .filter((request) => hasFailed(request) && /^(Fetch|XHR|Document)$/.test(request.type));
+    const requests = requestsIn(outcome.entries.slice(first)).filter(
+      (request) => hasFailed(request) && /^(Fetch|XHR|Document)$/.test(request.type),
+    );
     const problems = [
       ...lines.filter(isError),
       ...requests.map(
@@ -59,7 +59,7 @@ export async function traced(
   await work().then(
     (report) => tell(false, report ?? ''),
     (error) => {
-      tell(true, messageOf(error));
+      tell(true, wordsOf(stopFor(error), secrets.redact));
       throw error;
     },
   );

@@ -1,8 +1,18 @@
 import { ConiferError, type ErrorSlug, messageOf } from '../../contract/errors.ts';
 import type { StopReason } from '../../contract/skills.ts';
+import { clip } from '../../page/text-parts.ts';
+
+const LONGEST_QUOTE = 500;
 
 /** Why a replay does not go on. */
 export class Stop extends Error {
+  /** The site's own words. */
+  said?: string;
+  /** In seconds, if the site was down or asked for a pause. */
+  retryAfter?: number;
+  /** Where it happened, if not in the run's own tab. */
+  url?: string;
+
   constructor(
     readonly reason: StopReason,
     message: string,
@@ -34,5 +44,11 @@ export function stopFor(error: unknown): Stop {
 export const unexpectedDialog = (message: string): Stop =>
   new Stop(
     'dialog_open',
-    `The page opened a dialog that the skill does not expect: "${message.slice(0, 200)}".`,
+    `The page opened a dialog that the skill does not expect: ${JSON.stringify(message)}.`,
   );
+
+/** A stop's texts are whole until here, since a secret that was cut in two could no longer be found. */
+export function wordsOf({ message, said }: Stop, redact: (text: string) => string): string {
+  const whole = redact(message) + (said ? ` It says: ${JSON.stringify(redact(said))}` : '');
+  return whole.replace(/"((?:[^"\\]|\\.)*)"/gs, (_, quote: string) => `"${clip(quote, LONGEST_QUOTE)}"`);
+}

@@ -30,15 +30,3 @@ export function fitsOrIsBelow(address: string, pattern: string, lookup: Lookup):
   const above = segments.slice(2).map((_, depth) => url.origin + segments.slice(0, depth + 2).join('/'));
   return [address, ...above].some((each) => fitsPattern(each, pattern, lookup));
 }
-
-/** Whether a tab at `address` is on the start page. It may have more in its query, but nothing different. */
-export function isAt(address: string, start: string): boolean {
-  if (!URL.canParse(address) || !URL.canParse(start)) return false;
-  const [here, there] = [new URL(address), new URL(start)];
-  return (
-    here.origin === there.origin &&
-    here.pathname === there.pathname &&
-    (!there.hash || here.hash === there.hash) &&
-    [...there.searchParams].every(([name, value]) => here.searchParams.getAll(name).includes(value))
-  );
-}

@@ -78,7 +78,7 @@ export const ACTION_RULES: ActionRule[] = [
       actions.filter((action, index) => {
         const later = actions.slice(index + 1);
         const again = later.findIndex((other) => other.type === 'fill' && onSameElement(action, other));
-        const isEntry = (other: Action) => other.type === 'fill' && !other.effects;
+        const isEntry = (other: Action) => other.type === 'fill' && !other.effects?.requests?.length;
         return action.type !== 'fill' || again < 0 || !later.slice(0, again).every(isEntry);
       }),
   },

@@ -1,93 +1,129 @@
-import type { Effects, PageMessage } from '../../../contract/handoffs.ts';
-import type { Commit } from '../../../contract/skill-steps.ts';
+import type { RecordedRequest } from '../../../contract/handoffs.ts';
+import type { Commit, Write } from '../../../contract/skill-checks.ts';
 import { stepSummary } from '../../format/step-summary.ts';
 import { literal, usesIn } from '../../format/template.ts';
-import { statusClass } from '../../outcome/requests.ts';
-import type { ExampleValues } from '../example-values.ts';
+import { valuesOf } from '../../outcome/find-fields.ts';
+import { statusClass } from '../../outcome/request-kinds.ts';
+import { kindOf } from '../classify-writes.ts';
 import { freshName } from '../names.ts';
+import { expectedOf, patternOf, templateOf } from '../value-templates.ts';
 import { isOnBackground } from './action-rules.ts';
-import type { DraftStep, StepRule } from './rule.ts';
+import type { DraftStep, StepContext, StepRule } from './rule.ts';
 
-const LONGEST_PATTERN = 120;
+const FEW_TEXTS = 2;
 const DISMISSES =
   /^(close|dismiss|got it|ok(ay)?|no,? thanks|skip\b.*|not now|(maybe )?later|accept( all)?( cookies)?|i agree|get started|[×✕x])[.!]?$/i;
 
-/** The templates of the earlier steps that entered these values. A fixed text is no evidence of this run's. */
-function templatesOf(values: string[], earlier: DraftStep[], example: ExampleValues): string[] | undefined {
-  const templates = earlier.flatMap(({ step, action }) => {
-    const isEntry = (step.action === 'fill' || step.action === 'type') && action && 'value' in action;
-    if (!isEntry || !values.includes(action.value)) return [];
-    // The example doesn't have a secret, which may only be entered.
-    const uses = usesIn(step.value);
-    return uses.length && uses.every(({ name }) => example.has(name)) ? step.value : [];
-  });
-  return templates.length ? [...new Set(templates)] : undefined;
-}
+const orNone = <Items extends object>(items: Items) => (Object.keys(items).length ? items : undefined);
+const hasParam = (part: unknown) => usesIn(JSON.stringify(part)).length > 0;
 
-/** A message with its values as parameters, and a * for whatever else another run will see differently. */
-function patternOf({ text }: PageMessage, example: ExampleValues): string | undefined {
-  const template = example.find(text, { part: (value) => value.length > 2 }) ?? literal(text);
-  const words = template.split(/(\{\{.*?\}\})|\s+/).filter(Boolean);
-  const varies = (word: string) => !word.startsWith('{{') && (/[\d*]/.test(word) || example.sharesWord(word));
-  const pattern = words
-    .reduce((rest, word) => (varies(word) ? rest.replace(word, '*') : rest), template)
-    .replace(/\*( \*)+/g, '*');
-  const cut =
-    pattern.length > LONGEST_PATTERN
-      ? pattern.slice(0, LONGEST_PATTERN).replace(/\s*(\{\{[^}]*|\S*)$/, '*')
-      : pattern;
-  return /\p{L}{2}/u.test(cut.replace(/\{\{.*?\}\}/g, '')) ? cut : undefined;
+function writeOf(
+  request: RecordedRequest,
+  steps: DraftStep[],
+  pageUrl: string,
+  { example, urls }: StepContext,
+): Write {
+  const pathOf = (url: string) => urls.pattern(url, pageUrl).replace(/\{\{.*?\}\}/g, '*') || '/';
+  const { status, redirect, tokens, answer, method } = request;
+  const filled = tokens.map((name) => [name, { as: 'filled' }]);
+  const echoes = Object.entries(expectedOf(answer.echoes, steps, example)).filter(hasParam);
+  const flags = Object.entries(answer.flags).map(([name, value]) => [name, literal(value)]);
+  return {
+    request: kindOf(request, pageUrl, example, pathOf(request.url)),
+    fields: orNone({ ...expectedOf(request.fields, steps, example), ...Object.fromEntries(filled) }),
+    status: status && method !== 'WS' ? (statusClass(status) as Commit['status']) : undefined,
+    redirect: redirect && pathOf(redirect),
+    answer: orNone(Object.fromEntries([...flags, ...echoes])),
+  };
 }
-
-const hasFailed = ({ request, messages }: Effects) =>
-  request ? (request.status ?? 0) >= 400 : messages.some(({ kind }) => kind === 'error');
 
 export const OUTCOME_RULES: StepRule[] = [
   {
-    name: 'mark the step that commits, with what success looked like',
-    reason: 'Without it, a run that the site refuses would end as done.',
-    apply({ step, action: { effects, page_url } }, { example, urls, earlier }) {
-      if (!effects) return;
-      const { request, messages, shown, closed } = effects;
-      if (hasFailed(effects)) {
+    name: 'mark the step that commits, with what it sent and what success looked like',
+    reason: 'Without it, a run could send anything, and one that the site refuses would end as done.',
+    apply(current, context) {
+      const { step, action } = current;
+      const { example, earlier } = context;
+      const { requests = [], messages = [], shown = [], closed, landing_url } = action.effects ?? {};
+      if (requests.some(({ role }) => role === 'refused'))
         example.warnings.add(
-          `The site seems to have refused this in the example, so it may be a step to drop: ${stepSummary(step)}.`,
+          `The site refused this in the example, so it may be a step to drop: ${stepSummary(step)}.`,
         );
-        return;
-      }
-      const confirmation = messages.find(({ kind }) => kind === 'success');
-      // Some pages save over a WebSocket, or later, and only say so.
-      if (!request && !(confirmation && /^(click|press|dialog)$/.test(step.action))) return;
-      const ignore = messages
-        .filter(({ kind }) => kind === 'error' || kind === 'alert')
-        .flatMap((other) => patternOf(other, example) ?? []);
-      const path = request && urls.pattern(request.url, page_url).replace(/\{\{.*?\}\}/g, '*');
-      const commit: Commit = {
-        request: request && `${request.method} ${path || '/'}`,
-        status: request?.status ? (statusClass(request.status) as Commit['status']) : undefined,
-        sends: templatesOf(request?.sends ?? [], earlier, example),
-        message: confirmation && patternOf(confirmation, example),
-        shows: templatesOf(shown, earlier, example),
+      const steps = [...earlier, current];
+      const writes = requests
+        .filter(({ role }) => role === 'commit')
+        .map((request) => writeOf(request, steps, action.page_url, context));
+      // A field that saves itself does so at each pause in the typing.
+      const [first, ...also] = new Map(
+        writes.map((write) => [
+          write.request + (step.action === 'click' ? Object.keys(write.fields ?? {}).join() : ''),
+          write,
+        ]),
+      ).values();
+      if (!first) return;
+      const patterns = (kind: RegExp) => [
+        ...new Set(
+          messages
+            .filter((message) => kind.test(message.kind))
+            .flatMap(({ text }) => patternOf(text, example, steps) ?? []),
+        ),
+      ];
+      const [live, plain] = [patterns(/alert|status/), landing_url ? [] : patterns(/text/)];
+      // One that was only passing, such as "Saving…", comes first.
+      const message = live.at(-1) ?? (plain.length <= FEW_TEXTS && !first.fields ? plain.at(-1) : undefined);
+      const texts = steps
+        .flatMap((each) => (each.action ? valuesOf(each.action) : []))
+        .filter(({ kind, text }) => kind === 'text' && shown.includes(text));
+      step.commit = {
+        ...first,
+        also: orNone(also),
+        message,
+        shows: orNone(
+          [...new Set(texts.flatMap((value) => templateOf(value, steps, example) ?? []))].filter(
+            (template) => hasParam(template) && JSON.stringify(writes).includes(JSON.stringify(template)),
+          ),
+        ),
         closes: (step.action === 'click' && closed) || undefined,
-        ignore: ignore.length ? ignore : undefined,
+        ignore: orNone(patterns(/alert/).filter((pattern) => pattern !== message)),
       };
-      step.commit = commit;
-      if (!commit.message && !commit.shows && !commit.closes && !step.expect?.url)
-        example.warnings.add(
-          `The page showed no sign of success after this, so a run goes by the server's status alone: ${stepSummary(step)}.`,
-        );
+    },
+  },
+  {
+    name: 'wait for the read that carried what was entered',
+    reason: 'Until it is answered, the page shows the results for another value.',
+    apply({ step, action }, { example }) {
+      if ((step.action !== 'fill' && step.action !== 'type') || !hasParam(step.value)) return;
+      const reads =
+        action.effects?.requests?.filter(
+          ({ role = 'read', carries, isForeign, isBeacon }) =>
+            role === 'read' && carries.includes(action.at) && !isForeign && !isBeacon,
+        ) ?? [];
+      step.awaits = orNone([...new Set(reads.map((request) => kindOf(request, action.page_url, example)))]);
+    },
+  },
+  {
+    name: 'keep what a dialog said',
+    reason: '"Already paid. Pay again?" must not be answered as "Send this payment?" was.',
+    apply({ step, action }, { example, earlier }) {
+      if (step.action === 'dialog' && action.type === 'dialog' && action.message)
+        step.message = patternOf(action.message, example, earlier);
     },
   },
   {
     name: 'require no request of a link that led where it said',
-    reason: 'A page may note a first visit or a preference on the way, which it does not do again.',
+    reason: 'A page may note a first visit or a preference, which it does not do again.',
     apply({ step, action }, { example, later: [next] }) {
-      const { request, messages } = action.effects ?? {};
-      if (step.action !== 'click' || !step.commit || !request || request.sends.length || messages?.length)
-        return;
+      const [request, other] = action.effects?.requests?.filter(({ role }) => role === 'commit') ?? [];
+      if (step.action !== 'click' || !request || other || request.carries.length || request.isGuarded) return;
       const { href } = step.target.hints ?? {};
       const pathOf = (url: string) => URL.parse(url)?.pathname;
-      if (next?.type !== 'navigate' || !href || pathOf(next.url) !== href || pathOf(request.url) === href)
+      if (
+        next?.type !== 'navigate' ||
+        !href ||
+        pathOf(next.url) !== href ||
+        pathOf(request.url) === href ||
+        href === pathOf(action.page_url)
+      )
         return;
       step.commit = true;
       example.warnings.add(
@@ -120,20 +156,19 @@ export const OUTCOME_RULES: StepRule[] = [
   {
     name: 'make the dismissal of a notice optional',
     reason: 'A welcome dialog or a cookie banner shows once, and no step of the skill opened it.',
-    apply({ step, action }, { earlier }) {
+    apply({ step, action }, { earlier, later }) {
       if (step.action !== 'click' || action.type !== 'click' || !DISMISSES.test(step.target.name ?? ''))
         return;
       const last = earlier.at(-1)?.step;
       const cameWithPage = !last || last.action === 'open' || last.optional || last.expect?.url;
       if (
-        !cameWithPage ||
-        step.expect?.url ||
-        step.target.row ||
-        (/^ok/i.test(step.target.name ?? '') && step.commit)
+        cameWithPage &&
+        later[0]?.type !== 'dialog' &&
+        !step.expect?.url &&
+        !step.target.row &&
+        !step.commit
       )
-        return;
-      // The site may store that it was seen, which is not the skill's work.
-      Object.assign(step, { optional: true, commit: step.commit && false, expect: undefined });
+        Object.assign(step, { optional: true, expect: undefined });
     },
   },
   {

@@ -103,21 +103,6 @@ export const PLAN_RULES: PlanRule[] = [
       }),
   },
   {
-    name: 'take no early copy of a form for a commit',
-    reason: 'A page may send what has been typed while a box is ticked, and only a later step saves it.',
-    apply(steps) {
-      const commitOf = ({ step }: DraftStep) => (typeof step.commit === 'object' ? step.commit : {});
-      for (const [index, current] of steps.entries()) {
-        const { sends = [], message, shows } = commitOf(current);
-        const isQuiet = /^(check|select)$/.test(current.step.action) && !message && !shows;
-        const sendsAgain = (later: DraftStep) =>
-          sends.every((value) => commitOf(later).sends?.includes(value));
-        if (isQuiet && sends.length && steps.slice(index + 1).some(sendsAgain)) current.step.commit = false;
-      }
-      return steps;
-    },
-  },
-  {
     name: 'make a sign-in before the work optional',
     reason: 'The example happened to be signed out, and a run is mostly not.',
     apply(steps, example) {

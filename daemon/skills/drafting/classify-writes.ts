@@ -1,0 +1,231 @@
+// Proposes what each of an example's requests is. The reviewer sees the result, and activating confirms it.
+import type { RecordedAction, RecordedRequest } from '../../contract/handoffs.ts';
+import { fold } from '../../page/same-text.ts';
+import { valuesOf } from '../outcome/find-fields.ts';
+import type { ExampleValues } from './example-values.ts';
+import type { Actions } from './rules/rule.ts';
+
+/** `refused`: the site said no to it in the example. */
+export type Role = NonNullable<RecordedRequest['role']>;
+
+// A name is never evidence alone: /invoices/7/validate and /shipments/7/tracking both save.
+const words = (list: string) => new RegExp(`(^|[^a-z])(${list.replaceAll(' ', '|')})s?($|[^a-z])`);
+const READING = words(
+  'get read list find search query fetch load count lookup filter suggest\\w* autocomplete preview render validate check on.?change onchange',
+);
+const REPORTING = words(
+  'analytic track\\w* collect metric telemetry beacon heartbeat ping poll stat event log',
+);
+const WRITING = words('save create update delete write add set remove submit');
+
+interface Made {
+  request: RecordedRequest;
+  action: RecordedAction;
+  /** The actions after its own. */
+  later: RecordedAction[];
+}
+
+const isWrite = ({ method, isGuarded }: RecordedRequest) => method !== 'GET' || isGuarded === true;
+const isPress = ({ type }: RecordedAction) => /^(click|press|dialog|drag)$/.test(type);
+const hasFailed = ({ status = 0, answer }: RecordedRequest) => status >= 400 || answer.saysNo;
+const keyOf = ({ method, url, operation }: RecordedRequest) =>
+  `${method} ${url.replace(/\/[^/]*\d[^/]*(?=\/|$)/g, '/*')} ${operation}`;
+
+function nameOf({ url, operation }: RecordedRequest): string {
+  const name = operation?.replace(/^.*[=.]/, '') ?? url.replace(/\/$/, '').replace(/^.*\//, '');
+  return name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();
+}
+
+const isNamed = (request: RecordedRequest, list: RegExp) =>
+  /^(POST|WS)$/.test(request.method) &&
+  !request.operation?.startsWith('mutation=') &&
+  list.test(nameOf(request)) &&
+  !WRITING.test(nameOf(request));
+
+/** `isKnownRead` is what the site's other skills have learned. */
+export function classify(
+  actions: Actions,
+  isKnownRead: (request: RecordedRequest) => boolean,
+): Map<RecordedRequest, Role> {
+  const recorded = actions.filter((action) => action.type !== 'replayed');
+  const all = recorded.flatMap((action, index) =>
+    (action.effects?.requests ?? [])
+      .filter(isWrite)
+      .map((request): Made => ({ request, action, later: recorded.slice(index + 1) })),
+  );
+  const roles = new Map<RecordedRequest, Role>();
+  const open = () => all.filter(({ request }) => !roles.has(request));
+  const give = (role: Role, test: (made: Made, others: Made[]) => unknown) => {
+    const rest = open();
+    for (const made of rest.filter((each) =>
+      test(
+        each,
+        rest.filter((other) => other !== each),
+      ),
+    ))
+      roles.set(made.request, role);
+  };
+  const hasOutput = (later: RecordedAction[]) =>
+    later.some(({ type, effects }) => /^(read|extract|rows)$/.test(type) || effects?.downloaded);
+  const covers = (others: Made[], { carries }: RecordedRequest) =>
+    carries.every((value) => others.some(({ request }) => request.carries.includes(value)));
+  const after = (made: Made, others: Made[]) =>
+    others.filter((other) => all.indexOf(other) > all.indexOf(made));
+  const beside = ({ action }: Made, others: Made[]) => others.filter((other) => other.action === action);
+  const unnamed = (others: Made[]) =>
+    others.filter(({ request }) => !isNamed(request, READING) && !isNamed(request, REPORTING));
+
+  // What the page sends by itself, also when it sends the same after an input.
+  const ofLoads = new Set(all.filter(({ request }) => request.isRead).map(({ request }) => keyOf(request)));
+  give('read', ({ request, action }) => {
+    const isAlike = ofLoads.has(keyOf(request)) || isKnownRead(request);
+    return (
+      request.isRead ||
+      (isAlike &&
+        (request.operation || (!request.carries.length && (!isPress(action) || request.answer.data))))
+    );
+  });
+  give(
+    'read',
+    (made, others) =>
+      made.request.isForeign &&
+      !made.request.hasFile &&
+      /^(POST|WS)$/.test(made.request.method) &&
+      covers(
+        others.filter(({ request }) => !request.isForeign),
+        made.request,
+      ),
+  );
+  // Statistics and heartbeats, beside the real work.
+  give('read', (made, others) => {
+    const { request } = made;
+    const work = others.filter((other) => keyOf(other.request) !== keyOf(request));
+    const recurs = all.some(
+      (other) =>
+        other !== made &&
+        other.request.url === request.url &&
+        other.request.operation === request.operation &&
+        (!isPress(other.action) || other.action === made.action),
+    );
+    const seemsSo =
+      recurs ||
+      (request.isBeacon && work.some((other) => other.request.carries.length)) ||
+      (isNamed(request, REPORTING) && !/\/\d+(\/|$)/.test(request.url));
+    return (
+      seemsSo &&
+      /^(POST|WS)$/.test(request.method) &&
+      (recurs ? !request.fields.length : true) &&
+      (request.carries.length
+        ? !recurs && covers(unnamed(work), request)
+        : work.length > 0 || hasOutput(recorded) || (recurs && !isPress(made.action)))
+    );
+  });
+  // A search: its answer is a list, from which the next actions take something.
+  give('read', (made, others) => {
+    const { request, action, later } = made;
+    const typed = recorded.filter(({ at }) => request.carries.includes(at));
+    const texts = typed
+      .flatMap(valuesOf)
+      .filter(({ kind }) => kind === 'text')
+      .map(({ text }) => fold(text));
+    const isPicked = later
+      .flatMap(valuesOf)
+      .some(({ kind, text }) => kind !== 'text' && texts.some((typed) => fold(text).includes(typed)));
+    const isUsed =
+      hasOutput([action, ...later]) ||
+      (isPicked && (isNamed(request, READING) || (texts.length === 1 && after(made, others).length > 0)));
+    const isAnswer =
+      request.answer.data === 'list' &&
+      request.status === 200 &&
+      (isNamed(request, READING) || isPicked || action.effects?.downloaded || !isPress(action));
+    return (
+      request.method === 'POST' &&
+      !request.operation?.startsWith('mutation=') &&
+      request.carries.length &&
+      !request.hasFile &&
+      isUsed &&
+      (isAnswer || (isNamed(request, READING) && !isPress(action)))
+    );
+  });
+  // A call that is named as a read, where something else does the work.
+  give('read', (made, others) => {
+    const { request, action, later } = made;
+    if (!isNamed(request, READING) || !(unnamed(others).length || hasOutput(later))) return false;
+    if (request.operation) return true;
+    return request.carries.length
+      ? covers(unnamed(others), request)
+      : !isPress(action) || beside(made, others).length > 0 || request.answer.data === 'list';
+  });
+  give('refused', ({ request }) => hasFailed(request));
+
+  // The last to carry a value saves it. An earlier copy is a refresh if its answer has data, and otherwise a draft.
+  const isSaving = (made: Made, others: Made[]) => {
+    const later = after(made, others);
+    const isUpload = made.request.carries.every((at) =>
+      recorded.some((action) => action.at === at && action.type === 'upload'),
+    );
+    return (
+      made.request.carries.length > 0 &&
+      !covers(later, made.request) &&
+      !(isUpload && later.some(({ request }) => request.carries.length))
+    );
+  };
+  give('commit', isSaving);
+  const commits = () => all.filter(({ request }) => roles.get(request) === 'commit');
+  give(
+    'commit',
+    ({ request }) =>
+      request.carries.length && commits().some((other) => keyOf(other.request) === keyOf(request)),
+  );
+  give('read', (made) => {
+    const { request } = made;
+    const isAmongReads = beside(made, all).some(
+      (other) => roles.get(other.request) === 'read' && other.request.url === request.url,
+    );
+    const isCopy =
+      request.carries.length > 0 &&
+      !request.hasFile &&
+      !recorded.some(({ type, at }) => type === 'upload' && request.carries.includes(at));
+    return (
+      request.method === 'POST' &&
+      !request.operation?.startsWith('mutation=') &&
+      request.answer.data &&
+      commits().length &&
+      (isCopy || isAmongReads || !isPress(made.action))
+    );
+  });
+  give(
+    'extra',
+    (made) =>
+      made.request.carries.length ||
+      beside(made, commits()).length ||
+      /^(fill|type|hover|navigate)$/.test(made.action.type),
+  );
+  give('extra', (made, others) =>
+    beside(made, others).some(
+      (other) => all.indexOf(other) < all.indexOf(made) && keyOf(other.request) !== keyOf(made.request),
+    ),
+  );
+  give('commit', () => true);
+  return roles;
+}
+
+/** A request's kind. What differs from one record to the next becomes `*`. */
+export function kindOf(
+  { method, url, operation }: Pick<RecordedRequest, 'method' | 'url' | 'operation'>,
+  pageUrl: string,
+  example: ExampleValues,
+  path?: string,
+): string {
+  const { origin = '', pathname = '' } = URL.parse(url) ?? {};
+  const isWord = (segment: string) =>
+    /^[A-Za-z_.-]{0,32}$|^v\d$/.test(segment) && !example.sharesWord(segment);
+  const general =
+    path ??
+    (pageUrl.startsWith(`${origin}/`) ? '' : origin) +
+      pathname
+        .split('/')
+        .map((segment) => (isWord(segment) ? segment : '*'))
+        .join('/');
+  return [method, general || '/', operation].filter(Boolean).join(' ');
+}

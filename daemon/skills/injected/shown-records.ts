@@ -1,0 +1,115 @@
+// A page as records: each value under a name that says where it stands, and that another record's page has too.
+import type { Field } from '../../contract/field.ts';
+import { isEditor } from '../../page/injected/dom/fields.ts';
+import { collapse, isInline, labelOf, textOf } from '../../page/injected/dom/names.ts';
+import { childrenOf, elementsIn, isCollapsed } from '../../page/injected/dom/tree.ts';
+import { fieldValue } from '../../page/injected/input/field-value.ts';
+import type { ShownRecord } from '../outcome/script-types.ts';
+
+const MOST_FIELDS = 20_000;
+const CONTROLS =
+  'input:not([type=hidden], [type=password], [type=submit], [type=button], [type=search], [type=file]), select, textarea, [role=combobox], [role=switch], [role=checkbox], [contenteditable=true]';
+const PROSE = /^(p|ul|ol|li|pre|blockquote|h\d|br)$/;
+const NO_VALUE = /^(script|style|template|noscript|select|textarea|button|svg)$/;
+
+function isRow(element: Element): boolean {
+  if (element.matches('tr'))
+    return (
+      element.querySelectorAll(':scope > td').length >
+      (element.closest('table')?.querySelector('tr > th + th') ? 0 : 1)
+    );
+  if (element.matches('li, article, [role=row], [role=listitem]')) return true;
+  const [kind] = element.classList;
+  const isLike = (other: Element | null) =>
+    other?.localName === element.localName && other.classList[0] === kind;
+  return (
+    kind !== undefined &&
+    element.childElementCount > 0 &&
+    (isLike(element.previousElementSibling) || isLike(element.nextElementSibling))
+  );
+}
+
+/** A column's header, or the term or label just before the element. */
+function captionOf(element: Element): string | undefined {
+  const before = element.previousElementSibling;
+  if (
+    element instanceof HTMLTableCellElement &&
+    !(before?.localName === 'th' && !element.nextElementSibling)
+  ) {
+    const header = element.closest('table')?.querySelector('tr:has(> th + th)')?.children[element.cellIndex];
+    return (
+      (header && textOf(header)) ||
+      (element.cellIndex === 1 && before?.textContent.trim().endsWith(':')
+        ? textOf(before)
+        : `column ${element.cellIndex + 1}`)
+    );
+  }
+  if (!before || before.textContent.length > 60) return undefined;
+  return before.matches('dt, th, label, [class*=label i]') || before.textContent.trim().endsWith(':')
+    ? textOf(before)
+    : undefined;
+}
+
+function formFields(): Field[] {
+  return elementsIn().flatMap((control) => {
+    const value = control.matches(CONTROLS) && fieldValue(control);
+    if (!value || value.secret || value.partial) return [];
+    const given = control.getAttribute('name') ?? '';
+    const name = `field ${given && !/\d{3}|:r\w+:/.test(given) ? given : labelOf(control)}`;
+    if (control.matches('[type=radio]')) return value.checked ? { name, value: labelOf(control) } : [];
+    if (value.checked !== undefined) return { name, value: String(value.checked), type: 'boolean' };
+    return (value.chosen?.length ? value.chosen : [value.text ?? '']).map((text) => ({ name, value: text }));
+  });
+}
+
+const linksIn = (root: ParentNode, selector: string): ShownRecord['links'] =>
+  [...root.querySelectorAll<HTMLAnchorElement>(selector)].map((link) => [
+    collapse(link.textContent),
+    link.href,
+  ]);
+
+export function shownRecords(): ShownRecord[] {
+  const page: ShownRecord = { fields: formFields(), isRow: false, links: linksIn(document, 'a[href*=edit]') };
+  const rows: ShownRecord[] = [];
+
+  /** Gives the element's text, and notes it in the page and in each row round it. */
+  function read(element: Element, within: ShownRecord[], caption: string, path: string[]): string {
+    const style = getComputedStyle(element);
+    if (
+      NO_VALUE.test(element.localName) ||
+      isCollapsed(element, style) ||
+      isEditor(element) ||
+      page.fields.length > MOST_FIELDS
+    )
+      return '';
+    const row = isRow(element) ? { fields: [], isRow: true, links: linksIn(element, 'a[href]') } : undefined;
+    if (row) rows.push(row);
+    const holders = row ? [...within, row] : within;
+    const own = captionOf(element);
+    // A class of a row or of a cell may tell its state, such as `odd` or `closed`.
+    const [kind = ''] =
+      row || own || element.classList.length > 1 || /\d/.test(element.className) ? [] : element.classList;
+    const place = own ? [] : [...path, element.localName + (kind && `.${kind}`)].slice(-2);
+    const children = childrenOf(element);
+    const text = children
+      .map((node) =>
+        node instanceof Element
+          ? read(node, holders, own ?? caption, place)
+          : node instanceof Text
+            ? node.data
+            : '',
+      )
+      .join('');
+    const isValue =
+      own !== undefined ||
+      children.some((node) => node instanceof Text && node.data.trim()) ||
+      children.every((node) => !(node instanceof Element) || PROSE.test(node.localName));
+    if (isValue && (own || text.trim()))
+      for (const { fields } of holders)
+        fields.push({ name: [own ?? caption, ...place].filter(Boolean).join(' '), value: collapse(text) });
+    return isInline(style) && element.localName !== 'br' ? text : ` ${text} `;
+  }
+
+  if (document.body) read(document.body, [page], '', []);
+  return [page, ...rows];
+}

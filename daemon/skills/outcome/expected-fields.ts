@@ -1,0 +1,89 @@
+// Compares the fields of a request, an answer or a record with a run's values.
+import type { Field } from '../../browser/wire/fields.ts';
+import type { Commit, Expected } from '../../contract/skill-checks.ts';
+import { escapeRegExp, type Lookup, render } from '../format/template.ts';
+import { holdsAs, isOn } from './same-value.ts';
+
+export interface Known {
+  lookup: Lookup;
+  /** The template as its step has it now. */
+  asEdited(template: string): string;
+  idsOf(label: string): string[];
+  /** Whether the run left that value's field as it was loaded. */
+  isUntouched(template: string): boolean;
+  /** Whether the run has no such value, or did not do its step. */
+  isLeftOut(template: string): boolean;
+}
+
+export interface Difference {
+  name: string;
+  wanted: string;
+  /** Absent if there is no such field. */
+  held?: string;
+}
+
+export const spelledOut = (expected: Expected): Exclude<Expected, string> =>
+  typeof expected === 'string' ? { value: expected } : expected;
+
+/** A line's number in a list depends on the lines before it. */
+export function valuesOf(name: string, fields: Field[]): string[] {
+  const anyLine = (text: string) => text.replace(/(?<=[.[])\d+(?=[.\]]|$)/g, '#');
+  const exact = fields.filter((field) => field.name === name);
+  return (exact.length ? exact : fields.filter((field) => anyLine(field.name) === anyLine(name))).map(
+    ({ value }) => value,
+  );
+}
+
+function between(held: string, before = '', after = ''): string {
+  const pattern = (text: string) => text.split('*').map(escapeRegExp).join('\\d+');
+  return new RegExp(`^${pattern(before)}(.*)${pattern(after)}$`, 's').exec(held)?.[1] ?? held;
+}
+
+export function differenceIn(
+  fields: Field[],
+  name: string,
+  expected: Expected,
+  known: Known,
+  isShown = false,
+): Difference | undefined {
+  const { value = '', as, before, after } = spelledOut(expected);
+  const template = known.asEdited(value);
+  if (as !== 'filled' && as !== 'state' && known.isLeftOut(template)) return undefined;
+  const wanted = render(template, known.lookup);
+  const held = valuesOf(name, fields).map((text) => between(text, before, after));
+  // A form leaves out a box that is off, and some put a hidden "off" before one that is on.
+  if (as === 'flag' && (held.length || !known.isUntouched(template)))
+    return held.some(isOn) === (wanted === 'true')
+      ? undefined
+      : { name, wanted, held: String(held.some(isOn)) };
+  if (!held.length)
+    return as !== 'filled' && (known.isUntouched(template) || !wanted.trim()) ? undefined : { name, wanted };
+  const ids = as === 'id' ? known.idsOf(wanted) : [];
+  return held.some((text) => holdsAs(as, wanted, text, { ids, isShown }))
+    ? undefined
+    : { name, wanted, held: held.at(-1) };
+}
+
+export const differencesIn = (
+  fields: Field[],
+  expected: Record<string, Expected> = {},
+  known: Known,
+  isShown = false,
+): Difference[] =>
+  Object.entries(expected).flatMap(([name, each]) => differenceIn(fields, name, each, known, isShown) ?? []);
+
+/** The stop's text is cut only once secrets are out of it. */
+export function describeDifference({ name, wanted, held }: Difference): string {
+  if (!wanted && !held) return `${name} is empty`;
+  return held === undefined
+    ? `it lacks ${JSON.stringify(wanted)}`
+    : `it has ${JSON.stringify(held)} in place of ${JSON.stringify(wanted)}`;
+}
+
+/** The labels whose ids a commit or its record must have. */
+export function idTemplatesIn(commit: Commit | undefined): string[] {
+  const all = [commit, ...(commit?.also ?? []), commit?.verify, commit?.verify?.else].flatMap((part) =>
+    Object.values(part?.fields ?? {}),
+  );
+  return all.map(spelledOut).flatMap(({ as, value = '' }) => (as === 'id' ? value : []));
+}

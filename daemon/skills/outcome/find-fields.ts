@@ -1,0 +1,175 @@
+// Finds which field has which of an example's values, and in what form. It is a guess, made where a reviewer sees it.
+import type { Field } from '../../browser/wire/fields.ts';
+import type { Carried, RecordedAction } from '../../contract/handoffs.ts';
+import type { Form } from '../../contract/skill-checks.ts';
+import { fold } from '../../page/same-text.ts';
+import { holdsAs, isTelling } from './same-value.ts';
+
+export interface ExampleValue {
+  /** A `pick` only says which record is meant. */
+  kind: 'text' | 'choice' | 'flag' | 'file' | 'pick';
+  text: string;
+  /** The time of its action. */
+  of?: string;
+  /** What its field is called, in the markup and for people. */
+  name?: string;
+  label?: string;
+}
+
+const MOST_PICKS = 12;
+const FORMS: Record<ExampleValue['kind'], (Form | undefined)[]> = {
+  text: [undefined, 'cents', 'loosely', 'part'],
+  choice: [undefined, 'id', 'loosely'],
+  flag: ['flag'],
+  file: ['file'],
+  pick: [undefined, 'id'],
+};
+
+/** `issue[due_date]` and `data.dueDate` are both `duedate`. */
+export const keyOf = (name = ''): string =>
+  fold(
+    name
+      .match(/[^.[\]?]*[^.[\]?\d][^.[\]?]*/g)
+      ?.at(-1)
+      ?.replace(/^field /, '') ?? '',
+  );
+
+export function valuesOf(action: RecordedAction): ExampleValue[] {
+  const element = 'element' in action ? action.element : undefined;
+  const { role = '', label = element?.target.name, hints } = element?.target ?? {};
+  const entered = (kind: ExampleValue['kind'], text: string): ExampleValue => ({
+    kind,
+    text,
+    of: action.at,
+    name: hints?.field,
+    label,
+  });
+  const picks = (texts: string[]) =>
+    texts.slice(0, MOST_PICKS).map((text): ExampleValue => ({ kind: 'pick', text }));
+  const { own = [], row = [], date } = element?.around ?? {};
+  const around = picks([...own, ...row].map(({ text }) => text));
+  switch (action.type) {
+    case 'fill':
+    case 'type':
+      return 'value' in action && !action.value.includes('{{secret:')
+        ? [entered('text', action.value), ...picks(row.map(({ text }) => text))]
+        : [];
+    case 'dialog':
+      return action.entry && 'value' in action.entry ? [entered('text', action.entry.value)] : [];
+    case 'select':
+      return action.values.map((value) => entered('choice', value));
+    case 'check':
+      return role === 'radio'
+        ? [entered('choice', label ?? '')]
+        : [entered('flag', String(action.checked)), ...picks([label ?? '']), ...around];
+    case 'upload':
+      return action.files.map((file) => entered('file', file));
+    case 'click':
+      if (date) return [entered('text', date)];
+      return /^(option|radio|menuitemradio)$/.test(role)
+        ? [{ ...entered('choice', label ?? own[0]?.text ?? ''), label: undefined }]
+        : around;
+    default:
+      return [];
+  }
+}
+
+/** A value in an address picks a record out too. */
+export function picksInAddress(address: string): ExampleValue[] {
+  const { pathname = '', searchParams = [], hash = '' } = URL.parse(address) ?? {};
+  const segments = `${pathname}/${hash}`
+    .split(/[/#?&=;]/)
+    .map((part) => new URLSearchParams(`part=${part.replaceAll('+', '%2B')}`).get('part') ?? '');
+  return [...segments, ...[...searchParams].map(([, value]) => value)]
+    .filter(Boolean)
+    .map((text) => ({ kind: 'pick', text }));
+}
+
+function affinity({ name, label }: ExampleValue, field: Field): number {
+  const key = keyOf(field.name);
+  if (name && (field.name === name || key === keyOf(name))) return 2;
+  const isLike = (other = '') =>
+    other.length > 2 && key.length > 2 && (key.includes(other) || other.includes(key));
+  return Number(isLike(keyOf(name)) || isLike(fold(label ?? '')));
+}
+
+const namesARecord = ({ name }: Field) => /^\/\d+$/.test(name) || /^(ids?|pk|uuid)$/.test(keyOf(name));
+
+function bestFor(
+  value: ExampleValue,
+  as: Form | undefined,
+  fields: Field[],
+  ids: string[],
+  isShown: boolean,
+): Field | undefined {
+  const { kind, text } = value;
+  const isInPath = ({ name }: Field) => /^\/\d+$/.test(name);
+  const fitting = fields.filter(
+    (field) =>
+      (as !== 'id' || ids.length) &&
+      holdsAs(as, text, field.value, { ids, isShown }) &&
+      (kind === 'pick' || !isInPath(field) || isTelling(text)),
+  );
+  if (kind === 'pick') return as === 'id' || !isTelling(text) ? fitting.findLast(namesARecord) : fitting[0];
+  if (kind === 'flag') {
+    const flags = fields.filter(({ type }) => type === 'boolean');
+    return (
+      fields.find((field) => affinity(value, field) === 2) ??
+      fitting.find((field) => affinity(value, field) && /^(|0|1|true|false|on|off)$/i.test(field.value)) ??
+      (flags.length === 1 && !value.name && !isShown
+        ? fitting.find((field) => field === flags[0])
+        : undefined)
+    );
+  }
+  const [best] = fitting.toSorted((a, b) => affinity(value, b) - affinity(value, a));
+  if (!best || affinity(value, best)) return best;
+  if (as === 'id') return fitting.length === 1 && !namesARecord(best) ? best : undefined;
+  if (as && as !== 'file') return isTelling(text) && as !== 'cents' ? best : undefined;
+  return isTelling(text) ||
+    (fitting.length === 1 && !namesARecord(best) && (text.length > 1 || !isShown) && text !== '')
+    ? best
+    : undefined;
+}
+
+export type Binding = Carried & { value: ExampleValue; held: string };
+
+/** Each field has one value at most, and a value goes first to the field of its name. */
+export function findFields(
+  values: ExampleValue[],
+  fields: Field[],
+  idsOf: (label: string) => string[],
+  isShown = false,
+): Binding[] {
+  const found = new Map<ExampleValue, Binding>();
+  const isFree = (field: Field) => ![...found.values()].some((each) => each.field === field.name);
+  const rounds = [
+    (value: ExampleValue, field: Field) => affinity(value, field) === 2,
+    (value: ExampleValue) => value.kind !== 'pick',
+    () => true,
+  ];
+  for (const fits of rounds)
+    for (const value of values)
+      for (const as of FORMS[value.kind]) {
+        if (found.has(value) || (value.kind === 'pick' && fits !== rounds[2])) break;
+        const ids = as === 'id' ? idsOf(value.text) : [];
+        const field = bestFor(
+          value,
+          as,
+          fields.filter((each) => as === 'part' || isFree(each)),
+          ids,
+          isShown,
+        );
+        if (field && isFree(field) && fits(value, field))
+          found.set(value, {
+            field: field.name,
+            text: value.text,
+            // A row or an option is found whatever its letter case.
+            as: as ?? (/^(pick|choice)$/.test(value.kind) ? 'loosely' : undefined),
+            id: as === 'id' ? field.value : undefined,
+            of: value.of,
+            value,
+            held: field.value,
+          });
+      }
+  return values.flatMap((value) => found.get(value) ?? []);
+}

@@ -1,0 +1,124 @@
+// Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
+import { type Entry, openAmong, requestsIn } from '../../browser/wire/entries.ts';
+import type { Target } from '../../contract/skill-steps.ts';
+import type { Page } from '../../page/page.ts';
+import { ignoreGone } from '../../page/tabs/isolated-world.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
+import { Progress } from '../../util/progress.ts';
+import { ask } from '../frame-script.ts';
+import { askPage } from './outcome-script.ts';
+import type { ShownRecord } from './script-types.ts';
+
+const LOAD_MS = 20_000;
+/** A request that takes longer is taken for a long poll. */
+const PATIENCE_MS = 5000;
+const STILL_MS = 150;
+const RESTLESS_MS = 2000;
+
+export interface Loaded {
+  url: string;
+  records: ShownRecord[];
+  entries: Entry[];
+  /** It offers a next page. */
+  hasMore: boolean;
+  asksForSignIn: boolean;
+  hasTarget?: boolean;
+}
+
+export interface LoadOptions {
+  /** Ends the wait for the rest of the page. */
+  isEnough?(loaded: Loaded): boolean;
+  uncached?: boolean;
+  /** An element to look for. */
+  target?: Target;
+}
+
+/** Undefined if the page gave an error, or did not come. */
+export type Load = (url: string, options?: LoadOptions) => Promise<Loaded | undefined>;
+
+/** `onTab` hears the tab's id before anything is loaded in it. */
+export function withFreshLoads<Result>(
+  page: Page,
+  signal: AbortSignal,
+  onTab: (id: string) => void,
+  use: (load: Load) => Promise<Result>,
+): Promise<Result> {
+  return page.browser.withTabBehind(async (id) => {
+    onTab(id);
+    const tab = await page.tab(id);
+    tab.on(
+      'change',
+      () =>
+        tab.dialog &&
+        tab.session.post('Page.handleJavaScriptDialog', { accept: tab.dialog.type === 'beforeunload' }),
+    );
+    await tab.ready;
+    return use(async (url, options = {}) => {
+      const loading = Progress.run({ timeoutMs: LOAD_MS, signal }, (progress) =>
+        load(tab, url, options, progress),
+      );
+      const loaded = await loading.catch(() => undefined);
+      signal.throwIfAborted();
+      return loaded;
+    });
+  });
+}
+
+async function navigate(tab: Tab, url: string, progress: Progress): Promise<boolean> {
+  const { documents } = tab;
+  const { errorText, loaderId } = await tab.session.send('Page.navigate', { url });
+  return (
+    !errorText &&
+    loaderId !== undefined &&
+    progress.until(() => tab.documents !== documents, [[tab, 'change']])
+  );
+}
+
+async function load(
+  tab: Tab,
+  url: string,
+  { isEnough, uncached, target }: LoadOptions,
+  progress: Progress,
+): Promise<Loaded | undefined> {
+  if (uncached) {
+    tab.session.post('Network.enable', {
+      maxTotalBufferSize: 1,
+      maxResourceBufferSize: 1,
+      maxPostDataSize: 1,
+    });
+    tab.session.post('Network.setCacheDisabled', { cacheDisabled: true });
+  }
+  if (url.includes('#') && tab.url.startsWith('http')) await navigate(tab, 'about:blank', progress);
+  const { entries, close } = tab.journal.span(tab.id);
+  try {
+    if (!(await navigate(tab, url, progress))) return undefined;
+    const isBusy = () => openAmong(entries).some(({ at }) => Date.now() - at < PATIENCE_MS);
+    for (let quietSince = Date.now(); ; ) {
+      await tab.main.ask('loaded').catch(ignoreGone);
+      if (isBusy()) quietSince = Infinity;
+      await progress.until(() => !isBusy(), [[tab.journal, 'change']], PATIENCE_MS);
+      quietSince = Math.min(quietSince, Date.now());
+      await tab.main.ask('settle', null, false).catch(ignoreGone);
+      const shown = await askPage(tab.main, 'records');
+      const { status = 0 } = requestsIn(entries).findLast(({ type }) => type === 'Document') ?? {};
+      if (status >= 500) return undefined;
+      const found = target && (await ask(tab.main, 'search', target, 'act').catch(ignoreGone));
+      const hasTarget = typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;
+      const loaded = shown && { ...shown, hasTarget, url: tab.url, entries: [...entries] };
+      if (loaded && isEnough?.(loaded)) return loaded;
+      const count = entries.length;
+      const changed = await ask(tab.main, 'nextChange', STILL_MS).catch(() => true);
+      const isLively = changed || (await tab.main.ask('hasShortTimer').catch(ignoreGone));
+      if (
+        loaded &&
+        !isBusy() &&
+        !tab.loading.has(tab.id) &&
+        ((!isLively && entries.length === count) || Date.now() - quietSince > RESTLESS_MS)
+      )
+        return status >= 400 && status !== 404 ? undefined : loaded;
+      progress.signal.throwIfAborted();
+    }
+  } finally {
+    close();
+  }
+}

@@ -1,0 +1,173 @@
+// Finds a run's record on pages that were loaded anew, and says what that shows of a commit.
+import type { Field } from '../../browser/wire/fields.ts';
+import type { Look } from '../../contract/skill-checks.ts';
+import { render } from '../format/template.ts';
+import { type Difference, differencesIn, type Known, spelledOut } from './expected-fields.ts';
+import type { Load, Loaded, LoadOptions } from './fresh-load.ts';
+import { idsInAnswers } from './option-ids.ts';
+import { editLink, recordsIn, rowLinks } from './records.ts';
+
+const MOST_NAMESAKES = 5;
+
+export interface Sighting {
+  /** How many records have every value, and how many have the first. */
+  matches: number;
+  namesakes: number;
+  /** One of the matches shows a long text only in part. */
+  isCut: boolean;
+  /** How the record that is most like the run's differs from it. */
+  differences: Difference[];
+  /** The place was there to be read, and holds all its records: so one that is not in it does not exist. */
+  isWhole: boolean;
+  url?: string;
+  asksForSignIn?: boolean;
+  /** Whether the step's target is on the page. */
+  isOffered?: boolean;
+}
+
+/** A list may show only the start of a long text, and then says so. */
+export const isShortened = ({ wanted, held = '' }: Pick<Difference, 'wanted' | 'held'>): boolean => {
+  const [, start] = /^(.{8,}?)\s*(?:…|\.\.\.)$/s.exec(held) ?? [];
+  return start !== undefined && wanted.replace(/\s+/g, ' ').trim().startsWith(start);
+};
+
+const isCutShort = ({ wanted, held = '' }: Difference) => held.length >= 16 && wanted.startsWith(held);
+
+/** A list of a round length may be one page of a longer one, whatever its pager looks like. */
+const isWholeList = ({ hasMore }: Loaded, length: number) =>
+  !hasMore && !(length >= 10 && (length % 5 === 0 || length % 12 === 0));
+
+function compare(loaded: Loaded, look: Look, given: Known): Sighting {
+  const known = {
+    ...given,
+    idsOf: (label: string) => [...given.idsOf(label), ...idsInAnswers(label, loaded.entries)],
+  };
+  const records = loaded.asksForSignIn
+    ? undefined
+    : Object.keys(look.fields).length
+      ? recordsIn(loaded, look)
+      : [[]];
+  const [key] = Object.keys(look.fields);
+  // Unlike a request, a record has every value, also one that the run did not change.
+  const strict = { ...known, isUntouched: () => false };
+  const compared = (records ?? []).map((fields: Field[]) => {
+    const all = differencesIn(fields, look.fields, strict, look.in === 'page' || look.in === 'row');
+    const differences = all.filter((difference) => !isShortened(difference));
+    return { differences, isCut: differences.length < all.length };
+  });
+  const isList = look.in === 'row' || look.at?.includes('*');
+  const own = compared.filter(
+    ({ differences }) => !isList || differences.every((each) => each.name !== key || isCutShort(each)),
+  );
+  const [best] = own.toSorted((a, b) => a.differences.length - b.differences.length);
+  return {
+    matches: own.filter(({ differences }) => !differences.length).length,
+    namesakes: own.length,
+    isCut: best?.isCut ?? false,
+    differences: best?.differences ?? [],
+    isWhole: records !== undefined && (!isList || isWholeList(loaded, records.length)),
+    url: loaded.url,
+    asksForSignIn: loaded.asksForSignIn,
+    isOffered: loaded.asksForSignIn ? undefined : loaded.hasTarget,
+  };
+}
+
+const NOTHING: Sighting = { matches: 0, namesakes: 0, isCut: false, differences: [], isWhole: false };
+
+/** `isEnough` may end the wait for a page early. */
+export async function lookAt(
+  load: Load,
+  url: string,
+  look: Look,
+  known: Known,
+  {
+    uncached,
+    isEnough,
+    target,
+  }: Pick<LoadOptions, 'uncached' | 'target'> & { isEnough(sighting: Sighting): boolean },
+): Promise<Sighting> {
+  const until = (test: LoadOptions['isEnough']) => ({ uncached, target, isEnough: test });
+  async function open(address: string): Promise<Sighting> {
+    const shown = look.edit
+      ? await load(
+          address,
+          until((loaded) => editLink(loaded) !== undefined),
+        )
+      : undefined;
+    const last = look.edit ? shown && editLink(shown) : address;
+    const loaded =
+      last &&
+      (await load(
+        last,
+        until((each) => isEnough(compare(each, look, known))),
+      ));
+    return loaded ? compare(loaded, look, known) : NOTHING;
+  }
+  if (!look.row) return open(url);
+  const key = render(look.row, known.lookup);
+  const list = await load(
+    url,
+    until((loaded) => rowLinks(loaded, key).length > 0),
+  );
+  if (!list || list.asksForSignIn) return { ...NOTHING, url: list?.url, asksForSignIn: list?.asksForSignIn };
+  const links = rowLinks(list, key);
+  const rows = list.records.filter(({ isRow, links }) => isRow && links.length);
+  const sightings: Sighting[] = [];
+  for (const link of links.slice(-MOST_NAMESAKES)) sightings.push(await open(link));
+  const [best = NOTHING] = sightings.toSorted(
+    (a, b) => b.matches - a.matches || a.differences.length - b.differences.length,
+  );
+  return {
+    ...best,
+    matches: sightings.reduce((sum, { matches }) => sum + matches, 0),
+    namesakes: links.length,
+    isWhole: links.length
+      ? links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole)
+      : rows.length > 0 && isWholeList(list, rows.length),
+  };
+}
+
+/** `there`: the site has the record. `altered`: it has other values. `absent`: it has nothing of this run's. */
+export type Finding = 'there' | 'altered' | 'absent' | 'unclear';
+
+export interface Circumstances {
+  /** What the same look found before the run. */
+  before?: Pick<Sighting, 'matches' | 'namesakes'>;
+  /** The site's answer, or its page, was not the example's. */
+  saidNo: boolean;
+  isDoubted: boolean;
+}
+
+export function findingOf(
+  look: Look,
+  seen: Sighting,
+  known: Known,
+  { before, saidNo, isDoubted }: Circumstances,
+): Finding {
+  if (look.gone)
+    return seen.isOffered
+      ? 'absent'
+      : seen.isOffered === false && seen.matches && !saidNo
+        ? 'there'
+        : 'unclear';
+  if (look.adds) {
+    if (seen.matches > (before?.matches ?? 0)) {
+      // Without a count from before, it may be an older record that looks the same.
+      const mayBeOlder = !before && (saidNo || (isDoubted && look.unchecked));
+      return mayBeOlder ? 'unclear' : 'there';
+    }
+    if (before && seen.namesakes > before.namesakes) return seen.differences.length ? 'altered' : 'unclear';
+    if (!before && !isDoubted && seen.namesakes) return 'altered';
+    // A namesake whose values differ may be older, or this run's with a value changed.
+    return seen.isWhole && (before || saidNo || !seen.namesakes) ? 'absent' : 'unclear';
+  }
+  const changed = Object.entries(look.fields).filter(([, expected]) => {
+    const { value = '', as } = spelledOut(expected);
+    return as === 'state' || !known.isUntouched(known.asEdited(value));
+  });
+  if (seen.matches) return isDoubted && (!changed.length || (saidNo && look.unchecked)) ? 'unclear' : 'there';
+  if (!seen.namesakes) return 'unclear';
+  return changed.length && changed.every(([name]) => seen.differences.some((each) => each.name === name))
+    ? 'absent'
+    : 'altered';
+}

@@ -1,0 +1,73 @@
+// The records of a loaded page, from its JSON and from its markup.
+import { requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
+import { type Field, leavesOf } from '../../browser/wire/fields.ts';
+import type { Look } from '../../contract/skill-checks.ts';
+import type { Loaded } from './fresh-load.ts';
+import { answerJson } from './option-ids.ts';
+import { isKind } from './request-kinds.ts';
+import { sameValue } from './same-value.ts';
+import type { ShownRecord } from './script-types.ts';
+
+const DEEPEST = 8;
+
+export interface JsonRecord {
+  request: WireRequest;
+  /** Its path, with * for each place in a list. */
+  at: string;
+  json: object;
+}
+
+export function* jsonRecords(
+  request: WireRequest,
+  json: unknown = answerJson(request),
+  path: string[] = [],
+): Generator<JsonRecord> {
+  if (typeof json !== 'object' || json === null || path.length > DEEPEST) return;
+  const isList = Array.isArray(json);
+  if (!isList || json.some((item) => typeof item === 'string')) yield { request, at: path.join('.'), json };
+  for (const [key, inner] of Object.entries(json))
+    yield* jsonRecords(request, inner, [...path, isList || /\d/.test(key) ? '*' : key]);
+}
+
+/** Undefined if the page has nothing of the kind, which says nothing of any record. */
+export function recordsIn(loaded: Loaded, look: Look): Field[][] | undefined {
+  if (look.in === 'page' || look.in === 'row') {
+    const names = Object.keys(look.fields);
+    const like = loaded.records.filter(
+      ({ isRow, fields }) => isRow === (look.in === 'row') && fields.some(({ name }) => name === names[0]),
+    );
+    return like.length ? like.map(({ fields }) => fields) : undefined;
+  }
+  const answers = requestsIn(loaded.entries).filter(
+    (request) => isKind(look.in, request) && answerJson(request) && (request.status ?? 0) < 400,
+  );
+  const all = answers.flatMap((request) =>
+    [...jsonRecords(request)].filter(({ at }) => at === (look.at ?? '')),
+  );
+  // A page may fetch one list twice.
+  const distinct = new Map(all.map(({ json }) => [JSON.stringify(json), json]));
+  return answers.length ? [...distinct.values()].map((json) => leavesOf(json)) : undefined;
+}
+
+const leadsToForm = (url: string) => /[/=]edit\b/.test(url);
+
+/** Only a link that bears the record's name or leads to its form is followed, since another may delete it. */
+export function rowLinks({ records }: Loaded, key: string): string[] {
+  const linkOf = ({ fields, links }: ShownRecord) =>
+    fields.some(({ value }) => sameValue(key, value, true)) &&
+    (links.find(([text]) => sameValue(key, text, true)) ?? links.find(([, url]) => leadsToForm(url)));
+  return [...new Set(records.flatMap((record) => (record.isRow && (linkOf(record) || [])[1]) || []))].filter(
+    (url) => url.startsWith('http'),
+  );
+}
+
+/** The link whose address is the page's own with "edit" added. */
+export function editLink({ url, records: [page] }: Loaded): string | undefined {
+  const bare = (address: string) => address.replace(/[/?&](\w+=)?edit\b/, '').replace(/\/(?=$|[?#])|#$/, '');
+  return page?.links
+    .map(([, href]) => href)
+    .find(
+      (href) =>
+        leadsToForm(href) && href !== url && [url, url.replace(/\?.*/s, '')].map(bare).includes(bare(href)),
+    );
+}

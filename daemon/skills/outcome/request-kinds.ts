@@ -1,0 +1,54 @@
+// A kind of request is its method, its path and its operation: `POST /rpc method=order.create`.
+import { getDomain } from 'tldts';
+import type { WireRequest } from '../../browser/wire/entries.ts';
+import { operationOf } from '../../browser/wire/fields.ts';
+import type { Commit, Write } from '../../contract/skill-checks.ts';
+import type { Step } from '../../contract/skill-steps.ts';
+import { clip } from '../../page/text-parts.ts';
+import { escapeRegExp, type Lookup } from '../format/template.ts';
+import { fitsPattern } from '../replay/url-patterns.ts';
+
+const operations = new WeakMap<WireRequest, string | undefined>();
+
+export function operationIn(request: WireRequest): string | undefined {
+  if (!operations.has(request)) operations.set(request, operationOf(request));
+  return operations.get(request);
+}
+
+export function hasAddress(
+  kind: string,
+  { method, url }: { method: string; url: string },
+  lookup: Lookup = () => '',
+): boolean {
+  const [wanted, path = ''] = kind.split(' ');
+  return method === wanted && fitsPattern(url, path, lookup);
+}
+
+export function hasOperation(kind: string, operation = ''): boolean {
+  const [, , wanted = ''] = kind.split(' ');
+  return new RegExp(`^${wanted.split('*').map(escapeRegExp).join('.*')}$`).test(operation);
+}
+
+export const isKind = (kind: string, request: WireRequest, lookup?: Lookup): boolean =>
+  hasAddress(kind, request, lookup) && hasOperation(kind, operationIn(request));
+
+/** By its standard, whatever the site. A list of operations may have anything behind its first. */
+export const isGraphQlQuery = (request: WireRequest): boolean =>
+  /^(query|subscription)=/.test(operationIn(request) ?? '') &&
+  !/\bmutation\b/.test(request.body?.toString() ?? '');
+
+export const siteOf = (url: string) => getDomain(url) ?? URL.parse(url)?.hostname;
+
+/** Its kind, for a sentence. */
+export function describeRequest(request: WireRequest): string {
+  const path = clip(URL.parse(request.url)?.pathname ?? '', 200);
+  return [request.method, path, operationIn(request)].filter(Boolean).join(' ');
+}
+
+export const commitOf = ({ commit }: Step): Commit | undefined =>
+  commit === true ? {} : commit || undefined;
+
+export const writesOf = (commit: Commit | undefined): Write[] =>
+  [commit ?? [], commit?.also ?? []].flat().filter(({ request }) => request);
+
+export const statusClass = (status = 0): string => `${Math.floor(status / 100)}xx`;

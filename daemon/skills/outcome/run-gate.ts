@@ -1,0 +1,270 @@
+import { type Entry, mayWrite, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
+import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
+import type { Gate, Verdict } from '../../browser/wire/gate.ts';
+import type { Write } from '../../contract/skill-checks.ts';
+import type { AnyStep, Plan, Step } from '../../contract/skill-steps.ts';
+import { flatten, isPageStep } from '../format/step-tree.ts';
+import { render } from '../format/template.ts';
+import { Stop, stopFor } from '../replay/stop.ts';
+import { describeDifference, differencesIn, type Known, spelledOut, valuesOf } from './expected-fields.ts';
+import {
+  commitOf,
+  describeRequest,
+  hasAddress,
+  isGraphQlQuery,
+  isKind,
+  operationIn,
+  siteOf,
+  writesOf,
+} from './request-kinds.ts';
+import { carries, isTelling } from './same-value.ts';
+
+/** A commit that a step owes. */
+export interface Due {
+  write: Write;
+  sends: string[];
+  request?: WireRequest;
+}
+
+/** The step that is being done. */
+export interface Doing {
+  step: Step;
+  plan: Plan;
+  known: Known;
+  pageUrl: string;
+  dues: Due[];
+  /** Why a request like its commit was refused. A field that saves itself may yet send the whole value. */
+  objection?: Stop;
+}
+
+export interface Ledger {
+  readonly entries: Entry[];
+  /** What the run has entered, and not yet sent in a commit. */
+  entered(): string[];
+  /** It is about to leave, and doesn't if this throws. The result takes that back. */
+  sending(request: WireRequest, role: 'commit' | 'extra' | 'other'): () => void;
+}
+
+export const isEntry = ({ action }: Step): boolean => /^(fill|type|select|check)$/.test(action);
+
+export const saysWhatCommits = (plan: Plan): boolean =>
+  plan.requests !== undefined ||
+  flatten(plan.steps).some((step) => isPageStep(step) && step.commit !== undefined);
+
+const commitsIn = (plan: Plan) =>
+  flatten(plan.steps)
+    .filter(isPageStep)
+    .flatMap((step) => writesOf(commitOf(step)));
+
+function duesOf(step: Step): Due[] {
+  const commit = commitOf(step);
+  return writesOf(commit).map((write) => ({ write, sends: write === commit ? (commit.sends ?? []) : [] }));
+}
+
+/** Decides for one run which requests leave. */
+export class RunGate {
+  /** Once it is set, only reads leave. */
+  halt?: Stop;
+  /** What a dry run has refused on its way. */
+  readonly withheld: WireRequest[] = [];
+  /** Tabs in which the run only loads pages. */
+  readonly readingTabs = new Set<string>();
+  private doing?: Doing;
+  /** A field may save itself a step sooner than in the example, where it waited for the focus to go. */
+  private early?: { step: AnyStep; dues: Due[] };
+  private readonly left: WireRequest[] = [];
+  private readonly byItself = new Set<string>();
+  private isOver = false;
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly ledger: Ledger,
+    private readonly dryRun: boolean,
+  ) {}
+
+  /** Resolves with what ends it. With `linger`, what the page still has to send of the run stays refused until someone acts. */
+  async open(): Promise<(linger: boolean) => void> {
+    const also = (request: { method: string; url: string }) =>
+      request.method === 'GET' &&
+      this.doing !== undefined &&
+      commitsIn(this.doing.plan).some(({ request: kind = '' }) =>
+        hasAddress(kind, request, this.doing?.known.lookup),
+      );
+    const release = await this.gate.judge((request) => this.judge(request), { also, last: true });
+    return (linger) => {
+      this.isOver = true;
+      if (!linger) return release();
+      this.gate.linger(release);
+    };
+  }
+
+  begin(step: Step, next: AnyStep | undefined, context: Omit<Doing, 'step' | 'dues'>): Doing {
+    const dues = this.early?.step === step ? this.early.dues : duesOf(step);
+    const maySaveEarly =
+      next &&
+      isPageStep(next) &&
+      isEntry(step) &&
+      commitOf(next)?.fields &&
+      !(next.when || next.each || next.all);
+    this.early = maySaveEarly ? { step: next, dues: duesOf(next) } : undefined;
+    this.doing = { step, dues, ...context };
+    return this.doing;
+  }
+
+  private async judge(request: WireRequest): Promise<Verdict> {
+    const { doing } = this;
+    const isSentOn = request.previous?.verdict === 'pass';
+    if (isSentOn && mayWrite(request)) await this.gate.connections.clearFor(request);
+    if (!doing || isSentOn || isGraphQlQuery(request)) return 'pass';
+    const { step, plan, known } = doing;
+    const fields = fieldsOf(request);
+    const isListed = (kinds: string[] = []) => kinds.some((kind) => isKind(kind, request, known.lookup));
+    const isRead = isListed(plan.requests?.reads);
+    // One kind of request may serve for reading and for saving. Its fields then tell which this is.
+    const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
+      (plan.requests ? isKind(kind, request, known.lookup) : hasAddress(kind, request, known.lookup)) &&
+      (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
+    const isCommit = commitsIn(plan).some(isLike);
+    if (isRead && !isCommit) return 'pass';
+    if (this.readingTabs.has(request.tab))
+      return this.isLoadsOwn(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';
+
+    const hasValues = this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
+    const isOwn = !hasValues && this.isPagesOwn(request, doing) && !(isCommit && plan.requests);
+    if (this.isOver) return isOwn || !(hasValues || isCommit || this.dryRun) ? 'pass' : 'refuse';
+    const due = [...doing.dues, ...(this.early?.dues ?? [])].find(
+      (each) => !each.request && isLike(each.write) && this.mayBe(each, request, fields),
+    );
+    if (due) return this.commit(due, request, fields, doing);
+    if (isCommit && this.left.some((sent) => sent.url === request.url && isSameContent(sent, fields)))
+      return 'refuse';
+    if (isOwn || (step.commit === false && !isCommit)) return 'pass';
+    if (this.halt) return 'refuse';
+
+    const isExtra = isListed(plan.requests?.extras) && !isCommit;
+    if (plan.requests && !isExtra && step.commit !== true && (isCommit || hasValues)) {
+      // Statistics and the like may copy what is typed. They don't get it, and the run goes on.
+      if (isCommit || siteOf(request.url) === siteOf(doing.pageUrl))
+        doing.objection = this.haltUnless(isEntry(step) && isCommit, unexpected(request));
+      return 'refuse';
+    }
+    if (!this.dryRun) return this.send(request, isExtra ? 'extra' : 'other', hasValues);
+    this.withheld.push(request);
+    return 'refuse';
+  }
+
+  /** A stored skill knows no operation, so at an address that serves many its values say which request is meant. */
+  private mayBe({ sends }: Due, request: WireRequest, fields: Field[]): boolean {
+    const { plan, known } = this.doing as Doing;
+    return (
+      plan.requests !== undefined ||
+      !sends.length ||
+      !operationIn(request) ||
+      sends.some((value) => carries(fields, render(value, known.lookup)))
+    );
+  }
+
+  private async commit(due: Due, request: WireRequest, fields: Field[], doing: Doing): Promise<Verdict> {
+    if (this.halt) return 'refuse';
+    const { known, step } = doing;
+    // What a dry run has not uploaded can't be there.
+    const expected = Object.entries(due.write.fields ?? {}).filter(
+      ([, each]) => !(this.withheld.length && /^(file|filled)$/.test(spelledOut(each).as ?? '')),
+    );
+    const lost = due.sends
+      .map((value) => render(value, known.lookup))
+      .filter((value) => value.trim() && !request.hasFile && !carries(fields, value));
+    const [difference] = [
+      ...differencesIn(fields, Object.fromEntries(expected), known),
+      ...lost.map((wanted) => ({ name: '', wanted })),
+    ];
+    if (difference) {
+      const message = `${describeRequest(request)} was not sent, since ${describeDifference(difference)}.`;
+      doing.objection = this.haltUnless(isEntry(step), new Stop('value_changed', message));
+      return 'refuse';
+    }
+    if (this.dryRun) {
+      this.haltUnless(
+        false,
+        new Stop(
+          'dry_run',
+          `The dry run ends here. ${describeRequest(request)} was ready, and was not sent.`,
+        ),
+      );
+      return 'refuse';
+    }
+    due.request = request;
+    const verdict = await this.send(request, 'commit', true);
+    if (verdict === 'refuse') due.request = undefined;
+    return verdict;
+  }
+
+  private async send(
+    request: WireRequest,
+    role: Parameters<Ledger['sending']>[1],
+    mustGoOnce: boolean,
+  ): Promise<Verdict> {
+    try {
+      if (this.halt || this.isOver) return 'refuse';
+      const withdraw = this.ledger.sending(request, role);
+      if (mustGoOnce && request.method !== 'WS')
+        await this.gate.connections.clearFor(request).catch((error) => {
+          withdraw();
+          throw error;
+        });
+    } catch (error) {
+      this.haltUnless(false, stopFor(error));
+      return 'refuse';
+    }
+    this.left.push(request);
+    return 'pass';
+  }
+
+  private haltUnless(goesOn: boolean, stop: Stop): Stop {
+    if (!goesOn) this.halt ??= stop;
+    return stop;
+  }
+
+  private isLoadsOwn({ method, type }: WireRequest): boolean {
+    return (method === 'POST' || method === 'WS') && type !== 'Document';
+  }
+
+  /** It came of a load and of no input, or it goes to a site that the skill doesn't work on. */
+  private isPagesOwn(request: WireRequest, { step, plan, pageUrl }: Doing): boolean {
+    if (!this.isLoadsOwn(request)) return false;
+    const kind = describeRequest(request);
+    const latest = this.ledger.entries.findLast(
+      (entry) =>
+        entry.tab === request.tab &&
+        entry.seq < request.seq &&
+        (entry.kind === 'input' || (entry.kind === 'navigation' && entry.loaderId)),
+    );
+    if (latest?.kind === 'navigation' || (step.action === 'open' && !this.isOver)) this.byItself.add(kind);
+    const site = siteOf(request.url);
+    const isWorkedOn = () =>
+      site === siteOf(pageUrl) ||
+      commitsIn(plan).some(({ request: other = '' }) => siteOf(other.split(' ')[1] ?? '') === site) ||
+      requestsIn(this.ledger.entries).some(
+        (other) => other.method === 'GET' && other.answer !== undefined && siteOf(other.url) === site,
+      );
+    // Where a kind has no operation, what a load sends says nothing of what a click does.
+    return (
+      (this.byItself.has(kind) &&
+        (latest?.kind === 'navigation' ||
+          step.action === 'open' ||
+          (!commitOf(step) && saysWhatCommits(plan)))) ||
+      (!this.dryRun && saysWhatCommits(plan) && !commitOf(step) && !isWorkedOn())
+    );
+  }
+}
+
+const isSameContent = (sent: WireRequest, fields: Field[]) => {
+  const text = (all: Field[]) => JSON.stringify(all.filter(({ name }) => name !== 'id'));
+  return text(fieldsOf(sent)) === text(fields);
+};
+
+const unexpected = (request: WireRequest) =>
+  new Stop(
+    'value_changed',
+    `The page was about to send ${describeRequest(request)}, which the example did not at this step. It was not sent. If it only reads, mark the step as no commit, or add it to "reads".`,
+  );

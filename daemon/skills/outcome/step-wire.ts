@@ -1,0 +1,219 @@
+import {
+  answerTo,
+  type Entry,
+  hasFailed,
+  isAnswered,
+  openAmong,
+  requestsIn,
+  type WireRequest,
+} from '../../browser/wire/entries.ts';
+import { fieldsOf } from '../../browser/wire/fields.ts';
+import { UNDO_MS } from '../../contract/page-events.ts';
+import type { AnyStep, Step } from '../../contract/skill-steps.ts';
+import { ignoreGone } from '../../page/tabs/isolated-world.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
+import { Progress } from '../../util/progress.ts';
+import { flatten, isPageStep } from '../format/step-tree.ts';
+import { outputsOf } from '../format/steps-file.ts';
+import type { RunContext } from '../replay/run-context.ts';
+import { Stop } from '../replay/stop.ts';
+import { doubtOfStatus } from './answers.ts';
+import { askPage, canAnswer } from './outcome-script.ts';
+import type { PageSigns } from './page-signs.ts';
+import { commitOf, isKind, siteOf } from './request-kinds.ts';
+import type { Doing } from './run-gate.ts';
+import { carries } from './same-value.ts';
+
+const LOOK_EVERY_MS = 25;
+const UPLOAD_MS = 300_000;
+const GRACE_MS = 10_000;
+/** A read that takes longer is taken for a long poll. */
+export const REQUEST_PATIENCE_MS = 5000;
+
+/** One step's span of the journal. It waits for what the step caused, and for no fixed time. */
+export class StepWire {
+  readonly doing: Doing;
+  private readonly first: number;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly step: Step,
+    next: AnyStep | undefined,
+    private readonly tab: Tab,
+    private readonly timeoutMs: number,
+  ) {
+    const { outcome, plan } = context;
+    this.first = outcome.entries.length;
+    this.doing = outcome.gate.begin(step, next, {
+      plan,
+      known: outcome.known(context),
+      pageUrl: tab.url,
+    });
+  }
+
+  get entries(): Entry[] {
+    const { outcome } = this.context;
+    return outcome.entries.slice(this.first).filter(({ tab }) => !outcome.gate.readingTabs.has(tab));
+  }
+
+  /** The writes that left during the step, besides the commits that it owes. */
+  get others(): WireRequest[] {
+    const { outcome } = this.context;
+    return requestsIn(this.entries).filter(
+      (request) => outcome.recordOf(request) && !outcome.recordOf(request)?.context,
+    );
+  }
+
+  /** Resolves when each commit has been answered and each upload has ended, or when that will not be. */
+  async untilAnswered(
+    signs: PageSigns | undefined,
+    { mayStaySilent }: { mayStaySilent: boolean },
+  ): Promise<void> {
+    const { outcome } = this.context;
+    const { dues } = this.doing;
+    const commit = commitOf(this.step);
+    const isOpen = (request: WireRequest) =>
+      !isAnswered(request) &&
+      (request.method !== 'WS' || dues.some((due) => due.request === request && due.write.answer));
+    const open = () => [...dues.flatMap(({ request }) => request ?? []), ...this.others].filter(isOpen);
+    const isHeld = () => requestsIn(this.entries).some(({ verdict }) => verdict === 'held');
+    const hasBroken = () =>
+      [...this.others, ...dues.flatMap(({ request }) => request ?? [])].some((request) =>
+        hasFailed(answerTo(request)),
+      );
+    // Where no request is named, any write is the commit.
+    const isOwed = () =>
+      dues.some(({ request }) => !request) ||
+      (commit !== undefined && !commit.request && !this.others.length);
+    const began = Date.now();
+    let waited = false;
+    await this.waiting(async (progress) => {
+      while (!this.tab.ended) {
+        const busy = open();
+        if (!busy.length && !isHeld()) {
+          if (!isOwed() || outcome.gate.halt || hasBroken() || this.tab.dialog) return;
+          await signs?.look();
+          const isComing =
+            openAmong(this.entries).length > 0 ||
+            this.tab.loading.has(this.tab.id) ||
+            (Date.now() - began < UNDO_MS && (await this.isCountingDown()));
+          const hasReason =
+            mayStaySilent ||
+            !commit?.request ||
+            outcome.gate.withheld.length ||
+            signs?.objections.length ||
+            signs?.asksForSignIn;
+          if (!isComing && (hasReason || !progress.remainingMs) && !open().length && !isHeld()) return;
+          if (isComing && !progress.remainingMs && Date.now() - began < UNDO_MS) progress.extend();
+        }
+        if (busy.some(({ hasFile, at }) => hasFile && Date.now() - at < UPLOAD_MS)) progress.extend();
+        if (!progress.remainingMs) return;
+        waited = true;
+        await progress.until(
+          () => busy.length > 0 && !open().length,
+          [[this.tab.journal, 'change']],
+          LOOK_EVERY_MS * 2,
+        );
+        if (busy.length && !open().length) {
+          progress.extend();
+          await this.catchUp(progress);
+        }
+      }
+    });
+    if (waited) await this.waiting((progress) => this.catchUp(progress));
+  }
+
+  /** A field that searches as one types shows another value's results until its own have come. */
+  async untilRead(value: string): Promise<void> {
+    const { plan, values } = this.context;
+    const isItsOwn = (kind: string) => (request: WireRequest) =>
+      isKind(kind, request, values.text) && request.done && carries(fieldsOf(request), value);
+    const hasCome = () =>
+      (this.step.awaits ?? []).every((kind) => requestsIn(this.entries).some(isItsOwn(kind)));
+    if (!this.step.awaits || !value.trim()) return;
+    const came = await this.waiting(async (progress) => {
+      if (!(await progress.until(hasCome, [[this.tab.journal, 'change']]))) return false;
+      await this.catchUp(progress);
+      return true;
+    });
+    // What a commit sends is compared anyway. What is read from the page can't be.
+    const commits = flatten(plan.steps).some((each) => isPageStep(each) && each.commit);
+    if (!came && (outputsOf(plan).length || !commits))
+      throw new Stop(
+        'check_failed',
+        `The check failed: the page did not ask for ${JSON.stringify(value)} by ${this.step.awaits.join(' and ')}, as it did in the example.`,
+      );
+  }
+
+  /** An error where the example had none. Only a skill that knows its example's requests can tell that of a read. */
+  failure(): Stop | undefined {
+    const { plan, values, outcome } = this.context;
+    const { requests } = plan;
+    const isUsual = (request: WireRequest) =>
+      requests?.fails?.some((kind) => isKind(kind, request, values.text));
+    const isLoad = /^(open|back)$/.test(this.step.action);
+    for (const request of requestsIn(this.entries)) {
+      const { status = 0, type, url, verdict } = request;
+      const record = outcome.recordOf(request);
+      if (
+        verdict === 'refuse' ||
+        (request.previous?.verdict === 'pass' && request.method !== 'GET') ||
+        isUsual(request) ||
+        record?.context ||
+        !hasFailed(answerTo(request))
+      )
+        continue;
+      const isNews = isLoad || type === 'Document' ? status >= 500 || status === 429 : status >= 400;
+      const isOwnRead =
+        requests && /^(Fetch|XHR|Document)$/.test(type) && siteOf(url) === siteOf(this.tab.url) && isNews;
+      const doubt = (record || isOwnRead) && doubtOfStatus(request);
+      if (!doubt) continue;
+      if (record || doubt.stop.reason === 'signed_out') return doubt.stop;
+      return Object.assign(doubt.stop, {
+        reason: type === 'Document' ? 'navigation_failed' : 'check_failed',
+      } as const);
+    }
+    return undefined;
+  }
+
+  private async isCountingDown(): Promise<boolean> {
+    return canAnswer(this.tab) && (await askPage(this.tab.main, 'isCountingDown')) === true;
+  }
+
+  /** Lets the page draw an answer that came after the step's input had settled. */
+  private async catchUp(progress: Progress): Promise<void> {
+    const { tab } = this;
+    const isBusy = () =>
+      !tab.dialog &&
+      !tab.ended &&
+      (tab.loading.has(tab.id) ||
+        openAmong(this.entries).some(({ at }) => Date.now() - at < REQUEST_PATIENCE_MS));
+    do {
+      await progress.until(
+        () => !isBusy(),
+        [
+          [tab, 'change'],
+          [tab.journal, 'change'],
+        ],
+        Math.min(progress.remainingMs, REQUEST_PATIENCE_MS),
+      );
+      if (!canAnswer(tab)) continue;
+      const settled = tab.main
+        .ask('loaded')
+        .then(() => tab.main.ask('settle', null, false))
+        .catch(ignoreGone);
+      let isDone = false;
+      void settled
+        .catch(() => {})
+        .then(() => {
+          isDone = true;
+          tab.emit('change');
+        });
+      await progress.until(() => isDone || !canAnswer(tab), [[tab, 'change']]);
+    } while (isBusy() && progress.remainingMs);
+  }
+
+  private waiting<Result>(work: (progress: Progress) => Promise<Result>): Promise<Result> {
+    return Progress.run({ timeoutMs: this.timeoutMs, signal: this.context.signal, graceMs: GRACE_MS }, work);
+  }
+}

@@ -1,0 +1,202 @@
+// What a recording keeps of the requests that followed an action: no body, and only values that it has anyway.
+import {
+  answerTo,
+  type Entry,
+  hasFailed,
+  mayWrite,
+  requestsIn,
+  type WireRequest,
+} from '../../browser/wire/entries.ts';
+import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
+import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
+import { answerFields, errorsAmong } from '../outcome/answers.ts';
+import { type ExampleValue, findFields, keyOf } from '../outcome/find-fields.ts';
+import { isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
+import { carries, isTelling } from '../outcome/same-value.ts';
+
+const FORGERY_GUARD = /[?&][\w-]*(nonce|[cx]srf|sesskey|sectok|authenticity|token)[\w-]*=/i;
+const MOST_FLAGS = 6;
+const SHORTEST_TOKEN = 6;
+
+export interface Setting {
+  /** What has been entered or picked so far, and which of that the action itself entered. */
+  values: ExampleValue[];
+  own: ExampleValue[];
+  idsOf(label: string): string[];
+  pageUrl: string;
+  /** The action loaded a page, and gave it no input. */
+  isLoad: boolean;
+  /** All of the recording's entries. */
+  all: Entry[];
+}
+
+const carried = ({ field, text, as, id, of }: Carried): Carried => ({ field, text, as, id, of });
+const bare = (url: string) => url.replace(/[?#].*/s, '');
+
+/** Older applications change data by a link, which they guard against forgery and answer with a redirect. */
+const isGuarded = ({ type, method, url, status, previous }: WireRequest) =>
+  method === 'GET' &&
+  type === 'Document' &&
+  !previous &&
+  FORGERY_GUARD.test(url) &&
+  statusClass(status) === '3xx';
+
+/** The keys and flags that say how it went. A record's own data is none of those, and differs from one to the next. */
+function flagsOf(answer: Field[], sent: Field[], values: ExampleValue[]): Record<string, string> {
+  const sentKeys = new Set(sent.map(({ name }) => keyOf(name)));
+  const parentOf = (name: string) => name.replace(/[^.]*$/, '');
+  const isData = (field: Field) =>
+    answer.some(
+      ({ name }) =>
+        parentOf(name) === parentOf(field.name) && (sentKeys.has(keyOf(name)) || keyOf(name) === 'id'),
+    );
+  const isFlag = (field: Field) => {
+    const key = keyOf(field.name);
+    if (field.type === 'boolean') return /^(ok|success)$/.test(key) || !isData(field);
+    const isWord =
+      /^[\p{L}_ ]{1,24}$/u.test(field.value) && !values.some(({ text }) => carries([field], text));
+    return (
+      isWord &&
+      /^(status|result|outcome|code|body|type)$/.test(key) &&
+      (/^(ok|success)$/i.test(field.value) || !isData(field))
+    );
+  };
+  const shallow = answer.filter(
+    ({ name, type }) => type !== 'null' && !errorsAmong([{ name, value: 'any' }]).length,
+  );
+  const flags = shallow.filter(
+    (field) => !/(^|\.)\d+(\.|$)/.test(field.name) && field.name.split('.').length <= 3 && isFlag(field),
+  );
+  const keys = shallow
+    .map(({ name }) => /^(data\.[^.\d]+|[^.\d]+)(\.|$)/.exec(name)?.[1] ?? '')
+    .filter((key) => key && key !== 'body' && (key.startsWith('data.') || !sentKeys.has(keyOf(key))));
+  const present = [...new Set(keys)]
+    .filter((key) => !flags.some(({ name }) => name === key))
+    .map((key) => [key, '*']);
+  return Object.fromEntries(
+    [...flags.map(({ name, value }) => [name, value]), ...present].slice(0, MOST_FLAGS),
+  );
+}
+
+function answerOf(request: WireRequest, sent: Field[], values: ExampleValue[]): RecordedRequest['answer'] {
+  const fields = answerFields(request);
+  const { status, answer = '', type } = answerTo(request);
+  const echoes = findFields(
+    values.filter(({ kind, text }) => kind === 'text' && isTelling(text)),
+    fields.filter(({ name }) => !/(^|\.)\d+\./.test(name)),
+    () => [],
+  );
+  const sentKeys = new Set(sent.map(({ name }) => keyOf(name)));
+  const news = fields.filter(
+    ({ name }) => !sentKeys.has(keyOf(name)) && !/^(id|ok|success|status|message)$/.test(keyOf(name)),
+  );
+  const isList =
+    fields.some(({ name }) => /^([^.]+\.){0,3}\d+\./.test(name)) ||
+    (!fields.length && (answer !== '' || (type === 'Document' && status === 200)));
+  const isNo = ({ name, value }: Field) =>
+    /^(data\.[^.]+\.|result\.)?(ok|success)$/.test(name)
+      ? value === 'false'
+      : name === 'status' && /^(error|fail)/i.test(value);
+  return {
+    flags: flagsOf(fields, sent, values),
+    echoes: echoes.filter(({ as }) => !as).map(carried),
+    data: isList ? 'list' : news.length >= 3 ? 'some' : undefined,
+    saysNo: errorsAmong(fields).length > 0 || fields.some(isNo),
+  };
+}
+
+function recorded(
+  request: WireRequest,
+  isOfLoad: boolean,
+  { values, idsOf, pageUrl, all }: Setting,
+): RecordedRequest {
+  const operation = operationIn(request);
+  // An RPC's own number is no value of the page's.
+  const sent = fieldsOf(request).filter(
+    ({ name }) => !(name === 'id' && /^method=|^(type|event)=/.test(operation ?? '')),
+  );
+  const found = findFields(values, sent, idsOf);
+  // A form leaves out a box that is off.
+  const isForm =
+    found.some(({ field, value }) => field === value.name) && !/json/.test(request.contentType ?? '');
+  const off = values.filter(
+    ({ kind, text, name }) =>
+      isForm && kind === 'flag' && text === 'false' && name && !found.some(({ field }) => field === name),
+  );
+  const fields = [
+    ...found.map(carried),
+    ...off.map(({ name = '', text, of }): Carried => ({ field: name, text, as: 'flag', of })),
+  ];
+  const hasFile =
+    request.hasFile || (request.method === 'PUT' && sent.some(({ name }) => name === 'body')) || undefined;
+  const has = ({ kind, text }: ExampleValue) =>
+    kind === 'file' ? hasFile : kind === 'text' && isTelling(text) && carries(sent, text);
+  const entered = [...new Set([...fields, ...values.filter(has)].flatMap(({ of }) => of ?? []))];
+  const uploads = values.some(({ kind }) => kind === 'file')
+    ? requestsIn(all).filter(
+        (other) =>
+          other.seq < request.seq &&
+          mayWrite(other) &&
+          (other.hasFile ||
+            values.some(
+              ({ kind, text }) => kind === 'file' && carries(fieldsOf(other), text.replace(/^.*\//, '')),
+            )),
+      )
+    : [];
+  const given = new Set(uploads.flatMap(answerFields).map(({ value }) => value));
+  const { status, location, done } = answerTo(request);
+  const isPlain = !entered.length && request.type !== 'Document' && /^(POST|WS)$/.test(request.method);
+  const site = siteOf(request.url);
+  const isWorkedOn =
+    site === siteOf(pageUrl) ||
+    requestsIn(all).some(
+      (other) => other.method === 'GET' && other.answer !== undefined && siteOf(other.url) === site,
+    );
+  return {
+    method: request.method,
+    url: bare(request.url),
+    operation,
+    isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
+    isGuarded: isGuarded(request) || undefined,
+    isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
+    isBeacon: request.type === 'Ping' || undefined,
+    hasFile,
+    status,
+    redirect: statusClass(status) === '3xx' && location ? bare(location) : undefined,
+    fields,
+    carries: entered,
+    tokens: sent
+      .filter(
+        ({ name, value }) =>
+          value.length >= SHORTEST_TOKEN && given.has(value) && !fields.some(({ field }) => field === name),
+      )
+      .map(({ name }) => name),
+    answer: answerOf(
+      request,
+      sent,
+      values.filter(({ of }) => entered.includes(of ?? '')),
+    ),
+  };
+}
+
+/** `entries` are the action's span. Of the plain reads, only those are kept that failed or carried its value. */
+export function requestsOf(entries: Entry[], setting: Setting): RecordedRequest[] {
+  let isOfLoad = setting.isLoad;
+  return entries.flatMap((entry) => {
+    if (entry.kind === 'navigation') isOfLoad ||= entry.loaderId !== undefined;
+    if (
+      entry.kind !== 'request' ||
+      entry.verdict === 'refuse' ||
+      (/^30[78]$/.test(`${entry.previous?.status}`) && mayWrite(entry))
+    )
+      return [];
+    const isAskedFor = () =>
+      entry.type !== 'Document' &&
+      setting.own.some(
+        ({ kind, text }) => kind === 'text' && isTelling(text) && carries(fieldsOf(entry), text),
+      );
+    return mayWrite(entry) || isGuarded(entry) || hasFailed(entry) || isAskedFor()
+      ? recorded(entry, isOfLoad, setting)
+      : [];
+  });
+}

@@ -1,0 +1,66 @@
+// Where another attempt of a run goes on, given what the earlier ones sent.
+import type { Value } from '../format/expressions.ts';
+import { isPageStep } from '../format/step-tree.ts';
+import { commitOf } from '../outcome/request-kinds.ts';
+import { Verifier } from '../outcome/verifier.ts';
+import type { RunContext } from './run-context.ts';
+import type { CommitRecord } from './run-observer.ts';
+import { Stop } from './stop.ts';
+
+function restore({ values }: RunContext, outputs: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(outputs)) values.keep(name, value as Value);
+}
+
+/** Looks at the site for a commit of which nothing more was heard. */
+async function settleOpen(context: RunContext, record: CommitRecord): Promise<void> {
+  const { plan, outcome } = context;
+  const step = plan.steps[record.step - 1];
+  const commit = step && isPageStep(step) && record.item === undefined ? commitOf(step) : undefined;
+  const { context: was } = record;
+  const unknown = new Stop(
+    'unconfirmed',
+    `It is not known whether the site took ${record.request}, so nothing was done. Look at the site.`,
+  );
+  if (!commit?.verify || commit.also || !was) throw unknown;
+  restore(context, was.outputs);
+  for (const [label, ids] of Object.entries(was.ids)) outcome.ids.set(label, ids);
+  for (const template of was.changed) outcome.fields.changed.add(template);
+  if (was.before) outcome.countsBefore.set(commit.verify, was.before);
+  const { finding, seen, isWhole } = await new Verifier(context).find(
+    commit.verify,
+    { form: was.url },
+    { kind: 'lost' },
+  );
+  outcome.fields.changed.clear();
+  if (finding === 'absent') return outcome.settle(record, 'refused');
+  if (seen?.asksForSignIn)
+    throw Object.assign(new Stop('signed_out', `The site asks for a sign-in, at ${seen.url}.`), {
+      url: seen.url,
+    });
+  if (finding !== 'there') throw unknown;
+  outcome.isConfirmed = isWhole === true;
+  outcome.settle(record, 'taken', { url: seen?.url ?? was.url, outputs: was.outputs });
+}
+
+/** The last step that is done and the page that it led to, or undefined to begin anew. */
+export async function resumePoint(context: RunContext): Promise<{ step: number; url: string } | undefined> {
+  const { outcome, plan } = context;
+  const commits = outcome.records.filter(({ repeatable }) => !repeatable);
+  for (const record of outcome.records) {
+    if (record.state !== 'sending') continue;
+    outcome.position.step = record.step;
+    if (record.repeatable) outcome.settle(record, 'taken');
+    else await settleOpen(context, record);
+  }
+  const last = commits.findLast(({ state }) => state === 'taken');
+  if (!last) return undefined;
+  outcome.position.step = last.step;
+  const step = plan.steps[last.step - 1];
+  if (!last.resume || last.item !== undefined || !step || !isPageStep(step))
+    throw new Stop(
+      'failed',
+      `The site took ${last.request} before, and the run can't go on from there by itself. Finish it by hand, or with from_step.`,
+    );
+  restore(context, last.resume.outputs);
+  return { step: last.step, url: last.resume.url };
+}
