@@ -128,6 +128,20 @@ steps:
   expect(daemon.log).not.toContain('MaxListenersExceededWarning');
 });
 
+test('a batch that meets a page for the name alone is signed in by the vault', async () => {
+  await keepInVault('/direct', ACCOUNT.password, 'batch');
+  const steps = `format: 2
+params: { word: {} }
+start: ${sso.app.url('/direct')}
+steps:
+  - { action: read, target: { role: heading, name: 'The {{word}} of ${ACCOUNT.name}' }, as: owner }`;
+  await computer.skills.import(folderOf('owner', steps));
+  await computer.skills.activate('owner', 1);
+  const { id } = await computer.batches.start({ skill: 'owner', content: 'word\nbooks', timeout_ms: 2000 });
+  expect((await computer.batches.wait(id)).counts).toEqual({ completed: 1 });
+  expect(sso.entered.map(([step]) => step)).toEqual(['name', 'password', 'code']);
+});
+
 test("the provider's refusal is quoted, and the password is tried once", async () => {
   await keepInVault('/login', 'not it');
   expect(await computer.vault.signIn('acme')).toMatchObject({

@@ -115,7 +115,9 @@ export async function startSso() {
   };
   Object.assign(app.pages, {
     '/': (request, response) =>
-      userOf(request) ? page('home', 'Books', `The books of ${userOf(request)}`) : goTo(response, '/login'),
+      userOf(request)
+        ? page('home', 'Books', `<h1>The books of ${userOf(request)}</h1>`)
+        : goTo(response, '/login'),
     '/login': (request, response) =>
       userOf(request)
         ? goTo(response, '/')
