@@ -20,6 +20,7 @@ import { Page } from '../page/page.ts';
 import { makeOwnedDir } from '../runtime/owned-dir.ts';
 import { Shell } from '../shell/shell.ts';
 import type { SkillLibrary } from '../skills/library/library.ts';
+import { isKind } from '../skills/outcome/request-kinds.ts';
 import type { DamageReporter } from '../store/damage.ts';
 import { Progress } from '../util/progress.ts';
 import type { PasskeyStore } from '../vault/passkey-store.ts';
@@ -123,7 +124,9 @@ export class Session {
         );
     });
     this.approvals = new Approvals(name).on('asked', (approval) => computer.emit('approval', approval));
-    this.changes = new SessionChanges(this, request, () => false);
+    this.changes = new SessionChanges(this, request, (sent) =>
+      computer.skills.readsOf(new URL(sent.url).origin).some((kind) => isKind(kind, sent)),
+    );
     this.skills = new SessionSkills(this, {
       library: computer.skills,
       vault: computer.vault,

@@ -4,7 +4,9 @@ import type { Agent } from '../agent/agent.ts';
 import { MENDABLE } from '../agent/tools/skills.ts';
 import type { Skill } from '../contract/skills.ts';
 import type { Drafter } from '../skills/drafting/drafter.ts';
+import { requestsLeft } from '../skills/outcome/own-requests.ts';
 import type { RecordedTurn, TurnRecorder } from '../skills/recording/turn-recorder.ts';
+import { RunValues } from '../skills/replay/run-values.ts';
 import type { FinishedRun } from '../skills/replay/runner.ts';
 
 /** Has a session's agent go on from a stopped run, and keeps what it did as a draft. */
@@ -27,7 +29,10 @@ export class SkillRepairs {
     try {
       this.session.secrets.add(secrets);
       this.turns.toRepair = finished;
-      return this.session.agent.repair(run, replayed.values, undefined);
+      const { plan, values, outputs } = replayed;
+      const known = new RunValues(plan, values);
+      for (const [name, value] of Object.entries(outputs)) known.outputs.set(name, value);
+      return this.session.agent.repair(run, values, requestsLeft(plan, run.stopped.step, known.text));
     } catch (err) {
       this.turns.toRepair = undefined;
       this.session.log.warn({ err }, 'the agent could not go on from a stopped skill');

@@ -306,6 +306,7 @@ export const SkillRun = z.object({
         .int()
         .optional()
         .describe('The site was down or asked for a pause: of this length, or 0 if it named none.'),
+      belongs_on: z.string().optional().describe("The step's page, if the tab was on another."),
       screenshot: z.string().optional().describe('A base64 PNG, if the page could give one.'),
     })
     .optional(),

@@ -335,3 +335,50 @@ describe('from one example to a batch', () => {
     expect(await rig.computer.batches.list()).toHaveLength(1);
   });
 });
+
+describe('a skill that stops', () => {
+  async function activate(name, yaml) {
+    const skill_md = `---\nname: ${name}\ndescription: Adds a tree\n---\nAdds a tree.`;
+    await (await newSession()).skills.register({ name, skill_md, steps_yaml: `format: 3\n${yaml}` });
+    await rig.computer.skills.activate(name, 1);
+  }
+  const clicking = (name, more = '') =>
+    `steps: [{ action: click, target: { name: ${name} }, commit: { request: POST /trees }${more} }]`;
+
+  test('is repaired with its own commit, once, and anything else waits for a person', async () => {
+    await activate('renamed-button', `start: ${rig.site.url()}\n${clicking('Plant')}`);
+    const session = await newSession();
+    const again = act(open(rig.site), CREATE);
+    rig.model.script('Finish the run of the skill', [
+      act(CREATE),
+      again,
+      act(open(rig.site, '/by?to=/422'), CREATE),
+      'Done.',
+    ]);
+    const { repair_turn_id } = await session.skills.run('renamed-button', {}, { timeout_ms: 300 });
+    await decide('refuse');
+    await decide('refuse');
+    await rig.end(session, repair_turn_id);
+    expect(writes(rig.site)).toEqual([expect.stringMatching(/^\/trees/)]);
+  });
+
+  test('on a page that has another address now is not to be resumed', async () => {
+    await activate('renamed-page', `start: ${rig.site.url()}\n${clicking('Create', ', on: /old-name')}`);
+    const { client } = await overHttp(rig.daemon, (await newSession()).name);
+    const [{ text }] = (await client.callTool({ name: 'skill_renamed_page' })).content;
+    expect(text).toMatch(/moved or renamed.*would stop too/s);
+    expect(text).not.toMatch(/from_step|Page not found/);
+  });
+
+  test("still tells a session that refuses changes which of its site's POSTs only read", async () => {
+    await activate(
+      'reader',
+      `start: ${other.url()}\n${clicking('Create')}\nrequests: { reads: [POST /made] }`,
+    );
+    for (const site of [rig.site, other]) {
+      const session = await newSession({ changes: 'refuse', url: site.url('/by?to=/made') });
+      await session.page.click({ name: 'Create' });
+    }
+    expect([writes(rig.site), writes(other)]).toEqual([[], ['/made {}']]);
+  });
+});

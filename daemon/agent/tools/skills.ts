@@ -26,13 +26,16 @@ export function describeRun(run: SkillRun): string {
 }
 
 /** Going on at the next step helps only where the page is the one that the skill expects. */
-function adviceAfter(run: SkillRun, { step, item, reason }: NonNullable<SkillRun['stopped']>): string {
+function adviceAfter(
+  run: SkillRun,
+  { step, item, reason, belongs_on }: NonNullable<SkillRun['stopped']>,
+): string {
   if (run.sent.state === 'unknown' || !MENDABLE.test(reason))
     return 'Do not send it again or in another way unless the user says so.';
   const done = step > 1 ? 'The steps before it are done; do not repeat what they sent. ' : '';
   if (reason === 'signed_out') return `${done}Sign in, and then go on.`;
-  if (reason === 'navigation_failed' || step === 0)
-    return `${done}The page that the skill needs is not there: it may have been moved or renamed. Running it again, also from a later step, would stop too. Do the rest by hand if you can tell where it went, and tell the user.`;
+  if (reason === 'navigation_failed' || belongs_on || step === 0)
+    return `${done}The skill is not on the page that it needs. Running it again, also from a later step, would stop too. Do the rest by hand if you can tell where it went, and tell the user.`;
   const onwards = item
     ? `from_step ${step} and from_item ${item + 1}`
     : step < run.steps_total && `from_step ${step + 1}`;

@@ -248,7 +248,8 @@ export class PageSteps {
     )
       return true;
     if (optional) return false;
-    throw new Stop('not_found', `Page not found: the step belongs on ${on}, and the tab is at ${tab.url}.`);
+    const message = `The tab is at ${tab.url}, and the step belongs on ${on}. The page may have been moved or renamed.`;
+    throw Object.assign(new Stop('not_found', message), { belongsOn: on });
   }
 
   private async keepDownload(name: string, step: Step): Promise<void> {

@@ -53,6 +53,7 @@ export async function replay(options: ReplayOptions): Promise<Ending> {
       reason: stop.reason,
       message: wordsOf(stop, secrets.redact),
       retry_after_seconds: stop.retryAfter,
+      belongs_on: stop.belongsOn,
       screenshot,
     };
     return { steps_done: Math.max(0, step - 1), url: stop.url ?? (await url()), stopped };

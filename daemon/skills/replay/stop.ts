@@ -12,6 +12,8 @@ export class Stop extends Error {
   retryAfter?: number;
   /** Where it happened, if not in the run's own tab. */
   url?: string;
+  /** The page that the step belongs on, if the tab is on another. */
+  belongsOn?: string;
 
   constructor(
     readonly reason: StopReason,
