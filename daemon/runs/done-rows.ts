@@ -28,9 +28,12 @@ export type Verdict =
 type Row = Pick<StoredRun, 'id' | 'skill' | 'version' | 'batch_id'>;
 
 const dayOf = ({ at }: Done) => at.slice(0, 10);
+/** A write on the way, such as an upload or a search by POST, does not make a row done. */
+const decisive = (commits: CommitRecord[]) =>
+  commits.filter(({ state, repeatable }) => state !== 'refused' && !repeatable);
 const keyOf = ({ key }: RowIdentity) => [key?.column ?? '', key?.value ?? ''];
 
-/** Which rows each skill has sent. It holds no values, and outlives the runs. */
+/** Which rows each skill has sent. It outlives the runs. */
 export class DoneRows {
   constructor(private readonly db: RunsDatabase) {}
 
@@ -39,15 +42,15 @@ export class DoneRows {
     const { identity, commits } = run.internal;
     if (!identity) return;
     const sent = run.sent ?? sentBy(run);
-    if (sent.state === 'nothing') return void this.db.run('DELETE FROM done_rows WHERE run_id = ?', run.id);
+    const own = commits && decisive(commits);
+    if (sent.state === 'nothing' || own?.length === 0)
+      return void this.db.run('DELETE FROM done_rows WHERE run_id = ?', run.id);
     // Another run has taken over its commits.
     if (run.done_by) return;
     const { id: run_id, skill, batch_id, version, url = '' } = run;
     const { digest, nth, subject, shared } = identity;
     const completed = run.state === 'completed';
-    const replaced = Boolean(
-      commits?.length && commits.every(({ request }) => /^(PUT|PATCH) /.test(request)),
-    );
+    const replaced = Boolean(own?.every(({ request }) => /^(PUT|PATCH) /.test(request)));
     const at = run.ended_at ?? now();
     const done: Done = { run_id, batch_id, version, digest, subject, at, url, completed, shared, replaced };
     const same = [skill, digest, nth, ...keyOf(identity)];
@@ -145,8 +148,8 @@ export class DoneRows {
 
   private begun(row: Row, earlier: Done): Verdict {
     const { commits = [], run_id, version } = earlier;
-    const isKnown =
-      commits.some(({ state }) => state === 'taken') && commits.every(({ state }) => state !== 'sending');
+    const own = decisive(commits);
+    const isKnown = own.length > 0 && own.every(({ state }) => state === 'taken');
     if (isKnown && version === row.version) return { commits };
     const reason = `The run ${run_id} began to send this row on ${dayOf(earlier)}, and the site may have it. Resolve or retry that run, or run this row again on purpose.`;
     return { state: 'stopped', reason, done_by: run_id };

@@ -158,6 +158,8 @@ export class Executor {
     // An attempt that ended before it could look knows less than the records.
     const recorded = sentBy(run);
     const whole = stopped && sent.state === 'nothing' ? recorded : sent;
+    // One that found its record by the read-back has opened no page of its own.
+    const pages = [url, run.internal.commits?.findLast(({ resume }) => resume)?.resume?.url];
     let state: RunState = 'stopped';
     if (whole.state === 'unknown') state = 'unknown';
     else if (!stopped) state = kept.reason ? 'stopped' : 'completed';
@@ -170,7 +172,7 @@ export class Executor {
       artifacts: kept.artifacts ?? run.artifacts,
       sent: whole,
       confirmed: confirmed && state === 'completed',
-      url: url || undefined,
+      url: pages.find((page) => page?.startsWith('http')),
     });
   }
 

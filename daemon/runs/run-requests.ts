@@ -85,7 +85,9 @@ export class RunRequests {
       throw conflict(`Only an unknown run needs resolving, and this one is ${run.state}.`);
     const isThere = outcome === 'completed';
     run.internal.commits = run.internal.commits?.map((commit) =>
-      commit.state === 'sending' ? { ...commit, state: isThere ? 'taken' : 'refused' } : commit,
+      commit.state === 'sending'
+        ? { ...commit, state: isThere ? 'taken' : 'refused', repeatable: undefined }
+        : commit,
     );
     const { commits, through_step } = run.internal.commits ? sentBy(run) : (run.sent ?? sentBy(run));
     const sent = {

@@ -56,7 +56,9 @@ export const keyReused = () =>
 
 /** What a run has sent, by the records of its commits. */
 export function sentBy({ internal: { commits = [] } }: StoredRun): NonNullable<Run['sent']> {
-  const taken = commits.filter(({ state }) => state === 'taken');
+  const all = commits.filter(({ state }) => state === 'taken');
+  // Writes on the way count only where they are all that was sent.
+  const taken = all.some(({ repeatable }) => !repeatable) ? all.filter(({ repeatable }) => !repeatable) : all;
   const isOpen = commits.some(({ state }) => state === 'sending');
   return {
     state: isOpen ? 'unknown' : taken.length ? 'committed' : 'nothing',

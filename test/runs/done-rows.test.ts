@@ -37,7 +37,13 @@ function memoryFor(kind) {
   const plan = Plan.parse({ format: 2, params, start, steps });
   return async (
     lines,
-    { key = undefined, id = undefined, earlier = undefined, ends = 'completed', commits = [] } = {},
+    {
+      key = undefined,
+      id = undefined,
+      earlier = undefined,
+      ends = 'completed',
+      commits = [{ state: 'taken', request: 'POST /' }],
+    } = {},
   ) => {
     const file = await readBatchFile(Buffer.from(`item,price,id\n${lines.replaceAll(' ', '\n')}`), plan, {
       key,
@@ -113,4 +119,10 @@ test('a row that was refused runs again, one that was begun goes on, and an unkn
   await run('C,1', { ends: 'unknown', commits: commits('sending') });
   expect(await run('B,2', { earlier: 'half' })).toBe('stopped');
   expect(await run('A,1 B,1 C,1')).toBe('sent resumed stopped');
+});
+
+test('a run that only wrote on the way, as by a search or an upload, leaves its row to run again', async () => {
+  const run = memoryFor('adds to a record');
+  const commits = [{ state: 'taken', request: 'POST /search', repeatable: true }];
+  expect([await run('A,1', { commits }), await run('A,1', { commits })]).toEqual(['sent', 'sent']);
 });

@@ -196,6 +196,28 @@ describe('a batch', () => {
   });
 });
 
+test('a run with two commits that is killed in the second goes on after the first, once a person has looked', async () => {
+  const { runs, skills } = stage.computer;
+  const ordering = (tree) => `
+    - { action: open, url: '${stage.shop.site.url()}' }
+    - { action: fill, target: { label: Tree }, value: ${tree} }
+    - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders } }`;
+  await skills.import(folderOf('pair', `format: 2\nsteps:${ordering('Pine')}${ordering('Spruce')}`));
+  await skills.activate('pair', 1);
+  stage.shop.hold = ({ tree }) => (tree === 'Spruce' ? never() : undefined);
+  const { id } = await runs.start({ skill: 'pair' });
+  await expect.poll(trees).toEqual(['Pine', 'Spruce']);
+  await restart('SIGKILL');
+  expect(await runs.wait(id)).toMatchObject({ state: 'unknown', sent: { state: 'unknown', commits: 1 } });
+  Object.assign(stage.shop, { orders: [{ tree: 'Pine' }], hold: async () => {} });
+  expect(await runs.resolve(id, 'not_sent')).toMatchObject({
+    state: 'stopped',
+    sent: { state: 'committed', commits: 1 },
+  });
+  expect(await finished(runs.retry(id))).toMatchObject({ state: 'completed', sent: { commits: 2 } });
+  expect(trees()).toEqual(['Pine', 'Spruce']);
+});
+
 describe('an expired sign-in', () => {
   test('is asked of a person once for all rows, which then go on', async () => {
     const heard = await listen();
