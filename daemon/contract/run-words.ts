@@ -47,7 +47,10 @@ export function describeSent({
     : '';
   if (sent.state === 'unknown')
     return `${taken} It is not known whether the site took the last change: check there before you repeat it.`.trim();
-  if (sent.state === 'nothing') return 'No change was seen to reach the site.';
+  if (sent.state === 'nothing')
+    return confirmed ? 'Nothing needed changing: the site has it already.' : 'No change reached the site.';
   if (stopped) return taken;
-  return confirmed ? 'The site confirmed it.' : `${taken} The skill has no check that confirms the result.`;
+  return confirmed
+    ? 'Its record was read back from the site.'
+    : `${taken} Its record was not read back, so this is not confirmed.`;
 }
