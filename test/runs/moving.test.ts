@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { rowsOf, useShop } from './stage.ts';
 
 // Only root can mount a small disk for the home.
@@ -35,17 +35,21 @@ async function whileStopped(work, config = {}) {
 
 test.runIf(disk)('a batch goes on after the disk was full, and sends each row once', async () => {
   const ballast = join(disk, 'ballast');
-  stage.shop.hold = async ({ tree }) =>
-    tree === 'Ash' && spawnSync('dd', ['if=/dev/zero', `of=${ballast}`, 'bs=4k']);
+  onTestFinished(() => rmSync(ballast, { force: true }));
+  // Chromium frees a little now and then, so it is filled again at each order until a write has failed.
+  const hasFailed = () => /SQLITE_FULL|ENOSPC/.test(stage.daemon.log);
+  const fill = () =>
+    hasFailed() ||
+    spawnSync('dd', ['if=/dev/zero', `of=${ballast}`, 'bs=4k', 'oflag=append', 'conv=notrunc']);
   // A new log has no room of its own to write into.
   await whileStopped(() => {});
-  const { id } = await start({ content: rowsOf('Ash', 'Elm') });
-  await expect.poll(() => stage.daemon.log).toMatch(/SQLITE_FULL|ENOSPC/);
+  const names = ['Ash', 'Elm', 'Box'];
+  stage.shop.hold = async () => void fill();
+  const { id } = await start({ content: rowsOf(...names) });
+  await expect.poll(() => trees().length).toBeGreaterThan(0);
+  await expect.poll(() => fill() === true).toBe(true);
   rmSync(ballast);
-  expect([(await stage.computer.batches.wait(id)).counts, trees()]).toEqual([
-    { completed: 2 },
-    ['Ash', 'Elm'],
-  ]);
+  expect([(await stage.computer.batches.wait(id)).counts, trees()]).toEqual([{ completed: 3 }, names]);
 });
 
 test('an export holds the whole Computer, whose import starts nothing unasked and knows the rows that were done', async () => {

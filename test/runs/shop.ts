@@ -32,7 +32,8 @@ export async function startShop() {
       response.setHeader('content-type', 'application/octet-stream');
       return isIn(request) ? `For ${searchParams.get('tree')}` : `<!doctype html>${site.pages['/login']}`;
     },
-    '/orders': async ({ body }, response) => {
+    '/orders': async ({ method, body }, response) => {
+      if (method === 'GET') return '<h1>Orders</h1>';
       const order = Object.fromEntries(new URLSearchParams(body));
       if (Date.now() < shop.busyUntil)
         return void response.writeHead(429, { 'retry-after': '2' }).end('Slow down');
