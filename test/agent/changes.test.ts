@@ -1,8 +1,10 @@
 import { buffer } from 'node:stream/consumers';
+import { spawn } from 'node-pty';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { overHttp } from '../mcp/client.ts';
+import { CLI } from '../support/daemon.ts';
 import { call } from '../support/model.ts';
 import { startSite } from '../support/site.ts';
 import { eventsOf, startRig } from './rig.ts';
@@ -150,6 +152,20 @@ describe("a turn's changes", () => {
     });
     expect(heard[1].news).toContain('heading "Made"');
     expect(writes(other)).toHaveLength(3);
+  });
+
+  test('a person at the terminal sees the fields, and decides by a key', async () => {
+    const session = await newSession();
+    rig.model.script('At the terminal', [act(open(other), fill('Ash'), CREATE), 'Made.']);
+    const args = [CLI, '--home', rig.daemon.home, 'agent', 'run', `work/${session.name}`, 'At the terminal'];
+    const terminal = spawn(process.execPath, args, {});
+    let shown = '';
+    terminal.onData((data) => (shown += data));
+    const exited = new Promise((resolve) => terminal.onExit(resolve));
+    await expect.poll(() => shown).toMatch(/title: Ash.*Type y/s);
+    terminal.write('y\r');
+    expect(await exited).toMatchObject({ exitCode: 0 });
+    expect(writes(other)).toHaveLength(1);
   });
 
   test('a site that the goal names, or with no site the first that is opened, needs no approval', async () => {

@@ -110,6 +110,13 @@ steps:
     .session(session.name);
   const { stopped } = await own.skills.run('leak');
   expect(stopped.message).toContain('no password field');
+  // The private window has its session's limits.
+  const reader = await computer.sessions.create({ changes: 'refuse' });
+  const seen = site.requests.length;
+  expect(await reader.skills.run('enter', {}, { repair: false, timeout_ms: 1500 })).toMatchObject({
+    status: 'stopped',
+  });
+  expect(site.requests.slice(seen).filter(({ method }) => method === 'POST')).toEqual([]);
   expect(await own.skills.run('enter')).toMatchObject({ status: 'completed' });
   expect(await own.tabs.list()).toMatchObject([{ url: 'about:blank' }]);
   expect(await signedIn(session)).toBe(true);

@@ -26,6 +26,12 @@ test('several steps give one report, and stop at the first failure', async () =>
   expect(await stage.logged()).toEqual([]);
 });
 
+test('the CLI takes steps from standard input', async () => {
+  const input = JSON.stringify(form('2031-04-25'));
+  const { stdout } = await stage.daemon.cli(['page', 'act', `work/${stage.session.name}`, '-'], { input });
+  expect(stdout).toContain('Created');
+});
+
 test('a navigation can be quiet, and a snapshot of controls alone', async () => {
   const rows = ['Ash', 'Elm'].map((name) => `<tr><td>${name}<td>Tall<td><button>Edit</button>`).join('');
   const url = stage.site.url(stage.serve(`${FORM}<table>${rows}</table>`));
