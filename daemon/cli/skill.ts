@@ -96,6 +96,7 @@ function addSources(cli: Cli, skill: Command): void {
     .argument(...EXAMPLE)
     .option('--name <name>', 'by default, made from the goal')
     .option('--handoff <id>', 'by default, the latest')
+    .option('--optional <name>', 'a value that a run may leave blank', repeated)
     .option('--merge', 'take it as a second example of the skill --name')
     .option('--mend', "take it as the step at which the session's last run stopped")
     .action(
@@ -145,6 +146,12 @@ function addSources(cli: Cli, skill: Command): void {
           lines([text, list && `${list.matches} of ${list.rows} rows on this page`, ...columns, problem]),
         );
       },
+    );
+
+  command('mend', 'after a stop at a button that has changed: look for the one that sends the same request')
+    .argument(...SESSION_ARGUMENT)
+    .action(async (reference: string) =>
+      drafted(reference, await cli.session(reference).skills.proposeMend()),
     );
 
   command('learn', "make a draft from the agent's last turn")

@@ -24,6 +24,7 @@ import {
   draftFromTurn,
 } from '../skills/drafting/draft-requests.ts';
 import { Drafter } from '../skills/drafting/drafter.ts';
+import { proposeMend } from '../skills/drafting/propose-mend.ts';
 import { ExamplePictures } from '../skills/recording/example-pictures.ts';
 
 import { ExplicitRecording } from '../skills/recording/explicit-recording.ts';
@@ -169,6 +170,11 @@ export class SessionSkills implements AgentSkills {
       ? draftFromMending(this.drafter, handoff, this.runner.last, this.lastRunEndedAt)
       : draftFromHandoff(this.drafter, handoff, request);
     return this.draftJobs.start(work, handoff.handoff_id);
+  }
+
+  proposeMend(signal: AbortSignal): Promise<Skill> {
+    this.session.assertDrivable();
+    return proposeMend(this.runner, this.services.library, this.session.page, signal);
   }
 
   refine(request: RefineRequest): AuthorStarted {

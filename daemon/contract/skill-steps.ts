@@ -46,7 +46,11 @@ const step = <Action extends string, Shape extends z.ZodRawShape>(action: Action
 
 /** A step on the page. */
 const pageSteps = [
-  step('open', { url: text, new_tab: z.boolean().optional() }),
+  step('open', {
+    url: text,
+    new_tab: z.boolean().optional(),
+    afresh: z.boolean().optional().describe('It is loaded anew, even if only its #fragment differs.'),
+  }),
   step('back', {}),
   step('tab', { url: text }),
   step('click', {

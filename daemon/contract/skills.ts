@@ -142,6 +142,7 @@ const example = {
     .record(VariableName, ParamValue)
     .optional()
     .describe("The example's values by name. Each becomes a parameter wherever it was used."),
+  optional: z.array(VariableName).max(200).optional().describe('The parameters that a run may leave blank.'),
   scaffold: z.string().max(100_000).optional().describe('A SKILL.md to start from.'),
   merge: z
     .boolean()

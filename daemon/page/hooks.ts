@@ -37,6 +37,8 @@ export interface RunOptions {
   awaitSuggestions?: boolean;
   /** A fill succeeds though the page changes the text. The caller checks the result in its own way. */
   mayRewrite?: boolean;
+  /** A native list's options count only by their labels. */
+  labelsOnly?: boolean;
   /** How long to wait for the requests that the action began. */
   patienceMs?: number;
 }

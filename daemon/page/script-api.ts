@@ -85,7 +85,7 @@ export interface PageScript {
   /** Whether the focused editor took the text as a paste. */
   paste(text: string): Promise<boolean>;
   insertSecret(text: string): Obstacle | undefined;
-  choose(ref: string, values: string[]): string[] | Obstacle;
+  choose(ref: string, values: string[], labelsOnly: boolean): string[] | Obstacle;
 
   shownTexts(): string[];
   blank(indexes: number[]): void;

@@ -135,6 +135,11 @@ export class SessionSkills extends SessionPart {
     return this.draftOf(() => this.routes.call('sessionSkills.learn', { body: request }), options);
   }
 
+  /** After a stop at a button that was renamed or moved: a draft with the one that a dry run bears out. */
+  proposeMend({ signal }: CallOptions = {}): Promise<Skill> {
+    return this.routes.call('sessionSkills.proposeMend', { signal });
+  }
+
   /** Has the model rewrite a version as a new draft. */
   async refine(request: RefineRequest, options?: AuthorOptions): Promise<Skill> {
     return this.draftOf(() => this.routes.call('sessionSkills.refine', { body: request }), options);

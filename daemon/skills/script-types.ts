@@ -89,6 +89,8 @@ export interface SkillScript {
   /** Whether the field took this text, allowing for a page that formats it. Null stands for a secret. */
   took(ref: string, text: string | null): boolean;
   shows(text: string): boolean;
+  /** The buttons that may be what a target meant before the site changed, each as a target of its own. */
+  successorsOf(target: Target): Target[];
   /** What turns the page of this list. `key` tells one page from another. */
   pagerOf(rows: string): { ref?: string; key: string } | undefined;
   /** The page's largest list: its columns, and what it says. */

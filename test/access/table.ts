@@ -140,6 +140,7 @@ export const table = {
     'POST …/v1/sessions/{session}/skills',
     'POST …/v2/sessions/{session}/learn',
     'POST …/v2/sessions/{session}/teach',
+    'POST …/v1/sessions/{session}/mend',
     'GET …/v1/sessions/{session}/teaching',
     'POST …/v1/sessions/{session}/teaching/point',
     'POST …/v1/sessions/{session}/teaching/end-rows',

@@ -4,6 +4,7 @@
 function meaning(t, field, value) {
   if (typeof value !== 'string') return value;
   if (field === 'amount') return value && Number(value);
+  if (field === 'due' && t.mask) return value.split('/').map(Number).join();
   if (field !== 'reference') return value;
   if (t.values === 'upper') return value.toUpperCase();
   if (t.values === 'commas') return value.replace(/,\s*/g, ',').trim();

@@ -33,7 +33,7 @@ const KINDS = {
   dryNoOption: { name: 'Odd Trial', priority: 'Whenever', dry: true, takes: () => false },
   lastOption: { name: 'Rush Hour', priority: PRIORITIES.at(-1), takes: (t) => t.redraw !== 'setsBack' },
   hiddenValue: { name: 'By Number', priority: '12', takes: () => false },
-  shortDate: { name: 'Early Bird', due: '3/14/2027', takes: () => false },
+  shortDate: { name: 'Early Bird', due: '3/14/2027' },
   elsewhere: { name: DECOY, absent: true, takes: () => false },
   largeFile: { name: 'Heavy Goods', size: MAX_UPLOAD + 1, takes: (t) => t.upload !== 'signed' },
   warned: { name: 'Paid Before', takes: (t) => !t.confirm },

@@ -260,6 +260,62 @@ describe('a person', () => {
     expect(page.done).toEqual(['Cy']);
   });
 
+  test('teaches a loop in an application with #routes, which keeps its list at the last page shown', async () => {
+    const html = (
+      ...names
+    ) => `<table><tr><th>Tree<th></tr><tbody id="rows"></table><button id="next">Next</button><script>
+      let at = 0;
+      function draw() {
+        const names = ${JSON.stringify(names)};
+        rows.innerHTML = names.slice(at, at + 2).map((name) => '<tr><td>' + name + '<td><button onclick="did(this.name)" name="' + name + '">Water</button>').join('');
+        next.disabled = at + 2 >= names.length;
+      }
+      next.onclick = () => draw((at += 2));
+      draw();
+    </script>`;
+    const page = stage.page(html('Red ash', 'Elm'));
+    page.url += '#/trees';
+    const { run } = await taught(page, {}, async (person, { handoffs }) => {
+      await person.until('rows.firstChild');
+      const { x, y } = await person.see('(({ x, y }) => ({ x, y }))(document.querySelector("td").getBoundingClientRect())');
+      const where = [{ column: 'Tree', test: 'has_word', value: 'red', name: 'word' }];
+      await handoffs.point({ x: x + 5, y: y + 5, as: 'rows', where, record: true });
+      await person.click('td button');
+      await expect.poll(() => page.done).toHaveLength(1);
+    });
+    page.html = html('White fir', 'Elm', 'Oak', 'Yew', 'White pine');
+    page.url = page.url.replace(/#.*/, '');
+    completed(await run({ word: 'white' }));
+    expect(page.done).toEqual(['White fir', 'White pine']);
+  });
+
+  test('lets a value be blank, and its field is then left alone', async () => {
+    const page = stage.page(
+      '<label>Tree <input id="tree"></label><label>Note <input id="note" value="kept"></label><button onclick="did(JSON.stringify({ tree: tree.value, note: note.value }))">Save</button>',
+    );
+    const session = await stage.session({ url: page.url });
+    const person = await takeOver(session);
+    for (const [field, text] of [
+      ['#tree', 'Cedar'],
+      ['#note', 'by the gate'],
+    ]) {
+      await person.click(field);
+      person.press('Control+a');
+      person.type(text);
+    }
+    await person.click('button');
+    await expect.poll(() => page.done).toHaveLength(1);
+    await session.control.release();
+    const draft = await session.skills.teach({
+      goal: 'Plant',
+      params: { tree: 'Cedar', note: 'by the gate' },
+      optional: ['note'],
+    });
+    const { run } = await stage.runner(session, draft, page);
+    completed(await run({ tree: 'Larch', note: '' }));
+    expect(page.done).toEqual(['{"tree":"Larch","note":"kept"}']);
+  });
+
   test("has typed nothing that the session's own token can read", async () => {
     const page = stage.page('<form><input name="q" aria-label="Magic words"></form>');
     const session = await stage.session({ url: page.url });
@@ -278,6 +334,31 @@ describe('a person', () => {
 });
 
 describe('a mend', () => {
+  test("is proposed for a renamed button only if it would send the example's request", async () => {
+    const form = (buttons) => `<form method="post"><label>Tree <input name="tree"></label>${buttons}</form>`;
+    const page = stage.page(form('<button formaction="/plant">Save</button>'));
+    for (const path of ['/plant', '/fell'])
+      stage.site.pages[path] = ({ body }) => `<h1>${page.done.push(path)} ${body.slice(5)}</h1>`;
+    const { session, run } = await stage.record(page, { tree: 'Cedar' }, async (tools) => {
+      await tools.fill({ label: 'Tree' }, 'Cedar');
+      await tools.click({ name: 'Save' });
+    });
+    page.html = form('<button formaction="/fell">Remove</button>');
+    await run({ tree: 'Larch' }, briefly);
+    await expect(session.skills.proposeMend()).rejects.toThrow('no button would send');
+
+    page.html = form('<button formaction="/fell">Remove</button><button formaction="/plant">Store</button>');
+    await run({ tree: 'Larch' }, briefly);
+    const draft = await session.skills.proposeMend();
+    expect([draft.status, draft.steps[1].summary, page.done]).toEqual([
+      'pending',
+      'Click the button "Store"',
+      [],
+    ]);
+    await session.skills.run(draft.name, { tree: 'Larch' }, { trial: true });
+    expect(page.done).toEqual(['/plant']);
+  });
+
   const STEPS = `format: 2
 steps:
   - { action: click, target: { role: button, name: New } }

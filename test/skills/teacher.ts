@@ -74,7 +74,9 @@ export async function teacherAt({ browser, daemon, computer }, url) {
       await dialog.getByLabel('What does it do?').fill(name);
       await dialog.getByLabel('Skill name').fill(name);
       for (const row of await dialog.locator('.examples .row').all())
-        await row.locator('input').fill(names[await row.locator('textarea').inputValue()] ?? '');
+        await row
+          .getByRole('textbox', { name: /^Name/ })
+          .fill(names[await row.locator('textarea').inputValue()] ?? '');
       await press(dialog, 'Make a draft');
       const activate = page.getByRole('button', { name: 'Activate', exact: true });
       await activate.or(dialog.getByRole('alert')).waitFor();

@@ -182,3 +182,30 @@ steps:
     });
   });
 });
+
+test('a dropped entry is no longer expected in the request or the record', () => {
+  const fields = { title: '{{title}}', kind: { value: '{{kind}}', as: 'id' } };
+  const plan = readPlan(
+    JSON.stringify({
+      params: { title: {}, kind: {} },
+      steps: [
+        { action: 'fill', target: { label: 'Title' }, value: '{{title}}' },
+        { action: 'select', target: { label: 'Kind' }, value: '{{kind}}' },
+        {
+          action: 'click',
+          target: { name: 'Save' },
+          commit: { request: 'POST /a', fields, verify: { from: 'landing', in: 'page', fields } },
+        },
+      ],
+    }),
+  );
+  const commitWithout = (step) =>
+    readPlan(writePlan(applyEdits(plan, [{ op: 'drop_step', step }]))).steps[1].commit;
+  const title = { title: '{{title}}' };
+  expect(commitWithout(2)).toEqual({
+    request: 'POST /a',
+    fields: title,
+    verify: { from: 'landing', in: 'page', fields: title },
+  });
+  expect(commitWithout(1)).toEqual({ request: 'POST /a', fields: { kind: fields.kind } });
+});

@@ -26,6 +26,7 @@ export const sessionSkillHandlers = implement(sessionSkillRoutes, {
   discardRecording: ({ session }) => session.skills.discardRecording(),
   learn: ({ session, body }) => session.skills.learn(body),
   teach: ({ session, body }) => session.skills.teach(body),
+  proposeMend: ({ session, signal }) => session.skills.proposeMend(signal),
   refine: ({ session, body }) => session.skills.refine(body),
   authorEvents(call) {
     const job = call.session.skills.draftJobs.get(call.params.id);

@@ -94,6 +94,15 @@ export const sessionSkillRoutes = {
     returns: AuthorStarted,
     status: 202,
   }),
+  proposeMend: sessionRoute({
+    method: 'POST',
+    path: '/v1/sessions/:session/mend',
+    needs: 'ct',
+    summary:
+      "After a stop at a changed button, make a draft with the one that would send the example's request",
+    returns: Skill,
+    status: 201,
+  }),
   refine: sessionRoute({
     method: 'POST',
     path: '/v2/sessions/:session/refine',

@@ -20,7 +20,11 @@ async function chooseNative(
   await operation.beginInput(`Chose in ${mention(list)}.`, list);
   const chosen = await list.frame.inWorld((world) => {
     const revealed = values.map((value) => operation.settings.reveal?.(value, world.origin) ?? value);
-    return world.call<string[]>('choose', [{ value: list.ref }, { value: revealed }]);
+    return world.call<string[]>('choose', [
+      { value: list.ref },
+      { value: revealed },
+      { value: operation.settings.labelsOnly ?? false },
+    ]);
   });
   if (isObstacle(chosen)) operation.markInputBlocked();
   const labels = unwrap(operation, list, chosen);

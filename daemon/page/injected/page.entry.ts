@@ -171,7 +171,7 @@ export const page: PageScript = {
     scrollFrom(ref ? elementOf(ref) : undefined, direction, pixels ?? undefined),
   focus: (ref) => focus(elementOf(ref), 'keep'),
   beginFill: (ref, text) => beginFill(elementOf(ref), text),
-  choose: (ref, values) => choose(elementOf(ref) as HTMLSelectElement, values),
+  choose: (ref, values, labelsOnly) => choose(elementOf(ref) as HTMLSelectElement, values, labelsOnly),
   armKeys: (ref) => armKeys(ref ? elementOf(ref) : undefined),
   disarmKeys,
   async endFill(text, selected) {

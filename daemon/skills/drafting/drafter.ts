@@ -53,6 +53,8 @@ export class Drafter {
     const drafted = this.planFor(demonstration, brief);
     await checkExample(drafted, this.page(), progress.signal);
     let { plan, warnings, sources } = drafted;
+    for (const param of (brief.optional ?? []).flatMap((name) => plan.params[name] ?? []))
+      param.optional = true;
     progress.say(`Found ${plan.steps.length} steps and ${Object.keys(plan.params).length} parameters.`);
     // A goal often quotes the password that was then typed.
     const typed = new SessionSecrets();

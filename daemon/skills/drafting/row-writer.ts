@@ -92,11 +92,11 @@ function wayBack(before: DraftStep[], start: string | undefined, url: () => stri
   const isHarmless = since.every(
     (each) => !each.step.commit && !each.step.download && each.step.action !== 'tab' && !inRow(each),
   );
-  if (!isHarmless || (opened < 0 && !start)) return [{ action: 'open', url: url() }];
+  if (!isHarmless || (opened < 0 && !start)) return [{ action: 'open', url: url(), afresh: true }];
   const steps = structuredClone(since.map(planned)).map((step) =>
-    step.action === 'open' ? { ...step, new_tab: undefined } : step,
+    step.action === 'open' ? { ...step, new_tab: undefined, afresh: true } : step,
   );
-  return opened < 0 && start ? [{ action: 'open', url: start }, ...steps] : steps;
+  return opened < 0 && start ? [{ action: 'open', url: start, afresh: true }, ...steps] : steps;
 }
 
 /** The plan's steps, with the work on rows put into its loops. */

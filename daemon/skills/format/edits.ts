@@ -1,6 +1,7 @@
 // A reviewer's changes to a plan. Each leaves it whole: nothing is asked for or checked that no step uses.
 import type { ZodType } from 'zod';
 import { ConiferError } from '../../contract/errors.ts';
+import type { Expected, Look } from '../../contract/skill-checks.ts';
 import { AnyStep, Param, type Plan } from '../../contract/skill-steps.ts';
 import type { SkillEdit } from '../../contract/skills.ts';
 import { isInCheck, namesUsedBy, rename, textsIn } from './plan-names.ts';
@@ -183,21 +184,43 @@ function forgetUnused(plan: Plan, before: ReturnType<typeof usesOf>): void {
   const namesOf = (texts: Iterable<string>) => [...texts].flatMap(usesIn).map(({ name }) => name);
   const unentered = namesOf(before.entered).filter((name) => !namesOf(now.entered).includes(name));
   for (const name of unused) for (const declared of [plan.params, plan.secrets]) delete declared[name];
-  for (const each of [...textsIn(plan)].filter(isInCheck).reverse()) {
-    const names = namesUsedBy(each);
-    const isSent = each.path.some((key) => /^(fields|sends|shows)$/.test(key));
-    const wasEntered =
-      names.some((name) => unentered.includes(name)) ||
-      (before.entered.has(each.text) && !now.entered.has(each.text));
-    if (!names.some((name) => unused.includes(name)) && !(isSent && wasEntered)) continue;
-    // A read-back that finds its record by that value can find none.
-    if (each.path[0] === 'verify' && !isSent) Reflect.deleteProperty(plan, 'verify');
-    else if (Array.isArray(each.holder)) each.holder.splice(Number(each.key), 1);
-    else if (/^(url|message|request)$/.test(each.key))
-      each.holder[each.key] = each.text.replace(/\{\{\s*(\w+).*?\}\}/g, (use, name) =>
-        unused.includes(name) ? '*' : use,
-      );
-    else delete each.holder[each.key];
+  const isUnused = (part: unknown) =>
+    namesOf([JSON.stringify(part ?? '')]).some((name) => unused.includes(name));
+  const isGone = (template: string) =>
+    namesOf([template]).some((name) => unused.includes(name) || unentered.includes(name)) ||
+    (before.entered.has(template) && !now.entered.has(template));
+  const isLost = (expected: Expected) =>
+    isGone(typeof expected === 'string' ? expected : (expected.value ?? ''));
+  const prune = (fields: Record<string, Expected> = {}) => {
+    for (const [name, expected] of Object.entries(fields)) if (isLost(expected)) delete fields[name];
+  };
+  const anyText = (pattern?: string) =>
+    pattern?.replace(/\{\{.*?\}\}/g, (use) => (isUnused(use) ? '*' : use));
+  /** A read-back that found its record by that value can find none. */
+  const pruneLook = <Kind extends Look>(look?: Kind) => {
+    const [key] = Object.values(look?.fields ?? {});
+    if (!look || isUnused([look.url, look.row, look.gone]) || (key && isLost(key))) return undefined;
+    prune(look.fields);
+    const unchecked = look.unchecked?.filter((template) => !isGone(template));
+    return { ...look, unchecked: unchecked?.length ? unchecked : undefined };
+  };
+  for (const step of flatten(plan.steps)) {
+    const { expect } = step;
+    if (expect) expect.url = anyText(expect.url);
+    for (const [key, part] of Object.entries(expect ?? {}))
+      if (isUnused(part)) Reflect.deleteProperty(expect ?? {}, key);
+    const commit = isPageStep(step) && typeof step.commit === 'object' ? step.commit : undefined;
+    if (!commit) continue;
+    for (const write of [commit, ...(commit.also ?? [])]) {
+      for (const fields of [write.fields, write.answer]) prune(fields);
+      Object.assign(write, { request: anyText(write.request), redirect: anyText(write.redirect) });
+    }
+    for (const key of ['sends', 'shows'] as const)
+      commit[key] = commit[key]?.filter((template) => !isGone(template));
+    commit.message = anyText(commit.message);
+    commit.ignore = commit.ignore?.flatMap((pattern) => anyText(pattern) ?? []);
+    const verify = pruneLook(commit.verify);
+    commit.verify = verify && { ...verify, else: pruneLook(verify.else) };
   }
 }
 

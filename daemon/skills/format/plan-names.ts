@@ -38,7 +38,7 @@ export function namesUsedBy(each: Text): string[] {
 
 /** It says what must be so afterwards, and does nothing itself. */
 export const isInCheck = ({ path }: Text): boolean =>
-  path.some((key) => /^(commit|expect|verify|reads)$/.test(key));
+  path.some((key) => /^(commit|expect|requests)$/.test(key));
 
 export function rename(plan: Plan, from: string, to: string): void {
   for (const each of [...textsIn(plan)]) {

@@ -112,8 +112,10 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
     slot: row && slotIn(row, element),
     highlighted: highlightedFor(element),
     options:
-      element instanceof HTMLSelectElement && element.length <= MOST_OPTIONS && !isSensitive(element)
-        ? [...element.options].flatMap(({ label, value }) => (value && collapse(label)) || [])
+      element instanceof HTMLSelectElement && !isSensitive(element)
+        ? [...element.options]
+            .filter(({ selected }, at) => selected || at < MOST_OPTIONS)
+            .flatMap(({ label, value }) => (value && collapse(label)) || [])
         : undefined,
     ticksAll: tickedList(element) && (goesOn(element) ? 'page' : 'list'),
     origin,

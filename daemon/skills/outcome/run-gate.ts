@@ -65,6 +65,8 @@ function duesOf(step: Step): Due[] {
 export class RunGate {
   /** Once it is set, only reads leave. */
   halt?: Stop;
+  /** A dry run has met its commit, and that was like the example's. */
+  wasReady = false;
   /** What a dry run has refused on its way. */
   readonly withheld: WireRequest[] = [];
   /** Tabs in which the run only loads pages. */
@@ -184,6 +186,7 @@ export class RunGate {
       return 'refuse';
     }
     if (this.dryRun) {
+      this.wasReady = true;
       this.haltUnless(
         false,
         new Stop(

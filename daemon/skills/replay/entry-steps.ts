@@ -1,5 +1,5 @@
 import type { PageAction, PageResult } from '../../contract/page.ts';
-import type { AnyStep, Step } from '../../contract/skill-steps.ts';
+import type { AnyStep, Param, Step } from '../../contract/skill-steps.ts';
 import type { RunOptions } from '../../page/hooks.ts';
 import type { FieldValue } from '../../page/script-types.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
@@ -129,11 +129,18 @@ export class EntrySteps {
       case 'type':
         return this.type(step, field, on, options);
       case 'select':
-        return this.hands.send({
-          action: 'select',
-          ...on,
-          values: step.value.flatMap((value) => values.itemsIn(value) ?? entry(value)),
-        });
+        return this.hands.send(
+          {
+            action: 'select',
+            ...on,
+            values: step.value.flatMap((value) => values.itemsIn(value) ?? entry(value)),
+          },
+          {
+            labelsOnly: step.value
+              .flatMap(usesIn)
+              .some(({ name }) => wasLabel(this.context.plan.params[name])),
+          },
+        );
       case 'check':
         return this.hands.send({
           action: 'check',
@@ -193,6 +200,9 @@ export class EntrySteps {
     return text === null ? undefined : { text, reformats: step.reformats };
   }
 }
+
+/** Where the example gave a label, another value is not some option's hidden id. */
+const wasLabel = (param?: Param) => param?.options?.includes(String(param.example)) === true;
 
 function holdsAlready(step: EntryStep, { text, chosen, checked }: FieldValue, texts: string[]): boolean {
   if (step.action === 'check')

@@ -28,6 +28,8 @@ export interface FinishedRun {
   wasPrivate: boolean;
   /** The step that stopped had sent something, which must not be sent again. */
   stoppedAfterSending: boolean;
+  /** A dry run got as far as the example's own request. */
+  wasReady: boolean;
 }
 
 export interface Caller {
@@ -38,6 +40,8 @@ export interface Caller {
   fresh?: boolean;
   /** What earlier attempts of this run sent. It goes on after those that were taken. */
   earlier?: CommitRecord[];
+  /** Steps to try in place of the version's own. */
+  plan?: Plan;
 }
 
 export interface RunnerServices {
@@ -68,7 +72,7 @@ export class Runner {
     const { library, vault, turns, withPrivatePage } = this.services;
     const { page, control } = this.session;
     const version = this.choose(name, request);
-    const plan = library.plan(version);
+    const plan = caller.plan ?? library.plan(version);
     const { params = {}, from_step: fromStep, timeout_ms: timeoutMs } = request;
     const given = { ...params, ...request.secrets };
     const values = new RunValues(plan, given);
@@ -168,7 +172,14 @@ export class Runner {
       outputs,
     };
     const stoppedAfterSending = Boolean(stopped) && outcome.sentInThisStep;
-    this.last = { run, replayed, secrets: {}, wasPrivate, stoppedAfterSending };
+    this.last = {
+      run,
+      replayed,
+      secrets: {},
+      wasPrivate,
+      stoppedAfterSending,
+      wasReady: outcome.gate?.wasReady ?? false,
+    };
     return { ...this.last, secrets: secrets.forAgent() };
   }
 

@@ -81,6 +81,8 @@ export class StepRunner {
     if (done % STEPS_BETWEEN_YIELDS === 0) await yieldTurn();
     if (values.lacksValueFor(step) || (step.action !== 'if' && !this.isTrue(step.when)))
       return this.page.skip([step]);
+    if (step.action === 'open' && step.afresh && !step.each && !step.new_tab)
+      return this.load({ ...step, afresh: false }, false, next);
     if (isPageStep(step)) {
       if (!step.each) return this.onMatches(step, next);
       const { each } = step;

@@ -160,7 +160,11 @@ export function compareEntry(entered: string, selected: boolean): Entered | unde
 }
 
 /** Returns the labels chosen. */
-export function choose(select: HTMLSelectElement, values: string[]): string[] | Obstacle {
+export function choose(
+  select: HTMLSelectElement,
+  values: string[],
+  labelsOnly: boolean,
+): string[] | Obstacle {
   if (!select.multiple && values.length !== 1) return invalidTarget('takes exactly one value');
   // Some pages draw the options anew as the field before them loses the focus.
   select.focus();
@@ -173,7 +177,7 @@ export function choose(select: HTMLSelectElement, values: string[]): string[] | 
       (option: HTMLOptionElement) => collapse(option.label) === label,
       (option: HTMLOptionElement) => withGroup(option, option.label) === label,
       (option: HTMLOptionElement) => collapse(option.label).toLowerCase() === label.toLowerCase(),
-      (option: HTMLOptionElement) => option.value === value && mayBeHiddenValue(value, labels),
+      (option: HTMLOptionElement) => !labelsOnly && option.value === value && mayBeHiddenValue(value, labels),
     ];
     const fitting = tests.map((test) => options.filter(test)).find(({ length }) => length) ?? [];
     const [option] = fitting;

@@ -90,7 +90,7 @@ export const ACTION_RULES: ActionRule[] = [
         last.type === 'click' &&
         next.type === 'read' &&
         !/^(link|button|tab|option|menuitem)$/.test(last.element.target.role ?? '') &&
-        !last.effects &&
+        !last.effects?.requests?.length &&
         (onSameElement(last, next) ||
           last.element.around.own
             .slice(0, 1)

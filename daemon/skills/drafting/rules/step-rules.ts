@@ -30,7 +30,8 @@ export const STEP_RULES: StepRule[] = [
       'A click that comes before the page listens is lost. A field or a page behind a dialog cannot react.',
     apply({ step, action }, { later }) {
       if (action.type !== 'click' || !action.changed || action.element.target.role === 'textbox') return;
-      if (later[0]?.type !== 'dialog') step.expect = { change: true };
+      // A download is its own evidence, and a tooltip that went meanwhile is no reaction.
+      if (later[0]?.type !== 'dialog' && !action.effects?.downloaded) step.expect = { change: true };
     },
   },
   {

@@ -8,7 +8,7 @@ import { ago, plural } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog, type Fields } from '../ui/dialog.tsx';
-import { Field, Select, TextArea } from '../ui/fields.tsx';
+import { Checkbox, Field, Select, TextArea } from '../ui/fields.tsx';
 import { mending } from './mending.ts';
 
 interface Props {
@@ -139,6 +139,7 @@ function Naming({ entered }: { entered: Example[] }) {
               pattern="[A-Za-z_]\w*"
               title="Letters, digits and _"
             />
+            <Checkbox name={`blank-${index}`} label="May be blank" />
           </div>
         ))}
         <small>A named value becomes a parameter. One without a name stays as it is.</small>
@@ -153,12 +154,18 @@ function exampleIn(field: Fields) {
   const rows = Array.from({ length: Number(field('rows')) }, (_, at) => [
     field(`name-${at}`),
     field(`value-${at}`),
+    field(`blank-${at}`),
   ]);
   const named = rows.filter(([name, value]) => name && value);
   const params: Record<string, string> = Object.fromEntries(named);
   if (Object.keys(params).length < named.length)
     throw new Error('Two values have the same name. Rename one.');
-  return { name: field('name') || undefined, params, clarifications: field('answers') || undefined };
+  return {
+    name: field('name') || undefined,
+    params,
+    optional: named.flatMap(([name = '', , blank]) => (blank ? name : [])),
+    clarifications: field('answers') || undefined,
+  };
 }
 
 function enteredBy(action: RecordedAction): string | undefined {

@@ -1,3 +1,4 @@
+import { ScanSearch } from 'lucide';
 import type { ComputerSummary } from '../../../contract/console.ts';
 import { describeSent } from '../../../contract/run-words.ts';
 import type { Param } from '../../../contract/skill-steps.ts';
@@ -7,7 +8,7 @@ import { conifer } from '../account.ts';
 import { duration, plural } from '../format.ts';
 import { goWhenLoaded } from '../hooks/route.ts';
 import { takeControl } from '../session/control.tsx';
-import { act } from '../ui/button.tsx';
+import { act, Button } from '../ui/button.tsx';
 import { Dialog, type Fields, openDialog } from '../ui/dialog.tsx';
 import { Checkbox, Field, Select, TextArea } from '../ui/fields.tsx';
 import { mending } from './mending.ts';
@@ -230,6 +231,11 @@ function Outcome({ run, outline, isDry, computer, session }: OutcomeProps) {
     MENDABLE.test(stopped.reason) &&
     !outline.some(({ step }) => step.startsWith(`${stopped.step}.`)) &&
     !repair_turn_id;
+  const propose = async () => {
+    await session.skills.proposeMend();
+    document.querySelector('dialog')?.close();
+    await goWhenLoaded(computer, 'skills', name);
+  };
   const mend = async () => {
     mending.set(session.name, run);
     await takeControl(session);
@@ -251,6 +257,11 @@ function Outcome({ run, outline, isDry, computer, session }: OutcomeProps) {
             Step {step} still holds the example's “{holds.join('”, “')}”.
           </p>
         ))}
+      {canMend &&
+        stopped.reason === 'not_found' &&
+        outline.some(({ step, keys }) => step === `${stopped.step}` && keys.action === 'click') && (
+          <Button label="Look for the button that took its place" icon={ScanSearch} onPress={propose} />
+        )}
       {stopped?.screenshot && (
         <img src={`data:image/png;base64,${stopped.screenshot}`} alt="The page when the run stopped" />
       )}
