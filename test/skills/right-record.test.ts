@@ -277,7 +277,9 @@ describe('a person', () => {
     page.url += '#/trees';
     const { run } = await taught(page, {}, async (person, { handoffs }) => {
       await person.until('rows.firstChild');
-      const { x, y } = await person.see('(({ x, y }) => ({ x, y }))(document.querySelector("td").getBoundingClientRect())');
+      const { x, y } = await person.see(
+        '(({ x, y }) => ({ x, y }))(document.querySelector("td").getBoundingClientRect())',
+      );
       const where = [{ column: 'Tree', test: 'has_word', value: 'red', name: 'word' }];
       await handoffs.point({ x: x + 5, y: y + 5, as: 'rows', where, record: true });
       await person.click('td button');

@@ -73,7 +73,7 @@ export async function teacherAt({ browser, daemon, computer }, url) {
       const dialog = page.getByRole('dialog');
       await dialog.getByLabel('What does it do?').fill(name);
       await dialog.getByLabel('Skill name').fill(name);
-      for (const row of await dialog.locator('.examples .row').all())
+      for (const row of await dialog.locator('.examples > .row').all())
         await row
           .getByRole('textbox', { name: /^Name/ })
           .fill(names[await row.locator('textarea').inputValue()] ?? '');

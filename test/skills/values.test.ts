@@ -183,7 +183,7 @@ steps:
   });
 });
 
-test('a dropped entry is no longer expected in the request or the record', () => {
+test('what the request and the record must hold follows an entry that is dropped, changed or added', () => {
   const fields = { title: '{{title}}', kind: { value: '{{kind}}', as: 'id' } };
   const plan = readPlan(
     JSON.stringify({
@@ -207,5 +207,11 @@ test('a dropped entry is no longer expected in the request or the record', () =>
     fields: title,
     verify: { from: 'landing', in: 'page', fields: title },
   });
+  const changed = (set) => applyEdits(plan, [set]).steps.at(-1).commit;
+  expect(changed({ op: 'change_step', step: 1, set: { value: 'Re: {{title}}' } }).verify.fields.title).toBe(
+    'Re: {{title}}',
+  );
+  const note = { action: 'fill', target: { label: 'Note' }, value: '{{note}}' };
+  expect(changed({ op: 'add_step', step: 1, set: note }).verify.unchecked).toEqual(['{{note}}']);
   expect(commitWithout(1)).toEqual({ request: 'POST /a', fields: { kind: fields.kind } });
 });

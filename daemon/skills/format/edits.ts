@@ -1,12 +1,12 @@
 // A reviewer's changes to a plan. Each leaves it whole: nothing is asked for or checked that no step uses.
 import type { ZodType } from 'zod';
 import { ConiferError } from '../../contract/errors.ts';
-import type { Expected, Look } from '../../contract/skill-checks.ts';
 import { AnyStep, Param, type Plan } from '../../contract/skill-steps.ts';
 import type { SkillEdit } from '../../contract/skills.ts';
-import { isInCheck, namesUsedBy, rename, textsIn } from './plan-names.ts';
+import { expectInstead, keepWhole, madeBy, ownTexts, usesOf } from './keep-whole.ts';
+import { namesUsedBy, rename } from './plan-names.ts';
 import { stepSummary } from './step-summary.ts';
-import { flatten, isBlock, isPageStep, outputsOfStep, ownPart, walk } from './step-tree.ts';
+import { flatten, isBlock, isPageStep, outputsOfStep, walk } from './step-tree.ts';
 import { placeholder, render, usesIn } from './template.ts';
 import type { Path } from './yaml-source.ts';
 
@@ -15,9 +15,6 @@ const refuse = (message: string) => new ConiferError('invalid-field', message);
 /** Such as 3.1, or 3.else.1. */
 export const numberOf = (path: Path): string =>
   path.flatMap((part) => (part === 'steps' ? [] : typeof part === 'number' ? part + 1 : part)).join('.');
-
-const madeBy = (step: AnyStep) => [...outputsOfStep(step), ...(step.action === 'for_each' ? [step.as] : [])];
-const ownTexts = (step: AnyStep) => [...textsIn(ownPart(step))];
 
 export function applyEdits(original: Plan, edits: SkillEdit[]): Plan {
   const plan = structuredClone(original);
@@ -39,8 +36,7 @@ export function applyEdits(original: Plan, edits: SkillEdit[]): Plan {
     const before = usesOf(plan);
     editStep(plan, edit, stepAt);
     dropEmptyBlocks(plan.steps);
-    forgetUnused(plan, before);
-    declareNew(plan, before);
+    keepWhole(plan, before);
   }
   if (!plan.steps.length)
     throw refuse('A skill needs at least one step. To be rid of it, delete this version.');
@@ -83,6 +79,9 @@ function editStep(
       return;
     case 'change_step': {
       const changed = checked(AnyStep, { ...step, ...edit.set });
+      const [was, is] = [step, changed].map((each) =>
+        'value' in each && isPageStep(each) ? String(each.value) : '',
+      );
       const [old, name] = [step, changed].map((each) => madeBy(each)[0]);
       for (const key of Object.keys(step)) if (!/^(steps|else)$/.test(key)) Reflect.deleteProperty(step, key);
       Object.assign(
@@ -92,6 +91,7 @@ function editStep(
         'else' in step && { else: step.else },
       );
       if (old && name && old !== name) rename(plan, old, name);
+      if (is) expectInstead(plan, was, is);
       return;
     }
     case 'add_step':
@@ -129,9 +129,7 @@ function editStep(
     plan.params[edit.name] ??= { type: 'string', example: render(value, placeholder) };
     const template = placeholder({ name: edit.name });
     Object.assign(step, { value: step.action === 'select' ? [template] : template });
-    // What is sent and read back is then that value too.
-    for (const each of textsIn(plan))
-      if (isInCheck(each) && value && each.text === value) each.holder[each.key] = template;
+    expectInstead(plan, value, template);
   }
 }
 
@@ -161,80 +159,6 @@ function dropEmptyBlocks(steps: AnyStep[]): void {
       throw refuse('That would leave a condition with only its "otherwise". Drop those steps first.');
     steps.splice(steps.indexOf(step), 1);
   }
-}
-
-/** The names that the steps work with, and the texts that they enter. */
-function usesOf(plan: Plan) {
-  const working = [...textsIn(plan)].filter((each) => !isInCheck(each));
-  const waits = flatten(plan.steps).flatMap((step) => (step.action === 'wait' ? ownTexts(step) : []));
-  const entries = flatten(plan.steps).flatMap((step) =>
-    isPageStep(step) ? ['value', 'checked', 'files'].flatMap((key) => Reflect.get(step, key) ?? []) : [],
-  );
-  return {
-    names: new Set([...working, ...waits].flatMap(namesUsedBy)),
-    mentioned: new Set([...textsIn(plan)].flatMap(namesUsedBy)),
-    entered: new Set<string>(entries.filter((entry) => typeof entry === 'string')),
-  };
-}
-
-function forgetUnused(plan: Plan, before: ReturnType<typeof usesOf>): void {
-  const now = usesOf(plan);
-  const made = flatten(plan.steps).flatMap(madeBy);
-  const unused = [...before.names].filter((name) => !now.names.has(name) && !made.includes(name));
-  const namesOf = (texts: Iterable<string>) => [...texts].flatMap(usesIn).map(({ name }) => name);
-  const unentered = namesOf(before.entered).filter((name) => !namesOf(now.entered).includes(name));
-  for (const name of unused) for (const declared of [plan.params, plan.secrets]) delete declared[name];
-  const isUnused = (part: unknown) =>
-    namesOf([JSON.stringify(part ?? '')]).some((name) => unused.includes(name));
-  const isGone = (template: string) =>
-    namesOf([template]).some((name) => unused.includes(name) || unentered.includes(name)) ||
-    (before.entered.has(template) && !now.entered.has(template));
-  const isLost = (expected: Expected) =>
-    isGone(typeof expected === 'string' ? expected : (expected.value ?? ''));
-  const prune = (fields: Record<string, Expected> = {}) => {
-    for (const [name, expected] of Object.entries(fields)) if (isLost(expected)) delete fields[name];
-  };
-  const anyText = (pattern?: string) =>
-    pattern?.replace(/\{\{.*?\}\}/g, (use) => (isUnused(use) ? '*' : use));
-  /** A read-back that found its record by that value can find none. */
-  const pruneLook = <Kind extends Look>(look?: Kind) => {
-    const [key] = Object.values(look?.fields ?? {});
-    if (!look || isUnused([look.url, look.row, look.gone]) || (key && isLost(key))) return undefined;
-    prune(look.fields);
-    const unchecked = look.unchecked?.filter((template) => !isGone(template));
-    return { ...look, unchecked: unchecked?.length ? unchecked : undefined };
-  };
-  for (const step of flatten(plan.steps)) {
-    const { expect } = step;
-    if (expect) expect.url = anyText(expect.url);
-    for (const [key, part] of Object.entries(expect ?? {}))
-      if (isUnused(part)) Reflect.deleteProperty(expect ?? {}, key);
-    const commit = isPageStep(step) && typeof step.commit === 'object' ? step.commit : undefined;
-    if (!commit) continue;
-    for (const write of [commit, ...(commit.also ?? [])]) {
-      for (const fields of [write.fields, write.answer]) prune(fields);
-      Object.assign(write, { request: anyText(write.request), redirect: anyText(write.redirect) });
-    }
-    for (const key of ['sends', 'shows'] as const)
-      commit[key] = commit[key]?.filter((template) => !isGone(template));
-    commit.message = anyText(commit.message);
-    commit.ignore = commit.ignore?.flatMap((pattern) => anyText(pattern) ?? []);
-    const verify = pruneLook(commit.verify);
-    commit.verify = verify && { ...verify, else: pruneLook(verify.else) };
-  }
-}
-
-/** A name that an edit brings in is a parameter. */
-function declareNew(plan: Plan, before: ReturnType<typeof usesOf>): void {
-  const known = [...before.mentioned, ...Object.keys(plan.secrets), ...flatten(plan.steps).flatMap(madeBy)];
-  for (const each of textsIn(plan))
-    for (const name of namesUsedBy(each).filter(
-      (name) => !known.includes(name) && !Object.hasOwn(plan.params, name),
-    )) {
-      const types = { in: 'list', each: 'list', times: 'number', checked: 'boolean' } as const;
-      const isNumber = each.key === 'when' && /[<>]/.test(each.text);
-      plan.params[name] = { type: types[each.key as keyof typeof types] ?? (isNumber ? 'number' : 'string') };
-    }
 }
 
 function refuseLostOutputs(original: Plan, plan: Plan): void {
