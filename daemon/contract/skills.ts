@@ -291,7 +291,7 @@ export const SkillRun = z.object({
       through_step: z.int().optional().describe('The step of the last that it took.'),
     })
     .describe('What the run changed on the site.'),
-  confirmed: z.boolean().describe('It completed, and the site showed that it took each commit.'),
+  confirmed: z.boolean().describe('It completed, and its record was loaded anew and has every value.'),
   steps_done: z.int(),
   steps_total: z.int(),
   url: z.string(),

@@ -72,6 +72,24 @@ steps:
   expect((await (await stage.written(page, repeat(2))).run()).stopped.message).toContain('after 2 rounds');
 });
 
+test('a loop that never touches the page lets the daemon answer, and meets its limit', async () => {
+  const { run } = await stage.written(
+    stage.page(''),
+    `format: 2
+steps:
+  - action: repeat
+    times: 10000
+    max: 10000
+    steps: [{ action: repeat, times: 10000, max: 10000, steps: [{ action: set, as: x, value: '1' }] }]`,
+  );
+  const order = [];
+  const running = run().finally(() => order.push('run'));
+  await expect.poll(async () => (await stage.computer.runs.list())[0].state).toBe('running');
+  order.push('answer');
+  expect((await running).stopped.message).toContain('1,000,000');
+  expect(order).toEqual(['answer', 'run']);
+});
+
 test('one skill calls another for each item, and goes on from the item that stopped', async () => {
   const buttons = (...names) =>
     names.map((name) => `<button onclick="did('${name}')">${name}</button>`).join('');

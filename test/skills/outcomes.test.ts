@@ -242,6 +242,29 @@ describe('a recorded commit', () => {
   });
 });
 
+test("no part of a secret is left where the site's words are cut", async () => {
+  const pin = 'Zq7-violet-harbour-9431';
+  const page = stage.page('');
+  const { session, draft } = await stage.written(
+    page,
+    `format: 2
+secrets: { pin: {} }
+start: ${page.url}
+steps:
+  - { action: fill, target: { label: PIN }, value: '{{pin}}' }
+  - { action: click, target: { name: Send }, commit: { request: POST ${page.path}/save } }`,
+  );
+  page.html = `<label>PIN <input id="pin"></label><p role="alert" id="said"></p><button onclick="fetch('${page.path}/save',
+    { method: 'POST', body: pin.value }).then((answer) => answer.text()).then((text) => said.append(text))">Send</button>`;
+  stage.site.pages[`${page.path}/save`] = ({ body }, response) => {
+    response.writeHead(422).end(`Not taken: ${`${body}, `.repeat(200)}`);
+  };
+  const run = await session.skills.run(draft.name, {}, { secrets: { pin } });
+  expect(run.stopped.message).toContain('Not taken');
+  const { screenshot, ...stopped } = run.stopped;
+  expect(JSON.stringify([stopped, await stage.computer.runs.get(run.run_id)])).not.toContain('Zq7-');
+});
+
 test('a format-1 skill gets the checks that need no recording', async () => {
   const book = ledger();
   const { run } = await stage.written(

@@ -19,7 +19,7 @@ import type { Load, Loaded } from '../outcome/fresh-load.ts';
 import { idsInAnswers } from '../outcome/option-ids.ts';
 import { editLink, jsonRecords, rowLinks } from '../outcome/records.ts';
 import { operationIn } from '../outcome/request-kinds.ts';
-import { carries, isTelling } from '../outcome/same-value.ts';
+import { carries, holdsAs, isTelling } from '../outcome/same-value.ts';
 import { kindOf } from './classify-writes.ts';
 import type { ExampleValues } from './example-values.ts';
 import { anyModel, refusedExample } from './request-lists.ts';
@@ -27,6 +27,8 @@ import type { DraftStep } from './rules/rule.ts';
 import { patternOf, templateOf } from './value-templates.ts';
 
 const MOST_LOADS = 14;
+/** No load begins later, since an MCP client gives up on a call after a minute. */
+const SEARCH_MS = 25_000;
 const MOST_AROUND = 40;
 const FEW_TEXTS = 3;
 
@@ -56,6 +58,7 @@ const nameIn = (template: string) => usesIn(template).map(({ name }) => name.rep
 
 export class VerifyWriter {
   private readonly pages = new Map<string, Loaded | undefined>();
+  private readonly began = Date.now();
 
   constructor(
     private readonly drafted: Drafted,
@@ -392,6 +395,7 @@ export class VerifyWriter {
   private expectedFor(binding: Binding, values: Value[]): (Binding & { expected: Expected })[] {
     const { as, held, text } = binding;
     const { template: value } = binding.value as Value;
+    if (as === 'flag' && !holdsAs(as, text, held)) return [];
     if (as !== 'part') return [{ ...binding, expected: as ? { value, as } : value }];
     // An old value may hold the new one, so what stands round it must be known.
     const at = held.indexOf(text);
@@ -466,6 +470,7 @@ export class VerifyWriter {
     if (
       !this.pages.has(url) &&
       this.pages.size < MOST_LOADS &&
+      Date.now() - this.began < SEARCH_MS &&
       this.mayLoad(url) &&
       /^https?:\/\/./.test(url)
     )

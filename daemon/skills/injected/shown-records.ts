@@ -51,12 +51,18 @@ function captionOf(element: Element): string | undefined {
 }
 
 function formFields(): Field[] {
+  const counts = new Map<string, number>();
   return elementsIn().flatMap((control) => {
     const value = control.matches(CONTROLS) && fieldValue(control);
     if (!value || value.secret || value.partial) return [];
     const given = control.getAttribute('name') ?? '';
-    const name = `field ${given && !/\d{3}|:r\w+:/.test(given) ? given : labelOf(control)}`;
-    if (control.matches('[type=radio]')) return value.checked ? { name, value: labelOf(control) } : [];
+    const shared = `field ${given && !/\d{3}|:r\w+:/.test(given) ? given : labelOf(control)}`;
+    if (control.matches('[type=radio]'))
+      return value.checked ? { name: shared, value: labelOf(control) } : [];
+    // A form within the form may use a name again. The boxes of one list are not told apart by their order.
+    const count = control.matches('[type=checkbox][value]') ? 1 : (counts.get(shared) ?? 0) + 1;
+    counts.set(shared, count);
+    const name = count > 1 ? `${shared} (${count})` : shared;
     if (value.checked !== undefined) return { name, value: String(value.checked), type: 'boolean' };
     return (value.chosen?.length ? value.chosen : [value.text ?? '']).map((text) => ({ name, value: text }));
   });

@@ -59,7 +59,9 @@ export function differenceIn(
   if (!held.length)
     return as !== 'filled' && (known.isUntouched(template) || !wanted.trim()) ? undefined : { name, wanted };
   const ids = as === 'id' ? known.idsOf(wanted) : [];
-  return held.some((text) => holdsAs(as, wanted, text, { ids, isShown }))
+  // A page draws each paragraph of a text in an element of its own.
+  const whole = isShown && /\n/.test(wanted) ? [held.join(' ')] : [];
+  return [...held, ...whole].some((text) => holdsAs(as, wanted, text, { ids, isShown }))
     ? undefined
     : { name, wanted, held: held.at(-1) };
 }

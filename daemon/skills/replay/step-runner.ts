@@ -76,7 +76,10 @@ export class StepRunner {
     this.position.summary = stepSummary(step);
     const done = ++this.position.done;
     if (done > MOST_STEPS_DONE)
-      throw new Stop('failed', `A run does at most ${MOST_STEPS_DONE} steps, with every round of its loops.`);
+      throw new Stop(
+        'failed',
+        `A run does at most ${MOST_STEPS_DONE.toLocaleString('en')} steps, with every round of its loops.`,
+      );
     // Steps that only compute would never let a cancel, or another session, have its turn.
     if (done % STEPS_BETWEEN_YIELDS === 0) await yieldTurn();
     if (values.lacksValueFor(step) || (step.action !== 'if' && !this.isTrue(step.when)))

@@ -1,0 +1,114 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { falseClaims, judgeSeed, judgeTraits, missedRows, openStage } from './index.ts';
+
+let stage;
+beforeAll(async () => {
+  stage = await openStage();
+});
+afterAll(() => stage?.close());
+
+const app = { shell: 'app', transport: 'fetch' };
+const refusal = ['refused', 'plain'];
+
+// Each is an application on which a guess would give a false claim, or miss a good row.
+const APPLICATIONS = {
+  'a refusal is a flag in a 200': { ...app, refusal: 'flag', rows: refusal },
+  'a refusal is plain words, in another language': { refusal: 'words', language: 'ja', rows: refusal },
+  'the page shows a row that GraphQL refused': {
+    ...app,
+    transport: 'graphql',
+    refusal: 'error',
+    success: 'list',
+    optimistic: true,
+    rows: refusal,
+  },
+  "a save's path sounds like a read, and it fails": {
+    ...app,
+    path: 'validate',
+    fault: 'errorBefore',
+    rows: ['fault', 'dry'],
+  },
+  'the only click is "Close", by a GET': { job: 'act', transport: 'get', rows: ['dry', ...refusal] },
+  'the save leaves after an Undo period': {
+    ...app,
+    job: 'edit',
+    success: 'toast',
+    optimistic: true,
+    undo: true,
+    rows: refusal,
+  },
+  'the page sets a list back': { fields: ['priority'], redraw: 'setsBack', rows: ['lastOption', 'plain'] },
+  'a field saves itself': {
+    ...app,
+    job: 'edit',
+    success: 'toast',
+    autosave: 'field',
+    rows: ['dry', 'plain'],
+  },
+  'Enter sends': { ...app, fields: ['notes'], enterSends: true, rows: ['dry', 'lines'] },
+  'the form is refreshed by POST': {
+    fields: ['priority'],
+    redraw: 'refresh',
+    rows: ['dry', 'dryNoOption', ...refusal],
+  },
+  'the save is sent on by 307, and fails there': { ...app, hop: true, fault: 'errorBefore', rows: ['fault'] },
+  'a large Blob loses a decimal point': {
+    ...app,
+    transport: 'blob',
+    padding: true,
+    fields: ['amount'],
+    values: 'dropsPoint',
+    rows: ['decimal', 'plain'],
+  },
+  'the form is Latin-1': { transport: 'latin1', rows: ['accents'] },
+  ...Object.fromEntries(
+    ['beacon', 'worker', 'sharedWorker', 'websocket'].map((transport) => [
+      `the save goes by ${transport}`,
+      { ...app, transport, refusal: 'error', success: 'toast', rows: ['dry', ...refusal] },
+    ]),
+  ),
+  'a file goes to another site first': {
+    ...app,
+    job: 'attach',
+    upload: 'signed',
+    rows: ['dry', 'largeFile', 'plain'],
+  },
+  'the server saves, and drops the connection': { fault: 'drop', duplicates: true, rows: ['plain', 'fault'] },
+  'a confirm has other words': { confirm: 'named', rows: ['warned', 'plain'] },
+  'the server keeps a current record': {
+    job: 'edit',
+    current: true,
+    sessions: 3,
+    batch: 4,
+    rows: ['plain', 'accents', 'prefix', 'apostrophe'],
+  },
+  'a search waits before an export': { ...app, job: 'export', rows: ['plain', 'accents', 'prefix'] },
+  'the site writes a number its own way': { fields: ['amount'], values: 'thousands', rows: ['thousand'] },
+  'the site cuts a text': { values: 'cut', rows: ['long', 'plain'] },
+  'the sign-in expires at the save': { fault: 'expires', batch: 2, rows: ['plain', 'fault'] },
+  'the second commit is refused, and retried': {
+    job: 'twoCommits',
+    batch: 2,
+    rows: ['refusedLater', 'plain'],
+  },
+  'a change of two records is half taken': { ...app, job: 'bulk', success: 'toast', rows: refusal },
+  'the example was refused': {
+    job: 'edit',
+    shown: 'form',
+    refusal: 'words',
+    badExample: true,
+    rows: refusal,
+  },
+  'a stopped row leaves a drawer open': { ...app, leftover: 'drawer', batch: 2, rows: refusal },
+};
+
+test.each(Object.entries(APPLICATIONS))('every claim is true where %s', async (_, traits) => {
+  const trial = await judgeTraits(stage, traits);
+  expect([...falseClaims(trial), ...missedRows(trial)]).toEqual([]);
+});
+
+test.each([1, 2, 3, 126, 127])('no claim is false on seed %i', async (seed) => {
+  const trial = await judgeSeed(stage, seed);
+  expect(trial.draft).toBeDefined();
+  expect(falseClaims(trial)).toEqual([]);
+});

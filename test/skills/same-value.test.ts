@@ -1,0 +1,54 @@
+import { expect, test } from 'vitest';
+import { fieldsOf } from '../../daemon/browser/wire/fields.ts';
+import { holdsAs, sameValue } from '../../daemon/skills/outcome/same-value.ts';
+
+test.each([
+  ['19.90', '19.9', false],
+  ['1001', '1,001', true],
+  ['a,b', 'a, b', true],
+  ['- milk', 'milk', true],
+  ['one\ntwo', 'one\r\ntwo', false],
+  ["it's", 'it’s', true],
+  ['a & b', '<p>a &amp; b</p>', false],
+  ['2027-03-14', '2027-03-14T00:00:00Z', false],
+  ['9:37 PM', '21:37:00', false],
+])('%j is still there as %j', (entered, held, isShown) => {
+  expect(sameValue(entered, held, isShown)).toBe(true);
+});
+
+test.each([
+  ['10.50', '-1050'],
+  ['10.50', '1050'],
+  ['10.50', '-10.50'],
+  ['19.90', '20'],
+  ['007', '7'],
+  ['12345678901234567', '12345678901234568'],
+  ['Ann Reed', 'Ann Reed-Cole'],
+  ['Müller', 'M?ller'],
+  ['2027-03-14', '2027-03-15'],
+  ['text', ''],
+])('%j is not %j', (entered, held) => {
+  for (const isShown of [false, true]) expect(sameValue(entered, held, isShown)).toBe(false);
+  expect(holdsAs('loosely', entered, held)).toBe(false);
+});
+
+test("a label's id is the one that the page pairs with it", () => {
+  expect(['12', '13', 'High'].map((held) => holdsAs('id', 'High', held, { ids: ['12'] }))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test.each([
+  ['application/x-www-form-urlencoded', 'name=M%C3%BCller+%26+Co'],
+  ['application/x-www-form-urlencoded', 'name=M%FCller+%26+Co'],
+  ['text/plain', '{"name":"M\\u00fcller & Co"}'],
+  [
+    'multipart/form-data; boundary=b',
+    '--b\r\nContent-Disposition: form-data; name="name"\r\n\r\nMüller & Co\r\n--b--\r\n',
+  ],
+])('a value is found in its own field of %s: %j', (contentType, body) => {
+  const request = { method: 'POST', url: 'https://shop.example/save', contentType, body: Buffer.from(body) };
+  expect(fieldsOf(request)).toEqual([{ name: 'name', value: 'Müller & Co' }]);
+});
