@@ -125,7 +125,10 @@ export class Attachments {
       case 'Target.attachedToTarget': {
         const { sessionId, targetInfo: target }: Protocol.Target.AttachedToTargetEvent = params();
         if (!from.childTypes?.includes(target.type)) {
-          resumeAndDetach(connection, sessionId, from.sessionId);
+          // Any session's word lets a worker run, and the gate has yet to get into this one.
+          if (target.type === 'worker' && from.tab.workerGuard?.isOn())
+            connection.send('Target.detachFromTarget', { sessionId }, from.sessionId).catch(() => {});
+          else resumeAndDetach(connection, sessionId, from.sessionId);
           return;
         }
         this.add({

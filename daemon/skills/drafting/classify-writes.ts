@@ -11,7 +11,7 @@ export type Role = NonNullable<RecordedRequest['role']>;
 // A name is never evidence alone: /invoices/7/validate and /shipments/7/tracking both save.
 const words = (list: string) => new RegExp(`(^|[^a-z])(${list.replaceAll(' ', '|')})s?($|[^a-z])`);
 const READING = words(
-  'get read list find search query fetch load count lookup filter suggest\\w* autocomplete preview render validate check on.?change onchange',
+  'get read list find search query fetch load count lookup filter suggest\\w* autocomplete preview render refresh (re)?calc\\w* validate check on.?change onchange',
 );
 const REPORTING = words(
   'analytic track\\w* collect metric telemetry beacon heartbeat ping poll stat event log',

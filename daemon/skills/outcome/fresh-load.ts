@@ -6,12 +6,11 @@ import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
 import { ask } from '../frame-script.ts';
+import { REQUEST_PATIENCE_MS } from './catch-up.ts';
 import { askPage } from './outcome-script.ts';
 import type { ShownRecord } from './script-types.ts';
 
 const LOAD_MS = 20_000;
-/** A request that takes longer is taken for a long poll. */
-const PATIENCE_MS = 5000;
 const STILL_MS = 150;
 const RESTLESS_MS = 2000;
 
@@ -92,11 +91,11 @@ async function load(
   const { entries, close } = tab.journal.span(tab.id);
   try {
     if (!(await navigate(tab, url, progress))) return undefined;
-    const isBusy = () => openAmong(entries).some(({ at }) => Date.now() - at < PATIENCE_MS);
+    const isBusy = () => openAmong(entries).some(({ at }) => Date.now() - at < REQUEST_PATIENCE_MS);
     for (let quietSince = Date.now(); ; ) {
       await tab.main.ask('loaded').catch(ignoreGone);
       if (isBusy()) quietSince = Infinity;
-      await progress.until(() => !isBusy(), [[tab.journal, 'change']], PATIENCE_MS);
+      await progress.until(() => !isBusy(), [[tab.journal, 'change']], REQUEST_PATIENCE_MS);
       quietSince = Math.min(quietSince, Date.now());
       await tab.main.ask('settle', null, false).catch(ignoreGone);
       const shown = await askPage(tab.main, 'records');

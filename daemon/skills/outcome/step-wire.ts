@@ -10,7 +10,6 @@ import {
 import { fieldsOf } from '../../browser/wire/fields.ts';
 import { UNDO_MS } from '../../contract/page-events.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
-import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
@@ -18,6 +17,7 @@ import { outputsOf } from '../format/steps-file.ts';
 import type { RunContext } from '../replay/run-context.ts';
 import { Stop } from '../replay/stop.ts';
 import { doubtOfStatus } from './answers.ts';
+import { catchUp } from './catch-up.ts';
 import { askPage, canAnswer } from './outcome-script.ts';
 import type { PageSigns } from './page-signs.ts';
 import { commitOf, isKind, siteOf } from './request-kinds.ts';
@@ -27,8 +27,6 @@ import { carries } from './same-value.ts';
 const LOOK_EVERY_MS = 25;
 const UPLOAD_MS = 300_000;
 const GRACE_MS = 10_000;
-/** A read that takes longer is taken for a long poll. */
-export const REQUEST_PATIENCE_MS = 5000;
 
 /** One step's span of the journal. It waits for what the step caused, and for no fixed time. */
 export class StepWire {
@@ -180,37 +178,8 @@ export class StepWire {
     return canAnswer(this.tab) && (await askPage(this.tab.main, 'isCountingDown')) === true;
   }
 
-  /** Lets the page draw an answer that came after the step's input had settled. */
-  private async catchUp(progress: Progress): Promise<void> {
-    const { tab } = this;
-    const isBusy = () =>
-      !tab.dialog &&
-      !tab.ended &&
-      (tab.loading.has(tab.id) ||
-        openAmong(this.entries).some(({ at }) => Date.now() - at < REQUEST_PATIENCE_MS));
-    do {
-      await progress.until(
-        () => !isBusy(),
-        [
-          [tab, 'change'],
-          [tab.journal, 'change'],
-        ],
-        Math.min(progress.remainingMs, REQUEST_PATIENCE_MS),
-      );
-      if (!canAnswer(tab)) continue;
-      const settled = tab.main
-        .ask('loaded')
-        .then(() => tab.main.ask('settle', null, false))
-        .catch(ignoreGone);
-      let isDone = false;
-      void settled
-        .catch(() => {})
-        .then(() => {
-          isDone = true;
-          tab.emit('change');
-        });
-      await progress.until(() => isDone || !canAnswer(tab), [[tab, 'change']]);
-    } while (isBusy() && progress.remainingMs);
+  private catchUp(progress: Progress): Promise<void> {
+    return catchUp(this.tab, () => this.entries, progress);
   }
 
   private waiting<Result>(work: (progress: Progress) => Promise<Result>): Promise<Result> {

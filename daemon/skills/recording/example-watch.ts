@@ -1,10 +1,12 @@
 import { setTimeout as delay, setImmediate as yieldTurn } from 'node:timers/promises';
-import { type Entry, isAnswered, mayWrite, openAmong, requestsIn } from '../../browser/wire/entries.ts';
+import { type Entry, isAnswered, mayWrite, requestsIn } from '../../browser/wire/entries.ts';
 import { fieldsOf } from '../../browser/wire/fields.ts';
 import type { Gate } from '../../browser/wire/gate.ts';
 import type { ElementDescriptor, PageMessage, RecordedAction } from '../../contract/handoffs.ts';
 import { UNDO_MS } from '../../contract/page-events.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
+import { Progress } from '../../util/progress.ts';
+import { catchUp } from '../outcome/catch-up.ts';
 import { type ExampleValue, picksInAddress, valuesOf } from '../outcome/find-fields.ts';
 import { idsInAnswers } from '../outcome/option-ids.ts';
 import { askPage, canAnswer, type Held, stateOf } from '../outcome/outcome-script.ts';
@@ -102,16 +104,23 @@ export class ExampleWatch {
     if (!last) return;
     const writes = () =>
       requestsIn(this.since(last)).filter((request) => mayWrite(request) && request.method !== 'WS');
-    const isBusy = () =>
+    const isOpen = () =>
       writes().some(
         (request) =>
           !isAnswered(request) && (request.hasFile || request.type === 'Document' || this.hasValue(request)),
-      ) ||
-      (writes().length > 0 &&
-        (last.tab.loading.has(last.tab.id) ||
-          openAmong(this.since(last)).some(({ at }) => Date.now() - at < LOOK_FOR_MS)));
-    for (const until = Date.now() + UNDO_MS; isBusy() && canWait(last.tab) && Date.now() < until; )
-      await delay(20);
+      );
+    const { tab } = last;
+    if (writes().length)
+      await Progress.run({ timeoutMs: UNDO_MS, graceMs: LOOK_FOR_MS }, async (progress) => {
+        await progress.until(
+          () => !isOpen() || !canWait(tab),
+          [
+            [tab, 'change'],
+            [tab.journal, 'change'],
+          ],
+        );
+        await catchUp(tab, () => this.since(last), progress);
+      }).catch(() => {});
     await this.look(last);
   }
 
