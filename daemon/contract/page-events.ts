@@ -14,7 +14,7 @@ export const TYPING_PAUSE_MS = 400;
 /** Longer than most pages offer an Undo before they save. */
 export const UNDO_MS = 10_000;
 
-/** `short`: of at most a typing pause. `upon input`: of at most an Undo period, and set just after the last input. */
+/** `short`: of at most a typing pause. `upon input`: of at most an Undo period, and set since the last input. */
 export type TimerKind = 'short' | 'upon input';
 
 /** Asks the page's world for its timers. It cancels the event while one of that kind is still to fire. */

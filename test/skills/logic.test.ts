@@ -72,22 +72,21 @@ steps:
   expect((await (await stage.written(page, repeat(2))).run()).stopped.message).toContain('after 2 rounds');
 });
 
-test('a loop that never touches the page lets the daemon answer, and meets its limit', async () => {
-  const { run } = await stage.written(
-    stage.page(''),
-    `format: 2
+test('a loop that never touches the page can be canceled, and meets a limit', async () => {
+  const looping = (step) => `format: 2
+params: { rare: { optional: true } }
 steps:
-  - action: repeat
-    times: 10000
-    max: 10000
-    steps: [{ action: repeat, times: 10000, max: 10000, steps: [{ action: set, as: x, value: '1' }] }]`,
-  );
-  const order = [];
-  const running = run().finally(() => order.push('run'));
-  await expect.poll(async () => (await stage.computer.runs.list())[0].state).toBe('running');
-  order.push('answer');
-  expect((await running).stopped.message).toContain('1,000,000');
-  expect(order).toEqual(['answer', 'run']);
+  - { action: repeat, times: 10000, max: 10000, steps: [{ action: repeat, times: 10000, max: 10000, steps: [${step}] }] }
+  - { action: set, as: given, value: rare }`;
+  const { runs } = stage.computer;
+  const busy = await stage.written(stage.page(''), looping(`{ action: set, as: x, value: '1' }`));
+  const running = busy.run();
+  await expect.poll(async () => (await runs.list())[0].state).toBe('running');
+  await runs.cancel((await runs.list())[0].id);
+  expect((await running).stopped.reason).toBe('interrupted');
+
+  const idle = await stage.written(stage.page(''), looping('{ action: set, as: x, value: rare }'));
+  expect((await idle.run()).stopped.message).toContain('1,000,000');
 });
 
 test('one skill calls another for each item, and goes on from the item that stopped', async () => {

@@ -265,6 +265,19 @@ steps:
   expect(JSON.stringify([stopped, await stage.computer.runs.get(run.run_id)])).not.toContain('Zq7-');
 });
 
+test('a skill that marks no commit waits for a save that leaves after an Undo period', async () => {
+  const page = stage.page(`<label>Name <input id="who"></label>
+    <button onclick="setTimeout(() => did(who.value), 1500)">Save</button>`);
+  const { run } = await stage.written(
+    page,
+    `steps:
+  - { action: fill, target: { label: Name }, value: Birch }
+  - { action: click, target: { name: Save } }`,
+  );
+  expect(await run()).toMatchObject({ status: 'completed', sent: { state: 'committed' } });
+  expect(page.done).toEqual(['Birch']);
+});
+
 test('a format-1 skill gets the checks that need no recording', async () => {
   const book = ledger();
   const { run } = await stage.written(

@@ -49,6 +49,6 @@ test.each([
     '--b\r\nContent-Disposition: form-data; name="name"\r\n\r\nMüller & Co\r\n--b--\r\n',
   ],
 ])('a value is found in its own field of %s: %j', (contentType, body) => {
-  const request = { method: 'POST', url: 'https://shop.example/save', contentType, body: Buffer.from(body) };
+  const request = { method: 'POST', url: 'https://shop.example/', contentType, body: Buffer.from(body) };
   expect(fieldsOf(request)).toEqual([{ name: 'name', value: 'Müller & Co' }]);
 });

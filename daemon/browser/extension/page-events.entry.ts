@@ -77,7 +77,6 @@ for (const name of ['create', 'get']) {
   });
 }
 
-const JUST_AFTER_MS = 1000;
 const MOST_TIMERS = 500;
 const timers = new Map<unknown, { set: number; ms: number }>();
 let lastInput = -Infinity;
@@ -93,11 +92,7 @@ after(globalThis, 'clearTimeout', (_result, [handle]) => timers.delete(handle));
 addEventListener(TIMERS_EVENT, (event) => {
   const isShort = (event as CustomEvent<TimerKind>).detail === 'short';
   for (const { set, ms } of timers.values())
-    if (
-      set + ms > now() &&
-      (isShort ? ms <= TYPING_PAUSE_MS : set >= lastInput && set < lastInput + JUST_AFTER_MS)
-    )
-      event.preventDefault();
+    if (set + ms > now() && (isShort ? ms <= TYPING_PAUSE_MS : set >= lastInput)) event.preventDefault();
 });
 
 addEventListener('error', ({ message }) => message && raise('error', message));

@@ -285,13 +285,14 @@ export class VerifyWriter {
           .find(({ of, text }) => of === value.of && text === value.text);
         const isSent = sent.some((request) => request.carries.includes(value.of ?? ''));
         // What was only searched for says which record is meant.
+        const named = steps
+          .slice(index + 1)
+          .flatMap(({ step }) => ('target' in step && step.target) || [])
+          .filter((target) => JSON.stringify(target).includes(template));
         const isSearch =
           value.kind === 'text' &&
-          !isSent &&
-          (steps[index]?.step.awaits ||
-            steps
-              .slice(index + 1)
-              .some(({ step }) => 'target' in step && JSON.stringify(step.target ?? '').includes(template)));
+          (named.some(({ row, column }) => row ?? column) ||
+            (!isSent && (steps[index]?.step.awaits || named.length > 0)));
         return [
           {
             ...value,

@@ -8,6 +8,7 @@ import { idsInAnswers } from './option-ids.ts';
 import { editLink, recordsIn, rowLinks } from './records.ts';
 
 const MOST_NAMESAKES = 5;
+const FEWEST_IN_ORDER = 8;
 
 export interface Sighting {
   /** How many records have every value, and how many have the first. */
@@ -19,6 +20,8 @@ export interface Sighting {
   differences: Difference[];
   /** The place was there to be read, and holds all its records: so one that is not in it does not exist. */
   isWhole: boolean;
+  /** The list's ids go down, so a record that has just been added would be on this page of it. */
+  isNewestFirst?: boolean;
   url?: string;
   asksForSignIn?: boolean;
   /** Whether the step's target is on the page. */
@@ -36,6 +39,20 @@ const isCutShort = ({ wanted, held = '' }: Difference) => held.length >= 16 && w
 /** A list of a round length may be one page of a longer one, whatever its pager looks like. */
 const isWholeList = ({ hasMore }: Loaded, length: number) =>
   !hasMore && !(length >= 10 && (length % 5 === 0 || length % 12 === 0));
+
+const goDown = (ids: number[]) =>
+  ids.length >= FEWEST_IN_ORDER && ids.every((id, index) => !index || id < (ids[index - 1] as number));
+
+/** The page's longest list, as the number in each row's link. Menus are rows too, and have other addresses. */
+function idsInList({ records }: Loaded): number[] {
+  const links = new Set(records.flatMap(({ isRow, links }) => (isRow ? links.map(([, url]) => url) : [])));
+  const lists = new Map<string, number[]>();
+  for (const { pathname, search, hash } of [...links].flatMap((url) => URL.parse(url) ?? [])) {
+    const [, before, id, after] = /^(.*?)(\d+)(\D*)$/.exec(pathname + search + hash) ?? [];
+    if (id) lists.set(`${before}*${after}`, [...(lists.get(`${before}*${after}`) ?? []), Number(id)]);
+  }
+  return [...lists.values()].toSorted((a, b) => b.length - a.length)[0] ?? [];
+}
 
 function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   const known = {
@@ -66,6 +83,11 @@ function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     isCut: best?.isCut ?? false,
     differences: best?.differences ?? [],
     isWhole: records !== undefined && (!isList || isWholeList(loaded, records.length)),
+    isNewestFirst: goDown(
+      look.in === 'row'
+        ? idsInList(loaded)
+        : (records ?? []).map((fields) => Number(fields.find(({ name }) => name === 'id')?.value)),
+    ),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
     isOffered: loaded.asksForSignIn ? undefined : loaded.hasTarget,
@@ -112,6 +134,7 @@ export async function lookAt(
   if (!list || list.asksForSignIn) return { ...NOTHING, url: list?.url, asksForSignIn: list?.asksForSignIn };
   const links = rowLinks(list, key);
   const rows = list.records.filter(({ isRow, links }) => isRow && links.length);
+  const ids = idsInList(list);
   const sightings: Sighting[] = [];
   for (const link of links.slice(-MOST_NAMESAKES)) sightings.push(await open(link));
   const [best = NOTHING] = sightings.toSorted(
@@ -123,7 +146,8 @@ export async function lookAt(
     namesakes: links.length,
     isWhole: links.length
       ? links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole)
-      : rows.length > 0 && isWholeList(list, rows.length),
+      : rows.length > 0 && [rows, ids].every(({ length }) => isWholeList(list, length)),
+    isNewestFirst: !links.length && goDown(ids),
   };
 }
 
@@ -159,7 +183,8 @@ export function findingOf(
     if (before && seen.namesakes > before.namesakes) return seen.differences.length ? 'altered' : 'unclear';
     if (!before && !isDoubted && seen.namesakes) return 'altered';
     // A namesake whose values differ may be older, or this run's with a value changed.
-    return seen.isWhole && (before || saidNo || !seen.namesakes) ? 'absent' : 'unclear';
+    const wouldShow = seen.isWhole || (saidNo && seen.isNewestFirst);
+    return wouldShow && (before || saidNo || !seen.namesakes) ? 'absent' : 'unclear';
   }
   const changed = Object.entries(look.fields).filter(([, expected]) => {
     const { value = '', as } = spelledOut(expected);

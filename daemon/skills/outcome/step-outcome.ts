@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { requestsIn } from '../../browser/wire/entries.ts';
 import type { Commit } from '../../contract/skill-checks.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
@@ -167,7 +168,11 @@ export class StepOutcome {
     const settle = (state: CommitRecord['state'], isDone = false) => {
       // A later attempt can go on from here only if nothing that was entered still waits to be sent.
       const mayResume = isDone && (commit || !outcome.fields.any);
-      const resume = mayResume ? { url: tab.url, outputs: Object.fromEntries(values.outputs) } : undefined;
+      // An address that only took a form may do its work for a GET too.
+      const isPosted =
+        requestsIn(this.wire.entries).findLast(({ type }) => type === 'Document')?.method === 'POST';
+      const url = isPosted && tab.url !== this.formUrl ? '' : tab.url;
+      const resume = mayResume ? { url, outputs: Object.fromEntries(values.outputs) } : undefined;
       for (const record of records) outcome.settle(record, state, resume);
     };
     let doubt = given;

@@ -36,7 +36,7 @@ export class StepWire {
   constructor(
     private readonly context: RunContext,
     private readonly step: Step,
-    next: AnyStep | undefined,
+    private readonly next: AnyStep | undefined,
     private readonly tab: Tab,
     private readonly timeoutMs: number,
   ) {
@@ -83,18 +83,26 @@ export class StepWire {
     const isOwed = () =>
       dues.some(({ request }) => !request) ||
       (commit !== undefined && !commit.request && !this.others.length);
+    // A skill that names no commit here may still have begun one, which the page sends after an Undo period.
+    const mayBeLate =
+      !this.next &&
+      this.step.commit === undefined &&
+      /^(click|press)$/.test(this.step.action) &&
+      !this.step.download;
     const began = Date.now();
+    const isCountingDown = async () => Date.now() - began < UNDO_MS && (await this.isCountingDown());
+    const isLate = async () => mayBeLate && outcome.fields.any && !this.others.length && isCountingDown();
     let waited = false;
     await this.waiting(async (progress) => {
       while (!this.tab.ended) {
         const busy = open();
         if (!busy.length && !isHeld()) {
-          if (!isOwed() || outcome.gate.halt || hasBroken() || this.tab.dialog) return;
+          if (outcome.gate.halt || hasBroken() || this.tab.dialog || !(isOwed() || (await isLate()))) return;
           await signs?.look();
           const isComing =
             openAmong(this.entries).length > 0 ||
             this.tab.loading.has(this.tab.id) ||
-            (Date.now() - began < UNDO_MS && (await this.isCountingDown()));
+            (await isCountingDown());
           const hasReason =
             mayStaySilent ||
             !commit?.request ||

@@ -99,7 +99,7 @@ export class ExampleWatch {
   }
 
   /** Waits for the last action's writes, and for the page to show their answers. */
-  async settle(): Promise<void> {
+  async settle({ isEnd = false } = {}): Promise<void> {
     const { last } = this;
     if (!last) return;
     const writes = () =>
@@ -110,7 +110,7 @@ export class ExampleWatch {
           !isAnswered(request) && (request.hasFile || request.type === 'Document' || this.hasValue(request)),
       );
     const { tab } = last;
-    if (writes().length)
+    if (writes().length || isEnd)
       await Progress.run({ timeoutMs: UNDO_MS, graceMs: LOOK_FOR_MS }, async (progress) => {
         await progress.until(
           () => !isOpen() || !canWait(tab),
@@ -133,7 +133,7 @@ export class ExampleWatch {
       this.gate.journal.off('entry', this.keep);
     };
     this.gate.once('touched', touch);
-    await this.settle();
+    await this.settle({ isEnd: true });
     const hasSaved = () => {
       const writes = last ? requestsIn(this.since(last)).filter(mayWrite) : [];
       return this.typed.length

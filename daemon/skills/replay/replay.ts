@@ -8,7 +8,7 @@ import { checksContent, stopAtErrorPage } from '../outcome/error-page.ts';
 import { stateOf } from '../outcome/outcome-script.ts';
 import { commitOf, describeRequest } from '../outcome/request-kinds.ts';
 import { Verifier } from '../outcome/verifier.ts';
-import { resumePoint } from './resume.ts';
+import { opensPage, resumePoint } from './resume.ts';
 import type { RunContext } from './run-context.ts';
 import { type Position, StepRunner } from './step-runner.ts';
 import { Stop, stopFor, wordsOf } from './stop.ts';
@@ -69,13 +69,13 @@ async function perform(options: ReplayOptions, position: Position): Promise<void
   if (first === plan.steps.length) return;
   position.step = first;
   if (!outcome.dryRun) await countRecords(options, first);
-  const start = resumed ? literal(resumed.url) : plan.start;
+  const start = resumed ? resumed.url && literal(resumed.url) : plan.start;
   if (!fromStep && start) await runner.load({ action: 'open', url: start }, fresh);
   for (const [index, step] of [...plan.steps.entries()].slice(first)) {
     position.step = index + 1;
-    const isStart =
-      index === 0 && !fromStep && !start && step.action === 'open' && !step.new_tab && !step.each;
-    await (isStart ? runner.load(step, fresh, plan.steps[1]) : runner.perform(step, plan.steps[index + 1]));
+    const isStart = index === first && !fromStep && !start && opensPage(step);
+    const next = plan.steps[index + 1];
+    await (isStart ? runner.load(step, fresh, next) : runner.perform(step, next));
     position.fromItem = undefined;
   }
   if (outcome.gate.halt) throw outcome.gate.halt;

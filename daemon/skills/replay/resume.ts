@@ -1,4 +1,5 @@
 // Where another attempt of a run goes on, given what the earlier ones sent.
+import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Value } from '../format/expressions.ts';
 import { isPageStep } from '../format/step-tree.ts';
 import { commitOf } from '../outcome/request-kinds.ts';
@@ -6,6 +7,9 @@ import { Verifier } from '../outcome/verifier.ts';
 import type { RunContext } from './run-context.ts';
 import type { CommitRecord } from './run-observer.ts';
 import { Stop } from './stop.ts';
+
+export const opensPage = (step: AnyStep): step is Step & { action: 'open' } =>
+  step.action === 'open' && !step.new_tab && !step.each;
 
 function restore({ values }: RunContext, outputs: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(outputs)) values.keep(name, value as Value);
@@ -42,8 +46,8 @@ async function settleOpen(context: RunContext, record: CommitRecord): Promise<vo
   outcome.settle(record, 'taken', { url: seen?.url ?? was.url, outputs: was.outputs });
 }
 
-/** The last step that is done and the page that it led to, or undefined to begin anew. */
-export async function resumePoint(context: RunContext): Promise<{ step: number; url: string } | undefined> {
+/** The last step that is done and the page that the next one needs, or undefined to begin anew. */
+export async function resumePoint(context: RunContext): Promise<{ step: number; url?: string } | undefined> {
   const { outcome, plan } = context;
   const commits = outcome.records.filter(({ repeatable }) => !repeatable);
   for (const record of outcome.records) {
@@ -55,12 +59,19 @@ export async function resumePoint(context: RunContext): Promise<{ step: number; 
   const last = commits.findLast(({ state }) => state === 'taken');
   if (!last) return undefined;
   outcome.position.step = last.step;
-  const step = plan.steps[last.step - 1];
-  if (!last.resume || last.item !== undefined || !step || !isPageStep(step))
+  const [step, next] = plan.steps.slice(last.step - 1);
+  const needsPage = next !== undefined && !opensPage(next);
+  if (
+    !last.resume ||
+    (needsPage && !last.resume.url) ||
+    last.item !== undefined ||
+    !step ||
+    !isPageStep(step)
+  )
     throw new Stop(
       'failed',
       `The site took ${last.request} before, and the run can't go on from there by itself. Finish it by hand, or with from_step.`,
     );
   restore(context, last.resume.outputs);
-  return { step: last.step, url: last.resume.url };
+  return { step: last.step, url: needsPage ? last.resume.url : undefined };
 }
