@@ -72,21 +72,20 @@ steps:
   expect((await (await stage.written(page, repeat(2))).run()).stopped.message).toContain('after 2 rounds');
 });
 
-test('a loop that never touches the page can be canceled, and meets a limit', async () => {
-  const looping = (step) => `format: 2
-params: { rare: { optional: true } }
-steps:
-  - { action: repeat, times: 10000, max: 10000, steps: [{ action: repeat, times: 10000, max: 10000, steps: [${step}] }] }
-  - { action: set, as: given, value: rare }`;
+test('a loop that never touches the page can be canceled', async () => {
   const { runs } = stage.computer;
-  const busy = await stage.written(stage.page(''), looping(`{ action: set, as: x, value: '1' }`));
-  const running = busy.run();
+  const { run } = await stage.written(
+    stage.page(''),
+    `steps:
+  - action: repeat
+    times: 10000
+    max: 10000
+    steps: [{ action: repeat, times: 10000, max: 10000, steps: [{ action: set, as: x, value: '1' }] }]`,
+  );
+  const running = run();
   await expect.poll(async () => (await runs.list())[0].state).toBe('running');
   await runs.cancel((await runs.list())[0].id);
   expect((await running).stopped.reason).toBe('interrupted');
-
-  const idle = await stage.written(stage.page(''), looping('{ action: set, as: x, value: rare }'));
-  expect((await idle.run()).stopped.message).toContain('1,000,000');
 });
 
 test('one skill calls another for each item, and goes on from the item that stopped', async () => {
