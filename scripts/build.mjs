@@ -13,11 +13,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { build } from 'esbuild';
+import { buildInjected } from './build-injected.mjs';
 
 const sources = readdirSync('daemon', { recursive: true }).map((path) => `daemon/${path}`);
 const withTypes = process.argv.includes('--types');
 const inputs = createHash('sha256');
-for (const path of [...sources, 'package.json', 'package-lock.json', 'tsconfig.json', 'scripts/build.mjs'])
+const settings = ['package.json', 'package-lock.json', 'tsconfig.json'];
+for (const path of [...sources, ...settings, 'scripts/build.mjs', 'scripts/build-injected.mjs'])
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) inputs.update(path).update(readFileSync(path));
 const [STAMP, builtFrom] = ['dist/built-from', inputs.digest('hex')];
 if (existsSync(STAMP) && readFileSync(STAMP, 'utf8').startsWith(builtFrom + (withTypes ? ' with types' : '')))
@@ -108,17 +110,10 @@ const [, cli, web] = await Promise.all([
     },
     plugins: [routeTableAsData],
   }),
-  // Scripts that run inside pages. Each is one expression's worth: `<script>; injected` gives its exports.
-  build({
-    ...browser,
-    format: 'iife',
-    globalName: 'injected',
-    // Each new document is sent these, and parses them.
-    minify: true,
-    outdir: 'dist',
-    outbase: 'daemon',
-    entryPoints: sources.filter((path) => /\/injected\/[^/]+\.entry\.ts$/.test(path)),
-  }),
+  buildInjected(
+    sources.filter((path) => /\/injected\/[^/]+\.entry\.ts$/.test(path)),
+    browser,
+  ),
   build({
     ...browser,
     // A content script shares its globals with the page.
