@@ -71,8 +71,10 @@ async function measure(computer, name: string) {
   const result = { task: name, succeeded: 0, stopped: 0, wrong: 0, unfinished: 0 };
   for (let seed = recordSeed + 1; seed <= recordSeed + seeds; seed++) {
     const values = await begin(seed);
+    // To load the start page anew would end the episode.
+    const options = { timeout_ms: timeout, from_step: 1 };
     // A run is refused if one of its values did not become a parameter.
-    const { stopped } = await session.skills.run(name, values, { timeout_ms: timeout }).catch((error) => {
+    const { stopped } = await session.skills.run(name, values, options).catch((error) => {
       if (error.slug !== 'invalid-field') throw error;
       return { stopped: error };
     });
