@@ -31,6 +31,7 @@ const MOST_LOADS = 14;
 const SEARCH_MS = 25_000;
 const MOST_AROUND = 40;
 const FEW_TEXTS = 3;
+const PLAIN_FLAG = /^(|0|1|true|false|on|off|yes|no)$/i;
 
 type Value = ExampleValue & { template: string; id?: string };
 type Place = Pick<Look, 'url' | 'from' | 'row' | 'edit'>;
@@ -170,7 +171,7 @@ export class VerifyWriter {
     const withUnchecked = (look: Look): Look => {
       const compared = JSON.stringify(look.fields);
       const missing = entered
-        .filter(({ kind, template }) => kind !== 'file' && !compared.includes(JSON.stringify(template)))
+        .filter(({ template }) => !compared.includes(JSON.stringify(template)))
         .flatMap(({ template }) => nameIn(template));
       const unchecked = [...new Set([...missing, ...this.listsIn(steps.slice(from)), ...blind])];
       return { ...look, unchecked: unchecked.length ? unchecked : undefined };
@@ -179,14 +180,6 @@ export class VerifyWriter {
       ...withUnchecked(best),
       else: other && other !== best && best.from === 'landing' ? withUnchecked(other) : undefined,
     };
-    const files = entered.filter(
-      ({ kind, template }) =>
-        kind === 'file' && !JSON.stringify(best.fields).includes(JSON.stringify(template)),
-    );
-    if (files.length)
-      this.drafted.warnings.push(
-        `The saved record does not show ${files.map(({ template }) => template).join(' or ')} by its name. A run checks that the file was sent, and can't compare it afterwards.`,
-      );
   }
 
   /** A step such as "Close" enters nothing. Its row then says something new, or the page no longer offers it. */
@@ -396,7 +389,8 @@ export class VerifyWriter {
   private expectedFor(binding: Binding, values: Value[]): (Binding & { expected: Expected })[] {
     const { as, held, text } = binding;
     const { template: value } = binding.value as Value;
-    if (as === 'flag' && !holdsAs(as, text, held)) return [];
+    // Any other word for no would be read as yes.
+    if (as === 'flag' && !(PLAIN_FLAG.test(held) && holdsAs(as, text, held))) return [];
     if (as !== 'part') return [{ ...binding, expected: as ? { value, as } : value }];
     // An old value may hold the new one, so what stands round it must be known.
     const at = held.indexOf(text);

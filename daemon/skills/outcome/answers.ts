@@ -18,8 +18,11 @@ const SHORT_ANSWER = 200;
 /** Why a write is not known to be taken. */
 export interface Doubt {
   stop: Stop;
-  /** `no`: the site said no, and may yet hold some of it. `lost`: it is over, with no word. `open`: it may be under way. */
-  kind: 'no' | 'lost' | 'open';
+  /**
+   * `no`: the site's answer said no, and it may yet hold some of it. `alert`: only its page did. `changed`: its answer
+   * has other values. `lost`: it is over, with no word. `open`: it may be under way.
+   */
+  kind: 'no' | 'alert' | 'changed' | 'lost' | 'open';
   /** The site holds nothing of it. */
   isRefusal?: boolean;
 }
@@ -103,7 +106,7 @@ export function doubtOfStatus(request: WireRequest): Doubt | undefined {
       isRefusal: status === 429 || !isBulk(request),
     };
   // A gateway gives up on a server that goes on working.
-  const kind = status === 408 || status === 504 ? 'open' : 'lost';
+  const kind = [408, 504, 524].includes(status) ? 'open' : 'lost';
   return {
     stop: stop('unconfirmed', `The site failed: ${answered}`),
     kind,
@@ -116,12 +119,12 @@ export function doubtOf(request: WireRequest, write: Write, known: Known): Doubt
   if (failed) return failed;
   const { status, location = '' } = answerTo(request);
   const fields = answerFields(request);
-  const differs = (how: string): Doubt => {
+  const differs = (how: string, kind: Doubt['kind'] = 'no'): Doubt => {
     const stop = new Stop(
       'refused',
       `The site answered ${describeRequest(request)} otherwise than in the example: ${how}.`,
     );
-    return { stop: Object.assign(stop, { said: wordsOf(request) }), kind: 'no' };
+    return { stop: Object.assign(stop, { said: wordsOf(request) }), kind };
   };
   // A stored skill may have the status of the first hop.
   if (write.status && ![status, request.status].map(statusClass).includes(write.status))
@@ -146,12 +149,10 @@ export function doubtOf(request: WireRequest, write: Write, known: Known): Doubt
         isUntouched: (template) => template.includes('{{') && known.isUntouched(template),
         isLeftOut: (template) => template.includes('{{') && known.isLeftOut(template),
       });
-    if (difference)
-      return differs(
-        spelledOut(expected).value?.includes('{{')
-          ? describeDifference(difference)
-          : `its ${name} is ${JSON.stringify(difference.held ?? null)}`,
-      );
+    if (!difference) continue;
+    return spelledOut(expected).value?.includes('{{')
+      ? differs(describeDifference(difference), 'changed')
+      : differs(`its ${name} is ${JSON.stringify(difference.held ?? null)}`);
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 // Compares the fields of a request, an answer or a record with a run's values.
+import type { WireRequest } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Commit, Expected } from '../../contract/skill-checks.ts';
 import { escapeRegExp, type Lookup, render } from '../format/template.ts';
@@ -9,6 +10,10 @@ export interface Known {
   /** The template as its step has it now. */
   asEdited(template: string): string;
   idsOf(label: string): string[];
+  /** The text that the value replaced in its field. */
+  replacedBy(template: string): string | undefined;
+  /** Whether the example's got an error too. */
+  failsAnyway(request: WireRequest): boolean;
   /** Whether the run left that value's field as it was loaded. */
   isUntouched(template: string): boolean;
   /** Whether the run has no such value, or did not do its step. */

@@ -1,11 +1,15 @@
 // Finds a run's record on pages that were loaded anew, and says what that shows of a commit.
+import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { render } from '../format/template.ts';
+import type { Doubt } from './answers.ts';
 import { type Difference, differencesIn, type Known, spelledOut } from './expected-fields.ts';
 import type { Load, Loaded, LoadOptions } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
 import { editLink, recordsIn, rowLinks } from './records.ts';
+import { siteOf } from './request-kinds.ts';
+import { holdsAs, sameValue } from './same-value.ts';
 
 const MOST_NAMESAKES = 5;
 const FEWEST_IN_ORDER = 8;
@@ -22,6 +26,8 @@ export interface Sighting {
   isWhole: boolean;
   /** The list's ids go down, so a record that has just been added would be on this page of it. */
   isNewestFirst?: boolean;
+  /** The page came, with all that it asked for. */
+  isRead?: boolean;
   url?: string;
   asksForSignIn?: boolean;
   /** Whether the step's target is on the page. */
@@ -34,7 +40,22 @@ export const isShortened = ({ wanted, held = '' }: Pick<Difference, 'wanted' | '
   return start !== undefined && wanted.replace(/\s+/g, ' ').trim().startsWith(start);
 };
 
-const isCutShort = ({ wanted, held = '' }: Difference) => held.length >= 16 && wanted.startsWith(held);
+/** It may be this run's value, as the site keeps it. */
+const isNear = ({ wanted, held = '' }: Difference) =>
+  (held.length >= 16 && wanted.startsWith(held)) || holdsAs('loosely', wanted, held);
+
+/** A page whose data did not come lacks its records and its buttons, as it would if they were gone. */
+const isRead = ({ entries, url, asksForSignIn }: Loaded, known: Known) =>
+  !asksForSignIn &&
+  !requestsIn(entries).some(
+    (request) =>
+      /^(Fetch|XHR)$/.test(request.type) &&
+      request.verdict !== 'refuse' &&
+      request.status !== 404 &&
+      hasFailed(request) &&
+      siteOf(request.url) === siteOf(url) &&
+      !known.failsAnyway(request),
+  );
 
 /** A list of a round length may be one page of a longer one, whatever its pager looks like. */
 const isWholeList = ({ hasMore }: Loaded, length: number) =>
@@ -74,7 +95,7 @@ function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   });
   const isList = look.in === 'row' || look.at?.includes('*');
   const own = compared.filter(
-    ({ differences }) => !isList || differences.every((each) => each.name !== key || isCutShort(each)),
+    ({ differences }) => !isList || differences.every((each) => each.name !== key || isNear(each)),
   );
   const [best] = own.toSorted((a, b) => a.differences.length - b.differences.length);
   return {
@@ -88,9 +109,10 @@ function compare(loaded: Loaded, look: Look, given: Known): Sighting {
         ? idsInList(loaded)
         : (records ?? []).map((fields) => Number(fields.find(({ name }) => name === 'id')?.value)),
     ),
+    isRead: isRead(loaded, known),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
-    isOffered: loaded.asksForSignIn ? undefined : loaded.hasTarget,
+    isOffered: loaded.hasTarget || isRead(loaded, known) ? loaded.hasTarget : undefined,
   };
 }
 
@@ -144,6 +166,7 @@ export async function lookAt(
     ...best,
     matches: sightings.reduce((sum, { matches }) => sum + matches, 0),
     namesakes: links.length,
+    isRead: isRead(list, known) && sightings.every((each) => each.isRead),
     isWhole: links.length
       ? links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole)
       : rows.length > 0 && [rows, ids].every(({ length }) => isWholeList(list, length)),
@@ -157,17 +180,17 @@ export type Finding = 'there' | 'altered' | 'absent' | 'unclear';
 export interface Circumstances {
   /** What the same look found before the run. */
   before?: Pick<Sighting, 'matches' | 'namesakes'>;
-  /** The site's answer, or its page, was not the example's. */
-  saidNo: boolean;
-  isDoubted: boolean;
+  doubt?: Doubt['kind'];
 }
 
 export function findingOf(
   look: Look,
   seen: Sighting,
   known: Known,
-  { before, saidNo, isDoubted }: Circumstances,
+  { before, doubt }: Circumstances,
 ): Finding {
+  const isDoubted = doubt !== undefined;
+  const saidNo = doubt === 'no' || doubt === 'alert' || doubt === 'changed';
   if (look.gone)
     return seen.isOffered
       ? 'absent'
@@ -183,16 +206,31 @@ export function findingOf(
     if (before && seen.namesakes > before.namesakes) return seen.differences.length ? 'altered' : 'unclear';
     if (!before && !isDoubted && seen.namesakes) return 'altered';
     // A namesake whose values differ may be older, or this run's with a value changed.
+    if (doubt === 'changed') return 'unclear';
     const wouldShow = seen.isWhole || (saidNo && seen.isNewestFirst);
     return wouldShow && (before || saidNo || !seen.namesakes) ? 'absent' : 'unclear';
   }
-  const changed = Object.entries(look.fields).filter(([, expected]) => {
+  const changed = Object.entries(look.fields).flatMap(([name, expected]) => {
     const { value = '', as } = spelledOut(expected);
-    return as === 'state' || !known.isUntouched(known.asEdited(value));
+    const template = known.asEdited(value);
+    const difference = seen.differences.find((each) => each.name === name);
+    return as === 'state' || !known.isUntouched(template)
+      ? { was: known.replacedBy(template), difference }
+      : [];
   });
-  if (seen.matches) return isDoubted && (!changed.length || (saidNo && look.unchecked)) ? 'unclear' : 'there';
+  const replaced = changed.flatMap(({ was }) => was ?? []);
+  // A blank form may add to a record, as a payment or a note does, and an older one may look the same.
+  const mayBeOlder = !changed.length || (replaced.length > 0 && !replaced.some((was) => was.trim()));
+  if (seen.matches) return isDoubted && (mayBeOlder || (saidNo && look.unchecked)) ? 'unclear' : 'there';
   if (!seen.namesakes) return 'unclear';
-  return changed.length && changed.every(([name]) => seen.differences.some((each) => each.name === name))
-    ? 'absent'
-    : 'altered';
+  if (!changed.length || changed.some(({ difference }) => !difference)) return 'altered';
+  // Every value differs. Either the site kept the old ones, or it has made others of the new.
+  const isOld = changed.some(
+    ({ was, difference }) => was !== undefined && sameValue(was, difference?.held ?? '', true),
+  );
+  const mayBeNew =
+    doubt === 'alert' ||
+    doubt === 'changed' ||
+    changed.some(({ difference }) => difference && isNear(difference));
+  return isDoubted && mayBeNew && !isOld ? 'unclear' : 'absent';
 }

@@ -132,7 +132,12 @@ export class RunGate {
       return this.isLoadsOwn(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';
 
     const hasValues = this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
-    const isOwn = !hasValues && this.isPagesOwn(request, doing) && !(isCommit && plan.requests);
+    const isExtra = isListed(plan.requests?.extras) && !isCommit;
+    const isOwn =
+      !hasValues &&
+      !(isExtra && step.action !== 'open') &&
+      this.isPagesOwn(request, doing) &&
+      !(isCommit && plan.requests);
     if (this.isOver) return isOwn || !(hasValues || isCommit || this.dryRun) ? 'pass' : 'refuse';
     const due = [...doing.dues, ...(this.early?.dues ?? [])].find(
       (each) => !each.request && isLike(each.write) && this.mayBe(each, request, fields),
@@ -143,7 +148,6 @@ export class RunGate {
     if (isOwn || (step.commit === false && !isCommit)) return 'pass';
     if (this.halt) return 'refuse';
 
-    const isExtra = isListed(plan.requests?.extras) && !isCommit;
     if (plan.requests && !isExtra && step.commit !== true && (isCommit || hasValues)) {
       // Statistics and the like may copy what is typed. They don't get it, and the run goes on.
       if (isCommit || siteOf(request.url) === siteOf(doing.pageUrl))

@@ -21,7 +21,7 @@ import type { Known } from './expected-fields.ts';
 import { type Load, withFreshLoads } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
 import type { Sighting } from './read-back.ts';
-import { describeRequest } from './request-kinds.ts';
+import { describeRequest, isKind } from './request-kinds.ts';
 import { RunGate } from './run-gate.ts';
 
 const LAST_ANSWERS_MS = 2000;
@@ -138,6 +138,8 @@ export class RunOutcome {
       },
       lookup,
       idsOf: (label) => [...(this.ids.get(label) ?? []), ...idsInAnswers(label, this.entries)],
+      replacedBy: (template) => this.fields.replaced.get(template),
+      failsAnyway: (request) => (plan.requests?.fails ?? []).some((kind) => isKind(kind, request, lookup)),
       isUntouched: (template) => !this.fields.changed.has(template),
       // A fixed text that no step has entered was edited out of the skill.
       isLeftOut: (template) =>

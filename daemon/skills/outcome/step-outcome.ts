@@ -3,6 +3,7 @@ import { requestsIn } from '../../browser/wire/entries.ts';
 import type { Commit } from '../../contract/skill-checks.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
+import { isPageStep } from '../format/step-tree.ts';
 import { render } from '../format/template.ts';
 import type { RunContext } from '../replay/run-context.ts';
 import type { CommitRecord } from '../replay/run-observer.ts';
@@ -20,6 +21,8 @@ import { Verifier } from './verifier.ts';
 
 const INPUT = /^(click|press|check|select|drag|upload|dialog)$/;
 const LOOK_EVERY_MS = 25;
+/** How long a site may go on with a request whose sender has died, and with one that it did not answer in time. */
+const AT_WORK_MS = { cut: 10_000, late: 600_000 };
 
 /** Checks what one step is about to send, and finds out what the site made of it. */
 export class StepOutcome {
@@ -50,6 +53,8 @@ export class StepOutcome {
           .map((label) => [label, this.wire.doing.known.idsOf(label)]),
       ),
       changed: [...outcome.fields.changed],
+      replaced: Object.fromEntries(outcome.fields.replaced),
+      awaitedUntil: Date.now() + AT_WORK_MS.cut,
       before: this.commit?.verify && outcome.countsBefore.get(this.commit.verify),
     });
     this.wire = new StepWire(context, step, next, tab, timeoutMs);
@@ -128,10 +133,12 @@ export class StepOutcome {
             ? doubtOf(request, due.write, wire.doing.known)
             : doubtOfStatus(request)
           : undefined;
-        if (doubt?.isRefusal) outcome.settle(outcome.recordOf(request), 'refused');
         return doubt;
       });
       const doubt = doubts.find(Boolean);
+      if (doubt?.isRefusal && own.length === 1) await this.stopIfHeld(records, doubt);
+      for (const [index, request] of own.entries())
+        if (doubts[index]?.isRefusal) outcome.settle(outcome.recordOf(request), 'refused');
       const taken = own.filter((_, index) => !doubts[index]);
       const halt = outcome.gate.halt ?? (dues.length > sent.length && !doubt ? this.silence() : undefined);
       if (halt || (doubt && taken.length) || doubt?.isRefusal) {
@@ -147,6 +154,16 @@ export class StepOutcome {
         throw new Stop('signed_out', `The site asks for a sign-in, at ${this.tab.url}.`);
       throw error;
     }
+  }
+
+  /** A site may store the record, and then fail at what follows, such as a payment or a mail. */
+  private async stopIfHeld(records: CommitRecord[], { stop }: Doubt): Promise<void> {
+    const verify = this.commit?.verify;
+    if (!verify || stop.reason !== 'refused' || stop.retryAfter !== undefined) return;
+    const { finding } = await new Verifier(this.context).find(verify, { form: this.formUrl }, 'no');
+    if (finding !== 'there' && finding !== 'altered') return;
+    for (const record of records) this.context.outcome.settle(record, 'taken');
+    throw Object.assign(stop, { message: `${stop.message} It holds the record all the same.` });
   }
 
   private async withNothingSent(checks: () => Promise<void>, surprise?: Stop): Promise<void> {
@@ -172,10 +189,16 @@ export class StepOutcome {
       const isPosted =
         requestsIn(this.wire.entries).findLast(({ type }) => type === 'Document')?.method === 'POST';
       const url = isPosted && tab.url !== this.formUrl ? '' : tab.url;
-      const resume = mayResume ? { url, outputs: Object.fromEntries(values.outputs) } : undefined;
+      const resume = mayResume
+        ? { url, outputs: Object.fromEntries(values.outputs), hasUnverified: outcome.hasUnverified }
+        : undefined;
       for (const record of records) outcome.settle(record, state, resume);
     };
     let doubt = given;
+    const awaitedUntil =
+      doubt?.kind === 'open' ? Date.now() + AT_WORK_MS.late : doubt && doubt.kind !== 'changed' ? 0 : null;
+    for (const { context } of records) if (context) context.awaitedUntil = awaitedUntil;
+    settle('sending');
     const failed = doubt
       ? undefined
       : await checks().then(
@@ -185,7 +208,7 @@ export class StepOutcome {
     const mayLook = verify && !this.signs?.asksForSignIn;
     const places = { form: this.formUrl, landing: doubt || failed ? undefined : tab.url };
     const { finding, seen, isWhole } = mayLook
-      ? await new Verifier(this.context).find(verify, places, doubt ?? (failed && { kind: 'lost' }))
+      ? await new Verifier(this.context).find(verify, places, doubt?.kind ?? (failed && 'lost'))
       : ({ finding: 'unclear' } as const);
 
     const [difference] = seen?.differences ?? [];
@@ -212,9 +235,15 @@ export class StepOutcome {
       if (failed && !this.isAnswerTelling()) throw failed;
     }
     if (commit) outcome.fields.clear();
-    settle('taken', !failed);
     outcome.isConfirmed = finding === 'there' && isWhole === true;
-    outcome.hasUnverified ||= !outcome.isConfirmed && outcome.position.item !== undefined;
+    // The drafter gives the values of a commit that has no read-back to the next one that has.
+    const { steps } = this.context.plan;
+    const isCovered =
+      !verify &&
+      outcome.position.item === undefined &&
+      steps.slice(steps.indexOf(this.step) + 1).some((later) => isPageStep(later) && commitOf(later)?.verify);
+    outcome.hasUnverified ||= !outcome.isConfirmed && !isCovered;
+    settle('taken', !failed);
     // The site's own data outweighs an address or a reaction, but not what a reviewer asked for.
     if (
       failed &&
@@ -238,7 +267,7 @@ export class StepOutcome {
     const stop =
       surprise ??
       (objects ? new Stop('refused', 'The page shows an alert that the example did not.') : undefined);
-    return stop && { stop, kind: 'no' };
+    return stop && { stop, kind: 'alert' };
   }
 
   /** Without a read-back, the page must give the signs that the example's gave. */

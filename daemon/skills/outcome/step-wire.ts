@@ -153,10 +153,8 @@ export class StepWire {
 
   /** An error where the example had none. Only a skill that knows its example's requests can tell that of a read. */
   failure(): Stop | undefined {
-    const { plan, values, outcome } = this.context;
+    const { plan, outcome } = this.context;
     const { requests } = plan;
-    const isUsual = (request: WireRequest) =>
-      requests?.fails?.some((kind) => isKind(kind, request, values.text));
     const isLoad = /^(open|back)$/.test(this.step.action);
     for (const request of requestsIn(this.entries)) {
       const { status = 0, type, url, verdict } = request;
@@ -164,7 +162,7 @@ export class StepWire {
       if (
         verdict === 'refuse' ||
         (request.previous?.verdict === 'pass' && request.method !== 'GET') ||
-        isUsual(request) ||
+        this.doing.known.failsAnyway(request) ||
         record?.context ||
         !hasFailed(answerTo(request))
       )

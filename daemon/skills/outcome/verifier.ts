@@ -31,20 +31,16 @@ export class Verifier {
     const seen = await outcome.loading(signal, (load) =>
       lookAt(load, url, verify, outcome.known(this.context), { isEnough }),
     );
-    outcome.countsBefore.set(verify, { matches: seen.matches, namesakes: seen.namesakes });
+    if (seen.isRead) outcome.countsBefore.set(verify, { matches: seen.matches, namesakes: seen.namesakes });
   }
 
-  async find(verify: Verify, places: Places, doubt?: Pick<Doubt, 'kind'>): Promise<Found> {
+  async find(verify: Verify, places: Places, doubt?: Doubt['kind']): Promise<Found> {
     const { outcome, signal, values } = this.context;
     const look = [verify, verify.else].find((each) => each && this.addressOf(each, places));
     const url = look && this.addressOf(look, places);
     if (!look || !url) return { finding: 'unclear' };
     const known = outcome.known(this.context);
-    const circumstances = {
-      before: outcome.countsBefore.get(look),
-      saidNo: doubt?.kind === 'no',
-      isDoubted: doubt !== undefined,
-    };
+    const circumstances = { before: outcome.countsBefore.get(look), doubt };
     const judge = (seen: Sighting) => findingOf(look, seen, known, circumstances);
     const target = look.gone && values.target(look.gone);
     // That something is not there counts only once the page is whole.
@@ -52,7 +48,7 @@ export class Verifier {
     return outcome.loading(signal, async (load) => {
       // Only a page that came from the server itself can show that something is not there.
       let seen = await lookAt(load, url, look, known, { isEnough, target, uncached: doubt !== undefined });
-      for (const pause of doubt?.kind === 'no' ? [] : LOOK_AGAIN_MS.slice(doubt ? 1 : 0)) {
+      for (const pause of doubt === 'no' || doubt === 'alert' ? [] : LOOK_AGAIN_MS.slice(doubt ? 1 : 0)) {
         if (judge(seen) === 'there' || (pause && !doubt && judge(seen) !== 'absent')) break;
         await delay(pause, undefined, { signal });
         seen = await lookAt(load, url, look, known, { isEnough, target, uncached: true });

@@ -90,6 +90,8 @@ export class EntrySteps {
     const was = await before;
     if (isFirst && was && holdsAlready(step, was, texts))
       for (const template of templates) outcome.fields.changed.delete(template);
+    if (isFirst && step.action === 'fill' && !isSecret && was?.text !== undefined)
+      outcome.fields.replaced.set(step.value, was.text);
     // A step with a check of its own may expect the page to rewrite the text.
     if (!found || step.action === 'type' || dialog || navigated || (step.action === 'fill' && step.expect))
       return;

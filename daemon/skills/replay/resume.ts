@@ -1,4 +1,5 @@
 // Where another attempt of a run goes on, given what the earlier ones sent.
+import { setTimeout as delay } from 'node:timers/promises';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Value } from '../format/expressions.ts';
 import { isPageStep } from '../format/step-tree.ts';
@@ -7,6 +8,8 @@ import { Verifier } from '../outcome/verifier.ts';
 import type { RunContext } from './run-context.ts';
 import type { CommitRecord } from './run-observer.ts';
 import { Stop } from './stop.ts';
+
+const LONGEST_WAIT_MS = 15_000;
 
 export const opensPage = (step: AnyStep): step is Step & { action: 'open' } =>
   step.action === 'open' && !step.new_tab && !step.each;
@@ -30,12 +33,16 @@ async function settleOpen(context: RunContext, record: CommitRecord): Promise<vo
   for (const [label, ids] of Object.entries(was.ids)) outcome.ids.set(label, ids);
   for (const template of was.changed) outcome.fields.changed.add(template);
   if (was.before) outcome.countsBefore.set(commit.verify, was.before);
-  const { finding, seen, isWhole } = await new Verifier(context).find(
-    commit.verify,
-    { form: was.url },
-    { kind: 'lost' },
-  );
+  for (const [template, text] of Object.entries(was.replaced)) outcome.fields.replaced.set(template, text);
+  const { verify } = commit;
+  const look = () => new Verifier(context).find(verify, { form: was.url }, 'lost');
+  let { finding, seen, isWhole } = await look();
+  const remainingMs = (was.awaitedUntil ?? Infinity) - Date.now();
+  if (finding === 'absent' && remainingMs > LONGEST_WAIT_MS) throw unknown;
+  if (finding === 'absent' && remainingMs > 0)
+    ({ finding, seen, isWhole } = await delay(remainingMs, undefined, { signal: context.signal }).then(look));
   outcome.fields.changed.clear();
+  outcome.fields.replaced.clear();
   if (finding === 'absent') return outcome.settle(record, 'refused');
   if (seen?.asksForSignIn)
     throw Object.assign(new Stop('signed_out', `The site asks for a sign-in, at ${seen.url}.`), {
@@ -43,7 +50,11 @@ async function settleOpen(context: RunContext, record: CommitRecord): Promise<vo
     });
   if (finding !== 'there') throw unknown;
   outcome.isConfirmed = isWhole === true;
-  outcome.settle(record, 'taken', { url: seen?.url ?? was.url, outputs: was.outputs });
+  outcome.settle(record, 'taken', {
+    url: seen?.url ?? was.url,
+    outputs: was.outputs,
+    hasUnverified: !isWhole,
+  });
 }
 
 /** The last step that is done and the page that the next one needs, or undefined to begin anew. */
@@ -73,5 +84,6 @@ export async function resumePoint(context: RunContext): Promise<{ step: number; 
       `The site took ${last.request} before, and the run can't go on from there by itself. Finish it by hand, or with from_step.`,
     );
   restore(context, last.resume.outputs);
+  outcome.hasUnverified = commits.some(({ resume }) => resume?.hasUnverified);
   return { step: last.step, url: needsPage ? last.resume.url : undefined };
 }

@@ -22,10 +22,13 @@ export interface CommitRecord {
     outputs: Record<string, unknown>;
     ids: Record<string, string[]>;
     changed: string[];
+    replaced: Record<string, string>;
+    /** Until then, in ms since 1970, a record that is missing may yet come. Null if the site said that it took it. */
+    awaitedUntil: number | null;
     before?: { matches: number; namesakes: number };
   };
   /** Where the run stood once that step was done. */
-  resume?: { url: string; outputs: Record<string, unknown> };
+  resume?: { url: string; outputs: Record<string, unknown>; hasUnverified?: boolean };
 }
 
 /** Whoever keeps the record of a run. */

@@ -1,0 +1,117 @@
+import { expect, test } from 'vitest';
+import { useStage } from './stage.ts';
+
+const stage = useStage();
+
+/** A page that lists its records from JSON, and saves by fetch. `save` is the server's part. */
+function register(records = []) {
+  const page = stage.page('');
+  const site = { page, records, posts: 0, listStatus: 200, save: (record) => records.push(record) && {} };
+  const json = (response, status, body) =>
+    void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  stage.site.pages[`${page.path}/list`] = (_, response) => json(response, site.listStatus, records);
+  stage.site.pages[`${page.path}/save`] = ({ body }, response) => {
+    site.posts++;
+    const record = JSON.parse(body);
+    const { status = 200, answer = record } = site.save(record);
+    json(response, status, answer);
+  };
+  page.html = `<label>Name <input id="who"></label><button onclick="save()">Save</button><p id="rows"></p><script>
+    const save = () => fetch('${page.path}/save', { method: 'POST', body: JSON.stringify({ name: who.value }) });
+    fetch('${page.path}/list').then(async (answer) => {
+      if (answer.ok && (await answer.json()).length) rows.innerHTML = '<button onclick="save()">Delete</button>';
+    });</script>`;
+  return site;
+}
+
+const adding = ({ page }, more = '') => `
+  - { action: fill, target: { label: Name }, value: '{{name}}' }
+  - action: click
+    target: { name: Save }
+    commit:
+      request: POST ${page.path}/save
+      fields: { name: '{{name}}' }
+      answer: { name: '{{name}}' }
+      verify: { url: '${page.url}', in: GET ${page.path}/list, at: '*', fields: { name: '{{name}}' }, adds: true${more} }`;
+
+const skillOf = ({ page }, steps) =>
+  stage.written(
+    page,
+    `format: 3\nparams: { name: { default: Ada Reed } }\nstart: ${page.url}\nsteps:${steps}`,
+  );
+
+test('a record that the site stored under another name is never called unsent', async () => {
+  const site = register();
+  const { run } = await skillOf(site, adding(site));
+  expect(await run({ name: 'Bo' })).toMatchObject({ status: 'completed', confirmed: true });
+  for (const [name, state] of [
+    ['ada reed', 'committed'],
+    ['Customer 7', 'unknown'],
+  ]) {
+    site.save = () => site.records.push({ name }) && { answer: { name } };
+    expect(await run({ name: state === 'committed' ? 'Ada Reed' : 'Cy' })).toMatchObject({
+      status: 'stopped',
+      sent: { state },
+    });
+  }
+});
+
+test('an error status counts as nothing sent only if the site lacks the record', async () => {
+  const site = register();
+  const { run } = await skillOf(site, adding(site));
+  site.save = () => ({ status: 402 });
+  expect((await run()).sent.state).toBe('nothing');
+  site.save = (record) => site.records.push(record) && { status: 402 };
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'committed' } });
+});
+
+test('a list that could not be read before is not taken for an empty one', async () => {
+  const site = register([{ name: 'Ada Reed' }]);
+  const { run } = await skillOf(site, adding(site));
+  site.listStatus = 500;
+  site.save = () => Object.assign(site, { listStatus: 200 }) && { answer: { error: 'Taken' } };
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
+});
+
+test('a button that is missing since its data did not come confirms nothing', async () => {
+  const site = register([{ name: 'Ada Reed' }]);
+  const { page } = site;
+  const { run } = await skillOf(
+    site,
+    `
+  - { action: wait, expect: { no_text: '{{name}}' } }
+  - action: click
+    target: { name: Delete }
+    commit:
+      request: POST ${page.path}/save
+      verify: { from: form, in: page, fields: {}, gone: { name: Delete } }`,
+  );
+  site.save = () => Object.assign(site, { listStatus: 502 }) && { status: 502 };
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
+  site.listStatus = 200;
+  site.save = () => site.records.pop() && { status: 502 };
+  expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
+});
+
+test("the last commit's record does not confirm an earlier one", async () => {
+  const [first, second] = [register(), register()];
+  const both = (more) =>
+    `${adding(first, more)}\n  - { action: open, url: '${second.page.url}' }${adding(second)}`;
+  expect((await (await skillOf(first, both(''))).run()).confirmed).toBe(true);
+  const { run } = await skillOf(first, both(', unchecked: phone'));
+  expect(await run({ name: 'Bo' })).toMatchObject({ status: 'completed', confirmed: false });
+});
+
+test('a retry does not repeat a save that the site took and has yet to list', async () => {
+  const site = register();
+  const { draft } = await skillOf(site, adding(site));
+  const { batches } = stage.computer;
+  site.save = () => ({});
+  const { id } = await batches.start({ skill: draft.name, content: 'name\nAda Reed' });
+  const retried = () => batches.resume(id, { retry: true }).then(() => batches.wait(id));
+  expect((await batches.wait(id)).counts).toMatchObject({ unknown: 1 });
+  expect((await retried()).counts).toMatchObject({ unknown: 1 });
+  site.records.push({ name: 'Ada Reed' });
+  expect((await retried()).counts).toMatchObject({ completed: 1 });
+  expect(site.posts).toBe(1);
+});
