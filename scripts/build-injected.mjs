@@ -4,8 +4,8 @@ import { build } from 'esbuild';
 
 /** Every document gets this one first. The others call its modules, and carry no copy of them. */
 const CORE = 'daemon/page/injected/page.entry.ts';
-/** It starts with its document, before there is a core. */
-const ALONE = 'daemon/skills/injected/recorder.entry.ts';
+/** These also run where there is no core: as a document starts, and in a blind window. */
+const ALONE = ['recorder', 'sign-in-form'].map((name) => `daemon/skills/injected/${name}.entry.ts`);
 
 export async function buildInjected(entries, browser) {
   // Each new document is sent these, and parses them.
@@ -33,7 +33,7 @@ export async function buildInjected(entries, browser) {
         return { contents: [get, ...lines].join('\n') };
       }),
   };
-  const others = entries.filter((path) => path !== CORE && path !== ALONE);
+  const others = entries.filter((path) => path !== CORE && !ALONE.includes(path));
   await build({ ...script, ...files, entryPoints: others, plugins: [fromCore] });
 
   const modules = [...new Set(shared)].sort();
@@ -48,6 +48,6 @@ export async function buildInjected(entries, browser) {
       stdin: { contents, resolveDir: resolve() },
       outfile: 'dist/page/injected/page.entry.js',
     }),
-    build({ ...script, ...files, entryPoints: [ALONE] }),
+    build({ ...script, ...files, entryPoints: ALONE }),
   ]);
 }
