@@ -347,12 +347,13 @@ export class Computer extends EventEmitter<ComputerEvents> {
 
   /** Removes what a stop doesn't keep, besides the sessions' files. */
   private async discardRunState(): Promise<void> {
-    const { profile, identity, skills, stepPictures, vault, runs } = this.layout;
+    const { profile, identity, skills, stepPictures, vault, runs, sessionLimits } = this.layout;
     this.services.tokens.endComputerTokens(this.id);
     if (this.record.persistent) return;
     this.artifacts.clear();
     this.emit('discard');
-    await Promise.all([profile, identity, skills, stepPictures, vault, runs].map((dir) => removeTree(dir)));
+    const kept = [profile, identity, skills, stepPictures, vault, runs, sessionLimits];
+    await Promise.all(kept.map((dir) => removeTree(dir)));
   }
 
   private inBackground(warning: string | undefined, work: Promise<void>): void {

@@ -36,6 +36,7 @@ test('a window that fails to open again is tried once more', async () => {
       id,
       closed,
       session: new EventEmitter(),
+      sessions: [],
       applyRules() {},
       release() {},
     });
@@ -44,7 +45,7 @@ test('a window that fails to open again is tried once more', async () => {
     async () => ({ windowId: 2, tab: tabOf('second', new Promise(() => {})) }),
   ];
   const tracker = { addOwner() {}, assign() {}, openWindow: () => answers.shift()() };
-  const window = new Window({}, {}, tracker, { warn() {} }, {});
+  const window = new Window({}, {}, tracker, { warn() {} }, {}, { follow() {} });
   window.attach({ windowId: 1, tab: tabOf('first', Promise.resolve()) });
   await expect.poll(() => [...window.tabs.keys()]).toEqual(['second']);
 });

@@ -106,7 +106,8 @@ describe.each([
     await page.keyboard.press('Enter');
     await expect.poll(sent).toContain(`word=${encodeURIComponent('Larch&Żółć')}`);
     await press(page, 'Done');
-    await sees(page, 'All done');
+    // This site has no account to show.
+    await sees(page, 'Done, but not confirmed');
     expect((await computer.signIns.wait(session)).state).toBe('done');
   });
 
