@@ -188,8 +188,10 @@ export const scrollOptions: ListScript['scrollOptions'] = async (ref, toTop) => 
   if (!scroller || (!popup.includes(scroller) && scroller.contains(elementOf(ref)))) return false;
   const before = scroller.scrollTop;
   scroller.scrollTo({ top: toTop ? 0 : before + scroller.clientHeight * 0.9, behavior: 'instant' });
+  // A list that is still opening may scroll back to its chosen option, which is not its end.
+  const moved = scroller.scrollTop !== before;
   for (let frame = 0; frame < 2; frame++) await nextFrame();
-  return scroller.scrollTop !== before;
+  return moved;
 };
 
 export const chosenIn: ListScript['chosenIn'] = (ref, optionRef) => {
