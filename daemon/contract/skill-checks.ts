@@ -87,6 +87,7 @@ export const Commit = Write.extend({
   message: text.optional().describe('The confirmation that the page then gives; * stands for any text.'),
   shows: texts.optional().describe('Values that the page then shows, outside its fields.'),
   closes: z.boolean().optional().describe("The step's element then goes, as a form or a dialog does."),
+  quiet: z.boolean().optional().describe('The page then shows no new text.'),
   ignore: texts.optional().describe('Alerts that came in the example too.'),
   verify: Verify.optional().describe('How the record is loaded anew and compared.'),
 });

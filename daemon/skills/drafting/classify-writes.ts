@@ -109,7 +109,7 @@ export function classify(
     );
     const seemsSo =
       recurs ||
-      (request.isBeacon && work.some((other) => other.request.carries.length)) ||
+      (request.isBeacon && !request.carries.length && work.some((other) => other.request.carries.length)) ||
       (isNamed(request, REPORTING) && !/\/\d+(\/|$)/.test(request.url));
     return (
       seemsSo &&

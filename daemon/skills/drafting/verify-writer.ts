@@ -1,7 +1,7 @@
 // Looks for the example's record on pages that are loaded anew, and writes down where a run will find its own.
 import { mayWrite, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
 import { type Field, leavesOf } from '../../browser/wire/fields.ts';
-import type { RecordedAction } from '../../contract/handoffs.ts';
+import type { PageMessage, RecordedAction } from '../../contract/handoffs.ts';
 import type { Commit, Expected, Look } from '../../contract/skill-checks.ts';
 import { type Plan, Target } from '../../contract/skill-steps.ts';
 import { stepSummary } from '../format/step-summary.ts';
@@ -55,7 +55,19 @@ const parentOf = (url: string) =>
     .replace(/(?<!\/|:)\/[^/#]+\/?$/, (last) =>
       url.includes('#') || !/^\w+:\/\/[^/]*\/[^/]*\/?$/.test(url) ? '' : last && '/',
     );
+const isTyped = (values: ExampleValue[]) => values.some(({ kind }) => kind === 'text');
 const nameIn = (template: string) => usesIn(template).map(({ name }) => name.replace(/__\d+$/, ''));
+
+/** The one caption that had another word after it when the page was first shown, as Status had Open. */
+function stateAmong(fields: Field[], earlier: PageMessage[]): Field | undefined {
+  const isWord = (text = '') => /^[\p{L} ]{2,30}$/u.test(text);
+  const [state, other] = fields.filter(({ name, value }) => {
+    const at = earlier.findIndex(({ text }) => text === name);
+    const was = earlier[at + 1]?.text;
+    return at >= 0 && isWord(value) && isWord(was) && !fields.some((field) => field.value === was);
+  });
+  return other ? undefined : state;
+}
 
 export class VerifyWriter {
   private readonly pages = new Map<string, Loaded | undefined>();
@@ -241,8 +253,17 @@ export class VerifyWriter {
       };
       return;
     }
+    const fields = around.row.length ? [] : (page.records[0]?.fields ?? []);
+    const shown = keyIn(fields);
+    const state = stateAmong(fields, before?.action?.effects?.messages ?? []);
+    if (state && page.hasTarget !== false)
+      commit.verify = {
+        ...place,
+        in: 'page',
+        fields: Object.fromEntries([...shown, [state.name, { value: literal(state.value), as: 'state' }]]),
+        unchecked,
+      };
     if (page.hasTarget !== false || !('target' in step)) return;
-    const shown = around.row.length ? [] : keyIn(page.records[0]?.fields ?? []);
     commit.verify = { ...place, in: 'page', fields: Object.fromEntries(shown), gone: step.target, unchecked };
   }
 
@@ -373,6 +394,8 @@ export class VerifyWriter {
       const key =
         bindings.find(({ value }) => value.kind === 'pick') ??
         entered.find(({ value }) => value.kind === 'text' && isTelling(value.text));
+      // A page may name an option for other reasons. It shows the record only if it has some of what was typed.
+      if (isTyped(values) && !isTyped(entered.map(({ value }) => value))) continue;
       if (!entered.length || (isList && !key) || entered.length <= (best?.count ?? 0)) continue;
       const ordered = [...new Set([key ?? [], bindings].flat())];
       const look = {

@@ -100,6 +100,7 @@ export class PageSigns {
   /** What the page still lacks of what the example's had. */
   async missing(): Promise<string | undefined> {
     const { commit, now, lookup, tab } = this;
+    if (commit.quiet && this.messages.size) return 'the page said something, and in the example it did not';
     if (!this.hasAny || tab.dialog || tab.ended) return undefined;
     if (!now) return 'the next page has not loaded';
     const { message } = commit;

@@ -12,7 +12,7 @@ import type { Found } from '../replay/target-waiter.ts';
 import { type Doubt, doubtOf, doubtOfStatus } from './answers.ts';
 import { checksContent } from './error-page.ts';
 import { describeDifference, idTemplatesIn } from './expected-fields.ts';
-import { askPage } from './outcome-script.ts';
+import { askPage, stateOf } from './outcome-script.ts';
 import { PageSigns } from './page-signs.ts';
 import { commitOf } from './request-kinds.ts';
 import { isEntry, saysWhatCommits } from './run-gate.ts';
@@ -36,7 +36,7 @@ export class StepOutcome {
   constructor(
     private readonly context: RunContext,
     private readonly step: Step,
-    next: AnyStep | undefined,
+    private readonly next: AnyStep | undefined,
     private readonly tab: Tab,
     private readonly timeoutMs: number,
   ) {
@@ -64,6 +64,8 @@ export class StepOutcome {
   async prepare(found: Found | undefined): Promise<boolean> {
     const { step, commit, tab } = this;
     const { outcome, plan, values } = this.context;
+    // Behind a dialog the page can't be asked to watch for new texts.
+    if (this.next?.action === 'dialog') await stateOf(tab);
     if (step.commit === false || (!commit && !INPUT.test(step.action))) return true;
     if (found?.disabled && (await this.isThereAlready())) return false;
     const isEnter = step.action === 'press' && /(^|\+)(Enter|Return)$/i.test(step.key);

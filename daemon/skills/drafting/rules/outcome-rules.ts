@@ -84,6 +84,7 @@ export const OUTCOME_RULES: StepRule[] = [
           ),
         ),
         closes: (step.action === 'click' && closed) || undefined,
+        quiet: (!messages.length && !landing_url && !closed && !shown.length) || undefined,
         ignore: orNone(patterns(/alert/).filter((pattern) => pattern !== message)),
       };
     },
