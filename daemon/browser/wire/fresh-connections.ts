@@ -9,13 +9,17 @@ const SOCKETS_PAGE = 'chrome://net-internals';
 const OPEN_MS = 10_000;
 /** A request that is open for longer is taken for a long poll, which is unlikely to end just now. */
 const QUIET_MS = 1000;
+/** A beacon is no long poll. */
+const BEACON_MS = 3000;
+const MOST_ROUNDS = 4;
+const LOOK_EVERY_MS = 100;
 /** Messages are handled in order, and the network's process answers the second. */
 const CLOSE_IDLE = `import('chrome://resources/js/cr.js').then(({ sendWithPromise }) => {
   chrome.send('closeIdleSockets');
   return sendWithPromise('hstsQuery', 'nowhere.invalid');
 })`;
 
-const isUnderWay = ({ done, at }: WireRequest) => !done && Date.now() - at < QUIET_MS;
+const isRecent = ({ at, type }: WireRequest) => Date.now() - at < (type === 'Ping' ? BEACON_MS : QUIET_MS);
 
 /**
  * Chromium sends a request again, unasked and untold, if a connection that it has used before drops without an
@@ -38,7 +42,7 @@ export class FreshConnections {
   follow(journal: Journal): void {
     journal.on('change', () => this.news.emit('change'));
     journal.on('entry', (entry) => {
-      if (entry.kind === 'request') this.recent = [...this.recent.filter(isUnderWay), entry];
+      if (entry.kind === 'request') this.recent = [...this.recent.filter(isRecent), entry];
     });
   }
 
@@ -46,13 +50,23 @@ export class FreshConnections {
   async clearFor({ url }: WireRequest): Promise<void> {
     const page = await this.prepare();
     const start = `${URL.parse(url)?.origin}/`;
-    const isQuiet = () =>
-      !this.recent.some(
-        (other) => other.url.startsWith(start) && other.verdict !== 'held' && isUnderWay(other),
-      );
-    await Progress.run({ timeoutMs: QUIET_MS, graceMs: QUIET_MS }, (progress) =>
-      progress.until(isQuiet, [[this.news, 'change']]),
-    );
+    const sent = () => this.recent.filter((other) => other.url.startsWith(start) && other.verdict !== 'held');
+    const isQuiet = () => sent().every((other) => other.done || !isRecent(other));
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      await Progress.run({ timeoutMs: BEACON_MS, graceMs: QUIET_MS }, async (progress) => {
+        const limitMs = sent().some(({ type }) => type === 'Ping') ? BEACON_MS : QUIET_MS;
+        const until = Date.now() + limitMs;
+        while (!isQuiet() && Date.now() < until)
+          await progress.until(isQuiet, [[this.news, 'change']], LOOK_EVERY_MS);
+      });
+      const before = new Set(sent());
+      await this.closeIdle(page);
+      // One that left meanwhile may have put its connection back.
+      if (sent().every((other) => before.has(other))) return;
+    }
+  }
+
+  private async closeIdle(page: CdpSession): Promise<void> {
     const { exceptionDetails } = await Progress.run({ timeoutMs: OPEN_MS }, () =>
       page.send('Runtime.evaluate', { expression: CLOSE_IDLE, awaitPromise: true }),
     );

@@ -100,13 +100,16 @@ export function classify(
   give('read', (made, others) => {
     const { request } = made;
     const work = others.filter((other) => keyOf(other.request) !== keyOf(request));
-    const recurs = all.some(
-      (other) =>
-        other !== made &&
-        other.request.url === request.url &&
-        other.request.operation === request.operation &&
-        (!isPress(other.action) || other.action === made.action),
-    );
+    const isStatistic = request.isBeacon && request.carries.length > 0 && isNamed(request, REPORTING);
+    const recurs =
+      !isStatistic &&
+      all.some(
+        (other) =>
+          other !== made &&
+          other.request.url === request.url &&
+          other.request.operation === request.operation &&
+          (!isPress(other.action) || other.action === made.action),
+      );
     const seemsSo =
       recurs ||
       (request.isBeacon && !request.carries.length && work.some((other) => other.request.carries.length)) ||

@@ -110,7 +110,12 @@ function bestFor(
       holdsAs(as, text, field.value, { ids, isShown }) &&
       (kind === 'pick' || !isInPath(field) || isTelling(text)),
   );
-  if (kind === 'pick') return as === 'id' || !isTelling(text) ? fitting.findLast(namesARecord) : fitting[0];
+  if (kind === 'pick' && as !== 'id' && isTelling(text)) return fitting[0];
+  if (kind === 'pick') {
+    // Two things may have the same number, as the first issue and the first milestone do.
+    const keys = new Set(fitting.map(({ name }) => keyOf(name)).filter((key) => /ids?$/.test(key)));
+    return fitting.findLast(isInPath) ?? (keys.size > 1 ? undefined : fitting.findLast(namesARecord));
+  }
   if (kind === 'flag') {
     const flags = fields.filter(({ type }) => type === 'boolean');
     return (
