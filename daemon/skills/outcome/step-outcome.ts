@@ -67,6 +67,7 @@ export class StepOutcome {
     // Behind a dialog the page can't be asked to watch for new texts.
     if (this.next?.action === 'dialog') await stateOf(tab);
     if (step.commit === false || (!commit && !INPUT.test(step.action))) return true;
+    if (commit) await this.wire.untilUploaded();
     if (found?.disabled && (await this.isThereAlready())) return false;
     const isEnter = step.action === 'press' && /(^|\+)(Enter|Return)$/i.test(step.key);
     const isUnmarked = !saysWhatCommits(plan);

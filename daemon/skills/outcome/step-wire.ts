@@ -3,6 +3,7 @@ import {
   type Entry,
   hasFailed,
   isAnswered,
+  mayWrite,
   openAmong,
   requestsIn,
   type WireRequest,
@@ -127,6 +128,20 @@ export class StepWire {
       }
     });
     if (waited) await this.waiting((progress) => this.catchUp(progress));
+  }
+
+  /** An upload may begin after its step has ended, and a form that is sent before its end has no file. */
+  async untilUploaded(): Promise<void> {
+    const { outcome, signal } = this.context;
+    const isOver = () =>
+      requestsIn(outcome.entries).every(
+        (request) => !request.hasFile || !mayWrite(request) || request.done || isAnswered(request),
+      );
+    if (isOver()) return;
+    await Progress.run({ timeoutMs: UPLOAD_MS, signal }, (progress) =>
+      progress.until(isOver, [[this.tab.journal, 'change']]),
+    );
+    await this.waiting((progress) => this.catchUp(progress));
   }
 
   /** A field that searches as one types shows another value's results until its own have come. */
