@@ -56,6 +56,13 @@ export const mayWrite = ({ method }: { method: string }): boolean => !/^(GET|HEA
 export const requestsIn = (entries: Entry[]): WireRequest[] =>
   entries.filter((entry) => entry.kind === 'request');
 
+export const lastDocumentIn = (entries: Entry[]): WireRequest | undefined =>
+  requestsIn(entries).findLast(({ type }) => type === 'Document');
+
+/** A page may send such a request by itself, as it loads. */
+export const mayBeOfLoad = ({ method, type }: WireRequest): boolean =>
+  /^(POST|WS)$/.test(method) && type !== 'Document';
+
 /** After a 307 or a 308 the same request goes on to another address, and the answer is the one from there. */
 export function answerTo(request: WireRequest): WireRequest {
   const isSentOn = request.status === 307 || request.status === 308;

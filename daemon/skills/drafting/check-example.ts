@@ -1,4 +1,5 @@
 // The part of drafting that looks at the site: it reads the example's record back, and says what a run can't check.
+import { mayBeOfLoad } from '../../browser/wire/entries.ts';
 import type { Page } from '../../page/page.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
@@ -12,11 +13,9 @@ export async function checkExample(drafted: Drafted, page: Page, signal: AbortSi
   const { plan, sources, warnings } = drafted;
   if (!sources.some(({ step, action }) => action && typeof step.commit === 'object')) return;
   let tab = '';
-  const isPlainLoad = ({ method, type }: { method: string; type: string }) =>
-    /^(POST|WS)$/.test(method) && type !== 'Document';
   try {
     const release = await page.browser.gate.judge((request) =>
-      request.tab !== tab || isPlainLoad(request) ? 'pass' : 'refuse',
+      request.tab !== tab || mayBeOfLoad(request) ? 'pass' : 'refuse',
     );
     await withFreshLoads(
       page,

@@ -1,5 +1,4 @@
 import { type Entry, openAmong } from '../../browser/wire/entries.ts';
-import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import type { Progress } from '../../util/progress.ts';
 import { canAnswer } from './outcome-script.ts';
@@ -9,12 +8,12 @@ export const REQUEST_PATIENCE_MS = 5000;
 /** A page that polls is never done. */
 const MOST_ROUNDS = 4;
 
+export const awaitsAnswer = (entries: Entry[]): boolean =>
+  openAmong(entries).some(({ at }) => Date.now() - at < REQUEST_PATIENCE_MS);
+
 /** Lets the page draw an answer, and the answers to whatever it then asks for. */
 export async function catchUp(tab: Tab, entries: () => Entry[], progress: Progress): Promise<void> {
-  const isBusy = () =>
-    !tab.dialog &&
-    !tab.ended &&
-    (tab.loading.has(tab.id) || openAmong(entries()).some(({ at }) => Date.now() - at < REQUEST_PATIENCE_MS));
+  const isBusy = () => !tab.dialog && !tab.ended && (tab.loading.has(tab.id) || awaitsAnswer(entries()));
   let [known, rounds] = [0, 0];
   do {
     await progress.until(
@@ -31,7 +30,6 @@ export async function catchUp(tab: Tab, entries: () => Entry[], progress: Progre
     void tab.main
       .ask('loaded')
       .then(() => tab.main.ask('settle', null, false))
-      .catch(ignoreGone)
       .catch(() => {})
       .then(() => {
         isDone = true;

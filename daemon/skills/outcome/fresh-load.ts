@@ -1,12 +1,12 @@
 // Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
-import { type Entry, openAmong, requestsIn } from '../../browser/wire/entries.ts';
+import { type Entry, lastDocumentIn } from '../../browser/wire/entries.ts';
 import type { Target } from '../../contract/skill-steps.ts';
 import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
 import { ask } from '../frame-script.ts';
-import { REQUEST_PATIENCE_MS } from './catch-up.ts';
+import { awaitsAnswer, REQUEST_PATIENCE_MS } from './catch-up.ts';
 import { askPage } from './outcome-script.ts';
 import type { ShownRecord } from './script-types.ts';
 
@@ -91,7 +91,7 @@ async function load(
   const { entries, close } = tab.journal.span(tab.id);
   try {
     if (!(await navigate(tab, url, progress))) return undefined;
-    const isBusy = () => openAmong(entries).some(({ at }) => Date.now() - at < REQUEST_PATIENCE_MS);
+    const isBusy = () => awaitsAnswer(entries);
     for (let quietSince = Date.now(); ; ) {
       await tab.main.ask('loaded').catch(ignoreGone);
       if (isBusy()) quietSince = Infinity;
@@ -99,7 +99,7 @@ async function load(
       quietSince = Math.min(quietSince, Date.now());
       await tab.main.ask('settle', null, false).catch(ignoreGone);
       const shown = await askPage(tab.main, 'records');
-      const { status = 0 } = requestsIn(entries).findLast(({ type }) => type === 'Document') ?? {};
+      const { status = 0 } = lastDocumentIn(entries) ?? {};
       if (status >= 500) return undefined;
       const found = target && (await ask(tab.main, 'search', target, 'act').catch(ignoreGone));
       const hasTarget = typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;

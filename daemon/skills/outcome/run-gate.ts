@@ -1,4 +1,10 @@
-import { type Entry, mayWrite, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
+import {
+  type Entry,
+  mayBeOfLoad,
+  mayWrite,
+  requestsIn,
+  type WireRequest,
+} from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Gate, Verdict } from '../../browser/wire/gate.ts';
 import type { Write } from '../../contract/skill-checks.ts';
@@ -129,7 +135,7 @@ export class RunGate {
     const isCommit = commitsIn(plan).some(isLike);
     if (isRead && !isCommit) return 'pass';
     if (this.readingTabs.has(request.tab))
-      return this.isLoadsOwn(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';
+      return mayBeOfLoad(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';
 
     const hasValues = this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
     const isExtra = isListed(plan.requests?.extras) && !isCommit;
@@ -232,13 +238,9 @@ export class RunGate {
     return stop;
   }
 
-  private isLoadsOwn({ method, type }: WireRequest): boolean {
-    return (method === 'POST' || method === 'WS') && type !== 'Document';
-  }
-
   /** It came of a load and of no input, or it goes to a site that the skill doesn't work on. */
   private isPagesOwn(request: WireRequest, { step, plan, pageUrl }: Doing): boolean {
-    if (!this.isLoadsOwn(request)) return false;
+    if (!mayBeOfLoad(request)) return false;
     const kind = describeRequest(request);
     const latest = this.ledger.entries.findLast(
       (entry) =>

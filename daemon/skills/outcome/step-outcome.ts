@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { requestsIn } from '../../browser/wire/entries.ts';
+import { lastDocumentIn } from '../../browser/wire/entries.ts';
 import type { Commit } from '../../contract/skill-checks.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
@@ -189,8 +189,7 @@ export class StepOutcome {
       // A later attempt can go on from here only if nothing that was entered still waits to be sent.
       const mayResume = isDone && (commit || !outcome.fields.any);
       // An address that only took a form may do its work for a GET too.
-      const isPosted =
-        requestsIn(this.wire.entries).findLast(({ type }) => type === 'Document')?.method === 'POST';
+      const isPosted = lastDocumentIn(this.wire.entries)?.method === 'POST';
       const url = isPosted && tab.url !== this.formUrl ? '' : tab.url;
       const resume = mayResume
         ? { url, outputs: Object.fromEntries(values.outputs), hasUnverified: outcome.hasUnverified }

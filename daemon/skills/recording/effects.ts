@@ -3,6 +3,7 @@ import {
   answerTo,
   type Entry,
   hasFailed,
+  mayBeOfLoad,
   mayWrite,
   requestsIn,
   type WireRequest,
@@ -145,7 +146,7 @@ function recorded(
     : [];
   const given = new Set(uploads.flatMap(answerFields).map(({ value }) => value));
   const { status, location, done } = answerTo(request);
-  const isPlain = !entered.length && request.type !== 'Document' && /^(POST|WS)$/.test(request.method);
+  const isPlain = !entered.length && mayBeOfLoad(request);
   const site = siteOf(request.url);
   const isWorkedOn =
     site === siteOf(pageUrl) ||

@@ -1,5 +1,5 @@
 import { setTimeout as delay, setImmediate as yieldTurn } from 'node:timers/promises';
-import { type Entry, isAnswered, mayWrite, requestsIn } from '../../browser/wire/entries.ts';
+import { type Entry, isAnswered, lastDocumentIn, mayWrite, requestsIn } from '../../browser/wire/entries.ts';
 import { fieldsOf } from '../../browser/wire/fields.ts';
 import type { Gate } from '../../browser/wire/gate.ts';
 import type { ElementDescriptor, PageMessage, RecordedAction } from '../../contract/handoffs.ts';
@@ -214,8 +214,7 @@ export class ExampleWatch {
         closed: (element && seen && !seen.stillThere && !seen.holdsValues) || undefined,
         cameBack: seen?.invalid.length ? 'invalid' : isNewPage && seen?.holdsValues ? 'filled' : undefined,
         landing_url: landing && 'url' in landing ? landing.url : undefined,
-        isAnswerPage:
-          requestsIn(span).findLast(({ type }) => type === 'Document')?.method === 'POST' || undefined,
+        isAnswerPage: lastDocumentIn(span)?.method === 'POST' || undefined,
         downloaded: span.some(({ kind }) => kind === 'download') || undefined,
       };
       await yieldTurn();

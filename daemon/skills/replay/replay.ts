@@ -1,4 +1,4 @@
-import { requestsIn } from '../../browser/wire/entries.ts';
+import { lastDocumentIn } from '../../browser/wire/entries.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import { isPageStep } from '../format/step-tree.ts';
@@ -107,7 +107,7 @@ async function explain(error: unknown, { signal, page, plan, outcome }: ReplayOp
   const [withheld] = outcome.gate?.withheld ?? [];
   if (withheld && stop.reason !== 'dry_run')
     stop.message += ` The dry run had refused ${describeRequest(withheld)}. If that only reads, mark its step as no commit, or add it to "reads".`;
-  const document = requestsIn(outcome.entries).findLast(({ type }) => type === 'Document');
+  const document = lastDocumentIn(outcome.entries);
   if (stop.reason === 'navigation_failed' && document) stop.retryAfter ??= pauseAsked(document);
   if (!/^(not_found|check_failed|covered)$/.test(stop.reason) || Object.keys(plan.secrets).length)
     return stop;
