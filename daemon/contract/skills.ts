@@ -8,7 +8,7 @@ export const SkillName = z
   .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, 'A skill name is lower-case words joined by hyphens, like open-issue.')
   .refine((name) => !['drafts', 'versions'].includes(name), 'That name is reserved. Choose another.');
 
-/** Older clients send a version as a string. */
+/** A path, a query and Pine's clients give a version as a string. */
 export const VersionNumber = z.union(
   [
     z.int().min(1),

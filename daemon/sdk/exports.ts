@@ -8,8 +8,6 @@ export type * from '../contract/drive.ts';
 export { ConiferError, type ErrorSlug, type Problem } from '../contract/errors.ts';
 export type * from '../contract/files.ts';
 export type * from '../contract/handoffs.ts';
-// The first release's names for these two.
-export type { Action as Deed, ElementDescriptor as Sighting } from '../contract/handoffs.ts';
 export type * from '../contract/identity.ts';
 export type * from '../contract/keys.ts';
 export type { DesktopToken, LiveTab } from '../contract/live.ts';

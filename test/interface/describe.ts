@@ -1,12 +1,14 @@
 // Prints the public interface of a built checkout, as one JSON line for each part of it.
-// To record a release, check it out in FOLDER, install and build it there, and run:
-//   npx tsx test/interface/describe.ts FOLDER > test/interface/releases/VERSION.jsonl
+// To record what a release's docs show of it, check it out in FOLDER, install and build it there, and run:
+//   npx tsx test/interface/describe.ts FOLDER --shown > test/interface/releases/COMMIT.jsonl
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { startDaemon } from '../support/daemon.ts';
 import { describeSdk } from './describe-sdk.ts';
+import { onlyShown } from './shown.ts';
 
 const root = resolve(process.argv[2]);
+const isRelease = process.argv.includes('--shown');
 const load = (path) => import(join(root, path));
 
 async function describeRoutes() {
@@ -42,6 +44,17 @@ async function describeErrors() {
   return Object.entries(errorTypes).map(([slug, [status, retryable = false]]) => ({
     name: `error ${slug}`,
     same: { status, retryable },
+  }));
+}
+
+/** The tools of a browser session with no skills and no vault. None is run, so the rest of their host is a blank. */
+async function describeTools() {
+  const { sessionTools } = await load('daemon/agent/tools/index.ts');
+  const { specOf } = await load('daemon/agent/model.ts');
+  const blank = new Proxy(() => [], { get: () => blank });
+  return sessionTools(blank).map((tool) => ({
+    name: `tool ${tool.name}`,
+    inputs: { arguments: specOf(tool).schema },
   }));
 }
 
@@ -94,7 +107,8 @@ const parts = await Promise.all([
   describeSdk(root),
   describeCli(),
   describeConfig(),
-]);
+  describeTools(),
+]).then((all) => (isRelease ? onlyShown(all.flat(), root) : all.flat()));
 // A schema's prose may change freely. A field that is named `description` is an object, and stays.
 const withoutProse = (key, value) => (key === 'description' && typeof value === 'string' ? undefined : value);
-for (const part of parts.flat()) console.log(JSON.stringify(part, withoutProse));
+for (const part of parts) console.log(JSON.stringify(part, withoutProse));

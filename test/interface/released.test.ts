@@ -4,6 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { breakingChanges } from './compare.ts';
 
 const RELEASES = 'test/interface/releases';
+const LATEST = '40144c9.jsonl';
 const parse = (text) =>
   text
     .trim()
@@ -18,9 +19,13 @@ beforeAll(() => {
 });
 
 test.each(readdirSync(RELEASES))('a program written against %s still works', (file) => {
-  // In 1.0.0 the routes for passkeys answered 501 to everything, so no program relies on their shapes.
-  const usable = release(file).filter(({ name }) => !(file === '1.0.0.jsonl' && name.includes('/passkeys')));
-  expect(breakingChanges(usable, current)).toEqual([]);
+  expect(breakingChanges(release(file), current)).toEqual([]);
+});
+
+test("a release's record has the exports that its docs show, and no others", () => {
+  const { offers } = release(LATEST).find(({ name }) => name === 'exports of conifer');
+  expect(offers).toEqual(expect.arrayContaining(['the value connect', 'ConiferError', 'startRelay']));
+  expect(offers).not.toContain('RecordedAction');
 });
 
 test.each(['dist/sdk.js', 'dist/web/sdk.js', 'dist/cli.cjs'])(
@@ -36,11 +41,11 @@ const CREATE = 'route POST /computers';
 const PAGE = 'route POST /computers/{computer}/v1/sessions/{session}/page';
 const info = (part) => part.reply.properties.computer;
 
-/** What is reported when `change` is made to one part of the first release. */
+/** What is reported when `change` is made to one part of the latest release. */
 function changesAfter(name, change) {
-  const changed = release('1.0.0.jsonl');
+  const changed = release(LATEST);
   change(changed.find((part) => part.name === name));
-  return breakingChanges(release('1.0.0.jsonl'), changed).map((line) => line.replace(`${name}: `, ''));
+  return breakingChanges(release(LATEST), changed).map((line) => line.replace(`${name}: `, ''));
 }
 
 const remove = (part) => Object.assign(part, { name: 'another' });
@@ -50,6 +55,7 @@ test.each([
   ['is gone', 'error session-not-found', remove],
   ['is gone', 'sdk session.shell.exec', remove],
   ['is gone', 'command conifer computer create', remove],
+  ['is gone', 'tool navigate', remove],
   ['needs was pk, and is ct', CREATE, (part) => Object.assign(part.same, { needs: 'ct' })],
   ['body.name is gone', CREATE, (part) => delete part.inputs.body.properties.name],
   ['body.name is newly required', CREATE, (part) => Object.assign(part.inputs.body, { required: ['name'] })],
