@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { Config } from '../contract/config/index.ts';
 import { messageOf } from '../contract/errors.ts';
 import { fieldName } from '../contract/issues.ts';
+import { slipIn } from '../util/yaml-slips.ts';
 
 /** Reads `file`, or else the home's `conifer.yaml` if there is one. Every mistake is named with its line. */
 export function loadConfig(home: string, file?: string): Config {
@@ -16,8 +17,7 @@ export function loadConfig(home: string, file?: string): Config {
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
   const at = (offset: number, message: string) => {
     const { line } = lines.linePos(offset);
-    const pasted = text.split('\n')[line - 1]?.includes('\u00a0');
-    return `${path}, line ${line}: ${message}${pasted ? ' (The line has a no-break space. Type a plain one.)' : ''}`;
+    return `${path}, line ${line}: ${slipIn(text.split('\n')[line - 1]) ?? message}`;
   };
   const [syntax] = document.errors;
   if (syntax) throw new Error(at(syntax.pos[0], syntax.message));
@@ -30,7 +30,7 @@ export function loadConfig(home: string, file?: string): Config {
     },
   });
 
-  const result = Config.safeParse(document.toJS() ?? {});
+  const result = Config.safeParse(document.toJS() ?? {}, { reportInput: true });
   if (result.success) return result.data;
   const mistakes = result.error.issues.flatMap(explain);
   throw new Error(mistakes.map(([field, message]) => at(offsetOf(document, field), message)).join('\n'));
@@ -47,7 +47,8 @@ function readConfig(path: string): string {
 
 function explain(issue: z.core.$ZodIssue): [field: PropertyKey[], message: string][] {
   if (issue.code !== 'unrecognized_keys') {
-    return [[issue.path, `${fieldName(issue.path) || 'the file'}: ${issue.message}`]];
+    const message = issue.input === null ? 'it has no value. Give one, or take the line out.' : issue.message;
+    return [[issue.path, `${fieldName(issue.path) || 'the file'}: ${message}`]];
   }
   return issue.keys.map((key) => {
     const field = [...issue.path, key];

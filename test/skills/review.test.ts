@@ -102,6 +102,7 @@ describe('a hand-edited folder', () => {
   test.each([
     ['  - action: clik\n    target: { name: A }', 8, "Write one of 'open'"],
     ['  - action: type\n    value:\u00a0A', 9, 'no-break space'],
+    ['  - action: back\n---\nsteps: []', 9, 'second document'],
     ['  - action: back\n```', 9, 'lines of ```'],
     ['  - action: back\r  - action: click\r    target: {}', 10, 'Say which element'],
     ['  - action: click\n    target:\n      nmae: A\n      role: link', 10, '"nmae" is not a key'],

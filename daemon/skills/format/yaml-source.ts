@@ -1,6 +1,7 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { ConiferError } from '../../contract/errors.ts';
+import { slipIn } from '../../util/yaml-slips.ts';
 
 export type Path = readonly PropertyKey[];
 
@@ -13,13 +14,6 @@ export interface Mistake {
 const SHOWN = 10;
 /** Finding a mistake's line searches its map. */
 const MOST_EXPLAINED = 100;
-
-/** Causes that the parser's own message does not name. */
-const SLIPS: [RegExp, string][] = [
-  [/[:-] +\{\{/, 'Put quotes round a value that begins with {{.'],
-  [/(^\s*|[:-])\u00a0/, 'The line has a no-break space. Type a plain one.'],
-  [/^```/, 'Take out the lines of ``` round the YAML.'],
-];
 
 export function invalidSkill(...mistakes: Mistake[]): ConiferError {
   const first = mistakes.toSorted((a, b) => a.line - b.line).slice(0, SHOWN);
@@ -46,8 +40,8 @@ export class YamlSource {
     this.document = parseDocument(text, { lineCounter: this.lines, ...options });
     const [error] = this.document.errors;
     if (error) {
-      const written = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1] ?? '';
-      const message = SLIPS.find(([sign]) => sign.test(written))?.[1] ?? `${error.message}.`;
+      const written = text.split('\n')[this.lines.linePos(error.pos[0]).line - 1];
+      const message = slipIn(written) ?? `${error.message}.`;
       throw invalidSkill({ file, line: this.lineAt(error.pos[0]), message });
     }
     visit(this.document, {
