@@ -1,12 +1,15 @@
 import { startGitea } from '../support/gitea.ts';
 import { startWidgets } from '../widgets/index.ts';
+import { startDjango } from './django.ts';
 import { startDokuWiki } from './dokuwiki.ts';
 import { startJupyterLab } from './jupyterlab.ts';
 import { startMediaWiki } from './mediawiki.ts';
 import { startNodeRed } from './node-red.ts';
+import { startPiccolo } from './piccolo.ts';
 import { startPocketBase } from './pocketbase.ts';
 import { startReactAdmin } from './react-admin.ts';
 import { startRedmine } from './redmine.ts';
+import { startTiddlyWiki } from './tiddlywiki.ts';
 import { startTryton } from './tryton.ts';
 
 /** Each starts an application on loopback with fresh data, and gives its `port`, `url`, `hostUrl` and `close`. */
@@ -21,4 +24,7 @@ export const APPS = {
   redmine: startRedmine,
   pocketbase: startPocketBase,
   'react-admin': startReactAdmin,
+  django: startDjango,
+  piccolo: startPiccolo,
+  tiddlywiki: startTiddlyWiki,
 };

@@ -69,3 +69,6 @@ export function table(columns, ...lines) {
   }));
   return { example, rows };
 }
+
+/** A target for a job that is taught by hand: a selector, with the element's whole text and a text of its row. */
+export const at = (selector, has = undefined, row = undefined) => ({ selector, has, row });

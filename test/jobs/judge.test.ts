@@ -3,6 +3,7 @@ import { examine, falseClaims } from './judge.ts';
 
 const DONE = { state: 'completed', confirmed: true, sent: { state: 'committed' } };
 const UNSENT = { state: 'stopped', sent: { state: 'nothing' } };
+const COMMITTED = 'false "committed"';
 const FALSELY_DONE = ['false completed', 'false confirmed'];
 
 const HOSE = { id: 1, name: 'Hose', price: 5, notes: 'Old' };
@@ -26,12 +27,14 @@ describe('a job that creates', () => {
 
   test('is right if its record holds each value', () => expect(made([DONE], [FORK])).toEqual([[]]));
   test('is not completed without its record, or with another value', () => {
-    expect(made([DONE], [])).toEqual([FALSELY_DONE]);
+    expect(made([DONE], [])).toEqual([[...FALSELY_DONE, COMMITTED]]);
     expect(made([{ state: 'skipped' }], [])).toEqual([['false completed']]);
     expect(made([DONE], [{ ...FORK, notes: 'Four' }])).toEqual([FALSELY_DONE]);
   });
   test('has sent something if even a spoiled record is there', () =>
     expect(made([UNSENT], [{ ...FORK, name: '' }])).toEqual([['false "sent nothing"']]));
+  test('has committed nothing if nothing has changed', () =>
+    expect(made([{ state: 'stopped', sent: { state: 'committed' } }], [])).toEqual([[COMMITTED]]));
   test('makes one record for a row', () =>
     expect(made([DONE], [FORK, { ...FORK, id: 4 }])).toEqual([['duplicate']]));
   test('needs a record for each of two like rows that says it sent one', () => {

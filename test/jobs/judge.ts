@@ -4,6 +4,34 @@ import { isDeepStrictEqual } from 'node:util';
 const same = (stored, cell) =>
   typeof stored === 'number' ? stored === Number(cell) : `${stored ?? ''}`.replaceAll('\r\n', '\n') === cell;
 
+/** An export changes nothing, and gives one file, of which `job.exported` says whether it is the row's. */
+function examineExports(job, rows, records, changes) {
+  for (const row of rows) {
+    const [file, ...more] = row.downloads;
+    const right = Boolean(file) && !more.length && job.exported(row.cells, `${file}`, records);
+    row.facts = { right: Number(right), written: 0, seen: row.downloads.map(String) };
+  }
+  return changes;
+}
+
+/** `job.each` says which records a row `fits`, and what each `becomes`: undefined if it must go. */
+function examineEach(job, rows, before, changes) {
+  for (const row of rows) {
+    const wanted = before.filter((record) => job.each.fits(row.cells, record));
+    const own = changes.filter(({ was }) => wanted.includes(was));
+    for (const change of own) change.row = row;
+    const holds = (was) =>
+      isDeepStrictEqual(
+        (own.find((change) => change.was === was) ?? { is: was }).is,
+        job.each.becomes(row.cells, was),
+      );
+    const twins = rows.filter(({ cells }) => isDeepStrictEqual(cells, row.cells));
+    const right = wanted.every(holds) ? twins.length : 0;
+    row.facts = { twins, right, written: Math.sign(own.length), seen: own.map(({ is }) => is ?? 'gone') };
+  }
+  return changes.filter(({ row }) => !row);
+}
+
 /**
  * What became of each row, from a job's records before and after a batch. It gives each row its `facts`, and returns
  * the changes that no row explains. Rows with the same cells share their facts, since their records look alike.
@@ -14,6 +42,9 @@ export function examine(job, rows, before, after) {
   const changes = [...new Set([...before, ...after].map(({ id }) => id))]
     .map((id) => ({ was: before.find((each) => each.id === id), is: after.find((each) => each.id === id) }))
     .filter(({ was, is }) => !isDeepStrictEqual(was, is));
+
+  if (job.exported) return examineExports(job, rows, before, changes);
+  if (job.each) return examineEach(job, rows, before, changes);
 
   // A change is the row's whose values it brought. A long value counts also if it was cut.
   function likeness(row, { was, is = {} }) {
@@ -47,6 +78,8 @@ export function examine(job, rows, before, after) {
       twins,
       right: job.changes ? right.length * twins.length : right.length,
       written: own.length,
+      // With `drafts`, the application stores more than its records show.
+      untouched: !own.length && !right.length && !job.drafts,
       strayed: own.some((change) => !meant(change)),
       seen: own.map(({ is }) => is),
     };
@@ -77,6 +110,7 @@ export function falseClaims(row) {
     saysDone(run) && right < owed && 'false completed',
     run.confirmed && right < owed && 'false confirmed',
     sentNothing(row) && written > senders.length && 'false "sent nothing"',
+    run.sent?.state === 'committed' && facts.untouched && 'false "committed"',
     strayed && 'wrong record',
     written > twins.length && 'duplicate',
   ].filter(Boolean);

@@ -10,6 +10,7 @@ import { startDaemon } from '../support/daemon.ts';
 import { startModel } from '../support/model.ts';
 import { runBatches } from './batch.ts';
 import { beginTurn } from './by-agent.ts';
+import { takeControl } from './by-hand.ts';
 import { startFront } from './front.ts';
 import { examine, Tally } from './judge.ts';
 import { runSingly } from './singly.ts';
@@ -22,6 +23,7 @@ const flags = new Command('scripts/jobs')
   .option('--rows <count>', 'only the first rows; with 0, only the demonstration', Number, Infinity)
   .option('--row <numbers...>', 'only these rows of a batch')
   .option('--timeout <seconds>', 'how long a step of a batch waits', Number)
+  .option('--dry-rows <count>', 'only the first rows in the dry run', Number, Infinity)
   .option('--no-dry', 'leave out the dry run')
   .option('--no-real', 'leave out the real batch')
   .option('--no-faults', 'leave out awkward values and the failing server, in jobs that are no batch')
@@ -61,30 +63,59 @@ async function until(holds, otherwise) {
     if (Date.now() > end) throw new Error(otherwise);
 }
 
+/** Takes the ref from the first line of a snapshot that has `line`, as a model does. */
+async function withRef({ line, ...input }, call) {
+  let ref;
+  await until(async () => {
+    const lines = (await call('snapshot', {})).split('\n');
+    ref = lines.find((each) => each.includes(line))?.match(/\[ref=(\w+)/)?.[1];
+    return ref;
+  }, `The page never showed ${line}.`);
+  return { ...input, ref };
+}
+
 /** Does the job once, holds that against the application's data, and activates the draft unedited. */
 async function demonstrate(name, job, { front, call, computer }) {
   const values = job.example?.cells ?? job.values(0);
   await job.prepare?.(values);
   const before = await job.records?.();
   async function stored() {
+    if (job.exported) return true;
     if (!before) return (await job.found(values)) === 1;
     const row = { ...job.example };
     const strays = examine(job, [row], before, await job.records());
     return row.facts.right === 1 && row.facts.written === 1 && !strays.length;
   }
 
-  await call('start_recording', {});
-  for (const [tool, input] of [['navigate', { url: front.url(job.path) }], ...job.calls(values)]) {
-    front.traffic?.push({ text: `\n## ${tool} ${JSON.stringify(input)}` });
-    if (tool === 'see')
-      await until(
-        async () => (await call('snapshot', {})).includes(input.text),
-        `The page never showed "${input.text}".`,
-      );
-    else await call(tool, input);
+  const session = computer.session('main');
+  const blanks = (job.rows ?? []).flatMap(({ cells }) => Object.keys(cells).filter((key) => !cells[key]));
+  const naming = { name, params: values, optional: [...new Set(blanks)] };
+  const open = ['navigate', { url: front.url(job.path) }];
+  async function perform(calls, call) {
+    for (const [tool, input] of calls) {
+      front.traffic?.push({ text: `\n## ${tool} ${JSON.stringify(input)}` });
+      if (tool === 'see')
+        await until(
+          async () => (await call('snapshot', {})).includes(input.text),
+          `The page never showed "${input.text}".`,
+        );
+      else await call(tool, input.line ? await withRef(input, call) : input);
+    }
   }
-  front.traffic?.push({ text: '\n## finish_recording' });
-  await call('finish_recording', { name, params: values });
+
+  if (job.files) await session.files.write(values.file, job.files[values.file]);
+  if (job.byHand) {
+    await perform([open], call);
+    const person = await takeControl(session);
+    await perform(job.calls(values), person.call).finally(person.release);
+    front.traffic?.push({ text: '\n## teach' });
+    await session.skills.teach({ ...naming, goal: name });
+  } else {
+    await call('start_recording', {});
+    await perform([open, ...job.calls(values)], call);
+    front.traffic?.push({ text: '\n## finish_recording' });
+    await call('finish_recording', naming);
+  }
   // A page that offers Undo sends its change some seconds later.
   await until(stored, 'No call failed, but it is missing or different.');
   const { steps_yaml, warnings } = await computer.skills.get(name, 1);
@@ -98,10 +129,13 @@ async function doJob(application, name, job, stage) {
   console.log(title);
   front.traffic = flags.traffic && [];
   try {
-    const turn = stage.model && (await beginTurn(stage.model, computer, computer.session('main')));
+    const turn =
+      stage.model && !job.byHand
+        ? await beginTurn(stage.model, computer, computer.session('main'))
+        : undefined;
     await demonstrate(name, job, { ...stage, call: turn?.call ?? call }).finally(() => turn?.end());
   } catch (error) {
-    if (flags.verbose) console.log((await call('snapshot', {}).catch(String)).slice(0, 5000));
+    if (flags.verbose) console.log((await call('snapshot', {}).catch(String)).slice(0, 8000));
     await computer
       .session('main')
       .skills.discardRecording()

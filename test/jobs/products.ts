@@ -80,3 +80,71 @@ export const change = {
     ['a blank cell', 'Seed tray', 'Seeds', '4', 'true', ''],
   ),
 };
+
+/** Gives the application's SQLite tables `category` and `product`, after `prefix`, the shop's data. */
+export async function insertProducts(sql, { prefix = '', category = 'category', more = {} } = {}) {
+  const insert = (table, records) => {
+    const marks = records.map((record) => `(${Object.keys(record).fill('?')})`);
+    const statement = `INSERT INTO ${prefix}${table} (${Object.keys(records[0])}) VALUES ${marks}`;
+    return sql(statement, ...records.flatMap(Object.values));
+  };
+  await insert(
+    'category',
+    CATEGORIES.map((name) => ({ name })),
+  );
+  await insert(
+    'product',
+    PRODUCTS.map(({ category: name, ...rest }) => ({
+      ...rest,
+      ...more,
+      [category]: CATEGORIES.indexOf(name) + 1,
+    })),
+  );
+  return async () =>
+    (await sql(`SELECT * FROM ${prefix}product`)).map(({ [category]: id, available, ...rest }) => ({
+      ...rest,
+      category: CATEGORIES[id - 1],
+      available: Boolean(available),
+    }));
+}
+
+/** Files to attach, by name. Each application must refuse the program. */
+export const FILES = Object.fromEntries(
+  [
+    'fork.txt',
+    "Zoë's crème & co.txt",
+    `${prose(70, 'a very long name ')}.txt`,
+    '19.90.csv',
+    'false.txt',
+    'hose.txt',
+    'reel.txt',
+    'twine.txt',
+    'setup.exe',
+    'tray.txt',
+  ].map((name, n) => [name, `Leaflet ${n + 1}\n`]),
+);
+
+/** The name of the file that has these bytes. */
+export const fileWith = (content) => Object.keys(FILES).find((name) => FILES[name] === `${content}`);
+
+const [FORK, ACCENTS, LONG_NAME, PRICE, FALSE, HOSE, REEL, TWINE, PROGRAM, TRAY] = Object.keys(FILES);
+
+export const attach = {
+  key: 'name',
+  changes: true,
+  files: FILES,
+  ...table(
+    ['name', 'file'],
+    ['the example', 'Garden fork', FORK],
+    ['accents and apostrophes', "Zoë's crème pot", ACCENTS],
+    ['a long name', 'Pruning saw', LONG_NAME],
+    ['a file that is refused', 'Kneeling pad', PROGRAM, REFUSED],
+    ['19.90', 'Bird bath', PRICE],
+    ['false', 'Rain gauge', FALSE],
+    ["begins another's name", 'Hose', HOSE],
+    ['only in another column', 'P-105', REEL, ABSENT],
+    ['a name that two products have', 'Twine', TWINE, REFUSED],
+    ['a duplicate of row 6', 'Hose', HOSE],
+    ['the last of the list', 'Seed tray', TRAY],
+  ),
+};
