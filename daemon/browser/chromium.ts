@@ -134,6 +134,8 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     '--password-store=basic',
     '--no-startup-window',
     '--no-first-run',
+    // An error page would load its address again by itself, and that may be a link that changes something.
+    '--disable-auto-reload',
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
     // No toolbar, menu or shortcut leads a person out of their window.

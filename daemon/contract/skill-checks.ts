@@ -51,7 +51,11 @@ const Look = z.strictObject({
     .optional()
     .describe('The page where the step was done, or the one that it led to.'),
   row: text.optional().describe('Follows the link of each row that has this text.'),
-  edit: z.boolean().optional().describe("Then follows the record's link to its form."),
+  via: z
+    .string()
+    .regex(/^\w+$/, 'Write one word of an address, like edit.')
+    .optional()
+    .describe("Then follows the record's link that has this word in its address, such as edit."),
   in: text.describe('`page`, `row`, or the request whose JSON has the record.'),
   at: text.optional().describe('Where in that JSON the records are.'),
   fields: fields.describe('The first tells the record from others.'),
@@ -68,6 +72,7 @@ export type Look = z.output<typeof Look>;
 
 export const Verify = Look.extend({
   else: Look.optional().describe('Where to look if the step led nowhere.'),
+  also: z.array(Look).optional().describe("The record's other pages, which show other values."),
 });
 export type Verify = z.output<typeof Verify>;
 

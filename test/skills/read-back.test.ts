@@ -115,3 +115,40 @@ test('a retry does not repeat a save that the site took and has yet to list', as
   expect((await retried()).counts).toMatchObject({ completed: 1 });
   expect(site.posts).toBe(1);
 });
+
+test("an older entry on the form's own page does not confirm one that was dropped", async () => {
+  const site = register([{ name: 'Ada Reed' }]);
+  const { run } = await skillOf(site, adding(site).replace(/url: '.*?'/, 'from: form'));
+  expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
+  site.save = () => ({});
+  expect(await run()).toMatchObject({ status: 'stopped', confirmed: false });
+});
+
+test("a value that only the record's history shows is compared there", async () => {
+  const page = stage.page('');
+  const kept = { text: 'Old text', reason: 'Old reason' };
+  const html = (response, body) => void response.writeHead(200, { 'content-type': 'text/html' }).end(body);
+  stage.site.pages[`${page.path}/history`] = (_, response) =>
+    html(response, `<dl><dt>Reason<dd>${kept.reason}</dl>`);
+  stage.site.pages[page.path] = ({ method, body }, response) => {
+    const { text, reason } = Object.fromEntries(new URLSearchParams(body));
+    if (method === 'POST') Object.assign(kept, { text, reason: reason.slice(0, 20) });
+    if (method === 'POST') return void response.writeHead(303, { location: page.path }).end();
+    html(
+      response,
+      `<dl><dt>Now<dd>${kept.text}</dl><a href="${page.path}/history">Past</a><form method="post">
+      <label>Text <input name="text"></label><label>Why <input name="reason"></label><button>Save</button></form>`,
+    );
+  };
+  const params = { text: 'Water weekly', reason: 'It was dry' };
+  const { run } = await stage.record(page, params, async (tools) => {
+    await tools.fill({ label: 'Text' }, params.text);
+    await tools.fill({ label: 'Why' }, params.reason);
+    await tools.click({ name: 'Save' });
+  });
+  expect(await run({ text: 'Water daily', reason: 'Still dry' })).toMatchObject({ confirmed: true });
+  expect(await run({ text: 'Never water', reason: 'It has rained for weeks on end' })).toMatchObject({
+    status: 'stopped',
+    sent: { state: 'committed' },
+  });
+});

@@ -52,3 +52,9 @@ test.each([
   const request = { method: 'POST', url: 'https://shop.example/', contentType, body: Buffer.from(body) };
   expect(fieldsOf(request)).toEqual([{ name: 'name', value: 'Müller & Co' }]);
 });
+
+test('a name in an address may have plain letters for accented ones, and a text may not', () => {
+  const isHeld = (held) => holdsAs('loosely', 'Şeker Pancarı Müller', held);
+  expect(['seker_pancari_muller', 'seker-pancari-mueller'].map(isHeld)).toEqual([true, true]);
+  expect(['Seker Pancari Muller', 'seker_pancari_miller'].map(isHeld)).toEqual([false, false]);
+});

@@ -26,6 +26,8 @@ export interface WireRequest extends Placed {
   isTopLevel?: boolean;
   /** Absent if it did not stop at the gate. */
   verdict?: 'held' | 'pass' | 'refuse';
+  /** It has a connection, and its headers are on their way. */
+  hasLeft?: boolean;
   status?: number;
   location?: string;
   retryAfter?: string;

@@ -11,7 +11,7 @@ const OPEN_MS = 10_000;
 const QUIET_MS = 1000;
 /** A beacon is no long poll. */
 const BEACON_MS = 3000;
-const MOST_ROUNDS = 4;
+const CONNECT_MS = 2000;
 const LOOK_EVERY_MS = 100;
 /** Messages are handled in order, and the network's process answers the second. */
 const CLOSE_IDLE = `import('chrome://resources/js/cr.js').then(({ sendWithPromise }) => {
@@ -19,15 +19,20 @@ const CLOSE_IDLE = `import('chrome://resources/js/cr.js').then(({ sendWithPromis
   return sendWithPromise('hstsQuery', 'nowhere.invalid');
 })`;
 
-const isRecent = ({ at, type }: WireRequest) => Date.now() - at < (type === 'Ping' ? BEACON_MS : QUIET_MS);
+const originOf = (url: string) => URL.parse(url)?.origin ?? '';
+const mayEndSoon = ({ at, type, done }: WireRequest) =>
+  !done && Date.now() - at < (type === 'Ping' ? BEACON_MS : QUIET_MS);
 
 /**
  * Chromium sends a request again, unasked and untold, if a connection that it has used before drops without an
- * answer. On a new connection it doesn't.
+ * answer. On a new connection it doesn't. So a commit has its origin to itself until it has one.
  */
 export class FreshConnections {
   private page?: Promise<CdpSession>;
-  private recent: WireRequest[] = [];
+  private readonly recent = new Set<WireRequest>();
+  private readonly turns = new Map<string, { of: WireRequest; over: Promise<unknown> }>();
+  /** The requests that wait for a turn to end. */
+  private readonly behind = new Set<{ url: string }>();
   private readonly news = new EventEmitter().setMaxListeners(0);
 
   constructor(private readonly root: CdpSession) {}
@@ -42,28 +47,53 @@ export class FreshConnections {
   follow(journal: Journal): void {
     journal.on('change', () => this.news.emit('change'));
     journal.on('entry', (entry) => {
-      if (entry.kind === 'request') this.recent = [...this.recent.filter(isRecent), entry];
+      if (entry.kind !== 'request') return;
+      for (const other of this.recent) if (!mayEndSoon(other)) this.recent.delete(other);
+      this.recent.add(entry);
     });
   }
 
-  /** Resolves when the request can't get a used connection: those that are idle are closed, and none is about to be idle. */
-  async clearFor({ url }: WireRequest): Promise<void> {
-    const page = await this.prepare();
-    const start = `${URL.parse(url)?.origin}/`;
-    const sent = () => this.recent.filter((other) => other.url.startsWith(start) && other.verdict !== 'held');
-    const isQuiet = () => sent().every((other) => other.done || !isRecent(other));
-    for (let round = 0; round < MOST_ROUNDS; round++) {
-      await Progress.run({ timeoutMs: BEACON_MS, graceMs: QUIET_MS }, async (progress) => {
-        const limitMs = sent().some(({ type }) => type === 'Ping') ? BEACON_MS : QUIET_MS;
-        const until = Date.now() + limitMs;
-        while (!isQuiet() && Date.now() < until)
-          await progress.until(isQuiet, [[this.news, 'change']], LOOK_EVERY_MS);
-      });
-      const before = new Set(sent());
-      await this.closeIdle(page);
-      // One that left meanwhile may have put its connection back.
-      if (sent().every((other) => before.has(other))) return;
+  /** Calls `leave` once no other request to its origin is getting a connection. */
+  async inTurn<Result>(request: { url: string }, leave: () => Result): Promise<Result> {
+    const turn = () => this.turns.get(originOf(request.url));
+    while (turn() && turn()?.of !== request) {
+      this.behind.add(request);
+      this.news.emit('change');
+      await turn()?.over;
     }
+    this.behind.delete(request);
+    return leave();
+  }
+
+  /** Resolves when the request can't get a used connection: those that are idle are closed, and none is about to be idle. */
+  async clearFor(request: WireRequest): Promise<void> {
+    const page = await this.prepare();
+    const origin = originOf(request.url);
+    const isUnderWay = (other: WireRequest) =>
+      mayEndSoon(other) &&
+      other.verdict !== 'held' &&
+      other.url.startsWith(`${origin}/`) &&
+      ![...this.behind].some(({ url }) => url === other.url);
+    const hasLeft = () => Boolean(request.hasLeft ?? request.status) || request.done;
+    await this.inTurn(request, () => {
+      const cleared = this.until(() => ![...this.recent].some(isUnderWay), BEACON_MS).then(() =>
+        this.closeIdle(page),
+      );
+      const over = cleared
+        .then(() => this.until(hasLeft, CONNECT_MS))
+        .catch(() => {})
+        .then(() => this.turns.delete(origin));
+      this.turns.set(origin, { of: request, over });
+      return cleared;
+    });
+  }
+
+  /** A request also stops counting by its age, of which no event tells. */
+  private until(holds: () => boolean, timeoutMs: number): Promise<void> {
+    return Progress.run({ timeoutMs, graceMs: OPEN_MS }, async (progress) => {
+      while (!holds() && progress.remainingMs)
+        await progress.until(holds, [[this.news, 'change']], LOOK_EVERY_MS);
+    });
   }
 
   private async closeIdle(page: CdpSession): Promise<void> {

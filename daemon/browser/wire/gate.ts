@@ -18,7 +18,7 @@ export type Judge = (request: WireRequest) => Verdict | Promise<Verdict>;
 
 export interface JudgeOptions {
   /** It is asked about these requests too, though their method only reads. */
-  also?(request: { method: string; url: string }): boolean;
+  also?(request: Pick<WireRequest, 'method' | 'url' | 'previous'>): boolean;
   /** It is asked after every other judge, so what it passes does leave. */
   last?: boolean;
 }
@@ -225,8 +225,10 @@ export class Gate extends EventEmitter<{ touched: [] }> {
       return this.answered(session, covered, paused);
     if (resourceType === 'Document' && !this.window.rules.sites.allows(told.url))
       return session.post('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
-    const isAsked = mayWrite(told) || [...this.judges.values()].some(({ also }) => also?.(told));
-    if (!isAsked || covered.mode === 'off') return session.post('Fetch.continueRequest', { requestId });
+    const hop = { method: told.method, url: told.url, previous: covered.feed.lastAtGate(networkId) };
+    const isAsked = mayWrite(hop) || [...this.judges.values()].some(({ also }) => also?.(hop));
+    if (!isAsked || covered.mode === 'off')
+      return this.connections.inTurn(hop, () => session.post('Fetch.continueRequest', { requestId }));
     const request = covered.feed.hop('gate', networkId, told, resourceType);
     request.origin = headerOf(told.headers, 'origin');
     request.hasAuthorization = headerOf(told.headers, 'authorization') !== undefined;
@@ -237,7 +239,9 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     });
     if (await this.decide(request).finally(() => this.held.delete(request))) {
       covered.awaited.set(requestId, request);
-      return session.post('Fetch.continueRequest', { requestId, interceptResponse: true });
+      return this.connections.inTurn(request, () =>
+        session.post('Fetch.continueRequest', { requestId, interceptResponse: true }),
+      );
     }
     // A form that is aborted leaves its page as it was.
     session.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });

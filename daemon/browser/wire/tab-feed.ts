@@ -77,6 +77,11 @@ export class TabFeed {
     return request;
   }
 
+  /** The hop before this one, if that stopped at the gate. */
+  lastAtGate(id: string): WireRequest | undefined {
+    return this.open.get(id)?.findLast(({ toldBy }) => toldBy.has('gate'))?.request;
+  }
+
   /** The answer has come, and its body follows unless the page never reads it. */
   answered(request: WireRequest, answer: Partial<WireRequest>): void {
     this.journal.update(request, answer);
@@ -132,6 +137,10 @@ export class TabFeed {
           this.hop('page', requestId, request, type, wallTime * 1000);
       },
     );
+    session.on('Network.requestWillBeSentExtraInfo', ({ requestId }) => {
+      const request = this.lastAtGate(requestId);
+      if (request?.verdict === 'pass') this.journal.update(request, { hasLeft: true });
+    });
     session.on(
       'Network.responseReceived',
       ({ requestId, response: { status, headers, url, mimeType }, type }) => {

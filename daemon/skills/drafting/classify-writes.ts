@@ -163,7 +163,11 @@ export function classify(
 
   // The last to carry a value saves it. An earlier copy is a refresh if its answer has data, and otherwise a draft.
   const isSaving = (made: Made, others: Made[]) => {
-    const later = after(made, others);
+    // One that goes along with a fuller one, as the removal of a draft does, saves nothing of its own.
+    const fuller = beside(made, others).filter(
+      ({ request }) => request.carries.length > made.request.carries.length,
+    );
+    const later = [...after(made, others), ...fuller];
     const isUpload = made.request.carries.every((at) =>
       recorded.some((action) => action.at === at && action.type === 'upload'),
     );
@@ -187,6 +191,7 @@ export function classify(
     );
     const isCopy =
       request.carries.length > 0 &&
+      after(made, commits()).length > 0 &&
       !request.hasFile &&
       !recorded.some(({ type, at }) => type === 'upload' && request.carries.includes(at));
     return (

@@ -74,7 +74,12 @@ function forgetUnused(plan: Plan, before: ReturnType<typeof usesOf>): void {
     commit.message = anyText(commit.message);
     commit.ignore = commit.ignore?.flatMap((pattern) => anyText(pattern) ?? []);
     const verify = pruneLook(commit.verify);
-    commit.verify = verify && { ...verify, else: pruneLook(verify.else) };
+    const also = verify?.also?.flatMap((look) => pruneLook(look) ?? []);
+    commit.verify = verify && {
+      ...verify,
+      else: pruneLook(verify.else),
+      also: also?.length ? also : undefined,
+    };
   }
 }
 
@@ -95,7 +100,9 @@ function noteUnchecked(plan: Plan, before: ReturnType<typeof usesOf>): void {
   for (const { commit } of flatten(plan.steps).filter(isPageStep)) {
     const verify = typeof commit === 'object' ? commit.verify : undefined;
     for (const look of [verify ?? [], verify?.else ?? []].flat()) {
-      const compared = [...textsIn(look.fields)].map(({ text }) => text);
+      const compared = [...textsIn([look, ...(verify?.also ?? [])].map(({ fields }) => fields))].map(
+        ({ text }) => text,
+      );
       const unchecked = new Set([
         ...(look.unchecked ?? []),
         ...added.filter((template) => !compared.includes(template)),

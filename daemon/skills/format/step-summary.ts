@@ -95,11 +95,12 @@ function logicSummary(step: Exclude<AnyStep, Step>): string {
 /** All that is checked after a step. */
 export function outcomeSummary(step: AnyStep): string | undefined {
   const commit = isPageStep(step) && typeof step.commit === 'object' ? step.commit : {};
-  const { message, shows, closes, verify } = commit;
+  const { message, shows, closes, quiet, verify } = commit;
   const signs = [
     message && `the page says ${quote(message)}`,
     shows && `the page shows ${quoteAll(shows)}`,
     closes && 'the form closes',
+    quiet && 'the page says nothing new',
   ];
   const parts = [
     ...[commit, ...(commit.also ?? [])].map(writeSummary),
@@ -120,10 +121,11 @@ function writeSummary({ request, fields, sends = valuesIn(fields) }: Commit): st
   return request && `${carrying}the site answers it as it did in the example (${request})`;
 }
 
-function verifySummary({ fields, unchecked, gone }: Verify): string {
+function verifySummary({ fields, unchecked, gone, also = [] }: Verify): string {
   const but = unchecked ? ` (it does not show ${unchecked.join(', ')})` : '';
   if (gone) return `the page, loaded anew, no longer offers ${targetSummary(gone)}${but}`;
-  return `the record, loaded anew, has ${quoteAll(valuesIn(fields))}${but}`;
+  const values = new Set([fields, ...also.map((look) => look.fields)].flatMap(valuesIn));
+  return `the record, loaded anew, has ${quoteAll([...values])}${but}`;
 }
 
 function actionSummary(step: Step): string {

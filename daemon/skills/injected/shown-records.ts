@@ -4,7 +4,7 @@ import { isEditor } from '../../page/injected/dom/fields.ts';
 import { collapse, isInline, labelOf, textOf } from '../../page/injected/dom/names.ts';
 import { childrenOf, elementsIn, isCollapsed } from '../../page/injected/dom/tree.ts';
 import { fieldValue } from '../../page/injected/input/field-value.ts';
-import type { ShownRecord } from '../outcome/script-types.ts';
+import { type ShownRecord, VIEWS } from '../outcome/script-types.ts';
 
 const MOST_FIELDS = 20_000;
 const CONTROLS =
@@ -75,7 +75,8 @@ const linksIn = (root: ParentNode, selector: string): ShownRecord['links'] =>
   ]);
 
 export function shownRecords(): ShownRecord[] {
-  const page: ShownRecord = { fields: formFields(), isRow: false, links: linksIn(document, 'a[href*=edit]') };
+  const links = linksIn(document, VIEWS.map((word) => `a[href*=${word}]`).join());
+  const page: ShownRecord = { fields: formFields(), isRow: false, links };
   const rows: ShownRecord[] = [];
 
   /** Gives the element's text, and notes it in the page and in each row round it. */

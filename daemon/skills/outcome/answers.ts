@@ -97,7 +97,7 @@ export function doubtOfStatus(request: WireRequest): Doubt | undefined {
     return {
       stop: stop('signed_out', `The site asks for a sign-in: ${answered}`),
       kind: 'no',
-      isRefusal: true,
+      isRefusal: !isBulk(request),
     };
   if (status < 500 && status !== 408)
     return {
@@ -130,7 +130,7 @@ export function doubtOf(request: WireRequest, write: Write, known: Known): Doubt
   if (write.status && ![status, request.status].map(statusClass).includes(write.status))
     return differs(write.status === '3xx' ? 'it led to no other page' : 'it led to another page');
   if (write.redirect && !fitsPattern(location, write.redirect, known.lookup))
-    return differs(`it led to ${URL.parse(location)?.pathname}`);
+    return differs(`it led to ${URL.parse(location)?.pathname ?? 'no other page'}`);
   const wanted = Object.entries(write.answer ?? {});
   if (
     errorsAmong(fields).some(

@@ -89,8 +89,9 @@ export function describeDifference({ name, wanted, held }: Difference): string {
 
 /** The labels whose ids a commit or its record must have. */
 export function idTemplatesIn(commit: Commit | undefined): string[] {
-  const all = [commit, ...(commit?.also ?? []), commit?.verify, commit?.verify?.else].flatMap((part) =>
-    Object.values(part?.fields ?? {}),
-  );
+  const { verify } = commit ?? {};
+  const all = [commit, commit?.also, verify, verify?.else, verify?.also]
+    .flat()
+    .flatMap((part) => Object.values(part?.fields ?? {}));
   return all.map(spelledOut).flatMap(({ as, value = '' }) => (as === 'id' ? value : []));
 }

@@ -7,7 +7,7 @@ import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
 import { ask } from '../frame-script.ts';
 import { awaitsAnswer, REQUEST_PATIENCE_MS } from './catch-up.ts';
-import { askPage } from './outcome-script.ts';
+import { askPage, stateOf } from './outcome-script.ts';
 import type { ShownRecord } from './script-types.ts';
 
 const LOAD_MS = 20_000;
@@ -22,6 +22,7 @@ export interface Loaded {
   hasMore: boolean;
   asksForSignIn: boolean;
   hasTarget?: boolean;
+  texts?: string[];
 }
 
 export interface LoadOptions {
@@ -30,6 +31,8 @@ export interface LoadOptions {
   uncached?: boolean;
   /** An element to look for. */
   target?: Target;
+  /** Also gives its texts as they would count as messages. */
+  withTexts?: boolean;
 }
 
 /** Undefined if the page gave an error, or did not come. */
@@ -76,7 +79,7 @@ async function navigate(tab: Tab, url: string, progress: Progress): Promise<bool
 async function load(
   tab: Tab,
   url: string,
-  { isEnough, uncached, target }: LoadOptions,
+  { isEnough, uncached, target, withTexts }: LoadOptions,
   progress: Progress,
 ): Promise<Loaded | undefined> {
   if (uncached) {
@@ -103,7 +106,8 @@ async function load(
       if (status >= 500) return undefined;
       const found = target && (await ask(tab.main, 'search', target, 'act').catch(ignoreGone));
       const hasTarget = typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;
-      const loaded = shown && { ...shown, hasTarget, url: tab.url, entries: [...entries] };
+      const texts = withTexts ? (await stateOf(tab, 0))?.messages.map(({ text }) => text) : undefined;
+      const loaded = shown && { ...shown, hasTarget, texts, url: tab.url, entries: [...entries] };
       if (loaded && isEnough?.(loaded)) return loaded;
       const count = entries.length;
       const changed = await ask(tab.main, 'nextChange', STILL_MS).catch(() => true);

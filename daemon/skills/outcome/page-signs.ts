@@ -23,6 +23,9 @@ function sourceOf(pattern: string, lookup: Lookup): string {
     .join(pattern.length > LONG_PATTERN ? '.*' : '(?:(?![?!] ).)*');
 }
 
+/** A text that stands on every page may count something, or tell the time. */
+export const withoutNumbers = (text: string): string => text.replace(/\d+/g, '');
+
 export const fitsWhole = (text: string, pattern: string, lookup: Lookup): boolean =>
   new RegExp(`^${MARKS}${sourceOf(pattern, lookup)}${MARKS}$`, 'iu').test(text.replace(/\s+/g, ' '));
 
@@ -80,9 +83,9 @@ export class PageSigns {
   }
 
   /** Call it before the input. What a page with a form says already is no news when that form comes back. */
-  async begin(): Promise<void> {
+  async begin(known?: PageState): Promise<void> {
     this.documents = this.tab.documents;
-    this.before = await stateOf(this.tab, 0);
+    this.before = known ?? (await stateOf(this.tab, 0));
   }
 
   async look(): Promise<void> {
@@ -91,7 +94,7 @@ export class PageSigns {
     const isNewPage = this.tab.documents !== this.documents;
     const isStanding = (text: string) =>
       isNewPage &&
-      this.before?.messages.some((old) => old.text === text) &&
+      this.before?.messages.some((old) => withoutNumbers(old.text) === withoutNumbers(text)) &&
       !confirms(text, this.commit.message ?? '\0', this.lookup);
     for (const message of this.now?.messages ?? [])
       if (!isStanding(message.text)) this.messages.set(message.text, message);

@@ -1,18 +1,16 @@
-// Finds a run's record on pages that were loaded anew, and says what that shows of a commit.
+// Finds a run's record on pages that were loaded anew.
 import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { render } from '../format/template.ts';
-import type { Doubt } from './answers.ts';
-import { type Difference, differencesIn, type Known, spelledOut } from './expected-fields.ts';
+import { type Difference, differencesIn, type Known } from './expected-fields.ts';
 import type { Load, Loaded, LoadOptions } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
-import { editLink, recordsIn, rowLinks } from './records.ts';
+import { recordsIn, rowLinks, viewLink } from './records.ts';
 import { siteOf } from './request-kinds.ts';
-import { holdsAs, sameValue } from './same-value.ts';
+import { holdsAs } from './same-value.ts';
 
 const MOST_NAMESAKES = 5;
-const FEWEST_IN_ORDER = 8;
 
 export interface Sighting {
   /** How many records have every value, and how many have the first. */
@@ -24,8 +22,8 @@ export interface Sighting {
   differences: Difference[];
   /** The place was there to be read, and holds all its records: so one that is not in it does not exist. */
   isWhole: boolean;
-  /** The list's ids go down, so a record that has just been added would be on this page of it. */
-  isNewestFirst?: boolean;
+  /** The numbers of the list's records, in its order. */
+  ids: number[];
   /** The page came, with all that it asked for. */
   isRead?: boolean;
   url?: string;
@@ -41,7 +39,7 @@ export const isShortened = ({ wanted, held = '' }: Pick<Difference, 'wanted' | '
 };
 
 /** It may be this run's value, as the site keeps it. */
-const isNear = ({ wanted, held = '' }: Difference) =>
+export const isNear = ({ wanted, held = '' }: Difference) =>
   (held.length >= 16 && wanted.startsWith(held)) || holdsAs('loosely', wanted, held);
 
 /** A page whose data did not come lacks its records and its buttons, as it would if they were gone. */
@@ -61,9 +59,6 @@ const isRead = ({ entries, url, asksForSignIn }: Loaded, known: Known) =>
 const isWholeList = ({ hasMore }: Loaded, length: number) =>
   !hasMore && !(length >= 10 && (length % 5 === 0 || length % 12 === 0));
 
-const goDown = (ids: number[]) =>
-  ids.length >= FEWEST_IN_ORDER && ids.every((id, index) => !index || id < (ids[index - 1] as number));
-
 /** The page's longest list, as the number in each row's link. Menus are rows too, and have other addresses. */
 function idsInList({ records }: Loaded): number[] {
   const links = new Set(records.flatMap(({ isRow, links }) => (isRow ? links.map(([, url]) => url) : [])));
@@ -75,7 +70,7 @@ function idsInList({ records }: Loaded): number[] {
   return [...lists.values()].toSorted((a, b) => b.length - a.length)[0] ?? [];
 }
 
-function compare(loaded: Loaded, look: Look, given: Known): Sighting {
+export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   const known = {
     ...given,
     idsOf: (label: string) => [...given.idsOf(label), ...idsInAnswers(label, loaded.entries)],
@@ -104,11 +99,12 @@ function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     isCut: best?.isCut ?? false,
     differences: best?.differences ?? [],
     isWhole: records !== undefined && (!isList || isWholeList(loaded, records.length)),
-    isNewestFirst: goDown(
+    ids:
       look.in === 'row'
         ? idsInList(loaded)
-        : (records ?? []).map((fields) => Number(fields.find(({ name }) => name === 'id')?.value)),
-    ),
+        : (records ?? [])
+            .map((fields) => Number(fields.find(({ name }) => name === 'id')?.value))
+            .filter(Number.isFinite),
     isRead: isRead(loaded, known),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
@@ -116,7 +112,14 @@ function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   };
 }
 
-const NOTHING: Sighting = { matches: 0, namesakes: 0, isCut: false, differences: [], isWhole: false };
+const NOTHING: Sighting = {
+  matches: 0,
+  namesakes: 0,
+  isCut: false,
+  differences: [],
+  isWhole: false,
+  ids: [],
+};
 
 /** `isEnough` may end the wait for a page early. */
 export async function lookAt(
@@ -132,13 +135,14 @@ export async function lookAt(
 ): Promise<Sighting> {
   const until = (test: LoadOptions['isEnough']) => ({ uncached, target, isEnough: test });
   async function open(address: string): Promise<Sighting> {
-    const shown = look.edit
-      ? await load(
-          address,
-          until((loaded) => editLink(loaded) !== undefined),
-        )
-      : undefined;
-    const last = look.edit ? shown && editLink(shown) : address;
+    const { via } = look;
+    const shown =
+      via &&
+      (await load(
+        address,
+        until((loaded) => viewLink(loaded, via) !== undefined),
+      ));
+    const last = via ? shown && viewLink(shown, via) : address;
     const loaded =
       last &&
       (await load(
@@ -170,67 +174,6 @@ export async function lookAt(
     isWhole: links.length
       ? links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole)
       : rows.length > 0 && [rows, ids].every(({ length }) => isWholeList(list, length)),
-    isNewestFirst: !links.length && goDown(ids),
+    ids: links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole) ? ids : [],
   };
-}
-
-/** `there`: the site has the record. `altered`: it has other values. `absent`: it has nothing of this run's. */
-export type Finding = 'there' | 'altered' | 'absent' | 'unclear';
-
-export interface Circumstances {
-  /** What the same look found before the run. */
-  before?: Pick<Sighting, 'matches' | 'namesakes'>;
-  doubt?: Doubt['kind'];
-}
-
-export function findingOf(
-  look: Look,
-  seen: Sighting,
-  known: Known,
-  { before, doubt }: Circumstances,
-): Finding {
-  const isDoubted = doubt !== undefined;
-  const saidNo = doubt === 'no' || doubt === 'alert' || doubt === 'changed';
-  if (look.gone)
-    return seen.isOffered
-      ? 'absent'
-      : seen.isOffered === false && seen.matches && !saidNo
-        ? 'there'
-        : 'unclear';
-  if (look.adds) {
-    if (seen.matches > (before?.matches ?? 0)) {
-      // Without a count from before, it may be an older record that looks the same.
-      const mayBeOlder = !before && (saidNo || (isDoubted && look.unchecked));
-      return mayBeOlder ? 'unclear' : 'there';
-    }
-    if (before && seen.namesakes > before.namesakes) return seen.differences.length ? 'altered' : 'unclear';
-    if (!before && !isDoubted && seen.namesakes) return 'altered';
-    // A namesake whose values differ may be older, or this run's with a value changed.
-    if (doubt === 'changed') return 'unclear';
-    const wouldShow = seen.isWhole || (saidNo && seen.isNewestFirst);
-    return wouldShow && (before || saidNo || !seen.namesakes) ? 'absent' : 'unclear';
-  }
-  const changed = Object.entries(look.fields).flatMap(([name, expected]) => {
-    const { value = '', as } = spelledOut(expected);
-    const template = known.asEdited(value);
-    const difference = seen.differences.find((each) => each.name === name);
-    return as === 'state' || !known.isUntouched(template)
-      ? { was: known.replacedBy(template), difference }
-      : [];
-  });
-  const replaced = changed.flatMap(({ was }) => was ?? []);
-  // A blank form may add to a record, as a payment or a note does, and an older one may look the same.
-  const mayBeOlder = !changed.length || (replaced.length > 0 && !replaced.some((was) => was.trim()));
-  if (seen.matches) return isDoubted && (mayBeOlder || (saidNo && look.unchecked)) ? 'unclear' : 'there';
-  if (!seen.namesakes) return 'unclear';
-  if (!changed.length || changed.some(({ difference }) => !difference)) return 'altered';
-  // Every value differs. Either the site kept the old ones, or it has made others of the new.
-  const isOld = changed.some(
-    ({ was, difference }) => was !== undefined && sameValue(was, difference?.held ?? '', true),
-  );
-  const mayBeNew =
-    doubt === 'alert' ||
-    doubt === 'changed' ||
-    changed.some(({ difference }) => difference && isNear(difference));
-  return isDoubted && mayBeNew && !isOld ? 'unclear' : 'absent';
 }

@@ -4,7 +4,7 @@ import { type Field, leavesOf } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import type { Loaded } from './fresh-load.ts';
 import { answerJson } from './option-ids.ts';
-import { isKind } from './request-kinds.ts';
+import { hasGuard, isKind } from './request-kinds.ts';
 import { sameValue } from './same-value.ts';
 import type { ShownRecord } from './script-types.ts';
 
@@ -61,13 +61,26 @@ export function rowLinks({ records }: Loaded, key: string): string[] {
   );
 }
 
-/** The link whose address is the page's own with "edit" added. */
-export function editLink({ url, records: [page] }: Loaded): string | undefined {
-  const bare = (address: string) => address.replace(/[/?&](\w+=)?edit\b/, '').replace(/\/(?=$|[?#])|#$/, '');
-  return page?.links
+/** The link to another view of the page's record: its address has that word, and is otherwise the page's own or has its ids. */
+export function viewLink({ url, records: [page] }: Loaded, word: string): string | undefined {
+  const part = new RegExp(`[/?&](\\w+=|\\+)?${word}(?=$|[/?&#])`);
+  const bare = (address: string) => address.replace(part, '').replace(/\/(?=$|[?#])|#[^/!]*$/g, '');
+  const idsOf = (address: string) =>
+    [
+      ...new Set(
+        bare(address)
+          .replace(/^\w+:\/\/[^/]*/, '')
+          .match(/(?<=[/=])\d+\b/g),
+      ),
+    ]
+      .sort()
+      .join();
+  const { origin } = new URL(url);
+  const links = (page?.links ?? [])
     .map(([, href]) => href)
-    .find(
-      (href) =>
-        leadsToForm(href) && href !== url && [url, url.replace(/\?.*/s, '')].map(bare).includes(bare(href)),
-    );
+    .filter((href) => part.test(href) && href !== url && href.startsWith(origin) && !hasGuard(href));
+  return (
+    links.find((href) => [url, url.replace(/\?.*/s, '')].map(bare).includes(bare(href))) ??
+    links.find((href) => idsOf(url) !== '' && idsOf(href) === idsOf(url))
+  );
 }

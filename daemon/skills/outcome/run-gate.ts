@@ -1,12 +1,6 @@
-import {
-  type Entry,
-  mayBeOfLoad,
-  mayWrite,
-  requestsIn,
-  type WireRequest,
-} from '../../browser/wire/entries.ts';
+import { type Entry, mayBeOfLoad, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
-import type { Gate, Verdict } from '../../browser/wire/gate.ts';
+import type { Gate, JudgeOptions, Verdict } from '../../browser/wire/gate.ts';
 import type { Write } from '../../contract/skill-checks.ts';
 import type { AnyStep, Plan, Step } from '../../contract/skill-steps.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
@@ -62,6 +56,9 @@ const commitsIn = (plan: Plan) =>
     .filter(isPageStep)
     .flatMap((step) => writesOf(commitOf(step)));
 
+/** Of two kinds that fit a request, as `/orders/*` and `/orders/draft` may, the one with fewer is meant. */
+const wildcardsIn = (kind: string) => kind.split(' ')[1]?.split('*').length ?? 0;
+
 function duesOf(step: Step): Due[] {
   const commit = commitOf(step);
   return writesOf(commit).map((write) => ({ write, sends: write === commit ? (commit.sends ?? []) : [] }));
@@ -92,12 +89,14 @@ export class RunGate {
 
   /** Resolves with what ends it. With `linger`, what the page still has to send of the run stays refused until someone acts. */
   async open(): Promise<(linger: boolean) => void> {
-    const also = (request: { method: string; url: string }) =>
+    // A GET that commits may do its work at any hop.
+    const also: JudgeOptions['also'] = (request) =>
       request.method === 'GET' &&
       this.doing !== undefined &&
-      commitsIn(this.doing.plan).some(({ request: kind = '' }) =>
-        hasAddress(kind, request, this.doing?.known.lookup),
-      );
+      (this.isSentOn(request) ||
+        commitsIn(this.doing.plan).some(({ request: kind = '' }) =>
+          hasAddress(kind, request, this.doing?.known.lookup),
+        ));
     const release = await this.gate.judge((request) => this.judge(request), { also, last: true });
     return (linger) => {
       this.isOver = true;
@@ -119,17 +118,24 @@ export class RunGate {
     return this.doing;
   }
 
+  private isSentOn({ method, previous }: Pick<WireRequest, 'method' | 'previous'>): boolean {
+    return previous?.verdict === 'pass' && previous.method === method;
+  }
+
   private async judge(request: WireRequest): Promise<Verdict> {
     const { doing } = this;
-    const isSentOn = request.previous?.verdict === 'pass';
-    if (isSentOn && mayWrite(request)) await this.gate.connections.clearFor(request);
-    if (!doing || isSentOn || isGraphQlQuery(request)) return 'pass';
+    if (this.isSentOn(request)) await this.gate.connections.clearFor(request);
+    if (!doing || request.previous?.verdict === 'pass' || isGraphQlQuery(request)) return 'pass';
     const { step, plan, known } = doing;
     const fields = fieldsOf(request);
     const isListed = (kinds: string[] = []) => kinds.some((kind) => isKind(kind, request, known.lookup));
-    const isRead = isListed(plan.requests?.reads);
+    const hasValues = this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
+    // A reviewer's mark on the step outweighs the list.
+    const isRead = isListed(plan.requests?.reads) && !(step.commit === true && hasValues);
+    const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
+      !isListed(others.filter((other) => wildcardsIn(other) < wildcardsIn(kind))) &&
       (plan.requests ? isKind(kind, request, known.lookup) : hasAddress(kind, request, known.lookup)) &&
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
     const isCommit = commitsIn(plan).some(isLike);
@@ -137,7 +143,6 @@ export class RunGate {
     if (this.readingTabs.has(request.tab))
       return mayBeOfLoad(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';
 
-    const hasValues = this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
     const isExtra = isListed(plan.requests?.extras) && !isCommit;
     const isOwn =
       !hasValues &&

@@ -7,22 +7,21 @@ import {
   type WireRequest,
 } from '../../browser/wire/entries.ts';
 import type { Span } from '../../browser/wire/journal.ts';
-import type { Look, Verify } from '../../contract/skill-checks.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
 import { Progress } from '../../util/progress.ts';
 import { type Lookup, render, usesIn } from '../format/template.ts';
-import type { CommitRecord } from '../replay/run-observer.ts';
+import type { CommitRecord, SendingContext } from '../replay/run-observer.ts';
 import { doubtOfStatus } from './answers.ts';
 import { asEdited } from './edited-values.ts';
 import { EnteredFields } from './entered-fields.ts';
 import type { Known } from './expected-fields.ts';
 import { type Load, withFreshLoads } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
-import type { Sighting } from './read-back.ts';
 import { describeRequest, isKind } from './request-kinds.ts';
 import { RunGate } from './run-gate.ts';
+import type { PageState } from './script-types.ts';
 
 const LAST_ANSWERS_MS = 2000;
 
@@ -49,7 +48,9 @@ export class RunOutcome {
   /** Whether a write that is no commit may be made again by a retry. */
   mayRepeatOthers = true;
   readonly ids = new Map<string, string[]>();
-  readonly countsBefore = new Map<Verify | Look, Pick<Sighting, 'matches' | 'namesakes'>>();
+  readonly counts: SendingContext['counts'] = {};
+  /** The page as it was before a dialog opened, behind which it can't be asked. */
+  behindDialog?: PageState;
   readonly dryRun: boolean;
   gate!: RunGate;
   private page!: Page;
@@ -129,7 +130,10 @@ export class RunOutcome {
     } catch {}
   }
 
-  known({ plan, values: { text: lookup } }: { plan: Plan; values: { text: Lookup } }): Known {
+  known(
+    { plan, values: { text: lookup } }: { plan: Plan; values: { text: Lookup } },
+    was?: SendingContext,
+  ): Known {
     let edited: Known['asEdited'] | undefined;
     return {
       asEdited(template) {
@@ -137,10 +141,13 @@ export class RunOutcome {
         return edited(template);
       },
       lookup,
-      idsOf: (label) => [...(this.ids.get(label) ?? []), ...idsInAnswers(label, this.entries)],
-      replacedBy: (template) => this.fields.replaced.get(template),
+      idsOf: (label) => [
+        ...((was ? was.ids[label] : this.ids.get(label)) ?? []),
+        ...idsInAnswers(label, this.entries),
+      ],
+      replacedBy: (template) => (was ? was.replaced[template] : this.fields.replaced.get(template)),
       failsAnyway: (request) => (plan.requests?.fails ?? []).some((kind) => isKind(kind, request, lookup)),
-      isUntouched: (template) => !this.fields.changed.has(template),
+      isUntouched: (template) => !(was?.changed.includes(template) ?? this.fields.changed.has(template)),
       // A fixed text that no step has entered was edited out of the skill.
       isLeftOut: (template) =>
         !this.fields.templates.has(template) &&

@@ -93,6 +93,17 @@ function hasPart(entered: string, held: string): boolean {
   return [held, withoutTags(held), held.replace(/\\(.)/g, '$1')].some((text) => wanted.test(tidy(text)));
 }
 
+/** A site makes a name for an address of a text, and writes each accented letter as one or two plain ones. */
+function isSlugOf(entered: string, held: string): boolean {
+  const pattern = fold(entered).replace(/(?![a-z])\p{Script=Latin}/gu, (letter) => {
+    const [plain = ''] = letter.normalize('NFD');
+    return plain === letter ? '[a-z]{1,2}' : `${plain}e?`;
+  });
+  return (
+    pattern !== fold(entered) && /^[a-z\d_.:-]+$/.test(held) && new RegExp(`^${pattern}$`).test(fold(held))
+  );
+}
+
 const baseName = (path: string) => path.replace(/^.*[/\\]/, '').normalize('NFC');
 
 /** `ids` are what the page pairs with the value, if that is a label. */
@@ -115,6 +126,7 @@ export function holdsAs(
     case 'loosely':
       return (
         sameValue(entered, held, isShown) ||
+        isSlugOf(entered, held) ||
         (!/^-?[\d.,]+$/.test(entered.trim()) && fold(entered) !== '' && fold(entered) === fold(held))
       );
     case 'part':

@@ -27,11 +27,14 @@ export interface FieldState {
   gone?: boolean;
 }
 
+/** The words by which addresses name a record's other pages. A link without one is not followed, since it may delete. */
+export const VIEWS = ['edit', 'change', 'settings', 'history', 'revisions'];
+
 /** The whole page, or one of its rows, as named values. */
 export interface ShownRecord {
   fields: Field[];
   isRow: boolean;
-  /** For a row, each link's text and address. For the page, only those that lead to a form. */
+  /** For a row, each link's text and address. For the page, only those with a word of `VIEWS`. */
   links: [text: string, url: string][];
 }
 

@@ -55,7 +55,7 @@ export class StepOutcome {
       changed: [...outcome.fields.changed],
       replaced: Object.fromEntries(outcome.fields.replaced),
       awaitedUntil: Date.now() + AT_WORK_MS.cut,
-      before: this.commit?.verify && outcome.countsBefore.get(this.commit.verify),
+      counts: { ...outcome.counts },
     });
     this.wire = new StepWire(context, step, next, tab, timeoutMs);
   }
@@ -64,8 +64,7 @@ export class StepOutcome {
   async prepare(found: Found | undefined): Promise<boolean> {
     const { step, commit, tab } = this;
     const { outcome, plan, values } = this.context;
-    // Behind a dialog the page can't be asked to watch for new texts.
-    if (this.next?.action === 'dialog') await stateOf(tab);
+    if (this.next?.action === 'dialog' && !tab.dialog) outcome.behindDialog = await stateOf(tab, 0);
     if (step.commit === false || (!commit && !INPUT.test(step.action))) return true;
     if (commit) await this.wire.untilUploaded();
     if (found?.disabled && (await this.isThereAlready())) return false;
@@ -96,9 +95,11 @@ export class StepOutcome {
         'dry_run',
         `The dry run ends here, before the first step that ${commit ? 'commits' : 'may commit'}.`,
       );
+    if (commit?.verify && !outcome.dryRun && !tab.dialog)
+      await new Verifier(this.context).countOnPage(commit.verify, tab);
     if (commit || mayCommitUnseen) {
       this.signs = new PageSigns(tab, commit ?? {}, values.text, found);
-      await this.signs.begin();
+      await this.signs.begin(tab.dialog && outcome.behindDialog);
     }
     if (mayCommitUnseen) this.unseen ??= outcome.add(step.action);
     return true;

@@ -1,9 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Look, Verify } from '../../contract/skill-checks.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
 import { render } from '../format/template.ts';
 import type { RunContext } from '../replay/run-context.ts';
+import type { SendingContext } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
-import { type Finding, findingOf, lookAt, type Sighting } from './read-back.ts';
+import type { Known } from './expected-fields.ts';
+import { type Finding, findingOf } from './findings.ts';
+import type { Load } from './fresh-load.ts';
+import { askPage } from './outcome-script.ts';
+import { compare, lookAt, type Sighting } from './read-back.ts';
 
 /** A site may list a record a moment after it has answered. */
 const LOOK_AGAIN_MS = [0, 1000];
@@ -18,29 +24,58 @@ export interface Found {
 /** The pages of the step: where it was done, and where it led if the site's answer was as it should be. */
 export type Places = Partial<Record<'form' | 'landing', string>>;
 
+/** A fragment that is no route only scrolls. */
+const countKey = (look: Look, url: string) =>
+  JSON.stringify([url.replace(/#[^/!]*$/, ''), look.in, look.at, look.row, look.fields]);
+
 /** Reads a commit's record back for a run. */
 export class Verifier {
-  constructor(private readonly context: RunContext) {}
+  private readonly known: Known;
+  private readonly counts: SendingContext['counts'];
+
+  /** `was` is what an earlier attempt knew as it sent the commit. */
+  constructor(
+    private readonly context: RunContext,
+    was?: SendingContext,
+  ) {
+    this.known = context.outcome.known(context, was);
+    this.counts = was?.counts ?? context.outcome.counts;
+  }
 
   /** Counts the records that are like the one that the run will add. */
-  async countBefore(verify: Verify): Promise<void> {
+  async countBefore(verify: Verify, places: Places = {}): Promise<void> {
     const { outcome, signal } = this.context;
-    const url = verify.adds && this.addressOf(verify, {});
-    if (!url) return;
     const isEnough = ({ isWhole, namesakes }: Sighting) => isWhole || namesakes > 0;
-    const seen = await outcome.loading(signal, (load) =>
-      lookAt(load, url, verify, outcome.known(this.context), { isEnough }),
-    );
-    if (seen.isRead) outcome.countsBefore.set(verify, { matches: seen.matches, namesakes: seen.namesakes });
+    for (const look of [verify, verify.else ?? []].flat()) {
+      const url = look.adds && this.addressOf(look, places);
+      if (!url || this.counts[countKey(look, url)]) continue;
+      const { isRead, matches, namesakes, ids } = await outcome.loading(signal, (load) =>
+        lookAt(load, url, look, this.known, { isEnough }),
+      );
+      const newest = ids.length ? Math.max(...ids) : undefined;
+      if (isRead) this.counts[countKey(look, url)] = { matches, namesakes, newest };
+    }
+  }
+
+  /** A page that adds to its own list, as one with notes does, may have a like entry already. */
+  async countOnPage(verify: Verify, tab: Tab): Promise<void> {
+    const look = [verify, verify.else].find((each) => each?.adds && each.from && !each.row && !each.via);
+    if (!look) return;
+    delete this.counts[countKey(look, tab.url)];
+    const shown = await askPage(tab.main, 'records');
+    const entries = this.context.outcome.entries.filter((entry) => entry.tab === tab.id);
+    if (shown && compare({ ...shown, url: tab.url, entries }, look, this.known).namesakes)
+      await this.countBefore(verify, { form: tab.url, landing: tab.url });
   }
 
   async find(verify: Verify, places: Places, doubt?: Doubt['kind']): Promise<Found> {
     const { outcome, signal, values } = this.context;
+    const { known } = this;
     const look = [verify, verify.else].find((each) => each && this.addressOf(each, places));
     const url = look && this.addressOf(look, places);
     if (!look || !url) return { finding: 'unclear' };
-    const known = outcome.known(this.context);
-    const circumstances = { before: outcome.countsBefore.get(look), doubt };
+    const isPartial = Boolean(look.unchecked ?? verify.also);
+    const circumstances = { before: this.counts[countKey(look, url)], doubt, isPartial };
     const judge = (seen: Sighting) => findingOf(look, seen, known, circumstances);
     const target = look.gone && values.target(look.gone);
     // That something is not there counts only once the page is whole.
@@ -53,8 +88,29 @@ export class Verifier {
         await delay(pause, undefined, { signal });
         seen = await lookAt(load, url, look, known, { isEnough, target, uncached: true });
       }
-      return { finding: judge(seen), seen, isWhole: !look.unchecked && !seen.isCut };
+      const found = { finding: judge(seen), seen, isWhole: !look.unchecked && !seen.isCut };
+      return found.finding === 'there' ? this.withFurther(load, verify, places, found, doubt) : found;
     });
+  }
+
+  /** The record is there, and other pages of it show its other values. */
+  private async withFurther(
+    load: Load,
+    { also = [] }: Verify,
+    places: Places,
+    found: Found,
+    doubt?: Doubt['kind'],
+  ): Promise<Found> {
+    let { isWhole } = found;
+    const isEnough = ({ matches }: Sighting) => matches > 0;
+    for (const look of also) {
+      const url = this.addressOf(look, places);
+      const seen = url ? await lookAt(load, url, look, this.known, { isEnough, uncached: true }) : undefined;
+      if (seen?.isRead && !seen.matches && (seen.namesakes || seen.isWhole))
+        return { finding: doubt ? 'unclear' : 'altered', seen };
+      isWhole &&= Boolean(seen?.matches) && !seen?.isCut;
+    }
+    return { ...found, isWhole };
   }
 
   private addressOf({ url, from }: Look, places: Places): string | undefined {

@@ -12,10 +12,9 @@ import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
 import { answerFields, errorsAmong } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf } from '../outcome/find-fields.ts';
-import { isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
+import { hasGuard, isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
 
-const FORGERY_GUARD = /[?&][\w-]*(nonce|[cx]srf|sesskey|sectok|authenticity|token)[\w-]*=/i;
 const MOST_FLAGS = 6;
 const SHORTEST_TOKEN = 6;
 
@@ -36,11 +35,7 @@ const bare = (url: string) => url.replace(/[?#].*/s, '');
 
 /** Older applications change data by a link, which they guard against forgery and answer with a redirect. */
 const isGuarded = ({ type, method, url, status, previous }: WireRequest) =>
-  method === 'GET' &&
-  type === 'Document' &&
-  !previous &&
-  FORGERY_GUARD.test(url) &&
-  statusClass(status) === '3xx';
+  method === 'GET' && type === 'Document' && !previous && hasGuard(url) && statusClass(status) === '3xx';
 
 /** The keys and flags that say how it went. A record's own data is none of those, and differs from one to the next. */
 function flagsOf(answer: Field[], sent: Field[], values: ExampleValue[]): Record<string, string> {

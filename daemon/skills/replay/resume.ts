@@ -30,19 +30,13 @@ async function settleOpen(context: RunContext, record: CommitRecord): Promise<vo
   );
   if (!commit?.verify || commit.also || !was) throw unknown;
   restore(context, was.outputs);
-  for (const [label, ids] of Object.entries(was.ids)) outcome.ids.set(label, ids);
-  for (const template of was.changed) outcome.fields.changed.add(template);
-  if (was.before) outcome.countsBefore.set(commit.verify, was.before);
-  for (const [template, text] of Object.entries(was.replaced)) outcome.fields.replaced.set(template, text);
   const { verify } = commit;
-  const look = () => new Verifier(context).find(verify, { form: was.url }, 'lost');
+  const look = () => new Verifier(context, was).find(verify, { form: was.url }, 'lost');
   let { finding, seen, isWhole } = await look();
   const remainingMs = (was.awaitedUntil ?? Infinity) - Date.now();
   if (finding === 'absent' && remainingMs > LONGEST_WAIT_MS) throw unknown;
   if (finding === 'absent' && remainingMs > 0)
     ({ finding, seen, isWhole } = await delay(remainingMs, undefined, { signal: context.signal }).then(look));
-  outcome.fields.changed.clear();
-  outcome.fields.replaced.clear();
   if (finding === 'absent') return outcome.settle(record, 'refused');
   if (seen?.asksForSignIn)
     throw Object.assign(new Stop('signed_out', `The site asks for a sign-in, at ${seen.url}.`), {

@@ -4,6 +4,26 @@ import type { ParamValue } from '../../contract/skill-steps.ts';
 /** It holds no secret. */
 export type DoneStep = Omit<TraceStep, 'number' | 'picture'>;
 
+/** How many records had a run's values, and how many its first, before it sent anything. */
+export interface Count {
+  matches: number;
+  namesakes: number;
+  /** The highest id in their list. */
+  newest?: number;
+}
+
+/** What another attempt needs to look for a commit on the site. */
+export interface SendingContext {
+  url: string;
+  outputs: Record<string, unknown>;
+  ids: Record<string, string[]>;
+  changed: string[];
+  replaced: Record<string, string>;
+  counts: Record<string, Count>;
+  /** Until then, in ms since 1970, a record that is missing may yet come. Null if the site said that it took it. */
+  awaitedUntil: number | null;
+}
+
 /** One request of a run that may change the site. It holds no secret. */
 export interface CommitRecord {
   /** From 1, through all the attempts of one run. */
@@ -16,17 +36,7 @@ export interface CommitRecord {
   state: 'sending' | 'taken' | 'refused';
   /** It is a write on the way, such as an upload or a draft, which another attempt may make again. */
   repeatable?: boolean;
-  /** What another attempt needs to look for it on the site. */
-  context?: {
-    url: string;
-    outputs: Record<string, unknown>;
-    ids: Record<string, string[]>;
-    changed: string[];
-    replaced: Record<string, string>;
-    /** Until then, in ms since 1970, a record that is missing may yet come. Null if the site said that it took it. */
-    awaitedUntil: number | null;
-    before?: { matches: number; namesakes: number };
-  };
+  context?: SendingContext;
   /** Where the run stood once that step was done. */
   resume?: { url: string; outputs: Record<string, unknown>; hasUnverified?: boolean };
 }

@@ -1,0 +1,129 @@
+// Finds an example's values on a page, and on those that it links to.
+import { requestsIn } from '../../browser/wire/entries.ts';
+import { type Field, leavesOf } from '../../browser/wire/fields.ts';
+import type { Expected, Look } from '../../contract/skill-checks.ts';
+import { type Binding, type ExampleValue, findFields } from '../outcome/find-fields.ts';
+import type { Loaded } from '../outcome/fresh-load.ts';
+import { idsInAnswers } from '../outcome/option-ids.ts';
+import { jsonRecords, rowLinks, viewLink } from '../outcome/records.ts';
+import { carries, holdsAs, isTelling } from '../outcome/same-value.ts';
+import { VIEWS } from '../outcome/script-types.ts';
+import type { ExamplePages } from './example-pages.ts';
+
+const MOST_AROUND = 40;
+const PLAIN_FLAG = /^(|0|1|true|false|on|off|yes|no)$/i;
+
+export type Value = ExampleValue & { template: string; id?: string };
+export type Place = Pick<Look, 'url' | 'from' | 'row' | 'via'>;
+
+export interface Candidate {
+  look: Look;
+  /** The entered values that it has. */
+  has: Value[];
+}
+
+const isTyped = (values: ExampleValue[]) => values.some(({ kind }) => kind === 'text');
+
+/** A site may rename a file, so none is searched for further. */
+export const hasAll = (found: Candidate[], values: Value[]): boolean =>
+  values.every((value) => /^(pick|file)$/.test(value.kind) || found.some(({ has }) => has.includes(value)));
+
+export class RecordSearch {
+  constructor(private readonly pages: ExamplePages) {}
+
+  async search(url: string, place: Place, values: Value[]): Promise<Candidate[]> {
+    const page = await this.pages.load(url);
+    if (!page || page.asksForSignIn) return [];
+    const found = [this.bestIn(page, place, values) ?? []].flat();
+    const isDone = () => found.some((each) => hasAll([each], values));
+    for (const via of place.via ? [] : VIEWS) {
+      const link = !(found.length > 1 ? hasAll(found, values) : isDone()) && viewLink(page, via);
+      if (link) found.push(...(await this.search(link, { ...place, via }, values)));
+    }
+    const keys = values
+      .filter(({ kind, text }) => (kind === 'pick' || kind === 'text') && isTelling(text))
+      .toSorted((a, b) => Number(b.kind === 'pick') - Number(a.kind === 'pick'));
+    const key =
+      place.row || place.via || isDone() ? undefined : keys.find(({ text }) => rowLinks(page, text).length);
+    const link = key && rowLinks(page, key.text).at(-1);
+    if (key && link)
+      for (const { look, has } of await this.search(link, { ...place, row: key.template }, values))
+        found.push({ look: { ...look, adds: key.kind !== 'pick' || undefined }, has });
+    return found;
+  }
+
+  /** JSON is preferred to markup, and a record to the list that holds it. */
+  private bestIn(page: Loaded, place: Place, values: Value[]): Candidate | undefined {
+    const idsOf = (label: string) => [
+      ...values.flatMap(({ text, id }) => (text === label && id) || []),
+      ...idsInAnswers(label, page.entries),
+    ];
+    const telling = values.filter(({ text }) => isTelling(text));
+    const mayHold = (fields: Field[]) => !telling.length || telling.some(({ text }) => carries(fields, text));
+    const answers = requestsIn(page.entries)
+      .filter(({ status = 0 }) => status < 400)
+      .flatMap((request) => [...jsonRecords(request)].reverse());
+    const records = [
+      ...answers.map(({ request, at, json }) => ({
+        in: this.pages.kindOf(request, page.url),
+        at: at || undefined,
+        fields: leavesOf(json).filter(({ name }) => !/(^|\.)[1-9]\d*\./.test(name)),
+        isList: at.includes('*'),
+      })),
+      ...page.records
+        .toReversed()
+        .map(({ isRow, fields }) => ({ in: isRow ? 'row' : 'page', at: undefined, fields, isList: isRow })),
+    ];
+    let best: Candidate | undefined;
+    for (const { fields, isList, ...source } of records.filter(
+      ({ fields }) => fields.length < 5000 && mayHold(fields),
+    )) {
+      const isShown = source.in === 'page' || source.in === 'row';
+      // A name that several values have, as in a history or a menu, is no field of the record's own.
+      const counts = new Map<string, number>();
+      for (const { name } of fields) counts.set(name, (counts.get(name) ?? 0) + 1);
+      const own = fields.filter(
+        ({ name }) => counts.get(name) === 1 && !(isList === false && /^\d+\./.test(name)),
+      );
+      const bindings = findFields(values, own, isShown ? () => [] : idsOf, isShown).flatMap((binding) =>
+        this.expectedFor(binding, values),
+      );
+      const entered = bindings.filter(({ value }) => value.kind !== 'pick');
+      const key =
+        bindings.find(({ value }) => value.kind === 'pick') ??
+        entered.find(({ value }) => value.kind === 'text' && isTelling(value.text));
+      // A page may name an option for other reasons. It shows the record only if it has some of what was typed.
+      if (isTyped(values) && !isTyped(entered.map(({ value }) => value))) continue;
+      if (!entered.length || (isList && !key) || entered.length <= (best?.has.length ?? 0)) continue;
+      const ordered = [...new Set([key ?? [], bindings].flat())];
+      const look = {
+        ...place,
+        ...source,
+        fields: Object.fromEntries(ordered.map(({ field, expected }) => [field, expected])),
+        adds: (isList && key?.value.kind !== 'pick') || undefined,
+      };
+      best = { look, has: entered.map(({ value }) => value as Value) };
+    }
+    return best;
+  }
+
+  private expectedFor(binding: Binding, values: Value[]): (Binding & { expected: Expected })[] {
+    const { as, held, text } = binding;
+    const { template: value } = binding.value as Value;
+    // Any other word for no would be read as yes.
+    if (as === 'flag' && !(PLAIN_FLAG.test(held) && holdsAs(as, text, held))) return [];
+    if (as !== 'part') return [{ ...binding, expected: as ? { value, as } : value }];
+    // An old value may hold the new one, so what stands round it must be known.
+    const at = held.indexOf(text);
+    const [before, after] = [held.slice(0, at), held.slice(at + text.length)].map(
+      (part) => part.replace(/\d+/g, '*') || undefined,
+    );
+    const around = `${before ?? ''} ${after ?? ''}`;
+    const isFixed =
+      at >= 0 &&
+      around.length <= MOST_AROUND &&
+      !around.includes('{{') &&
+      !values.some((other) => isTelling(other.text) && around.includes(other.text));
+    return isFixed ? [{ ...binding, expected: { value, before, after } }] : [];
+  }
+}

@@ -1,0 +1,73 @@
+// What a look at the site shows of a commit.
+import type { Look } from '../../contract/skill-checks.ts';
+import type { Count } from '../replay/run-observer.ts';
+import type { Doubt } from './answers.ts';
+import { type Known, spelledOut } from './expected-fields.ts';
+import { isNear, type Sighting } from './read-back.ts';
+import { sameValue } from './same-value.ts';
+
+const FEWEST_IN_ORDER = 8;
+
+/** `there`: the site has the record. `altered`: it has other values. `absent`: it has nothing of this run's. */
+export type Finding = 'there' | 'altered' | 'absent' | 'unclear';
+
+export interface Circumstances {
+  /** What the same look found before the run. */
+  before?: Count;
+  doubt?: Doubt['kind'];
+  /** The look doesn't have every value. */
+  isPartial?: boolean;
+}
+
+/** Two records that were saved at once may have changed places. */
+const isNewestFirst = (ids: number[]) =>
+  ids.length >= FEWEST_IN_ORDER && ids.every((id, index) => id < (ids[index - 2] ?? Infinity));
+
+const saysNo = (doubt?: Doubt['kind']) => doubt === 'no' || doubt === 'alert' || doubt === 'changed';
+
+export function findingOf(look: Look, seen: Sighting, known: Known, circumstances: Circumstances): Finding {
+  if (!look.gone)
+    return look.adds ? ofAddition(seen, circumstances) : ofChange(look, seen, known, circumstances);
+  if (seen.isOffered) return 'absent';
+  return seen.isOffered === false && seen.matches && !saysNo(circumstances.doubt) ? 'there' : 'unclear';
+}
+
+function ofAddition(seen: Sighting, { before, doubt, isPartial }: Circumstances): Finding {
+  // Without a count from before, it may be an older record that looks the same.
+  if (seen.matches > (before?.matches ?? 0))
+    return !before && (saysNo(doubt) || (doubt && isPartial)) ? 'unclear' : 'there';
+  if (before && seen.namesakes > before.namesakes) return seen.differences.length ? 'altered' : 'unclear';
+  if (!before && !doubt && seen.namesakes) return 'altered';
+  // A namesake whose values differ may be older, or this run's with a value changed.
+  if (doubt === 'changed') return 'unclear';
+  // A page that reaches back to what was the newest record has all that were added since.
+  const reachesBack = (seen.ids.at(-1) ?? Infinity) <= (before?.newest ?? -Infinity);
+  const wouldShow = seen.isWhole || (isNewestFirst(seen.ids) && (reachesBack || saysNo(doubt)));
+  return wouldShow && (before || saysNo(doubt) || !seen.namesakes) ? 'absent' : 'unclear';
+}
+
+function ofChange(look: Look, seen: Sighting, known: Known, { doubt, isPartial }: Circumstances): Finding {
+  const changed = Object.entries(look.fields).flatMap(([name, expected]) => {
+    const { value = '', as } = spelledOut(expected);
+    const template = known.asEdited(value);
+    const difference = seen.differences.find((each) => each.name === name);
+    return as === 'state' || !known.isUntouched(template)
+      ? { was: known.replacedBy(template), difference }
+      : [];
+  });
+  const replaced = changed.flatMap(({ was }) => was ?? []);
+  // A blank form may add to a record, as a payment or a note does, and an older one may look the same.
+  const mayBeOlder = !changed.length || (replaced.length > 0 && !replaced.some((was) => was.trim()));
+  if (seen.matches) return doubt && (mayBeOlder || (saysNo(doubt) && isPartial)) ? 'unclear' : 'there';
+  if (!seen.namesakes) return 'unclear';
+  if (!changed.length || changed.some(({ difference }) => !difference)) return 'altered';
+  // Every value differs. Either the site kept the old ones, or it has made others of the new.
+  const isOld = changed.some(
+    ({ was, difference }) => was !== undefined && sameValue(was, difference?.held ?? '', true),
+  );
+  const mayBeNew =
+    doubt === 'alert' ||
+    doubt === 'changed' ||
+    changed.some(({ difference }) => difference && isNear(difference));
+  return doubt && mayBeNew && !isOld ? 'unclear' : 'absent';
+}

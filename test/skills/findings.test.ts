@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { findingOf } from '../../daemon/skills/outcome/findings.ts';
+
+const look = { in: 'row', fields: { Name: '{{name}}' }, adds: true };
+const down = (first, count = 10) => Array.from({ length: count }, (_, index) => first - index);
+
+const afterAKill = (ids, newest) =>
+  findingOf(look, { matches: 0, namesakes: 0, differences: [], isWhole: false, ids }, undefined, {
+    doubt: 'lost',
+    before: newest && { matches: 0, namesakes: 0, newest },
+  });
+
+test('one page of a list shows that a record is absent only if it has all that were added since', () => {
+  expect(afterAKill(down(103), 100)).toBe('absent');
+  expect(afterAKill([102, 103, ...down(101, 8)], 100)).toBe('absent');
+  expect(afterAKill(down(110), 100)).toBe('unclear');
+  expect(afterAKill(down(103), undefined)).toBe('unclear');
+  expect(afterAKill(down(10).reverse(), 100)).toBe('unclear');
+  expect(afterAKill([40, 7, 93, 12, 55, 3, 81, 20, 66, 9], 100)).toBe('unclear');
+});
