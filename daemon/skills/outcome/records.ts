@@ -41,11 +41,16 @@ export function recordsIn(loaded: Loaded, look: Look): Field[][] | undefined {
   const answers = requestsIn(loaded.entries).filter(
     (request) => isKind(look.in, request) && answerJson(request) && (request.status ?? 0) < 400,
   );
-  const all = answers.flatMap((request) =>
-    [...jsonRecords(request)].filter(({ at }) => at === (look.at ?? '')),
-  );
-  // A page may fetch one list twice.
-  const distinct = new Map(all.map(({ json }) => [JSON.stringify(json), json]));
+  // A page may fetch one list twice, and one list may have two records that look the same.
+  const distinct = new Map<string, object>();
+  for (const request of answers) {
+    const counts = new Map<string, number>();
+    for (const { json } of [...jsonRecords(request)].filter(({ at }) => at === (look.at ?? ''))) {
+      const text = JSON.stringify(json);
+      counts.set(text, (counts.get(text) ?? 0) + 1);
+      distinct.set(`${counts.get(text)} ${text}`, json);
+    }
+  }
   return answers.length ? [...distinct.values()].map((json) => leavesOf(json)) : undefined;
 }
 
