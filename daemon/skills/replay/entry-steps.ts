@@ -8,7 +8,7 @@ import { flatten, isPageStep } from '../format/step-tree.ts';
 import { render, usesIn } from '../format/template.ts';
 import { ask } from '../frame-script.ts';
 import type { Entered } from '../outcome/entered-fields.ts';
-import { idTemplatesIn } from '../outcome/expected-fields.ts';
+import { idTemplatesIn, spelledOut } from '../outcome/expected-fields.ts';
 import { askPage, type Held } from '../outcome/outcome-script.ts';
 import { commitOf } from '../outcome/request-kinds.ts';
 import { sameValue } from '../outcome/same-value.ts';
@@ -84,9 +84,11 @@ export class EntrySteps {
     for (const [index, template] of templates.entries())
       outcome.fields.willEnter(template, /^(fill|type)$/.test(step.action) ? texts[index] : undefined);
     // The key that follows may be meant to take a suggestion.
-    const typing = { awaitSuggestions: next?.action === 'press' && next.key !== 'Tab' && found?.suggests };
+    const awaitSuggestions = next?.action === 'press' && next.key !== 'Tab' && found?.suggests;
+    let chosen: string[] | undefined;
+    const onChosen = (labels: string[]) => (chosen = labels);
     const { url } = await page.activeTab();
-    const { dialog, navigated } = await this.input(step, found, timeout_ms, typing);
+    const { dialog, navigated } = await this.input(step, found, timeout_ms, { awaitSuggestions, onChosen });
     const was = await before;
     if (isFirst && was && holdsAlready(step, was, texts))
       for (const template of templates) outcome.fields.changed.delete(template);
@@ -98,6 +100,9 @@ export class EntrySteps {
     if (step.action === 'select') await this.noteIds(step, found);
     const held = await this.heldBy(step, found, isSecret ? null : (texts[0] ?? ''));
     if (!held) return;
+    // A late default may have undone the choice already. A list that adds a tag or acts as a menu empties itself too.
+    const isUndone = held.chosen?.every((label) => !label.trim() || label === was?.chosen?.[0]);
+    if (chosen && isUndone && this.isSentAlone(templates)) held.chosen = chosen;
     const target = values.target(step.target);
     const find = () =>
       this.hands.waiting(step, async (waiter) => {
@@ -114,6 +119,14 @@ export class EntrySteps {
       again: { find, enter },
       ...held,
     });
+  }
+
+  /** Whether a commit has the value in a field that holds no list. */
+  private isSentAlone([template]: string[]): boolean {
+    return flatten(this.context.plan.steps)
+      .filter(isPageStep)
+      .flatMap((step) => Object.entries(commitOf(step)?.fields ?? {}))
+      .some(([name, expected]) => spelledOut(expected).value === template && !/(\.\d+|\[\d*\])$/.test(name));
   }
 
   private async input(
@@ -138,6 +151,7 @@ export class EntrySteps {
             values: step.value.flatMap((value) => values.itemsIn(value) ?? entry(value)),
           },
           {
+            ...options,
             labelsOnly: step.value
               .flatMap(usesIn)
               .some(({ name }) => wasLabel(this.context.plan.params[name])),
