@@ -54,11 +54,15 @@ export class RecordSearch {
 
   /** JSON is preferred to markup, and a record to the list that holds it. */
   private bestIn(page: Loaded, place: Place, values: Value[]): Candidate | undefined {
-    const idsOf = (label: string) => [
-      ...values.flatMap(({ text, id }) => (text === label && id) || []),
-      ...idsInAnswers(label, page.entries),
-    ];
-    const telling = values.filter(({ text }) => isTelling(text));
+    const ids = new Map(
+      values
+        .filter(({ kind }) => /^(pick|choice)$/.test(kind))
+        .map(({ text, id }) => [text, [id ?? [], idsInAnswers(text, page.entries)].flat()]),
+    );
+    const idsOf = (label: string) => ids.get(label) ?? [];
+    // Every record of a page may have what picked this one, or an option's label.
+    const typed = values.filter(({ kind, text }) => kind === 'text' && isTelling(text));
+    const telling = typed.length ? typed : values.filter(({ text }) => isTelling(text));
     const mayHold = (fields: Field[]) => !telling.length || telling.some(({ text }) => carries(fields, text));
     const answers = requestsIn(page.entries)
       .filter(({ status = 0 }) => status < 400)

@@ -104,9 +104,9 @@ function bestFor(
 ): Field | undefined {
   const { kind, text } = value;
   const isInPath = ({ name }: Field) => /^\/\d+$/.test(name);
+  if (as === 'id' && !ids.length) return undefined;
   const fitting = fields.filter(
     (field) =>
-      (as !== 'id' || ids.length) &&
       holdsAs(as, text, field.value, { ids, isShown }) &&
       (kind === 'pick' || !isInPath(field) || isTelling(text)),
   );
@@ -146,7 +146,8 @@ export function findFields(
   isShown = false,
 ): Binding[] {
   const found = new Map<ExampleValue, Binding>();
-  const isFree = (field: Field) => ![...found.values()].some((each) => each.field === field.name);
+  const taken = new Set<string>();
+  const isFree = ({ name }: Field) => !taken.has(name);
   const rounds = [
     (value: ExampleValue, field: Field) => affinity(value, field) === 2,
     (value: ExampleValue) => value.kind !== 'pick',
@@ -157,24 +158,20 @@ export function findFields(
       for (const as of FORMS[value.kind]) {
         if (found.has(value) || (value.kind === 'pick' && fits !== rounds[2])) break;
         const ids = as === 'id' ? idsOf(value.text) : [];
-        const field = bestFor(
+        const free = as === 'part' || !found.size ? fields : fields.filter(isFree);
+        const field = bestFor(value, as, free, ids, isShown);
+        if (!field || !isFree(field) || !fits(value, field)) continue;
+        taken.add(field.name);
+        found.set(value, {
+          field: field.name,
+          text: value.text,
+          // A row or an option is found whatever its letter case.
+          as: as ?? (/^(pick|choice)$/.test(value.kind) ? 'loosely' : undefined),
+          id: as === 'id' ? field.value : undefined,
+          of: value.of,
           value,
-          as,
-          fields.filter((each) => as === 'part' || isFree(each)),
-          ids,
-          isShown,
-        );
-        if (field && isFree(field) && fits(value, field))
-          found.set(value, {
-            field: field.name,
-            text: value.text,
-            // A row or an option is found whatever its letter case.
-            as: as ?? (/^(pick|choice)$/.test(value.kind) ? 'loosely' : undefined),
-            id: as === 'id' ? field.value : undefined,
-            of: value.of,
-            value,
-            held: field.value,
-          });
+          held: field.value,
+        });
       }
   return values.flatMap((value) => found.get(value) ?? []);
 }

@@ -71,8 +71,24 @@ function sameDate(entered: string, held: string): boolean {
   );
 }
 
+let last = { entered: '', mark: /^/ };
+
+/** A quick no, since an answer may have thousands of fields. Each form of a text keeps its words, and of a number or a date some digit. */
+function mayHold(entered: string, held: string): boolean {
+  if (entered !== last.entered) {
+    const isDate = /\d{4}/.test(entered) && entered.length < 32;
+    const [word] = (!isDate && /[a-z]{3}/.exec(entered.normalize())) || [];
+    last = {
+      entered,
+      mark: word ? new RegExp(word, 'i') : /\d{4}|^[^\p{L}]*\d$/u.test(entered) ? /\d/ : /^/,
+    };
+  }
+  return last.mark.test(held);
+}
+
 /** `isShown` is for a page's text, where numbers are written for people. */
 export function sameValue(entered: string, held: string, isShown = false): boolean {
+  if (!mayHold(entered, held)) return false;
   const [wanted, got] = [tidy(entered), tidy(held)];
   if (wanted === got) return true;
   const isHtml = /<\/?[a-z][^<>]*>|&#?\w+;/i.test(held);
@@ -89,6 +105,7 @@ export function sameValue(entered: string, held: string, isShown = false): boole
 export const isOn = (value: string): boolean => !/^(|0|false|off|no|n)$/i.test(value.trim());
 
 function hasPart(entered: string, held: string): boolean {
+  if (!mayHold(entered, held)) return false;
   const wanted = new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(tidy(entered))}(?![\\p{L}\\p{N}])`, 'u');
   return [held, withoutTags(held), held.replace(/\\(.)/g, '$1')].some((text) => wanted.test(tidy(text)));
 }
@@ -122,8 +139,9 @@ export function holdsAs(
     case 'flag':
       return isOn(held) === (entered === 'true');
     case 'cents':
-      return sameAmount(entered.trim(), held, false, 100);
+      return /^-?\d+$/.test(held) && sameAmount(entered.trim(), held, false, 100);
     case 'loosely':
+      if (!mayHold(entered, held)) return false;
       return (
         sameValue(entered, held, isShown) ||
         isSlugOf(entered, held) ||
