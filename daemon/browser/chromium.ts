@@ -103,6 +103,8 @@ export const DISABLED_FEATURES = [
   'AvoidCorsURLLoaderRestartOnRedirect',
   // After input, a page's timers would wait for its next frame, and every action with them.
   'DeferRendererTasksAfterInput',
+  // Each page of one site would get a new frame and compositor, which makes a load a tenth dearer.
+  'RenderDocument',
   // Background traffic.
   'AutofillServerCommunication',
   'OptimizationHints',

@@ -143,7 +143,7 @@ export class Executor {
       return result;
     } finally {
       // The last picture needs the session, which may go next.
-      await this.traces.settled();
+      await this.traces.settled(run.id);
       for (const link of links) link[Symbol.dispose]();
       release();
     }

@@ -16,7 +16,7 @@ const MOST_STEPS = 10_000;
 /** The actions of each run. Pictures are files, so that no large write holds up the daemon. */
 export class Traces {
   private total?: number;
-  private readonly writing = new Set<Promise<void>>();
+  private readonly writing = new Map<Promise<void>, string>();
 
   constructor(
     private readonly db: RunsDatabase,
@@ -30,16 +30,16 @@ export class Traces {
     const work = this.store(runId, step, picture)
       .catch((err) => this.log.warn({ err }, 'a step of a trace was not kept'))
       .finally(() => this.writing.delete(work));
-    this.writing.add(work);
+    this.writing.set(work, runId);
   }
 
-  /** Resolves when the pictures that were asked for so far are stored. */
-  async settled(): Promise<void> {
-    await Promise.all(this.writing);
+  /** Resolves when the pictures that the run has asked for so far are stored. */
+  async settled(runId: string): Promise<void> {
+    await Promise.all([...this.writing].flatMap(([work, id]) => (id === runId ? work : [])));
   }
 
   async steps(runId: string): Promise<TraceStep[]> {
-    await this.settled();
+    await this.settled(runId);
     return this.db
       .records<Omit<TraceStep, 'picture'>>('SELECT record FROM steps WHERE run_id = ? ORDER BY number', runId)
       .map((step) => ({ ...step, picture: existsSync(this.pathOf(runId, step.number)) }));

@@ -18,6 +18,8 @@ import { andEnter, type Entry, entryFor, finishText } from './text-input.ts';
 /** Masks and suggestions listen for keys. Longer text is prose, which people paste too. */
 const MOST_KEYS = 64;
 const SHORT_LINE = new RegExp(`^\\P{Cc}{1,${MOST_KEYS}}$`, 'u');
+/** Masks shape digits and short codes, and a list of tags parts at these marks. Neither takes words. */
+const WORDS = /^(?=.*\p{Ll}{4})\p{L}[^,;]+$/u;
 const KEY_PAUSE_MS = 15;
 const STEALS_BEFORE_GIVING_UP = 2;
 
@@ -26,6 +28,18 @@ type ReadBack = Awaited<ReturnType<PageScript['endFill']>>;
 async function insertText(operation: Operation, text: string): Promise<void> {
   operation.signal.throwIfAborted();
   await operation.tab.session.send('Input.insertText', { text });
+}
+
+/** Words begin and end with a key, for a page that filters by key or looks at the text when one comes. */
+async function typeAtOnce(operation: Operation, { role }: Located, text: string): Promise<void> {
+  const keys = [...text];
+  const press = (character: string) => pressKey(operation, keyFor(character));
+  if (role === 'combobox' || !WORDS.test(text)) return void (await Promise.all(keys.map(press)));
+  await Promise.all([
+    ...keys.slice(0, 1).map(press),
+    insertText(operation, keys.slice(1, -1).join('')),
+    ...keys.slice(-1).map(press),
+  ]);
 }
 
 const selectAll = (operation: Operation) => pressKey(operation, keyFor('a'), ['Control']);
@@ -67,7 +81,7 @@ async function enter(
   }
   if (filling === 'line' && SHORT_LINE.test(text)) {
     if (slowly) return typeKeys(operation, text, KEY_PAUSE_MS);
-    return void (await Promise.all([...text].map((character) => pressKey(operation, keyFor(character)))));
+    return typeAtOnce(operation, field, text);
   }
   // A code editor would indent what is typed, and close its brackets.
   if (filling !== 'code' || !(await field.frame.ask('paste', text))) await insertText(operation, text);

@@ -11,6 +11,7 @@ export const WORLD = 'conifer';
 
 const PAGE_SCRIPT = 'dist/page/injected/page.entry.js';
 const INVOKE = 'function (name, ...args) { return (this.page ?? this)[name](...args) }';
+const START = 'function (prefix) { return coniferLoaded.page.start(prefix) }';
 const PRESSES = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
 
 type Argument = Protocol.Runtime.CallArgument;
@@ -18,7 +19,9 @@ type Argument = Protocol.Runtime.CallArgument;
 const sources = new Map<string, string>();
 
 function sourceOf(script: string): string {
-  const source = sources.get(script) ?? readFileSync(packageFile(script), 'utf8');
+  const source =
+    sources.get(script) ??
+    `function () {${readFileSync(packageFile(script), 'utf8')}; if (injected.page) globalThis.coniferLoaded = injected; return injected }`;
   sources.set(script, source);
   return source;
 }
@@ -72,10 +75,14 @@ export class World {
       worldName: WORLD,
     });
     const world = new World(session, executionContextId);
-    [world.documentId, { origin: world.origin, prefix: world.prefix }] = await Promise.all([
-      world.evaluate('document'),
-      world.call<ReturnType<PageScript['start']>>('start', [{ value: prefix }]),
+    // These are taken in order, so the last finds the script there.
+    const [, document, started] = await Promise.all([
+      world.load(PAGE_SCRIPT),
+      world.run('function () { return document }'),
+      world.run(START, { arguments: [{ value: prefix }], returnByValue: true }),
     ]);
+    world.documentId = document.objectId ?? '';
+    ({ origin: world.origin, prefix: world.prefix } = started.value as ReturnType<PageScript['start']>);
     return world;
   }
 
@@ -166,9 +173,20 @@ export class World {
     }
   }
 
-  private async evaluate(expression: string): Promise<string> {
-    const reply = await this.session.send('Runtime.evaluate', { expression, contextId: this.contextId });
-    return resultOf(reply).objectId ?? '';
+  /** Unlike an expression, a function is compiled only once for all the documents of a process. */
+  private async run(
+    functionDeclaration: string,
+    options: Partial<Protocol.Runtime.CallFunctionOnRequest> = {},
+  ) {
+    const call = { functionDeclaration, executionContextId: this.contextId, ...options };
+    return resultOf(await this.session.send('Runtime.callFunctionOn', call));
+  }
+
+  private load(script: string): Promise<string> {
+    const loaded =
+      this.scripts.get(script) ?? this.run(sourceOf(script)).then(({ objectId = '' }) => objectId);
+    this.scripts.set(script, loaded);
+    return loaded;
   }
 
   private async invoke(
@@ -177,11 +195,8 @@ export class World {
     args: Argument[],
     options: { returnByValue?: boolean; objectGroup?: string },
   ): Promise<Protocol.Runtime.RemoteObject> {
-    const loaded =
-      this.scripts.get(script) ?? this.evaluate(`(() => {${sourceOf(script)}; return injected })()`);
-    this.scripts.set(script, loaded);
     const reply = await this.session.send('Runtime.callFunctionOn', {
-      objectId: await loaded,
+      objectId: await this.load(script),
       functionDeclaration: INVOKE,
       arguments: [{ value: name }, ...args],
       awaitPromise: true,

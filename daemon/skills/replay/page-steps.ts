@@ -20,7 +20,7 @@ import { StepOutcome } from '../outcome/step-outcome.ts';
 import { EntrySteps } from './entry-steps.ts';
 import type { RunContext } from './run-context.ts';
 import { type Before, verify } from './step-checks.ts';
-import { traced } from './step-trace.ts';
+import { StepPictures, traced } from './step-trace.ts';
 import { Stop, unexpectedDialog } from './stop.ts';
 import { TargetRevealer } from './target-revealer.ts';
 import { type Found, TargetWaiter } from './target-waiter.ts';
@@ -42,14 +42,18 @@ export class PageSteps {
   private last?: PageResult;
 
   private readonly entries: EntrySteps;
+  private readonly pictures?: StepPictures;
 
   constructor(private readonly context: RunContext) {
     this.entries = new EntrySteps(context, this);
+    this.pictures = context.picture && new StepPictures(context.picture);
   }
 
   /** `given` is the element, where a loop has found it already. */
   perform(step: Step, next?: AnyStep, given?: Found): Promise<void> {
-    return traced(this.context, step, () => this.carryOut(step, next, given).then(() => this.last?.text));
+    return traced(this.context, this.pictures, step, next, () =>
+      this.carryOut(step, next, given).then(() => this.last?.text),
+    );
   }
 
   private async carryOut(step: Step, next?: AnyStep, given?: Found): Promise<void> {

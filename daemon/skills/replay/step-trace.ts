@@ -1,5 +1,5 @@
 import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
-import type { Step } from '../../contract/skill-steps.ts';
+import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import { maskTokens } from '../../page/mask-tokens.ts';
 import { clip } from '../../page/text-parts.ts';
 import { stepSummary } from '../format/step-summary.ts';
@@ -9,13 +9,50 @@ import { stopFor, wordsOf } from './stop.ts';
 
 const MOST_PROBLEMS = 10;
 
+/** An entry waits this long for the one that follows it. */
+const SHARED_PICTURE_MS = 1000;
+
+type Picture = Buffer | undefined;
+
+/** A picture costs more than an entry does, so entries that follow each other share the one after the last. */
+export class StepPictures {
+  private shared?: {
+    picture: Promise<Picture>;
+    give(picture: Promise<Picture>): void;
+    timer: NodeJS.Timeout;
+  };
+
+  constructor(private readonly take: () => Promise<Picture>) {}
+
+  readonly now = (): Promise<Picture> => {
+    const [picture, { shared }] = [this.take(), this];
+    this.shared = undefined;
+    clearTimeout(shared?.timer);
+    shared?.give(picture);
+    return picture;
+  };
+
+  readonly withNext = (): Promise<Picture> => {
+    if (this.shared) return this.shared.picture;
+    let give = (_: Promise<Picture>) => {};
+    const picture = new Promise<Picture>((resolve) => (give = resolve));
+    this.shared = { picture, give, timer: setTimeout(this.now, SHARED_PICTURE_MS) };
+    return picture;
+  };
+}
+
+const isEntry = (step?: AnyStep) =>
+  step !== undefined && /^(fill|type|select|check)$/.test(step.action) && !('commit' in step && step.commit);
+
 /** Does a step's work, and tells the run's observer how it went. `work` resolves with the page tool's report. */
 export async function traced(
   context: RunContext,
+  pictures: StepPictures | undefined,
   step: Step,
+  next: AnyStep | undefined,
   work: () => Promise<string | undefined>,
 ): Promise<void> {
-  const { observer, page, secrets, values, plan, picture, outcome } = context;
+  const { observer, page, secrets, values, plan, outcome } = context;
   if (!observer) return void (await work());
   const [began, tab] = [Date.now(), await page.activeTab()];
   const first = outcome.entries.length;
@@ -53,7 +90,7 @@ export async function traced(
         at: new Date(began).toISOString(),
         duration_ms: Date.now() - began,
       },
-      picture,
+      !failed && isEntry(step) && isEntry(next) ? pictures?.withNext : pictures?.now,
     );
   };
   await work().then(
