@@ -154,7 +154,7 @@ export const pageActions = {
     ...target,
     paths: z.array(z.string().min(1).max(4096)).min(1).max(100).describe('Paths in the working directory.'),
   }),
-  wait: action('Wait for text, an element or a URL to appear or to go, or for a download to finish.', {
+  wait: input('Wait for text, an element or a URL to appear or to go, or for a download to finish.', {
     ...target,
     text: phrase.optional().describe('Text anywhere on the page, in any letter case.'),
     url: phrase.optional().describe('Part of the URL.'),

@@ -40,8 +40,11 @@ export interface PageScript {
   refOf(element: unknown): string | undefined;
   elementOf(ref: string): unknown;
 
-  /** A `FrameOutline` as JSON, which crosses CDP several times faster than the objects would. */
-  outline(ref: string | null, limit: number, inFront: boolean): string;
+  /**
+   * A `FrameOutline` as JSON, which crosses CDP several times faster than the objects would.
+   * A report gives `since`: the id of the last outline that it has, or 0.
+   */
+  outline(ref: string | null, limit: number, inFront: boolean, since?: number): string;
   prose(ref: string | null): string;
   /** Hidden matches count only if no match is shown. */
   search(

@@ -38,6 +38,14 @@ export interface FrameOutline {
   lines: Line[];
   /** It met elements that no outline before it had. */
   sawNew: boolean;
+  splice?: Splice;
+}
+
+/** The outline has the first `head` and the last `tail` lines of the one before, and those given between them. */
+export interface Splice {
+  id: number;
+  head: number;
+  tail: number;
 }
 
 export interface Outline {

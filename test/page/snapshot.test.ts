@@ -187,6 +187,29 @@ test('cuts a long page into parts that say how to read on, and searches all of i
   expect((await run('read')).next_part).toBe(2);
 });
 
+test('a report on a long list misses no change in a row, also one that a style or a property makes', async () => {
+  const row = (
+    n,
+  ) => `<tr><td>Tree ${n}<td><input type="checkbox" aria-label="Pick"><td><input aria-label="Note">
+    <td><a href="?${n}" class="more${n}">More</a><td><button>Fell</button>`;
+  const deeds = {
+    'rows[90].cells[0].firstChild.data = "Stump"': /\+ +row "Stump"/,
+    'rows[91].querySelector("input").checked = true': /~ +checkbox "Pick" \[ref=\w+\] \(checked\)/,
+    'rows[92].querySelectorAll("input")[1].value = "Old"': /~ +textbox "Note" \[ref=\w+\] = "Old"/,
+    'document.styleSheets[0].insertRule(".more93 { visibility: hidden }")': /- +link "More"/,
+    'rows[94].remove()': /- +row "Tree 94"/,
+    'rows[0].before(rows[95])': /\+ +row "Tree 95"/,
+    'document.querySelector("fieldset").disabled = true': /button "Fell" \S+ \(disabled\)/,
+  };
+  await open(`<style></style><button onclick="eval(deeds.shift())">Next</button>
+    <fieldset><table>${Array.from({ length: 100 }, (_, n) => row(n)).join('')}</table></fieldset>
+    <script>const rows = [...document.querySelectorAll('tr')], deeds = ${JSON.stringify(Object.keys(deeds))}</script>`);
+  for (const change of Object.values(deeds)) {
+    expect(outline(await run('hover', { name: 'Next' }))).toBe('Nothing has changed.');
+    expect((await run('click', { name: 'Next' })).text).toMatch(change);
+  }
+});
+
 test('no cut splits a surrogate pair or loses text', () => {
   const text = fc.string({ unit: fc.constantFrom('a', '\n', '🌲', '😀'), maxLength: 200, size: 'max' });
   const holds = fc.property(text, fc.integer({ min: 2, max: 30 }), (whole, length) => {

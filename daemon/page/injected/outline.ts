@@ -14,6 +14,7 @@ import {
   showsPointer,
 } from './dom/roles.ts';
 import { childrenOf, isCollapsed } from './dom/tree.ts';
+import { isLongList, keepRow, recallRow, reviewRows } from './kept-rows.ts';
 import { lookUp, refOf } from './refs.ts';
 
 /** Beyond this a name is cut when shown, so the content that made it is listed as well. */
@@ -78,9 +79,20 @@ class Outliner {
   /** Bars between cells, written only if more text follows. */
   private bars = '';
 
-  constructor(private readonly limit: number) {}
+  constructor(
+    private readonly limit: number,
+    private readonly keepsRows: boolean,
+  ) {}
 
-  visit(element: Element, context: Context): void {
+  /** `list` is given for the children of a long one. */
+  visit(element: Element, context: Context, list?: Element): void {
+    const place = list ? `${context.depth} ${context.pointer}` : '';
+    const recalled = list && recallRow(element, place);
+    if (recalled) {
+      this.flush(context.depth);
+      this.lines.push(...recalled);
+      return;
+    }
     const style = getComputedStyle(element);
     if (isCollapsed(element, style) || element.hasAttribute('inert')) return;
     if (!outlined.has(element)) {
@@ -115,6 +127,8 @@ class Outliner {
 
     if (breaks) this.flush(context.depth);
     else if (block) this.text += ' ';
+    if (list && breaks && this.lines.length < this.limit)
+      keepRow(list, element, place, this.lines.slice(start));
   }
 
   flush(depth: number): void {
@@ -124,11 +138,12 @@ class Outliner {
   }
 
   private children(element: Element, context: Context, withText = true): void {
+    const list = this.keepsRows && !context.inRow && isLongList(element) ? element : undefined;
     for (const child of childrenOf(element)) {
       if (this.lines.length >= this.limit) return;
       if (child instanceof Element) {
         const before = this.lines.length;
-        this.visit(child, context);
+        this.visit(child, context, list);
         if (!context.inRow || !CELLS.has(ariaRole(child))) continue;
         if (this.lines.length === before) this.bars += ' | ';
         else this.flush(context.depth);
@@ -279,8 +294,14 @@ class Outliner {
 }
 
 /** The outline of an element. It stops soon after `limit` lines. */
-export function outlineOf(root: Element | null, limit: number, inFront = false): Omit<FrameOutline, 'title'> {
-  const outliner = new Outliner(limit);
+export function outlineOf(
+  root: Element | null,
+  limit: number,
+  inFront = false,
+  keepsRows = false,
+): Omit<FrameOutline, 'title'> {
+  if (keepsRows) reviewRows();
+  const outliner = new Outliner(limit, keepsRows);
   const modal = inFront ? topModal() : undefined;
   for (const shown of modal ? [modal, ...floatingAbove(modal)] : [root]) {
     if (shown) outliner.visit(shown, { depth: 0, pointer: false, inRow: false });

@@ -13,6 +13,8 @@ import { beginFill, choose, compareEntry, editorIn, focus, insertSecret, paste }
 import { fieldValue } from './input/field-value.ts';
 import { armKeys, disarmKeys } from './input/key-guard.ts';
 import { scrollFrom } from './input/scrolling.ts';
+import { forgetRows } from './kept-rows.ts';
+import { spliceOf } from './line-changes.ts';
 import { isValidSelector } from './locator/candidates.ts';
 import { locate } from './locator/locate.ts';
 import { lineOf, outlineOf } from './outline.ts';
@@ -43,6 +45,7 @@ export const page: PageScript = {
   },
 
   learn(...nodes) {
+    forgetRows();
     for (const node of nodes as Node[]) {
       if (!(node instanceof ShadowRoot)) registry.listening.add(node);
       else registry.closedRoots.set(node.host, node);
@@ -53,16 +56,15 @@ export const page: PageScript = {
   refOf: (element) => (element instanceof Element ? refOf(element) : undefined),
   elementOf,
 
-  outline(ref, limit, inFront) {
+  outline(ref, limit, inFront, since) {
     const [response] = ref
       ? []
       : (performance.getEntriesByType('navigation') as PerformanceNavigationTiming[]);
     const status = response?.responseStatus;
-    return JSON.stringify({
-      title: document.title,
-      status,
-      ...outlineOf(rootOf(ref), limit, inFront && !ref),
-    });
+    if (since === undefined) forgetRows();
+    const outline = outlineOf(rootOf(ref), limit, inFront && !ref, since !== undefined);
+    const changes = since === undefined ? {} : spliceOf(outline.lines, since);
+    return JSON.stringify({ title: document.title, status, ...outline, ...changes });
   },
 
   prose(ref) {

@@ -3,7 +3,7 @@ import { labelOf, nameOf } from './dom/names.ts';
 import { ariaRole, scrolls } from './dom/roles.ts';
 import { registry } from './shared-state.ts';
 
-const ROWS = 'tr, li, [role="row"], [role="listitem"]';
+export const ROWS = 'tr, li, [role="row"], [role="listitem"]';
 
 const DEEPEST_IN_BOX = 4;
 const WIDEST_BOX = 12;

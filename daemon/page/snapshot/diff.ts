@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { commonEnds } from '../common-ends.ts';
 import type { Outline } from '../script-types.ts';
 import { type Part, partOf } from '../text-parts.ts';
 import { renderAll, type Style } from './render.ts';
@@ -46,7 +47,9 @@ export function wholeOf(outline: Outline, style: Style, part?: number): Part {
 /** What differs between two outlines, or undefined if the later one had better be shown whole. */
 export function changesOf(before: Outline | undefined, after: Outline, style: Style): string | undefined {
   if (before?.prefix !== after.prefix || isCovered(before) !== isCovered(after)) return undefined;
-  const changes = diff(renderAll(before.lines, style), renderAll(after.lines, style));
+  const { head, tail } = commonEnds(before.lines, after.lines);
+  const middle = ({ lines }: Outline) => renderAll(lines.slice(head, lines.length - tail), style);
+  const changes = diff(middle(before), middle(after));
   if (!changes) return undefined;
   const caveat = after.partial ? ` in the first ${after.lines.length} lines of this long page` : '';
   if (!changes.length) return `Nothing has changed${caveat}.`;

@@ -17,12 +17,28 @@ interface Scope {
   inFront: boolean;
 }
 
+const lastReported = new WeakMap<Frame, { id: number; lines: Line[] }>();
+
+/** The lines that have not changed are the same objects as before. */
+async function outlineByChanges(frame: Frame, limit: number, inFront: boolean): Promise<FrameOutline> {
+  const { id = 0, lines: before = [] } = lastReported.get(frame) ?? {};
+  const { splice, ...outline }: Required<FrameOutline> = JSON.parse(
+    await frame.ask('outline', null, limit, inFront, id),
+  );
+  const lines = before.slice(0, splice.head).concat(outline.lines, before.slice(before.length - splice.tail));
+  lastReported.set(frame, { id: splice.id, lines });
+  return { ...outline, lines };
+}
+
 async function ownOutline(
   frame: Frame,
   ref: string | null,
   { limit, lazy, inFront }: Scope,
 ): Promise<FrameOutline> {
-  const take = async (): Promise<FrameOutline> => JSON.parse(await frame.ask('outline', ref, limit, inFront));
+  const take = async (): Promise<FrameOutline> =>
+    lazy && !ref
+      ? outlineByChanges(frame, limit, inFront)
+      : JSON.parse(await frame.ask('outline', ref, limit, inFront));
   const first = lazy && frame.discovered ? await take() : undefined;
   if (first && !first.sawNew) return first;
   const learned = await frame.discover();

@@ -1,6 +1,7 @@
 import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import { maskTokens } from '../../page/mask-tokens.ts';
+import type { Tab } from '../../page/tabs/tab.ts';
 import { clip } from '../../page/text-parts.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { placeholder, render } from '../format/template.ts';
@@ -9,40 +10,50 @@ import { stopFor, wordsOf } from './stop.ts';
 
 const MOST_PROBLEMS = 10;
 
-/** An entry waits this long for the one that follows it. */
+/** How long a step waits for the picture of one that follows it. */
 const SHARED_PICTURE_MS = 1000;
 
 type Picture = Buffer | undefined;
 
-/** A picture costs more than an entry does, so entries that follow each other share the one after the last. */
+/** A picture costs more than an entry does, so a step shares that of the entries and reads which follow it. */
 export class StepPictures {
   private shared?: {
+    url: string;
     picture: Promise<Picture>;
-    give(picture: Promise<Picture>): void;
+    give(picture?: Promise<Picture>): void;
     timer: NodeJS.Timeout;
   };
 
   constructor(private readonly take: () => Promise<Picture>) {}
 
-  readonly now = (): Promise<Picture> => {
-    const [picture, { shared }] = [this.take(), this];
-    this.shared = undefined;
-    clearTimeout(shared?.timer);
-    shared?.give(picture);
+  now({ url }: Tab): Promise<Picture> {
+    const picture = this.take();
+    this.share(url, picture);
     return picture;
-  };
+  }
 
-  readonly withNext = (): Promise<Picture> => {
-    if (this.shared) return this.shared.picture;
-    let give = (_: Promise<Picture>) => {};
+  withNext(tab: Tab): Promise<Picture> {
+    if (this.shared?.url === tab.url) return this.shared.picture;
+    this.share(tab.url);
+    let give = (_?: Promise<Picture>) => {};
     const picture = new Promise<Picture>((resolve) => (give = resolve));
-    this.shared = { picture, give, timer: setTimeout(this.now, SHARED_PICTURE_MS) };
+    this.shared = { url: tab.url, picture, give, timer: setTimeout(() => this.now(tab), SHARED_PICTURE_MS) };
     return picture;
-  };
+  }
+
+  /** An entry may lead to another page, which is no picture of the steps before it. */
+  private share(url: string, picture?: Promise<Picture>): void {
+    clearTimeout(this.shared?.timer);
+    this.shared?.give(this.shared.url === url ? picture : undefined);
+    this.shared = undefined;
+  }
 }
 
-const isEntry = (step?: AnyStep) =>
-  step !== undefined && /^(fill|type|select|check)$/.test(step.action) && !('commit' in step && step.commit);
+const commits = (step: AnyStep) => 'commit' in step && Boolean(step.commit);
+
+const sharesPicture = (step: Step, next?: AnyStep) =>
+  next?.action === 'read' ||
+  (next !== undefined && /^(fill|type|select|check)$/.test(next.action) && !commits(step) && !commits(next));
 
 /** Does a step's work, and tells the run's observer how it went. `work` resolves with the page tool's report. */
 export async function traced(
@@ -90,7 +101,7 @@ export async function traced(
         at: new Date(began).toISOString(),
         duration_ms: Date.now() - began,
       },
-      !failed && isEntry(step) && isEntry(next) ? pictures?.withNext : pictures?.now,
+      pictures && (() => (!failed && sharesPicture(step, next) ? pictures.withNext(tab) : pictures.now(tab))),
     );
   };
   await work().then(
