@@ -63,6 +63,8 @@ const crashed = (reason: string) =>
 /** A Computer's one Chromium. Each session has a window in it. */
 export class Browser {
   static readonly mounts = makeMounts;
+  /** It must have resolved before `start`, and needs no desktop. */
+  static readonly prepare = prepareProfile;
 
   /** Resolves, with the reason, if Chromium dies. `close` doesn't trigger it. */
   readonly lost: Promise<Error>;
@@ -121,7 +123,6 @@ export class Browser {
   /** Resolves once the identity is in place and a window has opened. */
   static async start(options: BrowserOptions): Promise<Browser> {
     const { machine, desktop, dirs, config, settings, log, signal } = options;
-    await prepareProfile(dirs.profile, machine);
     const { journal, corrections } = await CookieJournal.open(dirs.identity, options.damage, log);
     const argv = chromiumCommand(settings);
     const env = { ...desktop.env, ...(settings.time_zone && { TZ: settings.time_zone }) };

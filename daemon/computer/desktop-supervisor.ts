@@ -114,9 +114,12 @@ export class DesktopSupervisor extends EventEmitter<{ crashed: []; recovered: [B
     let desktop: Desktop | undefined;
     // `Progress.run` would return at a time-out while the processes are still being killed.
     try {
+      const prepared = Browser.prepare(layout.profile, machine);
+      prepared.catch(() => {});
       progress.waitingFor('X to start');
       desktop = await Desktop.start({ machine, runDir: layout.run, config: config.desktop, log, signal });
       progress.waitingFor('Chromium to start');
+      await prepared;
       const browser = await Browser.start({
         machine,
         desktop,

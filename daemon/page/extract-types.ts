@@ -25,7 +25,8 @@ export interface Drawn {
 export interface ExtractScript {
   /** Settles on the collection in or round an element, or on the document's largest. Returns its size. */
   findCollection(ref: string | null, rows?: string): number;
-  readRows(urls: boolean): Drawn | undefined;
+  /** A `Drawn` as JSON, which crosses CDP faster than the objects would. */
+  readRows(urls: boolean): string | undefined;
   /** Moves the pane that holds the rows. Returns whether it moved. */
   scrollRows(way: 'top' | 'down' | 'back' | 'start' | 'right'): Promise<boolean>;
   /** The ref of the control that leads to the collection's next page. */

@@ -136,8 +136,9 @@ class Extraction {
     }
   }
 
-  private read(): Promise<Drawn | undefined> {
-    return ask(this.frame, 'readRows', this.input.urls ?? false);
+  private async read(): Promise<Drawn | undefined> {
+    const json = await ask(this.frame, 'readRows', this.input.urls ?? false);
+    return json === undefined ? undefined : JSON.parse(json);
   }
 
   private async nextControl(): Promise<Target | undefined> {

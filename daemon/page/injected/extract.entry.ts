@@ -1,6 +1,7 @@
 import type { Drawn, ExtractScript } from '../extract-types.ts';
+import { atNextChange } from './dom/next-change.ts';
 import { piecesOf } from './dom/tables.ts';
-import { ancestorsOf } from './dom/tree.ts';
+import { ancestorsOf, elementsIn } from './dom/tree.ts';
 import { type Collection, collectionAt, collectionsIn, readCollection } from './extract/collections.ts';
 import { pagerFor, isUsable as usable } from './extract/pager.ts';
 import { isValidSelector } from './locator/candidates.ts';
@@ -17,6 +18,28 @@ let found: Collection | undefined;
 let scope: Element | undefined;
 let selector: string | undefined;
 
+/** A long table that scrolling doesn't change is laid out and read once. */
+let unchanged: { items: Element[]; read?: { fields: string; drawn: Drawn }; end(): void } | undefined;
+let wasScrolled = false;
+
+function forget(): void {
+  unchanged?.end();
+  unchanged = undefined;
+}
+
+function known(): NonNullable<typeof unchanged> {
+  unchanged ??= { items: current()?.items() ?? [], end: atNextChange(forget) };
+  return unchanged;
+}
+
+/** A script sets these without a mutation. */
+const fieldsIn = (root: Element) =>
+  JSON.stringify(
+    elementsIn(root).flatMap((each) =>
+      'form' in each ? [(each as HTMLInputElement).value, (each as HTMLInputElement).checked] : [],
+    ),
+  );
+
 const largest = (all: Collection[]) =>
   all.reduce<Collection | undefined>(
     (best, each) => (each.weight > (best?.weight ?? -1) ? each : best),
@@ -32,6 +55,7 @@ function current(): Collection | undefined {
 }
 
 export const findCollection: ExtractScript['findCollection'] = (ref, rows) => {
+  forget();
   found = undefined;
   selector = rows && isValidSelector({ rows }) ? rows : undefined;
   if (rows) return selector ? (current()?.weight ?? -1) : -1;
@@ -42,7 +66,9 @@ export const findCollection: ExtractScript['findCollection'] = (ref, rows) => {
   return found?.weight ?? -1;
 };
 
-export const readRows: ExtractScript['readRows'] = (urls): Drawn | undefined => {
+export const readRows: ExtractScript['readRows'] = (urls) => {
+  if (!wasScrolled) forget();
+  wasScrolled = false;
   const collection = current();
   const pane = paneOf('down');
   if (!collection) return undefined;
@@ -50,11 +76,13 @@ export const readRows: ExtractScript['readRows'] = (urls): Drawn | undefined => 
   const isOwn =
     pane &&
     (collection.root.contains(pane) || pane.textContent.trim() === collection.root.textContent.trim());
-  return { ...readCollection(collection, urls, pane), blank: isOwn && !coverOf(pane) };
+  const [state, fields] = [known(), fieldsIn(collection.root)];
+  if (state.read?.fields !== fields) state.read = { fields, drawn: readCollection(collection, urls, pane) };
+  return JSON.stringify({ ...state.read.drawn, blank: isOwn && !coverOf(pane) });
 };
 
 function paneOf(way: 'down' | 'right'): Element | undefined {
-  const item = current()?.items().at(-1);
+  const item = known().items.at(-1);
   const scrolls = (outer: Element) => {
     const { overflowX, overflowY } = getComputedStyle(outer);
     const room =
@@ -78,7 +106,7 @@ const topOf = (pane: Element) => (pane === document.scrollingElement ? 0 : pane.
 
 /** A row of a CSS grid has no box of its own. */
 const rowBoxes = () =>
-  (current()?.items() ?? []).map((item) =>
+  known().items.map((item) =>
     (item.getClientRects().length ? item : (item.firstElementChild ?? item)).getBoundingClientRect(),
   );
 
@@ -96,6 +124,7 @@ function coverOf(pane: Element): number {
 }
 
 export const scrollRows: ExtractScript['scrollRows'] = async (way) => {
+  wasScrolled = true;
   const pane = paneOf(way === 'start' || way === 'right' ? 'right' : 'down');
   if (!pane) return false;
   const [top, left] = [pane.scrollTop, pane.scrollLeft];

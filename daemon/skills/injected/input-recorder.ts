@@ -3,6 +3,7 @@ import type { Action, ElementDescriptor } from '../../contract/handoffs.ts';
 import { boxFor, tickOf } from '../../page/injected/dom/boxes.ts';
 import { isFileInput, isTextField } from '../../page/injected/dom/fields.ts';
 import { collapse } from '../../page/injected/dom/names.ts';
+import { atNextChange } from '../../page/injected/dom/next-change.ts';
 import { ariaRole, CONTROLS } from '../../page/injected/dom/roles.ts';
 import { isSensitive, noteSensitive } from '../../page/injected/dom/sensitive.ts';
 import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/injected/dom/tree.ts';
@@ -10,7 +11,6 @@ import { withGroup } from '../../page/injected/input/options.ts';
 import type { Report } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
 import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './input-intent.ts';
-import { atNextChange } from './mutations.ts';
 import { copiedBy } from './pointing.ts';
 
 const REACTION_MS = 500;

@@ -1,17 +1,5 @@
 // Whether, and when, a document changes.
-import { elementsIn, shadowOf } from '../../page/injected/dom/tree.ts';
-
-/** Calls back at the next change, in the document or in a shadow tree. The result gives up. */
-export function atNextChange(callback: () => void): () => void {
-  const observer = new MutationObserver(() => {
-    observer.disconnect();
-    callback();
-  });
-  const everything = { subtree: true, childList: true, characterData: true, attributes: true };
-  for (const root of [document, ...elementsIn().flatMap((element) => shadowOf(element) ?? [])])
-    observer.observe(root, everything);
-  return () => observer.disconnect();
-}
+import { atNextChange } from '../../page/injected/dom/next-change.ts';
 
 export function nextChange(ms: number): Promise<boolean> {
   return new Promise((resolve) => {
