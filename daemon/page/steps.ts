@@ -15,7 +15,15 @@ const stepsFrom = (first: number, last: number) =>
 /** Runs them in order. Only the last says what changed, since the first. A failure is thrown with what came before it. */
 export async function runSteps(steps: PageStep[], run: RunStep): Promise<StepsResult> {
   const results: PageResult[] = [];
-  const lines = () => results.map(({ text }, index) => (steps.length > 1 ? `${index + 1}. ${text}` : text));
+  const lines = () =>
+    results.map(({ text }, index) => {
+      // The page is named once, where the next step names it too.
+      const [heading] = /\nPage ".*$/.exec(text) ?? [];
+      const isRepeated = heading && `\n${results[index + 1]?.text}\n`.includes(`${heading}\n`);
+      return (
+        (steps.length > 1 ? `${index + 1}. ` : '') + (isRepeated ? text.slice(0, -heading.length) : text)
+      );
+    });
   for (const [index, step] of steps.entries()) {
     const next = steps[index + 1];
     const action = next && !READING.test(step.action) ? { ...step, report: false } : step;

@@ -31,6 +31,15 @@ test.each(['fill', 'type'])(
   },
 );
 
+test('words are not put past a field that filters its keys, and a field that looks at the last key sees them all', async () => {
+  await open(`<input aria-label="Count" onkeypress="return /[0-9]/.test(event.key)">
+    <input aria-label="Tree" onkeyup="document.title = this.value">`);
+  expect(await refused('fill', { label: 'Count', text: 'twelve 3' })).toMatchObject({
+    slug: 'value-not-accepted',
+  });
+  expect((await run('fill', { label: 'Tree', text: 'Copper beech' })).title).toBe('Copper beech');
+});
+
 test('a mask that collects its digits on keydown gets them', async () => {
   await open(
     `<input aria-label="Phone" onkeydown="if (/^\\d$/.test(event.key)) window.digits = (window.digits ?? '') + event.key">`,

@@ -19,7 +19,7 @@ import { andEnter, type Entry, entryFor, finishText } from './text-input.ts';
 const MOST_KEYS = 64;
 const SHORT_LINE = new RegExp(`^\\P{Cc}{1,${MOST_KEYS}}$`, 'u');
 /** Masks shape digits and short codes, and a list of tags parts at these marks. Neither takes words. */
-const WORDS = /^(?=.*\p{Ll}{4})\p{L}[^,;]+$/u;
+const WORDS = /^(?=.*\p{L}\p{Ll}{3})\p{L}[^,;]+$/u;
 const KEY_PAUSE_MS = 15;
 const STEALS_BEFORE_GIVING_UP = 2;
 

@@ -8,7 +8,7 @@ import { changesOf, isCovered, wholeOf } from '../snapshot/diff.ts';
 import { LINES_A_PART, outlineOf } from '../snapshot/outline.ts';
 import { elementOf, render } from '../snapshot/render.ts';
 import { capture } from '../snapshot/screenshot.ts';
-import { readFrames } from '../tabs/read-frames.ts';
+import { readTexts } from '../tabs/read-frames.ts';
 import { clip, partOf } from '../text-parts.ts';
 import type { Handlers, Outcome } from './handlers.ts';
 
@@ -118,9 +118,7 @@ export const pageReaders: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', 
 
   async read(operation, { part, ...target }) {
     if (!hasTarget(target)) {
-      const texts = (await readFrames(operation, (frame) => frame.ask('prose', null))).map(
-        ([, text]) => text,
-      );
+      const texts = await readTexts(operation);
       return partOf(operation.redact(texts.filter(Boolean).join('\n\n')), 'read', part);
     }
     const found = await element(operation, target);

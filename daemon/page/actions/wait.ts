@@ -2,7 +2,7 @@ import { ConiferError } from '../../contract/errors.ts';
 import type { PageInput, Target } from '../../contract/page.ts';
 import { checkTarget, element, hasTarget, search } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
-import { readFrames } from '../tabs/read-frames.ts';
+import { readTexts } from '../tabs/read-frames.ts';
 import type { Handlers } from './handlers.ts';
 
 const POLL_MS = 50;
@@ -21,8 +21,8 @@ async function holds(
   const present: boolean[] = [];
   if (url !== undefined) present.push(operation.redact(operation.tab.url).includes(url));
   if (text !== undefined) {
-    const texts = await readFrames(operation, (frame) => frame.ask('prose', null));
-    present.push(texts.some(([, prose]) => flat(operation.redact(prose)).includes(flat(text))));
+    const texts = await readTexts(operation);
+    present.push(texts.some((prose) => flat(operation.redact(prose)).includes(flat(text))));
   }
   if (hasTarget(target)) {
     const shown = await isShown(operation, target).catch((error) => {

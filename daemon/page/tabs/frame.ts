@@ -87,7 +87,18 @@ export class Frame {
       local.map((child) => child.inWorld(async (world) => [world]).catch(ignoreGone)),
     );
     this.discovered = true;
-    return this.inWorld((world) => world.discover(inner.flatMap((worlds) => worlds ?? [])));
+    return this.inWorld((world) =>
+      world.discover(
+        inner.flatMap((worlds) => worlds ?? []),
+        true,
+      ),
+    );
+  }
+
+  /** Its visible text, for which it doesn't matter who listens for clicks. */
+  async prose(): Promise<string> {
+    await this.inWorld((world) => world.discover([], false));
+    return this.ask('prose', null);
   }
 
   contextId(): Promise<number> {

@@ -133,11 +133,11 @@ export class World {
   }
 
   /** Tells the page script what no script can find out: closed shadow roots, and who listens for clicks. */
-  async discover(inner: World[]): Promise<boolean> {
+  async discover(inner: World[], withListeners: boolean): Promise<boolean> {
     const objectId = this.documentId;
     const [{ outerHTML }, listening, ...inFrames] = await Promise.all([
       this.session.send('DOM.getOuterHTML', { objectId, includeShadowDOM: true }),
-      this.listening(),
+      withListeners ? this.listening() : [],
       ...inner.map((world) => world.listening().catch(ignoreGone)),
     ]);
     // A frame's node that was first touched from here would fail every `instanceof` in its own document.

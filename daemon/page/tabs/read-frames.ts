@@ -54,3 +54,11 @@ export async function readFrames<Result>(
   );
   return results.flat();
 }
+
+/** The visible text of every frame that answers. */
+export async function readTexts(operation: Operation): Promise<string[]> {
+  const texts = await Promise.all(
+    operation.tab.frames().map((frame) => readFrame(operation, frame, () => frame.prose())),
+  );
+  return texts.flatMap((text) => text ?? []);
+}
