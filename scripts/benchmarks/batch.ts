@@ -5,6 +5,7 @@ import { orderSteps, startShop } from '../../test/runs/shop.ts';
 import { processesBelow } from '../../test/support/computer-processes.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
 import { type Bench, quiet, timed } from './bench.ts';
+import { startLatency } from './latency.ts';
 import { plainBrowsers } from './plain-browser.ts';
 import { megabytes, times } from './stage.ts';
 
@@ -18,15 +19,16 @@ const below = (pid: number): number[] => processesBelow(pid).map((each) => each.
 
 export default async function batch(bench: Bench): Promise<void> {
   const shop = await startShop();
+  const front = await startLatency(shop.site.port);
   const plain = await plainBrowsers();
   const open = async (runs: object) => {
     const daemon = await startDaemon({
-      config: { log_level: 'info', network: { host_ports: [shop.site.port] }, runs },
+      config: { log_level: 'info', network: { host_ports: [front.port] }, runs },
     });
     const computer: ComputerHandle = await daemon.conifer.computers.create({ name: 'bench' });
     const files = [
       { path: 'SKILL.md', content: SKILL_MD },
-      { path: 'steps.yaml', content: orderSteps(shop.site) },
+      { path: 'steps.yaml', content: orderSteps(front) },
     ];
     await computer.skills.import({ files });
     await computer.skills.activate('order', 1);
@@ -54,10 +56,16 @@ export default async function batch(bench: Bench): Promise<void> {
         const context = await plain.launch(`worker-${worker}`);
         const page = context.pages()[0] ?? (await context.newPage());
         for (let row = worker; row < ROWS; row += WORKERS) {
-          await page.goto(shop.site.hostUrl());
-          await page.getByLabel('Tree').fill(`Tree ${row}`);
-          await page.getByLabel('Count').fill('1');
-          await page.getByRole('button', { name: 'Order' }).click();
+          await page.goto(front.url());
+          const values = { Tree: `Tree ${row}`, Count: '1' };
+          for (const [label, value] of Object.entries(values)) await page.getByLabel(label).fill(value);
+          for (const [label, value] of Object.entries(values))
+            assert.equal(await page.getByLabel(label).inputValue(), value);
+          const [answer] = await Promise.all([
+            page.waitForResponse('**/orders'),
+            page.getByRole('button', { name: 'Order' }).click(),
+          ]);
+          assert(answer.ok() && answer.request().postDataJSON().tree === values.Tree);
           await page.getByRole('heading').textContent();
         }
         await context.close();
@@ -77,12 +85,12 @@ export default async function batch(bench: Bench): Promise<void> {
     });
     const baseline = `${WORKERS} Playwright workers`;
     bench.add(
-      { work: `A batch's row, on ${WORKERS} sessions`, baseline, target: 1 },
+      { work: `A batch's row, on ${WORKERS} sessions`, baseline, target: 0.5 },
       samples.traced,
       samples.other,
     );
     bench.add(
-      { work: 'Its memory, with the daemon', baseline, target: 0.5, unit: 'MB' },
+      { work: 'Its memory, with the daemon', baseline, target: 0.6, unit: 'MB' },
       memory.conifer,
       memory.other,
     );
@@ -118,6 +126,7 @@ export default async function batch(bench: Bench): Promise<void> {
   } finally {
     await Promise.all([traced.daemon.close(), bare.daemon.close()]);
     plain.close();
+    front.close();
     shop.site.close();
   }
 }

@@ -1,6 +1,4 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Bench, quiet, timed } from './bench.ts';
 import { attach } from './cdp-client.ts';
 import { plainBrowsers } from './plain-browser.ts';
@@ -11,18 +9,12 @@ type Client = Awaited<ReturnType<typeof attach>>;
 export default (bench: Bench) =>
   onStage(async ({ computer, site }) => {
     const plain = await plainBrowsers();
-    const context = await plain.launch('port', ['--remote-debugging-port=0']);
+    const { context, page: theirs } = await plain.launchBare('port');
     try {
       await context.pages()[0]?.goto(site.hostUrl());
-      const [port, path] = readFileSync(join(plain.profile('port'), 'DevToolsActivePort'), 'utf8').split(
-        '\n',
-      );
       const session = await computer.sessions.create();
       await session.page.run({ action: 'navigate', url: site.url() });
-      const [ours, theirs] = [
-        await attach(await session.cdpUrl()),
-        await attach(`ws://127.0.0.1:${port}${path}`),
-      ];
+      const ours = await attach(await session.cdpUrl());
 
       const both = (work: (client: Client) => Promise<void>) => ({
         conifer: () => timed(() => work(ours)),

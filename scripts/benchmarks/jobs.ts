@@ -2,155 +2,59 @@
 
 import assert from 'node:assert/strict';
 import { setTimeout as delay } from 'node:timers/promises';
-import { startMediaWiki } from '../../test/apps/mediawiki.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
-import { startGitea } from '../../test/support/gitea.ts';
-import { startWidgets } from '../../test/widgets/index.ts';
 import { type Bench, quiet, spread, timed } from './bench.ts';
-import { agentBrowser, conifer, type Driver, playwrightMcp, refIn } from './page-drivers.ts';
+import { APPLICATIONS, type Application, type Job, type Step } from './job-applications.ts';
+import { withNoTool } from './job-floor.ts';
+import { startLatency } from './latency.ts';
+import { type Act, agentBrowser, type Batcher, coniferMcp, playwrightMcp, refIn } from './page-drivers.ts';
 import { plainBrowsers } from './plain-browser.ts';
 import { withOwned } from './stage.ts';
 
-/** With a text it is a fill, and otherwise a click. */
-type Step = [role: string, name: string, text?: string];
-
-interface Job {
-  path: string;
-  steps: Step[];
-  confirmation: string;
-}
-
-interface Application {
-  name: string;
-  app: { port: number; url(path: string): string; hostUrl(path: string): string; close(): unknown };
-  signIn?: Job;
-  job(word: string): Job;
-  /** By the application's own data. */
-  holds(word: string): Promise<boolean> | boolean;
-}
+/** Resolves with how many characters it read. */
+type Performer = (url: string, job: Job) => Promise<number>;
 
 const PATIENCE_MS = 30_000;
 
-/** Only the look that has the line counts as read, so that a tool pays nothing for answering early. */
-async function lookUntil(driver: Driver, line: RegExp): Promise<string> {
-  for (const end = Date.now() + PATIENCE_MS; ; await delay(20)) {
-    const seen = await driver.look();
-    if (refIn(seen, line)) return seen;
-    assert(Date.now() < end, `No ${line} in:\n${seen}`);
-  }
-}
+const lineOf = ([role, name]: Step) =>
+  new RegExp(name ? `\\b${role} "(\\* )?${name}.*ref=` : `\\b${role} \\[.*ref=`);
 
-/** Resolves with how many characters the answers had. It looks only when no answer since the last click has the ref. */
-async function perform(driver: Driver, url: string, { steps, confirmation }: Job): Promise<number> {
-  let characters = 0;
-  const read = async (answer: Promise<string>) => {
-    characters += (await answer).length;
-    return answer;
+/** One call for each page: its fills and its click, and then a look at the controls or a wait for the confirmation. */
+const inBatches =
+  (tool: Batcher): Performer =>
+  async (url, { steps, confirmation }) => {
+    let [characters, known] = [0, ''];
+    let acts: Act[] = [{ url }];
+    for (const step of steps) {
+      if (acts.at(-1)?.text === undefined) {
+        known = await tool.batch(acts);
+        acts = [];
+      }
+      // Only the look that has the line counts as read, so that a tool pays nothing for answering early.
+      for (const end = Date.now() + PATIENCE_MS; !refIn(known, lineOf(step)); known = await tool.batch([])) {
+        assert(Date.now() < end, `No ${lineOf(step)} in:\n${known}`);
+        await delay(20);
+      }
+      acts.push({ ref: refIn(known, lineOf(step)), text: step[3] });
+      if (step[3] === undefined) characters += known.length;
+    }
+    return characters + (await tool.batch(acts, confirmation)).length;
   };
-  let known = await read(driver.open(url));
-  for (const [role, name, text] of steps) {
-    const line = new RegExp(`\\b${role} "(\\* )?${name}.*ref=`);
-    if (!refIn(known, line)) known = await read(lookUntil(driver, line));
-    const ref = refIn(known, line) ?? '';
-    if (text === undefined) known = await read(driver.click(ref));
-    else await read(driver.fill(ref, text));
-  }
-  if (!known.includes(confirmation)) await read(driver.waitFor(confirmation));
-  return characters;
-}
-
-async function gitea(): Promise<Application> {
-  const app = await startGitea();
-  await app.api('POST', '/user/repos', { name: 'notes', auto_init: true });
-  const issues = () => app.api('GET', '/repos/ada/notes/issues?limit=1');
-  return {
-    name: 'Gitea, opening an issue',
-    app,
-    signIn: {
-      path: '/user/login',
-      steps: [
-        ['textbox', 'Username', app.user],
-        ['textbox', 'Password', app.password],
-        ['button', 'Sign In'],
-      ],
-      confirmation: 'Repositories',
-    },
-    job: (word) => ({
-      path: '/ada/notes/issues',
-      steps: [
-        ['link', 'New Issue'],
-        ['textbox', 'Title', word],
-        ['textbox', 'Leave a comment', 'It drips by the shed.'],
-        ['button', 'Create Issue'],
-      ],
-      confirmation: 'Close Issue',
-    }),
-    holds: async (word) => (await issues())[0].title === word,
-  };
-}
-
-async function mediaWiki(): Promise<Application> {
-  const app = await startMediaWiki();
-  await app.write('Garden', 'Wild');
-  return {
-    name: 'MediaWiki, editing a page',
-    app,
-    signIn: {
-      path: '/index.php?title=Special:UserLogin',
-      steps: [
-        ['textbox', 'Username', app.user],
-        ['textbox', 'Password', app.password],
-        ['button', 'Log in'],
-      ],
-      confirmation: 'Main Page',
-    },
-    job: (word) => ({
-      path: '/index.php?title=Garden',
-      steps: [
-        ['link', 'Edit source'],
-        ['textbox', 'Wikitext source editor', word],
-        ['textbox', 'Summary', 'Pruned'],
-        ['button', 'Save changes'],
-      ],
-      confirmation: 'Your edit was saved',
-    }),
-    holds: async (word) => (await app.read('Garden')).text === word,
-  };
-}
-
-async function antDesign(): Promise<Application> {
-  const app = await startWidgets();
-  return {
-    name: 'Ant Design, adding an invoice',
-    app,
-    job: (word) => ({
-      path: 'antd',
-      steps: [
-        ['button', 'New invoice'],
-        ['textbox', 'Number', word],
-        ['spinbutton', 'Amount', '250'],
-        ['textbox', 'Notes', 'By post.'],
-        ['button', 'Create'],
-      ],
-      confirmation: 'Invoice created',
-    }),
-    holds: (word) => app.data.invoices.some(({ number, amount }) => number === word && amount === 250),
-  };
-}
 
 async function measure(
   bench: Bench,
-  drivers: Record<string, Driver>,
-  { name, app, signIn, job, holds }: Application,
+  performers: Record<string, Performer>,
+  { name, signIn, job, holds }: Application,
+  url: (path: string) => string,
 ) {
   const characters: Record<string, number[]> = {};
   const samplers: Record<string, () => Promise<number>> = {};
   let count = 0;
-  for (const [side, driver] of Object.entries(drivers)) {
-    const run = (work: Job) => perform(driver, (side === 'conifer' ? app.url : app.hostUrl)(work.path), work);
+  for (const [side, perform] of Object.entries(performers)) {
+    const run = (work: Job) => perform(url(work.path), work);
     if (signIn) await run(signIn);
     const sizes: number[] = [];
-    characters[side] = sizes;
+    if (side !== 'floor') characters[side] = sizes;
     samplers[side] = async () => {
       const word = `Hose ${++count}`;
       await quiet();
@@ -159,7 +63,7 @@ async function measure(
       return ms;
     };
   }
-  const times = await bench.interleave(6, samplers);
+  const { floor = [], ...times } = await bench.interleave(9, samplers);
   for (const [work, unit, target, { conifer: ours = [], ...others }] of [
     [name, 'ms', 1 / 2, times],
     [`${name}: text read`, 'characters', 1 / 3, characters],
@@ -168,25 +72,32 @@ async function measure(
       ([, a], [, b]) => spread(a).median - spread(b).median,
     );
     bench.add({ work, baseline, target, unit }, ours, theirs);
+    if (unit !== 'ms') continue;
+    const isBelowFloor = target * spread(theirs).median < spread(floor).median;
+    const heading = { work: `${name}: its floor`, baseline: 'with no tool' };
+    bench.add({ ...heading, target: isBelowFloor ? 1.2 : undefined }, ours, floor);
   }
 }
 
 export default (bench: Bench) =>
   withOwned(async (owned) => {
-    const applications = [];
-    for (const start of [gitea, mediaWiki, antDesign]) {
-      const application = await start();
-      owned(application.app);
-      applications.push(application);
-    }
-    const network = { host_ports: applications.map(({ app }) => app.port) };
+    const sites = [];
+    for (const start of Object.values(APPLICATIONS))
+      sites.push({ start, front: owned(await startLatency()) });
+    const network = { host_ports: sites.map(({ front }) => front.port) };
     const daemon = owned(await startDaemon({ config: { log_level: 'info', network } }));
     const computer = await daemon.conifer.computers.create({ name: 'bench' });
-    const { display, profile } = owned(await plainBrowsers());
-    const drivers = {
-      conifer: conifer(await computer.sessions.create(), true),
-      'agent-browser': owned(agentBrowser(profile('agent-browser'), display)),
-      'Playwright MCP': owned(await playwrightMcp(profile('playwright-mcp'), display)),
+    const plain = owned(await plainBrowsers());
+    const { display, profile } = plain;
+    const performers = {
+      conifer: inBatches(owned(await coniferMcp(daemon, await computer.sessions.create()))),
+      'agent-browser': inBatches(owned(agentBrowser(profile('agent-browser'), display))),
+      'Playwright MCP': inBatches(owned(await playwrightMcp(profile('playwright-mcp'), display))),
+      floor: owned(await withNoTool(plain)).perform,
     };
-    for (const application of applications) await measure(bench, drivers, application);
+    for (const { start, front } of sites) {
+      const application = await start(front.url());
+      front.target = application.app.port;
+      await measure(bench, performers, application, front.url).finally(() => application.app.close());
+    }
   });

@@ -15,6 +15,7 @@ const groups = [
   'replay',
   'batch',
   'large-batch',
+  'sizes',
   'files',
   'growth',
 ];

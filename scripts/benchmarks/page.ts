@@ -90,7 +90,7 @@ async function measure(
       continue;
     }
     bench.add(
-      { work: `${work}, ${name}`, baseline: 'agent-browser, with a snapshot', target: 0.5 },
+      { work: `${work}, ${name}`, baseline: 'agent-browser, with a snapshot', target: 0.4 },
       samples.conifer,
       samples['with a snapshot'],
     );

@@ -62,7 +62,7 @@ export default (bench: Bench) =>
         {
           work: 'Skill replay, 7 steps over 3 pages',
           baseline: 'the same steps as a Playwright script',
-          target: 1,
+          target: 0.7,
         },
         30,
         {

@@ -62,7 +62,7 @@ export default (bench: Bench) =>
     try {
       for (const [count, work, target, rounds] of [
         [1, 'New browser session, to its first script result', 1 / 10, 15],
-        [8, 'The same, 8 at once', 1 / 5, 4],
+        [8, 'The same, 8 at once', 0.15, 4],
       ] as const) {
         await bench.compare({ work, baseline, target }, rounds, {
           conifer: () => opening(count, () => session(computer)),
@@ -106,7 +106,7 @@ export default (bench: Bench) =>
       });
 
       await computer.stop();
-      await bench.compare({ work: 'Computer start, to a first page', baseline, target: 1.5 }, 10, {
+      await bench.compare({ work: 'Computer start, to a first page', baseline, target: 1.2 }, 10, {
         conifer: () =>
           opening(1, async () => {
             await computer.start();

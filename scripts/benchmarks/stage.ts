@@ -7,10 +7,10 @@ const rows = Array.from(
   (_, n) => `<tr><td>Order ${n}<td>${n * 7} kg<td><button>Ship</button>`,
 );
 
+export type Stage = Awaited<ReturnType<typeof build>>;
+
 /** A daemon with one Computer, and a site with one page: a table of 100 rows. */
-export async function onStage(
-  work: (stage: Awaited<ReturnType<typeof build>>) => Promise<void>,
-): Promise<void> {
+export async function onStage(work: (stage: Stage) => Promise<void>): Promise<void> {
   const stage = await build();
   try {
     await work(stage);
