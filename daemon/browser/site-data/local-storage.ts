@@ -8,6 +8,8 @@ import type { SiteStorage } from './import-formats.ts';
 /** Chromium writes localStorage one second after a change, and tells nobody when it has. */
 const COMMIT_MS = 1200;
 const LOAD_MS = 30_000;
+/** Without an icon of its own, Chromium would ask the site for one. */
+const STAND_IN = btoa('<link rel="icon" href="data:,">');
 
 export const storageFlushed = () => delay(COMMIT_MS);
 
@@ -18,7 +20,7 @@ export async function writeLocalStorage(
 ): Promise<void> {
   const stop = tab.subscribe('Fetch.requestPaused', ({ requestId }) => {
     const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
-    tab.post('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' });
+    tab.post('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: STAND_IN });
   });
   const expression = `if (origin !== ${JSON.stringify(new URL(origin).origin)}) throw new Error();
     for (const { name, value } of ${JSON.stringify(localStorage)}) localStorage.setItem(name, value);`;
