@@ -127,9 +127,9 @@ export class Tab extends EventEmitter<TabEvents> {
 
   private async adopt(session: CdpSession): Promise<void> {
     this.sessions.add(session);
-    session.on('Page.frameAttached', ({ frameId, parentFrameId }) =>
-      this.place(frameId, parentFrameId, session),
-    );
+    session.on('Page.frameAttached', ({ frameId, parentFrameId }) => {
+      if (!this.hasOwnSession(frameId, session)) this.place(frameId, parentFrameId, session);
+    });
     session.on(
       'Page.frameDetached',
       this.changing(({ frameId, reason }) => {
@@ -189,6 +189,8 @@ export class Tab extends EventEmitter<TabEvents> {
   private async readFrames(session: CdpSession): Promise<void> {
     const trees = [(await session.send('Page.getFrameTree')).frameTree];
     for (const { frame, childFrames = [] } of trees) {
+      // The answer may be older than the frame's move to a process of its own.
+      if (frame.id !== trees[0]?.frame.id && this.hasOwnSession(frame.id, session)) continue;
       const placed = this.place(frame.id, frame.parentId, session);
       placed.url = urlOf(frame);
       trees.push(...childFrames);
@@ -198,6 +200,10 @@ export class Tab extends EventEmitter<TabEvents> {
     const [root] = trees;
     if (root && session !== this.session) this.loading.delete(root.frame.id);
     this.emit('change');
+  }
+
+  private hasOwnSession(frameId: string, parents: CdpSession): boolean {
+    return (this.byId.get(frameId)?.session ?? parents) !== parents;
   }
 
   private navigated({ frame, type }: Protocol.Page.FrameNavigatedEvent, session: CdpSession): void {
