@@ -134,6 +134,14 @@ const APPLICATIONS = {
     rows: ['plain', 'fault'],
   },
   "a draft's address is like the record's": { job: 'edit', autosave: 'draft', terms: true, rows: ['plain'] },
+  'a record that was searched for refuses its change': {
+    job: 'edit',
+    search: true,
+    shown: 'list',
+    refusal: 'words',
+    success: 'list',
+    rows: refusal,
+  },
   'the example was refused': {
     job: 'edit',
     shown: 'form',

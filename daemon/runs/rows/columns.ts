@@ -14,7 +14,7 @@ export const isRequired = (param: Param) => !param.optional && param.default ===
 
 export function mapColumns(
   { header, headerLine }: Table,
-  { params, secrets, steps }: Plan,
+  { params, secrets, steps, unentered = [] }: Plan,
   { columns: chosen = {}, ignore = [], key }: ColumnChoices,
 ) {
   const secret = Object.keys(secrets).find((name) => header.some((column) => fold(column) === fold(name)));
@@ -68,6 +68,10 @@ export function mapColumns(
     else if (fixedFields.includes(fold(column)))
       problems.push(
         `The column "${column}" is no parameter: the skill always enters the same there. Make it one in the skill's review, or ignore the column.`,
+      );
+    else if (unentered.map(fold).includes(fold(column)))
+      problems.push(
+        `The column "${column}" is no parameter: no step of the skill enters it, though its example had a value. Show the job again, or ignore the column.`,
       );
   }
   return { indexes, keyIndex, unused, problems };

@@ -112,6 +112,7 @@ function draft(
       secrets: declared,
       ...written,
       requests: mergeRequests([lists.lists(), ...replays.map(({ plan }) => plan.requests)]),
+      unentered: unused.length ? unused : undefined,
     },
     example,
     sources,

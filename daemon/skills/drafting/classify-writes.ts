@@ -29,7 +29,7 @@ const isWrite = ({ method, isGuarded }: RecordedRequest) => method !== 'GET' || 
 const isPress = ({ type }: RecordedAction) => /^(click|press|dialog|drag)$/.test(type);
 const hasFailed = ({ status = 0, answer }: RecordedRequest) => status >= 400 || answer.saysNo;
 const keyOf = ({ method, url, operation }: RecordedRequest) =>
-  `${method} ${url.replace(/\/[^/]*\d[^/]*(?=\/|$)/g, '/*')} ${operation}`;
+  `${method} ${url.replace(/%\w\w/g, '%').replace(/\/[^/]*\d[^/]*(?=\/|$)/g, '/*')} ${operation}`;
 
 function nameOf({ url, operation }: RecordedRequest): string {
   const name = operation?.replace(/^.*[=.]/, '') ?? url.replace(/\/$/, '').replace(/^.*\//, '');
@@ -161,6 +161,14 @@ export function classify(
   });
   give('refused', ({ request }) => hasFailed(request));
 
+  // What a plain load writes too, such as the list of open tabs, is no part of the work.
+  const byLoads = all.filter(
+    ({ action, request }) => action.type === 'navigate' && /^(PUT|PATCH)$/.test(request.method),
+  );
+  const isOfLoads = ({ request }: Made) =>
+    byLoads.some((other) => other.request.url === request.url && keyOf(other.request) === keyOf(request));
+  give('extra', (made, others) => isOfLoads(made) && (hasOutput(recorded) || !others.every(isOfLoads)));
+
   // The last to carry a value saves it. An earlier copy is a refresh if its answer has data, and otherwise a draft.
   const isSaving = (made: Made, others: Made[]) => {
     // One that goes along with a fuller one, as the removal of a draft does, saves nothing of its own.
@@ -214,6 +222,15 @@ export function classify(
       (other) => all.indexOf(other) < all.indexOf(made) && keyOf(other.request) !== keyOf(made.request),
     ),
   );
+  give('extra', ({ request }) =>
+    all.some(
+      (other) =>
+        roles.get(other.request) === 'extra' &&
+        other.request.url === request.url &&
+        keyOf(other.request) === keyOf(request) &&
+        commits().length,
+    ),
+  );
   give('commit', () => true);
   return roles;
 }
@@ -228,12 +245,21 @@ export function kindOf(
   const { origin = '', pathname = '' } = URL.parse(url) ?? {};
   const isWord = (segment: string) =>
     /^[A-Za-z_.-]{0,32}$|^v\d$/.test(segment) && !example.sharesWord(segment);
+  /** A name that is no id keeps its words, which tell a draft's address from the record's. */
+  const generalised = (segment: string) => {
+    const words = (new URLSearchParams(`name=${segment}`).get('name') ?? '')
+      .split(/[^\p{L}\p{N}]+/u)
+      .filter(Boolean);
+    const end = words.findIndex((word) => /\d/.test(word) || example.sharesWord(word));
+    const kept = /%/.test(segment) ? words.slice(0, end < 0 ? undefined : end) : [];
+    return `${kept.join('-')}*`;
+  };
   const general =
     path ??
     (pageUrl.startsWith(`${origin}/`) ? '' : origin) +
       pathname
         .split('/')
-        .map((segment) => (isWord(segment) ? segment : '*'))
+        .map((segment) => (isWord(segment) ? segment : generalised(segment)))
         .join('/');
   return [method, general || '/', operation].filter(Boolean).join(' ');
 }

@@ -134,5 +134,6 @@ export function mergePlans(first: Plan, second: Plan, warnings: string[]): Plan 
     secrets: { ...second.secrets, ...first.secrets },
     steps,
     requests: mergeRequests([first.requests, second.requests]),
+    unentered: first.unentered ?? second.unentered,
   };
 }

@@ -166,7 +166,9 @@ export class StepWriter {
           value: this.entry(action),
         };
       case 'select': {
-        const value = action.values.map((each) => text(each, action.element.target.label));
+        // A list takes an option in any letter case.
+        const { label } = action.element.target;
+        const value = action.values.map((each) => this.example.findShown(each, { label }) ?? literal(each));
         const { options } = action.element;
         if (options?.length && value.length === 1) this.example.amend(value[0] ?? '', { options });
         return { action: 'select', target: targetOf(action.element), value };

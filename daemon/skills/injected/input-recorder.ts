@@ -34,16 +34,13 @@ export class InputRecorder {
   private press?: Press;
   private ticked?: Element;
 
+  private listening = new AbortController();
+
   constructor(private readonly report: (report: Report) => void) {
-    this.on('pointerover', this.pointerOver);
-    this.on('pointerdown', this.pointerDown);
-    this.on('pointerup', this.pointerUp);
-    this.on('dblclick', this.doubleClick);
-    this.on('drop', this.drop);
-    this.on('keydown', this.keyDown);
-    this.on('input', this.input);
-    this.on('copy', this.copy);
-    this.on('submit', this.submit);
+    this.listen();
+    // An editor writes its frame's document anew, which takes the window's listeners away.
+    const rewrites = new MutationObserver(() => this.listen());
+    rewrites.observe(document, { childList: true });
 
     // A "show password" button may be used before the first key or after the last.
     const toggles = new MutationObserver((changes) => {
@@ -53,12 +50,29 @@ export class InputRecorder {
       }
     });
     toggles.observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
-    this.ending.signal.addEventListener('abort', () => toggles.disconnect());
+    this.ending.signal.addEventListener('abort', () => {
+      for (const observer of [toggles, rewrites]) observer.disconnect();
+      this.listening.abort();
+    });
+  }
+
+  private listen(): void {
+    this.listening.abort();
+    this.listening = new AbortController();
+    this.on('pointerover', this.pointerOver);
+    this.on('pointerdown', this.pointerDown);
+    this.on('pointerup', this.pointerUp);
+    this.on('dblclick', this.doubleClick);
+    this.on('drop', this.drop);
+    this.on('keydown', this.keyDown);
+    this.on('input', this.input);
+    this.on('copy', this.copy);
+    this.on('submit', this.submit);
   }
 
   private on<Type extends keyof WindowEventMap>(type: Type, handle: (event: WindowEventMap[Type]) => void) {
     const listener = (event: WindowEventMap[Type]) => event.isTrusted && handle.call(this, event);
-    addEventListener(type, listener, { capture: true, passive: true, signal: this.ending.signal });
+    addEventListener(type, listener, { capture: true, passive: true, signal: this.listening.signal });
   }
 
   private idOf(element: Element): string {

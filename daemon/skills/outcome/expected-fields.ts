@@ -16,6 +16,8 @@ export interface Known {
   failsAnyway(request: WireRequest): boolean;
   /** Whether the run left that value's field as it was loaded. */
   isUntouched(template: string): boolean;
+  /** Whether a step finds an element by it. Then it may have been typed only to search. */
+  isSearched(template: string): boolean;
   /** Whether the run has no such value, or did not do its step. */
   isLeftOut(template: string): boolean;
 }

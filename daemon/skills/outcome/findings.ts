@@ -25,7 +25,8 @@ const isNewestFirst = (ids: number[]) =>
 
 const saysNo = (doubt?: Doubt['kind']) => doubt === 'no' || doubt === 'alert' || doubt === 'changed';
 
-export function findingOf(look: Look, seen: Sighting, known: Known, circumstances: Circumstances): Finding {
+export function findingOf(look: Look, seen: Sighting, known: Known, given: Circumstances): Finding {
+  const circumstances = { ...given, isPartial: given.isPartial || seen.isCut };
   if (!look.gone)
     return look.adds ? ofAddition(seen, circumstances) : ofChange(look, seen, known, circumstances);
   if (seen.isOffered) return 'absent';
@@ -51,7 +52,9 @@ function ofChange(look: Look, seen: Sighting, known: Known, { doubt, isPartial }
     const { value = '', as } = spelledOut(expected);
     const template = known.asEdited(value);
     const difference = seen.differences.find((each) => each.name === name);
-    return as === 'state' || !known.isUntouched(template)
+    // What was searched for may have been the record's value all along.
+    const mayBeOld = doubt && !difference && known.isSearched(template);
+    return as === 'state' || !(known.isUntouched(template) || mayBeOld)
       ? { was: known.replacedBy(template), difference }
       : [];
   });
@@ -60,7 +63,8 @@ function ofChange(look: Look, seen: Sighting, known: Known, { doubt, isPartial }
   const mayBeOlder = !changed.length || (replaced.length > 0 && !replaced.some((was) => was.trim()));
   if (seen.matches) return doubt && (mayBeOlder || (saysNo(doubt) && isPartial)) ? 'unclear' : 'there';
   if (!seen.namesakes) return 'unclear';
-  if (!changed.length || changed.some(({ difference }) => !difference)) return 'altered';
+  if (!changed.length) return doubt ? 'unclear' : 'altered';
+  if (changed.some(({ difference }) => !difference)) return 'altered';
   // Every value differs. Either the site kept the old ones, or it has made others of the new.
   const isOld = changed.some(
     ({ was, difference }) => was !== undefined && sameValue(was, difference?.held ?? '', true),

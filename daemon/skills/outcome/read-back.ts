@@ -3,12 +3,12 @@ import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { render } from '../format/template.ts';
-import { type Difference, differencesIn, type Known } from './expected-fields.ts';
+import { type Difference, differencesIn, type Known, spelledOut } from './expected-fields.ts';
 import type { Load, Loaded, LoadOptions } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
 import { recordsIn, rowLinks, viewLink } from './records.ts';
 import { siteOf } from './request-kinds.ts';
-import { holdsAs } from './same-value.ts';
+import { holdsAs, isRenamed } from './same-value.ts';
 
 const MOST_NAMESAKES = 5;
 
@@ -16,7 +16,7 @@ export interface Sighting {
   /** How many records have every value, and how many have the first. */
   matches: number;
   namesakes: number;
-  /** One of the matches shows a long text only in part. */
+  /** One of the matches shows a long text only in part, or a file under a name of the site's. */
   isCut: boolean;
   /** How the record that is most like the run's differs from it. */
   differences: Difference[];
@@ -83,9 +83,12 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   const [key] = Object.keys(look.fields);
   // Unlike a request, a record has every value, also one that the run did not change.
   const strict = { ...known, isUntouched: () => false };
+  const isFile = ({ name }: Difference) => spelledOut(look.fields[name] ?? '').as === 'file';
   const compared = (records ?? []).map((fields: Field[]) => {
     const all = differencesIn(fields, look.fields, strict, look.in === 'page' || look.in === 'row');
-    const differences = all.filter((difference) => !isShortened(difference));
+    const differences = all.filter(
+      (each) => !isShortened(each) && !(isFile(each) && isRenamed(each.wanted, each.held ?? '')),
+    );
     return { differences, isCut: differences.length < all.length };
   });
   const isList = look.in === 'row' || look.at?.includes('*');

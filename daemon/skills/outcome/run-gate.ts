@@ -56,8 +56,8 @@ const commitsIn = (plan: Plan) =>
     .filter(isPageStep)
     .flatMap((step) => writesOf(commitOf(step)));
 
-/** Of two kinds that fit a request, as `/orders/*` and `/orders/draft` may, the one with fewer is meant. */
-const wildcardsIn = (kind: string) => kind.split(' ')[1]?.split('*').length ?? 0;
+/** Of two kinds that fit a request, as `/orders/*` and `/orders/draft` may, the one that says more is meant. */
+const wordsIn = (kind: string) => kind.split(' ')[1]?.replace(/^\w+:\/\/[^/]*|[*/]/g, '').length ?? 0;
 
 function duesOf(step: Step): Due[] {
   const commit = commitOf(step);
@@ -135,7 +135,7 @@ export class RunGate {
     const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
-      !isListed(others.filter((other) => wildcardsIn(other) < wildcardsIn(kind))) &&
+      !isListed(others.filter((other) => wordsIn(other) > wordsIn(kind))) &&
       (plan.requests ? isKind(kind, request, known.lookup) : hasAddress(kind, request, known.lookup)) &&
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
     const isCommit = commitsIn(plan).some(isLike);

@@ -11,6 +11,7 @@ import type { Plan } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
 import { Progress } from '../../util/progress.ts';
+import { flatten } from '../format/step-tree.ts';
 import { type Lookup, render, usesIn } from '../format/template.ts';
 import type { CommitRecord, SendingContext } from '../replay/run-observer.ts';
 import { doubtOfStatus } from './answers.ts';
@@ -146,6 +147,14 @@ export class RunOutcome {
         ...idsInAnswers(label, this.entries),
       ],
       replacedBy: (template) => (was ? was.replaced[template] : this.fields.replaced.get(template)),
+      isSearched: (template) =>
+        flatten(plan.steps).some(
+          (step) =>
+            'target' in step &&
+            usesIn(JSON.stringify(step.target ?? '')).some(({ name }) =>
+              usesIn(template).some((use) => use.name === name),
+            ),
+        ),
       failsAnyway: (request) => (plan.requests?.fails ?? []).some((kind) => isKind(kind, request, lookup)),
       isUntouched: (template) => !(was?.changed.includes(template) ?? this.fields.changed.has(template)),
       // A fixed text that no step has entered was edited out of the skill.

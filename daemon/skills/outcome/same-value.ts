@@ -123,6 +123,16 @@ function isSlugOf(entered: string, held: string): boolean {
 
 const baseName = (path: string) => path.replace(/^.*[/\\]/, '').normalize('NFC');
 
+/** A site drops signs and accents from a file's name, and adds to one that is taken. */
+export function isRenamed(entered: string, held: string): boolean {
+  const partsOf = (path: string) =>
+    baseName(path)
+      .split(/\.(?=[^.]*$)/)
+      .map((part) => fold(part.normalize('NFD').replace(/\p{M}/gu, '')));
+  const [[stem = '', type], [kept = '', keptType]] = [partsOf(entered), partsOf(held)];
+  return stem !== '' && kept.startsWith(stem) && type === keptType;
+}
+
 /** `ids` are what the page pairs with the value, if that is a label. */
 export function holdsAs(
   form: Form | undefined,

@@ -34,7 +34,12 @@ export function recognised(elements: Element[], target: Target): Element[] {
 
 function leadToOnePage(elements: Element[]): boolean {
   const [first] = elements;
-  if (!(first instanceof HTMLAnchorElement) || !/^https?:[^#]*$/.test(first.href)) return false;
+  if (!(first instanceof HTMLAnchorElement) || !/^https?:/.test(first.href)) return false;
+  // A fragment such as #edit may open a dialog for each row's own record. A route, or the link's own words, is a page.
+  const isPage =
+    /^#!?\/./.test(first.hash) ||
+    new URLSearchParams(`name=${first.hash.slice(1)}`).get('name') === first.textContent.trim();
+  if (first.href.includes('#') && !isPage) return false;
   return (
     first.href !== location.href && elements.every((link) => (link as HTMLAnchorElement).href === first.href)
   );
