@@ -21,6 +21,8 @@ export default defineConfig({
     expect: { poll: { timeout: 30_000, interval: 50 } },
     // A file waits for half of its time, on a page's timers and on time-outs, so it takes four to fill two cores.
     maxWorkers: 4,
+    // Tests keep no state in modules, and a new process would load Playwright and the SDK again for each file.
+    isolate: false,
     sequence: { sequencer: SlowFirst },
   },
 });

@@ -13,7 +13,9 @@ const WORKERS = 4;
 const ROWS = 48;
 const SKILL_MD = '---\nname: order\ndescription: Orders a tree.\n---\n';
 
-const contentOf = (rows: number) => ['tree', ...times(rows, (n) => `Tree ${n}`)].join('\n');
+// A row that was done before would be skipped.
+let trees = 0;
+const contentOf = (rows: number) => ['tree', ...times(rows, () => `Tree ${++trees}`)].join('\n');
 const pss = (pids: number[]) => pids.reduce((total, pid) => total + megabytes(pid, 'smaps_rollup', 'Pss'), 0);
 const below = (pid: number): number[] => processesBelow(pid).map((each) => each.pid);
 

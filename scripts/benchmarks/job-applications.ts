@@ -91,9 +91,9 @@ async function antDesign(): Promise<Application> {
       path: '/widgets/antd',
       steps: [
         ['button', 'New invoice', '.ant-btn-primary'],
-        ['textbox', 'Number', '#number', word],
-        ['spinbutton', 'Amount', '#amount', '250'],
-        ['textbox', 'Notes', '#notes', 'By post.'],
+        ['textbox', 'Number', '#invoice_number', word],
+        ['spinbutton', 'Amount', '#invoice_amount', '250'],
+        ['textbox', 'Notes', '#invoice_notes', 'By post.'],
         ['button', 'Create', '[role=dialog] .ant-btn-primary'],
       ],
       confirmation: 'Invoice created',
@@ -111,11 +111,11 @@ async function redmine(): Promise<Application> {
     signIn: {
       path: '/login',
       steps: [
-        ['textbox', 'ログインID', '#username', app.user],
-        ['textbox', 'パスワード', '#password', app.password],
-        ['button', 'ログイン', '#login-submit'],
+        ['textbox', 'Login', '#username', app.user],
+        ['textbox', 'Password', '#password', app.password],
+        ['button', 'Login', '#login-submit'],
       ],
-      confirmation: 'ログアウト',
+      confirmation: 'ログイン中',
     },
     job: (word) => ({
       path: '/projects/garden/issues',
@@ -140,7 +140,7 @@ async function dokuWiki(): Promise<Application> {
     signIn: {
       path: '/doku.php?do=login',
       steps: [
-        ['textbox', 'Kullanıcı adı', '[name=u]', app.user],
+        ['textbox', 'Kullanıcı ismi', '[name=u]', app.user],
         ['textbox', 'Parola', '[name=p]', app.password],
         ['button', 'Giriş yap', '#dw__login button'],
       ],

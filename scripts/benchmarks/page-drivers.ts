@@ -76,18 +76,23 @@ export async function coniferMcp(daemon: { url: string; key: string }, { info }:
   await client.connect(new StreamableHTTPClientTransport(address, { requestInit }));
   const act = (steps: object[]) => callTool(client, 'act', { steps });
   /** A request that the site refuses ends the steps, as MediaWiki's for a draft may. An agent reads why, and goes on. */
-  const actOn = (steps: object[]): Promise<string> =>
+  const actOn = (steps: object[], awaited?: string): Promise<string> =>
     act(steps).catch(async ({ message }) => {
       const [, step] = /^change-not-made: Step (\d+)/.exec(message) ?? assert.fail(message);
-      return message + (await actOn(steps.slice(Number(step) - 1)));
+      return awaited && message.includes(awaited)
+        ? message
+        : message + (await actOn(steps.slice(Number(step) - 1), awaited));
     });
   return {
     act,
     batch: (acts: Act[], text?: string) =>
-      actOn([
-        ...acts.map((act) => ({ action: act.url ? 'navigate' : act.text ? 'fill' : 'click', ...act })),
-        text ? { action: 'wait', text, report: false } : { action: 'snapshot', controls: true },
-      ]),
+      actOn(
+        [
+          ...acts.map((act) => ({ action: act.url ? 'navigate' : act.text ? 'fill' : 'click', ...act })),
+          text ? { action: 'wait', text, report: false } : { action: 'snapshot', controls: true },
+        ],
+        text,
+      ),
     close: () => client.close(),
   };
 }
