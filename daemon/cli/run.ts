@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { Argument } from 'commander';
-import { STATE_WORDS, wentWell } from '../contract/run-words.ts';
+import { describeSent, STATE_WORDS, wentWell } from '../contract/run-words.ts';
 import type { Run, RunState } from '../contract/runs.ts';
 import { type Cli, computerCommands, printable, repeated, table, wholeNumber } from './cli.ts';
 import { SECRET_OPTION, secretsOf, valuesOf } from './values.ts';
@@ -13,7 +13,13 @@ function inWords(run: Run): string {
   const outputs = Object.entries(run.outputs ?? {}).map(
     ([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`,
   );
-  return [`${subjectOf(run)}: ${STATE_WORDS[run.state]}. ${run.reason ?? ''}`.trim(), ...outputs]
+  const { state, reason, sent, confirmed } = run;
+  const outcome =
+    state === 'completed' && sent ? describeSent({ sent, confirmed: Boolean(confirmed) }) : undefined;
+  return [
+    [`${subjectOf(run)}: ${STATE_WORDS[state]}.`, reason, outcome].filter(Boolean).join(' '),
+    ...outputs,
+  ]
     .map(printable)
     .join('\n');
 }

@@ -27,12 +27,15 @@ export const isAllDone = ({ state, reason, rows, counts }: Batch): boolean =>
   !reason &&
   (counts.completed ?? 0) + (counts.dry_run ?? 0) + (counts.skipped ?? 0) === rows;
 
-/** Such as "98 completed, 2 stopped". */
-export function describeCounts({ counts }: Pick<Batch, 'counts'>): string {
+/** Such as "98 completed (3 not confirmed), 2 stopped". */
+export function describeCounts({ counts, unconfirmed }: Batch): string {
   const states = Object.entries(STATE_WORDS) as [RunState, string][];
+  const doubt = (state: RunState) =>
+    state === 'completed' && unconfirmed ? ` (${unconfirmed} not confirmed)` : '';
   return (
-    states.flatMap(([state, words]) => (counts[state] ? `${counts[state]} ${words}` : [])).join(', ') ||
-    'no rows'
+    states
+      .flatMap(([state, words]) => (counts[state] ? `${counts[state]} ${words}${doubt(state)}` : []))
+      .join(', ') || 'no rows'
   );
 }
 
@@ -43,7 +46,7 @@ export function describeSent({
   stopped,
 }: Pick<SkillRun, 'sent' | 'confirmed'> & { stopped?: unknown }): string {
   const taken = sent.commits
-    ? `The site took ${sent.commits === 1 ? 'one change' : `${sent.commits} changes`}, up to step ${sent.through_step}.`
+    ? `The site took ${sent.commits === 1 ? 'one change' : `${sent.commits} changes`}${sent.through_step ? `, up to step ${sent.through_step}` : ''}.`
     : '';
   if (sent.state === 'unknown')
     return `${taken} It is not known whether the site took the last change: check there before you repeat it.`.trim();

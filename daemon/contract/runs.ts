@@ -202,6 +202,9 @@ export const Batch = BatchWork.omit({ content: true, encoding: true, version: tr
     dismissed: z.boolean().optional().describe('A person has seen how it ended.'),
     rows: z.int(),
     counts: z.partialRecord(RunState, z.int()),
+    unconfirmed: z
+      .int()
+      .describe('Completed rows that changed the site, and whose record was not read back.'),
     schedule: z.string().optional(),
     created_at: Time,
     ended_at: Time.optional(),

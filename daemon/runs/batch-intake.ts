@@ -10,6 +10,7 @@ import { acceptedPlan, chooseSkill } from './choose-skill.ts';
 import type { RunParts } from './parts.ts';
 import type { Queue } from './queue.ts';
 import type { BatchRow } from './rows/batch-file.ts';
+import { withContents } from './rows/contents.ts';
 import { type ReadFile, readApart } from './rows/read-apart.ts';
 import { openFiles, readSource } from './rows/sources.ts';
 import { refuse } from './rows/table.ts';
@@ -284,7 +285,9 @@ export class BatchIntake {
 
   private async parse(bytes: Uint8Array, plan: Plan, settings: Settings): Promise<ReadFile> {
     const { columns, ignore, key, sheet, allow_empty, date_order, skip_invalid } = settings;
-    const files = settings.files && (await openFiles(this.parts.computer, settings.files));
+    const place = settings.files;
+    const open = place && (() => openFiles(this.parts.computer, place));
+    const files = await open?.();
     files?.close();
     const options = {
       columns,
@@ -296,7 +299,9 @@ export class BatchIntake {
       skip_invalid,
       fileNames: files?.names,
     };
-    return readApart(bytes, plan, options);
+    const file = await readApart(bytes, plan, options);
+    if (!open || file.problems.length) return file;
+    return { ...file, pages: () => withContents(file.pages(), plan, open) };
   }
 }
 

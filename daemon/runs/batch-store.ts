@@ -3,7 +3,7 @@ import { ConiferError } from '../contract/errors.ts';
 import type { Batch } from '../contract/runs.ts';
 import type { RunStore } from './run-store.ts';
 
-export interface StoredBatch extends Omit<Batch, 'counts'> {
+export interface StoredBatch extends Omit<Batch, 'counts' | 'unconfirmed'> {
   file: {
     columns: string[];
     delimiter: string;
@@ -76,6 +76,10 @@ export class BatchStore extends EventEmitter<{ halting: [Batch]; halted: [] }> {
   }
 
   describe({ file: _file, intake: _intake, ...batch }: StoredBatch): Batch {
-    return { ...batch, counts: this.runs.counts(batch.id) };
+    // As the index `unconfirmed_rows` has it, so that no record is read.
+    const sql = `SELECT count(*) AS count FROM runs INDEXED BY unconfirmed_rows WHERE batch_id = ? AND state = 'completed'
+      AND record ->> '$.sent.state' = 'committed' AND record ->> 'confirmed' IS NOT 1`;
+    const unconfirmed = this.runs.db.rows<{ count: number }>(sql, batch.id)[0]?.count ?? 0;
+    return { ...batch, counts: this.runs.counts(batch.id), unconfirmed };
   }
 }

@@ -73,6 +73,8 @@ export const MIGRATIONS = [
    CREATE TRIGGER count_removed AFTER DELETE ON runs BEGIN
      UPDATE counts SET count = count - 1 WHERE batch_id = old.batch_id AND state = old.state;
    END;`,
+  `CREATE INDEX unconfirmed_rows ON runs (batch_id)
+     WHERE state = 'completed' AND record ->> '$.sent.state' = 'committed' AND record ->> 'confirmed' IS NOT 1;`,
 ];
 
 const pathIn = (dir: string) => join(dir, 'runs.db');

@@ -9,6 +9,7 @@ interface Done {
   batch_id?: string;
   version?: number;
   digest: string;
+  contents?: string;
   subject: string;
   at: string;
   /** Where its run ended. Two rows that ended on different pages have made different records. */
@@ -48,11 +49,23 @@ export class DoneRows {
     // Another run has taken over its commits.
     if (run.done_by) return;
     const { id: run_id, skill, batch_id, version, url = '' } = run;
-    const { digest, nth, subject, shared } = identity;
+    const { digest, contents, nth, subject, shared } = identity;
     const completed = run.state === 'completed';
     const replaced = Boolean(own?.every(({ request }) => /^(PUT|PATCH) /.test(request)));
     const at = run.ended_at ?? now();
-    const done: Done = { run_id, batch_id, version, digest, subject, at, url, completed, shared, replaced };
+    const done: Done = {
+      run_id,
+      batch_id,
+      version,
+      digest,
+      contents,
+      subject,
+      at,
+      url,
+      completed,
+      shared,
+      replaced,
+    };
     const same = [skill, digest, nth, ...keyOf(identity)];
     if (completed)
       this.db.run(
@@ -67,7 +80,7 @@ export class DoneRows {
 
   /** Whether a row is to run, given what was sent before. `earlier` is the run that its line in a file of results names. */
   judge(row: Row, identity: RowIdentity, { preview = false, earlier = '' } = {}): Verdict {
-    const { key, digest, shared, followed } = identity;
+    const { key, digest, contents, shared, followed } = identity;
     const same = this.sameAs(row, identity, preview);
     if (same?.run_id === row.id) return {};
     if (same && !same.completed) return this.begun(row, same);
@@ -91,6 +104,11 @@ export class DoneRows {
       if (!latest || isChange || latest.batch_id === row.batch_id) return {};
       const reason = `A row with the key ${key?.value} was sent on ${dayOf(latest)}, with other values. This one was not, since it could make a second record. Change the record on the site, or run the row again on purpose.`;
       return { state: 'stopped', reason, done_by: latest.run_id, url: latest.url || undefined };
+    }
+    if (contents && same.contents && contents !== same.contents) {
+      if (isChange) return {};
+      const reason = `It was done on ${dayOf(same)}, and its file has changed since. It was not sent again, since that could make a second record. Change the record on the site, or run the row again on purpose.`;
+      return { state: 'stopped', reason, done_by: same.run_id, url: same.url || undefined };
     }
     const skip = (more = ''): Verdict => ({
       state: 'skipped',

@@ -140,6 +140,7 @@ export class RunRequests {
     const identity = before && {
       ...before,
       digest,
+      contents: isChanged ? undefined : before.contents,
       subject,
       nth: isChanged && !before.key ? store.countLike(run, digest) + 1 : before.nth,
     };

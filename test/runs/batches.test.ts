@@ -42,7 +42,10 @@ test('the results are corrected and run, and only the corrected row is sent, wit
     readFileSync(join(dir, 'out.csv'), 'utf8').replace('\nWeed', '\nAspen'),
   );
   const { code, stdout, stderr } = await cli('skill', 'batch', 'work', 'order', 'out.csv');
-  expect([code, stdout.trim()]).toEqual([0, 'The batch is ended: 1 completed, 2 skipped as done before.']);
+  expect([code, stdout.trim()]).toEqual([
+    0,
+    'The batch is ended: 1 completed (1 not confirmed), 2 skipped as done before.',
+  ]);
   expect(stderr).toContain('2 of 3 rows were done before');
   expect(trees()).toEqual(['Alder', '+1 Weed', 'Aspen']);
   await batch({ content: rowsOf('Alder'), again: true });
@@ -81,7 +84,7 @@ test('a workbook goes in and comes out, with a row that is corrected in place', 
   expect((await batch({ content: 'tree,count\nCedar,2.0\nCherry,3' })).counts).toEqual({ skipped: 2 });
 });
 
-test('each row uploads its own file, from a folder that is given with the batch', async () => {
+test('each row uploads its own file, from a folder that is given with the batch, and a changed file is not taken for done', async () => {
   await activate(
     'plan',
     `format: 2\nparams: { file: {} }\nstart: ${stage.shop.site.url('/plans/new')}\nsteps:
@@ -97,6 +100,16 @@ test('each row uploads its own file, from a folder that is given with the batch'
     code: 0,
   });
   expect(trees()).toEqual(['bed.txt: roses', 'allée.txt: limes']);
+
+  writeFileSync(join(dir, 'plans/bed.txt'), 'tulips');
+  const { stdout, stderr } = await cli('skill', 'batch', 'work', 'plan', 'plans.csv', '--files', 'plans');
+  expect(stdout).toContain('1 skipped as done before, 1 stopped');
+  const [, row] = /run (\S+): .*its file has changed/.exec(stderr);
+  await cli('run', 'retry', 'work', row, '--again');
+  expect(trees().slice(2)).toEqual(['bed.txt: tulips']);
+  expect((await cli('skill', 'batch', 'work', 'plan', 'plans.csv', '--files', 'plans')).stdout).toContain(
+    '2 skipped',
+  );
 });
 
 test("a row's download is kept under its name, each time, and a sign-in page is not taken for it", async () => {

@@ -41,6 +41,7 @@ function memoryFor(kind) {
       key = undefined,
       id = undefined,
       earlier = undefined,
+      contents = undefined,
       ends = 'completed',
       commits = [{ state: 'taken', request: 'POST /' }],
     } = {},
@@ -51,6 +52,7 @@ function memoryFor(kind) {
     const batch_id = randomUUID();
     const fates = file.rows.map(({ params, identity }) => {
       const run = { id: id ?? randomUUID(), skill: 'job', version: 1, batch_id };
+      identity.contents = contents;
       const verdict = done.judge(run, identity, { earlier });
       if (verdict.state) return verdict.state;
       const sent = ends === 'completed' ? { state: 'committed', commits: 1 } : undefined;
@@ -125,4 +127,16 @@ test('a run that only wrote on the way, as by a search or an upload, leaves its 
   const run = memoryFor('adds to a record');
   const commits = [{ state: 'taken', request: 'POST /search', repeatable: true }];
   expect([await run('A,1', { commits }), await run('A,1', { commits })]).toEqual(['sent', 'sent']);
+});
+
+test('a row whose file has changed runs if it changes its record, and else stops', async () => {
+  for (const [key, fate] of [
+    ['item', 'sent'],
+    [undefined, 'stopped'],
+  ]) {
+    const run = memoryFor('adds to a record');
+    expect(await run('A,1', { key, contents: 'first' })).toBe('sent');
+    expect(await run('A,1', { key, contents: 'first' })).toBe('skipped');
+    expect(await run('A,1', { key, contents: 'second' })).toBe(fate);
+  }
 });

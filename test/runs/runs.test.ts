@@ -142,7 +142,10 @@ describe('a batch', () => {
       ['skill', 'batch', 'work', 'order', 'rows.csv', '--again', '--sessions', '2', '--out', 'out.csv'],
       { cwd: dir },
     );
-    expect([code, stdout.trim()]).toEqual([1, 'The batch is ended: 2 completed, 1 stopped.']);
+    expect([code, stdout.trim()]).toEqual([
+      1,
+      'The batch is ended: 2 completed (2 not confirmed), 1 stopped.',
+    ]);
     expect(stage.shop.orders.map(({ tree, count }) => tree + count).sort()).toEqual(['Ash1.5', 'Elm1']);
     const [header, ash, weed] = readFileSync(join(dir, 'out.csv'), 'utf8').split('\r\n');
     expect(header).toBe('\uFEFFTree;Count;Who;state;reason;receipt;run_id;sent;confirmed;url;files');

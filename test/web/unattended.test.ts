@@ -23,7 +23,7 @@ test('a batch is started, followed and looked into, and a schedule is set', asyn
   await sees(dialog, '3 rows.');
   await shot(page, 'new-batch');
   await press(dialog, 'Start');
-  await sees(page, 'Ended: 2 completed, 1 stopped');
+  await sees(page, 'Ended: 2 completed (2 not confirmed), 1 stopped');
   await page.getByRole('link', { name: /order, line 3/ }).click();
   await sees(page, 'No weeds');
   await page.getByRole('img', { name: /The page after step/ }).waitFor();

@@ -8,6 +8,8 @@ import { usesIn } from '../../skills/format/template.ts';
 export interface RowIdentity {
   /** Of its values, however they were written. */
   digest: string;
+  /** Of the files that it uploads, which `digest` knows by name. Only a batch's rows have it. */
+  contents?: string;
   /** Of the values that say which record it concerns. */
   subject: string;
   /** Counted from 1 among the like rows of its file. */

@@ -60,13 +60,18 @@ export function CorrectButton({ computer, run, square }: { computer: string; run
 export function RunRow({ computer, run }: { computer: string; run: Run }) {
   const values = Object.values(run.params ?? {}).join(' · ');
   const reason = run.kind === 'agent' ? withoutMarkup(run.reason ?? '') : run.reason;
+  const isUnconfirmed = run.state === 'completed' && run.sent?.state === 'committed' && !run.confirmed;
   const failed = run.state === 'stopped' || run.state === 'unknown';
   return (
     <li>
       <a class="run" href={href(computer, 'runs', run.id)}>
         <b class="clip">{titleOf(run)}</b>
         <RunChip state={run.state} />
-        <span class="soft clip">{[run.schedule, values, !failed && reason].filter(Boolean).join(' · ')}</span>
+        <span class="soft clip">
+          {[isUnconfirmed && 'Not confirmed', run.schedule, values, !failed && reason]
+            .filter(Boolean)
+            .join(' · ')}
+        </span>
         <time class="soft">{ago(run.ended_at ?? run.started_at ?? run.created_at)}</time>
         {failed && reason && <span class="reason">{reason.slice(0, 1000)}</span>}
       </a>
