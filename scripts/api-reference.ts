@@ -43,6 +43,15 @@ const calls = Object.entries(paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, call]) => ({ path, method, ...call })),
 );
 
+/** A long list of fields is given once, with the first route that has it. */
+const firstWith = new Map<string, string>();
+function once(fields: string, route: string): string {
+  if (fields.split(' ').length < 6) return fields;
+  if (firstWith.has(fields)) return `as ${firstWith.get(fields)}`;
+  firstWith.set(fields, route);
+  return fields;
+}
+
 const sections = tags.map(({ name }) => {
   const rows = calls
     .filter((call) => call.tags.includes(name))
@@ -55,12 +64,13 @@ const sections = tags.map(({ name }) => {
           : '',
         contentOf(call.requestBody?.content),
       ];
+      const route = `\`${call.method.toUpperCase()} ${call.path.replace(/^\/computers\/{computer}(?=\/)/, '…')}\``;
       return [
-        `\`${call.method.toUpperCase()} ${call.path.replace(/^\/computers\/{computer}(?=\/)/, '…')}\``,
+        route,
         call['x-needs'],
         call.summary,
-        takes.filter(Boolean).join('; '),
-        101 in call.responses ? 'WebSocket' : contentOf(success?.content),
+        once(takes.filter(Boolean).join('; '), route),
+        101 in call.responses ? 'WebSocket' : once(contentOf(success?.content), route),
       ];
     });
   return `## ${name}\n\n${table(['Route', 'Token', 'Does', 'Takes', 'Gives'], rows)}`;

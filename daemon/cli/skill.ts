@@ -1,7 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import type { Command } from 'commander';
-import { describeSent } from '../contract/run-words.ts';
-import type { Skill, SkillEdit, SkillRun } from '../contract/skills.ts';
+import { Argument, type Command, InvalidArgumentError } from 'commander';
+import type { Skill, SkillEdit } from '../contract/skills.ts';
 import type { Pointing } from '../contract/teaching.ts';
 import { addBatchStart } from './batch.ts';
 import {
@@ -15,6 +14,7 @@ import {
   table,
   wholeNumber,
 } from './cli.ts';
+import { inWords, lines, outcomeOf } from './skill-words.ts';
 import { SECRET_OPTION, secretsOf, valuesOf } from './values.ts';
 
 const NAME = ['<name>', "the skill's name"] as const;
@@ -33,10 +33,23 @@ interface RunFlags {
 
 interface EditFlags {
   steps?: string;
-  edits?: string;
-  drop?: number;
-  optional?: number;
-  commit?: number;
+  edits?: SkillEdit[];
+  drop?: string[];
+  optional?: string[];
+  commit?: string[];
+}
+
+function stepNumbers(text: string, earlier: string[] = []): string[] {
+  if (/^[1-9]\d*(\.(else\.)?[1-9]\d*)*$/.test(text)) return [...earlier, text];
+  throw new InvalidArgumentError('Give a number as "skill show" prints it, such as 3 or 3.1.');
+}
+
+function editList(json: string, earlier: SkillEdit[] = []): SkillEdit[] {
+  try {
+    return earlier.concat(JSON.parse(json));
+  } catch {
+    throw new InvalidArgumentError('Give JSON, such as [{"op": "drop_step", "step": 2}].');
+  }
 }
 
 export function addCommands(cli: Cli): void {
@@ -60,7 +73,7 @@ function addRun(cli: Cli, skill: Command): void {
     .option('--trial [version]', 'try a version that is not active; by default the newest', wholeNumber)
     .option('--from-step <number>', 'begin at this step, on the page as it is', wholeNumber)
     .option('--from-item <number>', 'where that step loops, begin at this item', wholeNumber)
-    .option('--dry-run', 'stop before the first step that commits')
+    .option('--dry-run', 'go as far as the save, check its request, and refuse it')
     .option('--timeout <seconds>', 'how long each step may wait', wholeNumber)
     .option('--no-repair', "after a stop, don't let the agent go on")
     .option('--screenshot <file>', 'after a stop, save the picture of the page here')
@@ -113,9 +126,18 @@ function addSources(cli: Cli, skill: Command): void {
 
   command('point', 'while a person has control: say what the thing at a point of the window is')
     .argument(...SESSION_ARGUMENT)
-    .argument('<as>', 'value or table (to return), rows (to work on), sign (of success), end-rows or undo')
-    .argument('[x]', undefined, Number)
-    .argument('[y]', undefined, Number)
+    .addArgument(
+      new Argument('<as>', 'a value or table to return, rows to work on, or a sign of success').choices([
+        'value',
+        'table',
+        'rows',
+        'sign',
+        'end-rows',
+        'undo',
+      ]),
+    )
+    .argument('[x]', "in the window's pixels", wholeNumber)
+    .argument('[y]', undefined, wholeNumber)
     .option('--name <name>', "the output's")
     .option('--where <condition>', 'COLUMN:TEST:VALUE, such as Title:has_word:urgent', repeated)
     .option('--take <which>', 'one row: only, first, highest or lowest')
@@ -125,8 +147,8 @@ function addSources(cli: Cli, skill: Command): void {
       async (
         reference: string,
         as: string,
-        x: number,
-        y: number,
+        x: number | undefined,
+        y: number | undefined,
         { where = [], ...flags }: { where?: string[] },
       ) => {
         const { handoffs } = cli.session(reference);
@@ -134,12 +156,14 @@ function addSources(cli: Cli, skill: Command): void {
           const teaching = await (as === 'undo' ? handoffs.undo() : handoffs.endRows());
           return cli.print(teaching, lines(teaching.steps));
         }
+        if (y === undefined) throw new Error(`Say where it is: conifer skill point ${reference} ${as} X Y`);
         const conditions = where.map((each) => {
           const [column, test, ...value] = each.split(':');
           return { column: column || undefined, test, value: value.join(':') };
         });
         const pointed = await handoffs.point({ as, x, y, where: conditions, ...flags } as Pointing);
         const { text, list, problem } = pointed;
+        if (problem) process.exitCode = 1;
         const columns = list?.columns.map(({ name, sample }) => `  ${name}: ${sample}`) ?? [];
         cli.print(
           pointed,
@@ -268,15 +292,15 @@ function addReview(cli: Cli, skill: Command): void {
   ofSkill('edit', 'make a new draft from a version, with changes')
     .argument('<version>', undefined, wholeNumber)
     .option('--steps <file>', 'a steps.yaml in place of its own')
-    .option('--edits <json>', 'a list of edits, as the API takes them')
-    .option('--drop <step>', 'leave this step out', wholeNumber)
-    .option('--optional <step>', 'make this step optional', wholeNumber)
-    .option('--commit <step>', "mark this step as changing the site's data", wholeNumber)
+    .option('--edits <json>', 'a list of edits, as the API takes them', editList)
+    .option('--drop <step>', 'leave this step out; may be repeated', stepNumbers)
+    .option('--optional <step>', 'make this step optional; may be repeated', stepNumbers)
+    .option('--commit <step>', "mark this step as changing the site's data; may be repeated", stepNumbers)
     .action(async (computer: string, name: string, version: number, flags: EditFlags) => {
-      const edits: SkillEdit[] = JSON.parse(flags.edits ?? '[]');
-      if (flags.drop) edits.push({ op: 'drop_step', step: flags.drop });
-      if (flags.optional) edits.push({ op: 'optional_step', step: flags.optional, on: true });
-      if (flags.commit) edits.push({ op: 'commit', step: flags.commit, on: true });
+      const { edits = [], drop = [], optional = [], commit = [] } = flags;
+      for (const step of drop) edits.push({ op: 'drop_step', step });
+      for (const step of optional) edits.push({ op: 'optional_step', step, on: true });
+      for (const step of commit) edits.push({ op: 'commit', step, on: true });
       if (!flags.steps && !edits.length)
         throw new Error('Say what to change. See: conifer skill edit --help');
       const steps_yaml = flags.steps && readFileSync(flags.steps, 'utf8');
@@ -314,49 +338,6 @@ function addReview(cli: Cli, skill: Command): void {
       await writeSkillFolder(output, await skillsOf(computer).export(name, version));
       cli.print({ name, version, folder: output }, `Wrote version ${version} of ${name} to ${output}.`);
     });
-}
-
-const lines = (all: (string | false | undefined)[]) =>
-  all.flatMap((line) => (typeof line === 'string' ? printable(line) : [])).join('\n');
-
-function outcomeOf(run: SkillRun, reference: string): string {
-  const { stopped, steps_total, duration_ms, url, repair_turn_id } = run;
-  if (!stopped) return lines([`Done in ${(duration_ms / 1000).toFixed(1)} s, at ${url}`, describeSent(run)]);
-  return lines([
-    `Stopped at step ${stopped.step} of ${steps_total}: ${stopped.summary}`,
-    stopped.message,
-    describeSent(run),
-    repair_turn_id && `The agent goes on from there: conifer agent attach ${reference}`,
-  ]);
-}
-
-function inWords({
-  name,
-  version,
-  status,
-  description,
-  params,
-  secrets,
-  start,
-  steps,
-  warnings,
-  body,
-}: Skill): string {
-  const takes = [
-    ...Object.entries(params).map(([param, { type }]) => `${param} (${type})`),
-    ...Object.keys(secrets).map((secret) => `${secret} (secret)`),
-  ];
-  return lines([
-    `${name}, version ${version} (${status === 'pending' ? 'draft' : status}): ${description}`,
-    takes.length > 0 && `Takes ${takes.join(', ')}`,
-    start && `Starts at ${start}`,
-    ...steps.flatMap(({ summary, check, commit, inner = [] }, index) => [
-      `${String(index + 1).padStart(3)}. ${summary}${commit ? ' [commits]' : ''}${check ? `; check that ${check}` : ''}`,
-      ...inner.map((line) => `       ${line}`),
-    ]),
-    ...(steps.length ? [] : ['', ...body.trimEnd().split(/\r?\n/)]),
-    ...warnings.map((warning) => `Note: ${warning}`),
-  ]);
 }
 
 function printDraft(cli: Cli, computer: string, draft: Skill): void {

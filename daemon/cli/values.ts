@@ -9,6 +9,8 @@ export function valuesOf(pairs: string[]): Record<string, string> {
       `Value ${index + 1} is not NAME=VALUE. Put quotes round one with spaces: title="Printer jams".`,
     );
   });
+  const twice = entries.find(([name], at) => entries.findIndex(([other]) => other === name) < at);
+  if (twice) throw new Error(`${twice[0]} is given twice. Write a list with commas: ${twice[0]}=one,two.`);
   return Object.fromEntries(entries);
 }
 

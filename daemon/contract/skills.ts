@@ -66,6 +66,9 @@ export const Skill = SkillVersion.extend({
       }),
     )
     .describe('Every step, also those in loops and conditions.'),
+  reads: z
+    .array(z.string())
+    .describe('Requests that are taken to change nothing, and so leave in a dry run too.'),
   files: z.array(z.string()),
 });
 export type Skill = z.output<typeof Skill>;

@@ -262,3 +262,42 @@ test('refining says that it needs a model', async () => {
     session.skills.refine({ name: 'plain', version: 1, guidance: 'Shorter' }),
   ).rejects.toMatchObject({ status: 501 });
 });
+
+describe('review at the command line', () => {
+  const skill = (...args) => stage.daemon.cli(['skill', ...args]);
+  const steps = `format: 3
+params: { tree: { example: Cedar }, note: { optional: true } }
+steps:
+  - { action: fill, target: { label: Note }, value: '{{note}}' }
+  - action: repeat
+    times: '2'
+    steps:
+      - { action: hover, target: { name: One } }
+      - { action: click, target: { name: '{{tree}}', row: Cedar }, commit: true }
+  - { action: hover, target: { name: Two } }
+requests: { reads: [POST /search] }`;
+
+  test('shows what a dry run would send, and the steps in a loop by the numbers that edits take', async () => {
+    await stage.computer.skills.import(folderOf('looped', steps));
+    const { stdout } = await skill('show', 'work', 'looped');
+    expect(stdout).toContain('note (string, optional)');
+    expect(stdout).toMatch(/ 2\.2\. Click .* \[commits\].*\n +It still holds the example's "Cedar"/);
+    expect(stdout).toContain('sent in a dry run too: POST /search');
+
+    await skill('edit', 'work', 'looped', '1', '--drop', '2.1', '--drop', '3');
+    const { outline } = await stage.computer.skills.get('looped', 2);
+    expect(outline.map(({ keys }) => keys.action)).toEqual(['fill', 'repeat', 'click']);
+  });
+
+  test.each([
+    ['edit work looped 1 --edits {op:drop}', 'Give JSON'],
+    ['edit work looped 1 --drop 0', 'such as 3 or 3.1'],
+    ['point work/any value 10', 'Say where it is'],
+    ['run work/any looped tree=Ash tree=Elm', 'tree is given twice'],
+  ])('refuses `%s`', async (command, message) => {
+    expect(await skill(...command.split(' '))).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(message),
+    });
+  });
+});

@@ -93,3 +93,9 @@ steps:
     /Oak, two, three.*2031-04-25.*"rush".*bed\.txt.*north bed/s,
   );
 });
+
+test('the reviewer sees which requests a dry run sends', async () => {
+  const { page } = await review('search', 'steps: [{ action: back }]\nrequests: { reads: [POST /search] }');
+  await sees(page, 'so a dry run sends them too');
+  await sees(page, 'POST /search');
+});

@@ -144,6 +144,7 @@ export class SkillLibrary {
       start: plan?.start,
       steps,
       outline: plan ? outlineOf(plan) : [],
+      reads: plan?.requests?.reads ?? [],
       files: [...files.keys()],
     };
   }

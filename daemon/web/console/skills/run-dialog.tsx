@@ -77,12 +77,13 @@ export function RunSkill({
           isDry={dry_run}
           computer={computer.name}
           session={session}
+          isOwnSession={!field('session')}
         />,
       );
       // A session stays if there is a stop to look at, or a file to take.
       if (
         field('session') ||
-        outcome.stopped ||
+        (outcome.stopped && outcome.stopped.reason !== 'dry_run') ||
         (await session.files.list({ path: 'downloads' }).catch(() => undefined))?.entries.length
       )
         return;
@@ -187,6 +188,8 @@ interface OutcomeProps {
   outline: Skill['outline'];
   computer: string;
   session: SessionHandle;
+  /** It was made for this run. */
+  isOwnSession: boolean;
 }
 
 /** A person can show a step whose element has changed. The site's own refusals are not mended so. */
@@ -221,7 +224,7 @@ function Value({ value }: { value: unknown }) {
   );
 }
 
-function Outcome({ run, outline, isDry, computer, session }: OutcomeProps) {
+function Outcome({ run, outline, isDry, computer, session, isOwnSession }: OutcomeProps) {
   const { name, stopped, data, steps_done, steps_total, duration_ms, repair_turn_id } = run;
   const ending = stopped?.reason === 'dry_run' ? `The dry run of ${name} ended` : `${name} stopped`;
   const title = stopped ? `${ending} at step ${stopped.step} of ${steps_total}` : `${name} is done`;
@@ -235,6 +238,7 @@ function Outcome({ run, outline, isDry, computer, session }: OutcomeProps) {
     await session.skills.proposeMend();
     document.querySelector('dialog')?.close();
     await goWhenLoaded(computer, 'skills', name);
+    if (isOwnSession) await session.destroy({ clean: true });
   };
   const mend = async () => {
     mending.set(session.name, run);
@@ -248,7 +252,7 @@ function Outcome({ run, outline, isDry, computer, session }: OutcomeProps) {
       title={title}
       intro={stopped?.summary ?? `${plural(steps_done, 'step')} in ${duration(duration_ms)}, with no model.`}
     >
-      {stopped && <p class="callout amber">{stopped.message}</p>}
+      {stopped && <p class={stopped.reason === 'dry_run' ? undefined : 'callout amber'}>{stopped.message}</p>}
       <p class={run.sent.state === 'unknown' ? 'callout red' : undefined}>{describeSent(run)}</p>
       {outline
         .filter(({ holds }) => isDry && holds.length)

@@ -10,7 +10,7 @@ import { Chip } from '../ui/states.tsx';
 import { type Edit, PARAM_TYPES, ParamEdits, StepEdits, YamlEditor } from './step-editor.tsx';
 
 export function Steps({ computer, skill, edit }: { computer: string; skill: Skill; edit: Edit }) {
-  const { runnable, params, secrets, outputs, start, steps, outline, body } = skill;
+  const { runnable, params, secrets, outputs, start, steps, outline, reads, body } = skill;
   if (!runnable) {
     return (
       <div class="contents">
@@ -83,6 +83,15 @@ export function Steps({ computer, skill, edit }: { computer: string; skill: Skil
           </li>
         ))}
       </ol>
+      {reads.length > 0 && (
+        <div>
+          <p class="soft">
+            These requests are taken to change nothing, so a dry run sends them too. If one of them saves,
+            mark its step as a commit, and take it out of “reads” under Source.
+          </p>
+          <pre>{reads.join('\n')}</pre>
+        </div>
+      )}
     </div>
   );
 }
