@@ -112,6 +112,12 @@ test('a column for a field that the skill always fills alike is refused', async 
   await expect(read('title,priority\nLeak,High', {}, fixed)).rejects.toThrow('always enters the same');
 });
 
+test('a column for a value of the example that no step enters is refused, unless it is ignored', async () => {
+  const plan = { ...planOf({ title: {} }), unentered: ['text'] };
+  await expect(read('title,Text\nLeak,A hose', {}, plan)).rejects.toThrow('no step of the skill enters it');
+  expect(await read('title,Text\nLeak,A hose', { ignore: ['Text'] }, plan)).toHaveLength(1);
+});
+
 test('a bad cell can cost only its row', async () => {
   const { rows } = await fileOf('tree_name,price\nAsh,many\nElm,"1,50"', { skip_invalid: true });
   expect(rows).toMatchObject([

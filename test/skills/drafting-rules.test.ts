@@ -40,3 +40,13 @@ test('steps that differ are never taken for repeats of one', () => {
     draft({ actions: [first, other], values: { owner: 'Ada', count: '2' } }, RULES).plan.steps,
   ).toHaveLength(2);
 });
+
+test("a value is a list's option in any letter case, and one that is entered nowhere is named", () => {
+  const [{ element }] = EXAMPLES['do to every match what was done to each that a value picked'].actions;
+  const list = { ...element, target: { role: 'combobox', label: 'In stock' }, repeated: false };
+  const actions = [{ type: 'select', element: list, values: ['True'] }];
+  expect(draft({ actions, values: { stocked: 'true', note: 'Fragile' } }, RULES).plan).toMatchObject({
+    steps: [{ value: ['{{stocked}}'] }],
+    unentered: ['note'],
+  });
+});

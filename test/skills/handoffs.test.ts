@@ -178,6 +178,22 @@ test('follows a person into closed shadow roots, frames and dialogs', async () =
   expect(page.done).toEqual(['framed', 'closed', 'open', 'Elm']);
 });
 
+test("records what is typed into an editor that writes its own frame's document", async () => {
+  const [session, person] = await at(
+    stage.page(`<button onclick="const frame = document.body.appendChild(document.createElement('iframe'));
+      frame.contentDocument.open(); frame.contentDocument.write('<textarea style=width:100%;height:130px></textarea>');
+      frame.contentDocument.close()">Edit</button>`),
+  );
+  await person.click('button');
+  await person.until('frames.length');
+  const { x, y } = await person.see(`document.querySelector('iframe').getBoundingClientRect().toJSON()`);
+  person.clickAt(Math.round(x) + 60, Math.round(y) + 60);
+  await person.until(`frames[0].document.activeElement.localName === 'textarea'`);
+  person.type('Water weekly');
+  await person.until(`frames[0].document.activeElement.value === 'Water weekly'`);
+  expect(JSON.stringify(await latest(session))).toContain('Water weekly');
+});
+
 test('announces each hand-off, and lists them back in time a page at a time', async () => {
   const session = await stage.session();
   await expect(session.skills.teach({ goal: 'Nothing' })).rejects.toMatchObject({

@@ -389,3 +389,15 @@ steps:
     expect(page.done).toEqual(['save']);
   });
 });
+
+test('two links to one route are one target, and two that open a dialog are not', async () => {
+  const links = (href) => `<a href="${href}" onclick="did('opened')">Ash</a> `.repeat(2);
+  const page = stage.page('');
+  const { run } = await stage.written(page, 'steps: [{ action: click, target: { role: link, name: Ash } }]');
+  for (const href of ['#/trees/7', '#Ash']) {
+    page.html = links(href);
+    expect((await run()).status).toBe('completed');
+  }
+  page.html = links('#edit');
+  expect((await run({}, { timeout_ms: 700 })).stopped.reason).toBe('ambiguous');
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fieldsOf } from '../../daemon/browser/wire/fields.ts';
-import { holdsAs, sameValue } from '../../daemon/skills/outcome/same-value.ts';
+import { holdsAs, isRenamed, sameValue } from '../../daemon/skills/outcome/same-value.ts';
 
 test.each([
   ['19.90', '19.9', false],
@@ -57,4 +57,9 @@ test('a name in an address may have plain letters for accented ones, and a text 
   const isHeld = (held) => holdsAs('loosely', 'Şeker Pancarı Müller', held);
   expect(['seker_pancari_muller', 'seker-pancari-mueller'].map(isHeld)).toEqual([true, true]);
   expect(['Seker Pancari Muller', 'seker_pancari_miller'].map(isHeld)).toEqual([false, false]);
+});
+
+test('a file that the site renamed keeps its letters and its type', () => {
+  const names = ['Zoes_creme.txt', 'Zoës_crème_riJq3oE.txt', 'Zoes.txt', 'Zoes_creme.pdf'];
+  expect(names.map((held) => isRenamed("plans/Zoë's crème.txt", held))).toEqual([true, true, false, false]);
 });

@@ -20,7 +20,10 @@ export async function writeSigns(pages: ExamplePages, commit: Commit, action: Re
   };
   const patternsOf = (texts: PageMessage[] = []) =>
     texts.flatMap(({ text }) => patternOf(text, example, sources) ?? []);
-  if (commit.message || !messages.length) return;
+  // A page that got an empty answer has no news of its own to tell.
+  const isEmpty = action.effects?.requests?.every(({ role, status }) => role !== 'commit' || status === 204);
+  if (isEmpty) commit.message = undefined;
+  if (isEmpty || commit.message || !messages.length) return;
 
   // A text that is gone when its page is loaded again was a confirmation, whatever its markup.
   const shown = (await textsOf(landing_url)) ?? [];
