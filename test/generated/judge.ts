@@ -45,7 +45,8 @@ function judgeRow(t, row, result, entries, attempts, warnings) {
   // A write without a sign-in is turned away before it is noted.
   if (result.sent === 'committed' && !attempts.length && t.fault !== 'expires')
     claim('false "sent"', 'no write reached the site');
-  else if (result.sent === 'committed' && !entries.length && !completed)
+  const isSigned = attempts.some(({ operation }) => operation === 'sign');
+  if (result.sent === 'committed' && attempts.length && !entries.length && !isSigned && !completed)
     claim('false "sent"', 'the site took nothing');
 
   // A field that saves itself may do so at any pause in the typing, so only its last write counts.

@@ -186,7 +186,7 @@ test("records what is typed into an editor that writes its own frame's document"
   );
   await person.click('button');
   await person.until('frames.length');
-  const { x, y } = await person.see(`document.querySelector('iframe').getBoundingClientRect().toJSON()`);
+  const [x, y] = await person.see(`[frames[0].frameElement.offsetLeft, frames[0].frameElement.offsetTop]`);
   person.clickAt(Math.round(x) + 60, Math.round(y) + 60);
   await person.until(`frames[0].document.activeElement.localName === 'textarea'`);
   person.type('Water weekly');
