@@ -48,6 +48,7 @@ export const MIGRATIONS = [
      record TEXT NOT NULL
    );
    CREATE INDEX done_by_values ON done_rows (skill, digest, key_column, key, nth);
+   CREATE INDEX done_as_written ON done_rows (skill, record ->> 'written');
    CREATE INDEX done_by_key ON done_rows (skill, key_column, key);
    CREATE INDEX done_by_subject ON done_rows (skill, subject, url);
 

@@ -9,6 +9,7 @@ interface Done {
   batch_id?: string;
   version?: number;
   digest: string;
+  written?: string;
   contents?: string;
   subject: string;
   at: string;
@@ -49,7 +50,7 @@ export class DoneRows {
     // Another run has taken over its commits.
     if (run.done_by) return;
     const { id: run_id, skill, batch_id, version, url = '' } = run;
-    const { digest, contents, nth, subject, shared } = identity;
+    const { digest, written, contents, nth, subject, shared } = identity;
     const completed = run.state === 'completed';
     const replaced = Boolean(own?.every(({ request }) => /^(PUT|PATCH) /.test(request)));
     const at = run.ended_at ?? now();
@@ -58,6 +59,7 @@ export class DoneRows {
       batch_id,
       version,
       digest,
+      written,
       contents,
       subject,
       at,
@@ -94,6 +96,11 @@ export class DoneRows {
     if (corrected && !corrected.completed) {
       const reason = `The run ${earlier} began to send this row with other values, and the site may have a part of it. Correct that run, so that it goes on from there.`;
       return { state: 'stopped', reason, done_by: earlier };
+    }
+    const retried = !same && this.latest("record ->> 'written' = ?", row.skill, `${digest} ${identity.nth}`);
+    if (retried && retried.run_id !== row.id) {
+      const reason = `It was corrected and sent on ${dayOf(retried)}, by the run ${retried.run_id}.`;
+      return { state: retried.completed ? 'skipped' : 'stopped', reason, done_by: retried.run_id };
     }
     const latest = key
       ? this.latest('key_column = ? AND key = ?', row.skill, ...keyOf(identity))

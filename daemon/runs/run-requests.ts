@@ -140,6 +140,7 @@ export class RunRequests {
     const identity = before && {
       ...before,
       digest,
+      written: before.written ?? (isChanged ? `${before.digest} ${before.nth}` : undefined),
       contents: isChanged ? undefined : before.contents,
       subject,
       nth: isChanged && !before.key ? store.countLike(run, digest) + 1 : before.nth,

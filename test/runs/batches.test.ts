@@ -84,6 +84,15 @@ test('a workbook goes in and comes out, with a row that is corrected in place', 
   expect((await batch({ content: 'tree,count\nCedar,2.0\nCherry,3' })).counts).toEqual({ skipped: 2 });
 });
 
+test('a row that a retry has corrected is not sent again as its file has it', async () => {
+  const content = rowsOf('Weeding willow');
+  const { id } = await batch({ content });
+  const [stopped] = await stage.computer.runs.list({ batch: id, state: 'stopped' });
+  await stage.computer.runs.retry(stopped.id, { params: { tree: 'Weeping willow' } });
+  expect((await stage.computer.batches.wait(id)).counts).toEqual({ completed: 1 });
+  expect((await batch({ content })).counts).toEqual({ skipped: 1 });
+});
+
 test('each row uploads its own file, from a folder that is given with the batch, and a changed file is not taken for done', async () => {
   await activate(
     'plan',

@@ -8,6 +8,8 @@ import { usesIn } from '../../skills/format/template.ts';
 export interface RowIdentity {
   /** Of its values, however they were written. */
   digest: string;
+  /** The digest and the `nth` that it has in its file, if a retry has corrected it. */
+  written?: string;
   /** Of the files that it uploads, which `digest` knows by name. Only a batch's rows have it. */
   contents?: string;
   /** Of the values that say which record it concerns. */
