@@ -152,3 +152,32 @@ test("a value that only the record's history shows is compared there", async () 
     sent: { state: 'committed' },
   });
 });
+
+test.each([
+  ['links', (next) => `<a href="?page=${next}">Next</a>`],
+  ['buttons', (next) => `<button onclick="location.search = 'page=${next}'">Next</button>`],
+])('a record is looked for through the pages of a list, by its %s', async (kind, pager) => {
+  const [list, form] = [{ path: `/by-${kind}` }, stage.page('')];
+  const names = ['Ash', 'Beech', 'Cedar', 'Elm', 'Fir', 'Larch', 'Lime'];
+  form.html = `<form method="post" action="${list.path}"><label>Name <input name="name"></label><button>Save</button></form>`;
+  stage.site.pages[list.path] = ({ method, body }, response, { searchParams }) => {
+    const name = new URLSearchParams(body).get('name');
+    if (method === 'POST' && (names.includes(name) || name === 'Weed')) return '<p>Not saved';
+    if (method === 'POST' && names.push(name.slice(0, 20)))
+      return void response.writeHead(303, { location: list.path }).end();
+    const page = Number(searchParams.get('page') ?? 0);
+    const rows = names.slice(page * 3, page * 3 + 3).map((each) => `<tr><td>${each}<td>Tree`);
+    return `<table><tr><th>Name<th>Kind${rows.join('')}</table><nav>${names[page * 3 + 3] ? pager(page + 1) : ''}</nav>`;
+  };
+  const { run } = await stage.record(form, { name: 'Maple' }, async (tools) => {
+    await tools.fill({ label: 'Name' }, 'Maple');
+    await tools.click({ name: 'Save' });
+  });
+  expect(await run({ name: 'Oak' })).toMatchObject({ status: 'completed', confirmed: true });
+  for (const [name, state] of [
+    ['Oak', 'nothing'],
+    ['Weed', 'nothing'],
+    ['Weeping willow by the pond', 'committed'],
+  ])
+    expect(await run({ name })).toMatchObject({ status: 'stopped', sent: { state } });
+});

@@ -3,7 +3,7 @@ import type { WireRequest } from '../../browser/wire/entries.ts';
 import type { Plan, Target } from '../../contract/skill-steps.ts';
 import { startOf } from '../format/step-tree.ts';
 import { usesIn } from '../format/template.ts';
-import type { Load, Loaded } from '../outcome/fresh-load.ts';
+import type { Load, Loaded, LoadOptions } from '../outcome/fresh-load.ts';
 import { operationIn } from '../outcome/request-kinds.ts';
 import { isTelling } from '../outcome/same-value.ts';
 import { kindOf } from './classify-writes.ts';
@@ -30,10 +30,10 @@ export class ExamplePages {
     private readonly loadAnew: Load,
   ) {}
 
-  async load(url: string): Promise<Loaded | undefined> {
+  async load(url: string, goesOn?: LoadOptions['goesOn']): Promise<Loaded | undefined> {
     const hasTime = this.loaded.size < MOST_LOADS && Date.now() - this.began < SEARCH_MS;
     if (!this.loaded.has(url) && hasTime && this.mayLoad(url))
-      this.loaded.set(url, await this.loadAnew(url, { withTexts: true }));
+      this.loaded.set(url, await this.loadAnew(url, { withTexts: true, goesOn }));
     return this.loaded.get(url);
   }
 

@@ -7,9 +7,10 @@ import type { Loaded } from '../outcome/fresh-load.ts';
 import { idsInAnswers } from '../outcome/option-ids.ts';
 import { jsonRecords, rowLinks, viewLink } from '../outcome/records.ts';
 import { carries, holdsAs, isTelling } from '../outcome/same-value.ts';
-import { VIEWS } from '../outcome/script-types.ts';
+import { type ShownRecord, VIEWS } from '../outcome/script-types.ts';
 import type { ExamplePages } from './example-pages.ts';
 
+const FEWEST_ROWS = 2;
 const MOST_AROUND = 40;
 const PLAIN_FLAG = /^(|0|1|true|false|on|off|yes|no)$/i;
 
@@ -24,6 +25,12 @@ export interface Candidate {
 
 const isTyped = (values: ExampleValue[]) => values.some(({ kind }) => kind === 'text');
 
+/** Every record of a page may have what picked this one, or an option's label. */
+function tellingAmong(values: Value[]): Value[] {
+  const telling = values.filter(({ text }) => isTelling(text));
+  return isTyped(telling) ? telling.filter(({ kind }) => kind === 'text') : telling;
+}
+
 /** A site may rename a file, so none is searched for further. */
 export const hasAll = (found: Candidate[], values: Value[]): boolean =>
   values.every((value) => /^(pick|file)$/.test(value.kind) || found.some(({ has }) => has.includes(value)));
@@ -32,7 +39,12 @@ export class RecordSearch {
   constructor(private readonly pages: ExamplePages) {}
 
   async search(url: string, place: Place, values: Value[]): Promise<Candidate[]> {
-    const page = await this.pages.load(url);
+    const page = await this.pages.load(url, ({ records }) => {
+      const rows = records.filter(({ isRow, fields }) => isRow && fields.length > 1);
+      const holdsOne = ({ fields }: ShownRecord) =>
+        tellingAmong(values).some(({ text }) => carries(fields, text));
+      return rows.length > FEWEST_ROWS && !rows.some(holdsOne);
+    });
     if (!page || page.asksForSignIn) return [];
     const found = [this.bestIn(page, place, values) ?? []].flat();
     const isDone = () => found.some((each) => hasAll([each], values));
@@ -60,9 +72,7 @@ export class RecordSearch {
         .map(({ text, id }) => [text, [id ?? [], idsInAnswers(text, page.entries)].flat()]),
     );
     const idsOf = (label: string) => ids.get(label) ?? [];
-    // Every record of a page may have what picked this one, or an option's label.
-    const typed = values.filter(({ kind, text }) => kind === 'text' && isTelling(text));
-    const telling = typed.length ? typed : values.filter(({ text }) => isTelling(text));
+    const telling = tellingAmong(values);
     const mayHold = (fields: Field[]) => !telling.length || telling.some(({ text }) => carries(fields, text));
     const answers = requestsIn(page.entries)
       .filter(({ status = 0 }) => status < 400)

@@ -60,13 +60,25 @@ export const pageState: OutcomeScript['pageState'] = (since, values, ref) => {
   };
 };
 
+const pager = () =>
+  document.body ? pagerFor(document.querySelector('table, [role=grid]') ?? document.body) : undefined;
+
 export const records: OutcomeScript['records'] = () => ({
   records: shownRecords(),
-  hasMore:
-    document.body !== null &&
-    pagerFor(document.querySelector('table, [role=grid]') ?? document.body) !== undefined,
+  hasMore: pager() !== undefined,
   asksForSignIn: asksForSignIn(),
 });
+
+export const turnPage: OutcomeScript['turnPage'] = (most) => {
+  const next = pager();
+  const bar = next?.closest('ul, nav') ?? next?.parentElement;
+  const isFar = (control: Element) =>
+    /^\d+$/.test(control.textContent.trim()) && Number(control.textContent) > most;
+  if (!(next instanceof HTMLElement) || [...(bar?.querySelectorAll('a, button') ?? [])].some(isFar))
+    return false;
+  next.click();
+  return true;
+};
 
 export const isCountingDown: OutcomeScript['isCountingDown'] = () => hasTimer('upon input');
 

@@ -3,10 +3,8 @@ import type { Look } from '../../contract/skill-checks.ts';
 import type { Count } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
 import { type Known, spelledOut } from './expected-fields.ts';
-import { isNear, type Sighting } from './read-back.ts';
+import { isNear, isNewestFirst, type Sighting } from './read-back.ts';
 import { sameValue } from './same-value.ts';
-
-const FEWEST_IN_ORDER = 8;
 
 /** `there`: the site has the record. `altered`: it has other values. `absent`: it has nothing of this run's. */
 export type Finding = 'there' | 'altered' | 'absent' | 'unclear';
@@ -18,10 +16,6 @@ export interface Circumstances {
   /** The look doesn't have every value. */
   isPartial?: boolean;
 }
-
-/** Two records that were saved at once may have changed places. */
-const isNewestFirst = (ids: number[]) =>
-  ids.length >= FEWEST_IN_ORDER && ids.every((id, index) => id < (ids[index - 2] ?? Infinity));
 
 const saysNo = (doubt?: Doubt['kind']) => doubt === 'no' || doubt === 'alert' || doubt === 'changed';
 
@@ -43,7 +37,10 @@ function ofAddition(seen: Sighting, { before, doubt, isPartial }: Circumstances)
   if (doubt === 'changed') return 'unclear';
   // A page that reaches back to what was the newest record has all that were added since.
   const reachesBack = (seen.ids.at(-1) ?? Infinity) <= (before?.newest ?? -Infinity);
-  const wouldShow = seen.isWhole || (isNewestFirst(seen.ids) && (reachesBack || saysNo(doubt)));
+  // The new record may have pushed an older one like it off the page.
+  const mayHaveMoved = Boolean(before?.namesakes) && seen.ids.some((id) => id > (before?.newest ?? 0));
+  const wouldShow =
+    seen.isWhole || (isNewestFirst(seen.ids) && !mayHaveMoved && (reachesBack || saysNo(doubt)));
   return wouldShow && (before || saysNo(doubt) || !seen.namesakes) ? 'absent' : 'unclear';
 }
 

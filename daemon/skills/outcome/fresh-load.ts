@@ -1,5 +1,6 @@
 // Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
-import { type Entry, lastDocumentIn } from '../../browser/wire/entries.ts';
+import { type Entry, lastDocumentIn, requestsIn } from '../../browser/wire/entries.ts';
+import type { Gate } from '../../browser/wire/gate.ts';
 import type { Target } from '../../contract/skill-steps.ts';
 import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
@@ -8,11 +9,13 @@ import { Progress } from '../../util/progress.ts';
 import { ask } from '../frame-script.ts';
 import { awaitsAnswer, REQUEST_PATIENCE_MS } from './catch-up.ts';
 import { askPage, stateOf } from './outcome-script.ts';
+import { describeRequest } from './request-kinds.ts';
 import type { ShownRecord } from './script-types.ts';
 
 const LOAD_MS = 20_000;
 const STILL_MS = 150;
 const RESTLESS_MS = 2000;
+const MOST_PAGES = 10;
 
 export interface Loaded {
   url: string;
@@ -20,6 +23,8 @@ export interface Loaded {
   entries: Entry[];
   /** It offers a next page. */
   hasMore: boolean;
+  /** It has the rows of the pages that followed it too. */
+  wasTurned?: boolean;
   asksForSignIn: boolean;
   hasTarget?: boolean;
   texts?: string[];
@@ -28,6 +33,8 @@ export interface Loaded {
 export interface LoadOptions {
   /** Ends the wait for the rest of the page. */
   isEnough?(loaded: Loaded): boolean;
+  /** Whether a list's next page is wanted too. */
+  goesOn?(loaded: Loaded): boolean;
   uncached?: boolean;
   /** An element to look for. */
   target?: Target;
@@ -57,7 +64,7 @@ export function withFreshLoads<Result>(
     await tab.ready;
     return use(async (url, options = {}) => {
       const loading = Progress.run({ timeoutMs: LOAD_MS, signal }, (progress) =>
-        load(tab, url, options, progress),
+        load(tab, page.browser.gate, url, options, progress),
       );
       const loaded = await loading.catch(() => undefined);
       signal.throwIfAborted();
@@ -78,11 +85,12 @@ async function navigate(tab: Tab, url: string, progress: Progress): Promise<bool
 
 async function load(
   tab: Tab,
+  gate: Gate,
   url: string,
-  { isEnough, uncached, target, withTexts }: LoadOptions,
+  options: LoadOptions,
   progress: Progress,
 ): Promise<Loaded | undefined> {
-  if (uncached) {
+  if (options.uncached) {
     tab.session.post('Network.enable', {
       maxTotalBufferSize: 1,
       maxResourceBufferSize: 1,
@@ -92,36 +100,73 @@ async function load(
   }
   if (url.includes('#') && tab.url.startsWith('http')) await navigate(tab, 'about:blank', progress);
   const { entries, close } = tab.journal.span(tab.id);
+  let release: (() => void) | undefined;
   try {
-    if (!(await navigate(tab, url, progress))) return undefined;
-    const isBusy = () => awaitsAnswer(entries);
-    for (let quietSince = Date.now(); ; ) {
-      await tab.main.ask('loaded').catch(ignoreGone);
-      if (isBusy()) quietSince = Infinity;
-      await progress.until(() => !isBusy(), [[tab.journal, 'change']], REQUEST_PATIENCE_MS);
-      quietSince = Math.min(quietSince, Date.now());
-      await tab.main.ask('settle', null, false).catch(ignoreGone);
-      const shown = await askPage(tab.main, 'records');
-      const { status = 0 } = lastDocumentIn(entries) ?? {};
-      if (status >= 500) return undefined;
-      const found = target && (await ask(tab.main, 'search', target, 'act').catch(ignoreGone));
-      const hasTarget = typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;
-      const texts = withTexts ? (await stateOf(tab, 0))?.messages.map(({ text }) => text) : undefined;
-      const loaded = shown && { ...shown, hasTarget, texts, url: tab.url, entries: [...entries] };
-      if (loaded && isEnough?.(loaded)) return loaded;
-      const count = entries.length;
-      const changed = await ask(tab.main, 'nextChange', STILL_MS).catch(() => true);
-      const isLively = changed || (await tab.main.ask('hasShortTimer').catch(ignoreGone));
-      if (
-        loaded &&
-        !isBusy() &&
-        !tab.loading.has(tab.id) &&
-        ((!isLively && entries.length === count) || Date.now() - quietSince > RESTLESS_MS)
-      )
-        return status >= 400 && status !== 404 ? undefined : loaded;
-      progress.signal.throwIfAborted();
+    let loaded = (await navigate(tab, url, progress))
+      ? await read(tab, entries, options, progress)
+      : undefined;
+    const ofLoad = new Set(requestsIn(entries).map(describeRequest));
+    for (let page = 1; page < MOST_PAGES && loaded?.hasMore && options.goesOn?.(loaded); page++) {
+      // What seems to be a pager may be a form's Next.
+      release ??= await gate.judge((request) =>
+        request.tab !== tab.id || ofLoad.has(describeRequest(request)) ? 'pass' : 'refuse',
+      );
+      progress.extend();
+      const next =
+        (await askPage(tab.main, 'turnPage', MOST_PAGES)) !== false &&
+        (await read(tab, entries, {}, progress));
+      const both = next && joined(loaded, next);
+      if (!both) break;
+      loaded = both;
     }
+    return loaded;
   } finally {
+    release?.();
     close();
+  }
+}
+
+/** Undefined if the page has not turned. A row that is on both, as a menu's are, counts once. */
+function joined(first: Loaded, next: Loaded): Loaded | undefined {
+  const known = new Set(first.records.map((record) => JSON.stringify(record)));
+  const rows = next.records.filter((record) => record.isRow && !known.has(JSON.stringify(record)));
+  if (!rows.length || next.asksForSignIn) return undefined;
+  const { entries, hasMore } = next;
+  return { ...first, records: [...first.records, ...rows], entries, hasMore, wasTurned: true };
+}
+
+/** Waits for the page to be drawn, with the answers to what it asks for. */
+async function read(
+  tab: Tab,
+  entries: Entry[],
+  { isEnough, target, withTexts }: LoadOptions,
+  progress: Progress,
+): Promise<Loaded | undefined> {
+  const isBusy = () => awaitsAnswer(entries);
+  for (let quietSince = Date.now(); ; ) {
+    await tab.main.ask('loaded').catch(ignoreGone);
+    if (isBusy()) quietSince = Infinity;
+    await progress.until(() => !isBusy(), [[tab.journal, 'change']], REQUEST_PATIENCE_MS);
+    quietSince = Math.min(quietSince, Date.now());
+    await tab.main.ask('settle', null, false).catch(ignoreGone);
+    const count = entries.length;
+    const shown = await askPage(tab.main, 'records');
+    const { status = 0 } = lastDocumentIn(entries) ?? {};
+    if (status >= 500) return undefined;
+    const found = target && (await ask(tab.main, 'search', target, 'act').catch(ignoreGone));
+    const hasTarget = typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;
+    const texts = withTexts ? (await stateOf(tab, 0))?.messages.map(({ text }) => text) : undefined;
+    const loaded = shown && { ...shown, hasTarget, texts, url: tab.url, entries: [...entries] };
+    if (loaded && isEnough?.(loaded)) return loaded;
+    const changed = await ask(tab.main, 'nextChange', STILL_MS).catch(() => true);
+    const isLively = changed || (await tab.main.ask('hasShortTimer').catch(ignoreGone));
+    if (
+      loaded &&
+      !isBusy() &&
+      !tab.loading.has(tab.id) &&
+      ((!isLively && entries.length === count) || Date.now() - quietSince > RESTLESS_MS)
+    )
+      return status >= 400 && status !== 404 ? undefined : loaded;
+    progress.signal.throwIfAborted();
   }
 }

@@ -11,6 +11,7 @@ import { siteOf } from './request-kinds.ts';
 import { holdsAs, isRenamed } from './same-value.ts';
 
 const MOST_NAMESAKES = 5;
+const FEWEST_IN_ORDER = 8;
 
 export interface Sighting {
   /** How many records have every value, and how many have the first. */
@@ -56,8 +57,14 @@ const isRead = ({ entries, url, asksForSignIn }: Loaded, known: Known) =>
   );
 
 /** A list of a round length may be one page of a longer one, whatever its pager looks like. */
-const isWholeList = ({ hasMore }: Loaded, length: number) =>
-  !hasMore && !(length >= 10 && (length % 5 === 0 || length % 12 === 0));
+const isWholeList = ({ hasMore, wasTurned }: Loaded, length: number) =>
+  !hasMore && (wasTurned === true || !(length >= 10 && (length % 5 === 0 || length % 12 === 0)));
+
+/** Two records that were saved at once may have changed places. */
+export const isNewestFirst = (ids: number[]): boolean =>
+  ids.length >= FEWEST_IN_ORDER && ids.every((id, index) => id < (ids[index - 2] ?? Infinity));
+
+const isOfList = (look: Look) => look.in === 'row' || look.at?.includes('*');
 
 /** The page's longest list, as the number in each row's link. Menus are rows too, and have other addresses. */
 function idsInList({ records }: Loaded): number[] {
@@ -91,7 +98,7 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     );
     return { differences, isCut: differences.length < all.length };
   });
-  const isList = look.in === 'row' || look.at?.includes('*');
+  const isList = isOfList(look);
   const own = compared.filter(
     ({ differences }) => !isList || differences.every((each) => each.name !== key || isNear(each)),
   );
@@ -137,6 +144,11 @@ export async function lookAt(
   }: Pick<LoadOptions, 'uncached' | 'target'> & { isEnough(sighting: Sighting): boolean },
 ): Promise<Sighting> {
   const until = (test: LoadOptions['isEnough']) => ({ uncached, target, isEnough: test });
+  const mayBeFurther = (ids: number[]) => !(look.adds && isNewestFirst(ids));
+  const goesOn = (loaded: Loaded) => {
+    const seen = compare(loaded, look, known);
+    return Boolean(isOfList(look)) && !isEnough(seen) && mayBeFurther(seen.ids);
+  };
   async function open(address: string): Promise<Sighting> {
     const { via } = look;
     const shown =
@@ -147,19 +159,16 @@ export async function lookAt(
       ));
     const last = via ? shown && viewLink(shown, via) : address;
     const loaded =
-      last &&
-      (await load(
-        last,
-        until((each) => isEnough(compare(each, look, known))),
-      ));
+      last && (await load(last, { ...until((each) => isEnough(compare(each, look, known))), goesOn }));
     return loaded ? compare(loaded, look, known) : NOTHING;
   }
   if (!look.row) return open(url);
   const key = render(look.row, known.lookup);
-  const list = await load(
-    url,
-    until((loaded) => rowLinks(loaded, key).length > 0),
-  );
+  const hasRow = (loaded: Loaded) => rowLinks(loaded, key).length > 0;
+  const list = await load(url, {
+    ...until(hasRow),
+    goesOn: (loaded) => (look.adds || !hasRow(loaded)) && mayBeFurther(idsInList(loaded)),
+  });
   if (!list || list.asksForSignIn) return { ...NOTHING, url: list?.url, asksForSignIn: list?.asksForSignIn };
   const links = rowLinks(list, key);
   const rows = list.records.filter(({ isRow, links }) => isRow && links.length);
@@ -175,7 +184,9 @@ export async function lookAt(
     namesakes: links.length,
     isRead: isRead(list, known) && sightings.every((each) => each.isRead),
     isWhole: links.length
-      ? links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole)
+      ? links.length <= MOST_NAMESAKES &&
+        sightings.every(({ isWhole }) => isWhole) &&
+        !(look.adds && list.hasMore)
       : rows.length > 0 && [rows, ids].every(({ length }) => isWholeList(list, length)),
     ids: links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole) ? ids : [],
   };

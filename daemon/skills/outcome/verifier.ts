@@ -45,7 +45,7 @@ export class Verifier {
   /** Counts the records that are like the one that the run will add. */
   async countBefore(verify: Verify, places: Places = {}): Promise<void> {
     const { outcome, signal } = this.context;
-    const isEnough = ({ isWhole, namesakes }: Sighting) => isWhole || namesakes > 0;
+    const isEnough = ({ isWhole }: Sighting) => isWhole;
     for (const look of [verify, verify.else ?? []].flat()) {
       const url = look.adds && this.addressOf(look, places);
       if (!url || this.counts[countKey(look, url)]) continue;
