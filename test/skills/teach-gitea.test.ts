@@ -1,4 +1,4 @@
-// Five office jobs, each taught in the console with no YAML, and then run on other data.
+// Six office jobs, each taught in the console with no YAML, and then run on other data.
 import { afterAll, expect, test } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
 import { startGitea } from '../support/gitea.ts';
@@ -70,6 +70,29 @@ test('closes every issue with a word, over several pages, and none when there is
   expect(await repo.titlesOf('closed')).toEqual(closed);
   expect(await run({ word: 'old' })).toMatchObject({ data: { items: [] }, sent: { state: 'nothing' } });
   expect(await repo.titlesOf('closed')).toEqual(closed);
+});
+
+test("comments on every issue with a word, and reads each comment back on its issue's page", async () => {
+  const repo = await repository('notes', ['An urgent leak', 'Mow', 'Old rake', 'The old shed']);
+  const teacher = await teacherAt(setting, repo.url());
+  await teacher.pointAt('For each of these', FIRST_TITLE);
+  await teacher.panel.getByLabel('Value').fill('urgent');
+  await teacher.panel.getByText('1 of 4 rows').waitFor();
+  await teacher.keep();
+  await teacher.click(saying(FIRST_TITLE, 'An urgent leak'));
+  await teacher.scrollTo('#comment-form textarea');
+  await teacher.click('#comment-form textarea');
+  teacher.type('Seen today');
+  await teacher.click('#comment-button');
+  await teacher.until(`document.querySelector('.timeline .comment[id^=issuecomment]')`);
+  const run = await teacher.finish('note-issues', { 'Seen today': 'note' });
+
+  expect(await run({ word: 'old', note: 'Sell it' })).toMatchObject({
+    confirmed: true,
+    sent: { commits: 2 },
+  });
+  const notes = await repo.api('GET', '/issues/comments');
+  expect(notes.map(({ body }) => body)).toEqual(['Seen today', 'Sell it', 'Sell it']);
 });
 
 test('finds a record by one column, and sets a list, a tick and a date on it', async () => {

@@ -2,6 +2,7 @@
 import { mayWrite, requestsIn } from '../../browser/wire/entries.ts';
 import type { RecordedAction } from '../../contract/handoffs.ts';
 import type { Commit, Look } from '../../contract/skill-checks.ts';
+import type { AnyStep } from '../../contract/skill-steps.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { literal, usesIn } from '../format/template.ts';
 import { keyOf, picksInAddress, valuesOf } from '../outcome/find-fields.ts';
@@ -39,18 +40,24 @@ export class VerifyWriter {
   /** Gives each commit its `verify` and its `message`, where the site has them. */
   async write(): Promise<void> {
     const { plan, sources } = this.drafted;
-    const commits = sources.filter(
-      ({ step, action }) =>
-        action &&
-        typeof step.commit === 'object' &&
-        plan.steps.some((each) => 'commit' in each && each.commit === step.commit && !each.all && !each.each),
-    );
+    const stepOf = ({ step }: DraftStep, among: AnyStep[]) =>
+      among.find((each) => 'commit' in each && each.commit === step.commit && !each.all && !each.each);
+    const commits = sources.filter(({ step, action }) => action && typeof step.commit === 'object');
+    const inLoops = plan.steps.flatMap((step) => (step.action === 'for_each' ? step.steps : []));
     let from = 0;
     for (const source of commits) {
       const index = sources.indexOf(source);
-      const commit = source.step.commit as Commit;
-      await this.writeVerify(commit, sources.slice(0, index + 1), from, source === commits.at(-1));
-      await writeSigns(this.pages, commit, source.action as RecordedAction);
+      const [commit, action] = [source.step.commit as Commit, source.action as RecordedAction];
+      const steps = sources.slice(0, index + 1);
+      // In a list, one item's result could pass for the next one's. On its own page it can't.
+      const isOnOwnPage =
+        stepOf(source, inLoops) &&
+        !this.pages.addressOf(action.page_url) &&
+        !steps.some(({ list }) => (list?.work as RecordedAction | undefined)?.page_url === action.page_url);
+      if (stepOf(source, plan.steps))
+        await this.writeVerify(commit, steps, from, source === commits.at(-1) ? 'anywhere' : 'near');
+      else if (isOnOwnPage) await this.writeVerify(commit, steps, from, 'form');
+      await writeSigns(this.pages, commit, action);
       if (commit.verify) from = index + 1;
     }
     // What a plain load sends only reads.
@@ -90,7 +97,7 @@ export class VerifyWriter {
     commit: Commit,
     steps: DraftStep[],
     from: number,
-    isLast: boolean,
+    where: 'anywhere' | 'near' | 'form',
   ): Promise<void> {
     const { sources } = this.drafted;
     const action = steps.at(-1)?.action as RecordedAction;
@@ -103,17 +110,20 @@ export class VerifyWriter {
     }
     const [form, landing = form] = [action.page_url, action.effects?.landing_url];
     const visited = sources.flatMap(({ action }) => action?.page_url ?? []).reverse();
-    const others = isLast ? [...visited, parentOf(landing), parentOf(form), parentOf(parentOf(form))] : [];
+    const others =
+      where === 'anywhere' ? [...visited, parentOf(landing), parentOf(form), parentOf(parentOf(form))] : [];
     const hasPicks = values.length > entered.length;
-    const places = [...new Set([landing, form, ...others])].flatMap((url): [string, Place][] => {
-      const template = this.pages.addressOf(url);
-      if (template) return [[url, { url: template }]];
-      return url === form && (hasPicks || url !== landing)
-        ? [[url, { from: 'form' }]]
-        : url === landing
-          ? [[url, { from: 'landing' }]]
-          : [];
-    });
+    const places = [...new Set([where === 'form' ? form : landing, form, ...others])].flatMap(
+      (url): [string, Place][] => {
+        const template = this.pages.addressOf(url);
+        if (template) return [[url, { url: template }]];
+        return url === form && (hasPicks || url !== landing || where === 'form')
+          ? [[url, { from: 'form' }]]
+          : url === landing
+            ? [[url, { from: 'landing' }]]
+            : [];
+      },
+    );
 
     const found: Candidate[] = [];
     const hasOwnWay = () => found.some(({ look }) => look.from !== 'landing');
