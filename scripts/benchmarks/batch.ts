@@ -22,6 +22,8 @@ const below = (pid: number): number[] => processesBelow(pid).map((each) => each.
 export default async function batch(bench: Bench): Promise<void> {
   const shop = await startShop();
   const front = await startLatency(shop.site.port);
+  // Rows run side by side only where the commit is seen to carry each of their values.
+  const steps = orderSteps(front).replace("sends: '{{tree}}'", "fields: { tree: '{{tree}}', count: '{{count}}' }");
   const plain = await plainBrowsers();
   const open = async (runs: object) => {
     const daemon = await startDaemon({
@@ -30,7 +32,7 @@ export default async function batch(bench: Bench): Promise<void> {
     const computer: ComputerHandle = await daemon.conifer.computers.create({ name: 'bench' });
     const files = [
       { path: 'SKILL.md', content: SKILL_MD },
-      { path: 'steps.yaml', content: orderSteps(front) },
+      { path: 'steps.yaml', content: steps },
     ];
     await computer.skills.import({ files });
     await computer.skills.activate('order', 1);
@@ -67,7 +69,8 @@ export default async function batch(bench: Bench): Promise<void> {
             page.waitForResponse('**/orders'),
             page.getByRole('button', { name: 'Order' }).click(),
           ]);
-          assert(answer.ok() && answer.request().postDataJSON().tree === values.Tree);
+          assert(answer.ok());
+          assert.deepEqual(answer.request().postDataJSON(), { tree: values.Tree, count: values.Count });
           await page.getByRole('heading').textContent();
         }
         await context.close();

@@ -154,7 +154,7 @@ async function dokuWiki(): Promise<Application> {
         ['textbox', '', '#wiki__text', word],
         ['button', 'Kaydet', '#edbtn__save'],
       ],
-      confirmation: 'Son değiştirilme',
+      confirmation: word,
     }),
     holds: (word) => app.pages().some(({ text, summary }) => text === word && summary === word),
   };

@@ -66,6 +66,8 @@ export async function traced(
   const { observer, page, secrets, values, plan, outcome } = context;
   if (!observer) return void (await work());
   const [began, tab] = [Date.now(), await page.activeTab()];
+  // The start page is loaded before step 1.
+  const following = outcome.position.step ? next : plan.steps[0];
   const first = outcome.entries.length;
   const safe = (text: string, length = 500) => clip(secrets.redact(text), length);
   const withValues = (text: string) =>
@@ -101,7 +103,7 @@ export async function traced(
         at: new Date(began).toISOString(),
         duration_ms: Date.now() - began,
       },
-      pictures && (() => (!failed && sharesPicture(step, next) ? pictures.withNext(tab) : pictures.now(tab))),
+      pictures && (() => (!failed && sharesPicture(step, following) ? pictures.withNext(tab) : pictures.now(tab))),
     );
   };
   await work().then(
