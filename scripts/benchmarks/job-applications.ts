@@ -149,7 +149,7 @@ async function dokuWiki(): Promise<Application> {
     job: (word) => ({
       path: '/doku.php?id=lale',
       steps: [
-        ['link', 'Bu sayfayı düzenle', '#dokuwiki__pagetools a[accesskey=e]'],
+        ['link', 'Sayfayı düzenle', '#dokuwiki__pagetools a[accesskey=e]'],
         ['textbox', 'Özeti düzenle', '#edit__summary', word],
         ['textbox', '', '#wiki__text', word],
         ['button', 'Kaydet', '#edbtn__save'],

@@ -63,6 +63,7 @@ describe('a run', () => {
       'Read',
     ]);
     expect(steps[1].summary).toContain('"Ash"');
+    expect(steps.filter(({ picture }) => !picture)).toEqual([]);
     expect((await buffer(await runs.picture(run.id, 5))).toString('hex', 0, 2)).toBe('ffd8');
     expect((await buffer(await runs.export(run.id))).includes('5.jpg')).toBe(true);
     await expect.poll(() => sessions.list()).toEqual([]);
