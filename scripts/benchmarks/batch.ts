@@ -23,7 +23,10 @@ export default async function batch(bench: Bench): Promise<void> {
   const shop = await startShop();
   const front = await startLatency(shop.site.port);
   // Rows run side by side only where the commit is seen to carry each of their values.
-  const steps = orderSteps(front).replace("sends: '{{tree}}'", "fields: { tree: '{{tree}}', count: '{{count}}' }");
+  const steps = orderSteps(front).replace(
+    "sends: '{{tree}}'",
+    "fields: { tree: '{{tree}}', count: '{{count}}' }",
+  );
   const plain = await plainBrowsers();
   const open = async (runs: object) => {
     const daemon = await startDaemon({

@@ -103,7 +103,8 @@ export async function traced(
         at: new Date(began).toISOString(),
         duration_ms: Date.now() - began,
       },
-      pictures && (() => (!failed && sharesPicture(step, following) ? pictures.withNext(tab) : pictures.now(tab))),
+      pictures &&
+        (() => (!failed && sharesPicture(step, following) ? pictures.withNext(tab) : pictures.now(tab))),
     );
   };
   await work().then(
