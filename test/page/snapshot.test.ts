@@ -210,6 +210,14 @@ test('a report on a long list misses no change in a row, also one that a style o
   }
 });
 
+test("a picker that is parked off the page's edge is one line until it opens", async () => {
+  const page = await open(`<button onclick="picker.style.left = 0">Faces</button>
+    <div id="picker" style="position: absolute; left: -10000px; width: 300px">${'<button>Smile</button>'.repeat(20)}</div>`);
+  expect(page.text).toContain('"(A closed panel with 20 controls.)"');
+  expect(page.text).not.toContain('Smile');
+  expect((await run('click', { name: 'Faces' })).text.match(/\+ button "Smile"/g)).toHaveLength(20);
+});
+
 test('no cut splits a surrogate pair or loses text', () => {
   const text = fc.string({ unit: fc.constantFrom('a', '\n', '🌲', '😀'), maxLength: 200, size: 'max' });
   const holds = fc.property(text, fc.integer({ min: 2, max: 30 }), (whole, length) => {

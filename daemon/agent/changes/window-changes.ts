@@ -219,7 +219,10 @@ function standingOf(
   if (verdict === 'held') return [{ outcome: 'waiting' }, false];
   const answer = answerOf(request);
   if (answer) return [answer, true];
-  const isOver = age >= (method === 'WS' ? FRAME_ANSWER_MS : failure === ABANDONED ? ANSWER_MS : GIVE_UP_MS);
+  // A beacon or a fetch may outlive its page and still be answered. An XMLHttpRequest can't.
+  const abandonedMs = type === 'XHR' ? FRAME_ANSWER_MS : ANSWER_MS;
+  const isOver =
+    age >= (method === 'WS' ? FRAME_ANSWER_MS : failure === ABANDONED ? abandonedMs : GIVE_UP_MS);
   const getsNone = method === 'WS' || type === 'Ping';
   return [getsNone ? { outcome: 'sent' } : { outcome: 'unknown', detail: 'No answer has come' }, isOver];
 }

@@ -13,7 +13,8 @@ import {
   scrolls,
   showsPointer,
 } from './dom/roles.ts';
-import { childrenOf, isCollapsed } from './dom/tree.ts';
+import { childrenOf, isCollapsed, isVisible } from './dom/tree.ts';
+import { isOutOfSight } from './dom/visibility.ts';
 import { isLongList, keepRow, recallRow, reviewRows } from './kept-rows.ts';
 import { lookUp, refOf } from './refs.ts';
 
@@ -28,9 +29,20 @@ const SAYS_NOTHING = new Set(['clickable', 'cell', 'gridcell', 'listitem']);
 const LED_BY_TEXT = new Set(['heading', 'row', 'listitem', 'alert', 'status', 'tooltip']);
 
 const MOST_NAMELESS = 12;
+/** No panel slides in from further off. */
+const PARKED_PX = 5000;
 
 const fileIn = (element: Element) =>
   /^https?:.*/.exec((element as HTMLEmbedElement).src ?? (element as HTMLObjectElement).data)?.[0];
+
+/** Some pages put a closed picker far off their edge, where no scrolling reaches it. */
+function isParked(element: Element, { position, left, top }: CSSStyleDeclaration): boolean {
+  const isFar =
+    position === 'absolute' && Math.min(Number.parseFloat(left), Number.parseFloat(top)) < -PARKED_PX;
+  if (!isFar || !isOutOfSight(element)) return false;
+  // A large canvas or map may begin that far off, and have its content in view.
+  return [...element.children].every((child) => !isVisible(child) || isOutOfSight(child));
+}
 
 const outlined = new WeakSet<Element>();
 
@@ -124,6 +136,8 @@ class Outliner {
     else if (tag === 'pre' && !element.querySelector('a, button, input')) this.verbatim(element, inner);
     else this.children(element, inner);
     if (tag === 'svg') this.sumUpNameless(start, context.depth);
+    else if (this.lines.length - start > MOST_NAMELESS && isParked(element, style))
+      this.sumUpParked(start, context.depth);
 
     if (breaks) this.flush(context.depth);
     else if (block) this.text += ' ';
@@ -252,6 +266,16 @@ class Outliner {
       role: 'text',
       name: `(A drawing with ${count} parts to click that have no names.)`,
     });
+  }
+
+  private sumUpParked(start: number, depth: number): void {
+    const count = this.lines.slice(start).filter(({ ref }) => ref).length;
+    if (count > MOST_NAMELESS)
+      this.lines.splice(start, Infinity, {
+        depth,
+        role: 'text',
+        name: `(A closed panel with ${count} controls.)`,
+      });
   }
 
   private verbatim(element: Element, { depth }: Context): void {
