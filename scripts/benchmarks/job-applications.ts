@@ -1,4 +1,5 @@
-// The applications of the whole jobs. Conifer's speed was tuned on the first three, and not on Redmine or DokuWiki.
+// The applications of the whole jobs. Conifer's speed was not tuned on Redmine or Django.
+import { startDjango } from '../../test/apps/django.ts';
 import { startDokuWiki } from '../../test/apps/dokuwiki.ts';
 import { startMediaWiki } from '../../test/apps/mediawiki.ts';
 import { startRedmine } from '../../test/apps/redmine.ts';
@@ -160,4 +161,38 @@ async function dokuWiki(): Promise<Application> {
   };
 }
 
-export const APPLICATIONS = { gitea, mediawiki: mediaWiki, antd: antDesign, redmine, dokuwiki: dokuWiki };
+async function django(): Promise<Application> {
+  const app = await startDjango();
+  return {
+    name: "Django's admin, adding a group",
+    app,
+    signIn: {
+      path: '/admin/',
+      steps: [
+        ['textbox', 'Nom d', '#id_username', app.user],
+        ['textbox', 'Mot de passe', '#id_password', app.password],
+        ['button', 'Connexion', '[type=submit]'],
+      ],
+      confirmation: 'Produits',
+    },
+    job: (word) => ({
+      path: '/admin/auth/group/',
+      steps: [
+        ['link', '(Ajouter groupe|AJOUTER GROUPE)', '.object-tools .addlink'],
+        ['textbox', 'Nom', '#id_name', word],
+        ['button', '(Enregistrer|ENREGISTRER)"', '[name=_save]'],
+      ],
+      confirmation: 'avec succès',
+    }),
+    holds: async (word) => JSON.stringify(await app.sql('SELECT name FROM auth_group')).includes(`"${word}"`),
+  };
+}
+
+export const APPLICATIONS = {
+  gitea,
+  mediawiki: mediaWiki,
+  antd: antDesign,
+  dokuwiki: dokuWiki,
+  redmine,
+  django,
+};
