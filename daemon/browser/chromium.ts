@@ -84,6 +84,7 @@ export const policiesIgnored = () =>
     `This browser does not read Conifer's policies, so a session could open the profile's files. Set bubblewrap.chromium or docker.image in the config to use Chromium or Google Chrome, which read them from one of: ${SANDBOX_PATHS.policies.join(', ')}.`,
   );
 
+// Not RenderDocument: without it a load is a tenth cheaper, but a tab behind others draws only once a second.
 export const DISABLED_FEATURES = [
   // Each window would bring hidden pages that double its cost.
   'WebUIOmniboxPopup',
@@ -103,8 +104,6 @@ export const DISABLED_FEATURES = [
   'AvoidCorsURLLoaderRestartOnRedirect',
   // After input, a page's timers would wait for its next frame, and every action with them.
   'DeferRendererTasksAfterInput',
-  // Each page of one site would get a new frame and compositor, which makes a load a tenth dearer.
-  'RenderDocument',
   // Background traffic.
   'AutofillServerCommunication',
   'OptimizationHints',

@@ -137,6 +137,7 @@ function fieldsOf(
   holders?: Map<string, Element>,
 ): Record<string, string> {
   const fields: Record<string, string> = {};
+  const counts = new Map<string, number>();
   const add = (holder: Element, text: string, given?: string) => {
     if (!/[\p{L}\p{N}]/u.test(text)) return;
     const above = ancestorsOf(holder);
@@ -147,7 +148,9 @@ function fieldsOf(
       (lineage.map(meaningOf).find(Boolean) ||
         (holder.localName === 'a' ? 'link' : /^h\d$/.test(holder.localName) ? 'title' : 'text'));
     let name = base;
-    for (let number = 2; name in fields; number++) name = `${base} ${number}`;
+    let number = counts.get(base) ?? 1;
+    while (name in fields) name = `${base} ${++number}`;
+    counts.set(base, number);
     fields[name] = text;
     holders?.set(name, holder);
     const link = urls && (holder.closest('a[href]') ?? holder.querySelector('a[href]'));
