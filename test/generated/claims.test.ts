@@ -142,6 +142,13 @@ const APPLICATIONS = {
     success: 'list',
     rows: refusal,
   },
+  'a refused change has a box that was on already': {
+    job: 'edit',
+    fields: ['urgent'],
+    box: 'drawn',
+    refusal: 'words',
+    rows: ['refused', 'plain'],
+  },
   'the example was refused': {
     job: 'edit',
     shown: 'form',

@@ -398,3 +398,49 @@ test("a reviewer's edits make a new draft that runs", async () => {
     'steps.yaml:2:',
   );
 });
+
+test('a key that takes a tag is left out with its value', async () => {
+  const page = stage.page(`<form onsubmit="did('sent ' + this.dataset.tag); return false">
+    <input aria-label="Tag" onkeydown="if (event.key === 'Enter' && value) { form.dataset.tag = value; event.preventDefault() }">
+    <button>Send</button></form>`);
+  const { run } = await stage.written(
+    page,
+    `format: 3\nparams: { tag: { optional: true } }\nsteps:
+  - { action: fill, target: { label: Tag }, value: '{{tag}}' }
+  - { action: press, target: { label: Tag }, key: Enter }
+  - { action: click, target: { name: Send }, commit: true }`,
+  );
+  await run({ tag: 'elm' });
+  expect(page.done).toEqual(['sent elm']);
+  await run();
+  expect(page.done).toEqual(['sent undefined']);
+});
+
+test('a question that fades as it is answered is no objection', async () => {
+  const page = stage.page(`<div role="alertdialog"><p>Delete the elm?</p>
+    <button onclick="parentNode.className = 'fading'; did('deleted')">Delete</button></div>`);
+  const { run } = await stage.written(
+    page,
+    `format: 3\nsteps: [{ action: click, target: { name: Delete }, commit: { request: POST ${page.path}/did } }]`,
+  );
+  expect((await run()).status).toBe('completed');
+});
+
+test('an autosave that answers with its new record is refused in a dry run', async () => {
+  const page = stage.page('');
+  const saved = [];
+  stage.site.pages[`${page.path}/keep`] = ({ body }, response) => {
+    const answer = { pk: saved.push(body), revision: 1, url: '/drafts/1', created: 'today' };
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
+  };
+  page.html = `<input id="title" aria-label="Title"><button onclick="did(document.querySelector('input').value)">Publish</button>
+    <input type="checkbox" aria-label="Featured" onchange="fetch('${page.path}/keep', { method: 'POST', body: document.querySelector('input').value })">`;
+  const { run } = await stage.record(page, { title: 'Growing tomatoes' }, async (tools) => {
+    await tools.fill({ label: 'Title' }, 'Growing tomatoes');
+    await tools.click({ label: 'Featured' });
+    await tools.click({ name: 'Publish' });
+  });
+  expect(saved).toHaveLength(1);
+  expect((await run({ title: 'Pruning roses' }, { dry_run: true })).stopped.reason).toBe('dry_run');
+  expect(saved).toHaveLength(1);
+});

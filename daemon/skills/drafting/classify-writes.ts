@@ -31,6 +31,12 @@ const hasFailed = ({ status = 0, answer }: RecordedRequest) => status >= 400 || 
 const keyOf = ({ method, url, operation }: RecordedRequest) =>
   `${method} ${url.replace(/%\w\w/g, '%').replace(/\/[^/]*\d[^/]*(?=\/|$)/g, '/*')} ${operation}`;
 
+/** Its answer says that it went well, or names a record. A call's own number is neither. */
+const isReceipt = ({ answer, operation }: RecordedRequest) =>
+  Object.keys(answer.flags).some(
+    (key) => /^(ok|success|saved|pk|uu?id|\w+_id|\w+Id)$/.test(key) || (key === 'id' && !operation),
+  );
+
 function nameOf({ url, operation }: RecordedRequest): string {
   const name = operation?.replace(/^.*[=.]/, '') ?? url.replace(/\/$/, '').replace(/^.*\//, '');
   return name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();
@@ -206,6 +212,7 @@ export function classify(
       request.method === 'POST' &&
       !request.operation?.startsWith('mutation=') &&
       request.answer.data &&
+      !isReceipt(request) &&
       commits().length &&
       (isCopy || isAmongReads || !isPress(made.action))
     );

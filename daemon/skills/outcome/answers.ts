@@ -40,6 +40,15 @@ export const errorsAmong = (fields: Field[]): Field[] =>
     ({ name, value }) => ERROR_KEY.test(name) && name.split('.').length < 7 && !/^(|0|false)$/.test(value),
   );
 
+/** By the conventions that JSON answers share. It needs no example, and so serves for a write that has none. */
+export const saysNo = (fields: Field[]): boolean =>
+  errorsAmong(fields).length > 0 ||
+  fields.some(({ name, value }) =>
+    /^(data\.[^.]+\.|result\.)?(ok|success)$/.test(name)
+      ? value === 'false'
+      : name === 'status' && /^(error|fail)/i.test(value),
+  );
+
 /** The texts of an answer that a person could read. */
 function wordsOf(request: WireRequest): string {
   const all = answerFields(request).filter(

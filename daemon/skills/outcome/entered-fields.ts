@@ -45,6 +45,8 @@ export class EnteredFields {
   readonly templates = new Set<string>();
   readonly changed = new Set<string>();
   readonly skipped = new Set<string>();
+  /** Those whose fields were seen to hold something else. */
+  readonly differed = new Set<string>();
   /** For each template that was filled in, the text that it replaced. */
   readonly replaced = new Map<string, string>();
   private entries: (Entered & { followed?: Followed })[] = [];

@@ -16,8 +16,8 @@ export interface Known {
   failsAnyway(request: WireRequest): boolean;
   /** Whether the run left that value's field as it was loaded. */
   isUntouched(template: string): boolean;
-  /** Whether a step finds an element by it. Then it may have been typed only to search. */
-  isSearched(template: string): boolean;
+  /** Whether its field was seen to hold something else before. A text that a step finds an element by may only be a search. */
+  isNew(template: string): boolean;
   /** Whether the run has no such value, or did not do its step. */
   isLeftOut(template: string): boolean;
 }
@@ -32,9 +32,9 @@ export interface Difference {
 export const spelledOut = (expected: Expected): Exclude<Expected, string> =>
   typeof expected === 'string' ? { value: expected } : expected;
 
-/** A line's number in a list depends on the lines before it. */
+/** A line's number in a list depends on the lines before it, and a field's name may have its record's id. */
 export function valuesOf(name: string, fields: Field[]): string[] {
-  const anyLine = (text: string) => text.replace(/(?<=[.[])\d+(?=[.\]]|$)/g, '#');
+  const anyLine = (text: string) => text.replace(/(?<=[.[_-])\d+(?=[.\]_-]|$)/g, '#');
   const exact = fields.filter((field) => field.name === name);
   return (exact.length ? exact : fields.filter((field) => anyLine(field.name) === anyLine(name))).map(
     ({ value }) => value,

@@ -49,10 +49,8 @@ function ofChange(look: Look, seen: Sighting, known: Known, { doubt, isPartial }
     const { value = '', as } = spelledOut(expected);
     const template = known.asEdited(value);
     const difference = seen.differences.find((each) => each.name === name);
-    // What was searched for may have been the record's value all along.
-    const mayBeOld = doubt && !difference && known.isSearched(template);
-    return as === 'state' || !(known.isUntouched(template) || mayBeOld)
-      ? { was: known.replacedBy(template), difference }
+    return as === 'state' || !known.isUntouched(template)
+      ? { was: known.replacedBy(template), difference, isNew: as === 'state' || known.isNew(template) }
       : [];
   });
   const replaced = changed.flatMap(({ was }) => was ?? []);
@@ -60,15 +58,20 @@ function ofChange(look: Look, seen: Sighting, known: Known, { doubt, isPartial }
   const mayBeOlder = !changed.length || (replaced.length > 0 && !replaced.some((was) => was.trim()));
   if (seen.matches) return doubt && (mayBeOlder || (saysNo(doubt) && isPartial)) ? 'unclear' : 'there';
   if (!seen.namesakes) return 'unclear';
-  if (!changed.length) return doubt ? 'unclear' : 'altered';
-  if (changed.some(({ difference }) => !difference)) return 'altered';
-  // Every value differs. Either the site kept the old ones, or it has made others of the new.
-  const isOld = changed.some(
-    ({ was, difference }) => was !== undefined && sameValue(was, difference?.held ?? '', true),
+  // Only a value that the record did not have before shows that the site took some of it.
+  if (changed.some(({ difference, isNew }) => !difference && isNew)) return 'altered';
+  const differing = changed.flatMap(({ was, difference }) => (difference ? { was, difference } : []));
+  if (!differing.length) return doubt ? 'unclear' : 'altered';
+  // Either the site kept the old values, or it has made others of the new.
+  const olds = differing.flatMap(({ was, difference }) =>
+    was === undefined ? [] : sameValue(was, difference.held ?? '', true),
   );
+  const isOld = olds.includes(true);
+  if (!doubt)
+    return olds.includes(false) && differing.some(({ difference }) => isNear(difference))
+      ? 'altered'
+      : 'absent';
   const mayBeNew =
-    doubt === 'alert' ||
-    doubt === 'changed' ||
-    changed.some(({ difference }) => difference && isNear(difference));
-  return doubt && mayBeNew && !isOld ? 'unclear' : 'absent';
+    doubt === 'alert' || doubt === 'changed' || differing.some(({ difference }) => isNear(difference));
+  return mayBeNew && !isOld ? 'unclear' : 'absent';
 }

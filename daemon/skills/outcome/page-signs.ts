@@ -92,9 +92,13 @@ export class PageSigns {
     const values = [this.values(this.commit.shows), this.values(this.sentValues)].flat();
     this.now = await stateOf(this.tab, this.since, values, this.element);
     const isNewPage = this.tab.documents !== this.documents;
+    // The question that the step answers may be an alert, and changes as it fades.
+    const isOld = (old: PageMessage, text: string) =>
+      isNewPage
+        ? withoutNumbers(old.text) === withoutNumbers(text)
+        : old.kind === 'alert' && old.text === text;
     const isStanding = (text: string) =>
-      isNewPage &&
-      this.before?.messages.some((old) => withoutNumbers(old.text) === withoutNumbers(text)) &&
+      this.before?.messages.some((old) => isOld(old, text)) &&
       !confirms(text, this.commit.message ?? '\0', this.lookup);
     for (const message of this.now?.messages ?? [])
       if (!isStanding(message.text)) this.messages.set(message.text, message);

@@ -14,7 +14,7 @@ import { Progress } from '../../util/progress.ts';
 import { flatten } from '../format/step-tree.ts';
 import { type Lookup, render, usesIn } from '../format/template.ts';
 import type { CommitRecord, SendingContext } from '../replay/run-observer.ts';
-import { doubtOfStatus } from './answers.ts';
+import { answerFields, doubtOfStatus, saysNo } from './answers.ts';
 import { asEdited } from './edited-values.ts';
 import { EnteredFields } from './entered-fields.ts';
 import type { Known } from './expected-fields.ts';
@@ -136,6 +136,10 @@ export class RunOutcome {
     was?: SendingContext,
   ): Known {
     let edited: Known['asEdited'] | undefined;
+    const inTargets = () =>
+      usesIn(JSON.stringify(flatten(plan.steps).map((step) => 'target' in step && step.target))).map(
+        ({ name }) => name,
+      );
     return {
       asEdited(template) {
         edited ??= asEdited(plan);
@@ -147,14 +151,9 @@ export class RunOutcome {
         ...idsInAnswers(label, this.entries),
       ],
       replacedBy: (template) => (was ? was.replaced[template] : this.fields.replaced.get(template)),
-      isSearched: (template) =>
-        flatten(plan.steps).some(
-          (step) =>
-            'target' in step &&
-            usesIn(JSON.stringify(step.target ?? '')).some(({ name }) =>
-              usesIn(template).some((use) => use.name === name),
-            ),
-        ),
+      isNew: (template) =>
+        (was?.differed.includes(template) ?? this.fields.differed.has(template)) &&
+        !usesIn(template).some(({ name }) => inTargets().includes(name)),
       failsAnyway: (request) => (plan.requests?.fails ?? []).some((kind) => isKind(kind, request, lookup)),
       isUntouched: (template) => !(was?.changed.includes(template) ?? this.fields.changed.has(template)),
       // A fixed text that no step has entered was edited out of the skill.
@@ -182,7 +181,8 @@ export class RunOutcome {
       );
     for (const [request, record] of open()) {
       const doubt = request.method === 'WS' ? undefined : doubtOfStatus(request);
-      if (doubt?.isRefusal) this.settle(record, 'refused');
+      if (doubt?.isRefusal || (record.repeatable && saysNo(answerFields(request))))
+        this.settle(record, 'refused');
       else if (record.repeatable && (!doubt || completed)) this.settle(record, 'taken');
     }
     // Whatever slipped past the gate has left all the same.

@@ -53,6 +53,7 @@ export class StepOutcome {
           .map((label) => [label, this.wire.doing.known.idsOf(label)]),
       ),
       changed: [...outcome.fields.changed],
+      differed: [...outcome.fields.differed],
       replaced: Object.fromEntries(outcome.fields.replaced),
       awaitedUntil: Date.now() + AT_WORK_MS.cut,
       counts: { ...outcome.counts },

@@ -10,7 +10,7 @@ import {
 } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
-import { answerFields, errorsAmong } from '../outcome/answers.ts';
+import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf } from '../outcome/find-fields.ts';
 import { hasGuard, isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
@@ -89,15 +89,11 @@ function answerOf(request: WireRequest, sent: Field[], values: ExampleValue[]): 
   const isList =
     fields.some(({ name }) => /^([^.]+\.){0,3}\d+\./.test(name)) ||
     (!fields.length && (answer !== '' || (type === 'Document' && status === 200)));
-  const isNo = ({ name, value }: Field) =>
-    /^(data\.[^.]+\.|result\.)?(ok|success)$/.test(name)
-      ? value === 'false'
-      : name === 'status' && /^(error|fail)/i.test(value);
   return {
     flags: flagsOf(fields, sent, values),
     echoes: echoes.filter(({ as }) => !as).map(carried),
     data: isList ? 'list' : news.length >= 3 ? 'some' : undefined,
-    saysNo: errorsAmong(fields).length > 0 || fields.some(isNo),
+    saysNo: saysNo(fields),
   };
 }
 

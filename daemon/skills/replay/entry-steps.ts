@@ -92,6 +92,8 @@ export class EntrySteps {
     const was = await before;
     if (isFirst && was && holdsAlready(step, was, texts))
       for (const template of templates) outcome.fields.changed.delete(template);
+    else if (isFirst && (step.action === 'check' ? was?.checked : (was?.chosen ?? was?.text)) !== undefined)
+      for (const template of templates) outcome.fields.differed.add(template);
     if (isFirst && step.action === 'fill' && !isSecret && was?.text !== undefined)
       outcome.fields.replaced.set(step.value, was.text);
     // A step with a check of its own may expect the page to rewrite the text.

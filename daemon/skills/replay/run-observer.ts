@@ -18,6 +18,7 @@ export interface SendingContext {
   outputs: Record<string, unknown>;
   ids: Record<string, string[]>;
   changed: string[];
+  differed: string[];
   replaced: Record<string, string>;
   counts: Record<string, Count>;
   /** Until then, in ms since 1970, a record that is missing may yet come. Null if the site said that it took it. */

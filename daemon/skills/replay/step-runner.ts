@@ -1,5 +1,5 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { AnyStep, BlockStep, Check, Plan, Step, ValueStep } from '../../contract/skill-steps.ts';
+import type { AnyStep, BlockStep, Check, Plan, Step, Target, ValueStep } from '../../contract/skill-steps.ts';
 import { stepSummary, targetSummary } from '../format/step-summary.ts';
 import { isPageStep } from '../format/step-tree.ts';
 import { render } from '../format/template.ts';
@@ -32,6 +32,8 @@ export interface Position {
 /** Does the steps of one plan, with their loops, conditions and calls. */
 export class StepRunner {
   readonly page: PageSteps;
+  /** The field of the last step, if that was left out for lack of a value. */
+  private leftOut?: Target;
 
   constructor(
     private readonly context: RunContext,
@@ -82,8 +84,9 @@ export class StepRunner {
       );
     // Steps that only compute would never let a cancel, or another session, have its turn.
     if (done % STEPS_BETWEEN_YIELDS === 0) await yieldTurn();
-    if (values.lacksValueFor(step) || (step.action !== 'if' && !this.isTrue(step.when)))
-      return this.page.skip([step]);
+    const isLeftOut = values.lacksValueFor(step) || this.takesLeftOut(step);
+    this.leftOut = isLeftOut && 'target' in step ? (step.target ?? this.leftOut) : undefined;
+    if (isLeftOut || (step.action !== 'if' && !this.isTrue(step.when))) return this.page.skip([step]);
     if (step.action === 'open' && step.afresh && !step.each && !step.new_tab)
       return this.load({ ...step, afresh: false }, false, next);
     if (isPageStep(step)) {
@@ -95,6 +98,13 @@ export class StepRunner {
     }
     await ('steps' in step ? this.block(step) : this.compute(step));
     if (step.expect) await this.page.verify(step, step.expect);
+  }
+
+  /** A key that took a field's text, as Enter takes a tag, would in the empty field send the form. */
+  private takesLeftOut(step: AnyStep): boolean {
+    if (!this.leftOut || step.action !== 'press' || step.commit || step.expect?.url) return false;
+    const words = (target?: Target) => JSON.stringify({ ...target, hints: undefined });
+    return !step.target || words(step.target) === words(this.leftOut);
   }
 
   private async performAll(steps: AnyStep[] = []): Promise<void> {

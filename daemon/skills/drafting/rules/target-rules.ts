@@ -166,7 +166,9 @@ export const TARGET_RULES: TargetRule[] = [
     part: 'column',
     offer({ around: { column }, slot }, { picks: { element } }) {
       if (!element?.name && !element?.text) return undefined;
-      return column && /\p{L}/u.test(column) ? { column: literal(column) } : slot ? { css: slot } : undefined;
+      // A header may count its rows.
+      const isLasting = column && /\p{L}/u.test(column) && !(slot && /\d/.test(column));
+      return isLasting ? { column: literal(column) } : slot ? { css: slot } : undefined;
     },
   },
   {
