@@ -22,6 +22,17 @@ const world = useComputer({
 const ids = async (session) => (await session.tabs.list()).map((tab) => tab.target_id);
 const titles = async (session) => (await session.tabs.list()).map((tab) => tab.title);
 
+test('a tab behind the others goes on drawing after it has left its first page', async () => {
+  const { site } = world;
+  site.pages['/first'] = '<script>onload = () => setTimeout(() => (location = "/drawing"), 300)</script>';
+  site.pages['/drawing'] = `<script>let left = 100;
+    (function draw() { left-- ? requestAnimationFrame(draw) : fetch('/drawn') })()</script>`;
+  const session = await world.session();
+  const cdp = await cdpOn(session);
+  await cdp.send('Target.createTarget', { url: site.url('/first'), background: true });
+  await expect.poll(() => site.requests.map(({ path }) => path)).toContain('/drawn');
+});
+
 describe('the tabs API', () => {
   test('opens, labels, activates and closes tabs', async () => {
     const session = await world.session({ url: world.site.url() });
