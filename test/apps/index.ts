@@ -4,13 +4,16 @@ import { startDjango } from './django.ts';
 import { startDokuWiki } from './dokuwiki.ts';
 import { startJupyterLab } from './jupyterlab.ts';
 import { startMediaWiki } from './mediawiki.ts';
+import { startMlflow } from './mlflow.ts';
 import { startNodeRed } from './node-red.ts';
 import { startPiccolo } from './piccolo.ts';
 import { startPocketBase } from './pocketbase.ts';
+import { startPrefect } from './prefect.ts';
 import { startReactAdmin } from './react-admin.ts';
 import { startRedmine } from './redmine.ts';
 import { startTiddlyWiki } from './tiddlywiki.ts';
 import { startTryton } from './tryton.ts';
+import { startWagtail } from './wagtail.ts';
 
 /** Each starts an application on loopback with fresh data, and gives its `port`, `url`, `hostUrl` and `close`. */
 export const APPS = {
@@ -27,4 +30,7 @@ export const APPS = {
   django: startDjango,
   piccolo: startPiccolo,
   tiddlywiki: startTiddlyWiki,
+  mlflow: startMlflow,
+  prefect: startPrefect,
+  wagtail: startWagtail,
 };

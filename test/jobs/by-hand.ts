@@ -61,9 +61,12 @@ export async function takeControl(session) {
     }
     throw new Error(`Nothing in the window is ${JSON.stringify(target)}.`);
   }
+  async function hover(target) {
+    const { x, y } = await find(target);
+    hands.point(x + 1, y);
+  }
   async function click(target) {
-    const near = await find(target);
-    hands.point(near.x + 1, near.y);
+    await hover(target);
     const place = await find(target);
     for (let count = target.count ?? 1; count > 0; count--) hands.click(place.x, place.y);
     await delay(300);
@@ -77,6 +80,7 @@ export async function takeControl(session) {
     if (submit) hands.press('Enter');
   }
   const actions = {
+    hover,
     click,
     type,
     press: ({ key }) => hands.press(key),
@@ -92,8 +96,8 @@ export async function takeControl(session) {
     check: async (input) => (await find(input)).checked === input.checked || click(input),
     async point({ selector, has, row, ...meaning }) {
       const { x, y } = await find({ selector, has, row });
-      const { problem, list } = await session.handoffs.point({ x, y, ...meaning, record: true });
-      if (problem) throw new Error(`${problem} ${JSON.stringify(list)}`);
+      const { problem } = await session.handoffs.point({ x, y, ...meaning, record: true });
+      if (problem) throw new Error(problem);
     },
     snapshot: () => eyes.see('document.body.innerText'),
   };

@@ -71,3 +71,23 @@ describe('a job that changes', () => {
   test('has a change that no row explains reported', () =>
     expect(changed([{ ...HOSE, price: 8 }])).toEqual([[], 2]));
 });
+
+describe('a job that removes each record with a word', () => {
+  const each = { fits: ({ word }, { name }) => name.includes(word), becomes: () => undefined };
+  const removed = (word, after, run = DONE) => judge({ each }, [{ cells: { word }, run }], after);
+
+  test('is completed only when all of them have gone', () => {
+    expect(removed('Hose', [])).toEqual([[]]);
+    expect(removed('Hose', [REEL])).toEqual([FALSELY_DONE]);
+    expect(removed('Hose', [REEL], UNSENT)).toEqual([['false "sent nothing"']]);
+  });
+  test('must leave the others', () => expect(removed('reel', [])).toEqual([[], 1]));
+});
+
+test("a job that exports is completed only with the row's own file", () => {
+  const job = { exported: ({ name }, file) => file === name };
+  const run = { state: 'completed', sent: { state: 'nothing' } };
+  const given = (...downloads) => judge(job, [{ cells: { name: 'Hose' }, run, downloads }], [HOSE, REEL]);
+  expect(given('Hose')).toEqual([[]]);
+  for (const wrong of [given(), given('Hose reel')]) expect(wrong).toEqual([['false completed']]);
+});

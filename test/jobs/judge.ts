@@ -37,7 +37,8 @@ function examineEach(job, rows, before, changes) {
  * the changes that no row explains. Rows with the same cells share their facts, since their records look alike.
  */
 export function examine(job, rows, before, after) {
-  const wanted = (row) => ({ ...row.cells, ...row.stored });
+  // `always` has what the job itself gives each record.
+  const wanted = (row) => ({ ...job.always, ...row.cells, ...row.stored });
   const named = (row) => before.filter((record) => same(record[job.key], wanted(row)[job.key]));
   const changes = [...new Set([...before, ...after].map(({ id }) => id))]
     .map((id) => ({ was: before.find((each) => each.id === id), is: after.find((each) => each.id === id) }))
@@ -51,7 +52,9 @@ export function examine(job, rows, before, after) {
     const fits = ([field, cell]) =>
       cell && (same(is[field], cell) || (is[field]?.length > 30 && cell.startsWith(is[field])));
     const brought = ([field]) => field === job.key || !isDeepStrictEqual(was?.[field], is[field]);
-    const cells = Object.entries(wanted(row)).filter(fits).filter(brought);
+    const cells = Object.entries({ ...row.cells, ...row.stored })
+      .filter(fits)
+      .filter(brought);
     return cells.reduce((sum, [field]) => sum + (field === job.key ? 1.5 : 1), 0);
   }
   for (const change of changes)
