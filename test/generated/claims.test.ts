@@ -149,6 +149,13 @@ const APPLICATIONS = {
     refusal: 'words',
     rows: ['refused', 'plain'],
   },
+  'a form asks for its options by POST': {
+    ...app,
+    transport: 'rpc',
+    fields: ['priority'],
+    redraw: 'late',
+    rows: ['dryNoOption', 'plain'],
+  },
   'the example was refused': {
     job: 'edit',
     shown: 'form',

@@ -181,3 +181,25 @@ test.each([
   ])
     expect(await run({ name })).toMatchObject({ status: 'stopped', sent: { state } });
 });
+
+test('a record that was searched for, and has its values already, needs no save', async () => {
+  const page = stage.page(`<input aria-label="Search"><a href="#elm">Elm</a>
+    <input aria-label="Note" name="note" value="Tall" oninput="save.disabled = value === 'Tall'">
+    <button id="save" disabled onclick="did('saved')">Save</button>`);
+  const { run } = await stage.written(
+    page,
+    `format: 3\nparams: { name: {}, note: {} }\nsteps:
+  - { action: fill, target: { label: Search }, value: '{{name}}' }
+  - { action: click, target: { role: link, name: '{{name}}' } }
+  - { action: fill, target: { label: Note }, value: '{{note}}' }
+  - action: click
+    target: { name: Save }
+    commit: { request: POST ${page.path}/did, verify: { from: form, in: page, fields: { field note: '{{note}}' } } }`,
+  );
+  expect(await run({ name: 'Elm', note: 'Tall' })).toMatchObject({
+    confirmed: true,
+    sent: { state: 'nothing' },
+  });
+  expect(await run({ name: 'Elm', note: 'Short' })).toMatchObject({ status: 'stopped' });
+  expect(page.done).toEqual(['saved']);
+});

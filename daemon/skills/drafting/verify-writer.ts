@@ -7,6 +7,7 @@ import { stepSummary } from '../format/step-summary.ts';
 import { literal, usesIn } from '../format/template.ts';
 import { keyOf, picksInAddress, valuesOf } from '../outcome/find-fields.ts';
 import type { Load } from '../outcome/fresh-load.ts';
+import { isKind } from '../outcome/request-kinds.ts';
 import { isTelling } from '../outcome/same-value.ts';
 import { type Drafted, ExamplePages } from './example-pages.ts';
 import { type Candidate, hasAll, type Place, RecordSearch, type Value } from './record-search.ts';
@@ -42,6 +43,7 @@ export class VerifyWriter {
     const { plan, sources } = this.drafted;
     const stepOf = ({ step }: DraftStep, among: AnyStep[]) =>
       among.find((each) => 'commit' in each && each.commit === step.commit && !each.all && !each.each);
+    for (const source of sources) if (await this.onlyLoads(source)) source.step.commit = undefined;
     const commits = sources.filter(({ step, action }) => action && typeof step.commit === 'object');
     const inLoops = plan.steps.flatMap((step) => (step.action === 'for_each' ? step.steps : []));
     let from = 0;
@@ -91,6 +93,18 @@ export class VerifyWriter {
       ]),
     ];
     requests.fails = fails.length ? fails : undefined;
+  }
+
+  /** A link's request is no commit if the page that it led to sends the same when it is loaded anew. */
+  private async onlyLoads({ step: { commit }, action }: DraftStep): Promise<boolean> {
+    const { landing_url, requests = [] } = action?.effects ?? {};
+    const own = requests.find(({ role }) => role === 'commit');
+    if (typeof commit !== 'object' || commit.also || !landing_url || !own || own.fields.length) return false;
+    if (own.carries.length || !(own.operation ?? own.answer.data)) return false;
+    const page = await this.pages.load(landing_url);
+    return requestsIn(page?.entries ?? []).some(
+      (request) => request.verdict === 'pass' && isKind(commit.request ?? '', request),
+    );
   }
 
   private async writeVerify(

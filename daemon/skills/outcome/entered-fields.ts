@@ -1,5 +1,8 @@
+import type { Plan } from '../../contract/skill-steps.ts';
 import { compareText, fold } from '../../page/same-text.ts';
 import type { Frame } from '../../page/tabs/frame.ts';
+import { flatten } from '../format/step-tree.ts';
+import { usesIn } from '../format/template.ts';
 import { Stop } from '../replay/stop.ts';
 import { askPage, type Held } from './outcome-script.ts';
 import type { FieldState } from './script-types.ts';
@@ -37,6 +40,12 @@ export function isFaithful(entered: string, held: string, reformats = false): bo
     // A blank may be dropped, but not turned into something else.
     return at >= 0 || (/\s/.test(character) && held.replace(/\s/g, '') === entered.replace(/\s/g, ''));
   });
+}
+
+/** A text that a step finds an element by may have been typed only to search for it. */
+export function mayBeSearch({ steps }: Plan, template: string): boolean {
+  const finding = usesIn(JSON.stringify(flatten(steps).map((step) => 'target' in step && step.target)));
+  return usesIn(template).some(({ name }) => finding.some((use) => use.name === name));
 }
 
 /** The fields that a run has entered since its last commit. */

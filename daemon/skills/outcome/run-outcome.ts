@@ -11,12 +11,11 @@ import type { Plan } from '../../contract/skill-steps.ts';
 import type { SkillRun } from '../../contract/skills.ts';
 import type { Page } from '../../page/page.ts';
 import { Progress } from '../../util/progress.ts';
-import { flatten } from '../format/step-tree.ts';
 import { type Lookup, render, usesIn } from '../format/template.ts';
 import type { CommitRecord, SendingContext } from '../replay/run-observer.ts';
 import { answerFields, doubtOfStatus, saysNo } from './answers.ts';
 import { asEdited } from './edited-values.ts';
-import { EnteredFields } from './entered-fields.ts';
+import { EnteredFields, mayBeSearch } from './entered-fields.ts';
 import type { Known } from './expected-fields.ts';
 import { type Load, withFreshLoads } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
@@ -136,10 +135,6 @@ export class RunOutcome {
     was?: SendingContext,
   ): Known {
     let edited: Known['asEdited'] | undefined;
-    const inTargets = () =>
-      usesIn(JSON.stringify(flatten(plan.steps).map((step) => 'target' in step && step.target))).map(
-        ({ name }) => name,
-      );
     return {
       asEdited(template) {
         edited ??= asEdited(plan);
@@ -153,7 +148,7 @@ export class RunOutcome {
       replacedBy: (template) => (was ? was.replaced[template] : this.fields.replaced.get(template)),
       isNew: (template) =>
         (was?.differed.includes(template) ?? this.fields.differed.has(template)) &&
-        !usesIn(template).some(({ name }) => inTargets().includes(name)),
+        !mayBeSearch(plan, template),
       failsAnyway: (request) => (plan.requests?.fails ?? []).some((kind) => isKind(kind, request, lookup)),
       isUntouched: (template) => !(was?.changed.includes(template) ?? this.fields.changed.has(template)),
       // A fixed text that no step has entered was edited out of the skill.

@@ -10,6 +10,7 @@ import type { CommitRecord } from '../replay/run-observer.ts';
 import { Stop } from '../replay/stop.ts';
 import type { Found } from '../replay/target-waiter.ts';
 import { type Doubt, doubtOf, doubtOfStatus } from './answers.ts';
+import { mayBeSearch } from './entered-fields.ts';
 import { checksContent } from './error-page.ts';
 import { describeDifference, idTemplatesIn } from './expected-fields.ts';
 import { askPage, stateOf } from './outcome-script.ts';
@@ -311,7 +312,8 @@ export class StepOutcome {
   private changesNothing(): boolean {
     const { verify } = this.commit ?? {};
     const { templates, changed } = this.context.outcome.fields;
-    return verify !== undefined && !verify.adds && !verify.unchecked && templates.size > 0 && !changed.size;
+    const isOnlySearch = [...changed].every((template) => mayBeSearch(this.context.plan, template));
+    return verify !== undefined && !verify.adds && !verify.unchecked && templates.size > 0 && isOnlySearch;
   }
 
   private async isThereAlready(): Promise<boolean> {
