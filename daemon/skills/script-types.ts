@@ -6,6 +6,8 @@ import type { Box } from '../contract/teaching.ts';
 export type { Purpose };
 
 export interface Match {
+  /** It is out of reach until the pointer is on this element. */
+  shownBy?: string;
   ref: string;
   /** Only a looser reading of the target fits, so an exact one may yet appear. */
   loose: boolean;

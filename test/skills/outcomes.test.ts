@@ -444,3 +444,22 @@ test('an autosave that answers with its new record is refused in a dry run', asy
   expect((await run({ title: 'Pruning roses' }, { dry_run: true })).stopped.reason).toBe('dry_run');
   expect(saved).toHaveLength(1);
 });
+
+test('a link that commits is told from the plain page at its address', async () => {
+  const page = stage.page('');
+  const trashed = [];
+  stage.site.pages[page.path] = (_, response, { searchParams }) => {
+    if (searchParams.has('_nonce') && trashed.push(searchParams.get('post')))
+      return void response.writeHead(302, { location: page.path }).end();
+    return `<style>td span { position: relative; left: -9999em } tr:hover span { left: 0 }</style>
+      <table><tr><td>Elm <span><a href="?action=trash&post=7&_nonce=k3">Trash</a></span></table>`;
+  };
+  const { run } = await stage.written(
+    page,
+    `format: 3\nstart: ${page.url}\nrequests: { reads: [] }\nsteps:
+  - { action: click, target: { name: Trash }, commit: { request: GET ${page.path} ?action=trash } }`,
+  );
+  expect(await run({}, { dry_run: true })).toMatchObject({ stopped: { step: 1, reason: 'dry_run' } });
+  expect(await run()).toMatchObject({ status: 'completed', sent: { commits: 1 } });
+  expect(trashed).toEqual(['7']);
+});

@@ -75,7 +75,7 @@ export class RecordSearch {
     const telling = tellingAmong(values);
     const mayHold = (fields: Field[]) => !telling.length || telling.some(({ text }) => carries(fields, text));
     const answers = requestsIn(page.entries)
-      .filter(({ status = 0 }) => status < 400)
+      .filter(({ status = 0, method }) => status < 400 && /^(GET|POST|WS)$/.test(method))
       .flatMap((request) => [...jsonRecords(request)].reverse());
     const records = [
       ...answers.map(({ request, at, json }) => ({
@@ -108,6 +108,8 @@ export class RecordSearch {
         entered.find(({ value }) => value.kind === 'text' && isTelling(value.text));
       // A page may name an option for other reasons. It shows the record only if it has some of what was typed.
       if (isTyped(values) && !isTyped(entered.map(({ value }) => value))) continue;
+      // A list of what can be chosen has the choice too.
+      if (!key && entered.every(({ field }) => /\.\d+$/.test(field))) continue;
       if (!entered.length || (isList && !key) || entered.length <= (best?.has.length ?? 0)) continue;
       const ordered = [...new Set([key ?? [], bindings].flat())];
       const look = {

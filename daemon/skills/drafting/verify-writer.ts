@@ -131,11 +131,9 @@ export class VerifyWriter {
       (url): [string, Place][] => {
         const template = this.pages.addressOf(url);
         if (template) return [[url, { url: template }]];
-        return url === form && (hasPicks || url !== landing || where === 'form')
-          ? [[url, { from: 'form' }]]
-          : url === landing
-            ? [[url, { from: 'landing' }]]
-            : [];
+        const isOwnForm = url === form && (hasPicks || url !== landing || where === 'form');
+        const froms = [url === landing && !isOwnForm && 'landing', url === form && 'form'] as const;
+        return froms.flatMap((from): [string, Place][] => (from ? [[url, { from }]] : []));
       },
     );
 

@@ -66,8 +66,12 @@ function matchOf(element: Element, loose: boolean, withText: boolean): Match {
   const suggests = element.matches(
     '[role=combobox], [aria-autocomplete], [list], [autocomplete=off], [class*=autocomplete i]',
   );
+  // A row's actions may lie far off the page until the pointer is on the row.
+  const isOff = (each: Element) => each.getBoundingClientRect().right + scrollX < -innerWidth;
+  const cover = isOff(element) && ancestorsOf(element).find((outer) => !isOff(outer) && isVisible(outer));
   return {
     ref: refOf(element),
+    shownBy: cover ? refOf(cover) : undefined,
     loose,
     chosen,
     text: withText ? content(element) : '',

@@ -11,6 +11,7 @@ import {
   commitOf,
   describeRequest,
   hasAddress,
+  hasGuard,
   isGraphQlQuery,
   isKind,
   operationIn,
@@ -140,6 +141,9 @@ export class RunGate {
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
     const isCommit = commitsIn(plan).some(isLike);
     if (isRead && !isCommit) return 'pass';
+    // The address of a link that commits may also be a plain page's.
+    const mayBeCommit = isCommit && (hasGuard(request.url) || operationIn(request) || commitOf(step));
+    if (request.method === 'GET' && !mayBeCommit) return 'pass';
     if (this.readingTabs.has(request.tab))
       return mayBeOfLoad(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';
 

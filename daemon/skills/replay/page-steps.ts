@@ -179,6 +179,7 @@ export class PageSteps {
       !fitsWhole(tab.dialog?.message ?? '', step.message, values.text)
     )
       throw unexpectedDialog(tab.dialog?.message ?? '');
+    if (found?.shownBy && step.action === 'click') await this.send({ action: 'hover', ref: found.shownBy });
     attempt.outcome ??= new StepOutcome(this.context, step, attempt.next, tab, this.timeoutOf(step));
     await this.entries.noteIds(step, found);
     if (!(await attempt.outcome.prepare(found))) return false;

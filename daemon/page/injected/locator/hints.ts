@@ -57,6 +57,9 @@ export function choose(elements: Element[], target: Target): Element[] {
   if (elements.length === 1) return elements;
   if (target.rows && !target.any) return elements;
   if (target.any) return elements.slice(0, 1);
+  // A bar of controls may stand above a list and again below it. A record's id would have a number.
+  const named = elements.filter(({ id }) => id === hints?.id && !/\d/.test(id));
+  if (target.row && named.length === 1) return named;
   if (target.row && new Set(elements.map((each) => recordedRow(each, target))).size > 1) return elements;
   if (!target.row && leadToOnePage(elements)) return elements.slice(0, 1);
   if (!hints) return elements;

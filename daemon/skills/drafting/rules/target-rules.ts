@@ -38,7 +38,12 @@ const isKnownByWords = ({ target: { role, name, text, label }, repeated }: Eleme
   (name ?? text ?? label) !== undefined && (role === 'button' || !repeated);
 
 function byRow({ around }: ElementDescriptor, search: Search, context: TargetContext): Target | undefined {
-  const parts = findParts(around.row, search, context);
+  // What a row's form holds is being edited, so at most one of its fields says which record it is.
+  const isField = (part: Part) => /\b(input|textarea)$/.test(part.in);
+  const others = around.row.filter((part) => !isField(part));
+  const parts = [others, ...around.row.filter(isField).map((part) => [part])].reduce<
+    ReturnType<typeof findParts>
+  >((found, some) => found ?? findParts(some, search, context), undefined);
   return parts && { row: parts.texts, text_in: parts.places };
 }
 
