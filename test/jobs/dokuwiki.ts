@@ -48,7 +48,8 @@ export async function start(front) {
         ['a duplicate', 'defne', 'Bu sayfa zaten vardı.', 'ikinci kez', REFUSED],
         ['a summary that is cut', 'havuc', 'Derin toprak ister.', TOO_LONG, REFUSED],
         ["another page's name as the text", 'ortanca', 'komsular', 'bkz. yan bahçe'],
-        ['a blank cell', 'turp', 'Üç haftada yetişir.', ''],
+        // DokuWiki writes "created" for a new page that has no summary.
+        ['a blank cell', 'turp', 'Üç haftada yetişir.', '', { stored: { summary: 'oluşturuldu' } }],
       ),
     },
     change: {

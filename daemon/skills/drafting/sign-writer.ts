@@ -23,7 +23,11 @@ export async function writeSigns(pages: ExamplePages, commit: Commit, action: Re
   // A page that got an empty answer has no news of its own to tell.
   const isEmpty = action.effects?.requests?.every(({ role, status }) => role !== 'commit' || status === 204);
   if (isEmpty) commit.message = undefined;
-  if (isEmpty || commit.message || !messages.length) return;
+  // Beside an answer that says yes, a plain text would only be one more thing that may differ by chance.
+  const saysYes = Object.entries(commit.answer ?? {}).some(
+    ([key, value]) => /^(ok|success)$/.test(key) && value === 'true',
+  );
+  if (isEmpty || saysYes || commit.message || !messages.length) return;
 
   // A text that is gone when its page is loaded again was a confirmation, whatever its markup.
   const shown = (await textsOf(landing_url)) ?? [];

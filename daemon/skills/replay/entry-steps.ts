@@ -104,7 +104,15 @@ export class EntrySteps {
     if (!held) return;
     // A late default may have undone the choice already. A list that adds a tag or acts as a menu empties itself too.
     const isUndone = held.chosen?.every((label) => !label.trim() || label === was?.chosen?.[0]);
-    if (chosen && isUndone && this.isSentAlone(templates)) held.chosen = chosen;
+    if (
+      chosen &&
+      isUndone &&
+      !chosen.every((label) => held.chosen?.includes(label)) &&
+      this.isSentAlone(templates)
+    ) {
+      await this.input(step, found, timeout_ms);
+      held.chosen = chosen;
+    }
     const target = values.target(step.target);
     const find = () =>
       this.hands.waiting(step, async (waiter) => {
