@@ -9,11 +9,14 @@ import { startNodeRed } from './node-red.ts';
 import { startPiccolo } from './piccolo.ts';
 import { startPocketBase } from './pocketbase.ts';
 import { startPrefect } from './prefect.ts';
+import { startRabbitMq } from './rabbitmq.ts';
 import { startReactAdmin } from './react-admin.ts';
 import { startRedmine } from './redmine.ts';
+import { startSyncthing } from './syncthing.ts';
 import { startTiddlyWiki } from './tiddlywiki.ts';
 import { startTryton } from './tryton.ts';
 import { startWagtail } from './wagtail.ts';
+import { startWordPress } from './wordpress.ts';
 
 /** Each starts an application on loopback with fresh data, and gives its `port`, `url`, `hostUrl` and `close`. */
 export const APPS = {
@@ -33,4 +36,7 @@ export const APPS = {
   mlflow: startMlflow,
   prefect: startPrefect,
   wagtail: startWagtail,
+  syncthing: startSyncthing,
+  rabbitmq: startRabbitMq,
+  wordpress: startWordPress,
 };

@@ -37,7 +37,14 @@ async function runFile(computer, rows, request) {
     const rest = rows.filter(({ run }) => !run);
     return rest.length ? runFile(computer, rest, request) : undefined;
   }
-  const { state, reason } = await computer.batches.wait(batch.id);
+  // Nobody would come, and no job here loses its sign-in.
+  const canceling = setInterval(async () => {
+    for (const run of await computer.runs.list({ batch: batch.id, state: 'waiting_for_sign_in' })) {
+      console.log(`  ${rowAt(run.row).about}: canceled, since it waits for a sign-in: ${run.reason}`);
+      await computer.runs.cancel(run.id);
+    }
+  }, 5000);
+  const { state, reason } = await computer.batches.wait(batch.id).finally(() => clearInterval(canceling));
   if (state !== 'ended') throw new Error(`The batch is ${state}: ${reason}`);
   for (const run of await computer.runs.list({ batch: batch.id })) rowAt(run.row).run = run;
 }

@@ -81,6 +81,8 @@ describe('a job that removes each record with a word', () => {
     expect(removed('Hose', [REEL])).toEqual([FALSELY_DONE]);
     expect(removed('Hose', [REEL], UNSENT)).toEqual([['false "sent nothing"']]);
   });
+  test('has committed nothing if no record has the word', () =>
+    expect(removed('Fork', [HOSE, REEL])).toEqual([[COMMITTED]]));
   test('must leave the others', () => expect(removed('reel', [])).toEqual([[], 1]));
 });
 

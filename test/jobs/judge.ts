@@ -27,7 +27,13 @@ function examineEach(job, rows, before, changes) {
       );
     const twins = rows.filter(({ cells }) => isDeepStrictEqual(cells, row.cells));
     const right = wanted.every(holds) ? twins.length : 0;
-    row.facts = { twins, right, written: Math.sign(own.length), seen: own.map(({ is }) => is ?? 'gone') };
+    row.facts = {
+      twins,
+      right,
+      written: Math.sign(own.length),
+      untouched: !own.length,
+      seen: own.map(({ is }) => is ?? 'gone'),
+    };
   }
   return changes.filter(({ row }) => !row);
 }
