@@ -23,7 +23,9 @@ export async function startSyncthing({ token = randomUUID() } = {}) {
         <stunKeepaliveStartS>0</stunKeepaliveStartS></options>
     </configuration>`,
   );
-  await start([join(root, 'usr/bin/syncthing'), 'serve', '--home', dir, '--no-upgrade', '--no-restart'], '/');
+  // Its monitor would start it in another process group, which outlives a kill.
+  const env = { STMONITORED: '1' };
+  await start([join(root, 'usr/bin/syncthing'), 'serve', '--home', dir, '--no-upgrade'], '/', { env });
   /** Calls the REST API. `path` follows /rest. */
   const api = (method, path, body = undefined) =>
     request(method, `/rest${path}`, { 'x-api-key': token }, body);
