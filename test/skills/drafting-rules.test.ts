@@ -50,3 +50,18 @@ test("a value is a list's option in any letter case, and one that is entered now
     unentered: ['note'],
   });
 });
+
+test("a section keeps the title that told it from its neighbour, also below one with a record's name", () => {
+  const [{ element }] = EXAMPLES['a section by a value in its title'].actions;
+  const within = ['Permissions', 'User: Ada'];
+  const button = {
+    ...element,
+    target: { ...element.target, within: within[0] },
+    around: { ...element.around, within },
+  };
+  const actions = [
+    { type: 'navigate', by: 'address', url: 'https://shop.example/users/Ada' },
+    { type: 'click', element: button },
+  ];
+  expect(draft({ actions, values: { user: 'Ada' } }, RULES).plan.steps[1].target.within).toBe('Permissions');
+});

@@ -203,3 +203,12 @@ test('a record that was searched for, and has its values already, needs no save'
   expect(await run({ name: 'Elm', note: 'Short' })).toMatchObject({ status: 'stopped' });
   expect(page.done).toEqual(['saved']);
 });
+
+test('a 401 is a refusal while the page still gets its data', async () => {
+  const site = register();
+  const { run } = await skillOf(site, adding(site));
+  site.save = () => ({ status: 401 });
+  expect(await run()).toMatchObject({ stopped: { reason: 'refused' }, sent: { state: 'nothing' } });
+  site.save = () => Object.assign(site, { listStatus: 401 }) && { status: 401 };
+  expect((await run()).stopped.reason).toBe('signed_out');
+});

@@ -22,7 +22,8 @@ export function meant(hit: Element): Element {
     if (CONTROLS.has(ariaRole(element))) return element;
     if (roleOf(element) !== 'clickable') continue;
     // One handler may serve a whole toolbar, and then it matters which part was hit.
-    const whole = textOf(element) === textOf(inner) || (textOf(inner) && hasSimilarSibling(element, element));
+    const isItem = hasSimilarSibling(element, element) && !element.querySelector('table, form, h1');
+    const whole = textOf(element) === textOf(inner) || (textOf(inner) && isItem);
     const control = lineage.slice(0, 4).find((outer) => CONTROLS.has(ariaRole(outer)));
     return whole ? element : (control ?? inner);
   }

@@ -142,6 +142,12 @@ export class StepOutcome {
         return doubt;
       });
       const doubt = doubts.find(Boolean);
+      const mayBeValue = doubt?.stop.reason === 'signed_out' && !signs?.asksForSignIn;
+      if (mayBeValue && (await new Verifier(this.context).isSignedIn(this.formUrl)))
+        doubt.stop = Object.assign(
+          new Stop('refused', 'The site refused the step with 401, and is still signed in.'),
+          { said: doubt.stop.said },
+        );
       if (doubt?.isRefusal && own.length === 1) await this.stopIfHeld(records, doubt);
       for (const [index, request] of own.entries())
         if (doubts[index]?.isRefusal) outcome.settle(outcome.recordOf(request), 'refused');

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { requestsIn } from '../../browser/wire/entries.ts';
 import type { Look, Verify } from '../../contract/skill-checks.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { render } from '../format/template.ts';
@@ -8,6 +9,7 @@ import type { Doubt } from './answers.ts';
 import type { Known } from './expected-fields.ts';
 import { type Finding, findingOf } from './findings.ts';
 import type { Load } from './fresh-load.ts';
+import { answerJson } from './option-ids.ts';
 import { askPage } from './outcome-script.ts';
 import { compare, lookAt, type Sighting } from './read-back.ts';
 
@@ -91,6 +93,19 @@ export class Verifier {
       const found = { finding: judge(seen), seen, isWhole: !look.unchecked && !seen.isCut };
       return found.finding === 'there' ? this.withFurther(load, verify, places, found, doubt) : found;
     });
+  }
+
+  /** Some sites answer 401 to a value that the account may not use. Their pages then still get their data. */
+  async isSignedIn(url: string): Promise<boolean> {
+    const { outcome, signal } = this.context;
+    const loaded = await outcome.loading(signal, (load) => load(url, { uncached: true }));
+    const data = requestsIn(loaded?.entries ?? []).filter(({ type }) => /^(Fetch|XHR)$/.test(type));
+    return (
+      loaded?.url === url &&
+      !loaded.asksForSignIn &&
+      data.some((request) => request.status === 200 && answerJson(request)) &&
+      data.every(({ status }) => status !== 401 && status !== 403)
+    );
   }
 
   /** The record is there, and other pages of it show its other values. */

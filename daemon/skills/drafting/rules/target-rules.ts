@@ -191,7 +191,8 @@ export const TARGET_RULES: TargetRule[] = [
     reason: 'Each section has the same controls, and the value says which section is meant.',
     part: 'within',
     offer({ target, around }, context) {
-      const within = firstShown(around.within, target.within !== undefined, context);
+      // An outer title with a value may hold several sections, of which only the recorded title tells one.
+      const within = firstShown([target.within], true, context) ?? firstShown(around.within, false, context);
       return within ? { within } : undefined;
     },
   },
