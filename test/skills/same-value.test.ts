@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { fieldsOf } from '../../daemon/browser/wire/fields.ts';
+import { fieldsOf, leavesOf } from '../../daemon/browser/wire/fields.ts';
+import { differencesIn } from '../../daemon/skills/outcome/expected-fields.ts';
 import { holdsAs, isRenamed, sameValue } from '../../daemon/skills/outcome/same-value.ts';
 
 test.each([
@@ -62,4 +63,17 @@ test('a name in an address may have plain letters for accented ones, and a text 
 test('a file that the site renamed keeps its letters and its type', () => {
   const names = ['Zoes_creme.txt', 'Zoës_crème_riJq3oE.txt', 'Zoes.txt', 'Zoes_creme.pdf'];
   expect(names.map((held) => isRenamed("plans/Zoë's crème.txt", held))).toEqual([true, true, false, false]);
+});
+
+test('a record in a list that is saved whole may be at any place, but must have all its values there', () => {
+  const known = {
+    lookup: () => '',
+    asEdited: (text) => text,
+    isLeftOut: () => false,
+    isUntouched: () => false,
+  };
+  const differences = (...folders) =>
+    differencesIn(leavesOf({ folders }), { 'folders.0.label': 'Photos', 'folders.0.size': '5' }, known);
+  expect(differences({ label: 'Music', size: 1 }, { label: 'Photos', size: 5 })).toEqual([]);
+  expect(differences({ label: 'Music', size: 5 }, { label: 'Photos', size: 1 })).toHaveLength(1);
 });

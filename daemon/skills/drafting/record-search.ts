@@ -25,6 +25,8 @@ export interface Candidate {
 
 const isTyped = (values: ExampleValue[]) => values.some(({ kind }) => kind === 'text');
 
+const depthOf = (at = '') => at.split('*').length;
+
 /** Every record of a page may have what picked this one, or an option's label. */
 function tellingAmong(values: Value[]): Value[] {
   const telling = values.filter(({ text }) => isTelling(text));
@@ -110,7 +112,11 @@ export class RecordSearch {
       if (isTyped(values) && !isTyped(entered.map(({ value }) => value))) continue;
       // A list of what can be chosen has the choice too.
       if (!key && entered.every(({ field }) => /\.\d+$/.test(field))) continue;
-      if (!entered.length || (isList && !key) || entered.length <= (best?.has.length ?? 0)) continue;
+      // Records that lie in a list within a list may be a log of earlier states.
+      const isPlainer =
+        source.at !== undefined && source.in !== best?.look.in && depthOf(source.at) < depthOf(best?.look.at);
+      const isBetter = entered.length + Number(isPlainer) > (best?.has.length ?? 0);
+      if (!entered.length || (isList && !key) || !isBetter) continue;
       const ordered = [...new Set([key ?? [], bindings].flat())];
       const look = {
         ...place,

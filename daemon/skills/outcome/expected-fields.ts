@@ -73,13 +73,39 @@ export function differenceIn(
     : { name, wanted, held: held.at(-1) };
 }
 
-export const differencesIn = (
+/** The starts of a name that end in a place in a list, such as `folders.9.` of `folders.9.label`. */
+const placesIn = (name: string) =>
+  [...name.matchAll(/\.\d+\./g)].map(({ index, 0: place }) => name.slice(0, index + place.length));
+
+export function differencesIn(
   fields: Field[],
   expected: Record<string, Expected> = {},
   known: Known,
   isShown = false,
-): Difference[] =>
-  Object.entries(expected).flatMap(([name, each]) => differenceIn(fields, name, each, known, isShown) ?? []);
+): Difference[] {
+  const differ = (name: string, each: Expected) => differenceIn(fields, name, each, known, isShown);
+  const all = Object.entries(expected);
+  /** A page that saves a whole list has each record at a place of its own. There it must have all of its values. */
+  const isElsewhere = (place: string) => {
+    const own = all.filter(([name]) => name.startsWith(place));
+    // A lone value may be another record's too.
+    if (own.length < 2) return false;
+    const list = place.replace(/\d+\.$/, '');
+    const others = new Set(
+      fields.flatMap(({ name }) => placesIn(name).filter((other) => other.replace(/\d+\.$/, '') === list)),
+    );
+    const isAt = (other: string) =>
+      own.every(([name, each]) => {
+        const moved = name.replace(place, other);
+        return fields.some((field) => field.name === moved) && !differ(moved, each);
+      });
+    return [...others].some(isAt);
+  };
+  return all.flatMap(([name, each]) => {
+    const difference = differ(name, each);
+    return difference && !placesIn(name).some(isElsewhere) ? difference : [];
+  });
+}
 
 /** The stop's text is cut only once secrets are out of it. */
 export function describeDifference({ name, wanted, held }: Difference): string {
