@@ -77,7 +77,7 @@ async function mediaWiki(): Promise<Application> {
         ['textbox', 'Summary', '#wpSummary', 'Pruned'],
         ['button', 'Save changes', '#wpSave'],
       ],
-      confirmation: 'Your edit was saved',
+      confirmation: word,
     }),
     holds: async (word) => (await app.read('Garden')).text === word,
   };

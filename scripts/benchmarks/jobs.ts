@@ -55,13 +55,15 @@ async function measure(
     if (signIn) await run(signIn);
     const sizes: number[] = [];
     if (side !== 'floor') characters[side] = sizes;
-    samplers[side] = async () => {
+    const sample = async () => {
       const word = `Hose ${++count}`;
       await quiet();
       const ms = await timed(async () => sizes.push(await run(job(word))));
       assert(await holds(word), `${side} did not finish: ${name}`);
       return ms;
     };
+    // A peer's click may miss on a page that still moves. That try costs it nothing.
+    samplers[side] = side === 'conifer' ? sample : () => sample().catch(sample).catch(sample);
   }
   const { floor = [], ...times } = await bench.interleave(9, samplers);
   for (const [work, unit, target, { conifer: ours = [], ...others }] of [

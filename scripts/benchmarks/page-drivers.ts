@@ -97,6 +97,9 @@ export async function coniferMcp(daemon: { url: string; key: string }, { info }:
   };
 }
 
+/** It would click where the button of a dialog that is still opening was. */
+const STILL = 'wait --fn "!document.getAnimations().some((each) => each.playState === `running`)"';
+
 /** Its native binary, without the Node.js launcher. */
 export function agentBrowser(home: string, display: string): Driver & Batcher {
   const binary = join(BASELINES, `agent-browser/bin/agent-browser-linux-${process.arch}`);
@@ -106,6 +109,7 @@ export function agentBrowser(home: string, display: string): Driver & Batcher {
     PATH: process.env.PATH,
     HOME: home,
     DISPLAY: display,
+    AGENT_BROWSER_DEFAULT_TIMEOUT: '10000',
     AGENT_BROWSER_HEADED: 'true',
     AGENT_BROWSER_EXECUTABLE_PATH: CHROMIUM,
     AGENT_BROWSER_ARGS: ['--no-sandbox', ...FLAGS].join(),
@@ -118,8 +122,12 @@ export function agentBrowser(home: string, display: string): Driver & Batcher {
       run(
         'batch',
         '--bail',
-        ...acts.map(({ url, ref, text }) =>
-          url ? `open ${url}` : text ? `fill @${ref} "${text}"` : `click @${ref}`,
+        ...acts.flatMap(({ url, ref, text }, index) =>
+          url
+            ? `open ${url}`
+            : text
+              ? `fill @${ref} "${text}"`
+              : [...(index ? [STILL] : []), `click @${ref}`],
         ),
         awaited ? `wait --text "${awaited}"` : 'snapshot --interactive',
       ),

@@ -72,6 +72,7 @@ export default (bench: Bench) =>
 
       await bench.compare({ work: 'New browser session, with no spare window', baseline }, 10, {
         async conifer() {
+          await delay(500);
           await quiet();
           // It takes the spare, which is replaced only after a pause.
           const first = await computer.sessions.create();
