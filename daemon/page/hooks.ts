@@ -39,7 +39,7 @@ export interface RunOptions {
   mayRewrite?: boolean;
   /** A native list's options count only by their labels. */
   labelsOnly?: boolean;
-  /** Hears the labels that were chosen in a list, whatever the page then does with it. */
+  /** Hears the labels that were chosen in a native list, whatever the page then does with it. */
   onChosen?(labels: string[]): void;
   /** How long to wait for the requests that the action began. */
   patienceMs?: number;

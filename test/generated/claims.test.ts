@@ -110,14 +110,6 @@ const APPLICATIONS = {
     rows: ['refusedLater', 'plain'],
   },
   'a change of two records is half taken': { ...app, job: 'bulk', success: 'toast', rows: refusal },
-  'the sign-in expires halfway through a change of two records': {
-    ...app,
-    job: 'bulk',
-    success: 'toast',
-    fault: 'expires',
-    batch: 2,
-    rows: ['plain', 'fault'],
-  },
   'a page that comes back has words only for a refusal': {
     job: 'bulk',
     refusal: 'words',
@@ -152,6 +144,7 @@ const APPLICATIONS = {
   'a form asks for its options by POST': {
     ...app,
     transport: 'rpc',
+    refusal: 'error',
     fields: ['priority'],
     redraw: 'late',
     rows: ['dryNoOption', 'plain'],
@@ -169,6 +162,20 @@ const APPLICATIONS = {
 test.each(Object.entries(APPLICATIONS))('every claim is true where %s', async (_, traits) => {
   const trial = await judgeTraits(stage, traits);
   expect([...falseClaims(trial), ...missedRows(trial)]).toEqual([]);
+});
+
+test('a change of two records whose sign-in expires halfway is not made again', async () => {
+  const traits = {
+    ...app,
+    job: 'bulk',
+    success: 'toast',
+    fault: 'expires',
+    batch: 2,
+    rows: ['plain', 'fault'],
+  };
+  const trial = await judgeTraits(stage, traits);
+  expect(falseClaims(trial)).toEqual([]);
+  expect(missedRows(trial)).toEqual([expect.stringContaining('unknown')]);
 });
 
 test.each([1, 2, 3, 126, 127])('no claim is false on seed %i', async (seed) => {

@@ -67,7 +67,7 @@ export const selecting: Handlers<'select'> = {
         values,
         tries,
       );
-      operation.settings.onChosen?.(labels);
+      if (found.nativeList) operation.settings.onChosen?.(labels);
       operation.summary = `Chose ${quoted(operation, labels)} in ${mention(found)}.`;
     }),
 };

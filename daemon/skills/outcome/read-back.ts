@@ -3,7 +3,7 @@ import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { render } from '../format/template.ts';
-import { type Difference, differencesIn, type Known, spelledOut } from './expected-fields.ts';
+import { type Difference, differencesIn, type Known, spelledOut, valuesOf } from './expected-fields.ts';
 import type { Load, Loaded, LoadOptions } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
 import { recordsIn, rowLinks, viewLink } from './records.ts';
@@ -17,7 +17,7 @@ export interface Sighting {
   /** How many records have every value, and how many have the first. */
   matches: number;
   namesakes: number;
-  /** One of the matches shows a long text only in part, or a file under a name of the site's. */
+  /** One of the matches shows a long text only in part, a file under a name of the site's, or its values among other records'. */
   isCut: boolean;
   /** How the record that is most like the run's differs from it. */
   differences: Difference[];
@@ -96,7 +96,16 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     const differences = all.filter(
       (each) => !isShortened(each) && !(isFile(each) && isRenamed(each.wanted, each.held ?? '')),
     );
-    return { differences, isCut: differences.length < all.length };
+    // What had one record in the example may be a list now, in which each value is another record's.
+    const repeated = Object.entries(look.fields).filter(
+      ([name, each]) =>
+        valuesOf(name, fields).length > 1 &&
+        !render(spelledOut(each).value ?? '', known.lookup).includes('\n'),
+    );
+    return {
+      differences,
+      isCut: differences.length < all.length || (look.in === 'page' && repeated.length > 2),
+    };
   });
   const isList = isOfList(look);
   const own = compared.filter(
