@@ -208,8 +208,7 @@ export const Plan = z.strictObject({
   start: text.optional().describe('Loaded first.'),
   steps: z.array(AnyStep).min(1).max(MAX_STEPS),
   requests: Requests.optional(),
-  unentered: z
-    .array(text)
+  unentered: texts
     .optional()
     .describe('Values of the example that no step enters. A batch must ignore such a column by name.'),
 });
