@@ -126,7 +126,8 @@ export async function start(front) {
       records: () => posts(Object.keys(STATES)),
       each: {
         fits: ({ word }, { title }) => title.toLowerCase().split(' ').includes(word.toLowerCase()),
-        becomes: (_, post) => ({ ...post, state: 'trash' }),
+        // WordPress unsticks what it trashes.
+        becomes: (_, post) => ({ ...post, state: 'trash', sticky: false }),
       },
       calls: () => [
         ...['Oferta de junio', 'Oferta de mayo'].map((row) => check({ role: 'checkbox', row })),

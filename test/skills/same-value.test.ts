@@ -77,3 +77,10 @@ test('a record in a list that is saved whole may be at any place, but must have 
   expect(differences({ label: 'Music', size: 1 }, { label: 'Photos', size: 5 })).toEqual([]);
   expect(differences({ label: 'Music', size: 5 }, { label: 'Photos', size: 1 })).toHaveLength(1);
 });
+
+test('true and false are their own ids', () => {
+  expect(['false', 'true'].map((held) => holdsAs('id', 'false', held, { ids: ['11'] }))).toEqual([
+    true,
+    false,
+  ]);
+});

@@ -145,7 +145,8 @@ export function holdsAs(
     case 'state':
       return sameValue(entered, held, isShown);
     case 'id':
-      return ids.includes(held) || (!ids.length && sameValue(entered, held));
+      // A list's True and False are their own ids, whichever records in an answer have them.
+      return ids.includes(held) || ((!ids.length || /^(true|false)$/.test(held)) && sameValue(entered, held));
     case 'flag':
       return isOn(held) === (entered === 'true');
     case 'cents':
