@@ -48,7 +48,6 @@ export const MIGRATIONS = [
      record TEXT NOT NULL
    );
    CREATE INDEX done_by_values ON done_rows (skill, digest, key_column, key, nth);
-   CREATE INDEX done_as_written ON done_rows (skill, record ->> 'written');
    CREATE INDEX done_by_key ON done_rows (skill, key_column, key);
    CREATE INDEX done_by_subject ON done_rows (skill, subject, url);
 
@@ -76,6 +75,7 @@ export const MIGRATIONS = [
    END;`,
   `CREATE INDEX unconfirmed_rows ON runs (batch_id)
      WHERE state = 'completed' AND record ->> '$.sent.state' = 'committed' AND record ->> 'confirmed' IS NOT 1;`,
+  `CREATE INDEX IF NOT EXISTS done_as_written ON done_rows (skill, record ->> 'written');`,
 ];
 
 const pathIn = (dir: string) => join(dir, 'runs.db');
