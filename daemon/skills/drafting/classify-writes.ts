@@ -31,6 +31,9 @@ const hasFailed = ({ status = 0, answer }: RecordedRequest) => status >= 400 || 
 const keyOf = ({ method, url, operation }: RecordedRequest) =>
   `${method} ${url.replace(/%\w\w/g, '%').replace(/\/[^/]*\d[^/]*(?=\/|$)/g, '/*')} ${operation}`;
 
+const isSameCall = (one: RecordedRequest, other: RecordedRequest) =>
+  one.url === other.url && keyOf(one) === keyOf(other);
+
 /** Its answer says that it went well, or names a record. A call's own number is neither. */
 const isReceipt = ({ answer, operation }: RecordedRequest) =>
   Object.keys(answer.flags).some(
@@ -171,8 +174,7 @@ export function classify(
   const byLoads = all.filter(
     ({ action, request }) => action.type === 'navigate' && /^(PUT|PATCH)$/.test(request.method),
   );
-  const isOfLoads = ({ request }: Made) =>
-    byLoads.some((other) => other.request.url === request.url && keyOf(other.request) === keyOf(request));
+  const isOfLoads = ({ request }: Made) => byLoads.some((other) => isSameCall(other.request, request));
   give('extra', (made, others) => isOfLoads(made) && (hasOutput(recorded) || !others.every(isOfLoads)));
 
   // The last to carry a value saves it. An earlier copy is a refresh if its answer has data, and otherwise a draft.
@@ -229,14 +231,11 @@ export function classify(
       (other) => all.indexOf(other) < all.indexOf(made) && keyOf(other.request) !== keyOf(made.request),
     ),
   );
-  give('extra', ({ request }) =>
-    all.some(
-      (other) =>
-        roles.get(other.request) === 'extra' &&
-        other.request.url === request.url &&
-        keyOf(other.request) === keyOf(request) &&
-        commits().length,
-    ),
+  give(
+    'extra',
+    ({ request }) =>
+      commits().length &&
+      all.some((other) => roles.get(other.request) === 'extra' && isSameCall(other.request, request)),
   );
   give('commit', () => true);
   return roles;
@@ -254,12 +253,12 @@ export function kindOf(
     /^[A-Za-z_.-]{0,32}$|^v\d$/.test(segment) && !example.sharesWord(segment);
   /** A name that is no id keeps its words, which tell a draft's address from the record's. */
   const generalised = (segment: string) => {
+    if (!segment.includes('%')) return '*';
     const words = (new URLSearchParams(`name=${segment}`).get('name') ?? '')
       .split(/[^\p{L}\p{N}]+/u)
       .filter(Boolean);
     const end = words.findIndex((word) => /\d/.test(word) || example.sharesWord(word));
-    const kept = /%/.test(segment) ? words.slice(0, end < 0 ? undefined : end) : [];
-    return `${kept.join('-')}*`;
+    return `${words.slice(0, end < 0 ? undefined : end).join('-')}*`;
   };
   const general =
     path ??

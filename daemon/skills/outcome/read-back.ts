@@ -91,21 +91,20 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   // Unlike a request, a record has every value, also one that the run did not change.
   const strict = { ...known, isUntouched: () => false };
   const isFile = ({ name }: Difference) => spelledOut(look.fields[name] ?? '').as === 'file';
+  // What had one record in the example may be a list now, in which each value is another record's.
+  const hasBecomeList = (fields: Field[]) =>
+    look.in === 'page' &&
+    Object.entries(look.fields).filter(
+      ([name, each]) =>
+        valuesOf(name, fields).length > 1 &&
+        !render(spelledOut(each).value ?? '', known.lookup).includes('\n'),
+    ).length > 2;
   const compared = (records ?? []).map((fields: Field[]) => {
     const all = differencesIn(fields, look.fields, strict, look.in === 'page' || look.in === 'row');
     const differences = all.filter(
       (each) => !isShortened(each) && !(isFile(each) && isRenamed(each.wanted, each.held ?? '')),
     );
-    // What had one record in the example may be a list now, in which each value is another record's.
-    const repeated = Object.entries(look.fields).filter(
-      ([name, each]) =>
-        valuesOf(name, fields).length > 1 &&
-        !render(spelledOut(each).value ?? '', known.lookup).includes('\n'),
-    );
-    return {
-      differences,
-      isCut: differences.length < all.length || (look.in === 'page' && repeated.length > 2),
-    };
+    return { differences, isCut: differences.length < all.length || hasBecomeList(fields) };
   });
   const isList = isOfList(look);
   const own = compared.filter(
@@ -155,8 +154,9 @@ export async function lookAt(
   const until = (test: LoadOptions['isEnough']) => ({ uncached, target, isEnough: test });
   const mayBeFurther = (ids: number[]) => !(look.adds && isNewestFirst(ids));
   const goesOn = (loaded: Loaded) => {
+    if (!isOfList(look)) return false;
     const seen = compare(loaded, look, known);
-    return Boolean(isOfList(look)) && !isEnough(seen) && mayBeFurther(seen.ids);
+    return !isEnough(seen) && mayBeFurther(seen.ids);
   };
   async function open(address: string): Promise<Sighting> {
     const { via } = look;
@@ -187,16 +187,15 @@ export async function lookAt(
   const [best = NOTHING] = sightings.toSorted(
     (a, b) => b.matches - a.matches || a.differences.length - b.differences.length,
   );
+  const sawAll = links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole);
   return {
     ...best,
     matches: sightings.reduce((sum, { matches }) => sum + matches, 0),
     namesakes: links.length,
     isRead: isRead(list, known) && sightings.every((each) => each.isRead),
     isWhole: links.length
-      ? links.length <= MOST_NAMESAKES &&
-        sightings.every(({ isWhole }) => isWhole) &&
-        !(look.adds && list.hasMore)
+      ? sawAll && !(look.adds && list.hasMore)
       : rows.length > 0 && [rows, ids].every(({ length }) => isWholeList(list, length)),
-    ids: links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole) ? ids : [],
+    ids: sawAll ? ids : [],
   };
 }

@@ -46,7 +46,7 @@ export interface Ledger {
   sending(request: WireRequest, role: 'commit' | 'extra' | 'other'): () => void;
 }
 
-export const isEntry = ({ action }: Step): boolean => /^(fill|type|select|check)$/.test(action);
+export const isEntry = ({ action }: AnyStep): boolean => /^(fill|type|select|check)$/.test(action);
 
 export const saysWhatCommits = (plan: Plan): boolean =>
   plan.requests !== undefined ||
@@ -130,14 +130,15 @@ export class RunGate {
     const { step, plan, known } = doing;
     const fields = fieldsOf(request);
     const isListed = (kinds: string[] = []) => kinds.some((kind) => isKind(kind, request, known.lookup));
-    const hasValues = this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
+    const carriesEntry = () =>
+      this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
     // A reviewer's mark on the step outweighs the list.
-    const isRead = isListed(plan.requests?.reads) && !(step.commit === true && hasValues);
+    const isRead = isListed(plan.requests?.reads) && !(step.commit === true && carriesEntry());
     const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
-      !isListed(others.filter((other) => wordsIn(other) > wordsIn(kind))) &&
       (plan.requests ? isKind(kind, request, known.lookup) : hasAddress(kind, request, known.lookup)) &&
+      !isListed(others.filter((other) => wordsIn(other) > wordsIn(kind))) &&
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
     const isCommit = commitsIn(plan).some(isLike);
     if (isRead && !isCommit) return 'pass';
@@ -147,6 +148,7 @@ export class RunGate {
     if (this.readingTabs.has(request.tab))
       return mayBeOfLoad(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';
 
+    const hasValues = carriesEntry();
     const isExtra = isListed(plan.requests?.extras) && !isCommit;
     const isOwn =
       !hasValues &&

@@ -5,6 +5,7 @@ import type { Tab } from '../../page/tabs/tab.ts';
 import { clip } from '../../page/text-parts.ts';
 import { stepSummary } from '../format/step-summary.ts';
 import { placeholder, render } from '../format/template.ts';
+import { isEntry } from '../outcome/run-gate.ts';
 import type { RunContext } from './run-context.ts';
 import { stopFor, wordsOf } from './stop.ts';
 
@@ -52,8 +53,7 @@ export class StepPictures {
 const commits = (step: AnyStep) => 'commit' in step && Boolean(step.commit);
 
 const sharesPicture = (step: Step, next?: AnyStep) =>
-  next?.action === 'read' ||
-  (next !== undefined && /^(fill|type|select|check)$/.test(next.action) && !commits(step) && !commits(next));
+  next?.action === 'read' || (next !== undefined && isEntry(next) && !commits(step) && !commits(next));
 
 /** Does a step's work, and tells the run's observer how it went. `work` resolves with the page tool's report. */
 export async function traced(

@@ -1,9 +1,9 @@
 import { escapeRegExp, type Lookup, render } from '../format/template.ts';
 
 /** Sites turn "Red Oak" into red-oak or Red_Oak, so only letters, digits and a URL's own structure count. */
-function skeleton(text: string, dropped = /$^/): string {
+function skeleton(text: string): string {
   const plain = text.replace(/(%[\da-f]{2})+/gi, (bytes) =>
-    Buffer.from(bytes.replaceAll('%', ''), 'hex').toString().replace(dropped, ''),
+    Buffer.from(bytes.replaceAll('%', ''), 'hex').toString(),
   );
   return plain.toLowerCase().replace(/[^\p{L}\p{N}/?#=&]/gu, '');
 }
@@ -20,9 +20,9 @@ export function fitsPattern(address: string, pattern: string, lookup: Lookup): b
   const tail = (pattern.includes('?') ? search : '') + (pattern.includes('#') ? hash : '');
   const expression = pieces.map((piece) => escapeRegExp(skeleton(piece))).join('[^/]*');
   // An encoded slash is a part of a name, or one of the path that a value gave.
-  return [/$^/, /\//g].some((dropped) =>
-    new RegExp(`^${expression}/?$`, 'u').test(skeleton((whole ? origin : '') + pathname + tail, dropped)),
-  );
+  const shape = new RegExp(`^${expression}/?$`, 'u');
+  const written = (whole ? origin : '') + pathname + tail;
+  return [written, written.replace(/%2f/gi, '')].some((each) => shape.test(skeleton(each)));
 }
 
 /** An application may add to the path what it has open. Everything lies below a path without words, so that must fit as it is. */

@@ -41,10 +41,11 @@ function byRow({ around }: ElementDescriptor, search: Search, context: TargetCon
   // What a row's form holds is being edited, so at most one of its fields says which record it is.
   const isField = (part: Part) => /\b(input|textarea)$/.test(part.in);
   const others = around.row.filter((part) => !isField(part));
-  const parts = [others, ...around.row.filter(isField).map((part) => [part])].reduce<
-    ReturnType<typeof findParts>
-  >((found, some) => found ?? findParts(some, search, context), undefined);
-  return parts && { row: parts.texts, text_in: parts.places };
+  for (const some of [others, ...around.row.filter(isField).map((part) => [part])]) {
+    const parts = findParts(some, search, context);
+    if (parts) return { row: parts.texts, text_in: parts.places };
+  }
+  return undefined;
 }
 
 /** Nothing but its row tells the element from others of its list. */
