@@ -1,7 +1,9 @@
 import { startGitea } from '../support/gitea.ts';
 import { startWidgets } from '../widgets/index.ts';
+import { startConsul } from './consul.ts';
 import { startDjango } from './django.ts';
 import { startDokuWiki } from './dokuwiki.ts';
+import { startFava } from './fava.ts';
 import { startJupyterLab } from './jupyterlab.ts';
 import { startMediaWiki } from './mediawiki.ts';
 import { startMlflow } from './mlflow.ts';
@@ -14,6 +16,7 @@ import { startReactAdmin } from './react-admin.ts';
 import { startRedmine } from './redmine.ts';
 import { startSyncthing } from './syncthing.ts';
 import { startTiddlyWiki } from './tiddlywiki.ts';
+import { startTrac } from './trac.ts';
 import { startTryton } from './tryton.ts';
 import { startWagtail } from './wagtail.ts';
 import { startWordPress } from './wordpress.ts';
@@ -39,4 +42,7 @@ export const APPS = {
   syncthing: startSyncthing,
   rabbitmq: startRabbitMq,
   wordpress: startWordPress,
+  trac: startTrac,
+  fava: startFava,
+  consul: startConsul,
 };
