@@ -4,7 +4,10 @@ import { startConsul } from './consul.ts';
 import { startDjango } from './django.ts';
 import { startDokuWiki } from './dokuwiki.ts';
 import { startFava } from './fava.ts';
+import { startIHateMoney } from './ihatemoney.ts';
 import { startJupyterLab } from './jupyterlab.ts';
+import { startKinto } from './kinto.ts';
+import { startLektor } from './lektor.ts';
 import { startMediaWiki } from './mediawiki.ts';
 import { startMlflow } from './mlflow.ts';
 import { startNodeRed } from './node-red.ts';
@@ -45,4 +48,7 @@ export const APPS = {
   trac: startTrac,
   fava: startFava,
   consul: startConsul,
+  ihatemoney: startIHateMoney,
+  lektor: startLektor,
+  kinto: startKinto,
 };
