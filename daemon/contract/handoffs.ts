@@ -29,6 +29,8 @@ export interface ElementDescriptor {
   varies: boolean;
   /** How many elements have its role and its words, itself included. */
   alike?: number;
+  /** Its look-alikes are all in its own row, or in none, so what tells them apart holds for every record. */
+  hasTwins?: boolean;
   /** The lists that it is in, the likeliest first. */
   lists?: InList[];
   /** A selector for its place in its row, if the row has a like element elsewhere. */
@@ -68,7 +70,7 @@ export interface Part {
 /** What was entered. A secret has a number in place of its value; equal numbers are equal values. */
 export type Entry = { value: string } | { secret: number };
 
-type Manner = Pick<Extract<Step, { action: 'click' }>, 'button' | 'count' | 'modifiers'>;
+type Manner = Pick<Extract<Step, { action: 'click' }>, 'button' | 'count' | 'modifiers' | 'sets'>;
 
 export type Action =
   | { type: 'navigate'; url: string; by: 'address' | 'page' | 'back' }
@@ -119,8 +121,8 @@ export interface RecordedRequest {
   operation?: string;
   /** The page made it as it loaded, or it is a GraphQL query or a long poll. */
   isRead?: boolean;
-  /** It is a link that is guarded against forgery, and answered with a redirect. */
-  isGuarded?: boolean;
+  /** It is a link that is answered as a form is, with a redirect, and is guarded against forgery or leads back. */
+  isWritingLink?: boolean;
   /** It goes to a site that the page does not work with otherwise. */
   isForeign?: boolean;
   isBeacon?: boolean;

@@ -58,6 +58,9 @@ const pageSteps = [
     button: z.enum(['left', 'middle', 'right']).optional(),
     count: z.int().min(1).max(3).optional(),
     modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).optional(),
+    sets: texts
+      .optional()
+      .describe('Selectors that its element then matches. A click that undoes that is made again.'),
   }),
   step('hover', { target: Target }),
   step('fill', {

@@ -69,6 +69,7 @@ export type Report =
     }
   | { kind: 'sensitive'; id: string; value: string; field: string }
   | { kind: 'reaction'; id: string }
+  | { kind: 'state'; id: string; sets: string[] }
   | { kind: 'submit'; form: Omit<HandoffDetail['form_submit'][number], 'at'> }
   | { kind: 'double' }
   | { kind: 'unseen' };
@@ -109,6 +110,10 @@ export interface SkillScript {
   /** Starts to look out for the page's reaction to the next click. */
   arm(): void;
   reacted(): boolean;
+  /** The selectors that the element which was last described has come to match. */
+  stateSince(): string[] | undefined;
+  /** Whether the element matches each. Null once it has gone. */
+  hasState(ref: string, selectors: string[]): (boolean | null)[];
   /** Resolves at the next change to the document, with true, or else after this long. */
   nextChange(ms: number): Promise<boolean>;
 }

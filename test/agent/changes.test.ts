@@ -36,6 +36,8 @@ const pages = () => ({
     response.setHeader('content-type', 'application/json') && '{"ok":false,"message":"The code is in use"}',
   '/drop': (request) => void request.socket.destroy(),
   '/again': form('/again'),
+  '/drafts': `${form('/trees')}<script>onsubmit = () => { const call = new XMLHttpRequest(); call.open('POST', '/never'); call.send() }</script>`,
+  '/never': () => new Promise(() => {}),
 });
 
 beforeAll(async () => {
@@ -111,6 +113,17 @@ describe("a turn's changes", () => {
       state: 'failed',
       result: { terminal_reason: 'unconfirmed', changes: [change] },
     });
+  });
+
+  test('a request that a page gives up as it sends its form leaves no doubt', async () => {
+    const session = await newSession({ url: rig.site.url('/drafts') });
+    const { result, heard } = await rig.run(session, [
+      act(fill('Cedar'), CREATE, { action: 'wait', text: 'Made' }),
+      'Made.',
+    ]);
+    expect(heard[1].results[0].text).not.toContain('failed');
+    expect(result.terminal_reason).toBe('completed');
+    expect(result.changes.map(({ outcome }) => outcome).sort()).toEqual(['answered', 'sent']);
   });
 
   test('a change to a site that was not named waits for a person, who sees what it is', async () => {

@@ -156,6 +156,13 @@ const APPLICATIONS = {
     badExample: true,
     rows: refusal,
   },
+  'the page remembers a fold': { fold: true, rows: ['plain', 'accents'] },
+  'a link with no token changes the record': {
+    job: 'act',
+    transport: 'get',
+    unguarded: true,
+    rows: ['dry', 'plain'],
+  },
   'a stopped row leaves a drawer open': { ...app, leftover: 'drawer', batch: 2, rows: refusal },
 };
 

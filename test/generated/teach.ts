@@ -57,6 +57,7 @@ function teacherOf(t, site, page, { params }) {
   }
 
   async function fillAndSave(operation) {
+    if (t.fold) await page.click({ selector: '#fold' });
     for (const field of fieldsOf(t))
       await (enter[field]?.(params[field]) ?? page.fill({ label: LABELS[field] }, params[field]));
     await commit(t.autosave === 'field' ? undefined : 'Save', operation);

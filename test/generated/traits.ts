@@ -52,6 +52,10 @@ export const PLAIN = {
   mask: false,
   /** The reference can be entered only once the terms were scrolled to their end. */
   terms: false,
+  /** The form is behind a fold, which the page remembers as it was left. */
+  fold: false,
+  /** The GET that changes a record has no token against forgery. */
+  unguarded: false,
 
   /** Kinds from rows.ts, in the order in which they are run. */
   rows: ['plain'],
@@ -137,6 +141,11 @@ const TRAPS = [
   { set: { terms: [true] }, fits: (t) => hasForm(t) && !t.redraw },
   { set: { list: ['suggests'] }, fits: (t) => t.fields.includes('priority') && !t.redraw },
   { set: {}, fits: (t) => t.ids && t.list === 'select', row: 'hiddenValue' },
+  { set: { fold: [true] }, fits: (t) => hasForm(t) && t.leftover !== 'drawer' && !t.terms && !t.badExample },
+  {
+    set: { unguarded: [true] },
+    fits: (t) => t.transport === 'get' && t.success === 'record' && !t.current && !t.hop,
+  },
 ];
 
 /** Lower seeds have no traps, so that a failure there is of the outcome alone. */

@@ -401,3 +401,47 @@ test('two links to one route are one target, and two that open a dialog are not'
   page.html = links('#edit');
   expect((await run({}, { timeout_ms: 700 })).stopped.reason).toBe('ambiguous');
 });
+
+test.each(['page tools', 'hand'])(
+  'a switch that was set by %s ends set, also if the page remembered it',
+  async (by) => {
+    const html = (
+      on,
+    ) => `<p class="${on}"><b id="mode" style="cursor: pointer" onclick="this.parentNode.classList.toggle('wide')">Wide</b></p>
+    <p><button id="view" aria-pressed="${on === 'wide'}" onclick="if (this.ariaPressed !== 'true') this.ariaPressed = true">Table</button></p>
+    <p><button id="save" onclick="did(mode.parentNode.className + view.ariaPressed)">Save</button></p>`;
+    const page = stage.page(html(''));
+    const clicks = ['#mode', '#view', '#save'];
+    async function byHand() {
+      const session = await stage.session({ url: page.url });
+      const person = await takeOver(session);
+      for (const selector of clicks) await person.click(selector);
+      await expect.poll(() => page.done).toHaveLength(1);
+      await session.control.release();
+      return stage.runner(session, await session.skills.teach({ goal: 'Save it wide' }), page);
+    }
+    const { run } = await (by === 'hand'
+      ? byHand()
+      : stage.record(page, {}, async (tools) => {
+          for (const selector of clicks) await tools.click({ selector });
+        }));
+    for (const state of ['wide', '']) {
+      page.html = html(state);
+      completed(await run());
+      expect(page.done).toEqual(['widetrue']);
+    }
+  },
+);
+
+test("of two like buttons in a row, another record's run takes the same one", async () => {
+  const button = (what) => `<button onclick="did('${what}')">Reset</button>`;
+  const line = (name) => `<tr><td>${name}<td>${button(`${name} pin`)}${button(`${name} key`)}`;
+  const page = stage.page(
+    `<table><tr><th>Name<th>Actions${['Ash', 'Birch', 'Cedar'].map(line).join('')}</table>`,
+  );
+  const { run } = await stage.record(page, { name: 'Birch' }, (tools) =>
+    tools.click({ selector: '[onclick*="Birch key"]' }),
+  );
+  completed(await run({ name: 'Cedar' }));
+  expect(page.done).toEqual(['Cedar key']);
+});

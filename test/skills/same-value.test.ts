@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { fieldsOf, leavesOf } from '../../daemon/browser/wire/fields.ts';
 import { differencesIn } from '../../daemon/skills/outcome/expected-fields.ts';
+import { fitsWhole } from '../../daemon/skills/outcome/page-signs.ts';
 import { holdsAs, isRenamed, sameValue } from '../../daemon/skills/outcome/same-value.ts';
 
 test.each([
@@ -83,4 +84,15 @@ test('true and false are their own ids', () => {
     true,
     false,
   ]);
+});
+
+test.each([
+  ['* post moved to the bin.', '2 posts moved to the bin.', true],
+  ['* entradas movidas a la papelera.', '1 entrada movida a la papelera.', true],
+  ['Deleted * entries', 'Deleted 1 entry', true],
+  ['* kayıt silindi', '3 kayıt silinmedi', false],
+  ['* posts moved', '2 posts not moved', false],
+  ['Saved *', 'Saves pending', false],
+])('whether the confirmation "%s" is given by "%s" is %s', (pattern, text, fits) => {
+  expect(fitsWhole(text, pattern, () => '')).toBe(fits);
 });

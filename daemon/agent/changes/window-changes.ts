@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { SessionBrowser } from '../../browser/session-browser.ts';
-import { ABANDONED, type Entry, mayWrite, type WireRequest } from '../../browser/wire/entries.ts';
+import { ABANDONED, type Entry, mayWrite, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
 import { fieldsOf, operationOf } from '../../browser/wire/fields.ts';
 import type { Judge } from '../../browser/wire/gate.ts';
 import type { Change } from '../../contract/changes.ts';
@@ -19,6 +19,8 @@ const FRAME_ANSWER_MS = 500;
 const GIVE_UP_MS = 60_000;
 const LOOK_MS = 3000;
 const FORM_FIELDS = `[...document.querySelectorAll('form[method=post i] :is(input, select, textarea)[name]:not([type=hidden], [type=submit])')].map(({ name }) => name)`;
+
+const SENT: [Answer, boolean] = [{ outcome: 'sent' }, true];
 
 export type Level = 'off' | 'watch' | 'judge';
 
@@ -154,13 +156,23 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
       this.end(request);
       return;
     }
-    const [answer, isFinal] = standingOf(request, age, why);
+    const [answer, isFinal] = this.wentWithForm(request) ? SENT : standingOf(request, age, why);
     const isPage = request.isTopLevel && status === 200 && answer.outcome === 'answered';
     if (isFinal && !isPage) this.end(request, answer);
     else this.owner.log.update(followed.entry, this.changeOf(request, answer));
     if (!isPage) return;
     followed.isLooking = true;
     void this.look(request, status).then((seen) => this.end(request, seen ?? answer));
+  }
+
+  /** A page that sends its form gives up what it sent beside it, such as the removal of a draft. The form's answer counts. */
+  private wentWithForm({ type, tab, seq, status, failure, verdict }: WireRequest): boolean {
+    if (type !== 'XHR' || status || failure !== ABANDONED || verdict !== 'pass') return false;
+    const all = this.browser.journal.of(tab);
+    const input = all.findLastIndex((entry) => entry.kind === 'input' && entry.seq < seq);
+    return requestsIn(all.slice(input + 1)).some(
+      (other) => other.isTopLevel && mayWrite(other) && other.status,
+    );
   }
 
   private end(request: WireRequest, answer?: Answer): void {

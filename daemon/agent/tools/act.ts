@@ -87,10 +87,11 @@ Steps may read too. To keep the report short, end with find, read or snapshot wi
       const { doubts } = host.changes;
       const result = await runSteps(steps, async (action, options, isStep) => {
         if (isStep && done.length) await host.changes.awaitAnswers(call.signal);
-        if (isStep && !READING.test(action.action) && host.changes.doubts !== doubts)
+        const givesInput = action.action !== 'wait' && !READING.test(action.action);
+        if (isStep && givesInput && host.changes.doubts !== doubts)
           throw new ConiferError(
             'change-not-made',
-            'It was not begun, as a change before it did not go through.',
+            'It was not begun, as a change before it may not have gone through.',
           );
         const stepResult = await drive(host, action, call, options);
         const { target } = stepResult;

@@ -25,7 +25,7 @@ interface Made {
   later: RecordedAction[];
 }
 
-const isWrite = ({ method, isGuarded }: RecordedRequest) => method !== 'GET' || isGuarded === true;
+const isWrite = ({ method, isWritingLink }: RecordedRequest) => method !== 'GET' || isWritingLink === true;
 const isPress = ({ type }: RecordedAction) => /^(click|press|dialog|drag)$/.test(type);
 const hasFailed = ({ status = 0, answer }: RecordedRequest) => status >= 400 || answer.saysNo;
 const keyOf = ({ method, url, operation }: RecordedRequest) =>

@@ -56,9 +56,10 @@ function wordsVary({ target, around, varies }: ElementDescriptor, picks: Picks):
 
 /** The picked signals, with those of the recording that also hold for the element that another value picks. */
 function combine(element: ElementDescriptor, recorded: Target, picks: Picks): Target {
-  // `position`, `css` and `near` only told the example's element from its look-alikes.
   const { name, label, text, row, text_in = [], position, css, near, hints, ...lasting } = recorded;
   const keepsWords = !wordsVary(element, picks);
+  // These told the example's element from its look-alikes, of which another value's has others.
+  const keepsPlace = element.hasTwins && !picks.element && !picks.near && (!picks.row || row !== undefined);
   const keepsRow = !picks.element && !picks.row;
   const recordedPlaces = keepsRow ? text_in : text_in.slice(0, keepsWords && text ? 1 : 0);
   const places = [recordedPlaces, picks.element?.text_in ?? [], picks.row?.text_in ?? []].flat();
@@ -67,6 +68,7 @@ function combine(element: ElementDescriptor, recorded: Target, picks: Picks): Ta
     ...lasting,
     ...(keepsWords ? { name, label, text } : !picks.element && { column: element.around.column }),
     ...(keepsRow && { row }),
+    ...(keepsPlace && { position: row && position, near, css: css?.startsWith('[href') ? undefined : css }),
     ...Object.assign({}, ...Object.values(picks)),
     text_in: places.length ? places : undefined,
     hints: hints && {

@@ -51,10 +51,15 @@ function partsIn(root: Element, except?: Element): Part[] {
   return partsOf(root, except).map(({ text, holder }) => ({ text, in: placeOf(holder, root) }));
 }
 
+function listedRowOf(element: Element): Element | undefined {
+  const row = rowOf(element);
+  return row && isListed(row) ? row : undefined;
+}
+
 /** What comes before a row is the list's header or the row above, so it changes with the row's place. */
 function isOfAnotherRow(element: Element, text: string): boolean {
-  const row = rowOf(element);
-  if (!row || !isListed(row) || !textsBeside(element).includes(text)) return false;
+  const row = listedRowOf(element);
+  if (!row || !textsBeside(element).includes(text)) return false;
   return !textOf(row).includes(text);
 }
 
@@ -93,7 +98,8 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
   };
   const name = nameOf(element);
   const twins = row ? [...similarSiblings(element, row)].slice(0, 20) : [];
-  const target = new Narrowing(element, purpose).describe(around, row);
+  const narrowing = new Narrowing(element, purpose);
+  const target = narrowing.describe(around, row);
   const words = { role: target.role, name: target.name, label: target.label, column: target.column };
   return {
     target,
@@ -101,6 +107,7 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
       target.row || target.position
         ? locate(words, { ...EVERY_EXACT_MATCH, purpose }).elements.length
         : undefined,
+    hasTwins: narrowing.hasTwins || undefined,
     around,
     repeated: ancestorsOf(element)
       .slice(0, 4)
@@ -123,6 +130,7 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
 }
 
 class Narrowing {
+  hasTwins = false;
   private target: Target;
   private readonly marks: Hints;
   private rivals: Element[];
@@ -169,6 +177,8 @@ class Narrowing {
     const [bare, lookAlikes] = [{ ...this.target }, this.rivals];
     this.narrow(around.within.map((within) => ({ within })));
     this.narrow([{ column: around.column }]);
+    const row = listedRowOf(this.element);
+    this.hasTwins = this.rivals.length > 0 && this.rivals.every((rival) => listedRowOf(rival) === row);
     this.narrow(
       [0, 1, -1].map((rank) => ({ shadow: hosts.map((names) => names.at(rank) ?? names[0] ?? '') })),
     );

@@ -10,10 +10,13 @@ import { elementAt, elementsIn, focusedElement, shadowOf } from '../../page/inje
 import { withGroup } from '../../page/injected/input/options.ts';
 import type { Report } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
+import { watchState } from './element-state.ts';
 import { commandKey, isChoice, mannerOf, meant, pressesButton, takesText } from './input-intent.ts';
 import { copiedBy } from './pointing.ts';
 
 const REACTION_MS = 500;
+/** Time for the page to draw a click's effect, and too little for a hand to give the next. */
+const STATE_MS = 100;
 const DRAG_PIXELS = 12;
 
 interface Press {
@@ -22,6 +25,7 @@ interface Press {
   event: PointerEvent;
   id: string;
   checked?: boolean;
+  state(): string[] | undefined;
 }
 
 export class InputRecorder {
@@ -119,6 +123,7 @@ export class InputRecorder {
       descriptor: describeElement(element, 'act'),
       event,
       id: `${this.prefix}${++this.count}`,
+      state: watchState(element),
     };
     if (isChoice(element))
       press.checked = /radio/.test(ariaRole(boxFor(element) ?? element)) || !tickOf(element);
@@ -138,6 +143,10 @@ export class InputRecorder {
     if (moved) this.tellDrag(press, event);
     else if (checked !== undefined) this.tell({ type: 'check', element, checked });
     else this.tell({ type: 'click', element, ...mannerOf(down) }, press.id);
+    setTimeout(() => {
+      const sets = press.state();
+      if (sets) this.report({ kind: 'state', id: press.id, sets });
+    }, STATE_MS);
   }
 
   private doubleClick({ clientX, clientY }: MouseEvent): void {

@@ -7,6 +7,7 @@ import { fieldValue } from '../../page/injected/input/field-value.ts';
 import { widgetOf } from '../../page/injected/input/widget.ts';
 import { catchUp, hasTimer } from '../../page/injected/page-timing.ts';
 import { lookUp } from '../../page/injected/refs.ts';
+import { hasGuard } from '../guarded-address.ts';
 import type { OutcomeScript } from '../outcome/script-types.ts';
 import { textsSince, watchTexts } from './new-texts.ts';
 import { watchChoices } from './option-ids.ts';
@@ -76,6 +77,7 @@ export const turnPage: OutcomeScript['turnPage'] = (most) => {
     /^\d+$/.test(control.textContent.trim()) && Number(control.textContent) > most;
   if (!(next instanceof HTMLElement) || [...(bar?.querySelectorAll('a, button') ?? [])].some(isFar))
     return false;
+  if (hasGuard(next.getAttribute('href') ?? '')) return false;
   next.click();
   return true;
 };

@@ -17,6 +17,7 @@ import { elementOf, lookUp, refOf, rowKey } from '../../page/injected/refs.ts';
 import { compareText } from '../../page/same-text.ts';
 import type { Match, SkillScript } from '../script-types.ts';
 import { describeElement, showing } from './describe-element.ts';
+import { watchState } from './element-state.ts';
 import { goesOn } from './lists.ts';
 import { openerOf } from './openers.ts';
 
@@ -35,8 +36,16 @@ function content(element: Element): string {
   return isTextField(element) ? element.value : valueIn(element);
 }
 
+let described: ReturnType<typeof watchState> | undefined;
+
+export const stateSince: SkillScript['stateSince'] = () => described?.();
+
+export const hasState: SkillScript['hasState'] = (ref, selectors) =>
+  selectors.map((css) => (isValidSelector({ css }) && lookUp(ref)?.matches(css)) ?? null);
+
 export const describe: SkillScript['describe'] = (ref, purpose, entering) => {
   const element = elementOf(ref);
+  described = watchState(element);
   const sensitive = isSensitive(element, entering);
   return {
     element: describeElement(element, purpose),

@@ -13,9 +13,17 @@ const MARKS = '[^\\p{L}\\p{N}]*';
 const LONG_PATTERN = 100;
 const MOST_QUOTED = 6;
 
-function sourceOf(pattern: string, lookup: Lookup): string {
+/** In a sentence that counts, the words' endings follow the number: "1 post moved", "2 posts moved". */
+const anyEnding = (source: string) =>
+  source.replace(/\p{L}{4,}/gu, (word) => `(?:${word.slice(0, -1)}\\p{L}{0,3}|${word.slice(0, -3)}y)`);
+
+function sourceOf(pattern: string, lookup: Lookup, text: string): string {
+  const counts = pattern.includes('*') && /(^|\s)[1-9]\d* \p{L}/u.test(text);
   // A wildcard stands for a name or a number, and not for another sentence.
-  const words = (piece: string) => escapeRegExp(render(piece, lookup).replace(/\s+/g, ' '));
+  const words = (piece: string) => {
+    const source = escapeRegExp(render(piece, lookup).replace(/\s+/g, ' '));
+    return counts ? anyEnding(source) : source;
+  };
   return pattern
     .trim()
     .split('*')
@@ -27,13 +35,13 @@ function sourceOf(pattern: string, lookup: Lookup): string {
 export const withoutNumbers = (text: string): string => text.replace(/\d+/g, '');
 
 export const fitsWhole = (text: string, pattern: string, lookup: Lookup): boolean =>
-  new RegExp(`^${MARKS}${sourceOf(pattern, lookup)}${MARKS}$`, 'iu').test(text.replace(/\s+/g, ' '));
+  new RegExp(`^${MARKS}${sourceOf(pattern, lookup, text)}${MARKS}$`, 'iu').test(text.replace(/\s+/g, ' '));
 
 /** The pattern must be a sentence of its own: "Not saved" is not "Saved", in any language. Nor is "0 saved". */
 function confirms(text: string, pattern: string, lookup: Lookup): boolean {
   if (pattern.startsWith('*') && /^\W*0 \p{L}/u.test(text)) return false;
   return new RegExp(
-    `(^|[.!?] )${MARKS}${sourceOf(pattern, lookup)}(${MARKS}$|(?<=[.!?]) |[.!?] )`,
+    `(^|[.!?] )${MARKS}${sourceOf(pattern, lookup, text)}(${MARKS}$|(?<=[.!?]) |[.!?] )`,
     'iu',
   ).test(text);
 }

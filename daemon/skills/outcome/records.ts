@@ -2,9 +2,10 @@
 import { requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
 import { type Field, leavesOf } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
+import { hasGuard } from '../guarded-address.ts';
 import type { Loaded } from './fresh-load.ts';
 import { answerJson } from './option-ids.ts';
-import { hasGuard, isKind } from './request-kinds.ts';
+import { isKind } from './request-kinds.ts';
 import { sameValue } from './same-value.ts';
 import type { ShownRecord } from './script-types.ts';
 
@@ -62,7 +63,7 @@ export function rowLinks({ records }: Loaded, key: string): string[] {
     fields.some(({ value }) => sameValue(key, value, true)) &&
     (links.find(([text]) => sameValue(key, text, true)) ?? links.find(([, url]) => leadsToForm(url)));
   return [...new Set(records.flatMap((record) => (record.isRow && (linkOf(record) || [])[1]) || []))].filter(
-    (url) => url.startsWith('http'),
+    (url) => url.startsWith('http') && !hasGuard(url),
   );
 }
 

@@ -37,10 +37,6 @@ export const isGraphQlQuery = (request: WireRequest): boolean =>
   /^(query|subscription)=/.test(operationIn(request) ?? '') &&
   !/\bmutation\b/.test(request.body?.toString() ?? '');
 
-/** A token against forgery in an address says that to load it changes something. */
-export const hasGuard = (url: string): boolean =>
-  /[?&][\w-]*(nonce|[cx]srf|sesskey|sectok|authenticity|token)[\w-]*=/i.test(url);
-
 export const siteOf = (url: string) => getDomain(url) ?? URL.parse(url)?.hostname;
 
 /** Its kind, for a sentence. */

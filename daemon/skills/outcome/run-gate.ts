@@ -5,13 +5,13 @@ import type { Write } from '../../contract/skill-checks.ts';
 import type { AnyStep, Plan, Step } from '../../contract/skill-steps.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
 import { render } from '../format/template.ts';
+import { hasGuard } from '../guarded-address.ts';
 import { Stop, stopFor } from '../replay/stop.ts';
 import { describeDifference, differencesIn, type Known, spelledOut, valuesOf } from './expected-fields.ts';
 import {
   commitOf,
   describeRequest,
   hasAddress,
-  hasGuard,
   isGraphQlQuery,
   isKind,
   operationIn,

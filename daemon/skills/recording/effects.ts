@@ -10,9 +10,10 @@ import {
 } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
+import { hasGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf } from '../outcome/find-fields.ts';
-import { hasGuard, isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
+import { isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
 
 const MOST_FLAGS = 6;
@@ -33,9 +34,17 @@ export interface Setting {
 const carried = ({ field, text, as, id, of }: Carried): Carried => ({ field, text, as, id, of });
 const bare = (url: string) => url.replace(/[?#].*/s, '');
 
-/** Older applications change data by a link, which they guard against forgery and answer with a redirect. */
-const isGuarded = ({ type, method, url, status, previous }: WireRequest) =>
-  method === 'GET' && type === 'Document' && !previous && hasGuard(url) && statusClass(status) === '3xx';
+/** Older applications change data by a link, and answer with a redirect. They guard it against forgery, or lead back from a record. */
+function isWritingLink(request: WireRequest, { all, pageUrl, isLoad }: Setting): boolean {
+  const { type, method, url, status, previous, location = '' } = request;
+  if (method !== 'GET' || type !== 'Document' || previous || statusClass(status) !== '3xx') return false;
+  const plain = bare(url) === bare(location) ? (address: string) => address.replace(/#.*/s, '') : bare;
+  const visited = all.flatMap((entry) =>
+    entry.kind === 'navigation' && entry.seq < request.seq ? entry.url : [],
+  );
+  const leadsBack = [pageUrl, ...visited].map(plain).includes(plain(location)) && !location.startsWith(url);
+  return hasGuard(url) || (leadsBack && !isLoad && /[/=]\d+(?=$|[/?&])/.test(url));
+}
 
 /** The keys and flags that say how it went. A record's own data is none of those, and differs from one to the next. */
 function flagsOf(answer: Field[], sent: Field[], values: ExampleValue[]): Record<string, string> {
@@ -97,11 +106,8 @@ function answerOf(request: WireRequest, sent: Field[], values: ExampleValue[]): 
   };
 }
 
-function recorded(
-  request: WireRequest,
-  isOfLoad: boolean,
-  { values, idsOf, pageUrl, all }: Setting,
-): RecordedRequest {
+function recorded(request: WireRequest, isOfLoad: boolean, setting: Setting): RecordedRequest {
+  const { values, idsOf, pageUrl, all } = setting;
   const operation = operationIn(request);
   // An RPC's own number is no value of the page's.
   const sent = fieldsOf(request).filter(
@@ -149,7 +155,7 @@ function recorded(
     url: bare(request.url),
     operation,
     isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
-    isGuarded: isGuarded(request) || undefined,
+    isWritingLink: isWritingLink(request, setting) || undefined,
     isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
     isBeacon: request.type === 'Ping' || undefined,
     hasFile,
@@ -187,7 +193,7 @@ export function requestsOf(entries: Entry[], setting: Setting): RecordedRequest[
       setting.own.some(
         ({ kind, text }) => kind === 'text' && isTelling(text) && carries(fieldsOf(entry), text),
       );
-    return mayWrite(entry) || isGuarded(entry) || hasFailed(entry) || isAskedFor()
+    return mayWrite(entry) || isWritingLink(entry, setting) || hasFailed(entry) || isAskedFor()
       ? recorded(entry, isOfLoad, setting)
       : [];
   });

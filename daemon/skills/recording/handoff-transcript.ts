@@ -31,6 +31,7 @@ export class HandoffTranscript {
   private readonly forms: HandoffDetail['form_submit'] = [];
   private readonly requests: HandoffDetail['xhr_submit'] = [];
   private readonly reactions = new Set<string>();
+  private readonly states = new Map<string, string[]>();
   private readonly sensitive = new Set<string>();
   private readonly secretFields = new Set<string>();
   private readonly secretValues = new Set<string>();
@@ -119,6 +120,9 @@ export class HandoffTranscript {
       case 'reaction':
         this.reactions.add(report.id);
         break;
+      case 'state':
+        this.states.set(report.id, report.sets);
+        break;
       case 'double':
         this.joinClicks();
         break;
@@ -145,7 +149,8 @@ export class HandoffTranscript {
   finish(urls: Pick<Contents, 'start_url' | 'current_url'>): Contents {
     const values = this.conceal();
     const actions = this.actions.map(({ action, id = '' }): RecordedAction => {
-      if (action.type === 'click') return { ...action, changed: this.reactions.has(id) };
+      if (action.type === 'click')
+        return { ...action, changed: this.reactions.has(id), sets: this.states.get(id) };
       if (action.type === 'dialog' && action.entry && 'value' in action.entry && this.sensitive.has(id))
         return { ...action, entry: { secret: values.indexOf(action.entry.value) } };
       if (action.type !== 'fill' || !('value' in action) || !action.value || !this.sensitive.has(id))

@@ -178,11 +178,15 @@ export class ToolRecorder {
         const plain = askable && !action.count && !action.button && !action.modifiers?.length;
         const checked = plain ? await askable.frame.ask('checked', askable.ref).catch(ignoreGone) : undefined;
         if (typeof checked === 'boolean') return [{ type: 'check', element, checked }];
-        const changed = askable ? await ask(askable.frame, 'reacted').catch(() => true) : result.navigated;
+        const [changed, sets] = askable
+          ? await Promise.all([
+              ask(askable.frame, 'reacted').catch(() => true),
+              ask(askable.frame, 'stateSince').catch(ignoreGone),
+            ])
+          : [result.navigated];
+        const { count, modifiers } = action;
         const button = action.button === 'left' ? undefined : action.button;
-        return [
-          { type: 'click', element, button, count: action.count, modifiers: action.modifiers, changed },
-        ];
+        return [{ type: 'click', element, button, count, modifiers, changed, sets }];
       }
       case 'hover':
         return [{ type: 'hover', element }];

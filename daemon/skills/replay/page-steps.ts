@@ -9,7 +9,7 @@ import type { AnyStep, Check, Step, Target } from '../../contract/skill-steps.ts
 import type { RunOptions } from '../../page/hooks.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
-import { wasInputSent } from '../../util/progress.ts';
+import { afterInput, wasInputSent } from '../../util/progress.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
 import { render, usesIn } from '../format/template.ts';
 import { ask } from '../frame-script.ts';
@@ -202,15 +202,9 @@ export class PageSteps {
       case 'tab':
         await this.switchTab(step.url, waiter);
         break;
-      case 'click': {
-        const { button, count, modifiers } = step;
-        if (step.expect?.change && found && !found.chosen) attempt.armed = found.frame;
-        if (found?.disabled) await ask(found.frame, 'readToTheEnd').catch(ignoreGone);
-        if (attempt.armed) await ask(attempt.armed, 'arm').catch(ignoreGone);
-        this.entries.notePick(step);
-        await this.send({ action: 'click', ...on, button, count, modifiers });
+      case 'click':
+        await this.click(step, found, attempt, on.timeout_ms);
         break;
-      }
       case 'fill':
       case 'type':
       case 'select':
@@ -240,6 +234,33 @@ export class PageSteps {
         values.keep(step.as, found?.text ?? '');
     }
     return true;
+  }
+
+  private async click(
+    step: Step & { action: 'click' },
+    found: Found | undefined,
+    attempt: Attempt,
+    timeout_ms: number,
+  ): Promise<void> {
+    const { button, count, modifiers, sets } = step;
+    const action = { action: 'click', ref: found?.ref, timeout_ms, button, count, modifiers } as const;
+    const selectors = step.commit ? undefined : sets?.map((each) => render(each, this.context.values.text));
+    const state = async () =>
+      (found && selectors && (await ask(found.frame, 'hasState', found.ref, selectors).catch(ignoreGone))) ||
+      [];
+    const had = await state();
+    if (step.expect?.change && found && !found.chosen && !had.includes(true)) attempt.armed = found.frame;
+    if (found?.disabled) await ask(found.frame, 'readToTheEnd').catch(ignoreGone);
+    if (attempt.armed) await ask(attempt.armed, 'arm').catch(ignoreGone);
+    this.entries.notePick(step);
+    const { dialog, navigated } = await this.send(action);
+    if (dialog || navigated || !had.includes(true)) return;
+    const has = await state();
+    const turned = (to: boolean) => had.some((was, index) => was === !to && has[index] === to);
+    if (!turned(false) || turned(true)) return;
+    await this.send(action).catch((error) => {
+      throw error instanceof ConiferError ? afterInput(error) : error;
+    });
   }
 
   /** An application may change its address a moment after its page. Only an optional step gets a no. */

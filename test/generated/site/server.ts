@@ -28,7 +28,7 @@ const redirect = (response, status, location, headers = {}) =>
 /** Serves an application on `origin`, and its file storage on `storage`. Each is a listening server with its `url`. */
 export function serveApplication(t, data, origin, storage) {
   const store = createStore(t, data);
-  const settings = { traits: t, warned: data.warned, late: data.late };
+  const settings = { traits: t, warned: data.warned, late: data.late, id: randomUUID() };
   const cookieName = `sid${origin.server.address().port}`;
   const sockets = new WebSocketServer({ noServer: true });
   const errors = [];
@@ -101,7 +101,7 @@ export function serveApplication(t, data, origin, storage) {
     }
     if (t.fault === 'expires' && !request.headers.cookie?.includes(`${cookieName}=${signIn}`))
       return askToSignIn(request, response);
-    if (request.method === 'GET' && !url.searchParams.has('_token')) return get(url, response);
+    if (request.method === 'GET' && !/[?&]_(token|go)=/.test(url.search)) return get(url, response);
     if (path === '/sign') {
       const key = randomUUID();
       store.attempts.push({ operation: 'sign', received: body });

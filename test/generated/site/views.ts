@@ -80,14 +80,14 @@ function formOf(t, operation, record, inner) {
   const token = () => Math.random().toString(36).slice(2);
   return `<form method="${t.transport === 'get' ? 'get' : 'post'}" action="${operationPath(t, operation, id)}" ${encoding[t.transport] ?? ''}
     data-operation="${operation}" data-id="${id ?? ''}" data-record="${record?.id ?? ''}" data-name="${escaped(record?.name)}">
-    <input type="hidden" name="_token" value="${token()}">
+    <input type="hidden" name="${t.unguarded ? '_go' : '_token'}" value="${token()}">
     ${when(t.padding, `<input type="hidden" name="_state" value="${token().padEnd(70_000, 'A')}">`)}${inner}</form>`;
 }
 
 function form(t, { record, entered }) {
   const save = when(t.autosave !== 'field', '<button>Save</button>');
   const inner = `<div id="controls">${controls(t, entered ?? record ?? {})}</div>${save}`;
-  return `<h1>${record ? escaped(record.name) : `New ${t.noun}`}</h1>${formOf(t, record ? 'update' : 'create', record, inner)}`;
+  return `<h1>${record ? escaped(record.name) : `New ${t.noun}`}</h1>${when(t.fold, '<h2 id="fold">Details</h2>')}${formOf(t, record ? 'update' : 'create', record, inner)}`;
 }
 
 const columnsOf = (t) =>
@@ -155,6 +155,7 @@ export const layout = (t, settings, main, notice = '') => `<!doctype html><html 
   <title>Back office</title><link rel="icon" href="data:,"><style>
     body { font: 14px sans-serif } form div { margin: 4px 0 } dd { white-space: pre-wrap } .error { color: #c00 }
     [role=combobox], [role=listbox] { border: 1px solid; width: 12em; cursor: pointer }
+    #fold { cursor: pointer } main:not(.open) #fold + form { display: none }
     dialog { margin: 0 0 0 auto; height: 100%; width: 60% }
   </style><nav>${link(t, listPath(t), 'Overview')}</nav><div id="notice">${notice}</div><main>${main}</main>
   <script>const SETTINGS = ${JSON.stringify(settings).replaceAll('<', '\\u003c')}</script><script src="/app.js"></script>`;

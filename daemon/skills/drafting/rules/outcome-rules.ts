@@ -115,7 +115,8 @@ export const OUTCOME_RULES: StepRule[] = [
     reason: 'A page may note a first visit or a preference, which it does not do again.',
     apply({ step, action }, { example, later: [next] }) {
       const [request, other] = action.effects?.requests?.filter(({ role }) => role === 'commit') ?? [];
-      if (step.action !== 'click' || !request || other || request.carries.length || request.isGuarded) return;
+      if (step.action !== 'click' || !request || other || request.carries.length || request.isWritingLink)
+        return;
       const { href } = step.target.hints ?? {};
       const pathOf = (url: string) => URL.parse(url)?.pathname;
       if (
@@ -138,6 +139,14 @@ export const OUTCOME_RULES: StepRule[] = [
     apply({ step, action }, { earlier }) {
       const isTaken = (name: string) => earlier.some((other) => other.step.download === name);
       if (action.effects?.downloaded) step.download = freshName([], 'file', isTaken);
+    },
+  },
+  {
+    name: 'keep the state that a click gave its element',
+    reason: 'A site may remember a fold or a switch, and the same click then undoes it or does nothing.',
+    apply({ step, action }) {
+      if (step.action !== 'click' || action.type !== 'click' || step.commit || step.expect?.url) return;
+      if (!step.count && !step.button && !step.download) step.sets = action.sets?.map(literal);
     },
   },
   {

@@ -98,7 +98,14 @@ export const PLAN_RULES: PlanRule[] = [
         const isRepeated = /^(click|press)$/.test(first.step.action) && !first.step.all;
         const times = isRepeated && example.findCount(run.length);
         return times
-          ? { ...first, logic: { action: 'repeat', times, steps: [{ ...first.step, on: undefined }] } }
+          ? {
+              ...first,
+              logic: {
+                action: 'repeat',
+                times,
+                steps: [{ ...first.step, on: undefined, sets: undefined } as Step],
+              },
+            }
           : undefined;
       }),
   },

@@ -49,6 +49,8 @@ on(
     state.query = query;
   }),
 );
+$('main').classList.toggle('open', localStorage[SETTINGS.id] === 'true');
+on('click', '#fold', () => localStorage.setItem(SETTINGS.id, $('main').classList.toggle('open')));
 on('click', '.tick', () => $('#urgent').click());
 on('scroll', '#terms', ({ scrollTop }) => {
   if (scrollTop > 800) $('#reference').disabled = false;
