@@ -309,6 +309,10 @@ export const EXAMPLES = {
     actions: [click(button('Export'), { effects: { messages: [], shown: [], downloaded: true } })],
     gives: { steps: [{ download: 'file' }] },
   },
+  'keep the state that a click gave its element': {
+    actions: [click(button('Details'), { sets: ['.open > *'] })],
+    gives: { steps: [{ sets: ['.open > *'] }] },
+  },
   'let a field reformat its text as it did in the example': {
     actions: [fill(field('Code'), 'ab 12', { reformatted: true })],
     gives: { steps: [{ reformats: true }] },

@@ -27,6 +27,8 @@ export function useRoute(): string[] {
   useEffect(() => {
     const update = () => setRoute(current());
     addEventListener('hashchange', update);
+    // An effect runs some time after the first drawing.
+    update();
     return () => removeEventListener('hashchange', update);
   }, []);
   return route;
