@@ -212,3 +212,70 @@ test('a 401 is a refusal while the page still gets its data', async () => {
   site.save = () => Object.assign(site, { listStatus: 401 }) && { status: 401 };
   expect((await run()).stopped.reason).toBe('signed_out');
 });
+
+test("an older record is counted before the run, also by an id that only the run's steps find", async () => {
+  const site = register([{ name: 'Ada Reed', size: '7' }]);
+  site.page.html = site.page.html
+    .replace(
+      '<button',
+      '<select id="size" aria-label="Size"><option value="6">Small<option value="7">Large</select><button',
+    )
+    .replace('who.value', 'who.value, size: size.value');
+  const steps = adding(site).replace(
+    "'{{name}}' }, adds",
+    "'{{name}}', size: { value: '{{size}}', as: id } }, adds",
+  );
+  const { run } = await stage.written(
+    site.page,
+    `format: 3\nparams: { name: { default: Ada Reed }, size: {} }\nstart: ${site.page.url}\nsteps:
+  - { action: select, target: { label: Size }, value: '{{size}}' }${steps}`,
+  );
+  expect(await run({ size: 'Small' })).toMatchObject({ status: 'completed', confirmed: true });
+  site.save = () => ({ status: 500, answer: {} });
+  expect(await run({ size: 'Large' })).toMatchObject({ status: 'stopped', sent: { state: 'nothing' } });
+});
+
+test("a list in the browser's cache does not hide an older record", async () => {
+  const site = register();
+  const list = stage.site.pages[`${site.page.path}/list`];
+  stage.site.pages[`${site.page.path}/list`] = (request, response) =>
+    list(request, response.setHeader('cache-control', 'max-age=600'));
+  const { run } = await skillOf(site, adding(site));
+  await run({}, { dry_run: true });
+  site.records.push({ name: 'Ada Reed' });
+  site.save = () => ({ status: 500, answer: {} });
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'nothing' } });
+});
+
+test("a record's page is not pinned by a number that the start has elsewhere, and a form that comes back is a refusal", async () => {
+  const notes = { 1: '', 2: '' };
+  const { pages } = stage.site;
+  pages['/report/1'] =
+    '<table><tr><th>Name<tr><td><a href="/ticket/1">Ash</a><tr><td><a href="/ticket/2">Birch</a></table>';
+  const form = (note = '') =>
+    `<form method="post"><label>Note <input name="note" value="${note}"></label><button>Save</button></form>`;
+  for (const id of [1, 2]) {
+    pages[`/ticket/${id}`] = ({ method, body }, response) => {
+      const note = new URLSearchParams(body).get('note');
+      if (method === 'GET' || note.includes('!')) return form(note ?? '');
+      notes[id] = note;
+      response.writeHead(303, { location: `/notes/${id}` }).end();
+    };
+    pages[`/notes/${id}`] = () => `<dl><dt>Note<dd>${notes[id]}</dl>`;
+  }
+  const start = { url: stage.site.url('/report/1'), done: [] };
+  const { run } = await stage.record(start, { name: 'Ash', note: 'Pruned' }, async (tools) => {
+    await tools.click({ name: 'Ash' });
+    await tools.fill({ label: 'Note' }, 'Pruned');
+    await tools.click({ name: 'Save' });
+  });
+  expect(await run({ name: 'Birch', note: 'Watered' })).toMatchObject({
+    status: 'completed',
+    confirmed: true,
+  });
+  expect(await run({ name: 'Birch', note: 'Felled!' })).toMatchObject({
+    status: 'stopped',
+    sent: { state: 'nothing' },
+  });
+  expect(notes).toEqual({ 1: 'Pruned', 2: 'Watered' });
+});

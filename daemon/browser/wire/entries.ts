@@ -34,6 +34,8 @@ export interface WireRequest extends Placed {
   /** The answer's text. Known only while the gate is on, and never for a document. */
   answer?: string;
   failure?: string;
+  /** The browser's cache answered, and the site was not asked. */
+  isCached?: boolean;
   done: boolean;
   /** The hop that was redirected to this one, and the one that this was redirected to. */
   previous?: WireRequest;

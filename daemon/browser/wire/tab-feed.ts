@@ -143,11 +143,11 @@ export class TabFeed {
     });
     session.on(
       'Network.responseReceived',
-      ({ requestId, response: { status, headers, url, mimeType }, type }) => {
+      ({ requestId, response: { status, headers, url, mimeType, fromDiskCache }, type }) => {
         const hop = latest(requestId);
         if (!hop) return;
         hop.isData = /^(XHR|Fetch)$/.test(type) && /json|^text\/(plain|html)/.test(mimeType);
-        this.answered(hop.request, answerOf(status, headers, url));
+        this.answered(hop.request, { ...answerOf(status, headers, url), isCached: fromDiskCache });
       },
     );
     session.on('Network.loadingFinished', async ({ requestId }) => {

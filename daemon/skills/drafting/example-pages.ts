@@ -51,13 +51,15 @@ export class ExamplePages {
     if (template === startOf(plan)) return template;
     const rest = template.replace(/^\w+:\/\/[^/]*|\{\{.*?\}\}/g, '');
     const isGiven = usesIn(template).every(({ name }) => Object.hasOwn(plan.params, name));
-    const isInStart = (part: string) =>
-      startOf(plan)
-        ?.split(/[/?&=#;]/)
-        .includes(part);
-    const hasId = rest
-      .split(/[/?&=#;]/)
-      .some((part) => !isInStart(part) && (/\d/.test(part) || example.sharesWord(part)));
+    // The 1 of /report/1 is not that of /ticket/1.
+    const partsOf = (address = '') =>
+      address
+        .split(/[/?&=#;]/)
+        .map((part, index, all) => ({ part, place: `${all[index - 1] ?? ''}/${part}` }));
+    const fixed = partsOf(startOf(plan)?.replace(/^\w+:\/\/[^/]*/, '')).map(({ place }) => place);
+    const hasId = partsOf(rest).some(
+      ({ part, place }) => !fixed.includes(place) && (/\d/.test(part) || example.sharesWord(part)),
+    );
     const picked = this.drafted.sources.some(
       ({ picked, action }) => picked && action?.effects?.landing_url === url,
     );

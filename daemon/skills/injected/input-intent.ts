@@ -6,7 +6,8 @@ import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
 import { ancestorsOf } from '../../page/injected/dom/tree.ts';
 import { hasSimilarSibling } from '../../page/injected/locator/rows.ts';
 
-const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+)$/;
+/** F5, F11 and F12 are the browser's. */
+const NAMED_KEYS = /^(Enter|Escape|Tab|Delete|Backspace|Arrow\w+|F[1-46-9]|F10)$/;
 /** With Control or Meta, these edit text or belong to the browser. */
 const OWN_SHORTCUTS = /^[acvxzylrtwnf0+=-]$|^(Tab|Delete|Backspace|Home|End|Arrow\w+|Page\w+)$/i;
 
@@ -66,7 +67,7 @@ export function commandKey(event: KeyboardEvent, focused: Element): string | und
 
 /** Whether the key only changes the field's value, which is told as a whole. */
 function edits(field: Element, key: string): boolean {
-  if (key === 'Escape' || key === 'Tab') return false;
+  if (/^(Escape|Tab|F\d+)$/.test(key)) return false;
   if (isChoice(field)) return key !== 'Enter';
   if (!takesText(field)) return false;
   if (!(field instanceof HTMLInputElement)) return true;

@@ -26,10 +26,19 @@ const isSubmit = (element: Element) =>
   formOf(element) && /^(submit|image)$/.test((element as HTMLButtonElement).type);
 
 /** A server that refuses a form often answers 200 with the same form, filled in as it was. */
-const isInAField = (value: string) =>
-  [...document.querySelectorAll<HTMLInputElement>('form[method=post i] :is(input, textarea)')].some(
-    (field) => collapse(field.value) === collapse(value) && isTextField(field) && isVisible(field),
-  );
+const formsWith = (values: string[]) =>
+  [...document.querySelectorAll<HTMLInputElement>('form[method=post i] :is(input, textarea)')]
+    .filter(
+      (field) =>
+        values.some((value) => collapse(field.value) === collapse(value)) &&
+        isTextField(field) &&
+        isVisible(field),
+    )
+    .flatMap((field) => field.closest('form') ?? []);
+
+const isSentHere = (form: Element) =>
+  URL.parse(form.getAttribute('action') ?? '', document.baseURI)?.href.split('#')[0] ===
+  location.href.split('#')[0];
 
 /** The full search is costly, and most pages have no field that it could find. */
 function asksForSignIn(): boolean {
@@ -46,6 +55,7 @@ export const pageState: OutcomeScript['pageState'] = (since, values, ref) => {
   watchTexts();
   watchChoices();
   const element = ref ? lookUp(ref) : undefined;
+  const forms = formsWith(values);
   const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   return {
     messages: textsSince(since),
@@ -55,7 +65,8 @@ export const pageState: OutcomeScript['pageState'] = (since, values, ref) => {
     asksForSignIn: asksForSignIn(),
     shown: shownAmong(values),
     stillThere: !!element && isVisible(element),
-    holdsValues: values.some(isInAField),
+    holdsValues: forms.length > 0,
+    isFormAgain: forms.some(isSentHere),
     lead:
       (response?.responseStatus ?? 0) >= 400 && document.body ? textOf(document.body).slice(0, 20_000) : '',
   };

@@ -4,7 +4,7 @@ import type { Count } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
 import { type Known, spelledOut } from './expected-fields.ts';
 import { isNear, isNewestFirst, type Sighting } from './read-back.ts';
-import { sameValue } from './same-value.ts';
+import { holdsAs, sameValue } from './same-value.ts';
 
 /** `there`: the site has the record. `altered`: it has other values. `absent`: it has nothing of this run's. */
 export type Finding = 'there' | 'altered' | 'absent' | 'unclear';
@@ -19,18 +19,33 @@ export interface Circumstances {
 
 const saysNo = (doubt?: Doubt['kind']) => doubt === 'no' || doubt === 'alert' || doubt === 'changed';
 
+/** The count from before the run, with the ids that its steps have since found. */
+export function recounted(count: Count | undefined, look: Look, known: Known): Count | undefined {
+  if (!count) return undefined;
+  const [key] = Object.keys(look.fields);
+  let { matches, namesakes } = count;
+  for (const { ids, isNamesake, isRestSame } of count.undecided ?? []) {
+    const others = ids.filter(
+      ({ wanted, held = '' }) => !holdsAs('id', wanted, held, { ids: known.idsOf(wanted) }),
+    );
+    if (isRestSame && !others.length) matches++;
+    if (!isNamesake && others.every(({ name }) => name !== key)) namesakes++;
+  }
+  return { ...count, matches, namesakes };
+}
+
 export function findingOf(look: Look, seen: Sighting, known: Known, given: Circumstances): Finding {
   const circumstances = { ...given, isPartial: given.isPartial || seen.isCut };
   if (!look.gone)
-    return look.adds ? ofAddition(seen, circumstances) : ofChange(look, seen, known, circumstances);
+    return look.adds ? ofAddition(look, seen, circumstances) : ofChange(look, seen, known, circumstances);
   if (seen.isOffered) return 'absent';
   return seen.isOffered === false && seen.matches && !saysNo(circumstances.doubt) ? 'there' : 'unclear';
 }
 
-function ofAddition(seen: Sighting, { before, doubt, isPartial }: Circumstances): Finding {
+function ofAddition(look: Look, seen: Sighting, { before, doubt, isPartial }: Circumstances): Finding {
   // Without a count from before, it may be an older record that looks the same.
   if (seen.matches > (before?.matches ?? 0))
-    return !before && (saysNo(doubt) || (doubt && isPartial)) ? 'unclear' : 'there';
+    return !before && (saysNo(doubt) || (doubt && (isPartial || look.url))) ? 'unclear' : 'there';
   if (before && seen.namesakes > before.namesakes) return seen.differences.length ? 'altered' : 'unclear';
   if (!before && !doubt && seen.namesakes) return 'altered';
   // A namesake whose values differ may be older, or this run's with a value changed.

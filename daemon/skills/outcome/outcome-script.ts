@@ -58,6 +58,7 @@ export async function stateOf(
       asksForSignIn: states.some(({ asksForSignIn }) => asksForSignIn),
       stillThere: states.some(({ stillThere }) => stillThere),
       holdsValues: states.some(({ holdsValues }) => holdsValues),
+      isFormAgain: answers[0].isFormAgain,
       lead: answers[0].lead,
     }
   );

@@ -68,6 +68,11 @@ export class PageSigns {
     return this.now?.asksForSignIn === true && this.before?.asksForSignIn === false;
   }
 
+  /** A new page has the form again, as it was filled in. */
+  get isFormAgain(): boolean {
+    return this.tab.documents !== this.documents && this.now?.isFormAgain === true;
+  }
+
   /** Alerts and invalid fields that the example lacked. */
   get objections(): string[] {
     const { message, ignore = [] } = this.commit;

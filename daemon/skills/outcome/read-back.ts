@@ -3,10 +3,11 @@ import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { render } from '../format/template.ts';
+import type { Undecided } from '../replay/run-observer.ts';
 import { type Difference, differencesIn, type Known, spelledOut, valuesOf } from './expected-fields.ts';
 import type { Load, Loaded, LoadOptions } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
-import { recordsIn, rowLinks, viewLink } from './records.ts';
+import { recordsIn, rowLinks, sourcesOf, viewLink } from './records.ts';
 import { siteOf } from './request-kinds.ts';
 import { holdsAs, isRenamed } from './same-value.ts';
 
@@ -19,6 +20,10 @@ export interface Sighting {
   namesakes: number;
   /** One of the matches shows a long text only in part, a file under a name of the site's, or its values among other records'. */
   isCut: boolean;
+  /** The records that differ in an id. Before its steps, a run may not know which id its label has. */
+  undecided: Undecided[];
+  /** The browser's cache gave the records. */
+  isCached?: boolean;
   /** How the record that is most like the run's differs from it. */
   differences: Difference[];
   /** The place was there to be read, and holds all its records: so one that is not in it does not exist. */
@@ -111,7 +116,18 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     ({ differences }) => !isList || differences.every((each) => each.name !== key || isNear(each)),
   );
   const [best] = own.toSorted((a, b) => a.differences.length - b.differences.length);
+  const isId = ({ name }: Difference) => spelledOut(look.fields[name] ?? '').as === 'id';
+  const undecided = compared.flatMap((record) => {
+    const ids = record.differences.filter(isId);
+    const isNamesake = own.includes(record);
+    const mayBeOwn = isNamesake || ids.some(({ name }) => name === key);
+    return ids.length && mayBeOwn
+      ? { ids, isNamesake, isRestSame: ids.length === record.differences.length }
+      : [];
+  });
   return {
+    undecided,
+    isCached: sourcesOf(loaded, look).some(({ isCached }) => isCached),
     matches: own.filter(({ differences }) => !differences.length).length,
     namesakes: own.length,
     isCut: best?.isCut ?? false,
@@ -131,6 +147,7 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
 }
 
 const NOTHING: Sighting = {
+  undecided: [],
   matches: 0,
   namesakes: 0,
   isCut: false,
@@ -140,16 +157,28 @@ const NOTHING: Sighting = {
 };
 
 /** `isEnough` may end the wait for a page early. */
+type LookOptions = Pick<LoadOptions, 'uncached' | 'target'> & { isEnough(sighting: Sighting): boolean };
+
+/** A page's scripts may come from the cache, and its records may not. */
 export async function lookAt(
   load: Load,
   url: string,
   look: Look,
   known: Known,
-  {
-    uncached,
-    isEnough,
-    target,
-  }: Pick<LoadOptions, 'uncached' | 'target'> & { isEnough(sighting: Sighting): boolean },
+  options: LookOptions,
+): Promise<Sighting> {
+  const seen = await lookOnce(load, url, look, known, options);
+  return seen.isCached && !options.uncached
+    ? lookOnce(load, url, look, known, { ...options, uncached: true })
+    : seen;
+}
+
+async function lookOnce(
+  load: Load,
+  url: string,
+  look: Look,
+  known: Known,
+  { uncached, isEnough, target }: LookOptions,
 ): Promise<Sighting> {
   const until = (test: LoadOptions['isEnough']) => ({ uncached, target, isEnough: test });
   const mayBeFurther = (ids: number[]) => !(look.adds && isNewestFirst(ids));
@@ -192,6 +221,8 @@ export async function lookAt(
     ...best,
     matches: sightings.reduce((sum, { matches }) => sum + matches, 0),
     namesakes: links.length,
+    undecided: sightings.flatMap(({ undecided }) => undecided.map((each) => ({ ...each, isNamesake: true }))),
+    isCached: sourcesOf(list).some(({ isCached }) => isCached) || sightings.some(({ isCached }) => isCached),
     isRead: isRead(list, known) && sightings.every((each) => each.isRead),
     isWhole: links.length
       ? sawAll && !(look.adds && list.hasMore)

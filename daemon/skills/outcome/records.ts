@@ -30,6 +30,14 @@ export function* jsonRecords(
     yield* jsonRecords(request, inner, [...path, isList || /\d/.test(key) ? '*' : key]);
 }
 
+/** The answers that a look's records come from. What a page shows is in the data that it asked for, or else in itself. */
+export function sourcesOf({ entries }: Loaded, look?: Look): WireRequest[] {
+  const data = requestsIn(entries).filter((request) => (request.status ?? 0) < 400 && answerJson(request));
+  if (look && look.in !== 'page' && look.in !== 'row')
+    return data.filter((request) => isKind(look.in, request));
+  return data.length ? data : requestsIn(entries).filter(({ type }) => type === 'Document');
+}
+
 /** Undefined if the page has nothing of the kind, which says nothing of any record. */
 export function recordsIn(loaded: Loaded, look: Look): Field[][] | undefined {
   if (look.in === 'page' || look.in === 'row') {
@@ -39,9 +47,7 @@ export function recordsIn(loaded: Loaded, look: Look): Field[][] | undefined {
     );
     return like.length ? like.map(({ fields }) => fields) : undefined;
   }
-  const answers = requestsIn(loaded.entries).filter(
-    (request) => isKind(look.in, request) && answerJson(request) && (request.status ?? 0) < 400,
-  );
+  const answers = sourcesOf(loaded, look);
   // A page may fetch one list twice, and one list may have two records that look the same.
   const distinct = new Map<string, object>();
   for (const request of answers) {

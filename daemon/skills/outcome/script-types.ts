@@ -14,6 +14,8 @@ export interface PageState {
   stillThere: boolean;
   /** A form holds one of the values asked about. */
   holdsValues: boolean;
+  /** That form is sent to the page's own address. */
+  isFormAgain: boolean;
   /** The start of its text, for a page that is nothing but an error. */
   lead: string;
 }

@@ -241,6 +241,12 @@ export class StepOutcome {
         doubt?.stop ?? failed ?? new Stop('unconfirmed', `The site answered as in the example, but ${holds}.`)
       );
     if (finding === 'unclear') {
+      // Like a 4xx status: in place of the example's redirect, the site has handed the form back.
+      const isHandedBack =
+        commit?.status === '3xx' &&
+        lastDocumentIn(this.wire.entries)?.method === 'POST' &&
+        this.signs?.isFormAgain;
+      if (doubt?.kind === 'no' && isHandedBack && records.length === 1 && !seen?.namesakes) settle('refused');
       doubt ??= failed ? undefined : await this.doubtOfSigns();
       if (doubt) throw doubt.stop;
       if (failed && !this.isAnswerTelling()) throw failed;

@@ -7,7 +7,7 @@ import type { RunContext } from '../replay/run-context.ts';
 import type { SendingContext } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
 import type { Known } from './expected-fields.ts';
-import { type Finding, findingOf } from './findings.ts';
+import { type Finding, findingOf, recounted } from './findings.ts';
 import type { Load } from './fresh-load.ts';
 import { answerJson } from './option-ids.ts';
 import { askPage } from './outcome-script.ts';
@@ -51,11 +51,11 @@ export class Verifier {
     for (const look of [verify, verify.else ?? []].flat()) {
       const url = look.adds && this.addressOf(look, places);
       if (!url || this.counts[countKey(look, url)]) continue;
-      const { isRead, matches, namesakes, ids } = await outcome.loading(signal, (load) =>
+      const { isRead, matches, namesakes, undecided, ids } = await outcome.loading(signal, (load) =>
         lookAt(load, url, look, this.known, { isEnough }),
       );
       const newest = ids.length ? Math.max(...ids) : undefined;
-      if (isRead) this.counts[countKey(look, url)] = { matches, namesakes, newest };
+      if (isRead) this.counts[countKey(look, url)] = { matches, namesakes, newest, undecided };
     }
   }
 
@@ -77,7 +77,11 @@ export class Verifier {
     const url = look && this.addressOf(look, places);
     if (!look || !url) return { finding: 'unclear' };
     const isPartial = Boolean(look.unchecked ?? verify.also);
-    const circumstances = { before: this.counts[countKey(look, url)], doubt, isPartial };
+    const circumstances = {
+      before: recounted(this.counts[countKey(look, url)], look, known),
+      doubt,
+      isPartial,
+    };
     const judge = (seen: Sighting) => findingOf(look, seen, known, circumstances);
     const target = look.gone && values.target(look.gone);
     // That something is not there counts only once the page is whole.

@@ -5,7 +5,15 @@ import type { ParamValue } from '../../contract/skill-steps.ts';
 export type DoneStep = Omit<TraceStep, 'number' | 'picture'>;
 
 /** How many records had a run's values, and how many its first, before it sent anything. */
+/** A record that differs from the run's in these ids, which may yet turn out to be the run's. */
+export interface Undecided {
+  ids: { name: string; wanted: string; held?: string }[];
+  isNamesake: boolean;
+  isRestSame: boolean;
+}
+
 export interface Count {
+  undecided?: Undecided[];
   matches: number;
   namesakes: number;
   /** The highest id in their list. */
