@@ -37,6 +37,8 @@ export interface ElementDescriptor {
   slot?: string;
   /** The suggestion that Enter would take in this field. */
   highlighted?: string;
+  /** For one of several boxes with one name: the value that it adds to their list. */
+  member?: string;
   /** A native list's labels. */
   options?: string[];
   /** It ticks every row of a list: all of them, or those of one page of several. */
@@ -126,6 +128,8 @@ export interface RecordedRequest {
   /** It goes to a site that the page does not work with otherwise. */
   isForeign?: boolean;
   isBeacon?: boolean;
+  /** The page then went to an address that has something of its answer, as a new record's does. */
+  opensRecord?: boolean;
   hasFile?: boolean;
   status?: number;
   redirect?: string;

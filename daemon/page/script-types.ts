@@ -96,6 +96,8 @@ export interface FieldValue {
   /** The labels that a list shows as chosen. */
   chosen?: string[];
   checked?: boolean | 'mixed';
+  /** For one of several boxes with one name: that name, and the value that it adds. */
+  member?: { name: string; value: string };
   secret: boolean;
   empty: boolean;
   /** `text` is only what a code editor draws: the lines in view, perhaps with their numbers. */

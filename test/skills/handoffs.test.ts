@@ -46,6 +46,7 @@ test("records a person's navigation, clicks and entries, and teaches a skill fro
   person.press('Tab');
   person.press('ArrowDown');
   await person.click('#draft');
+  person.press('F2');
   await person.click('[name=note]');
   person.type('thanks');
   person.press('Enter');
@@ -71,6 +72,7 @@ test("records a person's navigation, clicks and entries, and teaches a skill fro
   expect(handoff.clicked_action.map(({ name }) => name)).toEqual(
     expect.arrayContaining(['Order', 'Rush', 'Keep draft']),
   );
+  expect(handoff.actions).toContainEqual(expect.objectContaining({ type: 'press', key: 'F2' }));
   expect(storedFor(session)).not.toContain('h1dden');
 
   const draft = await session.skills.teach({

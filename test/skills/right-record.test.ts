@@ -445,3 +445,67 @@ test("of two like buttons in a row, another record's run takes the same one", as
   completed(await run({ name: 'Cedar' }));
   expect(page.done).toEqual(['Cedar key']);
 });
+
+test("a link that a value picked in one of a sidebar's lists is found at any place in it", async () => {
+  const list = (names) =>
+    `<ul>${names.map((name) => `<li><a href="#" onclick="did('${name}')">${name}</a>`).join('')}</ul>`;
+  const page = stage.page(`<div>${list(['Edit', 'Delete'])}${list(['Ash', 'Birch', 'Cedar'])}</div>`);
+  const { run } = await stage.record(page, { name: 'Birch' }, (tools) => tools.click({ name: 'Birch' }));
+  completed(await run({ name: 'Cedar' }, briefly));
+  expect(page.done).toEqual(['Cedar']);
+});
+
+test("a box of a group is compared by its own value, whatever the others' are", async () => {
+  let [ids, lost] = [['1'], undefined];
+  const page = stage.page('');
+  const box = (id, label) =>
+    `<label><input type="checkbox" name="for" value="${id}" ${ids.includes(id) ? 'checked' : ''}> ${label}</label>`;
+  stage.site.pages[page.path] = ({ method, body }, response) => {
+    if (method === 'GET')
+      return `<form method="post" onformdata="${lost ?? ''}">${box('1', 'Guests')}${box('2', 'Guest')}<button>Save</button></form>`;
+    ids = new URLSearchParams(body).getAll('for');
+    response.writeHead(303, { location: page.path }).end();
+  };
+  const { run } = await stage.record(page, { guest: true }, async (tools) => {
+    await tools.run({ action: 'check', label: 'Guest' });
+    await tools.click({ name: 'Save' });
+  });
+  expect(await run({ guest: false })).toMatchObject({ status: 'completed', confirmed: true });
+  expect(ids).toEqual(['1']);
+  lost = "event.formData.set('for', '1')";
+  expect(await run({ guest: true })).toMatchObject({
+    stopped: { reason: 'value_changed' },
+    sent: { state: 'nothing' },
+  });
+});
+
+test('a write that makes the record which a later one completes is a commit of its own', async () => {
+  const names = [];
+  const page = stage.page(`<label>Name <input id="who"></label><button onclick="add()">Add</button>
+    <p hidden id="more"><label>Note <input id="note"></label><button onclick="post('save')">Save</button></p><script>
+    const post = (to) => fetch(location.pathname + '/' + to, { method: 'POST', body: JSON.stringify({ name: who.value, note: note.value }) });
+    async function add() {
+      const { slug, exists } = await (await post('add')).json();
+      if (exists) return alert('It exists.');
+      location.hash = '/' + slug;
+      more.hidden = false;
+    }</script>`);
+  stage.site.pages[`${page.path}/save`] = '';
+  stage.site.pages[`${page.path}/add`] = ({ body }) => {
+    const { name } = JSON.parse(body);
+    return JSON.stringify({ slug: `n${names.length}`, exists: names.includes(name) || !names.push(name) });
+  };
+  const { run } = await stage.record(page, { name: 'Ash', note: 'Pruned' }, async (tools) => {
+    await tools.fill({ label: 'Name' }, 'Ash');
+    await tools.click({ name: 'Add' });
+    await tools.fill({ label: 'Note' }, 'Pruned');
+    await tools.click({ name: 'Save' });
+  });
+  expect((await run({ name: 'Birch', note: 'Tall' }, { dry_run: true })).stopped.reason).toBe('dry_run');
+  expect(await run({ name: 'Birch', note: 'Tall' })).toMatchObject({
+    status: 'completed',
+    sent: { commits: 2 },
+  });
+  expect((await run({ name: 'Birch', note: 'Again' })).sent.state).toBe('unknown');
+  expect(names).toEqual(['Ash', 'Birch']);
+});

@@ -96,3 +96,9 @@ test.each([
 ])('whether the confirmation "%s" is given by "%s" is %s', (pattern, text, fits) => {
   expect(fitsWhole(text, pattern, () => '')).toBe(fits);
 });
+
+test("a file's name may be percent-encoded, and is then still no other's", () => {
+  expect(holdsAs('file', "in/Zoë's 50%.txt", "Zo%C3%AB's%2050%25.txt")).toBe(true);
+  expect(holdsAs('file', '50%.txt', '50%.txt')).toBe(true);
+  expect(holdsAs('file', 'a b.txt', 'a%20c.txt')).toBe(false);
+});

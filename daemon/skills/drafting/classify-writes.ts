@@ -1,4 +1,5 @@
 // Proposes what each of an example's requests is. The reviewer sees the result, and activating confirms it.
+import { unescape as percentDecoded } from 'node:querystring';
 import type { RecordedAction, RecordedRequest } from '../../contract/handoffs.ts';
 import { fold } from '../../page/same-text.ts';
 import { valuesOf } from '../outcome/find-fields.ts';
@@ -194,6 +195,10 @@ export function classify(
     );
   };
   give('commit', isSaving);
+  give(
+    'commit',
+    ({ request, action }) => request.opensRecord && isPress(action) && action.effects?.landing_url,
+  );
   const commits = () => all.filter(({ request }) => roles.get(request) === 'commit');
   give(
     'commit',
@@ -254,7 +259,7 @@ export function kindOf(
   /** A name that is no id keeps its words, which tell a draft's address from the record's. */
   const generalised = (segment: string) => {
     if (!segment.includes('%')) return '*';
-    const words = (new URLSearchParams(`name=${segment}`).get('name') ?? '')
+    const words = percentDecoded(segment)
       .split(/[^\p{L}\p{N}]+/u)
       .filter(Boolean);
     const end = words.findIndex((word) => /\d/.test(word) || example.sharesWord(word));

@@ -25,6 +25,9 @@ export interface Candidate {
 
 const isTyped = (values: ExampleValue[]) => values.some(({ kind }) => kind === 'text');
 
+/** Many records may have one date or amount. */
+const rankOf = ({ kind, text }: Value) => (kind === 'pick' ? 2 : Number(/\p{L}/u.test(text)));
+
 const depthOf = (at = '') => at.split('*').length;
 
 /** Every record of a page may have what picked this one, or an option's label. */
@@ -56,7 +59,7 @@ export class RecordSearch {
     }
     const keys = values
       .filter(({ kind, text }) => (kind === 'pick' || kind === 'text') && isTelling(text))
-      .toSorted((a, b) => Number(b.kind === 'pick') - Number(a.kind === 'pick'));
+      .toSorted((a, b) => rankOf(b) - rankOf(a));
     const key =
       place.row || place.via || isDone() ? undefined : keys.find(({ text }) => rowLinks(page, text).length);
     const link = key && rowLinks(page, key.text).at(-1);

@@ -219,6 +219,8 @@ export class VerifyWriter {
             ...value,
             ...(isSearch && { kind: 'pick', of: undefined }),
             template,
+            // A box that a value picks has another label in each run.
+            label: value.member && steps[index]?.picked ? undefined : value.label,
             id: carried?.id,
             name: value.name ?? carried?.field,
           },

@@ -7,6 +7,7 @@ import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
 import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
 import { isShown } from '../../page/injected/dom/visibility.ts';
+import { memberOf } from '../../page/injected/input/field-value.ts';
 import { dateOf, turnsMonth } from '../../page/injected/locator/calendar.ts';
 import { renumbered } from '../../page/injected/locator/compare.ts';
 import { agreeing } from '../../page/injected/locator/hints.ts';
@@ -118,6 +119,7 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
     lists: inLists(element, purpose),
     slot: row && slotIn(row, element),
     highlighted: highlightedFor(element),
+    member: memberOf(element)?.value,
     options:
       element instanceof HTMLSelectElement && !isSensitive(element)
         ? [...element.options]

@@ -202,7 +202,7 @@ export function slotIn(row: Element, element: Element): string | undefined {
   const like = siblingsOf(row).filter((other) => lookAlike(other, row));
   const isTag =
     !isCell(element) && new Set(like.map((each) => each.querySelectorAll(element.localName).length)).size > 1;
-  return `${row.localName} > ${isTag ? pathIn(row, element).replace(/:nth-of-type\(\d+\)$/, '') : pathIn(row, element)}`;
+  return `${row.localName} > ${isTag ? pathIn(row, element).replace(/:nth-of-type\(\d+\)$|(?<=\bli):nth-of-type\(\d+\)/g, '') : pathIn(row, element)}`;
 }
 
 /** The list that an element is in, or whose rows a box ticks from above them, if it goes on to another page. */

@@ -59,6 +59,8 @@ function formFields(): Field[] {
     const shared = `field ${given && !/\d{3}|:r\w+:/.test(given) ? given : labelOf(control)}`;
     if (control.matches('[type=radio]'))
       return value.checked ? { name: shared, value: labelOf(control) } : [];
+    if (value.member && labelOf(control))
+      return { name: `field ${labelOf(control)}`, value: String(value.checked), type: 'boolean' };
     // A form within the form may use a name again. The boxes of one list are not told apart by their order.
     const count = control.matches('[type=checkbox][value]') ? 1 : (counts.get(shared) ?? 0) + 1;
     counts.set(shared, count);

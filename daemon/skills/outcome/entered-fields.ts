@@ -58,6 +58,8 @@ export class EnteredFields {
   readonly differed = new Set<string>();
   /** For each template that was filled in, the text that it replaced. */
   readonly replaced = new Map<string, string>();
+  /** The boxes of groups that were set, each with its step's template. */
+  readonly members: { template: string; name: string; value: string }[] = [];
   private entries: (Entered & { followed?: Followed })[] = [];
   private typed: string[] = [];
 
@@ -96,6 +98,7 @@ export class EnteredFields {
   clear(): void {
     this.entries = [];
     this.typed = [];
+    this.members.length = 0;
   }
 
   /** Reads each back, and throws unless it holds its value and the page accepts that. One that a redraw has wiped is entered again, once. */

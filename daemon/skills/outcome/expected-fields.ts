@@ -3,13 +3,15 @@ import type { WireRequest } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Commit, Expected } from '../../contract/skill-checks.ts';
 import { escapeRegExp, type Lookup, render } from '../format/template.ts';
-import { holdsAs, isOn } from './same-value.ts';
+import { flagIn, holdsAs } from './same-value.ts';
 
 export interface Known {
   lookup: Lookup;
   /** The template as its step has it now. */
   asEdited(template: string): string;
   idsOf(label: string): string[];
+  /** Where the field is the list of a group of boxes: the values of those that were set as the template says. */
+  membersOf(template: string, field: string): string[];
   /** The text that the value replaced in its field. */
   replacedBy(template: string): string | undefined;
   /** Whether the example's got an error too. */
@@ -58,11 +60,14 @@ export function differenceIn(
   if (as !== 'filled' && as !== 'state' && known.isLeftOut(template)) return undefined;
   const wanted = render(template, known.lookup);
   const held = valuesOf(name, fields).map((text) => between(text, before, after));
-  // A form leaves out a box that is off, and some put a hidden "off" before one that is on.
-  if (as === 'flag' && (held.length || !known.isUntouched(template)))
-    return held.some(isOn) === (wanted === 'true')
-      ? undefined
-      : { name, wanted, held: String(held.some(isOn)) };
+  if (as === 'flag' && (held.length || !known.isUntouched(template))) {
+    const members = known.membersOf(template, name);
+    const list = members.length ? valuesOf(name.replace(/\.\d+$/, '.#'), fields) : held;
+    const isRight = (members.length ? members : [undefined]).every(
+      (member) => flagIn(list, member) === (wanted === 'true'),
+    );
+    return isRight ? undefined : { name, wanted, held: String(wanted !== 'true') };
+  }
   if (!held.length)
     return as !== 'filled' && (known.isUntouched(template) || !wanted.trim()) ? undefined : { name, wanted };
   const ids = as === 'id' ? known.idsOf(wanted) : [];

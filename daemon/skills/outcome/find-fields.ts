@@ -1,9 +1,10 @@
 // Finds which field has which of an example's values, and in what form. It is a guess, made where a reviewer sees it.
+import { unescape as percentDecoded } from 'node:querystring';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedAction } from '../../contract/handoffs.ts';
 import type { Form } from '../../contract/skill-checks.ts';
 import { fold } from '../../page/same-text.ts';
-import { holdsAs, isTelling } from './same-value.ts';
+import { flagIn, holdsAs, isTelling } from './same-value.ts';
 
 export interface ExampleValue {
   /** A `pick` only says which record is meant. */
@@ -14,6 +15,8 @@ export interface ExampleValue {
   /** What its field is called, in the markup and for people. */
   name?: string;
   label?: string;
+  /** For a box of a group: the value that it adds to their list. */
+  member?: string;
 }
 
 const MOST_PICKS = 12;
@@ -61,7 +64,11 @@ export function valuesOf(action: RecordedAction): ExampleValue[] {
     case 'check':
       return role === 'radio'
         ? [entered('choice', label ?? '')]
-        : [entered('flag', String(action.checked)), ...picks([label ?? '']), ...around];
+        : [
+            { ...entered('flag', String(action.checked)), member: element?.member },
+            ...picks([label ?? '']),
+            ...around,
+          ];
     case 'upload':
       return action.files.map((file) => entered('file', file));
     case 'click':
@@ -77,9 +84,7 @@ export function valuesOf(action: RecordedAction): ExampleValue[] {
 /** A value in an address picks a record out too. */
 export function picksInAddress(address: string): ExampleValue[] {
   const { pathname = '', searchParams = [], hash = '' } = URL.parse(address) ?? {};
-  const segments = `${pathname}/${hash}`
-    .split(/[/#?&=;]/)
-    .map((part) => new URLSearchParams(`part=${part.replaceAll('+', '%2B')}`).get('part') ?? '');
+  const segments = `${pathname}/${hash}`.split(/[/#?&=;]/).map((part) => percentDecoded(part));
   return [...segments, ...[...searchParams].map(([, value]) => value)]
     .filter(Boolean)
     .map((text) => ({ kind: 'pick', text }));
@@ -117,9 +122,19 @@ function bestFor(
     return fitting.findLast(isInPath) ?? (keys.size > 1 ? undefined : fitting.findLast(namesARecord));
   }
   if (kind === 'flag') {
+    const named = fields.filter((field) => affinity(value, field) === 2);
+    const { member, label = '' } = value;
+    if (named.length)
+      return flagIn(
+        named.map((field) => field.value),
+        member,
+      ) ===
+        (text === 'true')
+        ? named[0]
+        : undefined;
+    if (member !== undefined) return fitting.find(({ name }) => name === `field ${label}`);
     const flags = fields.filter(({ type }) => type === 'boolean');
     return (
-      fields.find((field) => affinity(value, field) === 2) ??
       fitting.find((field) => affinity(value, field) && /^(|0|1|true|false|on|off)$/i.test(field.value)) ??
       (flags.length === 1 && !value.name && !isShown
         ? fitting.find((field) => field === flags[0])

@@ -13,10 +13,12 @@ import type { Page } from '../../page/page.ts';
 import { Progress } from '../../util/progress.ts';
 import { type Lookup, render, usesIn } from '../format/template.ts';
 import type { CommitRecord, SendingContext } from '../replay/run-observer.ts';
+import type { Stop } from '../replay/stop.ts';
 import { answerFields, doubtOfStatus, saysNo } from './answers.ts';
 import { asEdited } from './edited-values.ts';
 import { EnteredFields, mayBeSearch } from './entered-fields.ts';
 import type { Known } from './expected-fields.ts';
+import { keyOf } from './find-fields.ts';
 import { type Load, withFreshLoads } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
 import { describeRequest, isKind } from './request-kinds.ts';
@@ -145,6 +147,10 @@ export class RunOutcome {
         ...((was ? was.ids[label] : this.ids.get(label)) ?? []),
         ...idsInAnswers(label, this.entries),
       ],
+      membersOf: (template, field) =>
+        this.fields.members.flatMap((each) =>
+          each.template === template && keyOf(each.name) === keyOf(field) ? each.value : [],
+        ),
       replacedBy: (template) => (was ? was.replaced[template] : this.fields.replaced.get(template)),
       isNew: (template) =>
         (was?.differed.includes(template) ?? this.fields.differed.has(template)) &&
@@ -163,8 +169,9 @@ export class RunOutcome {
   }
 
   /** Takes in the last answers, and ends the gate. */
-  async end(completed: boolean): Promise<void> {
+  async end(stop?: Stop): Promise<void> {
     if (!this.span) return;
+    const completed = !stop;
     const open = () =>
       [...this.byRequest].filter(([, { state, context }]) => state === 'sending' && !context);
     const { journal } = await this.page.activeTab().catch(() => ({ journal: undefined }));
@@ -174,11 +181,18 @@ export class RunOutcome {
       await Progress.run({ timeoutMs: LAST_ANSWERS_MS, graceMs: LAST_ANSWERS_MS }, (progress) =>
         progress.until(isOver, [[journal, 'change']]),
       );
+    // Such a write has no example to compare with, so the page's objection to its step leaves it unknown.
+    const { step } = this.position;
+    const isDisputed = (record: CommitRecord) =>
+      record.step === step &&
+      /^(dialog_open|refused)$/.test(stop?.reason ?? '') &&
+      !this.records.some((other) => other.step === step && !other.repeatable);
     for (const [request, record] of open()) {
       const doubt = request.method === 'WS' ? undefined : doubtOfStatus(request);
       if (doubt?.isRefusal || (record.repeatable && saysNo(answerFields(request))))
         this.settle(record, 'refused');
-      else if (record.repeatable && (!doubt || completed)) this.settle(record, 'taken');
+      else if (record.repeatable && (completed || !(doubt || isDisputed(record))))
+        this.settle(record, 'taken');
     }
     // Whatever slipped past the gate has left all the same.
     for (const request of requestsIn(this.entries))

@@ -1,4 +1,5 @@
 // Whether a field holds a value: the same text, number, date or duration, however it is written.
+import { unescape as percentDecoded } from 'node:querystring';
 import { decodeHTML } from 'entities/decode';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Form } from '../../contract/skill-checks.ts';
@@ -102,7 +103,11 @@ export function sameValue(entered: string, held: string, isShown = false): boole
   );
 }
 
-export const isOn = (value: string): boolean => !/^(|0|false|off|no|n)$/i.test(value.trim());
+const isOn = (value: string): boolean => !/^(|0|false|off|no|n)$/i.test(value.trim());
+
+/** A form leaves out a box that is off, and some put a hidden "off" before one that is on. A group lists its `member`s. */
+export const flagIn = (held: string[], member?: string): boolean =>
+  member === undefined ? held.some(isOn) : held.includes(member);
 
 function hasPart(entered: string, held: string): boolean {
   if (!mayHold(entered, held)) return false;
@@ -161,7 +166,7 @@ export function holdsAs(
     case 'part':
       return sameValue(entered, held, isShown) || hasPart(entered, held);
     case 'file':
-      return baseName(held) === baseName(entered);
+      return [held, percentDecoded(held)].map(baseName).includes(baseName(entered));
     case 'filled':
       return held !== '';
   }

@@ -12,7 +12,7 @@ import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
 import { hasGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
-import { type ExampleValue, findFields, keyOf } from '../outcome/find-fields.ts';
+import { type ExampleValue, findFields, keyOf, picksInAddress } from '../outcome/find-fields.ts';
 import { isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
 
@@ -44,6 +44,16 @@ function isWritingLink(request: WireRequest, { all, pageUrl, isLoad }: Setting):
   );
   const leadsBack = [pageUrl, ...visited].map(plain).includes(plain(location)) && !location.startsWith(url);
   return hasGuard(url) || (leadsBack && !isLoad && /[/=]\d+(?=$|[/?&])/.test(url));
+}
+
+function opensRecord(request: WireRequest, { all, pageUrl }: Setting): boolean {
+  const next = all.find(
+    ({ kind, seq, tab }) => kind === 'navigation' && tab === request.tab && seq > request.seq,
+  );
+  const partsOf = (url: string) => picksInAddress(url).flatMap(({ text }) => text.split('/'));
+  const [before, after] = [pageUrl, next && 'url' in next ? next.url : ''].map(partsOf);
+  const isNew = (part: string) => part !== '' && after?.includes(part) && !before?.includes(part);
+  return answerFields(request).some(({ value }) => isNew(value.replace(/^\//, '')));
 }
 
 /** The keys and flags that say how it went. A record's own data is none of those, and differs from one to the next. */
@@ -157,6 +167,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, setting: Setting): Re
     isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
     isWritingLink: isWritingLink(request, setting) || undefined,
     isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
+    opensRecord: (entered.length > 0 && opensRecord(request, setting)) || undefined,
     isBeacon: request.type === 'Ping' || undefined,
     hasFile,
     status,

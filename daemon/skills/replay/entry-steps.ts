@@ -90,6 +90,7 @@ export class EntrySteps {
     const { url } = await page.activeTab();
     const { dialog, navigated } = await this.input(step, found, timeout_ms, { awaitSuggestions, onChosen });
     const was = await before;
+    if (was?.member) outcome.fields.members.push({ template: templates[0] ?? '', ...was.member });
     if (isFirst && was && holdsAlready(step, was, texts))
       for (const template of templates) outcome.fields.changed.delete(template);
     else if (isFirst && (step.action === 'check' ? was?.checked : (was?.chosen ?? was?.text)) !== undefined)

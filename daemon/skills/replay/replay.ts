@@ -38,13 +38,13 @@ export async function replay(options: ReplayOptions): Promise<Ending> {
   try {
     await outcome.open(page, plan);
     await perform(options, position);
-    await outcome.end(true);
+    await outcome.end();
     return { steps_done: plan.steps.length, url: await url() };
   } catch (error) {
     const stop = await explain(error, options);
     if (outcome.gate) outcome.gate.halt = stop;
     const screenshot = await picture(options);
-    await outcome.end(false);
+    await outcome.end(stop);
     const { step, summary, item } = position;
     const stopped = {
       step,

@@ -41,6 +41,19 @@ function problemOf(element: Element): string | undefined {
   return invalid ? 'The value is not accepted.' : undefined;
 }
 
+/** Boxes that share a name each add their own value to one list. */
+export function memberOf(box: Element): FieldValue['member'] {
+  if (
+    !(box instanceof HTMLInputElement) ||
+    box.type !== 'checkbox' ||
+    !box.name ||
+    !box.hasAttribute('value')
+  )
+    return undefined;
+  const group = (box.form ?? document).querySelectorAll(`[type=checkbox][name="${CSS.escape(box.name)}"]`);
+  return group.length > 1 ? { name: box.name, value: box.value } : undefined;
+}
+
 /** Undefined for an element that holds no value. */
 export function fieldValue(element: Element): FieldValue | undefined {
   const role = ariaRole(element);
@@ -51,6 +64,7 @@ export function fieldValue(element: Element): FieldValue | undefined {
     text: secret ? undefined : text,
     chosen,
     checked,
+    member: memberOf(element),
     secret,
     empty: !text && !chosen?.length && !checked,
     partial: isCodeInput(element),
