@@ -29,6 +29,9 @@ export interface WireRequest extends Placed {
   /** It has a connection, and its headers are on their way. */
   hasLeft?: boolean;
   status?: number;
+  answeredAt?: number;
+  /** It is a long poll, whose answer nothing waits for. */
+  isPoll?: boolean;
   location?: string;
   retryAfter?: string;
   /** The answer's text. Known only while the gate is on, and never for a document. */
@@ -86,4 +89,6 @@ export function hasFailed({ status = 0, failure }: WireRequest): boolean {
 
 /** The requests that are still open and worth waiting for: the page may draw their answers. */
 export const openAmong = (entries: Entry[]): WireRequest[] =>
-  requestsIn(entries).filter(({ done, type }) => !done && /^(Fetch|XHR|Script)$/.test(type));
+  requestsIn(entries).filter(
+    ({ done, type, isPoll }) => !done && !isPoll && /^(Fetch|XHR|Script)$/.test(type),
+  );

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Entry, Happening, WireRequest } from './entries.ts';
+import { LongPolls } from './long-polls.ts';
 
 const KEPT = 400;
 const KEPT_BYTES = 16 * 2 ** 20;
@@ -15,6 +16,7 @@ export interface Span {
 /** What a window's tabs, frames and workers did, in order. */
 export class Journal extends EventEmitter<{ entry: [Entry]; change: [] }> {
   private readonly latest: Entry[] = [];
+  private readonly polls = new LongPolls();
   private seq = 0;
 
   constructor() {
@@ -27,11 +29,15 @@ export class Journal extends EventEmitter<{ entry: [Entry]; change: [] }> {
     this.latest.push(entry);
     while (this.latest.length > KEPT || this.bytes > KEPT_BYTES) this.forgetOne();
     this.emit('entry', entry);
+    const added: Entry = entry;
+    if (added.kind === 'request')
+      this.polls.note(added, this.latest, () => this.update(added, { isPoll: true }));
     this.emit('change');
     return entry;
   }
 
   update(request: WireRequest, changes: Partial<WireRequest>): void {
+    if (changes.status) request.answeredAt ??= Date.now();
     Object.assign(request, changes);
     this.emit('change');
   }

@@ -1,0 +1,33 @@
+import type { Entry, WireRequest } from './entries.ts';
+
+const HELD_MS = 4000;
+const AGAIN_MS = 1000;
+const MOST_KNOWN = 200;
+
+const pathOf = ({ url }: WireRequest) => url.replace(/\?.*/s, '');
+const kindOf = ({ url }: WireRequest) => url.replace(/(?<=[?&][^=&]*=)\d+(?=&|$)/g, '');
+
+/** Knows a long poll by two things: its page asks again as soon as it has an answer, and the site has once held it for long. */
+export class LongPolls {
+  private readonly known = new Set<string>();
+
+  /** `earlier` are the entries before the request. */
+  note(request: WireRequest, earlier: Entry[], mark: () => void): void {
+    if (request.method !== 'GET' || !/^(Fetch|XHR)$/.test(request.type)) return;
+    const since = request.at - AGAIN_MS;
+    const isBefore = (entry: Entry): entry is WireRequest =>
+      entry.kind === 'request' && (entry.answeredAt ?? 0) > since && pathOf(entry) === pathOf(request);
+    const own = earlier.filter(({ tab }) => tab === request.tab);
+    const answeredAt = own.findLast(isBefore)?.answeredAt;
+    if (!answeredAt || own.some(({ kind, at }) => kind === 'input' && at >= answeredAt)) return;
+    const kind = kindOf(request);
+    if (this.known.has(kind)) mark();
+    else
+      setTimeout(() => {
+        if (request.done || request.status) return;
+        if (this.known.size >= MOST_KNOWN) this.known.clear();
+        this.known.add(kind);
+        mark();
+      }, HELD_MS).unref();
+  }
+}
