@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { fieldsOf, leavesOf } from '../../daemon/browser/wire/fields.ts';
 import { differencesIn } from '../../daemon/skills/outcome/expected-fields.ts';
+import { findFields } from '../../daemon/skills/outcome/find-fields.ts';
 import { fitsWhole } from '../../daemon/skills/outcome/page-signs.ts';
 import { holdsAs, isRenamed, sameValue } from '../../daemon/skills/outcome/same-value.ts';
 
@@ -101,4 +102,18 @@ test("a file's name may be percent-encoded, and is then still no other's", () =>
   expect(holdsAs('file', "in/Zoë's 50%.txt", "Zo%C3%AB's%2050%25.txt")).toBe(true);
   expect(holdsAs('file', '50%.txt', '50%.txt')).toBe(true);
   expect(holdsAs('file', 'a b.txt', 'a%20c.txt')).toBe(false);
+});
+
+test("of a list that is sent whole, the example's values are looked for in its own record", () => {
+  const folders = [
+    { label: 'Ash', order: 'name', free: 12.5 },
+    { label: 'Birch', order: 'name', free: 12.5 },
+  ];
+  const values = [
+    { kind: 'pick', text: 'Birch' },
+    { kind: 'choice', text: 'By name' },
+    { kind: 'text', text: '12.5' },
+  ];
+  const found = findFields(values, leavesOf({ folders }), (label) => (label === 'By name' ? ['name'] : []));
+  expect(found.map(({ field }) => field)).toEqual(['folders.1.label', 'folders.1.order', 'folders.1.free']);
 });

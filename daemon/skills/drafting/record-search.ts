@@ -118,7 +118,8 @@ export class RecordSearch {
       // Records that lie in a list within a list may be a log of earlier states.
       const isPlainer =
         source.at !== undefined && source.in !== best?.look.in && depthOf(source.at) < depthOf(best?.look.at);
-      const isBetter = entered.length + Number(isPlainer) > (best?.has.length ?? 0);
+      const isNamed = key?.value.kind === 'pick' && best?.look.adds === true && source.in === best.look.in;
+      const isBetter = entered.length + Number(isPlainer || isNamed) > (best?.has.length ?? 0);
       if (!entered.length || (isList && !key) || !isBetter) continue;
       const ordered = [...new Set([key ?? [], bindings].flat())];
       const look = {

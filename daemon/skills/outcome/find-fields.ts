@@ -4,7 +4,7 @@ import type { Field } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedAction } from '../../contract/handoffs.ts';
 import type { Form } from '../../contract/skill-checks.ts';
 import { fold } from '../../page/same-text.ts';
-import { flagIn, holdsAs, isTelling } from './same-value.ts';
+import { flagIn, holdsAs, isTelling, sameValue } from './same-value.ts';
 
 export interface ExampleValue {
   /** A `pick` only says which record is meant. */
@@ -100,6 +100,20 @@ function affinity({ name, label }: ExampleValue, field: Field): number {
 
 const namesARecord = ({ name }: Field) => /^\/\d+$/.test(name) || /^(ids?|pk|uuid)$/.test(keyOf(name));
 
+const itemOf = ({ name }: Field) => /^.*?(^|\.)\d+\./.exec(name)?.[0];
+
+/** A page may send all of its records. The example's is the item that has most of its values. */
+function ownItemAmong(fields: Field[], values: ExampleValue[]): string | undefined {
+  const items = new Map<string, Set<string>>();
+  for (const { text } of values.filter(({ kind }) => kind !== 'flag'))
+    for (const field of fields) {
+      const item = itemOf(field);
+      if (item && sameValue(text, field.value)) items.set(item, (items.get(item) ?? new Set()).add(text));
+    }
+  const [best, next] = [...items].sort(([, a], [, b]) => b.size - a.size);
+  return best && best[1].size > Math.max(1, next?.[1].size ?? 0) ? best[0] : undefined;
+}
+
 function bestFor(
   value: ExampleValue,
   as: Form | undefined,
@@ -163,6 +177,8 @@ export function findFields(
   const found = new Map<ExampleValue, Binding>();
   const taken = new Set<string>();
   const isFree = ({ name }: Field) => !taken.has(name);
+  const item = ownItemAmong(fields, values);
+  const inItem = item ? fields.filter((field) => itemOf(field) === item) : [];
   const rounds = [
     (value: ExampleValue, field: Field) => affinity(value, field) === 2,
     (value: ExampleValue) => value.kind !== 'pick',
@@ -174,7 +190,13 @@ export function findFields(
         if (found.has(value) || (value.kind === 'pick' && fits !== rounds[2])) break;
         const ids = as === 'id' ? idsOf(value.text) : [];
         const free = as === 'part' || !found.size ? fields : fields.filter(isFree);
-        const field = bestFor(value, as, free, ids, isShown);
+        const isInList = (field?: Field) => !field || itemOf(field);
+        const anywhere = bestFor(value, as, free, ids, isShown);
+        const field =
+          (isInList(anywhere) &&
+            value.kind !== 'flag' &&
+            bestFor(value, as, inItem.filter(isFree), ids, isShown)) ||
+          anywhere;
         if (!field || !isFree(field) || !fits(value, field)) continue;
         taken.add(field.name);
         found.set(value, {
