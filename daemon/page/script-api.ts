@@ -72,7 +72,9 @@ export interface PageScript {
   /** Whether the page has set a timer, of at most a pause in typing, that is still to fire. */
   hasShortTimer(): Promise<boolean>;
   /** Waits until the document is parsed, and a while longer for its images and frames. */
-  loaded(): Promise<void>;
+  loaded(withPictures?: boolean): Promise<void>;
+  /** From then on, `loaded` waits for pictures only if it is asked to. */
+  startWithoutPictures(): boolean;
 
   scrollTo(ref: string): void;
   /** Undefined if only the wheel can scroll there. */

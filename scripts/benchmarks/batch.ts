@@ -5,6 +5,7 @@ import { orderSteps, startShop } from '../../test/runs/shop.ts';
 import { processesBelow } from '../../test/support/computer-processes.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
 import { type Bench, quiet, timed } from './bench.ts';
+import { withNoTool } from './job-floor.ts';
 import { startLatency } from './latency.ts';
 import { plainBrowsers } from './plain-browser.ts';
 import { megabytes, times } from './stage.ts';
@@ -79,6 +80,24 @@ export default async function batch(bench: Bench): Promise<void> {
         await context.close();
       }),
     );
+  /** Its browsers are ready before the clock starts, and gone before the others' memory is taken. */
+  const withNone = async () => {
+    const browsers = await Promise.all(times(WORKERS, (worker) => withNoTool(plain, `floor-${worker}`)));
+    const rowsOn = async ({ perform }: (typeof browsers)[number]) => {
+      for (let row = 0; row < ROWS / WORKERS; row++)
+        await perform(front.url(), {
+          steps: [
+            ['textbox', '', '[name=tree]', `Tree ${row}`],
+            ['textbox', '', '[name=count]', '1'],
+            ['button', '', 'button'],
+          ],
+          confirmation: 'Order of',
+        });
+    };
+    return perRow(() => Promise.all(browsers.map(rowsOn))).finally(() =>
+      Promise.all(browsers.map(({ close }) => close())),
+    );
+  };
   const theirs = () => {
     const ours = new Set([traced, bare].flatMap(({ pid }) => [pid, ...below(pid)]));
     return pss(below(process.pid).filter((pid) => !ours.has(pid)));
@@ -90,6 +109,7 @@ export default async function batch(bench: Bench): Promise<void> {
         perRow(batchOn(traced.computer), () => memory.conifer.push(pss([traced.pid, ...below(traced.pid)]))),
       bare: () => perRow(batchOn(bare.computer)),
       other: () => perRow(workers, () => memory.other.push(theirs())),
+      floor: withNone,
     });
     const baseline = `${WORKERS} Playwright workers`;
     bench.add(
@@ -97,6 +117,7 @@ export default async function batch(bench: Bench): Promise<void> {
       samples.traced,
       samples.other,
     );
+    bench.add({ work: 'Its floor', baseline: 'with no tool' }, samples.traced, samples.floor);
     bench.add(
       { work: 'Its memory, with the daemon', baseline, target: 0.6, unit: 'MB' },
       memory.conifer,

@@ -15,8 +15,8 @@ const once = (condition: string, then = '') => `new Promise(function look(done) 
   done(true);
 })`;
 
-export async function withNoTool(plain: Awaited<ReturnType<typeof plainBrowsers>>) {
-  const { page, close } = await plain.launchBare('floor');
+export async function withNoTool(plain: Awaited<ReturnType<typeof plainBrowsers>>, name = 'floor') {
+  const { page, close } = await plain.launchBare(name);
   async function untilDone(expression: string) {
     const end = Date.now() + PATIENCE_MS;
     const evaluate = () => page.send('Runtime.evaluate', { expression, awaitPromise: true });
@@ -27,11 +27,13 @@ export async function withNoTool(plain: Awaited<ReturnType<typeof plainBrowsers>
   }
   return {
     close,
-    async perform(url: string, { steps, confirmation }: Job): Promise<number> {
+    async perform(url: string, { steps, confirmation }: Omit<Job, 'path'>): Promise<number> {
       await page.evaluate('window.isLeft = true');
       await page.send('Page.navigate', { url });
       for (const [, , css, text] of steps) {
-        const fill = `found.focus(); found.select(); document.execCommand('insertText', false, ${JSON.stringify(text)})`;
+        const fill = `found.focus();
+          if (found.options) found.value = ${JSON.stringify(text)};
+          else found.select(), document.execCommand('insertText', false, ${JSON.stringify(text)})`;
         const element = `[...document.querySelectorAll(${JSON.stringify(css)})].find((each) => each.checkVisibility())`;
         await untilDone(once(element, text === undefined ? 'setTimeout(() => found.click())' : fill));
       }

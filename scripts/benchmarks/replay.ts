@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { type Bench, quiet, timed } from './bench.ts';
+import type { Step } from './job-applications.ts';
+import { withNoTool } from './job-floor.ts';
 import { plainBrowsers } from './plain-browser.ts';
 import { onStage } from './stage.ts';
 
@@ -11,6 +13,15 @@ const FORM = `<title>Ship</title><form method="post" action="/shipped">
   <p><label>Recipient <input name="to"></label><p><label>Street <input name="street"></label>
   <p><label for="speed">Speed</label><select id="speed" name="speed"><option>Slow<option>Fast</select>
   <p><label><input type="checkbox" name="insured"> Insured</label><p><button>Send</button></form>`;
+
+const STEPS: Step[] = [
+  ['link', '', '[href$="=62"]'],
+  ['textbox', '', '[name=to]', 'Bo'],
+  ['textbox', '', '[name=street]', 'Elm Row'],
+  ['combobox', '', '#speed', 'Fast'],
+  ['checkbox', '', '[name=insured]'],
+  ['button', '', 'button'],
+];
 
 export default (bench: Bench) =>
   onStage(async ({ computer, site }) => {
@@ -35,6 +46,7 @@ export default (bench: Bench) =>
     const plain = await plainBrowsers();
     const context = await plain.launch('replay');
     const page = context.pages()[0] ?? (await context.newPage());
+    const bare = await withNoTool(plain);
     const script = async () => {
       await page.goto(site.hostUrl('/orders'));
       const row = page.locator('tr', { has: page.getByText('Order 62', { exact: true }) });
@@ -58,20 +70,18 @@ export default (bench: Bench) =>
     };
     try {
       await quiet();
-      await bench.compare(
-        {
-          work: 'Skill replay, 7 steps over 3 pages',
-          baseline: 'the same steps as a Playwright script',
-          target: 0.7,
-        },
-        30,
-        {
-          conifer: checked(() => skills.run('ship', { order: 'Order 62', to: 'Bo' })),
-          other: checked(script),
-        },
-      );
+      const { conifer, other, floor } = await bench.interleave(30, {
+        conifer: checked(() => skills.run('ship', { order: 'Order 62', to: 'Bo' })),
+        other: checked(script),
+        floor: checked(() =>
+          bare.perform(site.hostUrl('/orders'), { steps: STEPS, confirmation: 'Shipped' }),
+        ),
+      });
+      const work = 'Skill replay, 7 steps over 3 pages';
+      bench.add({ work, baseline: 'the same steps as a Playwright script', target: 0.7 }, conifer, other);
+      bench.add({ work: 'Its floor', baseline: 'with no tool' }, conifer, floor);
     } finally {
-      await context.close();
+      await Promise.all([context.close(), bare.close()]);
       plain.close();
     }
   });

@@ -8,6 +8,7 @@ import { changesOf, isCovered, wholeOf } from '../snapshot/diff.ts';
 import { LINES_A_PART, outlineOf } from '../snapshot/outline.ts';
 import { elementOf, render } from '../snapshot/render.ts';
 import { capture } from '../snapshot/screenshot.ts';
+import { ignoreGone } from '../tabs/isolated-world.ts';
 import { readTexts } from '../tabs/read-frames.ts';
 import { clip, partOf } from '../text-parts.ts';
 import type { Handlers, Outcome } from './handlers.ts';
@@ -131,6 +132,7 @@ export const pageReaders: Handlers<'snapshot' | 'find' | 'read' | 'screenshot', 
   },
 
   async screenshot(operation, { full_page, format = 'png', ...target }) {
+    await operation.tab.main.ask('loaded', true).catch(ignoreGone);
     operation.target = hasTarget(target) ? await element(operation, target) : undefined;
     const { data, size, cut } = await capture(
       operation,

@@ -1,7 +1,7 @@
 import { type Operation, pageTimeout } from '../operation.ts';
 import { ignoreGone } from '../tabs/isolated-world.ts';
-import { retryRead } from '../tabs/read-frames.ts';
 import { parseEvents } from './page-events.ts';
+import { untilLoaded } from './page-load.ts';
 
 /** A request that takes longer may be a long poll, and the caller hears that it is still open. */
 const REQUEST_PATIENCE_MS = 2000;
@@ -26,7 +26,7 @@ export async function settle(operation: Operation): Promise<void> {
     if (!(await operation.untilTab(() => !navigating())) && tab.loading.has(tab.id))
       throw pageTimeout(operation);
     if (navigated) {
-      await retryRead(operation, () => tab.main.ask('loaded'));
+      await untilLoaded(operation);
       if (frame.parent) await frame.ask('loaded').catch(ignoreGone);
     }
     if (!operation.remainingMs) return;

@@ -1,5 +1,7 @@
 import { TIMERS_EVENT, type TimerKind } from '../../contract/page-events.ts';
 
+import { registry } from './shared-state.ts';
+
 const LOAD_GRACE_MS = 3000;
 /** Transitions of these decide whether content is shown at all. */
 const REVEALING = /^(visibility|display|height|max-height|grid-template-rows)$/;
@@ -68,12 +70,24 @@ export async function transitionsDone(): Promise<void> {
 
 /** Whether scripts that wire up the page's controls may still be on their way. */
 export function isStarting(): boolean {
-  if (document.readyState === 'complete' || scriptsForbidden()) return false;
+  if (document.readyState === 'complete' || registry.started === document || scriptsForbidden()) return false;
   const [timing] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   return performance.now() < (timing?.domInteractive || timing?.responseStart || 0) + LOAD_GRACE_MS;
 }
 
-export async function loaded(): Promise<void> {
+/** Takes the page for loaded, if its scripts have run and no control is without a size for lack of its picture. */
+export function startWithoutPictures(): boolean {
+  const [timing] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const hasRoom = (image: HTMLImageElement) => {
+    const control = image.complete ? undefined : image.closest('a, button, [role], [onclick]');
+    return !control?.checkVisibility() || control.getBoundingClientRect().width > 0;
+  };
+  if (timing?.domContentLoadedEventEnd && [...document.images].every(hasRoom)) registry.started = document;
+  return registry.started === document;
+}
+
+export async function loaded(withPictures = false): Promise<void> {
+  if (registry.started === document && !withPictures) return;
   if (scriptsForbidden()) {
     while (document.readyState === 'loading') await frameByPromise();
     return;
@@ -81,6 +95,7 @@ export async function loaded(): Promise<void> {
   const change = () =>
     new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
   if (document.readyState === 'loading') await change();
+  if (withPictures && performance.now() > 2 * LOAD_GRACE_MS) return;
   if (document.readyState === 'interactive')
     await Promise.race([change(), new Promise((resolve) => setTimeout(resolve, LOAD_GRACE_MS))]);
 }

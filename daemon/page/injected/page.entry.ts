@@ -25,6 +25,7 @@ import {
   isStarting,
   loaded,
   nextFrame,
+  startWithoutPictures,
   transitionsDone,
   wantsFrame,
 } from './page-timing.ts';
@@ -184,6 +185,7 @@ export const page: PageScript = {
   insertSecret,
   paste,
   loaded,
+  startWithoutPictures,
   hasShortTimer,
   disarm,
   shownTexts,

@@ -11,6 +11,8 @@ function create() {
     /** Marks this document's refs. The daemon never gives one out twice. */
     prefix: '',
     document: undefined as Document | undefined,
+    /** The document, once it is known to lack only pictures. */
+    started: undefined as Document | undefined,
     count: 0,
     byRef,
     byElement: new WeakMap<Element, Binding>(),
