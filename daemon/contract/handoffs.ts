@@ -128,8 +128,8 @@ export interface RecordedRequest {
   /** It goes to a site that the page does not work with otherwise. */
   isForeign?: boolean;
   isBeacon?: boolean;
-  /** The page then went to an address that has something of its answer, as a new record's does. */
-  opensRecord?: boolean;
+  /** The parts of the page's next address that its answer gave, as it gives a new record's id. */
+  names?: string[];
   hasFile?: boolean;
   status?: number;
   redirect?: string;

@@ -337,3 +337,13 @@ test('fill passes over a namesake that takes no text, but chooses between no two
     slug: 'ambiguous-target',
   });
 });
+
+test('a page that wires its controls once its pictures have come is waited for', async () => {
+  stage.site.pages['/late.png'] = async (_, response) => {
+    await expect.poll(() => stage.evaluate('document.readyState').catch(() => '')).toBe('interactive');
+    response.end();
+  };
+  await open(
+    `<img src="/late.png" width="9" height="9"><script>onload = () => document.body.append('Wired')</script>`,
+  ).then((page) => expect(outline(page)).toContain('Wired'));
+});

@@ -483,17 +483,21 @@ test('a write that makes the record which a later one completes is a commit of i
   const names = [];
   const page = stage.page(`<label>Name <input id="who"></label><button onclick="add()">Add</button>
     <p hidden id="more"><label>Note <input id="note"></label><button onclick="post('save')">Save</button></p><script>
-    const post = (to) => fetch(location.pathname + '/' + to, { method: 'POST', body: JSON.stringify({ name: who.value, note: note.value }) });
+    const home = location.pathname;
+    const post = (to) => fetch(home + '/' + to, { method: 'POST', body: JSON.stringify({ name: who.value, note: note.value }) });
     async function add() {
       const { slug, exists } = await (await post('add')).json();
       if (exists) return alert('It exists.');
-      location.hash = '/' + slug;
+      history.pushState(null, '', '/trees/' + slug);
       more.hidden = false;
     }</script>`);
   stage.site.pages[`${page.path}/save`] = '';
   stage.site.pages[`${page.path}/add`] = ({ body }) => {
     const { name } = JSON.parse(body);
-    return JSON.stringify({ slug: `n${names.length}`, exists: names.includes(name) || !names.push(name) });
+    return JSON.stringify({
+      slug: ['kqzvbw', 'mwxfrd'][names.length],
+      exists: names.includes(name) || !names.push(name),
+    });
   };
   const { run } = await stage.record(page, { name: 'Ash', note: 'Pruned' }, async (tools) => {
     await tools.fill({ label: 'Name' }, 'Ash');

@@ -195,7 +195,7 @@ export function classify(
     );
   };
   give('commit', isSaving);
-  give('commit', ({ request, action }) => request.opensRecord && action.effects?.landing_url);
+  give('commit', ({ request, action }) => request.names && action.effects?.landing_url);
   const commits = () => all.filter(({ request }) => roles.get(request) === 'commit');
   give(
     'commit',

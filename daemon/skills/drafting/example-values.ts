@@ -36,6 +36,8 @@ export class ExampleValues {
   /** The values that were found somewhere, which makes them parameters. */
   readonly params: Record<string, Param> = {};
   readonly warnings = new Set<string>();
+  /** What the site called the example's record. Another run's has other names, though they may look like words. */
+  readonly siteNames = new Set<string>();
   private readonly values: Map<string, string>;
   private readonly outputs = new Set<string>();
   private readonly used = new Set<string>();
@@ -69,6 +71,7 @@ export class ExampleValues {
 
   /** Whether the text holds one of the values in any spelling, as a slug or an id may. */
   echoes(text: string): boolean {
+    if (this.siteNames.has(text)) return true;
     return [...this.values.values()].some((value) => gist(value) && gist(text).includes(gist(value)));
   }
 
@@ -176,6 +179,7 @@ export class ExampleValues {
 
   /** Whether a word of the page's is one of a value's, or holds a whole value. */
   sharesWord(word: string): boolean {
+    if (this.siteNames.has(word)) return true;
     const own = gist(word);
     const isPartOf = (value: string) =>
       value.split(/[\s/]+/).some((part) => gist(part) === own) ||

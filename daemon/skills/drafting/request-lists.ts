@@ -34,6 +34,8 @@ export class RequestLists {
         (kind) => hasAddress(kind, request) && hasOperation(kind, request.operation),
       );
     this.roles = classify(actions, isKnownRead);
+    for (const [{ names = [] }, role] of this.roles)
+      if (role === 'commit') for (const name of names) example.siteNames.add(name);
     const work = recordedIn(actions).flatMap((action) =>
       requestsOf(action).map((request) => ({ action, request, role: this.roles.get(request) })),
     );

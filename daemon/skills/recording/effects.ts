@@ -46,14 +46,17 @@ function isWritingLink(request: WireRequest, { all, pageUrl, isLoad }: Setting):
   return hasGuard(url) || (leadsBack && !isLoad && /[/=]\d+(?=$|[/?&])/.test(url));
 }
 
-function opensRecord(request: WireRequest, { all, pageUrl }: Setting): boolean {
+function namesGivenBy(request: WireRequest, { all, pageUrl }: Setting): string[] | undefined {
   const next = all.find(
     ({ kind, seq, tab }) => kind === 'navigation' && tab === request.tab && seq > request.seq,
   );
   const partsOf = (url: string) => picksInAddress(url).flatMap(({ text }) => text.split('/'));
   const [before, after] = [pageUrl, next && 'url' in next ? next.url : ''].map(partsOf);
   const isNew = (part: string) => part !== '' && after?.includes(part) && !before?.includes(part);
-  return answerFields(request).some(({ value }) => isNew(value.replace(/^\//, '')));
+  const names = answerFields(request)
+    .map(({ value }) => value.replace(/^\//, ''))
+    .filter(isNew);
+  return names.length ? names : undefined;
 }
 
 /** The keys and flags that say how it went. A record's own data is none of those, and differs from one to the next. */
@@ -167,7 +170,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, setting: Setting): Re
     isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
     isWritingLink: isWritingLink(request, setting) || undefined,
     isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
-    opensRecord: (entered.length > 0 && opensRecord(request, setting)) || undefined,
+    names: entered.length && mayWrite(request) ? namesGivenBy(request, setting) : undefined,
     isBeacon: request.type === 'Ping' || undefined,
     hasFile,
     status,
