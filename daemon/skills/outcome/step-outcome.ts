@@ -246,7 +246,7 @@ export class StepOutcome {
         commit?.status === '3xx' &&
         lastDocumentIn(this.wire.entries)?.method === 'POST' &&
         this.signs?.isFormAgain;
-      if (doubt?.kind === 'no' && isHandedBack && records.length === 1 && !seen?.namesakes) settle('refused');
+      if (doubt?.kind === 'no' && isHandedBack && records.length === 1) settle('refused');
       doubt ??= failed ? undefined : await this.doubtOfSigns();
       if (doubt) throw doubt.stop;
       if (failed && !this.isAnswerTelling()) throw failed;
