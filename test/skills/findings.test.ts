@@ -18,3 +18,22 @@ test('one page of a list shows that a record is absent only if it has all that w
   expect(afterAKill(down(10).reverse(), 100)).toBe('unclear');
   expect(afterAKill([40, 7, 93, 12, 55, 3, 81, 20, 66, 9], 100)).toBe('unclear');
 });
+
+test('an older entry of the same customer does not show that a refused one was taken in part', () => {
+  const payments = { in: 'row', fields: { Customer: '{{customer}}', Date: '{{date}}', Sum: '{{sum}}' } };
+  const known = {
+    asEdited: (each) => each,
+    isUntouched: () => false,
+    replacedBy: () => '',
+    isNew: () => true,
+  };
+  const seen = {
+    matches: 0,
+    namesakes: 1,
+    differences: [{ name: 'Sum', wanted: '5', held: '7' }],
+    isWhole: true,
+    ids: [],
+  };
+  expect(findingOf(payments, seen, known, { doubt: 'no' })).toBe('unclear');
+  expect(findingOf(payments, seen, { ...known, replacedBy: () => '7' }, { doubt: 'no' })).toBe('altered');
+});

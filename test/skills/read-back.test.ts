@@ -279,3 +279,45 @@ test("a record's page is not pinned by a number that the start has elsewhere, an
   });
   expect(notes).toEqual({ 1: 'Pruned', 2: 'Watered' });
 });
+
+test("a link that deletes at its list's own address is refused in a dry run, and read back", async () => {
+  const trees = new Map([
+    ['1', 'Ash'],
+    ['2', 'Birch'],
+    ['3', 'Cedar'],
+    ['4', 'Kept'],
+  ]);
+  const page = stage.page('');
+  stage.site.pages[page.path] = (_, response, { searchParams }) => {
+    const line = ([id, name]) => `<tr><td>${name}<td><a href="?del=${id}">Delete</a>`;
+    if (!searchParams.has('del'))
+      return `<table><tr><th>Name<th>Action${[...trees].map(line).join('')}</table>`;
+    if (searchParams.get('del') !== '4') trees.delete(searchParams.get('del'));
+    response.writeHead(302, { location: page.path }).end();
+  };
+  const { run } = await stage.record(page, { name: 'Ash' }, (tools) =>
+    tools.click({ name: 'Delete', row: 'Ash' }),
+  );
+  expect((await run({ name: 'Birch' }, { dry_run: true })).stopped.reason).toBe('dry_run');
+  expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
+  expect((await run({ name: 'Kept' })).status).toBe('stopped');
+  expect([...trees.values()]).toEqual(['Birch', 'Kept']);
+});
+
+test("a route in the query tells a click's write from a load's read, and a record's empty field is no refusal", async () => {
+  const calls = [];
+  const page = stage.page(`<button onclick="call('order/close')">Close order</button><script>
+    const call = (route) => fetch(location.pathname + '/index.php?r=' + route, { method: 'POST' });
+    call('order/list')</script>`);
+  stage.site.pages[`${page.path}/index.php`] = (_, __, { searchParams }) => {
+    if (searchParams.get('r') === 'order/close') calls.push('close');
+    return JSON.stringify({ data: { id: 7, owner: 'Ada', size: 3, phone: calls.length > 1 ? null : '555' } });
+  };
+  const { run } = await stage.record(page, {}, async (tools) => {
+    await tools.navigate(page.url);
+    await tools.click({ name: 'Close order' });
+  });
+  expect((await run({}, { dry_run: true })).stopped.reason).toBe('dry_run');
+  expect(await run()).toMatchObject({ status: 'completed', sent: { state: 'committed' } });
+  expect(calls).toHaveLength(2);
+});

@@ -111,8 +111,10 @@ export function operationOf(request: WireRequest, fields = fieldsOf(request)): s
   if (graphql) return `${graphql[1] ?? 'query'}=${graphql[2]}`;
   const isCall = fields.some(({ name }) => /^(params|jsonrpc)\b/.test(name));
   const keys = `operationName|action|op|cmd|do|call|_method${isCall ? '|method|params\\.method' : ''}${request.method === 'WS' ? '|type|event|0' : ''}`;
+  // In a body these may be a record's own fields.
+  const isTelling = new RegExp(`^(\\??(${keys})|\\?_?(r|route|controller|module|task|act|action|mode))$`);
   const telling = fields.filter(
-    ({ name, value }) => new RegExp(`^\\??(${keys})$`).test(name) && /^[A-Za-z_][\w.:/-]{0,99}$/.test(value),
+    ({ name, value }) => isTelling.test(name) && /^[A-Za-z_][\w.:/-]{0,99}$/.test(value),
   );
   return telling.map(({ name, value }) => `${name}=${value}`).join('&') || undefined;
 }

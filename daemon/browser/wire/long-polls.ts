@@ -4,7 +4,8 @@ const HELD_MS = 4000;
 const AGAIN_MS = 1000;
 const MOST_KNOWN = 200;
 
-const pathOf = ({ url }: WireRequest) => url.replace(/\?.*/s, '');
+/** A poll's first request may have other numbers, such as a limit in place of a cursor. */
+const subjectOf = ({ url }: WireRequest) => url.replace(/[?&][^=&]*=\d+(?=&|$)/g, '');
 const kindOf = ({ url }: WireRequest) => url.replace(/(?<=[?&][^=&]*=)\d+(?=&|$)/g, '');
 
 /** Knows a long poll by two things: its page asks again as soon as it has an answer, and the site has once held it for long. */
@@ -16,10 +17,11 @@ export class LongPolls {
     if (request.method !== 'GET' || !/^(Fetch|XHR)$/.test(request.type)) return;
     const since = request.at - AGAIN_MS;
     const isBefore = (entry: Entry): entry is WireRequest =>
-      entry.kind === 'request' && (entry.answeredAt ?? 0) > since && pathOf(entry) === pathOf(request);
+      entry.kind === 'request' && (entry.answeredAt ?? 0) > since && subjectOf(entry) === subjectOf(request);
     const own = earlier.filter(({ tab }) => tab === request.tab);
     const answeredAt = own.findLast(isBefore)?.answeredAt;
-    if (!answeredAt || own.some(({ kind, at }) => kind === 'input' && at >= answeredAt)) return;
+    if (!answeredAt || own.some(({ kind, at }) => /^(input|navigation)$/.test(kind) && at >= answeredAt))
+      return;
     const kind = kindOf(request);
     if (this.known.has(kind)) mark();
     else

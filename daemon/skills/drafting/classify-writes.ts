@@ -269,5 +269,7 @@ export function kindOf(
         .split('/')
         .map((segment) => (isWord(segment) ? segment : generalised(segment)))
         .join('/');
-  return [method, general || '/', operation].filter(Boolean).join(' ');
+  // A field called "action" may hold one of the row's values.
+  const named = operation?.replace(/(?<==)[^&]+/g, (word) => (example.namesOf(word).length ? '*' : word));
+  return [method, general || '/', named].filter(Boolean).join(' ');
 }

@@ -65,7 +65,7 @@ export class RecordSearch {
     const link = key && rowLinks(page, key.text).at(-1);
     if (key && link)
       for (const { look, has } of await this.search(link, { ...place, row: key.template }, values))
-        found.push({ look: { ...look, adds: key.kind !== 'pick' || undefined }, has });
+        found.push({ look: { ...look, adds: key.kind !== 'pick' || look.adds }, has });
     return found;
   }
 
@@ -121,12 +121,19 @@ export class RecordSearch {
       const isNamed = key?.value.kind === 'pick' && best?.look.adds === true && source.in === best.look.in;
       const isBetter = entered.length + Number(isPlainer || isNamed) > (best?.has.length ?? 0);
       if (!entered.length || (isList && !key) || !isBetter) continue;
+      // What picked the record may be its owner's name, which others of the list have too.
+      const hasKey = (other: (typeof records)[number]) =>
+        other.in === source.in &&
+        other.at === source.at &&
+        other.fields.some(({ name, value }) => name === key?.field && value === key.held) &&
+        (other.fields === fields ||
+          !entered.every((each) => other.fields.some(({ value }) => value === each.held)));
       const ordered = [...new Set([key ?? [], bindings].flat())];
       const look = {
         ...place,
         ...source,
         fields: Object.fromEntries(ordered.map(({ field, expected }) => [field, expected])),
-        adds: (isList && key?.value.kind !== 'pick') || undefined,
+        adds: (isList && (key?.value.kind !== 'pick' || records.filter(hasKey).length > 1)) || undefined,
       };
       best = { look, has: entered.map(({ value }) => value as Value) };
     }

@@ -202,7 +202,7 @@ export function signInSigns(): SignInSigns {
 }
 
 /** Whether the site would send a visitor without cookies from this page to a sign-in. Nothing is stored of that. */
-export async function isWritingLink(): Promise<boolean> {
+export async function isGuarded(): Promise<boolean> {
   const asStranger = (redirect: RequestRedirect) =>
     fetch(location.href, {
       credentials: 'omit',

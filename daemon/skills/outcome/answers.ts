@@ -59,7 +59,7 @@ function wordsOf(request: WireRequest): string {
 }
 
 /** An error for one of several records says nothing of the others. */
-function isBulk(request: WireRequest): boolean {
+export function isBulk(request: WireRequest): boolean {
   const names = fieldsOf(request).flatMap(({ name, value }) => {
     const list = name.replace(/(?<=[.[])\d+(?=\]?$)/, '');
     return /^\d+(,\d+)+$/.test(value) && /ids?\W*$/i.test(name)

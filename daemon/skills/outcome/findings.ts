@@ -3,7 +3,7 @@ import type { Look } from '../../contract/skill-checks.ts';
 import type { Count } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
 import { type Known, spelledOut } from './expected-fields.ts';
-import { isNear, isNewestFirst, type Sighting } from './read-back.ts';
+import { isNear, isNewestFirst, isOfList, type Sighting } from './read-back.ts';
 import { holdsAs, sameValue } from './same-value.ts';
 
 /** `there`: the site has the record. `altered`: it has other values. `absent`: it has nothing of this run's. */
@@ -73,6 +73,9 @@ function ofChange(look: Look, seen: Sighting, known: Known, { doubt, isPartial }
   const mayBeOlder = !changed.length || (replaced.length > 0 && !replaced.some((was) => was.trim()));
   if (seen.matches) return doubt && (mayBeOlder || (saysNo(doubt) && isPartial)) ? 'unclear' : 'there';
   if (!seen.namesakes) return 'unclear';
+  // A list may have several entries for one customer, and a form with a blank field may add another.
+  if (doubt && isOfList(look) && (seen.namesakes > 1 || (replaced.length > 0 && mayBeOlder)))
+    return 'unclear';
   // Only a value that the record did not have before shows that the site took some of it.
   if (changed.some(({ difference, isNew }) => !difference && isNew)) return 'altered';
   const differing = changed.flatMap(({ was, difference }) => (difference ? { was, difference } : []));

@@ -112,6 +112,7 @@ async function load(
         request.tab !== tab.id || ofLoad.has(describeRequest(request)) ? 'pass' : 'refuse',
       );
       progress.extend();
+      tab.journal.add(tab.id, { kind: 'input' });
       const next =
         (await askPage(tab.main, 'turnPage', MOST_PAGES)) !== false &&
         (await read(tab, entries, {}, progress));

@@ -1,5 +1,5 @@
 // Finds a run's record on pages that were loaded anew.
-import { hasFailed, requestsIn } from '../../browser/wire/entries.ts';
+import { hasFailed, openAmong, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { render } from '../format/template.ts';
@@ -61,6 +61,9 @@ const isRead = ({ entries, url, asksForSignIn }: Loaded, known: Known) =>
       !known.failsAnyway(request),
   );
 
+const awaitsData = ({ entries, url }: Loaded) =>
+  openAmong(entries).some((request) => !request.status && siteOf(request.url) === siteOf(url));
+
 /** A list of a round length may be one page of a longer one, whatever its pager looks like. */
 const isWholeList = ({ hasMore, wasTurned }: Loaded, length: number) =>
   !hasMore && (wasTurned === true || !(length >= 10 && (length % 5 === 0 || length % 12 === 0)));
@@ -69,7 +72,7 @@ const isWholeList = ({ hasMore, wasTurned }: Loaded, length: number) =>
 export const isNewestFirst = (ids: number[]): boolean =>
   ids.length >= FEWEST_IN_ORDER && ids.every((id, index) => id < (ids[index - 2] ?? Infinity));
 
-const isOfList = (look: Look) => look.in === 'row' || look.at?.includes('*');
+export const isOfList = (look: Look) => look.in === 'row' || look.at?.includes('*');
 
 /** The page's longest list, as the number in each row's link. Menus are rows too, and have other addresses. */
 function idsInList({ records }: Loaded): number[] {
@@ -142,7 +145,8 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     isRead: isRead(loaded, known),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
-    isOffered: loaded.hasTarget || isRead(loaded, known) ? loaded.hasTarget : undefined,
+    isOffered:
+      loaded.hasTarget || (isRead(loaded, known) && !awaitsData(loaded)) ? loaded.hasTarget : undefined,
   };
 }
 
@@ -220,7 +224,11 @@ async function lookOnce(
   return {
     ...best,
     matches: sightings.reduce((sum, { matches }) => sum + matches, 0),
-    namesakes: links.length,
+    // A record may have a list of its own, to which the step adds.
+    namesakes: sightings.reduce(
+      (sum, each) => sum + (look.adds && isOfList(look) ? each.namesakes : 0),
+      links.length,
+    ),
     undecided: sightings.flatMap(({ undecided }) => undecided.map((each) => ({ ...each, isNamesake: true }))),
     isCached: sourcesOf(list).some(({ isCached }) => isCached) || sightings.some(({ isCached }) => isCached),
     isRead: isRead(list, known) && sightings.every((each) => each.isRead),

@@ -143,7 +143,11 @@ export class RunGate {
     const isCommit = commitsIn(plan).some(isLike);
     if (isRead && !isCommit) return 'pass';
     // The address of a link that commits may also be a plain page's.
-    const mayBeCommit = isCommit && (hasGuard(request.url) || operationIn(request) || commitOf(step));
+    const mayBeCommit =
+      isCommit &&
+      (hasGuard(request.url) ||
+        operationIn(request) ||
+        (commitOf(step) && !this.readingTabs.has(request.tab)));
     if (request.method === 'GET' && !mayBeCommit) return 'pass';
     if (this.readingTabs.has(request.tab))
       return mayBeOfLoad(request) && !(isCommit && plan.requests) ? 'pass' : 'refuse';

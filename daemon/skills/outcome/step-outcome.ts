@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { lastDocumentIn } from '../../browser/wire/entries.ts';
+import { answerTo, lastDocumentIn } from '../../browser/wire/entries.ts';
 import type { Commit } from '../../contract/skill-checks.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
@@ -9,7 +9,7 @@ import type { RunContext } from '../replay/run-context.ts';
 import type { CommitRecord } from '../replay/run-observer.ts';
 import { Stop } from '../replay/stop.ts';
 import type { Found } from '../replay/target-waiter.ts';
-import { type Doubt, doubtOf, doubtOfStatus } from './answers.ts';
+import { type Doubt, doubtOf, doubtOfStatus, isBulk } from './answers.ts';
 import { mayBeSearch } from './entered-fields.ts';
 import { checksContent } from './error-page.ts';
 import { describeDifference, idTemplatesIn } from './expected-fields.ts';
@@ -196,7 +196,9 @@ export class StepOutcome {
     const verify = commit?.verify;
     const settle = (state: CommitRecord['state'], isDone = false) => {
       // A later attempt can go on from here only if nothing that was entered still waits to be sent.
-      const mayResume = isDone && (commit || !outcome.fields.any);
+      // A link with no record to show may have set the session's current project, which other runs set too.
+      const mayBeSwitch = commit?.request?.startsWith('GET ') && !verify && this.next !== undefined;
+      const mayResume = isDone && (commit || !outcome.fields.any) && !mayBeSwitch;
       // An address that only took a form may do its work for a GET too.
       const isPosted = lastDocumentIn(this.wire.entries)?.method === 'POST';
       const url = isPosted && tab.url !== this.formUrl ? '' : tab.url;
@@ -241,12 +243,7 @@ export class StepOutcome {
         doubt?.stop ?? failed ?? new Stop('unconfirmed', `The site answered as in the example, but ${holds}.`)
       );
     if (finding === 'unclear') {
-      // Like a 4xx status: in place of the example's redirect, the site has handed the form back.
-      const isHandedBack =
-        commit?.status === '3xx' &&
-        lastDocumentIn(this.wire.entries)?.method === 'POST' &&
-        this.signs?.isFormAgain;
-      if (doubt?.kind === 'no' && isHandedBack && records.length === 1) settle('refused');
+      if (doubt?.kind === 'no' && !seen?.matches && this.isHandedBack()) settle('refused');
       doubt ??= failed ? undefined : await this.doubtOfSigns();
       if (doubt) throw doubt.stop;
       if (failed && !this.isAnswerTelling()) throw failed;
@@ -267,6 +264,14 @@ export class StepOutcome {
       !(finding === 'there' && failed.reason === 'check_failed' && !checksContent(this.step.expect))
     )
       throw failed;
+  }
+
+  /** Like a 4xx status: in place of the example's redirect, the site has answered one record's form with itself. */
+  private isHandedBack(): boolean {
+    const [due, other] = this.wire.doing.dues;
+    const { request } = due ?? {};
+    if (!request || other || this.commit?.status !== '3xx' || isBulk(request)) return false;
+    return lastDocumentIn(this.wire.entries) === answerTo(request) && this.signs?.isFormAgain === true;
   }
 
   private isAnswerTelling(): boolean {

@@ -46,21 +46,29 @@ function isWritingLink(request: WireRequest, { all, pageUrl, isLoad }: Setting):
   return hasGuard(url) || (leadsBack && !isLoad && /[/=]\d+(?=$|[/?&])/.test(url));
 }
 
-function namesGivenBy(request: WireRequest, { all, pageUrl }: Setting): string[] | undefined {
-  const next = all.find(
+function namesGivenBy(request: WireRequest, span: Entry[], pageUrl: string): string[] | undefined {
+  const next = span.find(
     ({ kind, seq, tab }) => kind === 'navigation' && tab === request.tab && seq > request.seq,
   );
   const partsOf = (url: string) => picksInAddress(url).flatMap(({ text }) => text.split('/'));
-  const [before, after] = [pageUrl, next && 'url' in next ? next.url : ''].map(partsOf);
-  const isNew = (part: string) => part !== '' && after?.includes(part) && !before?.includes(part);
+  const [known, after] = [
+    [pageUrl, bare(request.url)].flatMap(partsOf),
+    partsOf(next && 'url' in next ? next.url : ''),
+  ];
   const names = answerFields(request)
+    .filter(({ name }) => /(id|pk|key|slug|name|code|number|path)$/.test(keyOf(name)))
     .map(({ value }) => value.replace(/^\//, ''))
-    .filter(isNew);
+    .filter((part) => part && after.includes(part) && !known.includes(part));
   return names.length ? names : undefined;
 }
 
 /** The keys and flags that say how it went. A record's own data is none of those, and differs from one to the next. */
-function flagsOf(answer: Field[], sent: Field[], values: ExampleValue[]): Record<string, string> {
+function flagsOf(
+  answer: Field[],
+  sent: Field[],
+  values: ExampleValue[],
+  operation = '',
+): Record<string, string> {
   const sentKeys = new Set(sent.map(({ name }) => keyOf(name)));
   const parentOf = (name: string) => name.replace(/[^.]*$/, '');
   const isData = (field: Field) =>
@@ -85,9 +93,20 @@ function flagsOf(answer: Field[], sent: Field[], values: ExampleValue[]): Record
   const flags = shallow.filter(
     (field) => !/(^|\.)\d+(\.|$)/.test(field.name) && field.name.split('.').length <= 3 && isFlag(field),
   );
+  // Of a record only the id is sure to be filled. An RPC's id is the call's, and GraphQL has a key for each mutation.
+  const isRecord =
+    !operation.startsWith('method=') && shallow.some(({ name }) => /^(id|uu?id|pk)$/i.test(name));
   const keys = shallow
-    .map(({ name }) => /^(data\.[^.\d]+|[^.\d]+)(\.|$)/.exec(name)?.[1] ?? '')
-    .filter((key) => key && key !== 'body' && (key.startsWith('data.') || !sentKeys.has(keyOf(key))));
+    .map(
+      ({ name }) =>
+        (operation.startsWith('mutation=') ? /^(data\.[^.\d]+)(\.|$)/ : /^([^.\d]+)(\.|$)/).exec(name)?.[1] ??
+        '',
+    )
+    .filter((key) =>
+      isRecord
+        ? /^(id|uu?id|pk)$/i.test(key)
+        : key && key !== 'body' && (key.startsWith('data.') || !sentKeys.has(keyOf(key))),
+    );
   const present = [...new Set(keys)]
     .filter((key) => !flags.some(({ name }) => name === key))
     .map((key) => [key, '*']);
@@ -112,14 +131,14 @@ function answerOf(request: WireRequest, sent: Field[], values: ExampleValue[]): 
     fields.some(({ name }) => /^([^.]+\.){0,3}\d+\./.test(name)) ||
     (!fields.length && (answer !== '' || (type === 'Document' && status === 200)));
   return {
-    flags: flagsOf(fields, sent, values),
+    flags: flagsOf(fields, sent, values, operationIn(request)),
     echoes: echoes.filter(({ as }) => !as).map(carried),
     data: isList ? 'list' : news.length >= 3 ? 'some' : undefined,
     saysNo: saysNo(fields),
   };
 }
 
-function recorded(request: WireRequest, isOfLoad: boolean, setting: Setting): RecordedRequest {
+function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], setting: Setting): RecordedRequest {
   const { values, idsOf, pageUrl, all } = setting;
   const operation = operationIn(request);
   // An RPC's own number is no value of the page's.
@@ -170,7 +189,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, setting: Setting): Re
     isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
     isWritingLink: isWritingLink(request, setting) || undefined,
     isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
-    names: entered.length && mayWrite(request) ? namesGivenBy(request, setting) : undefined,
+    names: entered.length && mayWrite(request) ? namesGivenBy(request, span, pageUrl) : undefined,
     isBeacon: request.type === 'Ping' || undefined,
     hasFile,
     status,
@@ -208,7 +227,7 @@ export function requestsOf(entries: Entry[], setting: Setting): RecordedRequest[
         ({ kind, text }) => kind === 'text' && isTelling(text) && carries(fieldsOf(entry), text),
       );
     return mayWrite(entry) || isWritingLink(entry, setting) || hasFailed(entry) || isAskedFor()
-      ? recorded(entry, isOfLoad, setting)
+      ? recorded(entry, isOfLoad, entries, setting)
       : [];
   });
 }

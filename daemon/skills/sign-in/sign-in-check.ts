@@ -26,7 +26,7 @@ export interface Finding {
 
 let source: string | undefined;
 
-function call(name: 'signInSigns' | 'isWritingLink'): string {
+function call(name: 'signInSigns' | 'isGuarded'): string {
   source ??= readFileSync(packageFile(SIGN_IN_SCRIPT), 'utf8');
   return `(() => { ${source}; return injected.${name}(); })()`;
 }
@@ -92,7 +92,7 @@ async function visit(
     return { state: 'signed_out', moved };
   if (signs.signOut) return { state: 'signed_in' };
   if (!isAtRest) return { state: 'unknown', failure: 'its page did not finish loading.' };
-  const isIn = !isAway && (asks || (await window.inMainFrame<boolean>(call('isWritingLink'))));
+  const isIn = !isAway && (asks || (await window.inMainFrame<boolean>(call('isGuarded'))));
   return { state: isIn ? 'signed_in' : 'unknown' };
 }
 
