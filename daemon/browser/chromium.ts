@@ -104,6 +104,8 @@ export const DISABLED_FEATURES = [
   'AvoidCorsURLLoaderRestartOnRedirect',
   // After input, a page's timers would wait for its next frame, and every action with them.
   'DeferRendererTasksAfterInput',
+  // While it shows the page before, and for a moment after, Chromium drops a person's keys and clicks.
+  'PaintHolding',
   // Background traffic.
   'AutofillServerCommunication',
   'OptimizationHints',

@@ -30,7 +30,7 @@ export function withBatchOptions(command: Command): Command {
     .option('--sessions <number>', 'how many rows run at once (default: 1)', wholeNumber)
     .option('--interval <seconds>', 'the least time between the starts of rows', wholeNumber)
     .option('--pause-after <number>', 'pause when this many rows in a row fail (default: 5)', wholeNumber)
-    .option('--dry-run', 'go as far as the save, and send nothing')
+    .option('--dry-run', 'go as far as the save, and refuse it')
     .option('--again', 'also run the rows that the skill has done before')
     .option('--key <column>', 'the column that says which record a row is')
     .option('--files <place>', 'the files that rows name: a folder, a zip file, artifact:NAME or host:PATH')

@@ -34,7 +34,7 @@ export function addCommands(cli: Cli): void {
     .argument('<skill>')
     .argument('[params...]', 'NAME=VALUE')
     .option(...SECRET_OPTION, repeated)
-    .option('--dry-run', 'go as far as the save, and send nothing')
+    .option('--dry-run', 'go as far as the save, and refuse it')
     .option('--key <text>', 'an idempotency key: repeating it gives the same run')
     .action(
       async (

@@ -54,11 +54,8 @@ export class Activity {
       if (records.turn?.turn_id === turn_id) {
         const artifacts = result?.artifacts.map(({ id }) => id);
         // Some of its changes may have been made, so a person has to look.
-        const otherwise =
-          result?.terminal_reason === 'unconfirmed' && result.changes?.some(mayHaveLanded)
-            ? 'unknown'
-            : 'stopped';
-        return void this.store.end(records.turn, TURN_STATES[state] ?? otherwise, {
+        const isOpen = !/^(completed|needs_input)$/.test(state) && result?.changes?.some(mayHaveLanded);
+        return void this.store.end(records.turn, isOpen ? 'unknown' : (TURN_STATES[state] ?? 'stopped'), {
           reason: result?.summary,
           artifacts,
         });

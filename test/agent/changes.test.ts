@@ -115,6 +115,21 @@ describe("a turn's changes", () => {
     });
   });
 
+  test('the run of a turn that is canceled after a change is unknown', async () => {
+    const session = await newSession();
+    const { id } = await rig.begin(session, [
+      act(fill('Cedar'), CREATE),
+      act({ action: 'wait', text: 'Never', timeout_ms: 60_000 }),
+    ]);
+    await expect
+      .poll(async () => (await eventsOf(session, 'activity')).some(({ state }) => state === 'completed'))
+      .toBe(true);
+    await session.agent.cancel(id);
+    await expect
+      .poll(async () => (await rig.computer.runs.list()).find(({ turn_id }) => turn_id === id)?.state)
+      .toBe('unknown');
+  });
+
   test('a request that a page gives up as it sends its form leaves no doubt', async () => {
     const session = await newSession({ url: rig.site.url('/drafts') });
     const { result, heard } = await rig.run(session, [

@@ -137,6 +137,7 @@ export class RunGate {
     const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
+      !isPlainPage(request, Object.keys(expected), doing.pageUrl) &&
       (plan.requests ? isKind(kind, request, known.lookup) : hasAddress(kind, request, known.lookup)) &&
       !isListed(others.filter((other) => wordsIn(other) > wordsIn(kind))) &&
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
@@ -280,6 +281,14 @@ export class RunGate {
       (!this.dryRun && saysWhatCommits(plan) && !commitOf(step) && !isWorkedOn())
     );
   }
+}
+
+/** A link that commits may have its page's own path, and then differs from it in its query. */
+function isPlainPage({ method, url }: WireRequest, expected: string[], pageUrl: string): boolean {
+  if (method !== 'GET' || hasGuard(url)) return false;
+  const names = expected.filter((name) => name.startsWith('?'));
+  const lacksAll = names.length > 0 && !names.some((name) => URL.parse(url)?.searchParams.has(name.slice(1)));
+  return lacksAll || [/#.*/s, /[?#].*/s].some((end) => pageUrl.replace(end, '') === url);
 }
 
 const isSameContent = (sent: WireRequest, fields: Field[]) => {

@@ -358,7 +358,7 @@ export function BatchFields(props: Props) {
         onTick={(again) => change({ again })}
       />
       <Tick
-        label="Dry run: go as far as the save, and send nothing"
+        label="Dry run: go as far as the save, and refuse it"
         on={draft.dry_run}
         onTick={(dry_run) => change({ dry_run })}
       />
