@@ -72,7 +72,6 @@ test("records a person's navigation, clicks and entries, and teaches a skill fro
   expect(handoff.clicked_action.map(({ name }) => name)).toEqual(
     expect.arrayContaining(['Order', 'Rush', 'Keep draft']),
   );
-  expect(handoff.actions).toContainEqual(expect.objectContaining({ type: 'press', key: 'F2' }));
   expect(storedFor(session)).not.toContain('h1dden');
 
   const draft = await session.skills.teach({
@@ -90,6 +89,7 @@ test("records a person's navigation, clicks and entries, and teaches a skill fro
     'Check the checkbox labelled "Rush"',
     'Choose "{{size}}" in the combobox labelled "Size"',
     'Click the button "Keep draft"',
+    'Press F2 in the button "Keep draft"',
     'Fill the textbox labelled "Note" with "thanks"',
     'Press Enter in the textbox labelled "Note"',
   ]);

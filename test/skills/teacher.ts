@@ -82,7 +82,7 @@ export async function teacherAt({ browser, daemon, computer }, url) {
       await activate.or(dialog.getByRole('alert')).waitFor();
       expect(await dialog.getByRole('alert').allTextContents()).toEqual([]);
       await activate.click();
-      await page.getByText('Active v1').first().waitFor();
+      await expect.poll(async () => (await computer.skills.get(name, 1)).status).toBe('active');
       const { steps_yaml } = await computer.skills.get(name);
       return async (values = {}) => {
         const run = await session.skills.run(name, values);
