@@ -321,3 +321,17 @@ test("a route in the query tells a click's write from a load's read, and a recor
   expect(await run()).toMatchObject({ status: 'completed', sent: { state: 'committed' } });
   expect(calls).toHaveLength(2);
 });
+
+test("where the example's answer was empty, one with words is a doubt, and a passing notice is not required", async () => {
+  let [answer, notice] = ['', 'Your trial ends soon'];
+  const page = stage.page('');
+  const html = () =>
+    `<button onclick="fetch(location.pathname + '/pause', { method: 'POST' }).then(() => note.append('${notice}'))">Pause</button><p id="note"></p>`;
+  stage.site.pages[page.path] = html;
+  stage.site.pages[`${page.path}/pause`] = () => answer;
+  const { run } = await stage.record(page, {}, (tools) => tools.click({ name: 'Pause' }));
+  notice = '';
+  expect((await run()).status).toBe('completed');
+  answer = 'Locked';
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
+});

@@ -21,7 +21,9 @@ export async function writeSigns(pages: ExamplePages, commit: Commit, action: Re
   const patternsOf = (texts: PageMessage[] = []) =>
     texts.flatMap(({ text }) => patternOf(text, example, sources) ?? []);
   // A page that got an empty answer has no news of its own to tell.
-  const isEmpty = action.effects?.requests?.every(({ role, status }) => role !== 'commit' || status === 204);
+  const isEmpty = action.effects?.requests?.every(
+    ({ role, status, answer }) => role !== 'commit' || status === 204 || answer.flags.body === '',
+  );
   if (isEmpty) commit.message = undefined;
   // Beside an answer that says yes, a plain text would only be one more thing that may differ by chance.
   const saysYes = Object.entries(commit.answer ?? {}).some(

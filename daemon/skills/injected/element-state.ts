@@ -1,5 +1,5 @@
 // The state that a click gives its element: a fold's or a switch's, as its markup and that of the boxes round it show.
-import { ancestorsOf } from '../../page/injected/dom/tree.ts';
+import { ancestorsOf, elementAt } from '../../page/injected/dom/tree.ts';
 
 const STATES = ['aria-expanded', 'aria-pressed', 'aria-selected', 'aria-checked', 'data-state', 'open'];
 const LEVELS = 3;
@@ -14,13 +14,30 @@ const marksOf = (element: Element) => [
   ...[...element.classList].filter((name) => !PASSING.test(name)).map((name) => `.${CSS.escape(name)}`),
 ];
 
-/** Returns what gives the selectors that the element has come to match since. */
-export function watchState(element: Element): () => string[] | undefined {
-  const boxes = ancestorsOf(element)
+const boxesOf = (element: Element) =>
+  ancestorsOf(element)
     .slice(0, LEVELS)
     .filter((box) => !box.matches('body, html, form'));
-  const before = boxes.map(marksOf);
+
+/** Returns what gives the selectors that the element has come to match since. */
+export function watchState(first: Element): () => string[] | undefined {
+  const before = boxesOf(first).map(marksOf);
+  const { x, y, width, height } = first.getBoundingClientRect();
+  const { localName, role, textContent } = first;
+  // The page may draw it anew in its new state.
+  const successor = () => {
+    const hit = elementAt(x + width / 2, y + height / 2);
+    return (
+      hit &&
+      ancestorsOf(hit).find(
+        (each) => each.localName === localName && each.role === role && each.textContent === textContent,
+      )
+    );
+  };
   return () => {
+    const element = first.isConnected ? first : textContent.trim() && successor();
+    if (!element) return undefined;
+    const boxes = boxesOf(element);
     const changes = boxes.flatMap((box, level) => {
       const [was = [], is] = [before[level], marksOf(box)];
       const gained = is.filter((mark) => !was.includes(mark));
@@ -29,7 +46,7 @@ export function watchState(element: Element): () => string[] | undefined {
         : was.filter((mark) => !is.includes(mark)).map((mark) => `:not(${mark})`);
       return [...gained, ...lost].map((mark) => mark + ' > *'.repeat(level));
     });
-    const own = changes.filter((selector) => element.isConnected && element.matches(selector));
+    const own = changes.filter((selector) => element.matches(selector));
     return own.length ? own.slice(0, MOST) : undefined;
   };
 }

@@ -123,6 +123,9 @@ export function doubtOfStatus(request: WireRequest): Doubt | undefined {
   };
 }
 
+/** Such an answer can differ, and says nothing where it doesn't. */
+export const isEmptyAnswer = ({ answer }: Write): boolean => answer?.body === '';
+
 export function doubtOf(request: WireRequest, write: Write, known: Known): Doubt | undefined {
   const failed = doubtOfStatus(request);
   if (failed) return failed;
@@ -140,6 +143,7 @@ export function doubtOf(request: WireRequest, write: Write, known: Known): Doubt
     return differs(write.status === '3xx' ? 'it led to no other page' : 'it led to another page');
   if (write.redirect && !fitsPattern(location, write.redirect, known.lookup))
     return differs(`it led to ${URL.parse(location)?.pathname ?? 'no other page'}`);
+  if (isEmptyAnswer(write) && answerTo(request).answer?.trim()) return differs('it is not empty');
   const wanted = Object.entries(write.answer ?? {});
   if (
     errorsAmong(fields).some(

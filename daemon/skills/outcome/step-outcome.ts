@@ -9,7 +9,7 @@ import type { RunContext } from '../replay/run-context.ts';
 import type { CommitRecord } from '../replay/run-observer.ts';
 import { Stop } from '../replay/stop.ts';
 import type { Found } from '../replay/target-waiter.ts';
-import { type Doubt, doubtOf, doubtOfStatus, isBulk } from './answers.ts';
+import { type Doubt, doubtOf, doubtOfStatus, isBulk, isEmptyAnswer } from './answers.ts';
 import { mayBeSearch } from './entered-fields.ts';
 import { checksContent } from './error-page.ts';
 import { describeDifference, idTemplatesIn } from './expected-fields.ts';
@@ -276,7 +276,11 @@ export class StepOutcome {
 
   private isAnswerTelling(): boolean {
     const { commit } = this;
-    return !commit?.request || Boolean(commit.redirect ?? commit.answer) || commit.status === '3xx';
+    return (
+      !commit?.request ||
+      Boolean(commit.redirect ?? (commit.answer && !isEmptyAnswer(commit))) ||
+      commit.status === '3xx'
+    );
   }
 
   private doubtOfPage(surprise: Stop | undefined): Doubt | undefined {

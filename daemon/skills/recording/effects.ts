@@ -127,11 +127,12 @@ function answerOf(request: WireRequest, sent: Field[], values: ExampleValue[]): 
   const news = fields.filter(
     ({ name }) => !sentKeys.has(keyOf(name)) && !/^(id|ok|success|status|message)$/.test(keyOf(name)),
   );
+  const isEmpty = status === 200 && /^(XHR|Fetch)$/.test(type) && answerTo(request).answer === '';
   const isList =
     fields.some(({ name }) => /^([^.]+\.){0,3}\d+\./.test(name)) ||
     (!fields.length && (answer !== '' || (type === 'Document' && status === 200)));
   return {
-    flags: flagsOf(fields, sent, values, operationIn(request)),
+    flags: isEmpty ? { body: '' } : flagsOf(fields, sent, values, operationIn(request)),
     echoes: echoes.filter(({ as }) => !as).map(carried),
     data: isList ? 'list' : news.length >= 3 ? 'some' : undefined,
     saysNo: saysNo(fields),
