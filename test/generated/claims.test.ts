@@ -109,6 +109,20 @@ const APPLICATIONS = {
     batch: 2,
     rows: ['refusedLater', 'plain'],
   },
+  'a change of two records is half taken without a word': {
+    job: 'bulk',
+    refusal: 'silence',
+    success: 'list',
+    rows: refusal,
+  },
+  'only the list shows that a change of two records was half taken': {
+    ...app,
+    job: 'bulk',
+    refusal: 'silence',
+    success: 'toast',
+    shown: 'list',
+    rows: refusal,
+  },
   'a change of two records is half taken': { ...app, job: 'bulk', success: 'toast', rows: refusal },
   'a page that comes back has words only for a refusal': {
     job: 'bulk',

@@ -8,9 +8,7 @@ import type { Journal } from './journal.ts';
 const SOCKETS_PAGE = 'chrome://net-internals';
 const OPEN_MS = 10_000;
 /** A request that is open for longer is taken for a long poll, which is unlikely to end just now. */
-const QUIET_MS = 1000;
-/** A beacon is no long poll. */
-const BEACON_MS = 3000;
+const QUIET_MS = 3000;
 const CONNECT_MS = 2000;
 const LOOK_EVERY_MS = 100;
 /** Messages are handled in order, and the network's process answers the second. */
@@ -20,8 +18,7 @@ const CLOSE_IDLE = `import('chrome://resources/js/cr.js').then(({ sendWithPromis
 })`;
 
 const originOf = (url: string) => URL.parse(url)?.origin ?? '';
-const mayEndSoon = ({ at, type, done }: WireRequest) =>
-  !done && Date.now() - at < (type === 'Ping' ? BEACON_MS : QUIET_MS);
+const mayEndSoon = ({ at, done, isPoll }: WireRequest) => !done && !isPoll && Date.now() - at < QUIET_MS;
 
 /**
  * Chromium sends a request again, unasked and untold, if a connection that it has used before drops without an
@@ -76,9 +73,11 @@ export class FreshConnections {
       ![...this.behind].some(({ url }) => url === other.url);
     const hasLeft = () => Boolean(request.hasLeft ?? request.status) || request.done;
     await this.inTurn(request, () => {
-      const cleared = this.until(() => ![...this.recent].some(isUnderWay), BEACON_MS).then(() =>
-        this.closeIdle(page),
-      );
+      const cleared = this.until(() => ![...this.recent].some(isUnderWay), QUIET_MS).then(async () => {
+        // The hop before frees its connection a moment after it has been redirected.
+        if (request.previous) await this.closeIdle(page);
+        await this.closeIdle(page);
+      });
       const over = cleared
         .then(() => this.until(hasLeft, CONNECT_MS))
         .catch(() => {})

@@ -15,6 +15,7 @@ import { anyModel, refusedExample } from './request-lists.ts';
 import type { DraftStep } from './rules/rule.ts';
 import { writeSigns } from './sign-writer.ts';
 import { lookForState } from './state-look.ts';
+import { lookAtTicked } from './ticked-rows.ts';
 import { templateOf } from './value-templates.ts';
 
 /** Each costs every run a load. */
@@ -118,7 +119,8 @@ export class VerifyWriter {
     const values = this.valuesIn(steps, from);
     const entered = values.filter(({ kind }) => kind !== 'pick');
     if (!entered.length) {
-      const look = await lookForState(this.pages, steps, values);
+      const look =
+        (await lookForState(this.pages, steps, values)) ?? (await lookAtTicked(this.pages, steps, values));
       commit.verify = look && { ...look, unchecked: this.blindIn(steps, from) };
       return;
     }

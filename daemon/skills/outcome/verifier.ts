@@ -6,7 +6,7 @@ import { render } from '../format/template.ts';
 import type { RunContext } from '../replay/run-context.ts';
 import type { SendingContext } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
-import type { Known } from './expected-fields.ts';
+import { type Known, spelledOut } from './expected-fields.ts';
 import { type Finding, findingOf, recounted } from './findings.ts';
 import type { Load } from './fresh-load.ts';
 import { answerJson } from './option-ids.ts';
@@ -29,6 +29,9 @@ export type Places = Partial<Record<'form' | 'landing', string>>;
 /** A fragment that is no route only scrolls. */
 const countKey = (look: Look, url: string) =>
   JSON.stringify([url.replace(/#[^/!]*$/, ''), look.in, look.at, look.row, look.fields]);
+
+const isOfState = ({ gone, fields }: Look) =>
+  gone !== undefined || Object.values(fields).some((each) => spelledOut(each).as === 'state');
 
 /** Reads a commit's record back for a run. */
 export class Verifier {
@@ -95,6 +98,9 @@ export class Verifier {
         seen = await lookAt(load, url, look, known, { isEnough, target, uncached: true });
       }
       const found = { finding: judge(seen), seen, isWhole: !look.unchecked && !seen.isCut };
+      // That one of several records is as it was says nothing of the others.
+      if (doubt && found.finding === 'absent' && verify.also?.some(isOfState))
+        return { ...found, finding: 'unclear' };
       return found.finding === 'there' ? this.withFurther(load, verify, places, found, doubt) : found;
     });
   }
@@ -121,13 +127,18 @@ export class Verifier {
     doubt?: Doubt['kind'],
   ): Promise<Found> {
     let { isWhole } = found;
-    const isEnough = ({ matches }: Sighting) => matches > 0;
     for (const look of also) {
       const url = this.addressOf(look, places);
-      const seen = url ? await lookAt(load, url, look, this.known, { isEnough, uncached: true }) : undefined;
-      if (seen?.isRead && !seen.matches && (seen.namesakes || seen.isWhole))
-        return { finding: doubt ? 'unclear' : 'altered', seen };
-      isWhole &&= Boolean(seen?.matches) && !seen?.isCut;
+      const target = look.gone && this.context.values.target(look.gone);
+      const isEnough = ({ matches }: Sighting) => !target && matches > 0;
+      const seen = url
+        ? await lookAt(load, url, look, this.known, { isEnough, target, uncached: true })
+        : undefined;
+      const differs = target
+        ? seen?.isOffered
+        : seen?.isRead && !seen.matches && (seen.namesakes || seen.isWhole);
+      if (differs) return { finding: doubt ? 'unclear' : 'altered', seen };
+      isWhole &&= Boolean(seen?.matches) && !seen?.isCut && (!target || seen?.isOffered === false);
     }
     return { ...found, isWhole };
   }
