@@ -326,7 +326,9 @@ test("where the example's answer was empty, one with words is a doubt, and a pas
   let [answer, notice] = ['', 'Your trial ends soon'];
   const page = stage.page('');
   const html = () =>
-    `<button onclick="fetch(location.pathname + '/pause', { method: 'POST' }).then(() => note.append('${notice}'))">Pause</button><p id="note"></p>`;
+    `<button onclick="fetch(location.pathname + '/pause', { method: 'POST' }).then(() => note.append('${notice}'))">Pause</button><p id="note"></p>
+    <script>fetch(location.pathname + '/upgrade')</script>`;
+  stage.site.pages[`${page.path}/upgrade`] = (_, response) => void response.writeHead(503).end();
   stage.site.pages[page.path] = html;
   stage.site.pages[`${page.path}/pause`] = () => answer;
   const { run } = await stage.record(page, {}, (tools) => tools.click({ name: 'Pause' }));
