@@ -94,6 +94,7 @@ test.each([
   ['* kayıt silindi', '3 kayıt silinmedi', false],
   ['* posts moved', '2 posts not moved', false],
   ['Saved *', 'Saves pending', false],
+  ['Deleted * items', 'Delete 1 item?', false],
 ])('whether the confirmation "%s" is given by "%s" is %s', (pattern, text, fits) => {
   expect(fitsWhole(text, pattern, () => '')).toBe(fits);
 });

@@ -138,14 +138,8 @@ function bestFor(
   if (kind === 'flag') {
     const named = fields.filter((field) => affinity(value, field) === 2);
     const { member, label = '' } = value;
-    if (named.length)
-      return flagIn(
-        named.map((field) => field.value),
-        member,
-      ) ===
-        (text === 'true')
-        ? named[0]
-        : undefined;
+    const held = named.map((field) => field.value);
+    if (named.length) return flagIn(held, member) === (text === 'true') ? named[0] : undefined;
     if (member !== undefined) return fitting.find(({ name }) => name === `field ${label}`);
     const flags = fields.filter(({ type }) => type === 'boolean');
     return (
@@ -190,13 +184,9 @@ export function findFields(
         if (found.has(value) || (value.kind === 'pick' && fits !== rounds[2])) break;
         const ids = as === 'id' ? idsOf(value.text) : [];
         const free = as === 'part' || !found.size ? fields : fields.filter(isFree);
-        const isInList = (field?: Field) => !field || itemOf(field);
         const anywhere = bestFor(value, as, free, ids, isShown);
-        const field =
-          (isInList(anywhere) &&
-            value.kind !== 'flag' &&
-            bestFor(value, as, inItem.filter(isFree), ids, isShown)) ||
-          anywhere;
+        const mayBeOthers = value.kind !== 'flag' && (!anywhere || itemOf(anywhere));
+        const field = (mayBeOthers && bestFor(value, as, inItem.filter(isFree), ids, isShown)) || anywhere;
         if (!field || !isFree(field) || !fits(value, field)) continue;
         taken.add(field.name);
         found.set(value, {

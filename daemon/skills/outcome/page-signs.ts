@@ -13,16 +13,16 @@ const MARKS = '[^\\p{L}\\p{N}]*';
 const LONG_PATTERN = 100;
 const MOST_QUOTED = 6;
 
-/** In a sentence that counts, the words' endings follow the number: "1 post moved", "2 posts moved". */
+/** After a number, the words' endings follow it: "1 post moved", "2 posts moved". */
 const anyEnding = (source: string) =>
   source.replace(/\p{L}{4,}/gu, (word) => `(?:${word.slice(0, -1)}\\p{L}{0,3}|${word.slice(0, -3)}y)`);
 
 function sourceOf(pattern: string, lookup: Lookup, text: string): string {
   const counts = pattern.includes('*') && /(^|\s)[1-9]\d* \p{L}/u.test(text);
   // A wildcard stands for a name or a number, and not for another sentence.
-  const words = (piece: string) => {
+  const words = (piece: string, index: number) => {
     const source = escapeRegExp(render(piece, lookup).replace(/\s+/g, ' '));
-    return counts ? anyEnding(source) : source;
+    return counts && index > 0 ? anyEnding(source) : source;
   };
   return pattern
     .trim()
