@@ -168,6 +168,7 @@ const APPLICATIONS = {
     shown: 'form',
     refusal: 'words',
     badExample: true,
+    fields: ['amount'],
     rows: refusal,
   },
   'the page remembers a fold': { fold: true, rows: ['plain', 'accents'] },

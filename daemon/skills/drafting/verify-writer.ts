@@ -253,17 +253,17 @@ export class VerifyWriter {
   private refuseIfNotTaken({ effects, page_url }: RecordedAction, entered: Value[], commit: Commit): void {
     const fields = this.pages.loaded.get(page_url)?.records[0]?.fields ?? [];
     const texts = entered.filter(({ kind, name }) => kind === 'text' && name);
-    const holdsOther = ({ name }: Value) =>
-      fields.some(
-        (field) =>
-          field.name.startsWith('field ') && keyOf(field.name) === keyOf(name) && isTelling(field.value),
-      );
+    const held = texts.map(
+      ({ name }) =>
+        fields.find((field) => field.name.startsWith('field ') && keyOf(field.name) === keyOf(name))?.value ??
+        '',
+    );
     const hasList = [...this.pages.loaded.values()].some(
       (page) => (page?.records.filter(({ isRow, fields }) => isRow && fields.length > 2).length ?? 0) > 1,
     );
     if ((effects?.cameBack === 'invalid' || (effects?.cameBack && hasList)) && !commit.redirect)
       throw refusedExample('the form came back, and the record is not on the site');
-    if (texts.length && texts.every(holdsOther) && !this.pages.addressOf(page_url))
+    if (held.every(Boolean) && held.some(isTelling) && !this.pages.addressOf(page_url))
       throw refusedExample('its form, loaded anew, has other values');
   }
 }
