@@ -64,8 +64,8 @@ export class VerifyWriter {
       if (commit.verify) from = index + 1;
     }
     // The example's first page may have been loaded before it began, and a run loads it too.
-    const [{ action: first } = {}] = sources;
-    const start = first?.page_url ?? (sources[0]?.list?.work as RecordedAction | undefined)?.page_url;
+    const [first] = sources;
+    const start = first?.action?.page_url ?? (first?.list?.work as RecordedAction | undefined)?.page_url;
     if (plan.start && start) await this.pages.load(start);
     // What a plain load sends only reads.
     const loads = [...this.pages.loaded.values()].flatMap((page) =>

@@ -4,7 +4,6 @@ import type { ParamValue } from '../../contract/skill-steps.ts';
 /** It holds no secret. */
 export type DoneStep = Omit<TraceStep, 'number' | 'picture'>;
 
-/** How many records had a run's values, and how many its first, before it sent anything. */
 /** A record that differs from the run's in these ids, which may yet turn out to be the run's. */
 export interface Undecided {
   ids: { name: string; wanted: string; held?: string }[];
@@ -12,6 +11,7 @@ export interface Undecided {
   isRestSame: boolean;
 }
 
+/** How many records had a run's values, and how many its first, before it sent anything. */
 export interface Count {
   undecided?: Undecided[];
   matches: number;
