@@ -148,7 +148,8 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     // A middle click would paste what a person selected in another window.
     '--blink-settings=selectionClipboardBufferAvailable=false',
     `--disable-features=${DISABLED_FEATURES.join()}`,
-    '--enable-features=DisableProcessReuse,CDPScreenshotNewSurface',
+    // CDP gives only the main process's counters, and wire/resends.ts needs one of the network's.
+    '--enable-features=DisableProcessReuse,CDPScreenshotNewSurface,NetworkServiceInProcess2',
     '--renderer-process-limit=4096',
     // A window that nobody looks at works at full speed.
     '--disable-background-timer-throttling',

@@ -337,3 +337,33 @@ test("where the example's answer was empty, one with words is a doubt, and a pas
   answer = 'Locked';
   expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
 });
+
+test('a commit that Chromium sent again is unknown, and stays so in a retry', async () => {
+  const site = register();
+  const { path } = site.page;
+  const { draft } = await skillOf(site, adding(site));
+  // Pictures have all six connections, so the commit gets one of theirs. A cached fetch waits out the commit's turn.
+  const pictures = [];
+  stage.site.pages[`${path}/picture`] = (_, response) => void pictures.push(response);
+  stage.otherSite.pages['/free'] = () => pictures.map((response) => response.end()) && '';
+  site.page.html += `<script>const cached = () => fetch('${path}', { cache: 'force-cache' });
+    who.oninput = () => { for (let n = 0; n < 6; n++) new Image().src = '${path}/picture?' + n };
+    onclick = async () => {
+      for (let since = Date.now(); (await cached()) && Date.now() - since < 1500; ) since = Date.now();
+      fetch('${stage.otherSite.url('/free')}', { mode: 'no-cors' });
+    }</script>`;
+  const save = stage.site.pages[`${path}/save`];
+  stage.site.pages[`${path}/save`] = (request, response) => {
+    if (site.records.length) return save(request, response);
+    site.records.push(JSON.parse(request.body));
+    request.socket.destroy();
+  };
+  const { batches } = stage.computer;
+  const { id } = await batches.start({ skill: draft.name, content: 'name\nAda Reed' });
+  expect((await batches.wait(id)).counts).toMatchObject({ unknown: 1 });
+  expect(site.records).toHaveLength(2);
+  site.records.pop();
+  await batches.resume(id, { retry: true });
+  expect((await batches.wait(id)).counts).toMatchObject({ unknown: 1 });
+  expect(site.records).toHaveLength(1);
+});

@@ -3,6 +3,7 @@ import { Progress } from '../../util/progress.ts';
 import type { CdpSession } from '../cdp/connection.ts';
 import type { WireRequest } from './entries.ts';
 import type { Journal } from './journal.ts';
+import { Resends } from './resends.ts';
 
 /** Chromium's own page, which alone can close connections. No session can reach it. */
 const SOCKETS_PAGE = 'chrome://net-internals';
@@ -11,7 +12,7 @@ const OPEN_MS = 10_000;
 const QUIET_MS = 3000;
 const CONNECT_MS = 2000;
 const LOOK_EVERY_MS = 100;
-/** Messages are handled in order, and the network's process answers the second. */
+/** Messages are handled in order, and the network service answers the second. */
 const CLOSE_IDLE = `import('chrome://resources/js/cr.js').then(({ sendWithPromise }) => {
   chrome.send('closeIdleSockets');
   return sendWithPromise('hstsQuery', 'nowhere.invalid');
@@ -23,8 +24,10 @@ const mayEndSoon = ({ at, done, isPoll }: WireRequest) => !done && !isPoll && Da
 /**
  * Chromium sends a request again, unasked and untold, if a connection that it has used before drops without an
  * answer. On a new connection it doesn't. So a commit has its origin to itself until it has one.
+ * What the gate doesn't hold, such as a picture, may still hand it a used one, and `resends` tells of that.
  */
 export class FreshConnections {
+  readonly resends: Resends;
   private page?: Promise<CdpSession>;
   private readonly recent = new Set<WireRequest>();
   private readonly turns = new Map<string, { of: WireRequest; over: Promise<unknown> }>();
@@ -32,7 +35,9 @@ export class FreshConnections {
   private readonly behind = new Set<{ url: string }>();
   private readonly news = new EventEmitter().setMaxListeners(0);
 
-  constructor(private readonly root: CdpSession) {}
+  constructor(private readonly root: CdpSession) {
+    this.resends = new Resends(root);
+  }
 
   /** Begins to open the page, so that the first request need not wait for that. */
   prepare(): Promise<CdpSession> {

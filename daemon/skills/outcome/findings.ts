@@ -43,6 +43,8 @@ export function findingOf(look: Look, seen: Sighting, known: Known, given: Circu
 }
 
 function ofAddition(look: Look, seen: Sighting, { before, doubt, isPartial }: Circumstances): Finding {
+  // The browser may have repeated a commit of which nothing more was heard.
+  if (doubt === 'lost' && before && seen.matches > before.matches + 1) return 'unclear';
   // Without a count from before, it may be an older record that looks the same.
   if (seen.matches > (before?.matches ?? 0))
     return !before && (saysNo(doubt) || (doubt && (isPartial || look.url))) ? 'unclear' : 'there';

@@ -125,7 +125,7 @@ export class RunGate {
 
   private async judge(request: WireRequest): Promise<Verdict> {
     const { doing } = this;
-    if (this.isSentOn(request)) await this.gate.connections.clearFor(request);
+    if (this.isSentOn(request)) await this.sendOnce(request);
     if (!doing || request.previous?.verdict === 'pass' || isGraphQlQuery(request)) return 'pass';
     const { step, plan, known } = doing;
     const fields = fieldsOf(request);
@@ -176,7 +176,8 @@ export class RunGate {
         doing.objection = this.haltUnless(isEntry(step) && isCommit, unexpected(request));
       return 'refuse';
     }
-    if (!this.dryRun) return this.send(request, isExtra ? 'extra' : 'other', hasValues);
+    if (!this.dryRun)
+      return this.send(request, isExtra ? 'extra' : 'other', hasValues || step.commit === true);
     this.withheld.push(request);
     return 'refuse';
   }
@@ -237,7 +238,7 @@ export class RunGate {
       if (this.halt || this.isOver) return 'refuse';
       const withdraw = this.ledger.sending(request, role);
       if (mustGoOnce && request.method !== 'WS')
-        await this.gate.connections.clearFor(request).catch((error) => {
+        await this.sendOnce(request).catch((error) => {
           withdraw();
           throw error;
         });
@@ -247,6 +248,12 @@ export class RunGate {
     }
     this.left.push(request);
     return 'pass';
+  }
+
+  private async sendOnce(request: WireRequest): Promise<void> {
+    const { connections, journal } = this.gate;
+    await connections.clearFor(request);
+    connections.resends.watch(request, journal);
   }
 
   private haltUnless(goesOn: boolean, stop: Stop): Stop {

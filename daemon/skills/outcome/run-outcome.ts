@@ -132,6 +132,19 @@ export class RunOutcome {
     } catch {}
   }
 
+  /** A commit that Chromium may have sent twice stays open for good: neither an answer nor a record says how many the site took. */
+  async giveUpResent(): Promise<CommitRecord | undefined> {
+    let resent: CommitRecord | undefined;
+    for (const [request, record] of this.byRequest) {
+      if (record.state !== 'sending' || record.repeatable) continue;
+      if (!(await this.page.browser.gate.connections.resends.mayInclude(request))) continue;
+      this.byRequest.delete(request);
+      resent = Object.assign(record, { context: undefined });
+      this.settle(record, 'sending');
+    }
+    return resent;
+  }
+
   known(
     { plan, values: { text: lookup } }: { plan: Plan; values: { text: Lookup } },
     was?: SendingContext,
@@ -181,6 +194,7 @@ export class RunOutcome {
       await Progress.run({ timeoutMs: LAST_ANSWERS_MS, graceMs: LAST_ANSWERS_MS }, (progress) =>
         progress.until(isOver, [[journal, 'change']]),
       );
+    await this.giveUpResent();
     // Such a write has no example to compare with, so the page's objection to its step leaves it unknown.
     const { step } = this.position;
     const isDisputed = (record: CommitRecord) =>

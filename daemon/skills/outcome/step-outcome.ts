@@ -121,6 +121,12 @@ export class StepOutcome {
     const { wire, commit, signs } = this;
     const { dues } = wire.doing;
     await wire.untilAnswered(signs, { mayStaySilent: this.changesNothing() });
+    const resent = await outcome.giveUpResent();
+    if (resent)
+      throw new Stop(
+        'unconfirmed',
+        `A connection broke, and the browser may have sent ${resent.request} twice. Look at the site.`,
+      );
     const sent = dues.flatMap(({ request }) => request ?? []);
     const own = outcome.mayRepeatOthers ? sent : [...sent, ...wire.others];
     if (this.unseen && (own.length || !commit)) outcome.settle(this.unseen, 'refused');

@@ -10,6 +10,7 @@ import {
 } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
+import { withoutQuery } from '../drafting/url-templates.ts';
 import { hasGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf, picksInAddress } from '../outcome/find-fields.ts';
@@ -32,13 +33,15 @@ export interface Setting {
 }
 
 const carried = ({ field, text, as, id, of }: Carried): Carried => ({ field, text, as, id, of });
-const bare = (url: string) => url.replace(/[?#].*/s, '');
 
 /** Older applications change data by a link, and answer with a redirect. They guard it against forgery, or lead back from a record. */
 function isWritingLink(request: WireRequest, { all, pageUrl, isLoad }: Setting): boolean {
   const { type, method, url, status, previous, location = '' } = request;
   if (method !== 'GET' || type !== 'Document' || previous || statusClass(status) !== '3xx') return false;
-  const plain = bare(url) === bare(location) ? (address: string) => address.replace(/#.*/s, '') : bare;
+  const plain =
+    withoutQuery(url) === withoutQuery(location)
+      ? (address: string) => address.replace(/#.*/s, '')
+      : withoutQuery;
   const visited = all.flatMap((entry) =>
     entry.kind === 'navigation' && entry.seq < request.seq ? entry.url : [],
   );
@@ -52,7 +55,7 @@ function namesGivenBy(request: WireRequest, span: Entry[], pageUrl: string): str
   );
   const partsOf = (url: string) => picksInAddress(url).flatMap(({ text }) => text.split('/'));
   const [known, after] = [
-    [pageUrl, bare(request.url)].flatMap(partsOf),
+    [pageUrl, withoutQuery(request.url)].flatMap(partsOf),
     partsOf(next && 'url' in next ? next.url : ''),
   ];
   const names = answerFields(request)
@@ -185,7 +188,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
     );
   return {
     method: request.method,
-    url: bare(request.url),
+    url: withoutQuery(request.url),
     operation,
     isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
     isWritingLink: isWritingLink(request, setting) || undefined,
@@ -194,7 +197,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
     isBeacon: request.type === 'Ping' || undefined,
     hasFile,
     status,
-    redirect: statusClass(status) === '3xx' && location ? bare(location) : undefined,
+    redirect: statusClass(status) === '3xx' && location ? withoutQuery(location) : undefined,
     fields,
     carries: entered,
     tokens: sent
