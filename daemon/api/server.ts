@@ -33,6 +33,10 @@ class Incoming extends IncomingMessage {
   }
 }
 
+function noCompiler(): never {
+  throw new Error("Routes have no schemas of Fastify's kind.");
+}
+
 export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
   const { limits } = daemon.config;
   const app = Fastify({
@@ -45,6 +49,8 @@ export async function createServer(daemon: Daemon): Promise<FastifyInstance> {
     bodyLimit: limits.json_body_mb * MIB,
     forceCloseConnections: true,
     exposeHeadRoutes: false,
+    // zod checks every route's input, and Fastify's own compilers are slow to load.
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
     routerOptions: { maxParamLength: 8192 },
     rewriteUrl: (request) => rewriteUrl(daemon, request),
     frameworkErrors: (error, _request, reply) => void sendProblem(reply, error),

@@ -75,6 +75,8 @@ export const POLICIES = {
   EnableMediaRouter: false,
   BackgroundModeEnabled: false,
   PromotionsEnabled: false,
+  // Else a process of its own tries out the machine for a local model.
+  GenAILocalFoundationalModelSettings: 1,
   CommandLineFlagSecurityWarningsEnabled: false,
 };
 

@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { Progress } from '../util/progress.ts';
 import type { CdpSession } from './cdp/connection.ts';
 import type { Tab } from './tab.ts';
+import { WORLD } from './world.ts';
 
 const ANSWER_WAIT_MS = 5000;
 const MOST_FRAMES = 20;
@@ -12,7 +13,7 @@ const idsIn = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] =
 ];
 
 async function evaluate<Value>(session: CdpSession, frameId: string, expression: string): Promise<Value> {
-  const world = await session.send('Page.createIsolatedWorld', { frameId, worldName: 'conifer-links' });
+  const world = await session.send('Page.createIsolatedWorld', { frameId, worldName: WORLD });
   const request = {
     expression,
     contextId: world.executionContextId,

@@ -10,6 +10,7 @@ import { adviceFor } from './load-errors.ts';
 import { TabLoads } from './tab-loads.ts';
 import { enforce, type TabRules } from './tab-rules.ts';
 import { captureThumbnail } from './thumbnail.ts';
+import { WORLD } from './world.ts';
 
 export type TargetInfo = Protocol.Target.TargetInfo;
 
@@ -101,7 +102,7 @@ export class Tab extends EventEmitter<{
     session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
     session.post('Page.addScriptToEvaluateOnNewDocument', {
       source: IGNORE_OTHER_SCHEMES,
-      worldName: 'conifer-links',
+      worldName: WORLD,
     });
     this.watch(session);
   }

@@ -5,7 +5,7 @@ import type { Operation } from '../operation.ts';
 import { readTexts } from '../tabs/read-frames.ts';
 import type { Handlers } from './handlers.ts';
 
-const POLL_MS = 50;
+const POLL_MS = 20;
 
 const flat = (text: string) => text.replace(/\s+/g, ' ').trim().toLowerCase();
 

@@ -3,8 +3,6 @@ import { CdpError } from '../../browser/cdp/errors.ts';
 import type { PageScript } from '../script-api.ts';
 import { Gone, ignoreGone, World } from './isolated-world.ts';
 
-export { WORLD } from './isolated-world.ts';
-
 /** A frame of a tab. Its documents come and go, and with them its world and its refs. */
 export class Frame {
   url = '';

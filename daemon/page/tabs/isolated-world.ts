@@ -2,12 +2,10 @@ import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../../browser/cdp/connection.ts';
 import { CdpError } from '../../browser/cdp/errors.ts';
+import { WORLD } from '../../browser/world.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import { packageFile } from '../../runtime/package-files.ts';
 import type { PageScript } from '../script-api.ts';
-
-/** The name of the isolated world. A page's own scripts can neither see nor change what runs there. */
-export const WORLD = 'conifer';
 
 const PAGE_SCRIPT = 'dist/page/injected/page.entry.js';
 const INVOKE = 'function (name, ...args) { return (this.page ?? this)[name](...args) }';

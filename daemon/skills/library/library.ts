@@ -25,6 +25,7 @@ export class SkillLibrary {
   readonly turns = new SiteTurns();
   private readonly store: SkillStore;
   private readonly reads = new Map<string, string[]>();
+  private readonly lastParsed = new Map<string, { text: string; plan: Plan }>();
   private readonly holdsSecret: HoldsSecret;
 
   constructor(options: {
@@ -102,7 +103,7 @@ export class SkillLibrary {
 
   plan(version: SkillVersion): Plan {
     const text = textOf(this.files(version), STEPS_FILE);
-    if (text !== undefined) return readPlan(text);
+    if (text !== undefined) return this.parsed(version.name, text);
     const message = `${version.name} has no ${STEPS_FILE}, so only an agent can follow it. Give it to an agent run.`;
     throw new ConiferError('invalid-skill', message);
   }
@@ -245,6 +246,14 @@ export class SkillLibrary {
   }
 
   /** Damage has been reported, and must not hide what the other skills know. */
+  /** Each row of a batch asks for the same plan. */
+  private parsed(name: string, text: string): Plan {
+    const last = this.lastParsed.get(name);
+    const plan = last?.text === text ? last.plan : readPlan(text);
+    this.lastParsed.set(name, { text, plan });
+    return structuredClone(plan);
+  }
+
   private planIfWhole(version: SkillVersion): Plan | undefined {
     try {
       return this.plan(version);

@@ -50,8 +50,11 @@ export function memberOf(box: Element): FieldValue['member'] {
     !box.hasAttribute('value')
   )
     return undefined;
-  const group = (box.form ?? document).querySelectorAll(`[type=checkbox][name="${CSS.escape(box.name)}"]`);
-  return group.length > 1 ? { name: box.name, value: box.value } : undefined;
+  const [root, group] = [box.form ?? document, `[type=checkbox][name="${CSS.escape(box.name)}"]`];
+  // Only the first box has them all counted, since a long list has one in each row.
+  const first = root.querySelector(group);
+  const hasOthers = first === box ? root.querySelectorAll(group).length > 1 : first !== null;
+  return hasOthers ? { name: box.name, value: box.value } : undefined;
 }
 
 /** Undefined for an element that holds no value. */
