@@ -39,6 +39,8 @@ export interface ElementDescriptor {
   highlighted?: string;
   /** For one of several boxes with one name: the value that it adds to their list. */
   member?: string;
+  /** No control had its name before the last input. */
+  isNew?: boolean;
   /** A native list's labels. */
   options?: string[];
   /** It ticks every row of a list: all of them, or those of one page of several. */
@@ -138,6 +140,10 @@ export interface RecordedRequest {
   carries: string[];
   /** The fields that held something from an earlier answer, such as an upload's token. */
   tokens: string[];
+  /** The fields with a word that the write before it lacked, as Publish has beside an autosave. A new field's is not kept. */
+  marks?: Record<string, string>;
+  /** The drafter has found that a form sends its like by itself. */
+  hasAutosaves?: boolean;
   /** The keys and flags of its answer, and the keys that echoed a value. */
   answer: { flags: Record<string, string>; echoes: Carried[]; data?: 'list' | 'some'; saysNo: boolean };
   /** What the drafter takes it for. */

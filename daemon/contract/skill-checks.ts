@@ -106,6 +106,9 @@ export const Requests = z.strictObject({
   extras: RequestKinds.optional().describe(
     'Writes on the way, such as uploads and drafts. A dry run refuses them.',
   ),
+  autosaves: RequestKinds.optional().describe(
+    'A form sends them by itself, before the commit that holds the same. A run refuses them, and goes on.',
+  ),
   fails: RequestKinds.optional().describe('They were answered with an error in the example too.'),
 });
 export type Requests = z.output<typeof Requests>;

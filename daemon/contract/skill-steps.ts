@@ -61,6 +61,7 @@ const pageSteps = [
     sets: texts
       .optional()
       .describe('Selectors that its element then matches. A click that undoes that is made again.'),
+    reveals: Target.optional().describe('What it brings into view. A click that hides that is made again.'),
   }),
   step('hover', { target: Target }),
   step('fill', {

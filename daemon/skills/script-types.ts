@@ -94,6 +94,8 @@ export interface SkillScript {
   shows(text: string): boolean;
   /** The buttons that may be what a target meant before the site changed, each as a target of its own. */
   successorsOf(target: Target): Target[];
+  /** The name that the target's button has on this page, if it has only gained or lost words. */
+  rewordingOf(target: Target): string | undefined;
   /** What turns the page of this list. `key` tells one page from another. */
   pagerOf(rows: string): { ref?: string; key: string } | undefined;
   /** The page's largest list: its columns, and what it says. */

@@ -313,6 +313,10 @@ export const EXAMPLES = {
     actions: [click(button('Details'), { sets: ['.open > *'] })],
     gives: { steps: [{ sets: ['.open > *'] }] },
   },
+  'keep what a click brought into view': {
+    actions: [click(button('More'), { changed: true }), click(button('Archive', { isNew: true }))],
+    gives: { steps: [{ reveals: { role: 'button', name: 'Archive' } }, {}] },
+  },
   'let a field reformat its text as it did in the example': {
     actions: [fill(field('Code'), 'ab 12', { reformatted: true })],
     gives: { steps: [{ reformats: true }] },

@@ -65,3 +65,36 @@ test("a section keeps the title that told it from its neighbour, also below one 
   ];
   expect(draft({ actions, values: { user: 'Ada' } }, RULES).plan.steps[1].target.within).toBe('Permissions');
 });
+
+test('a save is sent as the autosave before it was, unless a press made the record or the form grew', () => {
+  const [{ element }] = EXAMPLES['let a field reformat its text as it did in the example'].actions;
+  const [form, record] = ['new', '7/edit'].map((path) => `https://shop.example/trees/${path}`);
+  const effects = (url, landing_url = undefined) => {
+    const answer = { flags: { id: '*' }, echoes: [], saysNo: false };
+    const request = { method: 'POST', url, status: 200, fields: [], carries: ['1'], tokens: [], answer };
+    return { requests: [{ ...request, names: landing_url && ['7'] }], messages: [], shown: [], landing_url };
+  };
+  const save = { ...element, target: { role: 'button', name: 'Save' } };
+  const commits = (first, isNew = false) =>
+    draft(
+      {
+        actions: [
+          {
+            type: 'fill',
+            element,
+            value: 'Ash',
+            at: '1',
+            page_url: form,
+            effects: effects(form, record),
+            ...first,
+          },
+          { type: 'check', element: { ...element, isNew }, checked: true, at: '2', page_url: record },
+          { type: 'click', element: save, at: '3', page_url: record, effects: effects(record) },
+        ],
+      },
+      RULES,
+    ).plan.steps.flatMap(({ commit }) => commit?.request ?? []);
+  expect(commits()).toEqual(['POST /trees/new']);
+  for (const both of [commits({ type: 'click' }), commits({}, true)])
+    expect(both).toEqual(['POST /trees/new', 'POST /trees/*/edit']);
+});

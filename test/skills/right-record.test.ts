@@ -433,6 +433,27 @@ test.each(['page tools', 'hand'])(
   },
 );
 
+test('a button with other words is taken only if it has its id, has kept its words, and sends nothing', async () => {
+  const html = (id, words, also = '') =>
+    `<button id="${id}" onclick="${also}; more.hidden = false">${words}</button>
+    <p hidden id="more"><label>Note <input id="note"></label><button onclick="did(note.value)">Save</button></p>`;
+  const page = stage.page(html('add', 'Add note'));
+  const { run } = await stage.record(page, { note: 'Pruned' }, async (tools) => {
+    await tools.click({ name: 'Add note' });
+    await tools.fill({ label: 'Note' }, 'Pruned');
+    await tools.click({ name: 'Save' });
+  });
+  for (const [reason, ...button] of [
+    ['not_found', 'add', 'Replace note'],
+    ['not_found', 'all', 'Add note to all'],
+    ['value_changed', 'add', 'Unlock and add note', "fetch('/unlock', { method: 'POST' })"],
+  ]) {
+    page.html = html(...button);
+    const { stopped, sent } = await run({ note: 'Tall' }, reason === 'not_found' ? briefly : {});
+    expect([stopped.reason, sent.state]).toEqual([reason, 'nothing']);
+  }
+});
+
 test("of two like buttons in a row, another record's run takes the same one", async () => {
   const button = (what) => `<button onclick="did('${what}')">Reset</button>`;
   const line = (name) => `<tr><td>${name}<td>${button(`${name} pin`)}${button(`${name} key`)}`;

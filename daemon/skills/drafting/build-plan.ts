@@ -4,6 +4,7 @@ import { itemsOf } from '../format/param-values.ts';
 import type { HoldsSecret } from '../library/secret-scan.ts';
 import type { Demonstration } from '../recording/demonstration.ts';
 import { redactRecording, SHORTEST_SEARCHED } from '../recording/redact.ts';
+import { withoutAutosaves } from './autosaves.ts';
 import { NoDraft } from './draft-jobs.ts';
 import { ExampleValues } from './example-values.ts';
 import { gather, spread } from './list-params.ts';
@@ -74,7 +75,7 @@ function draft(
   const replays = demonstration.actions.filter((action) => action.type === 'replayed');
   const example = new ExampleValues(Object.assign({}, ...replays.map((replay) => replay.values), values));
   const given = Object.values(values).map(String);
-  const all = redacted(demonstration);
+  const all = withoutAutosaves(redacted(demonstration));
   const lists = new RequestLists(all, example, knownReads);
   const actions = lists.forSteps(rules.actions.reduce((kept, rule) => rule.apply(kept, given), all));
   const recorded = actions.filter((action) => action.type !== 'replayed');

@@ -36,7 +36,7 @@ const isSameCall = (one: RecordedRequest, other: RecordedRequest) =>
   one.url === other.url && keyOf(one) === keyOf(other);
 
 /** Its answer says that it went well, or names a record. A call's own number is neither. */
-const isReceipt = ({ answer, operation }: RecordedRequest) =>
+export const isReceipt = ({ answer, operation }: RecordedRequest) =>
   Object.keys(answer.flags).some(
     (key) => /^(ok|success|saved|pk|uu?id|\w+_id|\w+Id)$/.test(key) || (key === 'id' && !operation),
   );

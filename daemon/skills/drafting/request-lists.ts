@@ -18,7 +18,12 @@ export const anyModel = (kind: string): string => kind.replace(/(?<= method=)\S+
 export function mergeRequests(all: (Requests | undefined)[]): Requests | undefined {
   if (all.includes(undefined)) return undefined;
   const merged = (key: keyof Requests) => distinct(all.flatMap((each) => each?.[key] ?? []));
-  return { reads: merged('reads') ?? [], extras: merged('extras'), fails: merged('fails') };
+  return {
+    reads: merged('reads') ?? [],
+    extras: merged('extras'),
+    autosaves: merged('autosaves'),
+    fails: merged('fails'),
+  };
 }
 
 export class RequestLists {
@@ -107,6 +112,7 @@ export class RequestLists {
     return {
       reads: distinct(reads.map(anyModel)) ?? [],
       extras: distinct(kinds(is('extra'))),
+      autosaves: distinct(kinds((request) => is('commit')(request) && request.hasAutosaves === true)),
       fails: distinct(kinds((request) => (request.status ?? 0) >= 400 && !is('refused')(request))),
     };
   }

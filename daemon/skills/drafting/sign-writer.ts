@@ -1,5 +1,6 @@
 import type { PageMessage, RecordedAction } from '../../contract/handoffs.ts';
 import type { Commit } from '../../contract/skill-checks.ts';
+import { isEmptyAnswer } from '../outcome/answers.ts';
 import { fitsWhole, withoutNumbers } from '../outcome/page-signs.ts';
 import type { ExamplePages } from './example-pages.ts';
 import { patternOf } from './value-templates.ts';
@@ -22,7 +23,8 @@ export async function writeSigns(pages: ExamplePages, commit: Commit, action: Re
     texts.flatMap(({ text }) => patternOf(text, example, sources) ?? []);
   // A page that got an empty answer has no news of its own to tell.
   const isEmpty = action.effects?.requests?.every(
-    ({ role, status, answer }) => role !== 'commit' || status === 204 || answer.flags.body === '',
+    ({ role, status, answer }) =>
+      role !== 'commit' || status === 204 || isEmptyAnswer({ answer: answer.flags }),
   );
   if (isEmpty) commit.message = undefined;
   // Beside an answer that says yes, a plain text would only be one more thing that may differ by chance.

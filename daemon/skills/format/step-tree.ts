@@ -32,7 +32,7 @@ export function outputsOfStep(step: AnyStep): string[] {
   );
 }
 
-const INCIDENTAL = ['on', 'hints', 'expect', 'commit', 'awaits', 'download', 'sets'];
+const INCIDENTAL = ['on', 'hints', 'expect', 'commit', 'awaits', 'download', 'sets', 'reveals'];
 
 /** A step as text, without what differs from one use of it to the next, and without the keys named. */
 export const essenceOf = (step: Step, ...without: string[]): string =>

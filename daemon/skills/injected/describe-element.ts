@@ -38,6 +38,7 @@ import {
 } from '../../page/injected/locator/surroundings.ts';
 import type { Purpose } from '../script-types.ts';
 import { goesOn, inLists, selectorFor, slotIn, tickedList } from './lists.ts';
+import { isNewControl } from './new-controls.ts';
 import { turnsPage } from './openers.ts';
 
 const EVERY_EXACT_MATCH = { recorded: true, all: true, exact: true };
@@ -119,6 +120,7 @@ export function describeElement(element: Element, purpose: Purpose): ElementDesc
     lists: inLists(element, purpose),
     slot: row && slotIn(row, element),
     highlighted: highlightedFor(element),
+    isNew: (purpose === 'act' && isNewControl(element)) || undefined,
     member: memberOf(element)?.value,
     options:
       element instanceof HTMLSelectElement && !isSensitive(element)

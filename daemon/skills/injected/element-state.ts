@@ -1,4 +1,4 @@
-// The state that a click gives its element: a fold's or a switch's, as its markup and that of the boxes round it show.
+// The state that a click gives its element: a fold's or a switch's, as its markup shows, or that round it or in it.
 import { ancestorsOf, elementAt } from '../../page/injected/dom/tree.ts';
 
 const STATES = ['aria-expanded', 'aria-pressed', 'aria-selected', 'aria-checked', 'data-state', 'open'];
@@ -19,9 +19,15 @@ const boxesOf = (element: Element) =>
     .slice(0, LEVELS)
     .filter((box) => !box.matches('body, html, form'));
 
+const marksIn = (element: Element) =>
+  element.childElementCount > MOST
+    ? []
+    : [...element.querySelectorAll('*')].slice(0, 2 * MOST).flatMap(marksOf);
+
 /** Returns what gives the selectors that the element has come to match since. */
 export function watchState(first: Element): () => string[] | undefined {
   const before = boxesOf(first).map(marksOf);
+  const inside = marksIn(first);
   const { x, y, width, height } = first.getBoundingClientRect();
   const { localName, role, textContent } = first;
   // The page may draw it anew in its new state.
@@ -46,7 +52,10 @@ export function watchState(first: Element): () => string[] | undefined {
         : was.filter((mark) => !is.includes(mark)).map((mark) => `:not(${mark})`);
       return [...gained, ...lost].map((mark) => mark + ' > *'.repeat(level));
     });
-    const own = changes.filter((selector) => element.matches(selector));
+    const inner = marksIn(element).flatMap((mark) => (inside.includes(mark) ? [] : `:has(${mark})`));
+    const own = [...new Set(changes.length ? changes : inner)].filter((selector) =>
+      element.matches(selector),
+    );
     return own.length ? own.slice(0, MOST) : undefined;
   };
 }

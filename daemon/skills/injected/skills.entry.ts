@@ -24,7 +24,7 @@ import { openerOf } from './openers.ts';
 export { arm, nextChange, reacted } from './mutations.ts';
 export { readToTheEnd, scrollOn } from './panes.ts';
 export { controlAt, frameAt, listAt, valueAt } from './pointing.ts';
-export { successorsOf } from './successors.ts';
+export { rewordingOf, successorsOf } from './successors.ts';
 
 const CHOSEN =
   '[aria-selected=true], [aria-current]:not([aria-current=false]), [aria-pressed=true], :checked, .active, .selected';

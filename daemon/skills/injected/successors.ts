@@ -1,4 +1,4 @@
-// Which button may have taken the place of one that is gone. It only proposes: a dry run and a reviewer decide.
+// Which button may have taken the place of one that is gone.
 import { nameOf } from '../../page/injected/dom/names.ts';
 import { agreeing } from '../../page/injected/locator/hints.ts';
 import { locate } from '../../page/injected/locator/locate.ts';
@@ -7,7 +7,7 @@ import { describeElement } from './describe-element.ts';
 
 const MOST_SUCCESSORS = 3;
 
-/** Links are left out: what one changes, a dry run can't hold back. */
+/** It only proposes: a dry run and a reviewer decide. Links are left out: what one changes, a dry run can't hold back. */
 export const successorsOf: SkillScript['successorsOf'] = ({ name, hints = {} }) => {
   const { elements } = locate({ role: 'button' }, { recorded: true, all: true, exact: true });
   const likeness = (button: Element) =>
@@ -20,4 +20,19 @@ export const successorsOf: SkillScript['successorsOf'] = ({ name, hints = {} }) 
   return likeliest.length > MOST_SUCCESSORS
     ? []
     : likeliest.map((button) => describeElement(button, 'act').target);
+};
+
+const wordsIn = (text: string) =>
+  [...new Intl.Segmenter(undefined, { granularity: 'word' }).segment(text.toLowerCase())]
+    .filter(({ isWordLike }) => isWordLike)
+    .map(({ segment }) => segment);
+
+/** The same button by its markup, which says more or less than it did, as "Attach another file" does. */
+export const rewordingOf: SkillScript['rewordingOf'] = ({ name = '', ...target }) => {
+  const [button, other] = locate(target, { recorded: true, all: true, exact: true }).elements.filter((each) =>
+    agreeing(each, target.hints ?? {}).some((key) => key === 'id' || key === 'test_id'),
+  );
+  if (!button || other || button.closest('a[href]')) return undefined;
+  const [fewer = [], more = []] = [name, nameOf(button)].map(wordsIn).sort((a, b) => a.length - b.length);
+  return fewer.length && fewer.every((word) => more.includes(word)) ? nameOf(button) : undefined;
 };

@@ -7,7 +7,14 @@ import { flatten, isPageStep } from '../format/step-tree.ts';
 import { render } from '../format/template.ts';
 import { hasGuard } from '../guarded-address.ts';
 import { Stop, stopFor } from '../replay/stop.ts';
-import { describeDifference, differencesIn, type Known, spelledOut, valuesOf } from './expected-fields.ts';
+import {
+  describeDifference,
+  differenceIn,
+  differencesIn,
+  type Known,
+  spelledOut,
+  valuesOf,
+} from './expected-fields.ts';
 import {
   commitOf,
   describeRequest,
@@ -36,6 +43,8 @@ export interface Doing {
   dues: Due[];
   /** Why a request like its commit was refused. A field that saves itself may yet send the whole value. */
   objection?: Stop;
+  /** Its element is not quite the example's, so any write that the example did not make is a stop. */
+  mayOnlyRead?: boolean;
 }
 
 export interface Ledger {
@@ -164,13 +173,14 @@ export class RunGate {
     const due = [...doing.dues, ...(this.early?.dues ?? [])].find(
       (each) => !each.request && isLike(each.write) && this.mayBe(each, request, fields),
     );
+    if (isListed(plan.requests?.autosaves) && !(due && hasMarks(due.write, fields, known))) return 'refuse';
     if (due) return this.commit(due, request, fields, doing);
     if (isCommit && this.left.some((sent) => sent.url === request.url && isSameContent(sent, fields)))
       return 'refuse';
     if (isOwn || (step.commit === false && !isCommit)) return 'pass';
     if (this.halt) return 'refuse';
 
-    if (plan.requests && !isExtra && step.commit !== true && (isCommit || hasValues)) {
+    if (plan.requests && !isExtra && step.commit !== true && (isCommit || hasValues || doing.mayOnlyRead)) {
       // Statistics and the like may copy what is typed. They don't get it, and the run goes on.
       if (isCommit || siteOf(request.url) === siteOf(doing.pageUrl))
         doing.objection = this.haltUnless(isEntry(step) && isCommit, unexpected(request));
@@ -296,6 +306,16 @@ function isPlainPage({ method, url }: WireRequest, expected: string[], pageUrl: 
   const names = expected.filter((name) => name.startsWith('?'));
   const lacksAll = names.length > 0 && !names.some((name) => URL.parse(url)?.searchParams.has(name.slice(1)));
   return lacksAll || [/#.*/s, /[?#].*/s].some((end) => pageUrl.replace(end, '') === url);
+}
+
+/** A commit's fixed words tell it from an autosave that falls into its step. */
+function hasMarks({ fields: expected = {} }: Write, fields: Field[], known: Known): boolean {
+  const marks = Object.entries(expected).filter(([, each]) =>
+    /^(state|filled)$/.test(spelledOut(each).as ?? ''),
+  );
+  return marks.every(
+    ([name, each]) => valuesOf(name, fields).length && !differenceIn(fields, name, each, known),
+  );
 }
 
 const isSameContent = (sent: WireRequest, fields: Field[]) => {

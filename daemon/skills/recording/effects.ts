@@ -10,6 +10,7 @@ import {
 } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
+import { fold } from '../../page/same-text.ts';
 import { withoutQuery } from '../drafting/url-templates.ts';
 import { hasGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
@@ -142,6 +143,24 @@ function answerOf(request: WireRequest, sent: Field[], values: ExampleValue[]): 
   };
 }
 
+/** A word that a value of the example holds may be made of it, as a slug is. */
+function marksOf(request: WireRequest, sent: Field[], { all, values }: Setting): RecordedRequest['marks'] {
+  const typed = values.filter(({ kind, text }) => kind === 'text' && isTelling(text));
+  const last = requestsIn(all).findLast(
+    (other) =>
+      other.seq < request.seq && mayWrite(other) && typed.some(({ text }) => carries(fieldsOf(other), text)),
+  );
+  const before = new Map((last ? fieldsOf(last) : []).map(({ name, value }) => [name, value]));
+  const isWord = (word = '') =>
+    /^([A-Za-z][a-z _-]{1,23}|[A-Z_]{2,24})$/.test(word) &&
+    !typed.some(({ text }) => fold(text).includes(fold(word)) || fold(word).includes(fold(text)));
+  const marks = sent
+    .filter(({ name, value }) => isWord(value) && before.get(name) !== value)
+    .filter(({ name }) => !before.has(name) || isWord(before.get(name)))
+    .map(({ name, value }) => [name, before.has(name) ? value : '']);
+  return last && marks.length ? Object.fromEntries(marks.slice(0, MOST_FLAGS)) : undefined;
+}
+
 function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], setting: Setting): RecordedRequest {
   const { values, idsOf, pageUrl, all } = setting;
   const operation = operationIn(request);
@@ -206,6 +225,14 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
           value.length >= SHORTEST_TOKEN && given.has(value) && !fields.some(({ field }) => field === name),
       )
       .map(({ name }) => name),
+    marks:
+      entered.length && mayWrite(request)
+        ? marksOf(
+            request,
+            sent.filter(({ name }) => !fields.some(({ field }) => field === name)),
+            setting,
+          )
+        : undefined,
     answer: answerOf(
       request,
       sent,

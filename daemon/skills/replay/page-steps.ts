@@ -7,16 +7,15 @@ import {
 } from '../../contract/page.ts';
 import type { AnyStep, Check, Step, Target } from '../../contract/skill-steps.ts';
 import type { RunOptions } from '../../page/hooks.ts';
-import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
-import { afterInput, wasInputSent } from '../../util/progress.ts';
+import { wasInputSent } from '../../util/progress.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
 import { render, usesIn } from '../format/template.ts';
-import { ask } from '../frame-script.ts';
 import { REQUEST_PATIENCE_MS } from '../outcome/catch-up.ts';
 import { checksContent, stopAtErrorPage } from '../outcome/error-page.ts';
 import { fitsWhole } from '../outcome/page-signs.ts';
 import { StepOutcome } from '../outcome/step-outcome.ts';
+import { click, onlyLeadsOn } from './clicks.ts';
 import { EntrySteps } from './entry-steps.ts';
 import type { RunContext } from './run-context.ts';
 import { type Before, verify } from './step-checks.ts';
@@ -137,6 +136,7 @@ export class PageSteps {
     template: Target,
     step: Pick<Step, 'next_page' | 'optional'> & { action: string },
     waiter: TargetWaiter,
+    mayBeReworded = false,
   ): Promise<Found | undefined> {
     const { values } = this.context;
     const target = values.target(template);
@@ -152,7 +152,7 @@ export class PageSteps {
       async (action) => void (await this.send(action)),
     );
     const purpose = step.action === 'read' || step.action === 'extract' ? 'read' : 'act';
-    return waiter.find(target, purpose, { optional: step.optional, approach: advance });
+    return waiter.find(target, purpose, { optional: step.optional, mayBeReworded, approach: advance });
   }
 
   private timeoutOf(step: AnyStep): number {
@@ -165,7 +165,8 @@ export class PageSteps {
     const target = 'target' in step ? step.target : undefined;
     // A step that turns pages begins on its own, and may end on another.
     if (step.next_page && !attempt.given && !(await this.isOnItsPage(step, waiter))) return false;
-    const found = attempt.given ?? (target && (await this.find(target, step, waiter)));
+    const found =
+      attempt.given ?? (target && (await this.find(target, step, waiter, onlyLeadsOn(step, plan))));
     if (target && !found) return false;
     if (!step.next_page && !(await this.isOnItsPage(step, waiter))) return false;
     const to = step.action === 'drag' ? await this.find(step.to, step, waiter) : undefined;
@@ -181,6 +182,7 @@ export class PageSteps {
       throw unexpectedDialog(tab.dialog?.message ?? '');
     if (found?.shownBy && step.action === 'click') await this.send({ action: 'hover', ref: found.shownBy });
     attempt.outcome ??= new StepOutcome(this.context, step, attempt.next, tab, this.timeoutOf(step));
+    if (found?.isReworded) attempt.outcome.wire.doing.mayOnlyRead = true;
     await this.entries.noteIds(step, found);
     if (!(await attempt.outcome.prepare(found))) return false;
 
@@ -203,7 +205,8 @@ export class PageSteps {
         await this.switchTab(step.url, waiter);
         break;
       case 'click':
-        await this.click(step, found, attempt, on.timeout_ms);
+        this.entries.notePick(step);
+        if (found) await click(this.context, this, step, found, attempt, waiter);
         break;
       case 'fill':
       case 'type':
@@ -234,33 +237,6 @@ export class PageSteps {
         values.keep(step.as, found?.text ?? '');
     }
     return true;
-  }
-
-  private async click(
-    step: Step & { action: 'click' },
-    found: Found | undefined,
-    attempt: Attempt,
-    timeout_ms: number,
-  ): Promise<void> {
-    const { button, count, modifiers, sets } = step;
-    const action = { action: 'click', ref: found?.ref, timeout_ms, button, count, modifiers } as const;
-    const selectors = step.commit ? undefined : sets?.map((each) => render(each, this.context.values.text));
-    const state = async () =>
-      (found && selectors && (await ask(found.frame, 'hasState', found.ref, selectors).catch(ignoreGone))) ||
-      [];
-    const had = await state();
-    if (step.expect?.change && found && !found.chosen && !had.includes(true)) attempt.armed = found.frame;
-    if (found?.disabled) await ask(found.frame, 'readToTheEnd').catch(ignoreGone);
-    if (attempt.armed) await ask(attempt.armed, 'arm').catch(ignoreGone);
-    this.entries.notePick(step);
-    const { dialog, navigated } = await this.send(action);
-    if (dialog || navigated || !had.includes(true)) return;
-    const has = await state();
-    const turned = (to: boolean) => had.some((was, index) => was === !to && has[index] === to);
-    if (!turned(false) || turned(true)) return;
-    await this.send(action).catch((error) => {
-      throw error instanceof ConiferError ? afterInput(error) : error;
-    });
   }
 
   /** An application may change its address a moment after its page. Only an optional step gets a no. */

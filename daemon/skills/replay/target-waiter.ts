@@ -25,6 +25,8 @@ export const onlyOnePage = () =>
 
 export interface Found extends Match {
   frame: Frame;
+  /** It has other words than the target. */
+  isReworded?: boolean;
 }
 
 export type FoundItem = Found & Item;
@@ -104,7 +106,7 @@ export class TargetWaiter {
   async find(
     target: Target,
     purpose: Purpose,
-    { optional = false, approach }: FindOptions,
+    { optional = false, mayBeReworded, approach }: FindOptions,
   ): Promise<Found | undefined> {
     let count = 0;
     this.progress.waitingFor(targetSummary(target));
@@ -120,8 +122,10 @@ export class TargetWaiter {
         const unready = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text) && this.remainingMs > 0;
         return unready || (first.loose && !patient) ? undefined : first;
       }
-      if (count || !this.remainingMs || !(await approach(tab, patient)))
-        return patient && (count > 1 || optional) ? false : undefined;
+      if (count || !this.remainingMs || !(await approach(tab, patient))) {
+        const reworded = !count && patient && mayBeReworded && (await this.reworded(tab, target));
+        return reworded || (patient && (count > 1 || optional) ? false : undefined);
+      }
       this.changedAt = this.actedAt = Date.now();
       return undefined;
     });
@@ -196,6 +200,13 @@ export class TargetWaiter {
     }
   }
 
+  private async reworded(tab: Tab, target: Target): Promise<Found | undefined> {
+    const [frame, other] = await this.framesFor(tab, target);
+    const name = frame && !other && (await ask(frame, 'rewordingOf', target));
+    const match = name && (await this.only(tab, { ...target, name }));
+    return match && !match.disabled ? { ...match, frame, isReworded: true } : undefined;
+  }
+
   private async search(tab: Tab, target: Target, purpose: Purpose) {
     // Finding closed shadow roots and click listeners is costly, and most targets don't need it.
     const needed = target.shadow?.length || target.frame?.length || this.elapsedMs > LOOK_AGAIN_MS;
@@ -233,6 +244,7 @@ export class TargetWaiter {
 
 interface FindOptions {
   optional?: boolean;
+  mayBeReworded?: boolean;
   /** Called while nothing fits. Returns whether it did something that may bring the target into view. */
   approach(tab: Tab, settled: boolean): Promise<boolean>;
 }

@@ -26,11 +26,18 @@ function writeOf(
   const pathOf = (url: string) => urls.pattern(url, pageUrl).replace(/\{\{.*?\}\}/g, '*') || '/';
   const { status, redirect, tokens, answer, method } = request;
   const filled = tokens.map((name) => [name, { as: 'filled' }]);
+  const marks = Object.entries((request.hasAutosaves && request.marks) || {}).map(([name, word]) => [
+    name,
+    word ? { value: literal(word), as: 'state' } : { as: 'filled' },
+  ]);
   const echoes = Object.entries(expectedOf(answer.echoes, steps, example)).filter(hasParam);
   const flags = Object.entries(answer.flags).map(([name, value]) => [name, literal(value)]);
   return {
     request: kindOf(request, pageUrl, example, pathOf(request.url)),
-    fields: orNone({ ...expectedOf(request.fields, steps, example), ...Object.fromEntries(filled) }),
+    fields: orNone({
+      ...expectedOf(request.fields, steps, example),
+      ...Object.fromEntries([...filled, ...marks]),
+    }),
     status: status && method !== 'WS' ? (statusClass(status) as Commit['status']) : undefined,
     redirect: redirect && pathOf(redirect),
     answer: orNone(Object.fromEntries([...flags, ...echoes])),

@@ -103,7 +103,7 @@ export const PLAN_RULES: PlanRule[] = [
               logic: {
                 action: 'repeat',
                 times,
-                steps: [{ ...first.step, on: undefined, sets: undefined } as Step],
+                steps: [{ ...first.step, on: undefined, sets: undefined, reveals: undefined } as Step],
               },
             }
           : undefined;

@@ -1,9 +1,11 @@
 import type { ElementDescriptor, RecordedAction } from '../../../contract/handoffs.ts';
+import type { Target } from '../../../contract/skill-steps.ts';
 import { stepSummary } from '../../format/step-summary.ts';
 import { literal, mapStrings, usesIn } from '../../format/template.ts';
 import { isWeb, withoutQuery } from '../url-templates.ts';
 import type { Actions, DraftStep, StepRule } from './rule.ts';
 
+const hasWords = ({ name, label }: Target) => (name ?? label) !== undefined;
 const isPassive = ({ type }: Actions[number]) => /^(read|wait|rows|end_rows)$/.test(type);
 
 /** Where the action's tab was when the next input was given, or the recording ended. */
@@ -103,6 +105,19 @@ export const STEP_RULES: StepRule[] = [
         example.warnings.add(
           `The list has more pages, and this ticks only the rows of one: ${stepSummary(step)}.`,
         );
+    },
+  },
+  {
+    name: 'keep what a click brought into view',
+    reason: 'A site may remember a fold or a switch, and its markup need not show which way it stands.',
+    apply({ step, action, picked }, { earlier }) {
+      const { step: opener, picked: openerPicked } = earlier.at(-1) ?? {};
+      if (opener?.action !== 'click' || !opener.expect?.change || opener.commit || opener.count) return;
+      // Another view may have a namesake of a record, and another record's panel the same controls.
+      if (picked || openerPicked || opener.target.row || !('target' in step) || !step.target) return;
+      if (!('element' in action && action.element?.isNew) || step.target.row || !hasWords(step.target))
+        return;
+      opener.reveals = { ...step.target, hints: undefined };
     },
   },
   {
