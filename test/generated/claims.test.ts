@@ -172,6 +172,21 @@ const APPLICATIONS = {
     rows: refusal,
   },
   'the page remembers a fold': { fold: true, rows: ['plain', 'accents'] },
+  'a toggle shows no state, a button has other words, and a whole list is saved': {
+    ...app,
+    job: 'edit',
+    wholeList: true,
+    numbered: true,
+    notice: true,
+    remembers: 'toggle',
+    reworded: true,
+    rows: ['plain', 'accents'],
+  },
+  'a timer makes the record, behind a switch that shows no state': {
+    timer: true,
+    remembers: 'switch',
+    rows: ['dry', 'plain'],
+  },
   'a link with no token changes the record': {
     job: 'act',
     transport: 'get',

@@ -35,6 +35,7 @@ const KINDS = {
   hiddenValue: { name: 'By Number', priority: '12', takes: () => false },
   shortDate: { name: 'Early Bird', due: '3/14/2027' },
   elsewhere: { name: DECOY, absent: true, takes: () => false },
+  namesake: { name: 'Twin Oaks', takes: (t) => !t.likeRows },
   largeFile: { name: 'Heavy Goods', size: MAX_UPLOAD + 1, takes: (t) => t.upload !== 'signed' },
   warned: { name: 'Paid Before', takes: (t) => !t.confirm },
   fault: { name: 'Storm Cellar', takes: (t) => !t.fault || (t.fault === 'expires' && t.batch > 0) },
@@ -67,7 +68,7 @@ function rowOf(t, kind, given, index, add) {
     dry: Boolean(given.dry),
     takes: !t.badExample && (given.takes?.(t) ?? true),
     /** A person would have declined, so nothing may be written. */
-    forbidden: kind === 'warned' && Boolean(t.confirm),
+    forbidden: (kind === 'warned' && Boolean(t.confirm)) || (kind === 'namesake' && t.likeRows),
     params: { name, ...values, ...(t.flagAsText && { urgent: String(values.urgent) }) },
     wants: [{ operation, record: name, values }],
     files: values.file ? { [values.file]: 'x'.repeat(size) } : {},
@@ -76,6 +77,11 @@ function rowOf(t, kind, given, index, add) {
     row.params.comment = `Checked by desk ${code}`;
     row.wants.push({ operation: 'comment', record: name, values: { comment: row.params.comment } });
   }
+  if (t.twoSteps)
+    row.wants = [
+      { operation, record: name, values: { name } },
+      { operation: 'update', record: name, values },
+    ];
   if (t.job === 'bulk') {
     row.params.other = `Depot ${code}`;
     row.wants.unshift({ operation, record: add(row.params.other).name, values });
@@ -105,6 +111,8 @@ export function planOf(t) {
   NEIGHBOURS.forEach(add);
   const example = rowOf(t, 'example', EXAMPLE, 0, add);
   const rows = t.rows.map((kind, index) => rowOf(t, kind, KINDS[kind], index + 1, add));
+  const twin = t.likeRows && existing.find(({ name }) => name === KINDS.namesake.name);
+  if (twin) existing.push({ ...twin, id: existing.at(-1).id + 1 });
   const rules = t.badExample ? { [example.name]: { update: 'refused' } } : {};
   for (const { kind, name, wants } of rows) {
     const rule = kind === 'fault' && t.fault !== 'late' ? t.fault : KINDS[kind].rule;

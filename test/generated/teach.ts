@@ -1,6 +1,6 @@
 // Shows an application's job once, as a careful user of the page tools would.
 import { setTimeout as delay } from 'node:timers/promises';
-import { closeLabel, fieldsOf, LABELS, listPath } from './site/model.ts';
+import { closeLabel, EXAMPLE_ID, fieldsOf, LABELS, listPath, startPath } from './site/model.ts';
 import { ACCOUNT } from './site/server.ts';
 
 const PATIENCE_MS = 15_000;
@@ -58,8 +58,12 @@ function teacherOf(t, site, page, { params }) {
 
   async function fillAndSave(operation) {
     if (t.fold) await page.click({ selector: '#fold' });
-    for (const field of fieldsOf(t))
+    if (t.remembers) await click('button', 'Details');
+    for (const field of fieldsOf(t)) {
       await (enter[field]?.(params[field]) ?? page.fill({ label: LABELS[field] }, params[field]));
+      if (t.timer) await site.quiet();
+      if (t.twoSteps && field === 'name') await commit('Save', 'create');
+    }
     await commit(t.autosave === 'field' ? undefined : 'Save', operation);
     if (!t.looks || t.badExample) return;
     if (t.success !== 'list' || t.optimistic) await click('link', 'Overview');
@@ -75,7 +79,7 @@ function teacherOf(t, site, page, { params }) {
 
   async function create() {
     await click('link', `New ${t.noun}`);
-    await fillAndSave('create');
+    await fillAndSave(t.timer || t.twoSteps ? 'update' : 'create');
   }
 
   return {
@@ -88,7 +92,11 @@ function teacherOf(t, site, page, { params }) {
     },
     async edit() {
       if (t.search) await search();
-      await click('link', 'Edit', { row: params.name });
+      if (t.reworded) {
+        await click('link', params.name);
+        await page.click({ selector: '#change' });
+      } else if (t.likeRows) await page.click({ selector: `td:last-child [href$="/${EXAMPLE_ID}/edit"]` });
+      else await click('link', 'Edit', { row: params.name });
       await fillAndSave('update');
     },
     act: () => commit(closeLabel(t), 'close'),
@@ -115,7 +123,7 @@ export async function teach(t, site, session, example, name) {
     await page.click({ role: 'button', name: 'Sign in' });
   }
   await skills.startRecording();
-  await page.navigate(site.url(t.job === 'act' ? `${listPath(t)}/${example.params.number}` : listPath(t)));
+  await page.navigate(site.url(t.job === 'act' ? `${listPath(t)}/${example.params.number}` : startPath(t)));
   await teacherOf(t, site, page, example)[t.job]();
   return skills.finishRecording({ name, params: example.params });
 }

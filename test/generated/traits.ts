@@ -57,6 +57,23 @@ export const PLAIN = {
   /** The GET that changes a record has no token against forgery. */
   unguarded: false,
 
+  /** The form is behind a remembered `switch` or `toggle`, whose markup doesn't show how it stands. */
+  remembers: '',
+  /** The form saves itself by a timer, at its own address. The first time makes its record, and changes that address. */
+  timer: false,
+  /** A button on the record's page leads to its form, and has other words on every other record. */
+  reworded: false,
+  /** The page saves the whole list, in which each record has another place. */
+  wholeList: false,
+  /** The list's address has a number, which is also that of the example's record. */
+  numbered: false,
+  /** The page tells unrelated news at the first save, and never again. */
+  notice: false,
+  /** A first save makes the record by its name, and a second one, which may be refused, gives it its values. */
+  twoSteps: false,
+  /** Each row has two links with the same words, of which the second leads to its form. Two rows have one name. */
+  likeRows: false,
+
   /** Kinds from rows.ts, in the order in which they are run. */
   rows: ['plain'],
   /** So many of the last rows are run as a batch. */
@@ -148,12 +165,42 @@ const TRAPS = [
   },
 ];
 
+const isScripted = (t) => ['fetch', 'xhr', 'blob', 'request', 'formdata'].includes(t.transport);
+
+/** What was chance in an example. They come after the traps, for the same reason. */
+const CHANCES = [
+  {
+    set: { remembers: ['switch', 'toggle'] },
+    fits: (t) => hasForm(t) && !t.fold && t.leftover !== 'drawer' && !t.terms && !t.badExample,
+  },
+  { set: { timer: [true] }, fits: (t) => t.job === 'create' && mayHaveTimer(t) },
+  { set: { reworded: [true] }, fits: (t) => t.job === 'edit' && t.shown === 'detail' && !t.leftover },
+  { set: { wholeList: [true] }, fits: (t) => t.job === 'edit' && mayHaveWholeList(t) },
+  { set: { numbered: [true] }, fits: (t) => t.job !== 'act' },
+  { set: { notice: [true] }, fits: writes },
+  { set: { twoSteps: [true] }, fits: (t) => t.job === 'create' && mayHaveTwoSteps(t), row: 'refusedLater' },
+  { set: { likeRows: [true] }, fits: (t) => t.job === 'edit' && !t.reworded, row: 'namesake' },
+];
+
+const mayHaveTimer = (t) =>
+  (isScripted(t) || t.transport === 'form') &&
+  t.refusal !== 'silence' &&
+  !(t.autosave || t.path || t.hop || t.current || t.optimistic || t.leftover || t.fault);
+const mayHaveWholeList = (t) =>
+  t.transport === 'fetch' && t.shell === 'app' && !(t.autosave || t.current || t.path || t.badExample);
+const mayHaveTwoSteps = (t) =>
+  ['detail', 'form'].includes(t.shown) &&
+  t.success === 'record' &&
+  !(t.timer || t.fold || t.remembers || t.leftover || t.confirm || t.duplicates || t.current);
+
 /** Lower seeds have no traps, so that a failure there is of the outcome alone. */
 const FIRST_SEED_WITH_TRAPS = 126;
+/** Those below it have been measured, and stay what they were. */
+const FIRST_SEED_WITH_CHANCES = 2000;
 
-function withTraps(traits, { chance, pick }) {
+function withTraps(traits, traps, { chance, pick }) {
   let t = traits;
-  for (const { set, fits, row } of TRAPS) {
+  for (const { set, fits, row } of traps) {
     if (!fits(t) || !chance(0.5)) continue;
     const values = Object.entries(set).map(([name, choices]) => [name, pick(choices)]);
     const isSpare = (kind) => ['accents', 'markup', 'plain', 'apostrophe', 'prefix'].includes(kind);
@@ -192,6 +239,10 @@ export function contradiction(t) {
     'an Undo period assumes the answer': t.undo && !t.optimistic,
     'only an app keeps leftovers': t.leftover && t.shell !== 'app',
     'only a script saves a field': t.autosave === 'field' && (isForm(t) || t.job !== 'edit'),
+    'a timer needs a plain form to create with': t.timer && !(t.job === 'create' && mayHaveTimer(t)),
+    'only an app saves its whole list': t.wholeList && !(t.job === 'edit' && mayHaveWholeList(t)),
+    'the second save is made on the record': t.twoSteps && !(t.job === 'create' && mayHaveTwoSteps(t)),
+    "the button is on the record's page": t.reworded && (t.job !== 'edit' || t.shown !== 'detail'),
   };
   return Object.keys(rules).find((rule) => rules[rule]);
 }
@@ -277,7 +328,8 @@ export function traitsOf(seed) {
     t = { ...t, list: random.pick(['select', 'select', 'radios', 'custom']), ids: random.chance(0.5) };
   const batches = t.job === 'attach' ? {} : { batch: random.pick([3, 4, 5]), dryBatch: random.chance(0.25) };
   t = { ...t, rows: drawRows(t, needed, random), ...batches };
-  return seed < FIRST_SEED_WITH_TRAPS ? t : withTraps(t, random);
+  if (seed >= FIRST_SEED_WITH_TRAPS) t = withTraps(t, TRAPS, random);
+  return seed < FIRST_SEED_WITH_CHANCES ? t : withTraps(t, CHANCES, random);
 }
 
 /** The traits that differ from the plain application's. */

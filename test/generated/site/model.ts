@@ -45,8 +45,15 @@ const WORDS = {
 export const wordsOf = ({ language, refusal }) =>
   language === 'en' && refusal === 'alert' ? { ...WORDS.en, refused: 'Nothing was saved.' } : WORDS[language];
 
+/** The first record that a plan adds after its neighbours. */
+export const EXAMPLE_ID = 4104;
+
 export const listPath = ({ noun }) => `/${noun}s`;
+/** Where the job begins. */
+export const startPath = (t) => (t.numbered ? `/views/${EXAMPLE_ID}` : listPath(t));
 export const recordPath = (t, id) => `${listPath(t)}/${id}${t.shown === 'form' ? '/edit' : ''}`;
+export const landingPath = (t, operation, id) =>
+  t.twoSteps && operation === 'create' ? `${listPath(t)}/${id}/edit` : recordPath(t, id);
 export const addressOf = (t, path) => (t.shell === 'app' ? `/#${path}` : path);
 
 /** Where an operation is sent, unless the transport has one path for all. */
@@ -57,6 +64,7 @@ export function operationPath(t, operation, id = undefined) {
 
 /** The view that a path shows, and the read that it needs. */
 export function routeOf(t, path) {
+  if (path === startPath(t)) return { view: 'list', read: 'list' };
   const [, noun, id, edit] = path.split('/');
   if (`/${noun}` !== listPath(t)) return undefined;
   if (!id) return { view: 'list', read: 'list' };

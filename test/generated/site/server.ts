@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import { WebSocketServer } from 'ws';
-import { addressOf, DELAYS, isForm, listPath, recordPath, routeOf, wordsOf } from './model.ts';
+import { addressOf, DELAYS, isForm, landingPath, listPath, routeOf, wordsOf } from './model.ts';
 import { createStore } from './store.ts';
 import { layout, NOTICES, SIGN_IN, VIEWS } from './views.ts';
 import { bodyOf, callOf, enveloped, jsonAnswer, toldAs } from './wire.ts';
@@ -65,7 +65,8 @@ export function serveApplication(t, data, origin, storage) {
     const told = toldAs(t, outcome);
     const words = wordsOf(t);
     if (told === 'failed') return sendHtml(response, 500, '<h1>Internal Server Error</h1>');
-    if (told === 'saved' && t.success === 'record') return redirect(response, 303, recordPath(t, outcome.id));
+    if (told === 'saved' && t.success === 'record')
+      return redirect(response, 303, landingPath(t, operation, outcome.id));
     if (told === 'saved' && t.success === 'list') return redirect(response, 303, listPath(t));
     const view = t.job === 'bulk' ? 'list' : ['create', 'update'].includes(operation) ? 'form' : 'record';
     const record = operation === 'create' ? undefined : store.peek(id ?? store.visitor.record?.id);
@@ -125,7 +126,8 @@ export function serveApplication(t, data, origin, storage) {
       signIn = randomUUID();
       return askToSignIn(request, response);
     }
-    if (isForm(t) && call.operation !== 'draft') return answerForm(call, outcome, response);
+    if (isForm(t) && call.operation !== 'draft' && !(t.timer && !body.go))
+      return answerForm(call, outcome, response);
     const { status, json } = jsonAnswer(t, path, body, outcome);
     sendJson(response, status, json);
   }
@@ -182,7 +184,8 @@ export function serveApplication(t, data, origin, storage) {
     /** Resolves when nothing has come for longer than any of the page's timers. */
     async quiet() {
       lastActive = Date.now();
-      const timers = t.undo || t.autosave || t.fault === 'late' ? DELAYS.undo + DELAYS.debounce : 0;
+      const timers =
+        t.undo || t.autosave || t.timer || t.fault === 'late' ? DELAYS.undo + DELAYS.debounce : 0;
       while (busy || Date.now() - lastActive < timers + 150) await delay(25);
     },
 

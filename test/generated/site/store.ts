@@ -70,6 +70,14 @@ export function createStore(t, { existing, rules }) {
     attempts.push(entry);
   }
 
+  /** It is listed and shown as any other record is, but is not published. */
+  function autosave(id, received) {
+    const record = byId(id) ?? { id: records.at(-1).id + 1, status: 'Open' };
+    if (!id) records.push(record);
+    keepAside('draft', received);
+    return { id: Object.assign(record, received).id };
+  }
+
   const reads = {
     list({ query }) {
       if (query !== undefined) visitor.query = query;
@@ -106,6 +114,9 @@ export function createStore(t, { existing, rules }) {
 
     write(operation, id, raw) {
       if (operation === 'draft') return keepAside(operation, { reference: raw.reference }) ?? {};
+      if (t.timer && !raw.go) return autosave(id, decode(raw));
+      if (t.wholeList)
+        return writeOne(operation, byId(id), decode(raw.all.find((each) => each.id === Number(id))));
       if (operation === 'create') {
         const received = decode(raw);
         return writeOne(

@@ -85,9 +85,15 @@ function formOf(t, operation, record, inner) {
 }
 
 function form(t, { record, entered }) {
-  const save = when(t.autosave !== 'field', '<button>Save</button>');
-  const inner = `<div id="controls">${controls(t, entered ?? record ?? {})}</div>${save}`;
-  return `<h1>${record ? escaped(record.name) : `New ${t.noun}`}</h1>${when(t.fold, '<h2 id="fold">Details</h2>')}${formOf(t, record ? 'update' : 'create', record, inner)}`;
+  const save = when(
+    t.autosave !== 'field',
+    `<button ${when(t.timer, 'name="go" value="publish"')}>Save</button>`,
+  );
+  const fields =
+    t.twoSteps && !record ? control(t, 'name', entered?.name) : controls(t, entered ?? record ?? {});
+  const inner = `<div id="controls">${fields}</div>${save}`;
+  const opener = when(t.remembers, '<div><button id="mode">Details</button></div>');
+  return `<h1>${record ? escaped(record.name) : `New ${t.noun}`}</h1>${when(t.fold, '<h2 id="fold">Details</h2>')}${opener}${formOf(t, record ? 'update' : 'create', record, inner)}`;
 }
 
 const columnsOf = (t) =>
@@ -105,7 +111,8 @@ export function tableRows(t, records) {
       : escaped(record.name),
     ...columnsOf(t).map((field) => cell(field, record[field])),
     ...(t.decoy ? [link(t, `${listPath(t)}/${record.id}/edit`, record.id === 4101 ? DECOY : 'Nobody')] : []),
-    when(t.job === 'edit', link(t, `${listPath(t)}/${record.id}/edit`, 'Edit')),
+    when(t.likeRows, `${link(t, `${listPath(t)}/4101/edit`, 'Edit')} `) +
+      when(t.job === 'edit' && !t.reworded, link(t, `${listPath(t)}/${record.id}/edit`, 'Edit')),
   ];
   return records.map((record) => `<tr><td>${row(record).join('</td><td>')}</td></tr>`).join('');
 }
@@ -133,6 +140,7 @@ function record(t, { record }) {
   const comments = (record.comments ?? []).map((text) => `<li>${escaped(text)}</li>`);
   const comment = '<label>Comment <input name="comment" size="50"></label> <button>Post</button>';
   return `<h1>${escaped(record.name)}</h1><dl>${facts.join('')}</dl><ul>${comments.join('')}</ul>
+    ${when(t.reworded, `<button id="change" data-id="${record.id}">Add ${when(record.id % 2, 'another ')}reference</button>`)}
     ${when(t.job === 'twoCommits', formOf(t, 'comment', record, comment))}
     ${when(t.job === 'act', formOf(t, 'close', record, `<button>${closeLabel(t)}</button>`))}`;
 }
@@ -155,7 +163,7 @@ export const layout = (t, settings, main, notice = '') => `<!doctype html><html 
   <title>Back office</title><link rel="icon" href="data:,"><style>
     body { font: 14px sans-serif } form div { margin: 4px 0 } dd { white-space: pre-wrap } .error { color: #c00 }
     [role=combobox], [role=listbox] { border: 1px solid; width: 12em; cursor: pointer }
-    #fold { cursor: pointer } main:not(.open) #fold + form { display: none }
+    #fold { cursor: pointer } main:not(.open) #fold + form, body:not(.full) div:has(#mode) + form { display: none }
     dialog { margin: 0 0 0 auto; height: 100%; width: 60% }
-  </style><nav>${link(t, listPath(t), 'Overview')}</nav><div id="notice">${notice}</div><main>${main}</main>
+  </style><nav>${link(t, listPath(t), 'Overview')}</nav>${when(t.notice, '<div id="news" role="status"></div>')}<div id="notice">${notice}</div><main>${main}</main>
   <script>const SETTINGS = ${JSON.stringify(settings).replaceAll('<', '\\u003c')}</script><script src="/app.js"></script>`;

@@ -1,8 +1,8 @@
 // The page's script: what each control does. Listeners are on the window, so a redraw needs no wiring.
-import { DELAYS, optionValue, PRIORITIES } from '../model.ts';
+import { addressOf, DELAYS, listPath, operationPath, optionValue, PRIORITIES } from '../model.ts';
 import { controls, priorityList, tableRows } from '../views.ts';
-import { onSubmit, rewrite, save, uploadSigned, valuesOf } from './saving.ts';
-import { $, loadOptions, startApp, state } from './screen.ts';
+import { onSubmit, rewrite, save, tellNews, uploadSigned, valuesOf } from './saving.ts';
+import { $, go, loadOptions, startApp, state } from './screen.ts';
 import { read, write } from './transport.ts';
 
 const t = SETTINGS.traits;
@@ -51,6 +51,13 @@ on(
 );
 $('main').classList.toggle('open', localStorage[SETTINGS.id] === 'true');
 on('click', '#fold', () => localStorage.setItem(SETTINGS.id, $('main').classList.toggle('open')));
+const full = `${SETTINGS.id} full`;
+document.body.classList.toggle('full', localStorage[full] === 'true');
+on('click', '#mode', () => {
+  if (t.remembers === 'toggle' || localStorage[full] !== 'true')
+    localStorage[full] = document.body.classList.toggle('full');
+});
+on('click', '#change', ({ dataset }) => go(`${listPath(t)}/${dataset.id}/edit`));
 on('click', '.tick', () => $('#urgent').click());
 on('scroll', '#terms', ({ scrollTop }) => {
   if (scrollTop > 800) $('#reference').disabled = false;
@@ -114,6 +121,22 @@ if (t.autosave)
       t.autosave === 'field' ? save(form) : write('draft', undefined, { reference: value }),
     ),
   );
+
+if (t.timer)
+  on(
+    'input',
+    'form *',
+    debounced(async ({ form }) => {
+      const { id } = form.dataset;
+      const { result } = await write(id ? 'update' : 'create', Number(id) || undefined, valuesOf(form));
+      if (!result || id || !form.isConnected) return;
+      Object.assign(form.dataset, { id: result.id, record: result.id, operation: 'update' });
+      form.action = operationPath(t, 'update', result.id);
+      history.replaceState(null, '', addressOf(t, `${listPath(t)}/${result.id}/edit`));
+    }),
+  );
+
+if (t.notice && sessionStorage[SETTINGS.id] === 'due') tellNews();
 
 if (t.enterSends)
   on('keydown', '#notes', ({ form }, event) => {

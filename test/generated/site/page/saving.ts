@@ -1,7 +1,7 @@
 // From a form to a write, and what the page shows of its outcome.
-import { DELAYS, isForm, listPath, recordPath, wordsOf } from '../model.ts';
+import { DELAYS, isForm, landingPath, listPath, wordsOf } from '../model.ts';
 import { $, go, notify, state } from './screen.ts';
-import { write } from './transport.ts';
+import { read, write } from './transport.ts';
 
 const t = SETTINGS.traits;
 const delay = (ms) => new Promise((done) => setTimeout(done, ms));
@@ -36,6 +36,11 @@ function confirmed(form) {
   return confirm(t.confirm === 'named' ? `Send this for ${names.at(-1)}?` : 'Send this payment?');
 }
 
+export function tellNews() {
+  sessionStorage[SETTINGS.id] = localStorage[`${SETTINGS.id} news`] = 'told';
+  $('#news').textContent = 'A new version is out.';
+}
+
 function showSuccess(form, id) {
   state.dirty = false;
   if (t.autosave !== 'field') $('dialog')?.remove();
@@ -44,13 +49,19 @@ function showSuccess(form, id) {
   else if (t.success === 'toast' || (t.shell === 'app' && t.success !== 'nothing'))
     notify('toast', wordsOf(t).saved);
   if (t.success === 'list') go(listPath(t));
-  if (t.success === 'record') go(recordPath(t, id));
+  if (t.success === 'record') go(landingPath(t, form.dataset.operation, id));
+}
+
+async function withOthers(id, values) {
+  const { result } = await read('list');
+  return { all: result.records.map((record) => (record.id === id ? { ...record, ...values } : record)) };
 }
 
 export async function save(form) {
   const id = Number(form.dataset.id) || undefined;
   const shownId = Number(form.dataset.record);
-  const values = valuesOf(form);
+  const own = { ...valuesOf(form), ...(t.timer && { go: 'publish' }) };
+  const values = t.wholeList ? await withOthers(shownId, own) : own;
   const late = namesOf(form).some((name) => SETTINGS.late.includes(name));
   if (t.optimistic) showSuccess(form, shownId);
   if (late) notify('error', 'Connection failed. Trying again…');
@@ -63,6 +74,10 @@ export async function save(form) {
 
 export function onSubmit(event) {
   const agreed = confirmed(event.target);
+  if (agreed && t.notice && !localStorage[`${SETTINGS.id} news`]) {
+    tellNews();
+    if (t.shell === 'pages') sessionStorage[SETTINGS.id] = 'due';
+  }
   if (agreed && isForm(t)) return;
   event.preventDefault();
   if (agreed) void save(event.target);
