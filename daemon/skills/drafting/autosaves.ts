@@ -15,17 +15,21 @@ const isButton = (action: RecordedAction) =>
 const isSameCall = ({ request: one }: Sent, { request: other }: Sent) =>
   one.method === other.method && one.url === other.url && one.operation === other.operation;
 
+const idsGained = (before: string, after: string) =>
+  after.split(/[/?&=#]/).filter((part) => /\d/.test(part) && !before.split(/[/?&=#]/).includes(part));
+
 /** The earlier writes that `save` makes needless, if the page began them with no press. */
 function autosavesOf(save: Sent, earlier: Sent[]): Sent[] {
   const { carries, marks } = save.request;
   const covered = earlier.filter(
     ({ request }) => !request.hasFile && request.carries.every((value) => carries.includes(value)),
   );
+  // Its answer, and with it the new address, may have come only during the next step.
   const making = covered.find(
     ({ request, action }) =>
-      isReceipt(request) &&
-      action.page_url !== save.action.page_url &&
-      action.effects?.landing_url === save.action.page_url,
+      request.carries.length > 0 &&
+      Object.keys(request.answer.flags).some((key) => /^(id|uu?id|pk)$/i.test(key)) &&
+      idsGained(action.page_url, save.action.page_url).length > 0,
   );
   // Without a mark of its own, the save could be one more autosave, which a run's press need not bring.
   if (!making && !marks) return [];
@@ -45,6 +49,8 @@ function isOneForm(
   return actions.every((action) => {
     if (action.type === 'replayed') return false;
     if (action.type === 'navigate') return action.by === 'page' && action.url === last.page_url;
+    // A click may have led to the address, as one on a search's result does.
+    if (action !== last && action.type === 'click' && action.effects?.landing_url) return false;
     const isNewField = action !== first && isEntry(action) && 'element' in action && action.element?.isNew;
     return (
       action.tab === last.tab && [first.page_url, last.page_url].includes(action.page_url) && !isNewField
@@ -76,19 +82,21 @@ export function withoutAutosaves(recorded: Actions): Actions {
     if (!isOneForm(form, first.action, save.action)) continue;
 
     const { page_url } = first.action;
+    const ids = idsGained(page_url, save.action.page_url);
+    // What the page then said of its new record, such as who has it open, goes with the record.
+    const isOfAutosave = (own: RecordedRequest) =>
+      found.some(({ request }) => request === own) ||
+      (!own.carries.length && own.url.split('/').some((segment) => ids.includes(segment)));
     if (page_url !== save.action.page_url) save.action.effects.landing_url ??= save.action.page_url;
     for (const action of form) {
       action.page_url = page_url;
       if (action === save.action || !action.effects) continue;
-      const requests = action.effects.requests?.filter(
-        (own) => !found.some(({ request }) => request === own),
-      );
+      const requests = action.effects.requests?.filter((own) => !isOfAutosave(own));
       Object.assign(action.effects, { requests, landing_url: undefined });
     }
     actions = actions.filter((action) => action.type !== 'navigate' || !form.includes(action));
     const { method, url, operation } = first.request;
-    const names = [save, ...found].find(({ request }) => request.names)?.request.names;
-    Object.assign(save.request, { method, url, operation, names, hasAutosaves: true });
+    Object.assign(save.request, { method, url, operation, hasAutosaves: true });
   }
   return actions;
 }
