@@ -125,8 +125,10 @@ export interface RecordedRequest {
   operation?: string;
   /** The page made it as it loaded, or it is a GraphQL query or a long poll. */
   isRead?: boolean;
-  /** It is a link that is answered as a form is, with a redirect, and is guarded against forgery or leads back. */
+  /** It is a link that is guarded against forgery, or that leads back by a redirect as a form does. */
   isWritingLink?: boolean;
+  /** The keys of such a link's query that the plain page at its path lacks. */
+  keys?: string[];
   /** It goes to a site that the page does not work with otherwise. */
   isForeign?: boolean;
   isBeacon?: boolean;

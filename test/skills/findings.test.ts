@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { findingOf } from '../../daemon/skills/outcome/findings.ts';
+import { namesNewRecord } from '../../daemon/skills/outcome/older-records.ts';
 
 const look = { in: 'row', fields: { Name: '{{name}}' }, adds: true };
 const down = (first, count = 10) => Array.from({ length: count }, (_, index) => first - index);
@@ -36,4 +37,20 @@ test('an older entry of the same customer does not show that a refused one was t
   };
   expect(findingOf(payments, seen, known, { doubt: 'no' })).toBe('unclear');
   expect(findingOf(payments, seen, { ...known, replacedBy: () => '7' }, { doubt: 'no' })).toBe('altered');
+});
+
+test("a page is a new record's only by a name that neither the form nor its request had", () => {
+  const isNew = (landing, form, sent) =>
+    namesNewRecord(
+      `http://a${landing}`,
+      `http://a${form}`,
+      [{ url: 'http://a/save', body: Buffer.from(sent) }],
+      ['Red Oak'],
+    );
+  expect(isNew('/orders/5', '/orders/new', 'customer_id=5')).toBe(true);
+  expect(isNew('/trees/red-oak', '/trees/new', 'name=Red+Oak')).toBe(true);
+  expect(isNew('/parks/1/trees/1', '/parks/1/trees/new', 'name=Red+Oak')).toBe(true);
+  expect(isNew('/customers/5', '/notes/new', 'customer_id=5')).toBe(false);
+  expect(isNew('/customers/5', '/notes/new?for=5', 'text=Red+Oak')).toBe(false);
+  expect(isNew('/latest', '/notes/new', 'text=Red+Oak')).toBe(false);
 });

@@ -463,3 +463,25 @@ test('a link that commits is told from the plain page at its address', async () 
   expect(await run()).toMatchObject({ status: 'completed', sent: { commits: 1 } });
   expect(trashed).toEqual(['7']);
 });
+
+test('a dry run follows no link that changes something, however that is answered', async () => {
+  const page = stage.page('');
+  const closed = [];
+  stage.site.pages[`${page.path}/close`] = (_, response, { search }) => {
+    closed.push(search);
+    if (!search.includes('elm')) return '<h1>Closed</h1>';
+    response.writeHead(302, { location: page.path }).end();
+  };
+  for (const [query, state] of [['id=7&csrf=k3', 'committed'], ['tree=elm', 'committed'], ['id=7']]) {
+    page.html = `<table><tr><td>Elm<td><a href="${page.path}/close?${query}">Close</a><tr><td>Oak<td><a href="#">Close</a></table>`;
+    const { run } = await stage.record(page, { tree: 'Elm' }, (tools) =>
+      tools.click({ name: 'Close', row: 'Elm' }),
+    );
+    closed.length = 0;
+    expect([(await run({ tree: 'Elm' }, { dry_run: true })).stopped?.reason, closed], query).toEqual([
+      'dry_run',
+      [],
+    ]);
+    if (state === 'committed') expect((await run({ tree: 'Elm' })).sent.state, query).toBe(state);
+  }
+});

@@ -124,6 +124,30 @@ test("an older entry on the form's own page does not confirm one that was droppe
   expect(await run()).toMatchObject({ status: 'stopped', confirmed: false });
 });
 
+test('nor does an older note, where a page shows only the latest', async () => {
+  const [card, form] = [{ path: '/card', url: stage.site.url('/card'), done: [] }, stage.page('')];
+  const notes = [];
+  let keeps = true;
+  const fields = `<form method="post" action="${form.path}/add"><label>Text <input name="text"></label><button>Add</button></form>`;
+  stage.site.pages[`${form.path}/add`] = ({ body }, response) => {
+    if (keeps) notes.push(new URLSearchParams(body).get('text'));
+    response.writeHead(303, { location: card.path }).end();
+  };
+  stage.site.pages[card.path] = () => `<dl><dt>Latest note<dd>${notes.at(-1)}</dl>${fields}`;
+  form.html = fields;
+  for (const start of [card, form]) {
+    keeps = true;
+    const { run } = await stage.record(start, { text: 'Pruned twice' }, async (tools) => {
+      await tools.fill({ label: 'Text' }, 'Pruned twice');
+      await tools.click({ name: 'Add' });
+    });
+    expect(await run({ text: 'Called back' })).toMatchObject({ confirmed: true });
+    keeps = false;
+    expect(await run({ text: 'Called back' })).toMatchObject({ confirmed: false });
+  }
+  expect(notes).toHaveLength(4);
+});
+
 test("a value that only the record's history shows is compared there", async () => {
   const page = stage.page('');
   const kept = { text: 'Old text', reason: 'Old reason' };
@@ -159,6 +183,7 @@ test.each([
 ])('a record is looked for through the pages of a list, by its %s', async (kind, pager) => {
   const [list, form] = [{ path: `/by-${kind}` }, stage.page('')];
   const names = ['Ash', 'Beech', 'Cedar', 'Elm', 'Fir', 'Larch', 'Lime'];
+  let guard = '';
   form.html = `<form method="post" action="${list.path}"><label>Name <input name="name"></label><button>Save</button></form>`;
   stage.site.pages[list.path] = ({ method, body }, response, { searchParams }) => {
     const name = new URLSearchParams(body).get('name');
@@ -167,7 +192,7 @@ test.each([
       return void response.writeHead(303, { location: list.path }).end();
     const page = Number(searchParams.get('page') ?? 0);
     const rows = names.slice(page * 3, page * 3 + 3).map((each) => `<tr><td>${each}<td>Tree`);
-    return `<table><tr><th>Name<th>Kind${rows.join('')}</table><nav>${names[page * 3 + 3] ? pager(page + 1) : ''}</nav>`;
+    return `<table><tr><th>Name<th>Kind${rows.join('')}</table><nav>${names[page * 3 + 3] ? pager(page + 1 + guard) : ''}</nav>`;
   };
   const { run } = await stage.record(form, { name: 'Maple' }, async (tools) => {
     await tools.fill({ label: 'Name' }, 'Maple');
@@ -180,6 +205,9 @@ test.each([
     ['Weeping willow by the pond', 'committed'],
   ])
     expect(await run({ name })).toMatchObject({ status: 'stopped', sent: { state } });
+  guard = '&csrf=k3';
+  expect((await run({ name: 'Yew' })).confirmed).toBe(false);
+  expect(stage.site.requests.filter(({ url }) => url.searchParams.has('csrf'))).toEqual([]);
 });
 
 test('a record that was searched for, and has its values already, needs no save', async () => {
@@ -295,13 +323,14 @@ test("a link that deletes at its list's own address is refused in a dry run, and
     if (searchParams.get('del') !== '4') trees.delete(searchParams.get('del'));
     response.writeHead(302, { location: page.path }).end();
   };
-  const { run } = await stage.record(page, { name: 'Ash' }, (tools) =>
+  const { run, draft } = await stage.record(page, { name: 'Ash' }, (tools) =>
     tools.click({ name: 'Delete', row: 'Ash' }),
   );
   expect((await run({ name: 'Birch' }, { dry_run: true })).stopped.reason).toBe('dry_run');
   expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
   expect((await run({ name: 'Kept' })).status).toBe('stopped');
   expect([...trees.values()]).toEqual(['Birch', 'Kept']);
+  expect(draft.steps_yaml).toContain('request: GET /*?del');
 });
 
 test("a route in the query tells a click's write from a load's read, and a record's empty field is no refusal", async () => {

@@ -245,7 +245,7 @@ export function classify(
 
 /** A request's kind. What differs from one record to the next becomes `*`. */
 export function kindOf(
-  { method, url, operation }: Pick<RecordedRequest, 'method' | 'url' | 'operation'>,
+  { method, url, operation, keys }: Pick<RecordedRequest, 'method' | 'url' | 'operation' | 'keys'>,
   pageUrl: string,
   example: ExampleValues,
   path?: string,
@@ -271,5 +271,5 @@ export function kindOf(
         .join('/');
   // A field called "action" may hold one of the row's values.
   const named = operation?.replace(/(?<==)[^&]+/g, (word) => (example.namesOf(word).length ? '*' : word));
-  return [method, general || '/', named].filter(Boolean).join(' ');
+  return [method, (general || '/') + (keys ? `?${keys.join('&')}` : ''), named].filter(Boolean).join(' ');
 }

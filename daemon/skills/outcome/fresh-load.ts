@@ -1,5 +1,5 @@
 // Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
-import { type Entry, lastDocumentIn, requestsIn } from '../../browser/wire/entries.ts';
+import { type Entry, lastDocumentIn, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
 import type { Gate } from '../../browser/wire/gate.ts';
 import type { Target } from '../../contract/skill-steps.ts';
 import type { Page } from '../../page/page.ts';
@@ -7,6 +7,7 @@ import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
 import { ask } from '../frame-script.ts';
+import { hasGuard, hasPlainGuard } from '../guarded-address.ts';
 import { awaitsAnswer, REQUEST_PATIENCE_MS } from './catch-up.ts';
 import { askPage, stateOf } from './outcome-script.ts';
 import { describeRequest } from './request-kinds.ts';
@@ -63,6 +64,8 @@ export function withFreshLoads<Result>(
     );
     await tab.ready;
     return use(async (url, options = {}) => {
+      // A link that changed something may have stayed in the address bar.
+      if (hasPlainGuard(url)) return undefined;
       const loading = Progress.run({ timeoutMs: LOAD_MS, signal }, (progress) =>
         load(tab, page.browser.gate, url, options, progress),
       );
@@ -106,10 +109,15 @@ async function load(
       ? await read(tab, entries, options, progress)
       : undefined;
     const ofLoad = new Set(requestsIn(entries).map(describeRequest));
+    const onlyTurns = (request: WireRequest) =>
+      !(request.method === 'GET' && request.type === 'Document') && ofLoad.has(describeRequest(request));
     for (let page = 1; page < MOST_PAGES && loaded?.hasMore && options.goesOn?.(loaded); page++) {
-      // What seems to be a pager may be a form's Next.
-      release ??= await gate.judge((request) =>
-        request.tab !== tab.id || ofLoad.has(describeRequest(request)) ? 'pass' : 'refuse',
+      // What seems to be a pager may be a form's Next, or a script that follows a link which changes something.
+      release ??= await gate.judge(
+        (request) => (request.tab !== tab.id || onlyTurns(request) ? 'pass' : 'refuse'),
+        {
+          also: ({ url }) => hasGuard(url),
+        },
       );
       progress.extend();
       tab.journal.add(tab.id, { kind: 'input' });

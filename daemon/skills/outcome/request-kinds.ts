@@ -1,4 +1,5 @@
 // A kind of request is its method, its path and its operation: `POST /rpc method=order.create`.
+// A link's path may end in keys, of which its query has one: `GET /orders?delete`.
 import { getDomain } from 'tldts';
 import type { WireRequest } from '../../browser/wire/entries.ts';
 import { operationOf } from '../../browser/wire/fields.ts';
@@ -20,8 +21,10 @@ export function hasAddress(
   { method, url }: { method: string; url: string },
   lookup: Lookup = () => '',
 ): boolean {
-  const [wanted, path = ''] = kind.split(' ');
-  return method === wanted && fitsPattern(url, path, lookup);
+  const [wanted, address = ''] = kind.split(' ');
+  const [, path = address, keys] = /^(.*)\?([\w&-]+)$/.exec(address) ?? [];
+  const hasKey = keys?.split('&').some((key) => URL.parse(url)?.searchParams.has(key)) ?? true;
+  return method === wanted && hasKey && fitsPattern(url, path, lookup);
 }
 
 export function hasOperation(kind: string, operation = ''): boolean {

@@ -4,6 +4,7 @@ import type { Gate, JudgeOptions, Verdict } from '../../browser/wire/gate.ts';
 import type { Write } from '../../contract/skill-checks.ts';
 import type { AnyStep, Plan, Step } from '../../contract/skill-steps.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
+import { outputsOf } from '../format/steps-file.ts';
 import { render } from '../format/template.ts';
 import { hasGuard } from '../guarded-address.ts';
 import { Stop, stopFor } from '../replay/stop.ts';
@@ -60,6 +61,11 @@ export const isEntry = ({ action }: AnyStep): boolean => /^(fill|type|select|che
 export const saysWhatCommits = (plan: Plan): boolean =>
   plan.requests !== undefined ||
   flatten(plan.steps).some((step) => isPageStep(step) && step.commit !== undefined);
+
+/** It neither commits nor gives anything back, so its work may be that of a link which looked plain. */
+export const showsNoWork = (plan: Plan): boolean =>
+  !outputsOf(plan).length &&
+  !flatten(plan.steps).some((step) => isPageStep(step) && (step.commit || step.download));
 
 const commitsIn = (plan: Plan) =>
   flatten(plan.steps)
@@ -146,7 +152,6 @@ export class RunGate {
     const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
-      !isPlainPage(request, Object.keys(expected), doing.pageUrl) &&
       (plan.requests ? isKind(kind, request, known.lookup) : hasAddress(kind, request, known.lookup)) &&
       !isListed(others.filter((other) => wordsIn(other) > wordsIn(kind))) &&
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
@@ -298,14 +303,6 @@ export class RunGate {
       (!this.dryRun && saysWhatCommits(plan) && !commitOf(step) && !isWorkedOn())
     );
   }
-}
-
-/** A link that commits may have its page's own path, and then differs from it in its query. */
-function isPlainPage({ method, url }: WireRequest, expected: string[], pageUrl: string): boolean {
-  if (method !== 'GET' || hasGuard(url)) return false;
-  const names = expected.filter((name) => name.startsWith('?'));
-  const lacksAll = names.length > 0 && !names.some((name) => URL.parse(url)?.searchParams.has(name.slice(1)));
-  return lacksAll || [/#.*/s, /[?#].*/s].some((end) => pageUrl.replace(end, '') === url);
 }
 
 /** A commit's fixed words tell it from an autosave that falls into its step. */

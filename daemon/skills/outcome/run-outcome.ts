@@ -20,6 +20,7 @@ import { EnteredFields, mayBeSearch } from './entered-fields.ts';
 import type { Known } from './expected-fields.ts';
 import { keyOf } from './find-fields.ts';
 import { type Load, withFreshLoads } from './fresh-load.ts';
+import { PassedPages } from './older-records.ts';
 import { idsInAnswers } from './option-ids.ts';
 import { describeRequest, isKind } from './request-kinds.ts';
 import { RunGate } from './run-gate.ts';
@@ -38,6 +39,7 @@ export interface OutcomeOptions {
 /** One run's dealings with the site: what waits to be sent, what has left, and what became of it. */
 export class RunOutcome {
   readonly fields = new EnteredFields();
+  readonly passed = new PassedPages();
   readonly records: CommitRecord[];
   /** The step of the outermost skill that is being done, and the item of its loop. */
   position: { step: number; item?: number } = { step: 0 };

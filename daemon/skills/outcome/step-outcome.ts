@@ -13,10 +13,11 @@ import { type Doubt, doubtOf, doubtOfStatus, isBulk, isEmptyAnswer } from './ans
 import { mayBeSearch } from './entered-fields.ts';
 import { checksContent } from './error-page.ts';
 import { describeDifference, idTemplatesIn } from './expected-fields.ts';
+import { needsPassedPages } from './older-records.ts';
 import { askPage, stateOf } from './outcome-script.ts';
 import { PageSigns } from './page-signs.ts';
 import { commitOf } from './request-kinds.ts';
-import { isEntry, saysWhatCommits } from './run-gate.ts';
+import { isEntry, saysWhatCommits, showsNoWork } from './run-gate.ts';
 import { StepWire } from './step-wire.ts';
 import { Verifier } from './verifier.ts';
 
@@ -67,6 +68,10 @@ export class StepOutcome {
     const { step, commit, tab } = this;
     const { outcome, plan, values } = this.context;
     if (this.next?.action === 'dialog' && !tab.dialog) outcome.behindDialog = await stateOf(tab, 0);
+    if (found && !outcome.dryRun && needsPassedPages(plan)) {
+      const commits = outcome.records.filter(({ repeatable }) => !repeatable);
+      await outcome.passed.note(tab, outcome.entries, commits.length);
+    }
     if (step.commit === false || (!commit && !INPUT.test(step.action))) return true;
     if (commit) await this.wire.untilUploaded();
     if (found?.disabled && (await this.isThereAlready())) return false;
@@ -92,7 +97,8 @@ export class StepOutcome {
       step.action === 'select' ||
       (step.action === 'press' && /^(Tab|Escape|Arrow\w+)$/.test(step.key));
     const mayCommitUnseen = commit ? !commit.request : isUnmarked && !isHarmless;
-    if (mayCommitUnseen && outcome.dryRun)
+    const mayBeLink = /^(click|press)$/.test(step.action) && showsNoWork(plan) && !isUnmarked;
+    if ((mayCommitUnseen || mayBeLink) && outcome.dryRun)
       throw new Stop(
         'dry_run',
         `The dry run ends here, before the first step that ${commit ? 'commits' : 'may commit'}.`,

@@ -6,9 +6,10 @@ import { render } from '../format/template.ts';
 import type { RunContext } from '../replay/run-context.ts';
 import type { SendingContext } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
-import { type Known, spelledOut } from './expected-fields.ts';
+import type { Known } from './expected-fields.ts';
 import { type Finding, findingOf, recounted } from './findings.ts';
 import type { Load } from './fresh-load.ts';
+import { isOfState, mayShowOlder, namesNewRecord, pageOf } from './older-records.ts';
 import { answerJson } from './option-ids.ts';
 import { askPage } from './outcome-script.ts';
 import { compare, lookAt, type Sighting } from './read-back.ts';
@@ -26,12 +27,8 @@ export interface Found {
 /** The pages of the step: where it was done, and where it led if the site's answer was as it should be. */
 export type Places = Partial<Record<'form' | 'landing', string>>;
 
-/** A fragment that is no route only scrolls. */
 const countKey = (look: Look, url: string) =>
-  JSON.stringify([url.replace(/#[^/!]*$/, ''), look.in, look.at, look.row, look.fields]);
-
-const isOfState = ({ gone, fields }: Look) =>
-  gone !== undefined || Object.values(fields).some((each) => spelledOut(each).as === 'state');
+  JSON.stringify([pageOf(url), look.in, look.at, look.row, look.fields]);
 
 /** Reads a commit's record back for a run. */
 export class Verifier {
@@ -41,7 +38,7 @@ export class Verifier {
   /** `was` is what an earlier attempt knew as it sent the commit. */
   constructor(
     private readonly context: RunContext,
-    was?: SendingContext,
+    private readonly was?: SendingContext,
   ) {
     this.known = context.outcome.known(context, was);
     this.counts = was?.counts ?? context.outcome.counts;
@@ -49,10 +46,12 @@ export class Verifier {
 
   /** Counts the records that are like the one that the run will add. */
   async countBefore(verify: Verify, places: Places = {}): Promise<void> {
-    const { outcome, signal } = this.context;
+    const { outcome, plan, signal } = this.context;
     const isEnough = ({ isWhole }: Sighting) => isWhole;
     for (const look of [verify, verify.else ?? []].flat()) {
-      const url = look.adds && this.addressOf(look, places);
+      // The run passes its start, and the pages of the rows that it picks.
+      const isAside = look.url && look.url !== plan.start && !look.row && mayShowOlder(look);
+      const url = (look.adds || isAside) && this.addressOf(look, places);
       if (!url || this.counts[countKey(look, url)]) continue;
       const { isRead, matches, namesakes, undecided, ids } = await outcome.loading(signal, (load) =>
         lookAt(load, url, look, this.known, { isEnough }),
@@ -101,8 +100,30 @@ export class Verifier {
       // That one of several records is as it was says nothing of the others.
       if (doubt && found.finding === 'absent' && verify.also?.some(isOfState))
         return { ...found, finding: 'unclear' };
-      return found.finding === 'there' ? this.withFurther(load, verify, places, found, doubt) : found;
+      if (found.finding !== 'there') return found;
+      const isOwn = this.isOwn(look, url, seen, places);
+      if (doubt && isOwn === false) return { ...found, finding: 'unclear' };
+      found.isWhole &&= isOwn === true;
+      return this.withFurther(load, verify, places, found, doubt);
     });
+  }
+
+  /** Whether the record that was found is the run's, and no older one like it. Undefined if nothing shows that. */
+  private isOwn(look: Look, url: string, seen: Sighting, places: Places): boolean | undefined {
+    const { known, was } = this;
+    const { outcome } = this.context;
+    const { fields, passed } = outcome;
+    const entered = (was?.differed ?? [...fields.differed]).filter(known.isNew);
+    if (!mayShowOlder(look) || !(look.adds || entered.length)) return true;
+    const before = this.counts[countKey(look, url)];
+    const isMore = before ? seen.matches > before.matches : passed.showsMore(url, look, seen, known);
+    if (isMore !== undefined) return isMore;
+    const isEdit = !look.adds && entered.every((template) => known.replacedBy(template)?.trim() !== '');
+    const sent = requestsIn(outcome.entries).filter(
+      (request) => outcome.recordOf(request)?.state === 'sending',
+    );
+    const isNewPage = !look.row && namesNewRecord(url, places.form ?? '', sent, fields.texts);
+    return isEdit || isNewPage || undefined;
   }
 
   /** Some sites answer 401 to a value that the account may not use. Their pages then still get their data. */

@@ -12,7 +12,7 @@ import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
 import { fold } from '../../page/same-text.ts';
 import { withoutQuery } from '../drafting/url-templates.ts';
-import { hasGuard } from '../guarded-address.ts';
+import { hasGuard, hasPlainGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf, picksInAddress } from '../outcome/find-fields.ts';
 import { isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
@@ -35,10 +35,19 @@ export interface Setting {
 
 const carried = ({ field, text, as, id, of }: Carried): Carried => ({ field, text, as, id, of });
 
-/** Older applications change data by a link, and answer with a redirect. They guard it against forgery, or lead back from a record. */
-function isWritingLink(request: WireRequest, { all, pageUrl, isLoad }: Setting): boolean {
+/** Older applications change data by a link. They guard it against forgery, or lead back from a record by a redirect. */
+function isWritingLink(request: WireRequest, { all, pageUrl, isLoad, values, own }: Setting): boolean {
   const { type, method, url, status, previous, location = '' } = request;
-  if (method !== 'GET' || type !== 'Document' || previous || statusClass(status) !== '3xx') return false;
+  if (method !== 'GET' || type !== 'Document' || previous) return false;
+  const query = fieldsOf(request).filter(({ name }) => name.startsWith('?'));
+  const asks = (among: ExampleValue[], wanted: ExampleValue['kind']) =>
+    among.some(({ kind, text }) => kind === wanted && isTelling(text) && carries(query, text));
+  if (statusClass(status) !== '3xx') {
+    // A search, an export or a frame may have such a token too, and some sites put it in every address.
+    const next = all.find(({ kind, seq }) => seq > request.seq && /^(navigation|download|input)$/.test(kind));
+    const isShown = next?.kind === 'navigation' && next.url.startsWith(url);
+    return hasPlainGuard(url) && !hasGuard(pageUrl) && !isLoad && isShown && !asks(values, 'text');
+  }
   const plain =
     withoutQuery(url) === withoutQuery(location)
       ? (address: string) => address.replace(/#.*/s, '')
@@ -47,7 +56,20 @@ function isWritingLink(request: WireRequest, { all, pageUrl, isLoad }: Setting):
     entry.kind === 'navigation' && entry.seq < request.seq ? entry.url : [],
   );
   const leadsBack = [pageUrl, ...visited].map(plain).includes(plain(location)) && !location.startsWith(url);
-  return hasGuard(url) || (leadsBack && !isLoad && /[/=]\d+(?=$|[/?&])/.test(url));
+  const namesRecord =
+    /[/=]\d+(?=$|[/?&])/.test(url) || (plain(location) === plain(pageUrl) && asks(own, 'pick'));
+  return hasGuard(url) || (leadsBack && !isLoad && namesRecord);
+}
+
+/** What tells a link from the plain page that has its path. */
+function keysOfLink({ url, location = '' }: WireRequest, pageUrl: string): string[] | undefined {
+  const pages = [pageUrl, location].filter((page) => withoutQuery(page) === withoutQuery(url));
+  const keys = [...new URL(url).searchParams].flatMap(([key, value]) =>
+    value && /^[A-Za-z_][\w-]*$/.test(key) && !pages.some((page) => new URL(page).searchParams.has(key))
+      ? key
+      : [],
+  );
+  return pages.length && keys.length ? keys : undefined;
 }
 
 function namesGivenBy(request: WireRequest, span: Entry[], pageUrl: string): string[] | undefined {
@@ -199,6 +221,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
   const given = new Set(uploads.flatMap(answerFields).map(({ value }) => value));
   const { status, location, done } = answerTo(request);
   const isPlain = !entered.length && mayBeOfLoad(request);
+  const isLink = isWritingLink(request, setting);
   const site = siteOf(request.url);
   const isWorkedOn =
     site === siteOf(pageUrl) ||
@@ -210,7 +233,8 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
     url: withoutQuery(request.url),
     operation,
     isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
-    isWritingLink: isWritingLink(request, setting) || undefined,
+    isWritingLink: isLink || undefined,
+    keys: isLink ? keysOfLink(request, pageUrl) : undefined,
     isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
     names: entered.length && mayWrite(request) ? namesGivenBy(request, span, pageUrl) : undefined,
     isBeacon: request.type === 'Ping' || undefined,
