@@ -102,9 +102,12 @@ export class LiveView implements ActiveViewer {
     }
   }
 
-  copied(text: string, byShortcut: boolean): void {
+  async copied(byShortcut: boolean): Promise<boolean> {
+    const text = await this.tools.takeCopied();
+    if (!text) return false;
     if (byShortcut) this.clipboard = text;
     this.send({ type: byShortcut ? 'copy' : 'copy-offer', text });
+    return true;
   }
 
   cursorChanged: ActiveViewer['cursorChanged'] = ({ width, height, xhot: x, yhot: y, cursorImage }) =>

@@ -5,6 +5,8 @@ import type { FileChooser, HumanControls } from '../browser/human-controls.ts';
 import { ConiferError } from '../contract/errors.ts';
 import { Keysym } from '../contract/keysyms.ts';
 import type { LiveTab, PhoneState, ViewerMessage } from '../contract/live.ts';
+import { COPY_ANSWER, COPY_QUESTION } from '../contract/page-events.ts';
+import { MAX_PASTE_LENGTH } from '../contract/paste.ts';
 import type { PasskeyCeremony } from '../contract/passkeys.ts';
 import type { InputSession } from '../desktop/input-session.ts';
 import { Progress } from '../util/progress.ts';
@@ -26,6 +28,10 @@ const FIELDS_EVERY_MS = 250;
 /** A page that opens a dialog meanwhile gives no answer. */
 const LOOK_WAIT_MS = 1000;
 const ONE_SHORT_LINE = /^(\P{Cc}{0,512})\r?\n?$/u;
+const TAKE_COPIED = `new Promise((resolve) => {
+  addEventListener('${COPY_ANSWER}', ({ detail }) => resolve(detail), { once: true });
+  if (dispatchEvent(new Event('${COPY_QUESTION}', { cancelable: true }))) resolve();
+}).then((text) => text?.slice?.(0, ${MAX_PASTE_LENGTH}))`;
 
 /** What a viewer does with a window beyond keys and pointer: the toolbar's work, pasting and uploads. */
 export class WindowTools {
@@ -122,6 +128,12 @@ export class WindowTools {
   async wakePrompt(inputSession: InputSession): Promise<void> {
     if (!this.humanControls.takeNewPrompt()) return;
     for (const down of [true, false]) await inputSession.key(Keysym.ShiftRight, down);
+  }
+
+  /** X doesn't say which window has copied, so the text is taken from the page that the person holds. */
+  async takeCopied(): Promise<string | undefined> {
+    const texts = await this.humanControls.inFrames<unknown>(TAKE_COPIED);
+    return texts.find((text): text is string => typeof text === 'string' && text !== '');
   }
 
   /** Text never goes by X's clipboard, which every window shares. */

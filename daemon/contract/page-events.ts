@@ -19,3 +19,7 @@ export type TimerKind = 'short' | 'upon input';
 
 /** Asks the page's world for its timers. It cancels the event while one of that kind is still to fire. */
 export const TIMERS_EVENT = 'conifer-timers';
+
+/** Asks the page's world what it has just copied. If it has, it cancels the event, and answers once with the other. */
+export const COPY_QUESTION = 'conifer-copy-question';
+export const COPY_ANSWER = 'conifer-copy-answer';

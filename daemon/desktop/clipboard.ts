@@ -1,24 +1,17 @@
-import type { Property, XEvent } from 'x11';
+import type { XEvent } from 'x11';
 import type { XConnection } from './x-connection.ts';
 
 const OWNER_CHANGES = 1;
 const NONE = 0;
-const MAX_WORDS = 2 ** 20;
 
-type SelectionEvent = Extract<XEvent, { name: 'SelectionNotify' }>;
-
-/**
- * Keeps X's clipboard and primary selection empty while a person has control. Every window of the
- * Computer could read them, so what the person copies is taken at once and goes only to them.
- */
+/** Keeps X's clipboard and primary selection empty while a person has control, since every window could read them. */
 export class Clipboard {
   private readonly selections: number[];
 
   constructor(
     private readonly x: XConnection,
     private readonly window: number,
-    /** Says, at each copy, who gets its text, if anybody. */
-    private readonly recipient: () => ((text: string) => void) | undefined,
+    private readonly onCopy: () => Promise<void>,
   ) {
     this.selections = [x.atoms.CLIPBOARD, x.atoms.PRIMARY];
     this.watch(OWNER_CHANGES);
@@ -40,22 +33,7 @@ export class Clipboard {
   private readonly onEvent = (event: XEvent): void => {
     // XFIXES gives its notice of a new owner the name of a core event, which has no owner.
     if (event.name !== 'SelectionNotify' || !event.owner) return;
-    const deliver = event.selection === this.x.atoms.CLIPBOARD ? this.recipient() : undefined;
-    // Chromium gets the request for the text before it is told that it has lost the selection.
-    if (deliver) this.read().then(deliver, () => {});
+    if (event.selection === this.x.atoms.CLIPBOARD) this.onCopy().catch(() => {});
     this.x.client.SetSelectionOwner(NONE, event.selection);
   };
-
-  private async read(): Promise<string> {
-    const { client, atoms } = this.x;
-    client.ConvertSelection(this.window, atoms.CLIPBOARD, atoms.UTF8_STRING, atoms.CLIPBOARD);
-    await this.x.next(
-      (event): event is SelectionEvent => event.name === 'SelectionNotify' && 'property' in event,
-    );
-    const { type, data } = await this.x.reply<Property>((done) =>
-      client.GetProperty(1, this.window, atoms.CLIPBOARD, NONE, 0, MAX_WORDS, done),
-    );
-    // Another type means that it is no text, or too long to come in one piece.
-    return type === atoms.UTF8_STRING ? data.toString() : '';
-  }
 }

@@ -10,8 +10,8 @@ import type { XConnection } from './x-connection.ts';
 
 /** The viewer whose input came last. */
 export interface ActiveViewer {
-  /** `byShortcut`: it followed their Ctrl+C or Ctrl+X, and not merely a click. */
-  copied(text: string, byShortcut: boolean): void;
+  /** Some window has copied. Says whether theirs has. `byShortcut`: it followed their Ctrl+C or Ctrl+X, and not merely a click. */
+  copied(byShortcut: boolean): Promise<boolean>;
   cursorChanged(cursor: CursorImage): void;
 }
 
@@ -19,7 +19,7 @@ const BUTTONS = 7;
 const DRAIN_MS = 2000;
 const LEFT_BUTTON = 1;
 const CURSOR_CHANGES = 1;
-/** X doesn't say which window a copy came from. It is the person's if it follows their input this closely. */
+/** A page gets to the person's clipboard only this soon after their input. */
 const COPY_WITHIN_MS = 2000;
 const COPY_KEYS = [...'cCxX'].map(keysymOf).concat(Keysym.Insert);
 /** With Ctrl and Shift, the one way to a screen of Chromium's own that its kiosk mode leaves. */
@@ -42,11 +42,10 @@ export class InputSession {
     private readonly tile: TileWindow,
   ) {
     windows.activate(tile);
-    this.clipboard = new Clipboard(x, windows.ownWindow, () => {
+    this.clipboard = new Clipboard(x, windows.ownWindow, async () => {
       const { activeViewer, copy } = this;
-      if (Date.now() > copy.before) return undefined;
-      copy.before = 0;
-      return (text) => text && activeViewer?.copied(text, copy.byShortcut);
+      if (Date.now() > copy.before) return;
+      if (await activeViewer?.copied(copy.byShortcut)) copy.before = 0;
     });
     x.extensions.fixes.SelectCursorInput(x.root, CURSOR_CHANGES);
     x.client.on('event', this.onEvent);

@@ -8,7 +8,8 @@ const AUTOMATED_WITHIN_MS = 2000;
  * Brings select lists, pickers and tooltips into their tiles. They place and show themselves, and
  * Chromium names no owner for them, so a menu belongs to the tile where it begins. No other tile's
  * menu can begin on the screen. A page that emulates a tall viewport can put its menu in a tile
- * below the screen, so such a tile takes a menu only if it has just had input.
+ * below the screen, so such a tile takes a menu only if it has just had input, and no other can have
+ * reached it.
  */
 export class Menus {
   private readonly menus = new Map<number, { geometry: Geometry; tile?: TileWindow; open?: boolean }>();
@@ -62,10 +63,17 @@ export class Menus {
     if (!menu) return;
     menu.open = true;
     const tile = [...this.tiles].find((candidate) => candidate.contains(menu.geometry));
-    if (!tile || (!tile.onScreen && Date.now() - tile.automatedAt > AUTOMATED_WITHIN_MS)) return;
+    if (!tile || (!tile.onScreen && this.isInDoubt(tile))) return;
     menu.tile = tile;
     menu.geometry = { ...menu.geometry, ...this.placeIn(tile, menu.geometry) };
     this.x.client.ReparentWindow(id, tile.id, menu.geometry.x, menu.geometry.y);
+  }
+
+  private isInDoubt(tile: TileWindow): boolean {
+    return (
+      Date.now() - tile.automatedAt > AUTOMATED_WITHIN_MS ||
+      [...this.tiles].some((other) => other !== tile && other.overreaches)
+    );
   }
 
   private follow(id: number, geometry: Geometry, parent: number): void {

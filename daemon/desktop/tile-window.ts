@@ -43,6 +43,8 @@ export class TileWindow {
   destroyed = false;
   /** When Chromium last asked to activate its window, as it does at automation's clicks and keys. */
   automatedAt = 0;
+  /** One of its pages has emulated a viewport that reaches beyond it, and may open menus there. */
+  overreaches = false;
   /** How much of it a person sees, from its upper left corner. */
   inSight: Size;
 

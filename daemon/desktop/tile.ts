@@ -57,6 +57,11 @@ export class Tile extends EventEmitter<{ released: [] }> {
     this.window.inSight = size ?? this.bounds;
   }
 
+  /** Call it before a page is given this viewport. */
+  noteViewport({ width, height }: Size): void {
+    this.window.overreaches ||= width > this.bounds.width || height > this.bounds.height;
+  }
+
   release(): void {
     if (this.window.destroyed) return;
     this.vnc.close();

@@ -341,3 +341,18 @@ test('it says why it is refused, reconnects after a crash, and stops when the se
     .poll(() => states().at(-1))
     .toMatchObject({ state: 'closed', error: { slug: 'session-not-found' } });
 });
+
+test("what a neighbour copies is not taken for the person's", async () => {
+  const { viewer, reads } = await driving(`<input id="field" value="Mine" ${at(0, 0)}>`);
+  const neighbour = await (
+    await cdpOn(await stage.open(painted(BLUE, '<input id="field" value="Theirs">')))
+  ).attach();
+  await viewer.keyboard.press('Control+c');
+  await neighbour.evaluate(`field.select(); document.execCommand('copy')`);
+  await viewer.keyboard.press('Control+a');
+  await reads('field.selectionEnd - field.selectionStart').toBe(4);
+  await viewer.keyboard.press('Control+x');
+  const copies = () => viewer.events.flatMap(({ type, text }) => (type === 'remotecopy' ? text : []));
+  await expect.poll(copies).toContain('Mine');
+  expect(copies()).toEqual(['Mine']);
+});

@@ -216,3 +216,31 @@ test.each([
     expect([...person.colors]).toEqual([GREEN]);
   },
 );
+
+test("a neighbour's list that a tall viewport puts over a watched window does not show there", async () => {
+  const list = `<select id="list" ${at(0, 0)}><option>One<option style="background:#f01020">Two</select>`;
+  const windows = [];
+  for (const session of [await stage.open(painted(GREEN, list)), await stage.open(painted(GREEN, list))]) {
+    const tab = await tabOf(session);
+    windows.push({ session, tab, top: await tab.evaluate('screenY') });
+  }
+  const [upper, lower] = windows.sort((a, b) => a.top - b.top);
+  const click = async ({ tab }, x, y) => {
+    for (const type of ['mousePressed', 'mouseReleased'])
+      await tab.send('Input.dispatchMouseEvent', { type, x, y, button: 'left', clickCount: 1 });
+  };
+  const watcher = await vncOn(lower.session);
+  const y = lower.top - upper.top + 200;
+  const metrics = { width: 1280, height: y + 400, deviceScaleFactor: 1, mobile: false };
+  await upper.tab.send('Emulation.setDeviceMetricsOverride', metrics);
+  await upper.tab.evaluate(`list.style.top = '${y}px'`);
+  await click(lower, 600, 600);
+  await upper.tab.evaluate('list.showPicker()');
+  await expect.poll(() => upper.tab.evaluate(`list.matches(':open')`)).toBe(true);
+  // By the last of these, the list would have been drawn.
+  for (const color of [BLUE, GREEN, BLUE, GREEN]) {
+    await lower.tab.evaluate(`document.body.style.background = '#${color.toString(16)}'`);
+    await expect.poll(() => watcher.pixel(900, 700)).toBe(color);
+  }
+  expect(watcher.colors).not.toContain(RED);
+});

@@ -1,5 +1,7 @@
 // Runs in the page's world of every frame, and tells the page tools what they could not otherwise see.
 import {
+  COPY_ANSWER,
+  COPY_QUESTION,
   PAGE_EVENT,
   type PageEvent,
   TIMERS_EVENT,
@@ -44,14 +46,32 @@ function whenRefused(owner: object | undefined, name: string, what: string): voi
 
 after(globalThis, 'print', () => raise(top === self ? 'print' : 'print-frame'));
 
+const COPY_KEPT_MS = 5000;
+let copy: { text: Promise<string> | string; at: number } | undefined;
+const keep = (text: Promise<string> | string) => (copy = { text, at: now() });
+for (const type of ['copy', 'cut'])
+  addEventListener(type, ({ isTrusted }) => isTrusted && keep(String(getSelection())), true);
+after(globalThis.DataTransfer?.prototype, 'setData', (_result, [type, text]) => {
+  if (/^(copy|cut)$/.test(globalThis.event?.type ?? '') && /^text(\/plain)?$/i.test(String(type))) keep(String(text));
+});
+addEventListener(COPY_QUESTION, async (event) => {
+  const { text = '', at = -Infinity } = copy ?? {};
+  copy = undefined;
+  if (now() - at > COPY_KEPT_MS) return;
+  event.preventDefault();
+  dispatchEvent(new CustomEvent(COPY_ANSWER, { detail: await text }));
+});
+
 const clipboard = globalThis.Clipboard?.prototype;
-after(clipboard, 'writeText', (_result, [text]) => raise('copy', String(text)));
+after(clipboard, 'writeText', (_result, [text]) => keep(String(text)) && raise('copy', String(text)));
 after(clipboard, 'write', (_result, [items]) => {
   const item = (items as ClipboardItem[])?.find?.(({ types }) => types.includes('text/plain'));
-  item?.getType('text/plain').then(
-    async (blob) => raise('copy', await blob.text()),
-    () => {},
+  const text = item?.getType('text/plain').then(
+    (blob) => blob.text(),
+    () => '',
   );
+  if (text) keep(text);
+  void text?.then((copied) => raise('copy', copied));
 });
 addEventListener('copy', ({ isTrusted, clipboardData }) => {
   if (isTrusted) raise('copy', clipboardData?.getData('text/plain') || String(getSelection()));

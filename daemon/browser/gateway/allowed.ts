@@ -40,7 +40,7 @@ const IN_A_TAB = methods({
     setAttributesAsText setNodeName setNodeValue setOuterHTML`,
   Emulation: `canEmulate clearDeviceMetricsOverride clearGeolocationOverride clearIdleOverride
     resetPageScaleFactor setAutoDarkModeOverride setAutomationOverride setCPUThrottlingRate
-    setDefaultBackgroundColorOverride setDeviceMetricsOverride setEmitTouchEventsForMouse setEmulatedMedia
+    setDefaultBackgroundColorOverride setEmitTouchEventsForMouse setEmulatedMedia
     setEmulatedVisionDeficiency setFocusEmulationEnabled setGeolocationOverride
     setHardwareConcurrencyOverride setIdleOverride setLocaleOverride setPageScaleFactor
     setSafeAreaInsetsOverride setScriptExecutionDisabled setScrollbarsHidden setTimezoneOverride

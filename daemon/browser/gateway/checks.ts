@@ -60,6 +60,17 @@ export const CHECKS: Record<string, Check> = {
     await window.keepOpenWithout(attachment.tab);
     return { params };
   },
+  'Emulation.setDeviceMetricsOverride': withParams(
+    { width: z.number(), height: z.number(), scale: z.number().optional() },
+    (params, { window }: TabCommandContext) => {
+      // Of an offset or a clip, it is not known how far it moves a menu.
+      const isMoved = params.viewport || params.positionX || params.positionY;
+      const scale = isMoved ? Infinity : Math.max(1, params.scale ?? 1);
+      const { width, height } = window.tile.bounds;
+      window.tile.noteViewport({ width: (params.width || width) * scale, height: (params.height || height) * scale });
+      return { params };
+    },
+  ),
   // Without a surface, Chromium would photograph the X screen.
   'Page.captureScreenshot': (params) => ({ params: { ...params, fromSurface: true } }),
   'Fetch.continueRequest': withParams(
