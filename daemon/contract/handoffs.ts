@@ -166,6 +166,8 @@ export interface Effects {
   landing_url?: string;
   /** That page was the answer to a form, so its address is not one to load. */
   isAnswerPage?: boolean;
+  /** A shared worker of the page's site ran, whose requests are not among these. */
+  hasSharedWorker?: boolean;
   /** It started a download. */
   downloaded?: boolean;
 }

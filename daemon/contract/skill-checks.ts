@@ -110,5 +110,9 @@ export const Requests = z.strictObject({
     'A form sends them by itself, before the commit that holds the same. A run refuses them, and goes on.',
   ),
   fails: RequestKinds.optional().describe('They were answered with an error in the example too.'),
+  partial: z
+    .boolean()
+    .optional()
+    .describe('A shared worker may have made others, so an unlisted one stops a run.'),
 });
 export type Requests = z.output<typeof Requests>;

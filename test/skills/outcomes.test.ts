@@ -485,3 +485,24 @@ test('a dry run follows no link that changes something, however that is answered
     if (state === 'committed') expect((await run({ tree: 'Elm' })).sent.state, query).toBe(state);
   }
 });
+
+test("a shared worker's save that the example did not show makes no draft, or stops the run", async () => {
+  const page = stage.page('');
+  stage.site.pages[`${page.path}/worker.js`] = (_, response) =>
+    void response
+      .writeHead(200, { 'content-type': 'text/javascript' })
+      .end(`onconnect = ({ ports: [port] }) => {
+      port.onmessage = () => fetch('${page.path}/did', { method: 'POST', body: 'closed' }).finally(() => port.postMessage('')) }`);
+  page.html = `<button onclick="port.postMessage('')">Archive</button><script>const { port } = new SharedWorker('${page.path}/worker.js');
+    port.onmessage = () => document.body.insertAdjacentHTML('beforeend', '<h1>Over</h1>')</script>`;
+  async function archive(tools) {
+    await tools.click({ name: 'Archive' });
+    await tools.wait({ text: 'Over' });
+  }
+  const { run } = await stage.record(page, {}, async (tools) => {
+    await archive(tools);
+    await tools.read({ selector: 'h1' });
+  });
+  expect([(await run()).stopped?.message, page.done]).toEqual([expect.stringContaining('was not sent'), []]);
+  await expect(stage.record(page, {}, archive)).rejects.toThrow('shared worker');
+});

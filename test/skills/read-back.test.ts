@@ -297,9 +297,10 @@ test("a record's page is not pinned by a number that the start has elsewhere, an
     await tools.fill({ label: 'Note' }, 'Pruned');
     await tools.click({ name: 'Save' });
   });
+  // The run has not seen that page before, so it may show an older note.
   expect(await run({ name: 'Birch', note: 'Watered' })).toMatchObject({
     status: 'completed',
-    confirmed: true,
+    confirmed: false,
   });
   expect(await run({ name: 'Birch', note: 'Felled!' })).toMatchObject({
     status: 'stopped',

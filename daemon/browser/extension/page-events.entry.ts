@@ -52,7 +52,8 @@ const keep = (text: Promise<string> | string) => (copy = { text, at: now() });
 for (const type of ['copy', 'cut'])
   addEventListener(type, ({ isTrusted }) => isTrusted && keep(String(getSelection())), true);
 after(globalThis.DataTransfer?.prototype, 'setData', (_result, [type, text]) => {
-  if (/^(copy|cut)$/.test(globalThis.event?.type ?? '') && /^text(\/plain)?$/i.test(String(type))) keep(String(text));
+  if (/^(copy|cut)$/.test(globalThis.event?.type ?? '') && /^text(\/plain)?$/i.test(String(type)))
+    keep(String(text));
 });
 addEventListener(COPY_QUESTION, async (event) => {
   const { text = '', at = -Infinity } = copy ?? {};

@@ -67,7 +67,10 @@ export const CHECKS: Record<string, Check> = {
       const isMoved = params.viewport || params.positionX || params.positionY;
       const scale = isMoved ? Infinity : Math.max(1, params.scale ?? 1);
       const { width, height } = window.tile.bounds;
-      window.tile.noteViewport({ width: (params.width || width) * scale, height: (params.height || height) * scale });
+      window.tile.noteViewport({
+        width: (params.width || width) * scale,
+        height: (params.height || height) * scale,
+      });
       return { params };
     },
   ),

@@ -138,6 +138,13 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     };
   }
 
+  /** Where a shared worker runs, which sends past the gate and the journal. */
+  async originsWithSharedWorker(): Promise<string[]> {
+    const [session] = this.covered.keys();
+    const found = await session?.send('Target.getTargets', { filter: [{ type: 'shared_worker' }] });
+    return found?.targetInfos.flatMap(({ url }) => URL.parse(url)?.origin ?? []) ?? [];
+  }
+
   get isJudging(): boolean {
     return this.judges.size > 0;
   }

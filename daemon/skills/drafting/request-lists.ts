@@ -2,6 +2,7 @@
 import type { RecordedAction, RecordedRequest } from '../../contract/handoffs.ts';
 import type { Requests } from '../../contract/skill-checks.ts';
 import { hasAddress, hasOperation } from '../outcome/request-kinds.ts';
+import { mayLackWork } from '../recording/unheard-work.ts';
 import { classify, kindOf, type Role } from './classify-writes.ts';
 import { NoDraft } from './draft-jobs.ts';
 import type { ExampleValues } from './example-values.ts';
@@ -17,12 +18,13 @@ export const anyModel = (kind: string): string => kind.replace(/(?<= method=)\S+
 
 export function mergeRequests(all: (Requests | undefined)[]): Requests | undefined {
   if (all.includes(undefined)) return undefined;
-  const merged = (key: keyof Requests) => distinct(all.flatMap((each) => each?.[key] ?? []));
+  const merged = (key: Exclude<keyof Requests, 'partial'>) => distinct(all.flatMap((each) => each?.[key] ?? []));
   return {
     reads: merged('reads') ?? [],
     extras: merged('extras'),
     autosaves: merged('autosaves'),
     fails: merged('fails'),
+    partial: all.some((each) => each?.partial) || undefined,
   };
 }
 
@@ -44,6 +46,11 @@ export class RequestLists {
     const work = recordedIn(actions).flatMap((action) =>
       requestsOf(action).map((request) => ({ action, request, role: this.roles.get(request) })),
     );
+    if (mayLackWork(recordedIn(actions), [...this.roles.values()].includes('commit')))
+      throw new NoDraft(
+        'not_reusable',
+        'No request was seen to end the job, and the site has a shared worker, which may have sent it. Record the job with page tools, and load its page after the recording has begun.',
+      );
     const last = work.findLast(
       ({ role, action }) =>
         role === 'commit' || (role === 'refused' && !/^(fill|type|navigate)$/.test(action.type)),
@@ -114,6 +121,7 @@ export class RequestLists {
       extras: distinct(kinds(is('extra'))),
       autosaves: distinct(kinds((request) => is('commit')(request) && request.hasAutosaves === true)),
       fails: distinct(kinds((request) => (request.status ?? 0) >= 400 && !is('refused')(request))),
+      partial: recorded.some(({ effects }) => effects?.hasSharedWorker) || undefined,
     };
   }
 }

@@ -182,6 +182,17 @@ export class RunGate {
     if (due) return this.commit(due, request, fields, doing);
     if (isCommit && this.left.some((sent) => sent.url === request.url && isSameContent(sent, fields)))
       return 'refuse';
+    // It may be work that the example missed, and then there is nothing to check it by.
+    const mayBeMissed = plan.requests?.partial && !isExtra && !isCommit && typeof step.commit !== 'boolean';
+    if (
+      mayBeMissed &&
+      step.action !== 'open' &&
+      request.type !== 'Ping' &&
+      this.latestBefore(request)?.kind === 'input'
+    ) {
+      this.haltUnless(false, unexpected(request));
+      return 'refuse';
+    }
     if (isOwn || (step.commit === false && !isCommit)) return 'pass';
     if (this.halt) return 'refuse';
 
@@ -276,16 +287,21 @@ export class RunGate {
     return stop;
   }
 
+  /** The input or the load that a request follows. */
+  private latestBefore({ tab, seq }: WireRequest): Entry | undefined {
+    return this.ledger.entries.findLast(
+      (entry) =>
+        entry.tab === tab &&
+        entry.seq < seq &&
+        (entry.kind === 'input' || (entry.kind === 'navigation' && entry.loaderId)),
+    );
+  }
+
   /** It came of a load and of no input, or it goes to a site that the skill doesn't work on. */
   private isPagesOwn(request: WireRequest, { step, plan, pageUrl }: Doing): boolean {
     if (!mayBeOfLoad(request)) return false;
     const kind = describeRequest(request);
-    const latest = this.ledger.entries.findLast(
-      (entry) =>
-        entry.tab === request.tab &&
-        entry.seq < request.seq &&
-        (entry.kind === 'input' || (entry.kind === 'navigation' && entry.loaderId)),
-    );
+    const latest = this.latestBefore(request);
     if (latest?.kind === 'navigation' || (step.action === 'open' && !this.isOver)) this.byItself.add(kind);
     const site = siteOf(request.url);
     const isWorkedOn = () =>

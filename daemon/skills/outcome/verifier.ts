@@ -88,7 +88,8 @@ export class Verifier {
     const target = look.gone && values.target(look.gone);
     // That something is not there counts only once the page is whole.
     const isEnough = (seen: Sighting) => !target && judge(seen) === 'there';
-    return outcome.loading(signal, async (load) => {
+    let isOwn: boolean | undefined = true;
+    const result = await outcome.loading(signal, async (load): Promise<Found> => {
       // Only a page that came from the server itself can show that something is not there.
       let seen = await lookAt(load, url, look, known, { isEnough, target, uncached: doubt !== undefined });
       for (const pause of doubt === 'no' || doubt === 'alert' ? [] : LOOK_AGAIN_MS.slice(doubt ? 1 : 0)) {
@@ -101,11 +102,15 @@ export class Verifier {
       if (doubt && found.finding === 'absent' && verify.also?.some(isOfState))
         return { ...found, finding: 'unclear' };
       if (found.finding !== 'there') return found;
-      const isOwn = this.isOwn(look, url, seen, places);
+      isOwn = this.isOwn(look, url, seen, places);
       if (doubt && isOwn === false) return { ...found, finding: 'unclear' };
       found.isWhole &&= isOwn === true;
       return this.withFurther(load, verify, places, found, doubt);
     });
+    if (isOwn !== undefined || result.finding !== 'there' || look !== verify || !verify.else) return result;
+    // The other place may have been seen before, or be the record's own form.
+    const other = await this.find({ ...verify.else, also: verify.also }, places, doubt);
+    return { ...result, isWhole: other.finding === 'there' && other.isWhole };
   }
 
   /** Whether the record that was found is the run's, and no older one like it. Undefined if nothing shows that. */

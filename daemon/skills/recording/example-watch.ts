@@ -52,6 +52,7 @@ export class ExampleWatch {
   private readonly timer = setInterval(() => void this.lookIfLively(), LOOK_EVERY_MS).unref();
   private readonly opened: Promise<() => void>;
   private readonly isOpen: (text: string) => boolean;
+  private readonly sharedWorkers = new Set<string | undefined>();
   private isLooking = false;
   private isClosed = false;
 
@@ -76,6 +77,7 @@ export class ExampleWatch {
   mark(tab: Tab, at = Date.now(), element?: Held): Mark {
     const mark = { actions: [], at, tab, element, messages: new Map() };
     this.marks.push(mark);
+    this.noteSharedWorkers();
     return mark;
   }
 
@@ -156,6 +158,7 @@ export class ExampleWatch {
 
   /** Gives each action its effects, as they stand. */
   async describe(): Promise<void> {
+    this.noteSharedWorkers();
     await Promise.all(this.asking);
     const { entries: all } = this;
     let values: ExampleValue[] = [];
@@ -215,6 +218,7 @@ export class ExampleWatch {
         cameBack: seen?.invalid.length ? 'invalid' : isNewPage && seen?.holdsValues ? 'filled' : undefined,
         landing_url: landing && 'url' in landing ? landing.url : undefined,
         isAnswerPage: lastDocumentIn(span)?.method === 'POST' || undefined,
+        hasSharedWorker: this.sharedWorkers.has(URL.parse(action.page_url)?.origin) || undefined,
         downloaded: span.some(({ kind }) => kind === 'download') || undefined,
       };
       await yieldTurn();
@@ -247,6 +251,15 @@ export class ExampleWatch {
       1,
     );
   };
+
+  /** One that a person's page has started, or any page before the recording, is not the page's own, and is not heard. */
+  private noteSharedWorkers(): void {
+    const asked: Promise<unknown> = Progress.atMost(LOOK_FOR_MS, this.gate.originsWithSharedWorker())
+      .then((origins) => origins?.map((origin) => this.sharedWorkers.add(origin)))
+      .catch(() => {})
+      .finally(() => this.asking.delete(asked));
+    this.asking.add(asked);
+  }
 
   private get typed(): string[] {
     const values = this.marks.slice(-MOST_VALUES).flatMap(({ actions }) => actions.flatMap(valuesOf));
