@@ -18,7 +18,8 @@ export const anyModel = (kind: string): string => kind.replace(/(?<= method=)\S+
 
 export function mergeRequests(all: (Requests | undefined)[]): Requests | undefined {
   if (all.includes(undefined)) return undefined;
-  const merged = (key: Exclude<keyof Requests, 'partial'>) => distinct(all.flatMap((each) => each?.[key] ?? []));
+  const merged = (key: Exclude<keyof Requests, 'partial'>) =>
+    distinct(all.flatMap((each) => each?.[key] ?? []));
   return {
     reads: merged('reads') ?? [],
     extras: merged('extras'),
