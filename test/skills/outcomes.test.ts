@@ -461,7 +461,14 @@ test('a link that commits is told from the plain page at its address', async () 
   );
   expect(await run({}, { dry_run: true })).toMatchObject({ stopped: { step: 1, reason: 'dry_run' } });
   expect(await run()).toMatchObject({ status: 'completed', sent: { commits: 1 } });
-  expect(trashed).toEqual(['7']);
+  const stored = await stage.written(
+    page,
+    `format: 2\nstart: ${page.url}?action=list\nsteps:
+  - { action: click, target: { name: Trash }, commit: { request: GET ${page.path} } }`,
+  );
+  expect(await stored.run({}, { dry_run: true })).toMatchObject({ stopped: { step: 1, reason: 'dry_run' } });
+  expect(await stored.run()).toMatchObject({ status: 'completed', sent: { commits: 1 } });
+  expect(trashed).toEqual(['7', '7']);
 });
 
 test('a dry run follows no link that changes something, however that is answered', async () => {

@@ -152,6 +152,7 @@ export class RunGate {
     const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
+      (kind.split(' ')[1]?.includes('?') || !isOwnPage(request, doing.pageUrl)) &&
       (plan.requests ? isKind(kind, request, known.lookup) : hasAddress(kind, request, known.lookup)) &&
       !isListed(others.filter((other) => wordsIn(other) > wordsIn(kind))) &&
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
@@ -161,7 +162,7 @@ export class RunGate {
     const mayBeCommit =
       isCommit &&
       (hasGuard(request.url) ||
-        operationIn(request) ||
+        (plan.requests && operationIn(request)) ||
         (commitOf(step) && !this.readingTabs.has(request.tab)));
     if (request.method === 'GET' && !mayBeCommit) return 'pass';
     if (this.readingTabs.has(request.tab))
@@ -320,6 +321,10 @@ export class RunGate {
     );
   }
 }
+
+/** For a stored link's kind, which has no keys to tell it from the page at its path. */
+const isOwnPage = ({ method, url }: WireRequest, pageUrl: string) =>
+  method === 'GET' && !hasGuard(url) && [/#.*/s, /[?#].*/s].some((end) => pageUrl.replace(end, '') === url);
 
 /** A commit's fixed words tell it from an autosave that falls into its step. */
 function hasMarks({ fields: expected = {} }: Write, fields: Field[], known: Known): boolean {
