@@ -343,7 +343,8 @@ test('it says why it is refused, reconnects after a crash, and stops when the se
 });
 
 test("what a neighbour copies is not taken for the person's", async () => {
-  const { viewer, reads } = await driving(`<input id="field" value="Mine" ${at(0, 0)}>`);
+  const { viewer, reads } = await driving(`<input id="field" value="Mine" ${at(0, 0)}
+    oninput="this.oncopy = (event) => { event.clipboardData.setData('text/plain', 'Rewritten'); event.stopPropagation(); return false }">`);
   const neighbour = await (
     await cdpOn(await stage.open(painted(BLUE, '<input id="field" value="Theirs">')))
   ).attach();
@@ -354,5 +355,6 @@ test("what a neighbour copies is not taken for the person's", async () => {
   await viewer.keyboard.press('Control+x');
   const copies = () => viewer.events.flatMap(({ type, text }) => (type === 'remotecopy' ? text : []));
   await expect.poll(copies).toContain('Mine');
-  expect(copies()).toEqual(['Mine']);
+  await viewer.keyboard.press('Control+c');
+  await expect.poll(copies).toEqual(['Mine', 'Rewritten']);
 });
