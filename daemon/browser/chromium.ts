@@ -86,8 +86,9 @@ export const policiesIgnored = () =>
     `This browser does not read Conifer's policies, so a session could open the profile's files. Set bubblewrap.chromium or docker.image in the config to use Chromium or Google Chrome, which read them from one of: ${SANDBOX_PATHS.policies.join(', ')}.`,
   );
 
-// Not RenderDocument: without it a load is a tenth cheaper, but a tab behind others draws only once a second.
 export const DISABLED_FEATURES = [
+  // A new widget for each document makes a load a sixth dearer.
+  'RenderDocument',
   // Each window would bring hidden pages that double its cost.
   'WebUIOmniboxPopup',
   'WebUIOmniboxAimPopup',

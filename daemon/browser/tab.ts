@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import { ConiferError } from '../contract/errors.ts';
 import { Progress } from '../util/progress.ts';
+import { BackgroundDrawing } from './background-drawing.ts';
 import type { CdpSession } from './cdp/connection.ts';
 import { resumeAndDetach } from './cdp/detach.ts';
 import { CdpError, tabClosed } from './cdp/errors.ts';
@@ -59,6 +60,7 @@ export class Tab extends EventEmitter<{
   readonly id: string;
   readonly closed: Promise<void>;
   readonly loads: TabLoads;
+  readonly drawing: BackgroundDrawing;
   label?: string;
   /** Rises at each activation, so the tab of a window that has the highest is in front. */
   activation = 0;
@@ -91,6 +93,8 @@ export class Tab extends EventEmitter<{
     super();
     this.id = page.targetId;
     this.loads = new TabLoads(session, this.id);
+    this.drawing = new BackgroundDrawing(session);
+    this.on('activated', () => this.drawing.stop());
     [this.running, this.markRunning] = deferred();
     [this.closed, this.markClosed] = deferred();
     session.on('Page.javascriptDialogOpening', (dialog) => {
@@ -223,6 +227,7 @@ export class Tab extends EventEmitter<{
 
   dispose(): void {
     this.closing = true;
+    this.drawing.stop();
     for (const session of this.sessions) session.dispose(tabClosed());
     this.markRunning();
     this.markClosed();

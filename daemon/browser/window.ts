@@ -127,6 +127,11 @@ export class Window
     return this.tracker.activate(tab);
   }
 
+  /** For a tab that is loaded or worked behind the others. */
+  keepDrawing(tab: Tab): void {
+    if (tab !== this.active) tab.drawing.keepUp();
+  }
+
   /** A window closes with its last tab, so this opens a blank tab if that is the last. */
   async keepOpenWithout(tab: Tab): Promise<void> {
     if (this.openTabs.every((other) => other === tab)) await this.openTab();
@@ -166,6 +171,7 @@ export class Window
     tab.session.on('Page.javascriptDialogClosed', () => {
       if (tab === this.active) tab.session.post('Page.bringToFront');
     });
+    tab.session.on('Page.domContentEventFired', () => this.keepDrawing(tab));
     void tab.closed.then(() => this.remove(tab));
     this.emit('added', tab);
     this.emit('tabs');

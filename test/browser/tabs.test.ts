@@ -217,6 +217,9 @@ describe('ownership', () => {
     expect(
       await tab.evaluate('new Promise(requestAnimationFrame).then(() => document.visibilityState)'),
     ).toBe('visible');
+    // Left to itself, Chromium would take a second for each of these frames, and the test would run out of time.
+    for (let frame = 0; frame < 130; frame++)
+      await tab.evaluate(`document.body.style.margin = '${frame}px'; new Promise(requestAnimationFrame)`);
     await tab.send('Page.setWebLifecycleState', { state: 'frozen' });
     const { context } = await playwrightOn(session);
     const page = context.pages().find((candidate) => candidate.url() === world.site.url());

@@ -142,6 +142,7 @@ export class GatewayClient {
     if (sessionId && !attachment && !this.browserSessions.has(sessionId)) throw sessionNotFound();
     this.assertPermitted(method);
     if (method.startsWith('Input.')) this.context.window.gate.emit('touched');
+    if (attachment) this.context.window.keepDrawing(attachment.tab);
     const isKnown = passesInTab(method) || passesInBrowser(method) || Object.hasOwn(CHECKS, method);
     const inItsPlace = isKnown && this.takeover?.answer(method, params, attachment);
     if (inItsPlace) return void this.answer(request, inItsPlace);
