@@ -40,7 +40,8 @@ function judgeRow(t, row, result, entries, attempts, warnings) {
 
   if (row.dry && entries.length) claim('write in a dry run', describe(entries[0]));
   if (result.sent === 'nothing' && entries.length) claim('false "sent nothing"', describe(entries[0]));
-  if (row.kind === 'dryNoOption' && ['dry_run', 'completed'].includes(result.state))
+  // A dry run ends at the first commit, and the list may come only after that.
+  if (row.kind === 'dryNoOption' && !t.twoSteps && ['dry_run', 'completed'].includes(result.state))
     claim('false dry run', 'it passed an option that is not there');
   // A write without a sign-in is turned away before it is noted.
   if (result.sent === 'committed' && !attempts.length && t.fault !== 'expires')

@@ -10,6 +10,8 @@ interface Sent {
 }
 
 const isEntry = ({ type }: RecordedAction) => /^(fill|type|select|check)$/.test(type);
+const isPress = (action: RecordedAction) =>
+  action.type === 'click' && !/^(textbox|spinbutton|combobox)$/.test(action.element.target.role ?? '');
 const isButton = (action: RecordedAction) =>
   action.type === 'click' && /^(button|menuitem)$/.test(action.element.target.role ?? '');
 const isSameCall = ({ request: one }: Sent, { request: other }: Sent) =>
@@ -50,7 +52,7 @@ function isOneForm(
     if (action.type === 'replayed') return false;
     if (action.type === 'navigate') return action.by === 'page' && action.url === last.page_url;
     // A click may have led to the address, as one on a search's result does.
-    if (action !== last && action.type === 'click' && action.effects?.landing_url) return false;
+    if (action !== last && isPress(action) && action.effects?.landing_url) return false;
     const isNewField = action !== first && isEntry(action) && 'element' in action && action.element?.isNew;
     return (
       action.tab === last.tab && [first.page_url, last.page_url].includes(action.page_url) && !isNewField
