@@ -63,7 +63,12 @@ test('a zoom that reached the profile is taken back', async () => {
   writeFileSync(file, JSON.stringify({ ...read(), partition: { per_host_zoom_levels } }));
   await stage.computer.start();
 
-  const tab = await (await cdpOn(await stage.open(PAGE))).attach();
+  const session = await stage.open(PAGE);
+  const tab = await (await cdpOn(session)).attach();
+  await expect.poll(() => tab.evaluate('devicePixelRatio')).toBe(1);
+  // Only a tab that comes from another site takes the profile's zoom at all.
+  await session.page.navigate('data:text/html,elsewhere');
+  await session.page.navigate(stage.serve(PAGE));
   await expect.poll(() => tab.evaluate('devicePixelRatio')).toBe(1);
   await stage.computer.stop();
   expect(Object.keys(read().partition.per_host_zoom_levels.x)).toEqual(['unvisited.test']);
