@@ -132,7 +132,7 @@ export interface RecordedRequest {
   /** It goes to a site that the page does not work with otherwise. */
   isForeign?: boolean;
   isBeacon?: boolean;
-  /** The parts of the page's next address that its answer gave, as it gives a new record's id. */
+  /** The parts of the page's next address that its answer or its redirect gave, as it gives a new record's id. */
   names?: string[];
   hasFile?: boolean;
   status?: number;

@@ -182,6 +182,12 @@ const APPLICATIONS = {
     reworded: true,
     rows: ['plain', 'accents'],
   },
+  "a first save's path sounds like a search, and a second save follows": {
+    path: 'search',
+    twoSteps: true,
+    rows: ['dry', 'refusedLater'],
+  },
+  'a timer makes the record, and its save asks first': { timer: true, confirm: 'plain', rows: ['plain'] },
   'a timer makes the record, behind a switch that shows no state': {
     timer: true,
     remembers: 'switch',

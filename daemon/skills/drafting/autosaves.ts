@@ -12,8 +12,10 @@ interface Sent {
 const isEntry = ({ type }: RecordedAction) => /^(fill|type|select|check)$/.test(type);
 const isPress = (action: RecordedAction) =>
   action.type === 'click' && !/^(textbox|spinbutton|combobox)$/.test(action.element.target.role ?? '');
-const isButton = (action: RecordedAction) =>
-  action.type === 'click' && /^(button|menuitem)$/.test(action.element.target.role ?? '');
+const maySave = (action: RecordedAction) =>
+  action.type === 'dialog' ||
+  (action.type === 'press' && action.key.endsWith('Enter')) ||
+  (action.type === 'click' && /^(button|menuitem)$/.test(action.element.target.role ?? ''));
 const isSameCall = ({ request: one }: Sent, { request: other }: Sent) =>
   one.method === other.method && one.url === other.url && one.operation === other.operation;
 
@@ -73,7 +75,7 @@ export function withoutAutosaves(recorded: Actions): Actions {
   const saves = sent.filter(
     (each) =>
       each.request.carries.length &&
-      isButton(each.action) &&
+      maySave(each.action) &&
       each === sent.findLast((other) => isSameCall(other, each)),
   );
   for (const save of saves) {

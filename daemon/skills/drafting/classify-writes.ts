@@ -52,6 +52,12 @@ const isNamed = (request: RecordedRequest, list: RegExp) =>
   list.test(nameOf(request)) &&
   !WRITING.test(nameOf(request));
 
+/** A search that jumps to its one record is answered just as the save that makes one. Only the control differs. */
+function offersSearch(action: RecordedAction): boolean {
+  const { role, name = '', label = '' } = ('element' in action && action.element?.target) || {};
+  return role === 'searchbox' || READING.test(`${name} ${label}`.toLowerCase());
+}
+
 /** `isKnownRead` is what the site's other skills have learned. */
 export function classify(
   actions: Actions,
@@ -164,6 +170,7 @@ export function classify(
   give('read', (made, others) => {
     const { request, action, later } = made;
     if (!isNamed(request, READING) || !(unnamed(others).length || hasOutput(later))) return false;
+    if (request.redirect && request.names && !offersSearch(action)) return false;
     if (request.operation) return true;
     return request.carries.length
       ? covers(unnamed(others), request)

@@ -72,7 +72,7 @@ function keysOfLink({ url, location = '' }: WireRequest, pageUrl: string): strin
   return pages.length && keys.length ? keys : undefined;
 }
 
-function namesGivenBy(request: WireRequest, span: Entry[], pageUrl: string): string[] | undefined {
+function namesGivenBy(request: WireRequest, span: Entry[], { pageUrl, all }: Setting): string[] | undefined {
   const next = span.find(
     ({ kind, seq, tab }) => kind === 'navigation' && tab === request.tab && seq > request.seq,
   );
@@ -81,10 +81,19 @@ function namesGivenBy(request: WireRequest, span: Entry[], pageUrl: string): str
     [pageUrl, withoutQuery(request.url)].flatMap(partsOf),
     partsOf(next && 'url' in next ? next.url : ''),
   ];
-  const names = answerFields(request)
+  const inAnswer = answerFields(request)
     .filter(({ name }) => /(id|pk|key|slug|name|code|number|path)$/.test(keyOf(name)))
-    .map(({ value }) => value.replace(/^\//, ''))
-    .filter((part) => part && after.includes(part) && !known.includes(part));
+    .map(({ value }) => value.replace(/^\//, ''));
+  // A redirect may lead to a page of results too, but no later write goes to that.
+  const writtenTo = requestsIn(all)
+    .filter((other) => other.seq > request.seq && mayWrite(other) && !other.previous)
+    .flatMap(({ url }) => partsOf(url));
+  const inRedirect = partsOf(answerTo(request).location ?? '').filter(
+    (part) => /\d/.test(part) && writtenTo.includes(part),
+  );
+  const names = [...inAnswer, ...inRedirect].filter(
+    (part) => part && after.includes(part) && !known.includes(part),
+  );
   return names.length ? names : undefined;
 }
 
@@ -236,7 +245,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
     isWritingLink: isLink || undefined,
     keys: isLink ? keysOfLink(request, pageUrl) : undefined,
     isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
-    names: entered.length && mayWrite(request) ? namesGivenBy(request, span, pageUrl) : undefined,
+    names: entered.length && mayWrite(request) ? namesGivenBy(request, span, setting) : undefined,
     isBeacon: request.type === 'Ping' || undefined,
     hasFile,
     status,
