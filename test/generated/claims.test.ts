@@ -188,6 +188,22 @@ const APPLICATIONS = {
     rows: ['dry', 'refusedLater'],
   },
   'a timer makes the record, and its save asks first': { timer: true, confirm: 'plain', rows: ['plain'] },
+  "the list's address has the number of the example's record": {
+    numbered: true,
+    success: 'nothing',
+    shown: 'form',
+    fault: 'drop',
+    rows: ['plain', 'fault'],
+  },
+  'both a refresh and the refused save sound like reads': {
+    ...app,
+    transport: 'beacon',
+    success: 'toast',
+    path: 'search',
+    fields: ['priority'],
+    redraw: 'refresh',
+    rows: ['refused'],
+  },
   'a timer makes the record, behind a switch that shows no state': {
     timer: true,
     remembers: 'switch',

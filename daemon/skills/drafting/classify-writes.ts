@@ -169,11 +169,17 @@ export function classify(
   // A call that is named as a read, where something else does the work.
   give('read', (made, others) => {
     const { request, action, later } = made;
-    if (!isNamed(request, READING) || !(unnamed(others).length || hasOutput(later))) return false;
+    // Beside what an entry sends, a later press may do the work, whatever its name.
+    const work = isPress(action)
+      ? unnamed(others)
+      : others.filter(
+          (other) => unnamed([other]).length || (isPress(other.action) && later.includes(other.action)),
+        );
+    if (!isNamed(request, READING) || !(work.length || hasOutput(later))) return false;
     if (request.redirect && request.names && !offersSearch(action)) return false;
     if (request.operation) return true;
     return request.carries.length
-      ? covers(unnamed(others), request)
+      ? covers(work, request)
       : !isPress(action) || beside(made, others).length > 0 || request.answer.data === 'list';
   });
   give('refused', ({ request }) => hasFailed(request));

@@ -2,6 +2,7 @@
 import { requestsIn } from '../../browser/wire/entries.ts';
 import { type Field, leavesOf } from '../../browser/wire/fields.ts';
 import type { Expected, Look } from '../../contract/skill-checks.ts';
+import { usesIn } from '../format/template.ts';
 import { type Binding, type ExampleValue, findFields } from '../outcome/find-fields.ts';
 import type { Loaded } from '../outcome/fresh-load.ts';
 import { idsInAnswers } from '../outcome/option-ids.ts';
@@ -53,9 +54,12 @@ export class RecordSearch {
     if (!page || page.asksForSignIn) return [];
     const found = [this.bestIn(page, place, values) ?? []].flat();
     const isDone = () => found.some((each) => hasAll([each], values));
+    // A page that is the same in every run leads to the same page, which must not be one record's.
+    const isFixed = place.url !== undefined && !place.row && !usesIn(place.url).length;
     for (const via of place.via ? [] : VIEWS) {
       const link = !(found.length > 1 ? hasAll(found, values) : isDone()) && viewLink(page, via);
-      if (link) found.push(...(await this.search(link, { ...place, via }, values)));
+      if (link && (!isFixed || this.pages.addressOf(link)))
+        found.push(...(await this.search(link, { ...place, via }, values)));
     }
     const keys = values
       .filter(({ kind, text }) => (kind === 'pick' || kind === 'text') && isTelling(text))

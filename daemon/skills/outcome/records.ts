@@ -91,8 +91,12 @@ export function viewLink({ url, records: [page] }: Loaded, word: string): string
   const links = (page?.links ?? [])
     .map(([, href]) => href)
     .filter((href) => part.test(href) && href !== url && href.startsWith(origin) && !hasGuard(href));
+  // A list offers that view of many records, and one of them may have its number by chance.
+  const shapeOf = (href: string) => href.replace(/\d+/g, '*');
+  const isOneOfMany = (href: string) =>
+    links.some((other) => shapeOf(other) === shapeOf(href) && idsOf(other) !== idsOf(href));
   return (
     links.find((href) => [url, url.replace(/\?.*/s, '')].map(bare).includes(bare(href))) ??
-    links.find((href) => idsOf(url) !== '' && idsOf(href) === idsOf(url))
+    links.find((href) => idsOf(url) !== '' && idsOf(href) === idsOf(url) && !isOneOfMany(href))
   );
 }
