@@ -20,17 +20,12 @@ declare module 'x11' {
     | { name: 'MapRequest' | 'DestroyNotify'; wid: number }
     | { name: 'MapNotify'; event: number; wid: number; overrideRedirect: boolean }
     | { name: 'ClientMessage'; wid: number; message_type: number; data: number[] }
-    | { name: 'SelectionNotify'; selection: number; property?: number; owner?: number }
+    | { name: 'SelectionNotify'; selection: number; owner?: number }
     | { name: 'CursorNotify' };
 
   export interface Attributes {
     backgroundPixel?: number;
     eventMask?: number;
-  }
-
-  export interface Property {
-    type: number;
-    data: Buffer;
   }
 
   export interface CursorImage {
@@ -87,18 +82,8 @@ declare module 'x11' {
       format: 8 | 32,
       data: string | number[],
     ): void;
-    GetProperty(
-      remove: number,
-      id: number,
-      name: number,
-      type: number,
-      offset: number,
-      words: number,
-      callback: Callback<Property>,
-    ): void;
     SendEvent(id: number, propagate: number, mask: number, event: object): void;
     SetSelectionOwner(owner: number, selection: number): void;
-    ConvertSelection(requestor: number, selection: number, target: number, property: number): void;
     GetKeyboardMapping(first: number, count: number, callback: Callback<number[][]>): void;
     ChangeKeyboardMapping(first: number, perKeycode: number, keysyms: number[]): void;
   }

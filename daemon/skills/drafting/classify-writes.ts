@@ -3,6 +3,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import type { RecordedAction, RecordedRequest } from '../../contract/handoffs.ts';
 import { fold } from '../../page/same-text.ts';
 import { valuesOf } from '../outcome/find-fields.ts';
+import { givesBack } from '../recording/unheard-work.ts';
 import type { ExampleValues } from './example-values.ts';
 import type { Actions } from './rules/rule.ts';
 
@@ -81,8 +82,7 @@ export function classify(
     ))
       roles.set(made.request, role);
   };
-  const hasOutput = (later: RecordedAction[]) =>
-    later.some(({ type, effects }) => /^(read|extract|rows)$/.test(type) || effects?.downloaded);
+  const hasOutput = (later: RecordedAction[]) => later.some(givesBack);
   const covers = (others: Made[], { carries }: RecordedRequest) =>
     carries.every((value) => others.some(({ request }) => request.carries.includes(value)));
   const after = (made: Made, others: Made[]) =>

@@ -245,7 +245,6 @@ export class SkillLibrary {
     return { name, from: from?.version ?? null, to: to.version, diff: patches.join('') };
   }
 
-  /** Damage has been reported, and must not hide what the other skills know. */
   /** Each row of a batch asks for the same plan. */
   private parsed(name: string, text: string): Plan {
     const last = this.lastParsed.get(name);
@@ -254,6 +253,7 @@ export class SkillLibrary {
     return structuredClone(plan);
   }
 
+  /** Damage has been reported, and must not hide what the other skills know. */
   private planIfWhole(version: SkillVersion): Plan | undefined {
     try {
       return this.plan(version);

@@ -1,6 +1,6 @@
 import type { RecordedAction } from '../../contract/handoffs.ts';
 
-const givesBack = ({ type, effects }: RecordedAction) =>
+export const givesBack = ({ type, effects }: RecordedAction) =>
   /^(read|extract|rows)$/.test(type) || effects?.downloaded;
 
 /** A run would end before a shared worker has sent what the example's last input gave it, and call that completed. */
