@@ -58,7 +58,7 @@ export class ComputerRuns {
     linkTo: LinkTo,
   ) {
     const { config, damage } = computer.services;
-    this.db = new RunsDatabase(computer.layout.runs, damage);
+    this.db = new RunsDatabase(computer.layout.runs, damage, computer.describe().created_at);
     const store = new RunStore(this.db);
     const batches = new BatchStore(store);
     this.store = store;

@@ -6,7 +6,7 @@ import { ConiferError, hasCode } from '../contract/errors.ts';
 import type { DamagedFile, DamageReporter } from '../store/damage.ts';
 import { cacheStatements, databaseProblem, migrateTables } from '../store/sqlite.ts';
 import { makeDirDurablySync } from '../util/durable.ts';
-import { clearMarks, fileIdentity, marksBeside, moveMark } from './marks.ts';
+import { clearMarks, fileIdentity, isLaterFolder, marksBeside, moveMark } from './marks.ts';
 
 export const MIGRATIONS = [
   `CREATE TABLE runs (
@@ -89,7 +89,7 @@ export function checkRuns(dir: string): DamagedFile | undefined {
   return problem ? { file, problem, outcome, keep: 'move', repair: () => void open(dir).close() } : undefined;
 }
 
-function open(dir: string): Database.Database {
+function open(dir: string, createdAt?: string): Database.Database {
   makeDirDurablySync(dir);
   const db = cacheStatements(new Database(pathIn(dir)));
   try {
@@ -98,7 +98,8 @@ function open(dir: string): Database.Database {
              PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608;`);
     migrateTables(db, MIGRATIONS);
     if (isNew) clearMarks(dir);
-    db.prepare("INSERT OR IGNORE INTO facts VALUES ('file', ?)").run(fileIdentity(pathIn(dir)));
+    const isCopy = !isNew && createdAt !== undefined && isLaterFolder(dir, createdAt);
+    db.prepare("INSERT OR IGNORE INTO facts VALUES ('file', ?)").run(isCopy ? '' : fileIdentity(pathIn(dir)));
     if (!marksBeside(dir).length) moveMark(dir, 0, 0);
     return db;
   } catch (error) {
@@ -117,9 +118,11 @@ export class RunsDatabase {
   private opened?: Database.Database;
   private closed = false;
 
+  /** `createdAt` is the Computer's. */
   constructor(
     readonly dir: string,
     private readonly damage: DamageReporter,
+    private readonly createdAt: string,
   ) {}
 
   get exists(): boolean {
@@ -215,7 +218,7 @@ export class RunsDatabase {
     if (this.opened) return this.opened;
     const damaged = checkRuns(this.dir);
     if (damaged) this.damage.report(damaged);
-    this.opened = open(this.dir);
+    this.opened = open(this.dir, this.createdAt);
     return this.opened;
   }
 }

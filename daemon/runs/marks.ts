@@ -11,6 +11,10 @@ export function fileIdentity(path: string): string {
   return `${ino} ${birthtimeNs}`;
 }
 
+/** Version 1.0.0 kept no file's identity. But it made a Computer's folder with the Computer, and a copy's is made later. */
+export const isLaterFolder = (dir: string, createdAt: string): boolean =>
+  statSync(dirname(dir)).birthtimeMs > Date.parse(createdAt) + 5000;
+
 export function marksBeside(dir: string): number[] {
   const names = existsSync(dirname(dir)) ? readdirSync(dirname(dir)) : [];
   return names.flatMap((name) => /^runs-(\d+)\.mark$/.exec(name)?.[1] ?? []).map(Number);

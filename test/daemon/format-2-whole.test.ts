@@ -12,6 +12,7 @@ import { startDaemon } from '../support/daemon.ts';
 import { startModel } from '../support/model.ts';
 import { configFor, SHOP } from './format-1/shop.ts';
 import { askAll, askSkills, openPasskeyPage, startSetting } from './format-2/whole/setting.ts';
+import { asIfInPlace } from './in-place.ts';
 
 const fixture = (name) => join(import.meta.dirname, 'format-2/whole', name);
 const { tokens, held } = JSON.parse(readFileSync(fixture('answers.json'), 'utf8'));
@@ -20,6 +21,7 @@ let shop, model, daemon, computer, desk;
 beforeAll(async () => {
   const home = mkdtempSync(join(tmpdir(), 'conifer-test-'));
   await extract({ file: fixture('home.tar.gz'), cwd: home, preserveOwner: false });
+  asIfInPlace(home);
   const key = `${home}-config/conifer/vault.key`;
   cpSync(fixture('vault.key'), key);
   chmodSync(key, 0o600);

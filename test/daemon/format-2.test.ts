@@ -7,20 +7,34 @@ import { startShop } from '../runs/shop.ts';
 import { resultsOf } from '../runs/stage.ts';
 import { startDaemon } from '../support/daemon.ts';
 import { configFor } from './format-1/shop.ts';
+import { asIfInPlace } from './in-place.ts';
 
 const fixture = join(import.meta.dirname, 'format-2');
 const answers = JSON.parse(readFileSync(join(fixture, 'answers.json'), 'utf8'));
 
-test('its batch goes on, its rows count as done, and its schedule repeats as it did', async () => {
+async function opened(prepare = undefined) {
   const home = mkdtempSync(join(tmpdir(), 'conifer-test-'));
   cpSync(join(fixture, 'home'), home, { recursive: true });
+  prepare?.(home);
   const shop = await startShop();
   const daemon = await startDaemon({
     home,
     config: { ...configFor(shop.site), runs: { retention_days: 0 } },
   });
   onTestFinished(() => daemon.close().finally(() => shop.site.close()));
-  const computer = daemon.conifer.computer('work');
+  return { daemon, shop, computer: daemon.conifer.computer('work') };
+}
+
+test('a copy of it waits for a person', async () => {
+  const { computer, shop } = await opened();
+  const held = { reason: expect.stringContaining('restored') };
+  expect(await computer.batches.wait(answers.batch.id)).toMatchObject({ state: 'paused', ...held });
+  expect(await computer.schedules.list()).toMatchObject([{ paused: true, ...held }]);
+  expect(shop.orders).toEqual([]);
+});
+
+test('its batch goes on, its rows count as done, and its schedule repeats as it did', async () => {
+  const { daemon, shop, computer } = await opened(asIfInPlace);
   const { batches, schedules, runs } = computer;
   // Its time will have come one day.
   expect(await schedules.list()).toMatchObject(

@@ -27,7 +27,7 @@ const SKILLS = {
 /** Gives a function that runs a file of such rows as "A,10", and tells what became of each. */
 function memoryFor(kind) {
   const dir = mkdtempSync(join(tmpdir(), 'conifer-test-'));
-  const db = new RunsDatabase(join(dir, 'runs'), { report() {} });
+  const db = new RunsDatabase(join(dir, 'runs'), { report() {} }, new Date().toISOString());
   onTestFinished(() => {
     db.close();
     rmSync(dir, { recursive: true });
