@@ -20,6 +20,15 @@ test('one page of a list shows that a record is absent only if it has all that w
   expect(afterAKill([40, 7, 93, 12, 55, 3, 81, 20, 66, 9], 100)).toBe('unclear');
 });
 
+test('two new records after a lost answer confirm neither', () => {
+  const found = (matches) =>
+    findingOf(look, { matches, namesakes: matches, differences: [], isWhole: true, ids: [] }, undefined, {
+      doubt: 'lost',
+      before: { matches: 1, namesakes: 1 },
+    });
+  expect([1, 2, 3].map(found)).toEqual(['absent', 'there', 'unclear']);
+});
+
 test('an older entry of the same customer does not show that a refused one was taken in part', () => {
   const payments = { in: 'row', fields: { Customer: '{{customer}}', Date: '{{date}}', Sum: '{{sum}}' } };
   const known = {

@@ -24,6 +24,7 @@ export interface WireRequest extends Placed {
   origin?: string;
   hasAuthorization?: boolean;
   isTopLevel?: boolean;
+  isOfWorker?: boolean;
   /** Absent if it did not stop at the gate. */
   verdict?: 'held' | 'pass' | 'refuse';
   /** It has a connection, and its headers are on their way. */

@@ -240,6 +240,7 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     request.origin = headerOf(told.headers, 'origin');
     request.hasAuthorization = headerOf(told.headers, 'authorization') !== undefined;
     request.isTopLevel = resourceType === 'Document' && paused.frameId === request.tab;
+    request.isOfWorker = paused.networkId === undefined;
     this.held.set(request, () => {
       this.journal.update(request, { failure: ABANDONED, done: true });
       return session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });

@@ -26,7 +26,9 @@ export class Resends {
       after = this.count();
     };
     journal.on('change', onChange);
-    this.checks.set(request, async () => (await (after ?? this.count())) > (await before));
+    // If the browser has gone, the commit is open as after a kill, and the read-back decides.
+    const differ = ([first, last]: (number | undefined)[]) => first === undefined || first !== last;
+    this.checks.set(request, () => Promise.all([before, after ?? this.count()]).then(differ, () => false));
   }
 
   /** It covers the hops that the request was sent on to. */
@@ -34,15 +36,15 @@ export class Resends {
     return (await this.checks.get(request)?.()) || (request.next ? this.mayInclude(request.next) : false);
   }
 
-  /** NaN if the browser has gone, or hangs. */
-  private count(): Promise<number> {
+  /** Undefined if the browser hangs. */
+  private count(): Promise<number | undefined> {
     const counted = this.root.send('Browser.getHistograms', { query: '.RetryReason' });
-    return Progress.atMost(ANSWER_MS, counted).then(
-      (answer) =>
-        answer?.histograms
-          .flatMap(({ name, buckets }) => (name.startsWith('Net.NetworkTransaction') ? buckets : []))
-          .reduce((sum, { low, count }) => sum + (HARMLESS.includes(low) ? 0 : count), 0) ?? NaN,
-      () => NaN,
+    const sum = Progress.atMost(ANSWER_MS, counted).then((answer) =>
+      answer?.histograms
+        .flatMap(({ name, buckets }) => (name.startsWith('Net.NetworkTransaction') ? buckets : []))
+        .reduce((sum, { low, count }) => sum + (HARMLESS.includes(low) ? 0 : count), 0),
     );
+    sum.catch(() => {});
+    return sum;
   }
 }

@@ -147,8 +147,11 @@ export class RunGate {
     const isListed = (kinds: string[] = []) => kinds.some((kind) => isKind(kind, request, known.lookup));
     const carriesEntry = () =>
       this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
-    // A reviewer's mark on the step outweighs the list.
-    const isRead = isListed(plan.requests?.reads) && !(step.commit === true && carriesEntry());
+    // A reviewer's mark on the step outweighs the list, and so does a sender that the example did not hear.
+    const isRead =
+      isListed(plan.requests?.reads) &&
+      !(step.commit === true && carriesEntry()) &&
+      !(plan.requests?.partial && request.isOfWorker);
     const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
