@@ -493,6 +493,29 @@ test('a dry run follows no link that changes something, however that is answered
   }
 });
 
+test('a plain link is a commit where its row has changed for good', async () => {
+  const page = stage.page('');
+  const closed = new Set();
+  let takes = true;
+  const row = (tree, id) =>
+    `<tr><td>${tree}<td>${closed.has(`${id}`) ? 'Felled' : 'Standing'}<td><a href="${page.path}/close?n=${id}">Close</a>`;
+  stage.site.pages[page.path] = () =>
+    `<table><tr><th>Tree<th>State<th>${['Elm', 'Oak', 'Yew'].map(row).join('')}</table>`;
+  stage.site.pages[`${page.path}/close`] = (_, __, { searchParams }) => {
+    if (takes) closed.add(searchParams.get('n'));
+    return '<h1>Thank you</h1>';
+  };
+  const { run } = await stage.record(page, { tree: 'Elm' }, (tools) =>
+    tools.click({ name: 'Close', row: 'Elm' }),
+  );
+  expect((await run({ tree: 'Oak' }, { dry_run: true })).stopped?.reason).toBe('dry_run');
+  takes = false;
+  expect(await run({ tree: 'Oak' })).toMatchObject({ status: 'stopped', confirmed: false });
+  takes = true;
+  expect(await run({ tree: 'Yew' })).toMatchObject({ confirmed: true, sent: { state: 'committed' } });
+  expect([...closed]).toEqual(['0', '2']);
+});
+
 test("a shared worker's save that the example did not show makes no draft, or stops the run", async () => {
   const page = stage.page('');
   stage.site.pages[`${page.path}/worker.js`] = (_, response) =>
@@ -511,5 +534,14 @@ test("a shared worker's save that the example did not show makes no draft, or st
     await tools.read({ selector: 'h1' });
   });
   expect([(await run()).stopped?.message, page.done]).toEqual([expect.stringContaining('was not sent'), []]);
+  // The page itself reads by the same kind of request.
+  const { html } = page;
+  page.html += `<script>fetch('${page.path}/did', { method: 'POST', body: 'asked' })</script>`;
+  const shared = await stage.record(page, {}, async (tools) => {
+    await archive(tools);
+    await tools.read({ selector: 'h1' });
+  });
+  expect([(await shared.run()).status, new Set(page.done)]).toEqual(['stopped', new Set(['asked'])]);
+  page.html = html;
   await expect(stage.record(page, {}, archive)).rejects.toThrow('shared worker');
 });

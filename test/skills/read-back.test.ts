@@ -124,24 +124,30 @@ test("an older entry on the form's own page does not confirm one that was droppe
   expect(await run()).toMatchObject({ status: 'stopped', confirmed: false });
 });
 
-test('nor does an older note, where a page shows only the latest', async () => {
-  const [card, form] = [{ path: '/card', url: stage.site.url('/card'), done: [] }, stage.page('')];
+test.each([
+  ['a blank field', '', '/card'],
+  ['a filled field', 'No news', '/leaf'],
+  ['an address with an id', 'No news', '/cards/4711'],
+])('nor does an older note, where a page shows only the latest: %s', async (_, text, path) => {
+  const [card, form] = [{ path, url: stage.site.url(path), done: [] }, stage.page('')];
   const notes = [];
   let keeps = true;
-  const fields = `<form method="post" action="${form.path}/add"><label>Text <input name="text"></label><button>Add</button></form>`;
+  const fields = `<form method="post" action="${form.path}/add"><label>Text <input name="text" value="${text}"></label><button>Add</button></form>`;
   stage.site.pages[`${form.path}/add`] = ({ body }, response) => {
     if (keeps) notes.push(new URLSearchParams(body).get('text'));
     response.writeHead(303, { location: card.path }).end();
   };
   stage.site.pages[card.path] = () => `<dl><dt>Latest note<dd>${notes.at(-1)}</dl>${fields}`;
-  form.html = fields;
+  form.html = `${fields}<a href="${card.path}">Back</a>`;
   for (const start of [card, form]) {
     keeps = true;
     const { run } = await stage.record(start, { text: 'Pruned twice' }, async (tools) => {
       await tools.fill({ label: 'Text' }, 'Pruned twice');
       await tools.click({ name: 'Add' });
     });
-    expect(await run({ text: 'Called back' })).toMatchObject({ confirmed: true });
+    // A card with an id can't be looked at before the save leads there.
+    const confirmed = start === card || !path.includes('4711');
+    expect(await run({ text: 'Called back' })).toMatchObject({ status: 'completed', confirmed });
     keeps = false;
     expect(await run({ text: 'Called back' })).toMatchObject({ confirmed: false });
   }

@@ -5,13 +5,15 @@ import { stepSummary } from '../format/step-summary.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
 import { withFreshLoads } from '../outcome/fresh-load.ts';
 import { commitOf } from '../outcome/request-kinds.ts';
+import { showsNoWork } from '../outcome/run-gate.ts';
 import type { Drafted } from './build-plan.ts';
 import { NoDraft } from './draft-jobs.ts';
 import { VerifyWriter } from './verify-writer.ts';
 
 export async function checkExample(drafted: Drafted, page: Page, signal: AbortSignal): Promise<void> {
   const { plan, sources, warnings } = drafted;
-  if (!sources.some(({ step, action }) => action && typeof step.commit === 'object')) return;
+  const commits = sources.some(({ step, action }) => action && typeof step.commit === 'object');
+  if (!commits && !(plan.requests && showsNoWork(plan))) return;
   let tab = '';
   try {
     const release = await page.browser.gate.judge((request) =>

@@ -8,6 +8,7 @@ import { literal, usesIn } from '../format/template.ts';
 import { keyOf, picksInAddress, valuesOf } from '../outcome/find-fields.ts';
 import type { Load } from '../outcome/fresh-load.ts';
 import { isKind } from '../outcome/request-kinds.ts';
+import { showsNoWork } from '../outcome/run-gate.ts';
 import { isTelling } from '../outcome/same-value.ts';
 import { type Drafted, ExamplePages } from './example-pages.ts';
 import { type Candidate, hasAll, type Place, RecordSearch, type Value } from './record-search.ts';
@@ -63,6 +64,7 @@ export class VerifyWriter {
       await writeSigns(this.pages, commit, action);
       if (commit.verify) from = index + 1;
     }
+    if (showsNoWork(plan)) await this.markPlainLink();
     // The example's first page may have been loaded before it began, and a run loads it too.
     const [first] = sources;
     const start = first?.action?.page_url ?? (first?.list?.work as RecordedAction | undefined)?.page_url;
@@ -98,6 +100,18 @@ export class VerifyWriter {
       ]),
     ];
     requests.fails = fails.length ? fails : undefined;
+  }
+
+  /** A job that seems to do nothing has done its work by a GET, if the page of its last click has changed for good. */
+  private async markPlainLink(): Promise<void> {
+    const { plan, sources } = this.drafted;
+    const steps = sources.slice(0, sources.findLastIndex(({ step }) => step.action === 'click') + 1);
+    const { step } = steps.at(-1) ?? {};
+    const own = plan.steps.find(
+      (each) => 'target' in each && step?.action === 'click' && each.target === step.target,
+    );
+    const verify = own && (await lookForState(this.pages, steps, this.valuesIn(steps, 0)));
+    if (verify) Object.assign(own, { commit: { verify } });
   }
 
   /** A link's request is no commit if the page that it led to sends the same when it is loaded anew. */

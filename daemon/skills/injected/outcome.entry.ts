@@ -81,6 +81,8 @@ export const records: OutcomeScript['records'] = () => ({
   asksForSignIn: asksForSignIn(),
 });
 
+export const linked: OutcomeScript['linked'] = () => [...document.links].map(({ href }) => href);
+
 export const turnPage: OutcomeScript['turnPage'] = (most) => {
   const next = pager();
   const bar = next?.closest('ul, nav') ?? next?.parentElement;

@@ -55,14 +55,33 @@ export function namesNewRecord(url: string, formUrl: string, sent: WireRequest[]
 /** What the pages on a run's way showed before it entered anything there. It costs no load. */
 export class PassedPages {
   private readonly pages = new Map<string, Loaded & { writes: number }>();
+  private readonly linked = new Set<string>();
 
   /** `writes` counts what the run has sent, after which a page is read again. */
   async note(tab: Tab, all: Entry[], writes: number): Promise<void> {
     const { url } = tab;
     if (this.pages.get(pageOf(url))?.writes === writes || !canAnswer(tab)) return;
-    const shown = await askPage(tab.main, 'records');
+    const [shown, links = []] = await Promise.all([
+      askPage(tab.main, 'records'),
+      askPage(tab.main, 'linked'),
+    ]);
+    // A run's own first save may have made the record.
+    if (!writes) for (const link of links) this.linked.add(pageOf(link));
     const entries = all.filter((entry) => entry.tab === tab.id);
     if (shown) this.pages.set(pageOf(url), { ...shown, url, entries, writes });
+  }
+
+  /** What was linked to before the save is no new record. */
+  linkTo(url: string): boolean {
+    return this.linked.has(pageOf(url));
+  }
+
+  /** Undefined if the run did not pass that page, or did not hear its data. */
+  seenAt(url: string, look: Look, known: Known): Sighting | undefined {
+    const page = this.pages.get(pageOf(url));
+    return page && (/^(page|row)$/.test(look.in) || sourcesOf(page, look).length)
+      ? compare(page, look, known)
+      : undefined;
   }
 
   /** Whether the look at `url` has found more than was there. Undefined if the run did not see that. */
@@ -70,8 +89,8 @@ export class PassedPages {
     const page = this.pages.get(pageOf(seen.url ?? url));
     const list = this.pages.get(pageOf(url));
     const hadAll = ({ hasMore }: Loaded) => !hasMore || !look.adds || isNewestFirst(seen.ids);
-    if (page && (/^(page|row)$/.test(look.in) || sourcesOf(page, look).length))
-      return hadAll(page) ? seen.matches > compare(page, look, known).matches : undefined;
+    const before = this.seenAt(seen.url ?? url, look, known);
+    if (page && before) return hadAll(page) ? seen.matches > before.matches : undefined;
     const lackedRow =
       list && look.row && hadAll(list) && !rowLinks(list, render(look.row, known.lookup)).length;
     return look.adds && lackedRow ? true : undefined;

@@ -54,6 +54,8 @@ export interface OutcomeScript {
   /** What the markup pairs with each of these labels. */
   idsOf(labels: string[]): string[][];
   records(): { records: ShownRecord[]; hasMore: boolean; asksForSignIn: boolean };
+  /** Where the page's links lead. */
+  linked(): string[];
   /** Goes to a list's next page, unless its pager counts more pages than these. */
   turnPage(most: number): boolean;
   /** Whether a timer that the page set upon the last input is still to fire. */

@@ -103,8 +103,11 @@ export class StepOutcome {
         'dry_run',
         `The dry run ends here, before the first step that ${commit ? 'commits' : 'may commit'}.`,
       );
-    if (commit?.verify && !outcome.dryRun && !tab.dialog)
-      await new Verifier(this.context).countOnPage(commit.verify, tab);
+    if (commit?.verify && !outcome.dryRun) {
+      const verifier = new Verifier(this.context);
+      verifier.countPassed(commit.verify, this.formUrl);
+      if (!tab.dialog) await verifier.countOnPage(commit.verify, tab);
+    }
     if (commit || mayCommitUnseen) {
       this.signs = new PageSigns(tab, commit ?? {}, values.text, found);
       await this.signs.begin(tab.dialog && outcome.behindDialog);

@@ -72,6 +72,15 @@ export class Verifier {
       await this.countBefore(verify, { form: tab.url, landing: tab.url });
   }
 
+  /** Keeps with the commit what the run has seen on its way, since another attempt has not seen it. */
+  countPassed(verify: Verify, form: string): void {
+    for (const look of [verify, verify.else ?? []].flat()) {
+      const url = !look.adds && !look.row && !look.via && this.addressOf(look, { form });
+      const seen = url && this.context.outcome.passed.seenAt(url, look, this.known);
+      if (seen) this.counts[countKey(look, url)] = { matches: seen.matches, namesakes: seen.namesakes };
+    }
+  }
+
   async find(verify: Verify, places: Places, doubt?: Doubt['kind']): Promise<Found> {
     const { outcome, signal, values } = this.context;
     const { known } = this;
@@ -107,10 +116,14 @@ export class Verifier {
       found.isWhole &&= isOwn === true;
       return this.withFurther(load, verify, places, found, doubt);
     });
-    if (isOwn !== undefined || result.finding !== 'there' || look !== verify || !verify.else) return result;
+    if (isOwn !== undefined || result.finding !== 'there') return result;
     // The other place may have been seen before, or be the record's own form.
-    const other = await this.find({ ...verify.else, also: verify.also }, places, doubt);
-    return { ...result, isWhole: other.finding === 'there' && other.isWhole };
+    const other =
+      look === verify && verify.else
+        ? await this.find({ ...verify.else, also: verify.also }, places, doubt)
+        : undefined;
+    if (other?.finding === 'there') return { ...result, isWhole: other.isWhole };
+    return doubt ? { ...result, finding: 'unclear' } : result;
   }
 
   /** Whether the record that was found is the run's, and no older one like it. Undefined if nothing shows that. */
@@ -123,12 +136,11 @@ export class Verifier {
     const before = this.counts[countKey(look, url)];
     const isMore = before ? seen.matches > before.matches : passed.showsMore(url, look, seen, known);
     if (isMore !== undefined) return isMore;
-    const isEdit = !look.adds && entered.every((template) => known.replacedBy(template)?.trim() !== '');
+    if (look.row || passed.linkTo(url)) return undefined;
     const sent = requestsIn(outcome.entries).filter(
       (request) => outcome.recordOf(request)?.state === 'sending',
     );
-    const isNewPage = !look.row && namesNewRecord(url, places.form ?? '', sent, fields.texts);
-    return isEdit || isNewPage || undefined;
+    return namesNewRecord(url, places.form ?? '', sent, fields.texts) || undefined;
   }
 
   /** Some sites answer 401 to a value that the account may not use. Their pages then still get their data. */
