@@ -37,6 +37,7 @@ const pages = () => ({
   '/drop': (request) => void request.socket.destroy(),
   '/again': form('/again'),
   '/drafts': `${form('/trees')}<script>onsubmit = () => { const call = new XMLHttpRequest(); call.open('POST', '/never'); call.send() }</script>`,
+  '/leaving': `${form('/trees')}<script>onpagehide = () => { const call = new XMLHttpRequest(); call.open('POST', '/never'); call.send() }</script>`,
   '/never': () => new Promise(() => {}),
 });
 
@@ -139,6 +140,13 @@ describe("a turn's changes", () => {
     expect(heard[1].results[0].text).not.toContain('failed');
     expect(result.terminal_reason).toBe('completed');
     expect(result.changes.map(({ outcome }) => outcome).sort()).toEqual(['answered', 'sent']);
+  });
+
+  test('nor does one that it begins only as it goes', async () => {
+    const session = await newSession({ url: rig.site.url('/leaving') });
+    const { result } = await rig.run(session, [act(fill('Cedar'), CREATE), 'Made.']);
+    expect(result.terminal_reason).toBe('completed');
+    expect(result.changes[0].outcome).toBe('answered');
   });
 
   test('a change to a site that was not named waits for a person, who sees what it is', async () => {

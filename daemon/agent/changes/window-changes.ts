@@ -152,11 +152,13 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
     if (followed.isLooking || isEarly) return;
     const { isRead, why } = this.owner.remarksOn(request, this);
     // A dry run's own result says what it kept back.
-    if (isRead || (verdict === 'refuse' && followed.dryRun && !why)) {
+    const isDry = verdict === 'refuse' && followed.dryRun && !why;
+    const isGivenUp = this.isGivenUpForForm(request);
+    if (isRead || isDry || (isGivenUp && !verdict && !request.hasLeft)) {
       this.end(request);
       return;
     }
-    const [answer, isFinal] = this.wentWithForm(request) ? SENT : standingOf(request, age, why);
+    const [answer, isFinal] = isGivenUp && verdict === 'pass' ? SENT : standingOf(request, age, why);
     const isPage = request.isTopLevel && status === 200 && answer.outcome === 'answered';
     if (isFinal && !isPage) this.end(request, answer);
     else this.owner.log.update(followed.entry, this.changeOf(request, answer));
@@ -166,8 +168,8 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
   }
 
   /** A page that sends its form gives up what it sent beside it, such as the removal of a draft. The form's answer counts. */
-  private wentWithForm({ type, tab, seq, status, failure, verdict }: WireRequest): boolean {
-    if (type !== 'XHR' || status || failure !== ABANDONED || verdict !== 'pass') return false;
+  private isGivenUpForForm({ type, tab, seq, status, failure }: WireRequest): boolean {
+    if (type !== 'XHR' || status || failure !== ABANDONED) return false;
     const all = this.browser.journal.of(tab);
     const input = all.findLastIndex((entry) => entry.kind === 'input' && entry.seq < seq);
     return requestsIn(all.slice(input + 1)).some(
