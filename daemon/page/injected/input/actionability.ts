@@ -21,6 +21,7 @@ const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.25, 0.75, 0.04, 0.96].map
 const SHIFTS = [0.08, 0.16, 0.24, 0.32, 0.4].flatMap((shift) => [shift, -shift]);
 
 const SIDEWAYS_NUDGES = 12;
+const FOLLOW_MS = 500;
 
 export const notReady = (reason: string): Obstacle => ({ obstacle: 'target-not-ready', reason });
 export const invalidTarget = (reason: string): Obstacle => ({ obstacle: 'invalid-field', reason });
@@ -82,22 +83,31 @@ export function coveredBy(hit: Element): Obstacle {
   return { obstacle: 'target-covered', reason: 'is covered by', other };
 }
 
-async function isMoving(element: Element): Promise<boolean> {
+function isAnimated(element: Element): boolean {
   const running = document.getAnimations().filter(({ playState }) => playState === 'running');
   const ancestors = running.length ? ancestorsOf(element) : [];
   // An endless animation, such as a pulsing button's, is not worth waiting for.
-  const ending = running.some(
+  return running.some(
     ({ effect }) =>
       effect instanceof KeyframeEffect &&
       ancestors.includes(effect.target as Element) &&
       effect.getComputedTiming().endTime !== Number.POSITIVE_INFINITY,
   );
-  if (!ending) return false;
+}
+
+/** It answers once the element has come to rest, so that the next try need not guess when. */
+async function wasMoving(element: Element): Promise<boolean> {
   const place = () => JSON.stringify(element.getBoundingClientRect());
-  const before = place();
-  await nextFrame();
-  await nextFrame();
-  return place() !== before;
+  const end = performance.now() + FOLLOW_MS;
+  let hasMoved = false;
+  while (isAnimated(element) && performance.now() < end) {
+    const before = place();
+    await nextFrame();
+    await nextFrame();
+    if (place() === before) break;
+    hasMoved = true;
+  }
+  return hasMoved;
 }
 
 function checkCapability(element: Element, need: AimOptions['need']): Obstacle | undefined {
@@ -134,7 +144,7 @@ export async function aimAt(element: Element, { need, centre }: AimOptions): Pro
   if (box) surfaces.unshift(box);
   const [surface] = surfaces;
   if (!surface) return notReady('is not visible');
-  if (await isMoving(surface)) return notReady('is still moving');
+  if (await wasMoving(surface)) return notReady('is still moving');
 
   const direct = centre ? undefined : reach(element, surfaces);
   if (direct) return { ...direct, scrolled: false };
