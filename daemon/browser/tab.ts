@@ -7,6 +7,7 @@ import { BackgroundDrawing } from './background-drawing.ts';
 import type { CdpSession } from './cdp/connection.ts';
 import { resumeAndDetach } from './cdp/detach.ts';
 import { CdpError, tabClosed } from './cdp/errors.ts';
+import { FrameArrivals } from './frame-arrivals.ts';
 import { adviceFor } from './load-errors.ts';
 import { TabLoads } from './tab-loads.ts';
 import { enforce, type TabRules } from './tab-rules.ts';
@@ -67,13 +68,17 @@ export class Tab extends EventEmitter<{
   dialog?: Protocol.Page.JavascriptDialogOpeningEvent;
   closing = false;
   beforeClose?: () => Promise<void> | undefined;
-  /** While it is on, a worker stays attached, and is guarded before it runs. */
+  /** While it is on, a worker is guarded before it runs. */
   workerGuard?: { isOn(): boolean; guard(worker: CdpSession, isWaiting: boolean): void };
   /** The sessions of CDP clients that have added an authenticator of their own. */
   readonly clientsWithAuthenticators = new Set<string>();
 
   /** The sessions on its cross-site frames, by target id. */
   private readonly remoteFrames = new Map<string, CdpSession>();
+  /** Its own and its cross-site frames', by target id. */
+  private readonly arrivals = new Map<string, FrameArrivals>();
+  /** By session id. They stay attached, since to be told of them again could strand a frame. */
+  private readonly unguardedWorkers = new Map<string, CdpSession>();
   private readonly frames = new Set<string>();
   private readonly formerFrames: string[] = [];
   private holds = 1;
@@ -108,6 +113,7 @@ export class Tab extends EventEmitter<{
       source: IGNORE_OTHER_SCHEMES,
       worldName: WORLD,
     });
+    this.arrivals.set(this.id, new FrameArrivals(session, this.id));
     this.watch(session);
   }
 
@@ -142,6 +148,17 @@ export class Tab extends EventEmitter<{
     enforce(this.session, rules);
     // Chromium's own request for a security key would block the page.
     this.session.post('WebAuthn.enable', { enableUI: false });
+  }
+
+  /** What a `Target.setAutoAttach` on that target has to wait for. */
+  framesArrived(targetId: string): Promise<unknown> | undefined {
+    return this.arrivals.get(targetId)?.done();
+  }
+
+  /** Guards those that started while the guard was off. */
+  guardWorkers(): void {
+    for (const worker of this.unguardedWorkers.values()) this.guardWorker(worker, false);
+    this.unguardedWorkers.clear();
   }
 
   /** Keeps a paused tab so until a matching `release`. */
@@ -228,7 +245,7 @@ export class Tab extends EventEmitter<{
   dispose(): void {
     this.closing = true;
     this.drawing.stop();
-    for (const session of this.sessions) session.dispose(tabClosed());
+    for (const session of [...this.sessions, ...this.unguardedWorkers.values()]) session.dispose(tabClosed());
     this.markRunning();
     this.markClosed();
   }
@@ -241,6 +258,12 @@ export class Tab extends EventEmitter<{
     if (targetInfo.title !== this.page.title || targetInfo.url !== this.page.url) this.update(targetInfo);
   }
 
+  private guardWorker(worker: CdpSession, isWaiting: boolean): void {
+    this.workerGuard?.guard(worker, isWaiting);
+    // It may start workers of its own.
+    this.watch(worker);
+  }
+
   // A paused target answers some commands only once it runs, so nothing here waits. Chromium takes them in order.
   private watch(session: CdpSession): void {
     session.on('Page.frameAttached', ({ frameId }) => this.frames.add(frameId));
@@ -250,16 +273,16 @@ export class Tab extends EventEmitter<{
     });
     session.on('Page.fileChooserOpened', (event) => this.emit('fileChooser', event, session));
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo, waitingForDebugger }) => {
-      if (targetInfo.type === 'worker' && this.workerGuard?.isOn()) {
+      if (targetInfo.type === 'worker') {
         const worker = session.child(sessionId);
-        this.workerGuard.guard(worker, waitingForDebugger);
-        // It may start workers of its own.
-        this.watch(worker);
+        if (this.workerGuard?.isOn()) this.guardWorker(worker, waitingForDebugger);
+        else this.unguardedWorkers.set(sessionId, worker);
         return worker.post('Runtime.runIfWaitingForDebugger');
       }
       if (targetInfo.type !== 'iframe') return resumeAndDetach(session.connection, sessionId, session.id);
       const frame = session.child(sessionId);
       this.remoteFrames.set(targetInfo.targetId, frame);
+      this.arrivals.set(targetInfo.targetId, new FrameArrivals(frame, targetInfo.targetId));
       this.watch(frame);
       this.loads.watch(frame);
       if (this.rules) enforce(frame, this.rules);
@@ -269,10 +292,12 @@ export class Tab extends EventEmitter<{
     });
     session.on('Target.detachedFromTarget', ({ sessionId }) => {
       session.connection.removeSession(sessionId);
+      this.unguardedWorkers.delete(sessionId);
       for (const [targetId, frame] of this.remoteFrames) {
         if (frame.id !== sessionId) continue;
         frame.dispose(tabClosed());
         this.remoteFrames.delete(targetId);
+        this.arrivals.delete(targetId);
         this.emit('frameGone', frame);
       }
     });

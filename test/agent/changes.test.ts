@@ -6,8 +6,9 @@ import { WebSocketServer } from 'ws';
 import { overHttp } from '../mcp/client.ts';
 import { CLI } from '../support/daemon.ts';
 import { call } from '../support/model.ts';
+import { cdpOn } from '../support/playwright.ts';
 import { startSite } from '../support/site.ts';
-import { eventsOf, startRig } from './rig.ts';
+import { eventsOf, heldLine, startRig } from './rig.ts';
 
 let rig;
 let other;
@@ -236,6 +237,28 @@ describe("a turn's changes", () => {
     expect(writes(other)).toEqual([]);
     await session.page.act([open(other), CREATE]);
     expect(writes(other)).toHaveLength(1);
+  });
+
+  test('a cross-site frame that is arriving as the turn begins still loads', async () => {
+    rig.site.pages['/host'] = '<title>Host</title>';
+    rig.site.pages['/guest'] = '<p>Arrived</p>';
+    const session = await newSession({ url: rig.site.url('/host') });
+    await session.page.snapshot();
+    // This client keeps the frame between its answer and its document.
+    const client = await cdpOn(session);
+    const tab = await client.attach();
+    await tab.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
+    await tab.evaluate(`document.body.innerHTML = '<iframe sandbox src="/guest"></iframe>'`);
+    await expect.poll(() => client.events('Target.attachedToTarget')).toHaveLength(2);
+    const pause = heldLine();
+    const { id, heard } = await rig.begin(session, [pause.line]);
+    await expect.poll(() => heard.length).toBe(1);
+    const frame = client.events('Target.attachedToTarget')[1];
+    expect(frame.waitingForDebugger).toBe(true);
+    await client.send('Runtime.runIfWaitingForDebugger', {}, frame.sessionId);
+    pause.say('Done.');
+    await rig.end(session, id);
+    await session.page.act([{ action: 'wait', text: 'Arrived' }]);
   });
 
   test('a worker that ran before the turn has its WebSocket held too', async () => {

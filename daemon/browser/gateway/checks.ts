@@ -33,7 +33,8 @@ export const CHECKS: Record<string, Check> = {
     { autoAttach: z.boolean(), filter: TargetFilter },
     ({ filter = DEFAULT_FILTER, ...params }, { attachment }: TabCommandContext) => {
       attachment.childTypes = PRIVATE_TARGETS.filter((type) => matchesFilter(filter, { type }));
-      return { params: { ...params, flatten: true } };
+      const checked = { params: { ...params, flatten: true } };
+      return attachment.tab.framesArrived(attachment.target.targetId)?.then(() => checked) ?? checked;
     },
   ),
   'Runtime.runIfWaitingForDebugger': (params, { attachments, attachment }) => {

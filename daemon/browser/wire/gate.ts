@@ -26,6 +26,7 @@ export interface JudgeOptions {
 type Mode = 'off' | 'watching' | 'judging';
 
 interface Covered {
+  tab: Tab;
   feed: TabFeed;
   sockets: SocketFeed;
   isFed: boolean;
@@ -81,7 +82,7 @@ export class Gate extends EventEmitter<{ touched: [] }> {
       decide: (request) => this.decide(request),
     });
     const add = (session: CdpSession) => {
-      const covered: Covered = { feed, sockets, isFed: false, mode: 'off', awaited: new Map() };
+      const covered: Covered = { tab, feed, sockets, isFed: false, mode: 'off', awaited: new Map() };
       this.covered.set(session, covered);
       session.on('Fetch.requestPaused', (paused) => {
         // An import of localStorage intercepts on this session too.
@@ -207,8 +208,7 @@ export class Gate extends EventEmitter<{ touched: [] }> {
           () => undefined,
         );
       sockets.bind(session);
-      // Workers that run already are told of again.
-      session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true });
+      covered.tab.guardWorkers();
     }
     const sent = Promise.all([this.intercept(session, mode), covered.script]);
     covered.applied = Progress.atMost(ENABLE_MS, sent);
