@@ -261,6 +261,40 @@ describe("a turn's changes", () => {
     await session.page.act([{ action: 'wait', text: 'Arrived' }]);
   });
 
+  test('a document that is arriving as the turn begins is held too', async () => {
+    const { output } = await (await rig.shellSession()).shell.exec('getent hosts host.internal');
+    const far = other.url('/').replace('host.internal', output.split(/\s/)[0]);
+    // The first frame keeps its site's process busy, so that the second can't finish arriving.
+    const [busy, pause] = [heldLine(), heldLine()];
+    other.pages['/busy'] = busy.line;
+    other.pages['/first'] =
+      `<script>onmessage = () => { const call = new XMLHttpRequest(); call.open('GET', '/busy', false); call.send() }</script>Ready`;
+    rig.site.pages['/hosts'] = `<iframe src="${far}first"></iframe>`;
+    const session = await newSession({ url: rig.site.url('/hosts') });
+    await session.page.act([{ action: 'wait', text: 'Ready' }]);
+    const client = await cdpOn(session);
+    const tab = await client.attach();
+    await tab.send('Target.setAutoAttach', {
+      autoAttach: true,
+      waitForDebuggerOnStart: false,
+      flatten: true,
+    });
+    await tab.evaluate('frames[0].postMessage(1, "*")');
+    await expect.poll(() => other.requests.map(({ path }) => path)).toContain('/busy');
+    await tab.evaluate(
+      `document.body.insertAdjacentHTML('beforeend', '<iframe src="${far}script"></iframe>')`,
+    );
+    await expect.poll(() => client.events('Target.attachedToTarget')).toHaveLength(3);
+    const { id, heard, turn } = await rig.begin(session, [pause.line, 'Done.']);
+    await expect.poll(() => heard.length).toBe(1);
+    busy.say('');
+    pause.say(act(CREATE));
+    for await (const { payload } of session.agent.follow(turn))
+      if (payload.approval) await rig.computer.approvals.decide(payload.approval, 'refuse').catch(() => {});
+    const { result } = await rig.end(session, id);
+    expect([result.changes, writes(other)]).toMatchObject([[{ outcome: 'blocked' }], []]);
+  });
+
   test('a worker that ran before the turn has its WebSocket held too', async () => {
     const source = `const socket = new WebSocket('ws://host.internal:${other.port}/'); socket.onopen = () => postMessage(1); onmessage = ({ data }) => socket.send(data)`;
     rig.site.pages['/worker'] =

@@ -33,6 +33,8 @@ interface Covered {
   mode: Mode;
   script?: Promise<string | undefined>;
   applied?: Promise<unknown>;
+  /** The loader of the last document whose request came by since the mode changed. */
+  lastLoad?: string;
   /** By CDP's id, the requests whose answers are to stop here. */
   awaited: Map<string, WireRequest>;
 }
@@ -87,6 +89,10 @@ export class Gate extends EventEmitter<{ touched: [] }> {
       session.on('Fetch.requestPaused', (paused) => {
         // An import of localStorage intercepts on this session too.
         if (this.intercepted.has(session)) void this.paused(session, covered, paused);
+      });
+      session.on('Page.frameNavigated', ({ frame }) => {
+        if (covered.mode !== 'off' && frame.loaderId !== covered.lastLoad)
+          void this.interceptAgain(session, covered);
       });
       if (this.window.rules.sites.restricted) void this.intercept(session, 'off');
       this.apply(session, covered);
@@ -191,6 +197,7 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     feed.keepsBodies = mode !== 'off';
     feed.enable(session);
     if (mode === before) return;
+    covered.lastLoad = undefined;
     const { blind, sites } = this.window.rules;
     // A service worker's requests belong to no tab either.
     session.post('Network.setBypassServiceWorker', {
@@ -210,7 +217,11 @@ export class Gate extends EventEmitter<{ touched: [] }> {
       sockets.bind(session);
       covered.tab.guardWorkers();
     }
-    const sent = Promise.all([this.intercept(session, mode), covered.script]);
+    const sent = Promise.all([
+      this.intercept(session, mode),
+      covered.script,
+      before === 'off' && this.interceptAgain(session, covered),
+    ]);
     covered.applied = Progress.atMost(ENABLE_MS, sent);
   }
 
@@ -224,6 +235,15 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     ).catch(() => {});
   }
 
+  /**
+   * Interception misses a document that is arriving as it comes on, and for good. The page tells of its document before
+   * the browser knows of it, so this first has the page answer.
+   */
+  private async interceptAgain(session: CdpSession, covered: Covered): Promise<void> {
+    await session.send('Page.getFrameTree').catch(() => {});
+    if (covered.mode !== 'off') await this.intercept(session, covered.mode);
+  }
+
   private async paused(session: CdpSession, covered: Covered, paused: Protocol.Fetch.RequestPausedEvent) {
     const { requestId, request: told, resourceType } = paused;
     // A worker's request has no id but the gate's own, which is that of the first hop and a number.
@@ -232,6 +252,7 @@ export class Gate extends EventEmitter<{ touched: [] }> {
       return this.answered(session, covered, paused);
     if (resourceType === 'Document' && !this.window.rules.sites.allows(told.url))
       return session.post('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    if (resourceType === 'Document') covered.lastLoad = networkId;
     const hop = { method: told.method, url: told.url, previous: covered.feed.lastAtGate(networkId) };
     const isAsked = mayWrite(hop) || [...this.judges.values()].some(({ also }) => also?.(hop));
     if (!isAsked || covered.mode === 'off')
