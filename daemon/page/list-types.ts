@@ -27,8 +27,8 @@ export interface ListScript {
   /** Notes what the page shows, so that what opens next can be told from it. `again`: it may still be open. */
   beginChoice(ref: string, again: boolean): Opening;
   findOption(ref: string, value: string): OptionSearch;
-  /** Scrolls the open list to its top, or on by most of a screen. Returns whether it moved. */
-  scrollOptions(ref: string, toTop: boolean): Promise<boolean>;
+  /** Scrolls the open list to its top, or on by most of a screen. `drawn`: options then filled its view. */
+  scrollOptions(ref: string, toTop: boolean): Promise<{ moved: boolean; drawn: boolean }>;
   /** What the control shows as chosen. Undefined if it has gone. */
   chosenIn(
     ref: string,

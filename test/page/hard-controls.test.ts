@@ -30,6 +30,39 @@ test('a drawn list of several choices is left with exactly those that were asked
   ).toEqual(['Elm', 'Fir']);
 });
 
+/** Sixty options, of which `draw` draws those in view. `scrolled` is the page's handler. */
+const virtualList = (scrolled) =>
+  open(`<div id="box" role="combobox" aria-label="Lot" tabindex="0" onclick="menu.hidden = false; draw()">None</div>
+    <div id="menu" role="listbox" hidden style="height: 200px; overflow: auto" onscroll="${scrolled}"
+      onclick="box.textContent = event.target.textContent; hidden = true"><div id="pane" style="height: 1200px; position: relative"></div></div>
+    <script>
+      let timer;
+      const draw = (first = Math.floor(menu.scrollTop / 20)) => pane.innerHTML = Array.from({ length: Math.min(11, 60 - first) }, (_, i) =>
+        '<div role="option" style="position: absolute; width: 100%; height: 20px; top: ' + (first + i) * 20 + 'px">Lot ' + (first + i + 1) + '</div>').join('');
+      const later = () => { clearTimeout(timer); timer = setTimeout(draw, 200) };
+    </script>`);
+
+test.each([
+  ['draws once scrolling has paused', 'later()'],
+  ['is empty until scrolling has paused', "pane.innerHTML = ''; later()"],
+  ['has no size for a while', 'draw(); timer ??= menu.animate({ scale: [0, 0] }, 400)'],
+])('an option is found far down a list that %s', async (_, scrolled) => {
+  await virtualList(scrolled);
+  await run('select', { role: 'combobox', values: ['Lot 37'] });
+  expect(await stage.evaluate('box.textContent')).toBe('Lot 37');
+});
+
+test.each([
+  ['draw()', 'has no option "Lot 61"'],
+  ['if (menu.scrollTop < 500) draw()', 'could not be read to its end'],
+  ['draw(); menu.hidden = menu.scrollTop > 500', 'could not be read to its end'],
+])('only a list that was read whole is said to lack an option: %s', async (scrolled, message) => {
+  await virtualList(scrolled);
+  expect((await stage.refused('select', { role: 'combobox', values: ['Lot 61'] })).message).toContain(
+    message,
+  );
+});
+
 test("a snapshot has an embedded file's address, fields' lasting names, and no link for each bar of a chart", async () => {
   const { text } = await open(`<embed src="/bill.pdf" type="application/pdf">
     <label>Account <input><ul><li>Assets<li>Income</ul></label> <label><input placeholder="Amount"><button>m</button></label>

@@ -36,10 +36,13 @@ const fold = (text: string) =>
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim()} `;
 const mentions = (texts: string[], label: string) => texts.some((text) => fold(text).includes(fold(label)));
+const hasOptions = ({ seen }: OptionSearch) => seen.length > 0;
 
 class CustomList {
   private readonly seen = new Set<string>();
   private typed = false;
+  /** Only a list that was read from its top to its end is known to lack an option. */
+  private sawAll = false;
 
   constructor(
     private readonly operation: Operation,
@@ -99,7 +102,7 @@ class CustomList {
 
   private async find(value: string): Promise<OptionSearch['option']> {
     const { operation, list } = this;
-    let search = await this.look(value, ({ seen, filter }) => seen.length > 0 || filter !== undefined);
+    let search = await this.look(value, (first) => hasOptions(first) || first.filter !== undefined);
     if (!search.option && search.filter !== undefined) {
       this.typed = true;
       // In an empty field, select-all may take the values that are chosen already.
@@ -108,17 +111,18 @@ class CustomList {
       search = await this.look(value, () => false);
       if (search.option) return search.option;
       if (search.filter) await this.clearFilter();
-      search = await this.look(value, ({ seen }) => seen.length > 0);
+      search = await this.look(value, hasOptions);
     }
-    for (let screen = 0; !search.option && screen < MOST_SCREENS; screen++) {
-      const moved = await askList(list, 'scrollOptions', list.ref, screen === 0);
-      if (!moved && screen) {
-        // A list may load more at its end.
-        await settle(operation);
-        if (!(await askList(list, 'scrollOptions', list.ref, false))) break;
-      }
+    let isDrawn = true;
+    for (let screen = 0, rests = 0; hasOptions(search) && screen < MOST_SCREENS && rests < 2; screen++) {
+      const { moved, drawn } = await askList(list, 'scrollOptions', list.ref, screen === 0);
+      rests = (moved && drawn) || !screen ? 0 : rests + 1;
+      // A list may load more at its end.
+      if (rests === 1) await settle(operation);
       operation.extend();
-      search = await this.look(value, () => true);
+      search = await this.look(value, hasOptions);
+      isDrawn &&= drawn;
+      this.sawAll = isDrawn && rests === 2;
     }
     return search.option;
   }
@@ -198,10 +202,13 @@ class CustomList {
         'element-not-found',
         `${subject} was clicked, but showed no options. Take a snapshot to see what it did.${note}`,
       );
-    const more = labels.length > MOST_LISTED ? ` and ${labels.length - MOST_LISTED} more` : '';
+    const more = labels.length > MOST_LISTED ? ' and more' : '';
+    const finding = this.sawAll
+      ? `has no option ${wanted}. It has`
+      : `could not be read to its end, and may still have ${wanted}. It showed`;
     return new ConiferError(
       'element-not-found',
-      `${subject} has no option ${wanted}. It has ${quoted(operation, labels.slice(0, MOST_LISTED))}${more}.${note}`,
+      `${subject} ${finding} ${quoted(operation, labels.slice(0, MOST_LISTED))}${more}.${note}`,
     );
   }
 }

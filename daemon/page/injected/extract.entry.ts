@@ -2,6 +2,7 @@ import type { Drawn, ExtractScript } from '../extract-types.ts';
 import { atNextChange } from './dom/next-change.ts';
 import { piecesOf } from './dom/tables.ts';
 import { ancestorsOf, elementsIn } from './dom/tree.ts';
+import { coverBy } from './dom/visibility.ts';
 import { type Collection, collectionAt, collectionsIn, readCollection } from './extract/collections.ts';
 import { pagerFor, isUsable as usable } from './extract/pager.ts';
 import { isValidSelector } from './locator/candidates.ts';
@@ -117,10 +118,7 @@ function coverOf(pane: Element): number {
   const own = root.getBoundingClientRect();
   const start = root === pane ? topOf(pane) : Math.max(topOf(pane), own.top);
   const end = Math.min(topOf(pane) + pane.clientHeight, own.bottom);
-  const top = boxes.reduce((least, box) => Math.min(least, box.top), end);
-  const bottom = boxes.reduce((most, box) => Math.max(most, box.bottom), start);
-  if (end - start < pane.clientHeight / 2) return 1;
-  return Math.max(0, Math.min(bottom, end) - Math.max(top, start)) / (end - start);
+  return end - start < pane.clientHeight / 2 ? 1 : coverBy(boxes, start, end);
 }
 
 export const scrollRows: ExtractScript['scrollRows'] = async (way) => {

@@ -5,7 +5,7 @@ import { isDisabled, isTextField } from './dom/fields.ts';
 import { collapse, labelOf, proseOf, textOf } from './dom/names.ts';
 import { ariaRole } from './dom/roles.ts';
 import { ancestorsOf, elementsIn, focusedElement, isVisible } from './dom/tree.ts';
-import { isSeen } from './dom/visibility.ts';
+import { coverBy, isSeen } from './dom/visibility.ts';
 import { fieldValue } from './input/field-value.ts';
 import { mayBeHiddenValue, withGroup } from './input/options.ts';
 import { ownText, valueHolders, widgetOf } from './input/widget.ts';
@@ -15,6 +15,9 @@ import { elementOf, lookUp, refOf } from './refs.ts';
 const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], option, li';
 const LISTS = '[role=listbox], [role=menu], [role=tree], [role=radiogroup]';
 const MOST_SEEN = 200;
+const DRAW_MS = 1000;
+/** The rest of a list's view may hold a heading or a search field. */
+const LEAST_COVER = 0.7;
 
 let shownBefore = new WeakSet<Element>();
 
@@ -174,24 +177,43 @@ export const findOption: ListScript['findOption'] = (ref, value) => {
   };
 };
 
-export const scrollOptions: ListScript['scrollOptions'] = async (ref, toTop) => {
-  const popup = inPopup(elementOf(ref));
-  const [option] = optionsIn(popup);
+/** The open list's scroller, and whether options fill its view. */
+function viewOf(control: Element): { scroller?: Element; drawn: boolean } {
+  const popup = inPopup(control);
+  const options = optionsIn(popup);
+  if (!options[0]) return { drawn: false };
   // A virtual list may hide its overflow and draw its own scroll bar.
-  const scroller = (option ? ancestorsOf(option) : []).find(
+  const scroller = ancestorsOf(options[0]).find(
     (outer) =>
       outer.scrollHeight > outer.clientHeight + 4 &&
       outer.clientHeight > 0 &&
       getComputedStyle(outer).overflowY !== 'visible' &&
       !outer.matches(OPTIONS),
   );
-  if (!scroller || (!popup.includes(scroller) && scroller.contains(elementOf(ref)))) return false;
+  if (!scroller || (!popup.includes(scroller) && scroller.contains(control))) return { drawn: true };
+  const { top, bottom } = scroller.getBoundingClientRect();
+  const boxes = options.map((option) => option.getBoundingClientRect());
+  return { scroller, drawn: coverBy(boxes, top, bottom) >= LEAST_COVER };
+}
+
+/** A list has no size as it begins to open, and a virtual one may draw well after it was scrolled. */
+async function drawnView(control: Element): Promise<ReturnType<typeof viewOf>> {
+  for (const until = performance.now() + DRAW_MS; ; await nextFrame()) {
+    const view = viewOf(control);
+    if (view.drawn || performance.now() > until) return view;
+  }
+}
+
+export const scrollOptions: ListScript['scrollOptions'] = async (ref, toTop) => {
+  const control = elementOf(ref);
+  const { scroller, drawn } = await drawnView(control);
+  if (!scroller) return { moved: false, drawn };
   const before = scroller.scrollTop;
   scroller.scrollTo({ top: toTop ? 0 : before + scroller.clientHeight * 0.9, behavior: 'instant' });
   // A list that is still opening may scroll back to its chosen option, which is not its end.
   const moved = scroller.scrollTop !== before;
   for (let frame = 0; frame < 2; frame++) await nextFrame();
-  return moved;
+  return { moved, drawn: (await drawnView(control)).drawn };
 };
 
 export const chosenIn: ListScript['chosenIn'] = (ref, optionRef) => {

@@ -32,3 +32,10 @@ export function isOutOfSight(element: Element): boolean {
 }
 
 export const isSeen = (element: Element): boolean => isVisible(element) && !isOutOfSight(element);
+
+/** What share of a stretch of the screen, from `start` down to `end`, lies between the first and the last of these rows. */
+export function coverBy(boxes: DOMRect[], start: number, end: number): number {
+  const top = boxes.reduce((least, box) => Math.min(least, box.top), end);
+  const bottom = boxes.reduce((most, box) => Math.max(most, box.bottom), start);
+  return Math.max(0, Math.min(bottom, end) - Math.max(top, start)) / (end - start);
+}
