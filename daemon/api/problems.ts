@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { FastifyReply } from 'fastify';
 import { ConiferError, hasCode, messageOf } from '../contract/errors.ts';
+
+const LINGER_MS = 30_000;
 
 function classify(error: unknown): ConiferError {
   if (error instanceof ConiferError) return error;
@@ -29,14 +32,25 @@ const malformed = [
   'FST_ERR_CTP_INVALID_CONTENT_LENGTH',
 ];
 
+/** Node closes both ways at once, and a client that is still sending then meets an error before it reads the answer. */
+function closeInStages(request: IncomingMessage, socket: Socket): void {
+  socket.destroySoon = () => {
+    socket.end();
+    request.resume();
+    const timer = setTimeout(() => socket.destroy(), LINGER_MS).unref();
+    socket.once('close', () => clearTimeout(timer));
+  };
+}
+
 export function sendProblem(reply: FastifyReply, error: unknown): FastifyReply {
   const problem = classify(error);
   if (problem.slug === 'internal') reply.log.error({ err: error }, 'a request failed');
   if (problem.status === 401) void reply.header('www-authenticate', 'Bearer');
-  // The rest of a refused upload is not worth reading.
+  // The rest of a refused upload is not worth waiting for.
   const { raw } = reply.request;
   if (problem.status === 413 || (raw.readableDidRead && !raw.complete))
     void reply.header('connection', 'close');
+  if (!raw.complete && reply.raw.socket) closeInStages(raw, reply.raw.socket);
   return reply
     .code(problem.status)
     .removeHeader('content-length')

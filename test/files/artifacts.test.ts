@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
@@ -59,6 +61,25 @@ test('a bad name or too many bytes store nothing', async () => {
   });
   expect(readdirSync(dir)).toEqual(before);
 });
+
+test.each([
+  ['announced', `Content-Length: ${2 ** 24}\r\n\r\n`],
+  ['found midway', `Transfer-Encoding: chunked\r\n\r\n1000000\r\n${'x'.repeat(2 ** 21)}`],
+])(
+  'a client that is still sending meets no error after its refusal for a size that is %s',
+  async (_, rest) => {
+    const socket = connect({ path: join(daemon.home, 'conifer.sock'), allowHalfOpen: true });
+    let answer = '';
+    socket.on('data', (chunk) => (answer += chunk));
+    socket.write(
+      `POST ${t.path('/v1/sessions/{s}/artifacts?filename=x')} HTTP/1.1\r\nHost: localhost\r\n${rest}`,
+    );
+    await once(socket, 'end');
+    socket.end(Buffer.alloc(2 ** 23));
+    await once(socket, 'close');
+    expect(answer).toContain('artifact-too-large');
+  },
+);
 
 test('a file that the disk has no room for is refused at once', async () => {
   const endless = new PassThrough();
