@@ -48,6 +48,35 @@ test('an older entry of the same customer does not show that a refused one was t
   expect(findingOf(payments, seen, { ...known, replacedBy: () => '7' }, { doubt: 'no' })).toBe('altered');
 });
 
+test.each([
+  ['Oak', 'Oak', 'lost', 'absent'],
+  ['', '', 'lost', 'absent'],
+  ['Oak', '', 'lost', 'unclear'],
+  ['Oak', 'ULMUS-7', 'lost', 'unclear'],
+  ['Oak', undefined, 'lost', 'unclear'],
+  [undefined, '', 'lost', 'unclear'],
+  [undefined, 'Oak', 'lost', 'absent'],
+  ['Oak', '1', 'no', 'absent'],
+])(
+  'a change from %j, where the record then has %j and the answer was %s, is %s',
+  (was, held, doubt, finding) => {
+    const known = {
+      asEdited: (each) => each,
+      isUntouched: () => false,
+      replacedBy: () => was,
+      isNew: () => true,
+    };
+    const seen = {
+      matches: 0,
+      namesakes: 1,
+      differences: [{ name: 'name', wanted: 'Elm', held }],
+      isWhole: true,
+      ids: [],
+    };
+    expect(findingOf({ in: 'page', fields: { name: '{{name}}' } }, seen, known, { doubt })).toBe(finding);
+  },
+);
+
 test("a page is a new record's only by a name that neither the form nor its request had", () => {
   const isNew = (landing, form, sent) =>
     namesNewRecord(

@@ -91,7 +91,12 @@ function ofChange(look: Look, seen: Sighting, known: Known, { doubt, isPartial }
     return olds.includes(false) && differing.some(({ difference }) => isNear(difference))
       ? 'altered'
       : 'absent';
+  // Where the site has not said no, a third value or a blank one does not show that it kept the old.
+  const isStrange = olds.length > 0 || differing.some(({ difference }) => difference.held === '');
   const mayBeNew =
-    doubt === 'alert' || doubt === 'changed' || differing.some(({ difference }) => isNear(difference));
+    doubt === 'alert' ||
+    doubt === 'changed' ||
+    (doubt !== 'no' && isStrange) ||
+    differing.some(({ difference }) => isNear(difference));
   return mayBeNew && !isOld ? 'unclear' : 'absent';
 }
