@@ -156,6 +156,8 @@ export interface RecordedRequest {
 export interface Effects {
   requests?: RecordedRequest[];
   messages: PageMessage[];
+  /** The page's texts before it, in their order. Long ones are blank. */
+  stood?: string[];
   /** The entered values that the page showed afterwards, outside its fields. */
   shown: string[];
   /** The action's element, and any form with an entered value, was gone afterwards. */

@@ -86,6 +86,13 @@ const APPLICATIONS = {
     rows: refusal,
   },
   "only the record's state shows a refusal": { job: 'act', refusal: 'silence', rows: refusal },
+  'only the state shows a refusal, in an app that was open before the example': {
+    ...app,
+    job: 'act',
+    refusal: 'silence',
+    fault: 'expires',
+    rows: refusal,
+  },
   'a draft is saved by a beacon': {
     ...app,
     transport: 'beacon',

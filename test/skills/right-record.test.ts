@@ -433,6 +433,39 @@ test.each(['page tools', 'hand'])(
   },
 );
 
+test.each(['page tools', 'hand'])(
+  "a change of state is read back, also if the example by %s began on the record's page",
+  async (by) => {
+    const page = stage.page('');
+    const show = (status) => {
+      page.html = `<dl><dt>Status</dt><dd>${status}</dd></dl><button onclick="did('close')">Close</button>`;
+    };
+    let takes = true;
+    stage.site.pages[`${page.path}/did`] = ({ body }) => {
+      if (takes) show('Closed');
+      page.done.push(body);
+      return 'ok';
+    };
+    show('Open');
+    async function byHand() {
+      const session = await stage.session({ url: page.url });
+      const person = await takeOver(session);
+      await person.click('button');
+      await expect.poll(() => page.done).toHaveLength(1);
+      await session.control.release();
+      return stage.runner(session, await session.skills.teach({ goal: 'Close it' }), page);
+    }
+    const { run } = await (by === 'hand'
+      ? byHand()
+      : stage.record(page, {}, (tools) => tools.click({ name: 'Close' })));
+    show('Open');
+    expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
+    show('Open');
+    takes = false;
+    expect([(await run()).stopped?.reason, page.done]).toEqual(['unconfirmed', ['close']]);
+  },
+);
+
 test('a button with other words is taken only if it has its id, has kept its words, and sends nothing', async () => {
   const html = (id, words, also = '') =>
     `<button id="${id}" onclick="${also}; more.hidden = false">${words}</button>

@@ -1,5 +1,4 @@
 import type { Field } from '../../browser/wire/fields.ts';
-import type { PageMessage } from '../../contract/handoffs.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { Target } from '../../contract/skill-steps.ts';
 import { literal } from '../format/template.ts';
@@ -8,12 +7,12 @@ import type { ExamplePages } from './example-pages.ts';
 import type { Place, Value } from './record-search.ts';
 import type { DraftStep } from './rules/rule.ts';
 
-/** The one caption that had another word after it when the page was first shown, as Status had Open. */
-function stateAmong(fields: Field[], earlier: PageMessage[]): Field | undefined {
+/** The one caption that had another word after it before the step, as Status had Open. */
+function stateAmong(fields: Field[], earlier: string[]): Field | undefined {
   const isWord = (text = '') => /^[\p{L} ]{2,30}$/u.test(text);
   const [state, other] = fields.filter(({ name, value }) => {
-    const at = earlier.findIndex(({ text }) => text === name);
-    const was = earlier[at + 1]?.text;
+    const at = earlier.indexOf(name);
+    const was = earlier[at + 1];
     return at >= 0 && isWord(value) && isWord(was) && !fields.some((field) => field.value === was);
   });
   return other ? undefined : state;
@@ -73,7 +72,7 @@ export async function lookForState(
   }
   const fields = around.row.length ? [] : (page.records[0]?.fields ?? []);
   const shown = keyIn(fields);
-  const state = stateAmong(fields, before?.action?.effects?.messages ?? []);
+  const state = stateAmong(fields, action.effects?.stood ?? []);
   if (state && page.hasTarget !== false)
     return {
       ...place,

@@ -21,6 +21,12 @@ const MOST_ENTRIES = 3000;
 const MOST_VALUES = 80;
 const MOST_MESSAGES = 40;
 const LONGEST_MESSAGE = 300;
+const LONGEST_CAPTION = 40;
+
+interface Standing {
+  url: string;
+  texts: string[];
+}
 
 /** An action's place in the journal, and what the page showed after it. */
 export interface Mark {
@@ -31,6 +37,7 @@ export interface Mark {
   element?: Held;
   messages: Map<string, PageMessage>;
   seen?: PageState;
+  stood?: Standing;
 }
 
 /** The texts by which an action chooses or picks something. */
@@ -53,6 +60,7 @@ export class ExampleWatch {
   private readonly opened: Promise<() => void>;
   private readonly isOpen: (text: string) => boolean;
   private readonly sharedWorkers = new Set<string | undefined>();
+  private readonly standing = new WeakMap<Tab, Standing>();
   private isLooking = false;
   private isClosed = false;
 
@@ -75,10 +83,20 @@ export class ExampleWatch {
   }
 
   mark(tab: Tab, at = Date.now(), element?: Held): Mark {
-    const mark = { actions: [], at, tab, element, messages: new Map() };
+    const mark = { actions: [], at, tab, element, messages: new Map(), stood: this.standing.get(tab) };
     this.marks.push(mark);
     this.noteSharedWorkers();
     return mark;
+  }
+
+  /** Notes what the page says before the next action. From its first look on, it also notes what it comes to show. */
+  async glance(tab: Tab, element?: Held): Promise<void> {
+    const { url } = tab;
+    const { messages = [] } = (await stateOf(tab, 0, [], element).catch(() => undefined)) ?? {};
+    this.standing.set(tab, {
+      url,
+      texts: messages.map(({ text }) => (text.length > LONGEST_CAPTION ? '' : text)),
+    });
   }
 
   /** What happened from then on was a replay's doing. */
@@ -207,12 +225,13 @@ export class ExampleWatch {
             all.filter(({ at }) => at < mark.at),
             { ...setting, values: [], own: [], isLoad: true },
           ).filter(({ isRead }) => isRead);
-      const { seen, element, messages } = mark;
+      const { seen, element, messages, stood } = mark;
       const landing = span.findLast((entry) => entry.kind === 'navigation' && entry.tab === mark.tab.id);
       const isNewPage = span.some((entry) => entry.kind === 'navigation' && entry.loaderId);
       action.effects = {
         requests: [...early, ...requestsOf(span, setting)],
         messages: [...messages.values()],
+        stood: action.type !== 'fill' && stood?.url === action.page_url ? stood.texts : undefined,
         shown: seen?.shown.filter(this.isOpen) ?? [],
         closed: (element && seen && !seen.stillThere && !seen.holdsValues) || undefined,
         cameBack: seen?.invalid.length ? 'invalid' : isNewPage && seen?.holdsValues ? 'filled' : undefined,
@@ -293,6 +312,8 @@ export class ExampleWatch {
   private async look(mark: Mark): Promise<void> {
     const state = await stateOf(mark.tab, mark.at, this.typed, mark.element).catch(() => undefined);
     if (!state || mark !== this.last) return;
+    // A person gives no notice of their next action.
+    if (state.messages.length !== mark.seen?.messages.length) void this.glance(mark.tab);
     mark.seen = state;
     for (const message of state.messages)
       if (

@@ -132,6 +132,7 @@ export class HandoffRecorder {
     tab.on('session', (session) => this.listen(tab, session));
     tab.on('document', (frame) => this.track(this.watch(frame)));
     this.track(tab.ready.then(() => Promise.all(tab.frames().map((frame) => this.watch(frame)))));
+    this.track(tab.ready.then(() => this.effects.glance(tab)));
     this.followNavigation(tab);
     this.followDialogs(tab);
   }

@@ -7,7 +7,6 @@ import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
 import { ask, framePath, tabIdOf } from '../frame-script.ts';
 import { isFaithful } from '../outcome/entered-fields.ts';
-import { stateOf } from '../outcome/outcome-script.ts';
 import type { Described, Purpose } from '../script-types.ts';
 import type { Demonstration, Replayed } from './demonstration.ts';
 import type { ExamplePictures } from './example-pictures.ts';
@@ -98,9 +97,7 @@ export class ToolRecorder {
     if (!seen) return;
     const [described, destination] = seen;
     const labels = labelsOf(described?.element, action.action === 'select' ? action.values : []);
-    // From its first look on, the page notes what it comes to show.
-    if (isInput && target)
-      await Promise.all([stateOf(activeTab, Infinity, [], target), watch.askIds(target, labels)]);
+    if (isInput && target) await Promise.all([watch.glance(activeTab, target), watch.askIds(target, labels)]);
     const mark = isInput ? watch.mark(activeTab, Date.now(), target) : undefined;
     const note = async (result: PageResult) => {
       const tab = target ? tabIdOf(target.frame) : result.tab_id;
