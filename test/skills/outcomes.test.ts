@@ -127,6 +127,29 @@ describe('a recorded commit', () => {
     });
   });
 
+  test('says nothing of a stored record whose page has come to show a blank field of the same name', async () => {
+    const page = stage.page('');
+    const titles = [];
+    let isVisitor = false;
+    page.html = `<form method="post" action="${page.path}/new"><label>Title <input name="title"></label><button>Open</button></form>`;
+    stage.site.pages[`${page.path}/new`] = ({ body }, response) => {
+      const title = new URLSearchParams(body).get('title');
+      const location = `${page.path}/issues/${titles.push(title)}`;
+      stage.site.pages[location] = () =>
+        `<label>Title <input name="title" value="${isVisitor ? '' : title}"></label>`;
+      response.writeHead(303, { location }).end();
+    };
+    const { run } = await stage.record(page, { title: 'Hose leaks' }, async (tools) => {
+      await tools.fill({ label: 'Title' }, 'Hose leaks');
+      await tools.click({ name: 'Open' });
+    });
+    expect(await run({ title: 'Gate sticks' })).toMatchObject({ status: 'completed', confirmed: true });
+    isVisitor = true;
+    const { stopped, sent } = await run({ title: 'Yew is brown' }, { timeout_ms: 3000 });
+    expect([titles.at(-1), sent.state]).toEqual(['Yew is brown', 'unknown']);
+    expect(stopped.message).toContain('did not confirm it. Where the example showed its result, it has ""');
+  });
+
   test('stops when the server has put words in the place of markup, and not when it has only dropped that', async () => {
     const page = stage.page('');
     page.html = `<form method="post" action="${page.path}/post"><label>Text <input name="text"></label><button>Post</button></form>`;

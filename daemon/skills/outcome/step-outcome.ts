@@ -240,10 +240,10 @@ export class StepOutcome {
       : ({ finding: 'unclear' } as const);
 
     const [difference] = seen?.differences ?? [];
-    const holds = difference
-      ? `the site's record was loaded anew, and ${describeDifference(difference)}`
-      : 'the site does not show the record';
     if (finding === 'altered') {
+      const holds = difference
+        ? `the site's record was loaded anew, and ${describeDifference(difference)}`
+        : 'the site does not show the record';
       settle('taken');
       throw new Stop('unconfirmed', `The step was sent, but ${holds}.`);
     }
@@ -253,10 +253,14 @@ export class StepOutcome {
         message: `${doubt.stop.message} A look at the site found nothing of it.`,
       });
     }
-    if (finding === 'absent')
-      throw (
-        doubt?.stop ?? failed ?? new Stop('unconfirmed', `The site answered as in the example, but ${holds}.`)
-      );
+    if (finding === 'absent') {
+      // The page may be another than the example's, as for a visitor who is signed out. So this says nothing of the record.
+      const place = difference
+        ? ` Where the example showed its result, ${describeDifference(difference)}.`
+        : '';
+      const message = `The site answered as in the example, but a look at the site did not confirm it.${place}`;
+      throw doubt?.stop ?? failed ?? new Stop('unconfirmed', message);
+    }
     if (finding === 'unclear') {
       if (doubt?.kind === 'no' && !seen?.matches && this.isHandedBack()) settle('refused');
       doubt ??= failed ? undefined : await this.doubtOfSigns();
