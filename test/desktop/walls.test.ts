@@ -147,7 +147,7 @@ test("no shortcut, menu or drag opens Chromium's own screens, and so none leads 
   expect(await own.tabs.list()).toHaveLength(1);
   expect(await urlsOf(neighbour)).toEqual(before);
   expect(await (await tabOf(neighbour)).evaluate('devicePixelRatio')).toBe(1);
-  expect(stage.site.requests.slice(requests).filter(({ path }) => path !== '/favicon.ico')).toEqual([]);
+  expect(stage.site.requests.slice(requests)).toEqual([]);
   expect((await stage.daemon.request('GET', '/computers/desk/orphans')).json.orphans).toEqual([]);
 });
 

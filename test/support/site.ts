@@ -11,7 +11,9 @@ export async function startSite(pages = {}) {
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, `http://${request.headers.host}`);
     const body = await text(request).catch(() => '');
-    requests.push({ method: request.method, path: url.pathname, url, headers: request.headers, body });
+    // Chromium asks for the icon when it likes, and that may arrive after its tab has closed.
+    if (url.pathname !== '/favicon.ico')
+      requests.push({ method: request.method, path: url.pathname, url, headers: request.headers, body });
     response.setHeader('content-type', 'text/html; charset=utf-8');
     const page = pages[url.pathname];
     if (page === undefined) return response.writeHead(404).end('<title>Not found</title>Not found');
