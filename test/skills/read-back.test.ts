@@ -56,6 +56,59 @@ test('a record that the site stored under another name is never called unsent', 
   }
 });
 
+test.each([
+  ['another record', 'Older', 'unknown'],
+  ['a blank field', '', 'unknown'],
+  ['the name in other case', 'ada reed', 'committed'],
+])('a landing page with %s (%j) leaves the save %s', async (_, shown, state) => {
+  const page = stage.page('');
+  page.html = `<form method="post" action="${page.path}/add"><label>Name <input name="name"></label><button>Save</button></form>`;
+  stage.site.pages[`${page.path}/add`] = (_, response) =>
+    void response.writeHead(303, { location: `${page.path}/7` }).end();
+  stage.site.pages[`${page.path}/7`] = `<input name="name" value="${shown}">`;
+  const steps = `
+  - { action: fill, target: { label: Name }, value: '{{name}}' }
+  - action: click
+    target: { name: Save }
+    commit:
+      request: POST ${page.path}/add
+      status: 3xx
+      verify: { from: landing, in: page, fields: { field name: '{{name}}' }, adds: true }`;
+  const { run } = await skillOf({ page }, steps);
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state } });
+});
+
+const BY_LINK = `row: '{{name}}', in: page, fields: { Name: '{{name}}' }`;
+const IN_LIST = `in: row, fields: { article a: '{{name}}' }`;
+
+test.each([
+  [10, 'unknown', BY_LINK],
+  [7, 'nothing', BY_LINK],
+  [10, 'unknown', IN_LIST],
+  [7, 'nothing', IN_LIST],
+])(
+  'after a server error, %i rows in a box beside a menu leave the save %s: %s',
+  async (rows, state, look) => {
+    const page = stage.page('');
+    const links = (count, tag) =>
+      [...'abcdefghij'.slice(0, count)]
+        .map((name) => `<${tag}><a href="/${tag}/${name}">${name}</a></${tag}>`)
+        .join('');
+    page.html = `<ul>${links(2, 'li')}</ul><div class="box">${links(rows, 'article')}</div><div class="box">
+    <label>Name <input id="who"></label><button onclick="fetch('${page.path}/add', { method: 'POST', body: who.value })">Save</button></div>`;
+    stage.site.pages[`${page.path}/add`] = (_, response) => void response.writeHead(500).end();
+    const steps = `
+  - { action: fill, target: { label: Name }, value: '{{name}}' }
+  - action: click
+    target: { name: Save }
+    commit:
+      request: POST ${page.path}/add
+      verify: { url: '${page.url}', ${look}, adds: true }`;
+    const { run } = await skillOf({ page }, steps);
+    expect(await run()).toMatchObject({ status: 'stopped', sent: { state } });
+  },
+);
+
 test('an error status counts as nothing sent only if the site lacks the record', async () => {
   const site = register();
   const { run } = await skillOf(site, adding(site));

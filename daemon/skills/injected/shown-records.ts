@@ -2,7 +2,7 @@
 import type { Field } from '../../contract/field.ts';
 import { isEditor } from '../../page/injected/dom/fields.ts';
 import { collapse, isInline, labelOf, textOf } from '../../page/injected/dom/names.ts';
-import { childrenOf, elementsIn, isCollapsed } from '../../page/injected/dom/tree.ts';
+import { ancestorsOf, childrenOf, elementsIn, isCollapsed } from '../../page/injected/dom/tree.ts';
 import { fieldValue } from '../../page/injected/input/field-value.ts';
 import { type ShownRecord, VIEWS } from '../outcome/script-types.ts';
 
@@ -76,6 +76,14 @@ const linksIn = (root: ParentNode, selector: string): ShownRecord['links'] =>
     link.href,
   ]);
 
+/** A list may come in groups, so its rows share their place in the markup and not always their parent. */
+const listOf = (row: Element) =>
+  row.closest('nav, [role=navigation]')
+    ? undefined
+    : ancestorsOf(row)
+        .map(({ localName }) => localName)
+        .join();
+
 export function shownRecords(): ShownRecord[] {
   const links = linksIn(document, VIEWS.map((word) => `a[href*=${word}]`).join());
   const page: ShownRecord = { fields: formFields(), isRow: false, links };
@@ -91,7 +99,9 @@ export function shownRecords(): ShownRecord[] {
       page.fields.length > MOST_FIELDS
     )
       return '';
-    const row = isRow(element) ? { fields: [], isRow: true, links: linksIn(element, 'a[href]') } : undefined;
+    const row = isRow(element)
+      ? { fields: [], isRow: true, list: listOf(element), links: linksIn(element, 'a[href]') }
+      : undefined;
     if (row) rows.push(row);
     const holders = row ? [...within, row] : within;
     const own = captionOf(element);

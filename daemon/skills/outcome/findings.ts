@@ -48,8 +48,13 @@ function ofAddition(look: Look, seen: Sighting, { before, doubt, isPartial }: Ci
   // Without a count from before, it may be an older record that looks the same.
   if (seen.matches > (before?.matches ?? 0))
     return !before && (saysNo(doubt) || (doubt && (isPartial || look.url))) ? 'unclear' : 'there';
-  if (before && seen.namesakes > before.namesakes) return seen.differences.length ? 'altered' : 'unclear';
-  if (!before && !doubt && seen.namesakes) return 'altered';
+  if (before ? seen.namesakes > before.namesakes : !doubt && seen.namesakes) {
+    const [key] = Object.keys(look.fields);
+    // A page without the first value may be another record's, or what a visitor sees who is signed out.
+    if (!look.row && seen.differences.some((each) => each.name === key && !isNear(each)))
+      return doubt ? 'unclear' : 'absent';
+    return before && !seen.differences.length ? 'unclear' : 'altered';
+  }
   // A namesake whose values differ may be older, or this run's with a value changed.
   if (doubt === 'changed') return 'unclear';
   // A page that reaches back to what was the newest record has all that were added since.

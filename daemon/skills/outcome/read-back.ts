@@ -10,6 +10,7 @@ import { idsInAnswers } from './option-ids.ts';
 import { recordsIn, rowLinks, sourcesOf, viewLink } from './records.ts';
 import { siteOf } from './request-kinds.ts';
 import { holdsAs, isRenamed } from './same-value.ts';
+import type { ShownRecord } from './script-types.ts';
 
 const MOST_NAMESAKES = 5;
 const FEWEST_IN_ORDER = 8;
@@ -65,8 +66,16 @@ const awaitsData = ({ entries, url }: Loaded) =>
   openAmong(entries).some((request) => !request.status && siteOf(request.url) === siteOf(url));
 
 /** A list of a round length may be one page of a longer one, whatever its pager looks like. */
-const isWholeList = ({ hasMore, wasTurned }: Loaded, length: number) =>
-  !hasMore && (wasTurned === true || !(length >= 10 && (length % 5 === 0 || length % 12 === 0)));
+const areWholeLists = ({ hasMore, wasTurned }: Loaded, lengths: number[]) =>
+  !hasMore &&
+  (wasTurned === true || !lengths.some((length) => length >= 10 && (length % 5 === 0 || length % 12 === 0)));
+
+/** Menus and the boxes round a list are rows too, so each list is counted by itself. */
+function lengthsOf(rows: ShownRecord[]): number[] {
+  const lengths = new Map<string, number>();
+  for (const { list } of rows) if (list) lengths.set(list, (lengths.get(list) ?? 0) + 1);
+  return [...lengths.values()];
+}
 
 /** Two records that were saved at once may have changed places. */
 export const isNewestFirst = (ids: number[]): boolean =>
@@ -119,6 +128,9 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     ({ differences }) => !isList || differences.every((each) => each.name !== key || isNear(each)),
   );
   const [best] = own.toSorted((a, b) => a.differences.length - b.differences.length);
+  const rows = loaded.records.filter(
+    ({ fields }) => look.in === 'row' && fields.some(({ name }) => name === key),
+  );
   const isId = ({ name }: Difference) => spelledOut(look.fields[name] ?? '').as === 'id';
   const undecided = compared.flatMap((record) => {
     const ids = record.differences.filter(isId);
@@ -135,7 +147,8 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     namesakes: own.length,
     isCut: best?.isCut ?? false,
     differences: best?.differences ?? [],
-    isWhole: records !== undefined && (!isList || isWholeList(loaded, records.length)),
+    isWhole:
+      records !== undefined && (!isList || areWholeLists(loaded, [records.length, ...lengthsOf(rows)])),
     ids:
       look.in === 'row'
         ? idsInList(loaded)
@@ -234,7 +247,7 @@ async function lookOnce(
     isRead: isRead(list, known) && sightings.every((each) => each.isRead),
     isWhole: links.length
       ? sawAll && !(look.adds && list.hasMore)
-      : rows.length > 0 && [rows, ids].every(({ length }) => isWholeList(list, length)),
+      : rows.length > 0 && areWholeLists(list, [ids.length, ...lengthsOf(rows)]),
     ids: sawAll ? ids : [],
   };
 }
