@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { setTimeout as delay } from 'node:timers/promises';
+import { startFront } from '../../test/jobs/front.ts';
 import { startDaemon } from '../../test/support/daemon.ts';
 import { type Bench, quiet, spread, timed } from './bench.ts';
 import { APPLICATIONS, type Application, type Job, type Step } from './job-applications.ts';
@@ -84,8 +85,10 @@ async function measure(
 export default (bench: Bench) =>
   withOwned(async (owned) => {
     const sites = [];
-    for (const start of Object.values(APPLICATIONS))
-      sites.push({ start, front: owned(await startLatency()) });
+    for (const start of Object.values(APPLICATIONS)) {
+      const proxy = owned(await startFront());
+      sites.push({ start, proxy, front: owned(await startLatency(proxy.port)) });
+    }
     const network = { host_ports: sites.map(({ front }) => front.port) };
     const daemon = owned(await startDaemon({ config: { log_level: 'info', network } }));
     const computer = await daemon.conifer.computers.create({ name: 'bench' });
@@ -97,9 +100,9 @@ export default (bench: Bench) =>
       'Playwright MCP': inBatches(owned(await playwrightMcp(profile('playwright-mcp'), display))),
       floor: owned(await withNoTool(plain)).perform,
     };
-    for (const { start, front } of sites) {
+    for (const { start, proxy, front } of sites) {
       const application = await start(front.url());
-      front.target = application.app.port;
+      proxy.target = application.app.port;
       await measure(bench, performers, application, front.url).finally(() => application.app.close());
     }
   });

@@ -40,8 +40,8 @@ export async function startFront() {
     const outgoing = request({ host: '127.0.0.1', port: front.target, method, path, headers }, (answer) => {
       if (front.traffic && (method !== 'GET' || !ASSET.test(answer.headers['content-type'] ?? '')))
         log(front.traffic, incoming, sent, answer);
-      if (fault !== 'loses its answer')
-        return answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+      const { connection: _, 'keep-alive': __, ...passed } = answer.headers;
+      if (fault !== 'loses its answer') return answer.pipe(response.writeHead(answer.statusCode, passed));
       answer.resume();
       response.writeHead(504).end('Gateway timeout');
     });
@@ -52,6 +52,8 @@ export async function startFront() {
     response.on('close', () => method === 'GET' && outgoing.destroy());
     incoming.pipe(outgoing.on('error', () => response.destroy()));
   });
+  // As a real site's does, it keeps the connections that a development server would close.
+  server.keepAliveTimeout = 75_000;
   server.on('upgrade', ({ url, headers }, socket) => {
     const upstream = connect(front.target, '127.0.0.1');
     const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
