@@ -49,7 +49,7 @@ export default async function batch(bench: Bench): Promise<void> {
   const perRow = async (work: () => Promise<unknown>, halfway?: () => unknown) => {
     await quiet();
     shop.orders.length = 0;
-    shop.hold = async () => void (shop.orders.length === ROWS / 2 && halfway?.());
+    shop.hold = async () => void (shop.orders.length === ROWS / 2 && (await halfway?.()));
     const ms = await timed(work);
     assert.equal(shop.orders.length, ROWS);
     return ms / ROWS;
@@ -98,15 +98,17 @@ export default async function batch(bench: Bench): Promise<void> {
       Promise.all(browsers.map(({ close }) => close())),
     );
   };
+  // A container's processes are not below the daemon's.
+  const ours = async () =>
+    ((await traced.daemon.conifer.status()).computers[0]?.memory_bytes ?? 0) / 2 ** 20 + pss([traced.pid]);
   const theirs = () => {
-    const ours = new Set([traced, bare].flatMap(({ pid }) => [pid, ...below(pid)]));
-    return pss(below(process.pid).filter((pid) => !ours.has(pid)));
+    const others = new Set([traced, bare].flatMap(({ pid }) => [pid, ...below(pid)]));
+    return pss(below(process.pid).filter((pid) => !others.has(pid)));
   };
 
   try {
     const samples = await bench.interleave(3, {
-      traced: () =>
-        perRow(batchOn(traced.computer), () => memory.conifer.push(pss([traced.pid, ...below(traced.pid)]))),
+      traced: () => perRow(batchOn(traced.computer), async () => memory.conifer.push(await ours())),
       bare: () => perRow(batchOn(bare.computer)),
       other: () => perRow(workers, () => memory.other.push(theirs())),
       floor: withNone,
