@@ -6,10 +6,15 @@ const look = { in: 'row', fields: { Name: '{{name}}' }, adds: true };
 const down = (first, count = 10) => Array.from({ length: count }, (_, index) => first - index);
 
 const afterAKill = (ids, newest) =>
-  findingOf(look, { matches: 0, namesakes: 0, differences: [], isWhole: false, ids }, undefined, {
-    doubt: 'lost',
-    before: newest && { matches: 0, namesakes: 0, newest },
-  });
+  findingOf(
+    look,
+    { matches: 0, namesakes: 0, differences: [], isWhole: false, isRead: true, ids },
+    undefined,
+    {
+      doubt: 'lost',
+      before: newest && { matches: 0, namesakes: 0, newest },
+    },
+  );
 
 test('one page of a list shows that a record is absent only if it has all that were added since', () => {
   expect(afterAKill(down(103), 100)).toBe('absent');
@@ -22,10 +27,15 @@ test('one page of a list shows that a record is absent only if it has all that w
 
 test('two new records after a lost answer confirm neither', () => {
   const found = (matches) =>
-    findingOf(look, { matches, namesakes: matches, differences: [], isWhole: true, ids: [] }, undefined, {
-      doubt: 'lost',
-      before: { matches: 1, namesakes: 1 },
-    });
+    findingOf(
+      look,
+      { matches, namesakes: matches, differences: [], isWhole: true, isRead: true, ids: [] },
+      undefined,
+      {
+        doubt: 'lost',
+        before: { matches: 1, namesakes: 1 },
+      },
+    );
   expect([1, 2, 3].map(found)).toEqual(['absent', 'there', 'unclear']);
 });
 
@@ -42,6 +52,7 @@ test('an older entry of the same customer does not show that a refused one was t
     namesakes: 1,
     differences: [{ name: 'Sum', wanted: '5', held: '7' }],
     isWhole: true,
+    isRead: true,
     ids: [],
   };
   expect(findingOf(payments, seen, known, { doubt: 'no' })).toBe('unclear');
@@ -71,6 +82,7 @@ test.each([
       namesakes: 1,
       differences: [{ name: 'name', wanted: 'Elm', held }],
       isWhole: true,
+      isRead: true,
       ids: [],
     };
     expect(findingOf({ in: 'page', fields: { name: '{{name}}' } }, seen, known, { doubt })).toBe(finding);

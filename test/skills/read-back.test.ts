@@ -109,6 +109,33 @@ test.each([
   },
 );
 
+test.each([
+  ['is whole, and lacks it', 'nothing', true, ({ records }) => records.pop()],
+  ['fails too', 'unknown', false, (site) => Object.assign(site, { listStatus: 502 })],
+  [
+    'does not come',
+    'unknown',
+    false,
+    ({ page }) => Object.assign(stage.site.pages, { [`${page.path}/list`]() {} }),
+  ],
+  ['has become shorter', 'unknown', true, ({ records }) => records.splice(1)],
+])('a save that failed, where the list then %s, is %s', async (_, state, isCounted, change) => {
+  const site = register([{ name: 'Bo' }, { name: 'Cy' }]);
+  const { page } = site;
+  page.html += `<ul><li><a href="/">Home</a></ul><div id="all"></div><script>
+    fetch('${page.path}/list').then(async (answer) => {
+      if (answer.ok) all.innerHTML = (await answer.json()).map(({ name }) => '<article><a href="/' + name + '">' + name + '</a></article>').join('');
+    });</script>`;
+  const look = `verify: { ${isCounted ? `url: '${page.url}'` : 'from: form'}, ${BY_LINK}, adds: true }`;
+  const { run } = await skillOf(site, adding(site).replace(/verify: .*/, look));
+  site.save = (record) => {
+    site.records.push(record);
+    change(site);
+    return { status: 502 };
+  };
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state } });
+});
+
 test('an error status counts as nothing sent only if the site lacks the record', async () => {
   const site = register();
   const { run } = await skillOf(site, adding(site));

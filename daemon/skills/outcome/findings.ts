@@ -36,10 +36,19 @@ export function recounted(count: Count | undefined, look: Look, known: Known): C
 
 export function findingOf(look: Look, seen: Sighting, known: Known, given: Circumstances): Finding {
   const circumstances = { ...given, isPartial: given.isPartial || seen.isCut };
-  if (!look.gone)
-    return look.adds ? ofAddition(look, seen, circumstances) : ofChange(look, seen, known, circumstances);
-  if (seen.isOffered) return 'absent';
-  return seen.isOffered === false && seen.matches && !saysNo(circumstances.doubt) ? 'there' : 'unclear';
+  const finding = look.gone
+    ? ofRemoval(seen, circumstances)
+    : look.adds
+      ? ofAddition(look, seen, circumstances)
+      : ofChange(look, seen, known, circumstances);
+  // What broke the save may have broken this page too, and a visitor who is signed out sees less of a list.
+  const mayLackSome = !seen.isRead || seen.length < (given.before?.length ?? 0);
+  return finding === 'absent' && given.doubt && mayLackSome ? 'unclear' : finding;
+}
+
+function ofRemoval({ isOffered, matches }: Sighting, { doubt }: Circumstances): Finding {
+  if (isOffered) return 'absent';
+  return isOffered === false && matches && !saysNo(doubt) ? 'there' : 'unclear';
 }
 
 function ofAddition(look: Look, seen: Sighting, { before, doubt, isPartial }: Circumstances): Finding {

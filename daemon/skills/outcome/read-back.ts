@@ -29,6 +29,8 @@ export interface Sighting {
   differences: Difference[];
   /** The place was there to be read, and holds all its records: so one that is not in it does not exist. */
   isWhole: boolean;
+  /** How many records were looked through. */
+  length: number;
   /** The numbers of the list's records, in its order. */
   ids: number[];
   /** The page came, with all that it asked for. */
@@ -54,7 +56,7 @@ const isRead = ({ entries, url, asksForSignIn }: Loaded, known: Known) =>
   !asksForSignIn &&
   !requestsIn(entries).some(
     (request) =>
-      /^(Fetch|XHR)$/.test(request.type) &&
+      /^(Fetch|XHR|Script)$/.test(request.type) &&
       request.verdict !== 'refuse' &&
       request.status !== 404 &&
       hasFailed(request) &&
@@ -155,7 +157,8 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
         : (records ?? [])
             .map((fields) => Number(fields.find(({ name }) => name === 'id')?.value))
             .filter(Number.isFinite),
-    isRead: isRead(loaded, known),
+    length: records?.length ?? 0,
+    isRead: isRead(loaded, known) && (records !== undefined || !awaitsData(loaded)),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
     isOffered:
@@ -170,6 +173,7 @@ const NOTHING: Sighting = {
   isCut: false,
   differences: [],
   isWhole: false,
+  length: 0,
   ids: [],
 };
 
@@ -244,7 +248,9 @@ async function lookOnce(
     ),
     undecided: sightings.flatMap(({ undecided }) => undecided.map((each) => ({ ...each, isNamesake: true }))),
     isCached: sourcesOf(list).some(({ isCached }) => isCached) || sightings.some(({ isCached }) => isCached),
-    isRead: isRead(list, known) && sightings.every((each) => each.isRead),
+    length: rows.length,
+    isRead:
+      isRead(list, known) && (links.length ? sightings.every((each) => each.isRead) : !awaitsData(list)),
     isWhole: links.length
       ? sawAll && !(look.adds && list.hasMore)
       : rows.length > 0 && areWholeLists(list, [ids.length, ...lengthsOf(rows)]),

@@ -53,11 +53,11 @@ export class Verifier {
       const isAside = look.url && look.url !== plan.start && !look.row && mayShowOlder(look);
       const url = (look.adds || isAside) && this.addressOf(look, places);
       if (!url || this.counts[countKey(look, url)]) continue;
-      const { isRead, matches, namesakes, undecided, ids } = await outcome.loading(signal, (load) =>
+      const { isRead, matches, namesakes, undecided, ids, length } = await outcome.loading(signal, (load) =>
         lookAt(load, url, look, this.known, { isEnough }),
       );
       const newest = ids.length ? Math.max(...ids) : undefined;
-      if (isRead) this.counts[countKey(look, url)] = { matches, namesakes, newest, undecided };
+      if (isRead) this.counts[countKey(look, url)] = { matches, namesakes, newest, undecided, length };
     }
   }
 

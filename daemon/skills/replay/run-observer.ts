@@ -18,6 +18,8 @@ export interface Count {
   namesakes: number;
   /** The highest id in their list. */
   newest?: number;
+  /** How many records it had in all. */
+  length?: number;
 }
 
 /** What another attempt needs to look for a commit on the site. */
