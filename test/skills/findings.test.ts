@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { findingOf } from '../../daemon/skills/outcome/findings.ts';
 import { namesNewRecord } from '../../daemon/skills/outcome/older-records.ts';
+import { recordsIn } from '../../daemon/skills/outcome/records.ts';
 
 const look = { in: 'row', fields: { Name: '{{name}}' }, adds: true };
 const down = (first, count = 10) => Array.from({ length: count }, (_, index) => first - index);
@@ -23,6 +24,17 @@ test('one page of a list shows that a record is absent only if it has all that w
   expect(afterAKill(down(103), undefined)).toBe('unclear');
   expect(afterAKill(down(10).reverse(), 100)).toBe('unclear');
   expect(afterAKill([40, 7, 93, 12, 55, 3, 81, 20, 66, 9], 100)).toBe('unclear');
+});
+
+test.each([[['Ash']], [['Ash', 'Ash']], [['Ash', 'Elm', 'Yew']]])('boxes round %j add no record', (names) => {
+  const fields = names.map((value) => ({ name: 'Name', value }));
+  const records = [
+    { isRow: false, depth: 0, fields },
+    { isRow: true, depth: 1, list: 'div', fields },
+    { isRow: true, depth: 2, list: 'div,div', fields },
+    ...fields.map((field) => ({ isRow: true, depth: 3, list: 'li,ul,div,div', fields: [field] })),
+  ];
+  expect(recordsIn({ records }, look)).toEqual(fields.map((field) => [field]));
 });
 
 test('two new records after a lost answer confirm neither', () => {

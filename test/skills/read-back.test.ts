@@ -136,6 +136,37 @@ test.each([
   expect(await run()).toMatchObject({ status: 'stopped', sent: { state } });
 });
 
+test.each([
+  ['its row', `in: row, fields: { Name: '{{name}}', Size: '{{size}}' }`],
+  ['its form', `row: '{{name}}', in: page, fields: { field size: '{{size}}' }`],
+])("a box round a list lends a record no other record's value, in %s", async (_, look) => {
+  const [page, list] = [stage.page(''), stage.page('')];
+  const sizes = { Ash: 'Tall', Elm: 'Low' };
+  let keeps = true;
+  const names = Object.keys(sizes);
+  const rowOf = (name) => `<tr><td>${name}<td>${sizes[name]}<td><a href="${list.path}/${name}/edit">Edit</a>`;
+  stage.site.pages[list.path] = () =>
+    `<div class="card"><h1>Trees</h1></div><div class="card"><table><tr><th>Name<th>Size<th>${names.map(rowOf).join('')}</table></div>`;
+  for (const name of names)
+    stage.site.pages[`${list.path}/${name}/edit`] = () => `<input name="size" value="${sizes[name]}">`;
+  page.html = `<form method="post" action="${page.path}/save"><label>Size <input name="size"></label><button>Save</button></form>`;
+  stage.site.pages[`${page.path}/save`] = ({ body }) => {
+    if (keeps) sizes.Elm = new URLSearchParams(body).get('size');
+    return 'Thanks';
+  };
+  const { run } = await stage.written(
+    page,
+    `format: 3\nparams: { name: { default: Elm }, size: {} }\nstart: ${page.url}\nsteps:
+  - { action: fill, target: { label: Size }, value: '{{size}}' }
+  - action: click
+    target: { name: Save }
+    commit: { request: POST ${page.path}/save, verify: { url: '${list.url}', ${look} } }`,
+  );
+  expect(await run({ size: 'Wide' })).toMatchObject({ status: 'completed', confirmed: true });
+  keeps = false;
+  expect(await run({ size: 'Tall' })).toMatchObject({ status: 'stopped', confirmed: false });
+});
+
 test('an error status counts as nothing sent only if the site lacks the record', async () => {
   const site = register();
   const { run } = await skillOf(site, adding(site));

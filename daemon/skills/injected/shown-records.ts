@@ -86,7 +86,7 @@ const listOf = (row: Element) =>
 
 export function shownRecords(): ShownRecord[] {
   const links = linksIn(document, VIEWS.map((word) => `a[href*=${word}]`).join());
-  const page: ShownRecord = { fields: formFields(), isRow: false, links };
+  const page: ShownRecord = { fields: formFields(), isRow: false, depth: 0, links };
   const rows: ShownRecord[] = [];
 
   /** Gives the element's text, and notes it in the page and in each row round it. */
@@ -100,7 +100,13 @@ export function shownRecords(): ShownRecord[] {
     )
       return '';
     const row = isRow(element)
-      ? { fields: [], isRow: true, list: listOf(element), links: linksIn(element, 'a[href]') }
+      ? {
+          fields: [],
+          isRow: true,
+          depth: within.length,
+          list: listOf(element),
+          links: linksIn(element, 'a[href]'),
+        }
       : undefined;
     if (row) rows.push(row);
     const holders = row ? [...within, row] : within;

@@ -117,7 +117,7 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
       ([name, each]) =>
         valuesOf(name, fields).length > 1 &&
         !render(spelledOut(each).value ?? '', known.lookup).includes('\n'),
-    ).length > 2;
+    ).length > 1;
   const compared = (records ?? []).map((fields: Field[]) => {
     const all = differencesIn(fields, look.fields, strict, look.in === 'page' || look.in === 'row');
     const differences = all.filter(

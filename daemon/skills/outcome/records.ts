@@ -38,14 +38,48 @@ export function sourcesOf({ entries }: Loaded, look?: Look): WireRequest[] {
   return data.length ? data : requestsIn(entries).filter(({ type }) => type === 'Document');
 }
 
+function rowsWithin(records: ShownRecord[], index: number): ShownRecord[] {
+  const depth = records[index]?.depth ?? 0;
+  let end = index + 1;
+  while ((records[end]?.depth ?? 0) > depth) end++;
+  return records.slice(index + 1, end);
+}
+
+const has = (fields: Field[], wanted?: string) => fields.some(({ name }) => name === wanted);
+
+/** A box round a list is a row too. With its records' fields, it would count as one more, and have any mix of their values. */
+function ownFields({ fields }: ShownRecord, within: ShownRecord[], names: string[]): Field[] {
+  const keyed = within.filter((row) => has(row.fields, names[0]));
+  const countIn = (among: Field[]) => among.filter(({ name }) => names.includes(name)).length;
+  const total = countIn(fields);
+  const first = keyed.find(
+    (row) =>
+      names.every((name) => has(row.fields, name)) &&
+      (countIn(row.fields) === total || keyed.some((other) => other !== row && other.list === row.list)),
+  );
+  const theirs = new Map<string, number>();
+  const keyOf = ({ name, value }: Field) => `${name}\n${value}`;
+  for (const row of first ? keyed.filter(({ list }) => list === first.list) : [])
+    for (const key of row.fields.map(keyOf)) theirs.set(key, (theirs.get(key) ?? 0) + 1);
+  return fields.filter((field) => {
+    const count = theirs.get(keyOf(field));
+    if (count) theirs.set(keyOf(field), count - 1);
+    return !count;
+  });
+}
+
 /** Undefined if the page has nothing of the kind, which says nothing of any record. */
 export function recordsIn(loaded: Loaded, look: Look): Field[][] | undefined {
   if (look.in === 'page' || look.in === 'row') {
     const names = Object.keys(look.fields);
-    const like = loaded.records.filter(
-      ({ isRow, fields }) => isRow === (look.in === 'row') && fields.some(({ name }) => name === names[0]),
-    );
-    return like.length ? like.map(({ fields }) => fields) : undefined;
+    const like = loaded.records
+      .map((record, index, all) =>
+        record.isRow !== (look.in === 'row')
+          ? []
+          : ownFields(record, record.isRow ? rowsWithin(all, index) : [], names),
+      )
+      .filter((fields) => has(fields, names[0]));
+    return like.length ? like : undefined;
   }
   const answers = sourcesOf(loaded, look);
   // A page may fetch one list twice, and one list may have two records that look the same.
@@ -65,12 +99,16 @@ const leadsToForm = (url: string) => /[/=]edit\b/.test(url);
 
 /** Only a link that bears the record's name or leads to its form is followed, since another may delete it. */
 export function rowLinks({ records }: Loaded, key: string): string[] {
-  const linkOf = ({ fields, links }: ShownRecord) =>
-    fields.some(({ value }) => sameValue(key, value, true)) &&
-    (links.find(([text]) => sameValue(key, text, true)) ?? links.find(([, url]) => leadsToForm(url)));
-  return [...new Set(records.flatMap((record) => (record.isRow && (linkOf(record) || [])[1]) || []))].filter(
-    (url) => url.startsWith('http') && !hasGuard(url),
-  );
+  const linkOf = ({ isRow, fields, links }: ShownRecord) =>
+    isRow && fields.some(({ value }) => sameValue(key, value, true))
+      ? (links.find(([text]) => sameValue(key, text, true)) ?? links.find(([, url]) => leadsToForm(url)))?.[1]
+      : undefined;
+  // The first form that a box round the list leads to is another record's.
+  const own = records.flatMap((record, index) => {
+    const url = linkOf(record);
+    return url && !rowsWithin(records, index).some(linkOf) ? url : [];
+  });
+  return [...new Set(own)].filter((url) => url.startsWith('http') && !hasGuard(url));
 }
 
 /** The link to another view of the page's record: its address has that word, and is otherwise the page's own or has its ids. */

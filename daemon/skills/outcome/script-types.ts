@@ -36,6 +36,8 @@ export const VIEWS = ['edit', 'change', 'settings', 'history', 'revisions'];
 export interface ShownRecord {
   fields: Field[];
   isRow: boolean;
+  /** How many records lie round it. Each comes before those within it, and has their fields too. */
+  depth: number;
   /** What the rows of one list share. A row of the page's navigation has none. */
   list?: string;
   /** For a row, each link's text and address. For the page, only those with a word of `VIEWS`. */
