@@ -74,6 +74,11 @@ export const PLAIN = {
   /** Each row has two links with the same words, of which the second leads to its form. Two rows have one name. */
   likeRows: false,
 
+  /** The list is in one of two like boxes, and the other has a menu. */
+  boxed: false,
+  /** The list's data fails too, twice, after a save that has failed. */
+  outage: false,
+
   /** Kinds from rows.ts, in the order in which they are run. */
   rows: ['plain'],
   /** So many of the last rows are run as a batch. */
@@ -182,6 +187,12 @@ const CHANCES = [
   { set: { likeRows: [true] }, fits: (t) => t.job === 'edit' && !t.reworded, row: 'namesake' },
 ];
 
+/** What may mislead a read-back. */
+const SURROUNDINGS = [
+  { set: { boxed: [true] }, fits: writes },
+  { set: { outage: [true] }, fits: (t) => t.shell === 'app' && ['drop', 'errorAfter'].includes(t.fault) },
+];
+
 const mayHaveTimer = (t) =>
   (isScripted(t) || t.transport === 'form') &&
   t.refusal !== 'silence' &&
@@ -197,6 +208,7 @@ const mayHaveTwoSteps = (t) =>
 const FIRST_SEED_WITH_TRAPS = 126;
 /** Those below it have been measured, and stay what they were. */
 const FIRST_SEED_WITH_CHANCES = 2000;
+const FIRST_SEED_WITH_SURROUNDINGS = 4000;
 
 function withTraps(traits, traps, { chance, pick }) {
   let t = traits;
@@ -329,7 +341,8 @@ export function traitsOf(seed) {
   const batches = t.job === 'attach' ? {} : { batch: random.pick([3, 4, 5]), dryBatch: random.chance(0.25) };
   t = { ...t, rows: drawRows(t, needed, random), ...batches };
   if (seed >= FIRST_SEED_WITH_TRAPS) t = withTraps(t, TRAPS, random);
-  return seed < FIRST_SEED_WITH_CHANCES ? t : withTraps(t, CHANCES, random);
+  if (seed >= FIRST_SEED_WITH_CHANCES) t = withTraps(t, CHANCES, random);
+  return seed < FIRST_SEED_WITH_SURROUNDINGS ? t : withTraps(t, SURROUNDINGS, random);
 }
 
 /** The traits that differ from the plain application's. */

@@ -33,7 +33,7 @@ export function serveApplication(t, data, origin, storage) {
   const sockets = new WebSocketServer({ noServer: true });
   const errors = [];
   let signIn = randomUUID();
-  let [busy, lastActive] = [0, 0];
+  let [busy, lastActive, failingReads] = [0, 0, 0];
 
   const page = (view, shown, notice = '') => layout(t, settings, VIEWS[view](t, shown), notice);
 
@@ -48,6 +48,8 @@ export function serveApplication(t, data, origin, storage) {
         ? sendHtml(response, 200, layout(t, settings, ''))
         : redirect(response, 302, listPath(t));
     const route = routeOf(t, pathname.replace(/^\/api/, ''));
+    if (route?.view === 'list' && failingReads-- > 0)
+      return sendJson(response, 502, { message: 'Bad gateway' });
     const shown = route?.read
       ? await read(route.read, { id: route.id, ...Object.fromEntries(searchParams) })
       : {};
@@ -121,6 +123,7 @@ export function serveApplication(t, data, origin, storage) {
       );
     if (t.hop && !path.startsWith('/v2')) return redirect(response, 307, `/v2${request.url}`);
     const outcome = store.write(call.operation, call.id, call.values);
+    if (t.outage && outcome.fault) failingReads = 2;
     if (outcome.fault === 'drop') return void request.socket.destroy();
     if (outcome.fault === 'expires') {
       signIn = randomUUID();

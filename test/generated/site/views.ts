@@ -126,11 +126,13 @@ function list(t, { records }) {
     '',
   ];
   const table = `<table><thead><tr><th>${heads.join('</th><th>')}</th></tr></thead><tbody>${tableRows(t, records)}</tbody></table>`;
+  const all =
+    t.job === 'bulk' ? formOf(t, 'close', undefined, `<button>Close selected</button>${table}`) : table;
   return `<h1>All ${t.noun}s</h1>
     ${when(t.job !== 'export' && mainOperation(t) === 'create', link(t, `${listPath(t)}/new`, `New ${t.noun}`))}
     ${when(t.search || t.job === 'export', '<label>Search <input id="search" type="search"></label>')}
     ${when(t.job === 'export', '<button id="export">Export</button>')}
-    ${t.job === 'bulk' ? formOf(t, 'close', undefined, `<button>Close selected</button>${table}`) : table}`;
+    ${t.boxed ? `<div class="card"><ul><li>${link(t, '/help', 'Help')}</li></ul></div><div class="card">${all}</div>` : all}`;
 }
 
 function record(t, { record }) {
