@@ -34,3 +34,12 @@ export function acceptedPlan(
     throw new ConiferError('skill-not-active', `${skill} has been deactivated. Activate it to go on.`);
   return skills.plan(skills.find(skill, version));
 }
+
+/** The plan that a run had, unless its version is gone. */
+export function planOf(computer: Computer, run: { skill?: string; version?: number }): Plan | undefined {
+  try {
+    return acceptedPlan(computer, { ...run, trial: true });
+  } catch {
+    return undefined;
+  }
+}

@@ -4,13 +4,12 @@ import type { SignIn } from '../computer/sign-in.ts';
 import type { Approval } from '../contract/changes.ts';
 import type { Batch, Run } from '../contract/runs.ts';
 import type { LinkedSignIn } from '../contract/sign-in.ts';
-import type { Plan } from '../contract/skill-steps.ts';
 import { Progress } from '../util/progress.ts';
 import { Activity } from './activity.ts';
 import { BatchIntake } from './batch-intake.ts';
 import { BatchStore } from './batch-store.ts';
 import { Batches } from './batches.ts';
-import { acceptedPlan } from './choose-skill.ts';
+import { planOf } from './choose-skill.ts';
 import { RunsDatabase } from './database.ts';
 import { DoneRows } from './done-rows.ts';
 import { Executor } from './executor.ts';
@@ -114,7 +113,7 @@ export class ComputerRuns {
   private recover(): void {
     this.db.check();
     if (this.db.exists) {
-      this.doneRows.catchUp((run) => this.planOf(run));
+      this.doneRows.catchUp((run) => planOf(this.computer, run));
       this.store.recover(this.since);
       if (this.db.isRestored) this.hold();
     }
@@ -145,14 +144,6 @@ export class ComputerRuns {
       this.schedules.hold(`${RESTORED} Make sure that only this one runs it, then resume it.`);
     });
     this.db.adopt();
-  }
-
-  private planOf(run: StoredRun): Plan | undefined {
-    try {
-      return acceptedPlan(this.computer, { ...run, trial: true });
-    } catch {
-      return undefined;
-    }
   }
 
   async run(id: string, waitMs: number, signal: AbortSignal): Promise<Run> {

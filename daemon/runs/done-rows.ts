@@ -10,6 +10,7 @@ interface Done {
   version?: number;
   digest: string;
   written?: string;
+  writtenKey?: string;
   contents?: string;
   subject: string;
   at: string;
@@ -50,7 +51,7 @@ export class DoneRows {
     // Another run has taken over its commits.
     if (run.done_by) return;
     const { id: run_id, skill, batch_id, version, url = '' } = run;
-    const { digest, written, contents, nth, subject, shared } = identity;
+    const { digest, written, writtenKey, contents, nth, subject, shared } = identity;
     const completed = run.state === 'completed';
     const replaced = Boolean(own?.every(({ request }) => /^(PUT|PATCH) /.test(request)));
     const at = run.ended_at ?? now();
@@ -60,6 +61,7 @@ export class DoneRows {
       version,
       digest,
       written,
+      writtenKey,
       contents,
       subject,
       at,
@@ -97,7 +99,10 @@ export class DoneRows {
       const reason = `The run ${earlier} began to send this row with other values, and the site may have a part of it. Correct that run, so that it goes on from there.`;
       return { state: 'stopped', reason, done_by: earlier };
     }
-    const retried = !same && this.latest("record ->> 'written' = ?", row.skill, `${digest} ${identity.nth}`);
+    // Like rows are told apart by their keys, where both have one.
+    const asWritten = "record ->> 'written' = ? AND coalesce(record ->> 'writtenKey' = ?, 1)";
+    const retried =
+      !same && this.latest(asWritten, row.skill, `${digest} ${identity.nth}`, key?.value ?? null);
     if (retried && retried.run_id !== row.id) {
       const reason = `It was corrected and sent on ${dayOf(retried)}, by the run ${retried.run_id}.`;
       return { state: retried.completed ? 'skipped' : 'stopped', reason, done_by: retried.run_id };

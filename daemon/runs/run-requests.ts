@@ -1,12 +1,14 @@
 // What a caller can ask of one stored run.
 import { ConiferError } from '../contract/errors.ts';
 import type { RetryRun, StartRun } from '../contract/runs.ts';
-import type { ParamValue, Plan } from '../contract/skill-steps.ts';
+import type { AnyStep, ParamValue, Plan } from '../contract/skill-steps.ts';
+import { flatten } from '../skills/format/step-tree.ts';
+import { usesIn } from '../skills/format/template.ts';
 import { RunValues } from '../skills/replay/run-values.ts';
-import { acceptedPlan, chooseSkill } from './choose-skill.ts';
+import { acceptedPlan, chooseSkill, planOf } from './choose-skill.ts';
 import type { RunParts } from './parts.ts';
 import type { Queue } from './queue.ts';
-import { identifier } from './rows/identity.ts';
+import { identifier, plainValue } from './rows/identity.ts';
 import { canGoOn, digestOf, isOver, keyReused, type StoredRun, sentBy } from './run-store.ts';
 
 const conflict = (message: string) => new ConiferError('run-conflict', message);
@@ -19,6 +21,17 @@ function apart(plan: Plan, values: Record<string, ParamValue>) {
     params: Object.fromEntries(given.filter((entry) => !isSecret(entry))),
     secrets: Object.fromEntries(given.filter(isSecret).map(([name, value]) => [name, String(value)])),
   };
+}
+
+/** A parameter that is to change, though a step that no retry repeats has used it. */
+function takenButChanged(plan: Plan, run: StoredRun, params: Record<string, ParamValue>): string | undefined {
+  const last = run.internal.commits?.findLast(({ state, repeatable }) => state === 'taken' && !repeatable);
+  if (!last) return undefined;
+  const digestOfOne = (name: string, { [name]: value }: Record<string, ParamValue> = {}) =>
+    identifier(plan)(value === undefined ? {} : { [name]: value }).digest;
+  return usesIn(JSON.stringify([plan.start, plan.steps.slice(0, last.step)]))
+    .map(({ name }) => name)
+    .find((name) => digestOfOne(name, params) !== digestOfOne(name, run.params));
 }
 
 export class RunRequests {
@@ -84,6 +97,7 @@ export class RunRequests {
     if (run.state !== 'unknown')
       throw conflict(`Only an unknown run needs resolving, and this one is ${run.state}.`);
     const isThere = outcome === 'completed';
+    const left = isThere ? this.commitLeft(run) : undefined;
     run.internal.commits = run.internal.commits?.map((commit) =>
       commit.state === 'sending'
         ? { ...commit, state: isThere ? 'taken' : 'refused', repeatable: undefined }
@@ -98,7 +112,22 @@ export class RunRequests {
     const reason = isThere
       ? 'A person found it on the site.'
       : 'A person found that the site does not have it.';
-    return store.db.durably(() => store.resolve(run, isThere ? 'completed' : 'stopped', { reason, sent }));
+    const rest = left
+      ? ` The run had not finished step ${left}, which also changes the site. Finish it by hand, or with from_step.`
+      : '';
+    const state = isThere && !left ? 'completed' : 'stopped';
+    return store.db.durably(() => store.resolve(run, state, { reason: reason + rest, sent }));
+  }
+
+  /** The next step that commits, after the request in doubt. To find that request on the site says nothing of it. */
+  private commitLeft(run: StoredRun): number | undefined {
+    const open = run.internal.commits?.findLast(({ state }) => state === 'sending');
+    if (!open) return undefined;
+    // A loop may have had more items.
+    const done = open.item === undefined ? open.step : open.step - 1;
+    const commits = (step: AnyStep) => flatten([step]).some((each) => 'commit' in each && each.commit);
+    const next = planOf(this.parts.computer, run)?.steps.slice(done).findIndex(commits) ?? -1;
+    return next < 0 ? undefined : done + next + 1;
   }
 
   /** Queues a run again, with its values corrected. It goes on after what the site has of it. */
@@ -133,6 +162,19 @@ export class RunRequests {
       throw conflict('The site may have it with the old values. Look there and resolve it, then correct it.');
     if (run.internal.problem && !corrected)
       throw new ConiferError('invalid-field', `Correct it first. ${run.internal.problem}`);
+    // A bad cell gave no value, so its parameter would take its default.
+    const unread = Object.entries(batch?.file.mapping ?? {}).find(
+      ([name, column]) =>
+        column &&
+        run.internal.cells?.[batch?.file.columns.indexOf(column) ?? -1] &&
+        (params[name] ?? corrected?.[name]) === undefined,
+    );
+    if (unread) throw new ConiferError('invalid-field', `Correct ${unread[0]} too. ${run.internal.problem}`);
+    const taken = takenButChanged(plan, run, params);
+    if (taken)
+      throw conflict(
+        `The site has taken a part of it with the old ${taken}, and a retry goes on after that part. Leave ${taken} as it was, and change it on the site.`,
+      );
     if (Object.keys(secrets).length) this.queue.secrets.set(owner, secrets);
     if ((batch?.file ?? run.internal).hasSecrets && !this.queue.secrets.has(owner))
       throw new ConiferError('invalid-field', 'Its secrets are no longer held. Give them again.');
@@ -140,7 +182,13 @@ export class RunRequests {
     const identity = before && {
       ...before,
       digest,
-      written: before.written ?? (isChanged ? `${before.digest} ${before.nth}` : undefined),
+      // The digest of a row with a bad cell lacks that cell, and so is another row's.
+      ...(isChanged &&
+        !before.written &&
+        !run.internal.problem && {
+          written: `${before.digest} ${before.nth}`,
+          writtenKey: before.key?.value,
+        }),
       contents: isChanged ? undefined : before.contents,
       subject,
       nth: isChanged && !before.key ? store.countLike(run, digest) + 1 : before.nth,
@@ -149,8 +197,9 @@ export class RunRequests {
     for (const [name, value] of Object.entries(corrected ?? {})) {
       const column = batch?.file.mapping?.[name] ?? name;
       if (batch?.file.columns.includes(column)) cells[batch.file.columns.indexOf(column)] = `${value}`;
-      if (identity?.key && batch?.key && [name, column].includes(batch.key))
-        identity.key = { ...identity.key, value: `${value}` };
+      const param = plan.params[name];
+      if (param && identity?.key && batch?.key && [name, column].includes(batch.key))
+        identity.key = { ...identity.key, value: plainValue(param, value) };
     }
     store.db.durably(() => {
       store.requeue(

@@ -93,6 +93,33 @@ test('a row that a retry has corrected is not sent again as its file has it', as
   expect((await batch({ content })).counts).toEqual({ skipped: 1 });
 });
 
+test('a retry corrects no value that the site has taken already', async () => {
+  const { runs, batches } = stage.computer;
+  const ordering = (name) => `
+    - { action: open, url: '${stage.shop.site.url()}' }
+    - { action: fill, target: { label: Tree }, value: '{{${name}}}' }
+    - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders } }`;
+  await activate(
+    'bed',
+    `format: 2\nparams: { tree: {}, bush: {} }\nsteps:${ordering('tree')}${ordering('bush')}`,
+  );
+  const { id } = await batch({ skill: 'bed', content: 'tree,bush\nPnie,Weed' });
+  const [row] = await runs.list({ batch: id });
+  await expect(runs.retry(row.id, { params: { tree: 'Pine', bush: 'Box' } })).rejects.toThrow('old tree');
+  await runs.retry(row.id, { params: { tree: 'Pnie', bush: 'Box' } });
+  expect([(await batches.wait(id)).counts, trees()]).toEqual([{ completed: 1 }, ['Pnie', 'Box']]);
+});
+
+test('a retry leaves no bad cell to its default', async () => {
+  const { runs, batches } = stage.computer;
+  const { id } = await batch({ content: 'tree,count\n#N/A,12 pcs', skip_invalid: true });
+  const [row] = await runs.list({ batch: id });
+  await expect(runs.retry(row.id, { params: { tree: 'Olive' } })).rejects.toThrow('Correct count too');
+  await runs.retry(row.id, { params: { tree: 'Olive', count: '12' } });
+  await batches.wait(id);
+  expect(stage.shop.orders).toEqual([{ tree: 'Olive', count: '12' }]);
+});
+
 test('each row uploads its own file, from a folder that is given with the batch, and a changed file is not taken for done', async () => {
   await activate(
     'plan',
@@ -119,6 +146,25 @@ test('each row uploads its own file, from a folder that is given with the batch,
   expect((await cli('skill', 'batch', 'work', 'plan', 'plans.csv', '--files', 'plans')).stdout).toContain(
     '2 skipped',
   );
+});
+
+test('a corrected row does not stand for a like row with another key', async () => {
+  const { runs, batches } = stage.computer;
+  const content = 'tree,order\nWeeding fig,1\nWeeding fig,2';
+  const { id } = await batch({ content, key: 'order' });
+  const [, first] = await runs.list({ batch: id });
+  await runs.retry(first.id, { params: { tree: 'Weeping fig' } });
+  await batches.wait(id);
+  expect((await batch({ content, key: 'order' })).counts).toEqual({ skipped: 1, stopped: 1 });
+});
+
+test('a row whose bad cell was corrected does not stand for one with the default there', async () => {
+  const { runs, batches } = stage.computer;
+  const { id } = await batch({ content: 'tree,count\nQuince,five', skip_invalid: true });
+  const [row] = await runs.list({ batch: id });
+  await runs.retry(row.id, { params: { count: '5' } });
+  await batches.wait(id);
+  expect((await batch({ content: 'tree,count\nQuince,1' })).counts).toEqual({ completed: 1 });
 });
 
 test("a row's download is kept under its name, each time, and a sign-in page is not taken for it", async () => {
@@ -176,6 +222,13 @@ test('a schedule reads its file anew, and is edited, paused and run now', async 
   ]);
   await schedules.delete('nightly');
   expect(trees()).toEqual(['Date', 'Dogwood']);
+});
+
+test('a file whose dates a spreadsheet has rewritten sends no row again, where they are its key', async () => {
+  await activate('dated', orderSteps(stage.shop.site).replace('tree: {}', 'tree: { type: date }'));
+  for (const day of ['2027-03-14', '14.03.2027'])
+    await batch({ skill: 'dated', content: rowsOf(day), key: 'tree' });
+  expect(trees()).toEqual(['2027-03-14']);
 });
 
 test('rows are read only from the folders that the config allows', async () => {

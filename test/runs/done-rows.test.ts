@@ -112,6 +112,12 @@ test('a key tells like rows apart, and a changed row makes no second record', as
   expect(await run('A,10 A,10')).toBe('skipped skipped');
 });
 
+test('a key is known again however its value is written', async () => {
+  const run = memoryFor('adds to a record');
+  expect(await run('A,10.50 B,7', { key: 'price' })).toBe('sent sent');
+  expect(await run('A,10.5 C,7.0', { key: 'price' })).toBe('skipped stopped');
+});
+
 test('a row that was refused runs again, one that was begun goes on, and an unknown one is not sent', async () => {
   const run = memoryFor('adds to a record');
   const commits = (...states) =>

@@ -222,6 +222,30 @@ test('a run with two commits that is killed in the second goes on after the firs
   expect(trees()).toEqual(['Pine', 'Spruce']);
 });
 
+test('a row whose first commit a person has found is not done while its second was never sent', async () => {
+  const { runs, skills } = stage.computer;
+  const ordering = (name) => `
+    - { action: open, url: '${stage.shop.site.url()}' }
+    - { action: fill, target: { label: Tree }, value: '{{${name}}}' }
+    - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders } }`;
+  const steps = `format: 2\nparams: { tree: {}, bush: {} }\nsteps:${ordering('tree')}${ordering('bush')}`;
+  await skills.import(folderOf('bed', steps));
+  await skills.activate('bed', 1);
+  stage.shop.hold = never;
+  const request = { skill: 'bed', content: 'tree,bush\nPine,Box', again: false };
+  const { id } = await stage.computer.batches.start(request);
+  await expect.poll(trees).toEqual(['Pine']);
+  const [row] = await runs.list({ batch: id });
+  expect((await runs.cancel(row.id)).state).toBe('unknown');
+  const { state, sent } = await runs.resolve(row.id, 'completed');
+  expect([state, sent.commits, (await batch(request)).counts, trees()]).toEqual([
+    'stopped',
+    1,
+    { stopped: 1 },
+    ['Pine'],
+  ]);
+});
+
 describe('an expired sign-in', () => {
   test('is asked of a person once for all rows, which then go on', async () => {
     const heard = await listen();

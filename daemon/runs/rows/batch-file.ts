@@ -3,7 +3,7 @@ import { MAX_BATCH_ROWS, type RowsFormat, type StartBatch } from '../../contract
 import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
 import { readerOf } from './cells.ts';
 import { type ColumnChoices, isRequired, mapColumns, withoutResults } from './columns.ts';
-import { findingParams, identifier, type RowIdentity, relate } from './identity.ts';
+import { findingParams, identifier, plainValue, type RowIdentity, relate } from './identity.ts';
 import { fold, isBlank, readText, type Table, tooManyRows } from './table.ts';
 import { finderAmong, uploadsOf } from './uploads.ts';
 
@@ -99,6 +99,7 @@ function checkRows(
   });
   const [identify, uploads, find] = [identifier(plan), uploadsOf(plan), finderAmong(fileNames ?? [])];
   const finds = findingParams(plan).some((name) => indexes.get(name) === keyIndex);
+  const keyed = readers.find(({ index }) => index === keyIndex);
   let lacksFiles = false;
 
   const rows = lines.map(({ line, cells, earlier }, at): BatchRow => {
@@ -124,7 +125,7 @@ function checkRows(
     if (keyIndex >= 0) {
       identity.key = {
         column: fold(header[keyIndex] ?? ''),
-        value: `${cells[keyIndex] ?? ''}`.trim(),
+        value: (keyed && plainValue(keyed.param, params[keyed.name])) || `${cells[keyIndex] ?? ''}`.trim(),
         finds,
       };
       if (!identity.key.value) found.push(`Its key, ${header[keyIndex]}, is empty.`);

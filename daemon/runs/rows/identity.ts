@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
+import type { Param, ParamValue, Plan } from '../../contract/skill-steps.ts';
 import { checkValue } from '../../skills/format/param-values.ts';
 import { flatten } from '../../skills/format/step-tree.ts';
 import { usesIn } from '../../skills/format/template.ts';
@@ -10,6 +10,8 @@ export interface RowIdentity {
   digest: string;
   /** The digest and the `nth` that it has in its file, if a retry has corrected it. */
   written?: string;
+  /** And the key that it has there. */
+  writtenKey?: string;
   /** Of the files that it uploads, which `digest` knows by name. Only a batch's rows have it. */
   contents?: string;
   /** Of the values that say which record it concerns. */
@@ -45,21 +47,23 @@ export function findingParams({ params, start, steps }: Plan): string[] {
   return Object.keys(params).filter((name) => used.includes(name));
 }
 
+/** The same text for a value, however it was written. */
+export function plainValue(param: Param, given?: ParamValue): string {
+  const text = given === undefined ? '' : (checkValue(param, given).value ?? `${given}`).normalize();
+  return param.type === 'number'
+    ? text.replace(/(\.\d*[1-9])0+$|\.0+$/, '$1').replace(/^0+(?=\d)/, '')
+    : text;
+}
+
 export function identifier(plan: Plan): (values: Values) => RowIdentity {
   const finding = findingParams(plan);
   const naming = finding.length ? finding : Object.keys(plan.params).slice(0, 1);
   const params = Object.entries(plan.params).sort(([a], [b]) => (a < b ? -1 : 1));
   return (values) => {
     const entries = params.flatMap(([name, param]) => {
-      const plain = (given?: ParamValue) => {
-        const text = given === undefined ? '' : (checkValue(param, given).value ?? `${given}`).normalize();
-        return param.type === 'number'
-          ? text.replace(/(\.\d*[1-9])0+$|\.0+$/, '$1').replace(/^0+(?=\d)/, '')
-          : text;
-      };
-      const value = plain(values[name] ?? param.default);
+      const value = plainValue(param, values[name] ?? param.default);
       // So a parameter that a later version adds changes no row.
-      return value === plain(param.default) ? [] : [[name, value] as const];
+      return value === plainValue(param, param.default) ? [] : [[name, value] as const];
     });
     return {
       digest: hash(entries),
