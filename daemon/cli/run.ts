@@ -146,7 +146,7 @@ export function addCommands(cli: Cli): void {
     .argument('<id>')
     .action(async (computer: string, id: string) => show(await of(computer).cancel(id)));
 
-  command('resolve', 'say what you found on the site for an unknown run')
+  command('resolve', 'say what you found on the site for an unknown run, or that you finished a stopped one')
     .argument('<id>')
     .addArgument(new Argument('<outcome>').choices(['completed', 'not_sent']))
     .action(async (computer: string, id: string, outcome: 'completed' | 'not_sent') =>

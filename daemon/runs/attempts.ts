@@ -9,7 +9,6 @@ import { type Kept, keepDownloads, signInPageAmongDownloads } from './downloads.
 import { CANCELED, CLOSING, type Secrets, STORAGE_RETRY_MS } from './executor.ts';
 import type { Lane } from './lane.ts';
 import type { RunParts } from './parts.ts';
-import { identifier } from './rows/identity.ts';
 import { isOver, type StoredRun } from './run-store.ts';
 import { stopIfSignedOut } from './sign-in-check.ts';
 
@@ -108,7 +107,7 @@ export class Attempts {
       throw new Error('Its secrets were lost when the daemon ended. Retry it with them.');
     if (!lane) {
       const plan = acceptedPlan(computer, { ...run, trial });
-      run.internal.identity ??= identifier(plan)(run.params ?? {});
+      run.internal.identity ??= this.parts.doneRows.identifier(run.skill, plan)(run.params ?? {});
     }
     const signedOut = await this.checkSignIn(run, lane);
     if (signedOut) return { result: signedOut };

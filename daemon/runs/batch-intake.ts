@@ -298,6 +298,7 @@ export class BatchIntake {
       date_order,
       skip_invalid,
       fileNames: files?.names,
+      usual: this.parts.doneRows.usualFor(settings.skill, plan),
     };
     const file = await readApart(bytes, plan, options);
     if (!open || file.problems.length) return file;

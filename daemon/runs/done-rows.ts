@@ -1,7 +1,7 @@
 import type { Plan } from '../contract/skill-steps.ts';
 import type { CommitRecord } from '../skills/replay/run-observer.ts';
 import type { RunsDatabase } from './database.ts';
-import { identifier, type RowIdentity } from './rows/identity.ts';
+import { defaultsOf, identifier, type RowIdentity, type Usual } from './rows/identity.ts';
 import { now, type StoredRun, sentBy } from './run-store.ts';
 
 interface Done {
@@ -39,6 +39,20 @@ const keyOf = ({ key }: RowIdentity) => [key?.column ?? '', key?.value ?? ''];
 /** Which rows each skill has sent. It outlives the runs. */
 export class DoneRows {
   constructor(private readonly db: RunsDatabase) {}
+
+  /** The defaults by which the skill's rows are known. A version that changes one must change no row that was sent. */
+  usualFor(skill: string, plan: Plan): Usual {
+    const name = `defaults of ${skill}`;
+    const stored = String(this.db.fact(name) ?? '{}');
+    const usual = { ...defaultsOf(plan), ...(this.latest('1', skill) && JSON.parse(stored)) };
+    const text = JSON.stringify(usual);
+    if (text !== stored) this.db.run('INSERT OR REPLACE INTO facts VALUES (?, ?)', name, text);
+    return usual;
+  }
+
+  identifier(skill = '', plan: Plan): ReturnType<typeof identifier> {
+    return identifier(plan, this.usualFor(skill, plan));
+  }
 
   /** Call it before a commit leaves, and at the run's end. */
   note(run: StoredRun): void {
@@ -88,16 +102,12 @@ export class DoneRows {
     const same = this.sameAs(row, identity, preview);
     if (same?.run_id === row.id) return {};
     if (same && !same.completed) return this.begun(row, same);
-    const [corrected] = same
-      ? []
-      : this.db.records<Done>(
-          'SELECT record FROM done_rows WHERE run_id = ? AND skill = ?',
-          earlier,
-          row.skill,
-        );
+    // That run may itself have stopped for the one that began the row.
+    const ofEarlier = "run_id IN (?, (SELECT record ->> 'done_by' FROM runs WHERE id = ?))";
+    const corrected = !same && earlier && this.latest(ofEarlier, row.skill, earlier, earlier);
     if (corrected && !corrected.completed) {
-      const reason = `The run ${earlier} began to send this row with other values, and the site may have a part of it. Correct that run, so that it goes on from there.`;
-      return { state: 'stopped', reason, done_by: earlier };
+      const reason = `The run ${corrected.run_id} began to send this row with other values, and the site may have a part of it. Correct that run, so that it goes on from there.`;
+      return { state: 'stopped', reason, done_by: corrected.run_id };
     }
     // Like rows are told apart by their keys, where both have one.
     const asWritten = "record ->> 'written' = ? AND coalesce(record ->> 'writtenKey' = ?, 1)";
@@ -150,7 +160,7 @@ export class DoneRows {
     const noteOld = (run: StoredRun) => {
       const version = `${run.skill} ${run.version}`;
       const plan = identifiers.has(version) ? undefined : planOf(run);
-      if (!identifiers.has(version)) identifiers.set(version, plan && identifier(plan));
+      if (!identifiers.has(version)) identifiers.set(version, plan && this.identifier(run.skill, plan));
       const identity = identifiers.get(version)?.(run.params ?? {});
       if (!identity) return;
       const values = `${run.batch_id ?? run.id} ${identity.digest}`;

@@ -10,7 +10,6 @@ import type { CommitRecord, RunObserver } from '../skills/replay/run-observer.ts
 import { isStorageError } from './database.ts';
 import type { DoneRows } from './done-rows.ts';
 import type { Kept } from './downloads.ts';
-import { identifier } from './rows/identity.ts';
 import { now, type RunStore, type StoredRun, sentBy } from './run-store.ts';
 import type { Traces } from './traces.ts';
 
@@ -57,7 +56,7 @@ export class Executor {
     const observer: RunObserver = {
       began: (begun) => {
         const { skills } = this.computer;
-        const identity = identifier(skills.plan(skills.find(name, begun.version)))(begun.params);
+        const plan = skills.plan(skills.find(name, begun.version));
         const fields = {
           skill: name,
           ...caller.redactAll(begun),
@@ -70,7 +69,7 @@ export class Executor {
             state: 'running',
             ...fields,
             started_at: now(),
-            internal: { identity },
+            internal: { identity: this.doneRows.identifier(name, plan)(begun.params) },
           });
         // A run that only reads can do without its record on a full disk.
         this.ifPossible(stored);

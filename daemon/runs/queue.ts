@@ -5,7 +5,6 @@ import { acceptedPlan } from './choose-skill.ts';
 import { type Secrets, STORAGE_RETRY_MS } from './executor.ts';
 import { Lane } from './lane.ts';
 import type { RunParts } from './parts.ts';
-import { identifier } from './rows/identity.ts';
 import { now, type StoredRun, sentBy } from './run-store.ts';
 
 const MOST_AT_ONCE = 4;
@@ -107,7 +106,7 @@ export class Queue {
     for (let seen = 0; lane.working.size < (batch.waits_until ? 1 : lane.most); seen++) {
       const [run] = store.queued(id, 1);
       if (!run || seen === PAGE) return Date.now();
-      run.internal.identity ??= identifier(lane.plan)(run.params ?? {});
+      run.internal.identity ??= this.parts.doneRows.identifier(run.skill, lane.plan)(run.params ?? {});
       if (executor.runs.some((other) => isSameRow(run, other))) return undefined;
       if (this.endsUnrun(run, lane)) continue;
       const due = Math.max(lane.nextStart, Date.parse(batch.waits_until ?? '') || 0);

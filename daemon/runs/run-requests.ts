@@ -8,7 +8,7 @@ import { RunValues } from '../skills/replay/run-values.ts';
 import { acceptedPlan, chooseSkill, planOf } from './choose-skill.ts';
 import type { RunParts } from './parts.ts';
 import type { Queue } from './queue.ts';
-import { identifier, plainValue } from './rows/identity.ts';
+import { plainValue } from './rows/identity.ts';
 import { canGoOn, digestOf, isOver, keyReused, type StoredRun, sentBy } from './run-store.ts';
 
 const conflict = (message: string) => new ConiferError('run-conflict', message);
@@ -23,15 +23,18 @@ function apart(plan: Plan, values: Record<string, ParamValue>) {
   };
 }
 
+function differs(plan: Plan, name: string, ...both: StoredRun['params'][]): boolean {
+  const param = plan.params[name];
+  return new Set(both.map((values) => param && plainValue(param, values?.[name] ?? param.default))).size > 1;
+}
+
 /** A parameter that is to change, though a step that no retry repeats has used it. */
 function takenButChanged(plan: Plan, run: StoredRun, params: Record<string, ParamValue>): string | undefined {
   const last = run.internal.commits?.findLast(({ state, repeatable }) => state === 'taken' && !repeatable);
   if (!last) return undefined;
-  const digestOfOne = (name: string, { [name]: value }: Record<string, ParamValue> = {}) =>
-    identifier(plan)(value === undefined ? {} : { [name]: value }).digest;
   return usesIn(JSON.stringify([plan.start, plan.steps.slice(0, last.step)]))
     .map(({ name }) => name)
-    .find((name) => digestOfOne(name, params) !== digestOfOne(name, run.params));
+    .find((name) => differs(plan, name, params, run.params));
 }
 
 export class RunRequests {
@@ -94,9 +97,15 @@ export class RunRequests {
   resolve(id: string, outcome: 'completed' | 'not_sent'): StoredRun {
     const { store } = this.parts;
     const run = store.get(id);
-    if (run.state !== 'unknown')
-      throw conflict(`Only an unknown run needs resolving, and this one is ${run.state}.`);
     const isThere = outcome === 'completed';
+    if (isThere && run.state === 'stopped' && run.sent?.state === 'committed') {
+      const reason = 'A person has finished it.';
+      return store.db.durably(() => store.resolve(run, 'completed', { reason, stop_reason: undefined }));
+    }
+    if (run.state !== 'unknown')
+      throw conflict(
+        `Only a run that is unknown, or has stopped after sending a part, needs resolving. This one is ${run.state}.`,
+      );
     const left = isThere ? this.commitLeft(run) : undefined;
     run.internal.commits = run.internal.commits?.map((commit) =>
       commit.state === 'sending'
@@ -113,7 +122,7 @@ export class RunRequests {
       ? 'A person found it on the site.'
       : 'A person found that the site does not have it.';
     const rest = left
-      ? ` The run had not finished step ${left}, which also changes the site. Finish it by hand, or with from_step.`
+      ? ` The run had not finished step ${left}, which also changes the site. Finish it by hand or with from_step, and then resolve it again.`
       : '';
     const state = isThere && !left ? 'completed' : 'stopped';
     return store.db.durably(() => store.resolve(run, state, { reason: reason + rest, sent }));
@@ -156,8 +165,8 @@ export class RunRequests {
     );
     const { params, secrets } = apart(plan, Object.fromEntries(values));
     const before = run.internal.identity;
-    const { digest, subject } = identifier(plan)(params);
-    const isChanged = digest !== identifier(plan)(run.params ?? {}).digest;
+    const { digest, subject } = this.parts.doneRows.identifier(run.skill, plan)(params);
+    const isChanged = Object.keys(plan.params).some((name) => differs(plan, name, params, run.params));
     if (isChanged && run.state === 'unknown')
       throw conflict('The site may have it with the old values. Look there and resolve it, then correct it.');
     if (run.internal.problem && !corrected)
@@ -165,6 +174,7 @@ export class RunRequests {
     // A bad cell gave no value, so its parameter would take its default.
     const unread = Object.entries(batch?.file.mapping ?? {}).find(
       ([name, column]) =>
+        run.internal.problem &&
         column &&
         run.internal.cells?.[batch?.file.columns.indexOf(column) ?? -1] &&
         (params[name] ?? corrected?.[name]) === undefined,

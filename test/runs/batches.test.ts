@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import { readXlsx, writeXlsx } from 'hucre/xlsx';
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { rowsContent } from '../../daemon/sdk/index.ts';
 import { folderOf } from '../skills/stage.ts';
-import { orderSteps } from './shop.ts';
+import { orderSteps, twoOrderSteps } from './shop.ts';
 import { resultsOf, rowsOf, useShop } from './stage.ts';
 
 const dir = mkdtempSync(join(tmpdir(), 'conifer-rows-'));
@@ -95,19 +95,29 @@ test('a row that a retry has corrected is not sent again as its file has it', as
 
 test('a retry corrects no value that the site has taken already', async () => {
   const { runs, batches } = stage.computer;
-  const ordering = (name) => `
-    - { action: open, url: '${stage.shop.site.url()}' }
-    - { action: fill, target: { label: Tree }, value: '{{${name}}}' }
-    - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders } }`;
-  await activate(
-    'bed',
-    `format: 2\nparams: { tree: {}, bush: {} }\nsteps:${ordering('tree')}${ordering('bush')}`,
-  );
+  await activate('bed', twoOrderSteps(stage.shop.site));
   const { id } = await batch({ skill: 'bed', content: 'tree,bush\nPnie,Weed' });
   const [row] = await runs.list({ batch: id });
   await expect(runs.retry(row.id, { params: { tree: 'Pine', bush: 'Box' } })).rejects.toThrow('old tree');
   await runs.retry(row.id, { params: { tree: 'Pnie', bush: 'Box' } });
   expect([(await batches.wait(id)).counts, trees()]).toEqual([{ completed: 1 }, ['Pnie', 'Box']]);
+});
+
+test('a partly sent row that was changed in its results stays stopped in theirs', async () => {
+  await activate('pair', twoOrderSteps(stage.shop.site));
+  const csvOf = async ({ id }) => text(await stage.computer.batches.results(id, 'csv'));
+  const first = await csvOf(await batch({ skill: 'pair', content: 'tree,bush\nOak,Weed' }));
+  const second = await batch({ skill: 'pair', content: first.replace('Oak,Weed', 'Oak,Box') });
+  const third = await batch({ skill: 'pair', content: await csvOf(second) });
+  expect([second.counts, third.counts, trees()]).toEqual([{ stopped: 1 }, { stopped: 1 }, ['Oak']]);
+});
+
+test('a version with another default sends no row again, and skips no new one', async () => {
+  await activate('usual', orderSteps(stage.shop.site));
+  await batch({ skill: 'usual', content: 'tree,count\nElm,1\nYew,1\nFir,' });
+  await activate('usual', orderSteps(stage.shop.site).replace('default: 1', 'default: 5'));
+  await batch({ skill: 'usual', content: 'tree,count\nElm,1\nYew,5\nFir,' });
+  expect(stage.shop.orders.map(({ tree, count }) => tree + count)).toEqual(['Elm1', 'Yew1', 'Fir1', 'Yew5']);
 });
 
 test('a retry leaves no bad cell to its default', async () => {

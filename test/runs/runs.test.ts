@@ -8,6 +8,7 @@ import { overHttp } from '../mcp/client.ts';
 import { folderOf } from '../skills/stage.ts';
 import { call, startModel } from '../support/model.ts';
 import { startSite } from '../support/site.ts';
+import { twoOrderSteps } from './shop.ts';
 import { never, resultsOf, rowsOf, useShop } from './stage.ts';
 
 const model = await startModel();
@@ -224,11 +225,7 @@ test('a run with two commits that is killed in the second goes on after the firs
 
 test('a row whose first commit a person has found is not done while its second was never sent', async () => {
   const { runs, skills } = stage.computer;
-  const ordering = (name) => `
-    - { action: open, url: '${stage.shop.site.url()}' }
-    - { action: fill, target: { label: Tree }, value: '{{${name}}}' }
-    - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders } }`;
-  const steps = `format: 2\nparams: { tree: {}, bush: {} }\nsteps:${ordering('tree')}${ordering('bush')}`;
+  const steps = twoOrderSteps(stage.shop.site);
   await skills.import(folderOf('bed', steps));
   await skills.activate('bed', 1);
   stage.shop.hold = never;
@@ -244,6 +241,8 @@ test('a row whose first commit a person has found is not done while its second w
     { stopped: 1 },
     ['Pine'],
   ]);
+  expect((await runs.resolve(row.id, 'completed')).state).toBe('completed');
+  expect([(await batch(request)).counts, trees()]).toEqual([{ skipped: 1 }, ['Pine']]);
 });
 
 describe('an expired sign-in', () => {

@@ -56,3 +56,12 @@ steps:
   - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders, status: 2xx, sends: '{{tree}}' } }
   - { action: read, target: { role: heading }, as: receipt }
 `;
+
+/** Orders a tree and then a bush. */
+export function twoOrderSteps(site) {
+  const ordering = (name) => `
+    - { action: open, url: '${site.url()}' }
+    - { action: fill, target: { label: Tree }, value: '{{${name}}}' }
+    - { action: click, target: { role: button, name: Order }, commit: { request: POST /orders } }`;
+  return `format: 2\nparams: { tree: {}, bush: {} }\nsteps:${ordering('tree')}${ordering('bush')}`;
+}

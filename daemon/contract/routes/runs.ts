@@ -62,7 +62,7 @@ export const runRoutes = {
     method: 'POST',
     path: '/runs/:id/resolve',
     ...operator,
-    summary: 'Say what became of an unknown run',
+    summary: 'Say what became of an unknown run, or that one which sent a part was finished by hand',
     body: ResolveRun,
     returns: Run,
   }),

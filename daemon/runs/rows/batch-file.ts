@@ -3,7 +3,7 @@ import { MAX_BATCH_ROWS, type RowsFormat, type StartBatch } from '../../contract
 import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
 import { readerOf } from './cells.ts';
 import { type ColumnChoices, isRequired, mapColumns, withoutResults } from './columns.ts';
-import { findingParams, identifier, plainValue, type RowIdentity, relate } from './identity.ts';
+import { findingParams, identifier, plainValue, type RowIdentity, relate, type Usual } from './identity.ts';
 import { fold, isBlank, readText, type Table, tooManyRows } from './table.ts';
 import { finderAmong, uploadsOf } from './uploads.ts';
 
@@ -14,6 +14,7 @@ export type ReadOptions = ColumnChoices &
   Pick<StartBatch, 'sheet' | 'allow_empty' | 'date_order' | 'skip_invalid'> & {
     /** Those given with the batch, for rows to upload. */
     fileNames?: string[];
+    usual?: Usual;
   };
 
 export interface BatchRow {
@@ -86,7 +87,7 @@ async function tableOf(bytes: Uint8Array, { params }: Plan, { columns, sheet }: 
 function checkRows(
   table: Table,
   plan: Plan,
-  { allow_empty = [], date_order, fileNames }: ReadOptions,
+  { allow_empty = [], date_order, fileNames, usual }: ReadOptions,
   indexes: Map<string, number>,
   keyIndex: number,
   problems: string[],
@@ -97,7 +98,7 @@ function checkRows(
     const column = lines.map(({ cells }) => cells[index]);
     return { name, param, index, read: readerOf(param, column, table, date_order) };
   });
-  const [identify, uploads, find] = [identifier(plan), uploadsOf(plan), finderAmong(fileNames ?? [])];
+  const [identify, uploads, find] = [identifier(plan, usual), uploadsOf(plan), finderAmong(fileNames ?? [])];
   const finds = findingParams(plan).some((name) => indexes.get(name) === keyIndex);
   const keyed = readers.find(({ index }) => index === keyIndex);
   let lacksFiles = false;

@@ -55,15 +55,21 @@ export function plainValue(param: Param, given?: ParamValue): string {
     : text;
 }
 
-export function identifier(plan: Plan): (values: Values) => RowIdentity {
+/** For each parameter, the value that a digest leaves out. */
+export type Usual = Record<string, string>;
+
+export const defaultsOf = ({ params }: Plan): Usual =>
+  Object.fromEntries(Object.entries(params).map(([name, param]) => [name, plainValue(param, param.default)]));
+
+export function identifier(plan: Plan, usual = defaultsOf(plan)): (values: Values) => RowIdentity {
   const finding = findingParams(plan);
   const naming = finding.length ? finding : Object.keys(plan.params).slice(0, 1);
   const params = Object.entries(plan.params).sort(([a], [b]) => (a < b ? -1 : 1));
   return (values) => {
     const entries = params.flatMap(([name, param]) => {
-      const value = plainValue(param, values[name] ?? param.default);
+      const value = values[name] === undefined ? undefined : plainValue(param, values[name]);
       // So a parameter that a later version adds changes no row.
-      return value === plainValue(param, param.default) ? [] : [[name, value] as const];
+      return value === undefined || value === usual[name] ? [] : [[name, value] as const];
     });
     return {
       digest: hash(entries),

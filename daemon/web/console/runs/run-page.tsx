@@ -95,6 +95,11 @@ function Summary({ computer, run }: { computer: string; run: Run }) {
           <Button label="The site doesn't have it" onPress={() => runs.resolve(id, 'not_sent')} />
         </div>
       )}
+      {state === 'stopped' && sent?.state === 'committed' && (
+        <div class="row">
+          <Button label="I have finished it on the site" onPress={() => runs.resolve(id, 'completed')} />
+        </div>
+      )}
       <dl class="variables">
         {values.map(([name, value]) => (
           <div key={name}>
