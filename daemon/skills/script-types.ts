@@ -99,7 +99,7 @@ export interface SkillScript {
   /** What turns the page of this list. `key` tells one page from another. */
   pagerOf(rows: string): { ref?: string; key: string } | undefined;
   /** The page's largest list: its columns, and what it says. */
-  largestList(): { columns: string[]; text: string };
+  largestList(): { columns: string[]; rows: string[]; text: string };
   /** Points and boxes are in the screen's pixels, from the frame's corner. */
   frameAt(x: number, y: number): { ref: string; x: number; y: number } | undefined;
   valueAt(

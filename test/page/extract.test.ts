@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { useStage } from './stage.ts';
 
@@ -92,6 +93,28 @@ test('a virtual list that never draws some rows ends, and says so', async () => 
   expect(await stage.session.page.extract()).toMatchObject({ complete: false });
 });
 
+test.each([
+  ['fails', (response) => void response.writeHead(503).end(), { complete: false, rows: { length: 40 } }],
+  ['is slow', () => delay(3000, 'ok'), { complete: true, rows: { length: 80 } }],
+  ['is not answered', () => undefined, { complete: false, rows: { length: 40 } }],
+])(
+  'a list that grows at its end is not cut short in silence when its request %s',
+  async (_, answer, table) => {
+    stage.site.pages['/more'] = (_request, response) => answer(response);
+    await open(`<ul id="list"></ul><script>
+    const add = () => list.insertAdjacentHTML('beforeend', '<li style="height: 50px">Tree'.repeat(40));
+    add();
+    onscroll = async () => {
+      if (scrollY + innerHeight < list.offsetHeight - 100) return;
+      onscroll = null;
+      if ((await fetch('/more')).ok) add();
+    };
+  </script>`);
+    const { complete, rows } = await stage.session.page.extract({}, { timeout_ms: 5000 });
+    expect({ complete, rows: { length: rows.length } }).toEqual(table);
+  },
+);
+
 test('a short list that is stretched beside a long text is whole', async () => {
   await open('<div style="display: flex"><ul><li>Ash<li>Elm</ul><p style="height: 4000px">On trees</div>');
   expect(await stage.session.page.extract()).toMatchObject({ complete: true, rows: { length: 2 } });
@@ -101,6 +124,18 @@ test('a grid that is put together from tables is one table', async () => {
   await open(`<div role="table"><table role="none"><thead><tr><th role="columnheader">Tree<th role="columnheader">Age</table>
     <table role="none"><tr role="row"><td role="cell">Oak<td role="cell">7</table></div>`);
   expect((await stage.session.page.extract()).rows).toEqual([{ Tree: 'Oak', Age: '7' }]);
+});
+
+test('a card\'s own "Show more" is not its list\'s pager', async () => {
+  const card = (name) => `<div class="card"><h3>${name}</h3><p>Grows</p>
+    <button onclick="this.previousElementSibling.append(' tall'); this.remove()">Show more</button></div>`;
+  stage.site.pages['/reviews'] = (_request, _response, url) =>
+    url.search
+      ? `<div>${card('Fir')}${card('Oak')}</div>`
+      : `<div>${card('Ash')}${card('Elm')}</div><a href="?page=2">Next</a>`;
+  await stage.session.page.navigate(stage.site.url('/reviews'));
+  const { rows, complete } = await stage.session.page.extract({}, { pages: 20 });
+  expect([rows.map(({ title }) => title).join(), complete]).toEqual(['Ash,Elm,Fir,Oak', true]);
 });
 
 test('a page with no rows says so', async () => {

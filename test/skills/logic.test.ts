@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { briefly, completed, folderOf, takeOver, useStage } from './stage.ts';
 
@@ -59,6 +60,50 @@ steps:
   );
   expect((await run({ limit: 1000 })).outputs.verdict).toBe('INV-107');
   expect((await run({ limit: 9000 })).outputs.verdict).toBe('none');
+});
+
+test('what is read after a slow request is its answer, and not what the page showed before', async () => {
+  const page = stage.page(`<p>Due: <b id="due">0.00</b></p>
+    <button onclick="this.disabled = true; fetch('/due').then((answer) => answer.ok && answer.text().then((text) => due.textContent = text))">Refresh</button>`);
+  stage.site.pages['/due'] = '12.00';
+  const { run } = await stage.record(page, {}, async (tools) => {
+    await tools.click({ name: 'Refresh' });
+    await tools.run({ action: 'read', selector: '#due' });
+  });
+  const resultWith = async (answer, options = {}) => {
+    stage.site.pages['/due'] = answer;
+    const { stopped, outputs } = await run({}, options);
+    return stopped?.reason ?? Object.values(outputs)[0];
+  };
+  expect([
+    await resultWith(() => delay(7000, '34.00')),
+    await resultWith((_request, response) => delay(7000).then(() => void response.writeHead(504).end())),
+    await resultWith(() => undefined, { timeout_ms: 2000 }),
+  ]).toEqual(['34.00', 'check_failed', 'not_ready']);
+});
+
+test('a table whose rows are slow to come is not empty, and a request that is held for good is no stop', async () => {
+  stage.site.pages['/rows'] = () => delay(7000, '<tr><td>Ash<td>7');
+  stage.site.pages['/held'] = () => undefined;
+  const page = stage.page(`<table><thead><tr><th>Tree<th>Age<tbody id="rows"></table><script>
+    fetch('/held');
+    fetch('/rows').then(async (answer) => rows.innerHTML = await answer.text());
+  </script>`);
+  const { session, draft } = await stage.written(
+    page,
+    `start: ${page.url}\nsteps: [{ action: extract, as: rows }]`,
+  );
+  const { status, data } = await session.skills.run(draft.name, {});
+  expect([status, data.rows]).toEqual(['completed', [{ Tree: 'Ash', Age: '7' }]]);
+});
+
+test('a value that is still "Loading…" when the time is up is no output', async () => {
+  const { run } = await stage.written(
+    stage.page('<p>Balance: <b>Loading…</b>'),
+    'steps: [{ action: read, target: { css: b }, as: balance }]',
+  );
+  const { stopped, outputs } = await run({}, briefly);
+  expect(stopped?.reason ?? outputs).toBe('not_ready');
 });
 
 test('a repeat ends at its condition, or stops at its bound', async () => {

@@ -161,6 +161,29 @@ steps:
     expect(page.done).toEqual(['Ash', 'Elm', 'Fir', 'Oak']);
   });
 
+  test.each([
+    ['leaves its gap', ['Ash', 'Elm', 'Fir', 'Oak', 'Yew', 'Box'], "this.closest('tr').remove()", 'stopped'],
+    ['is followed by its like', ['Ash', 'Elm', 'Ash', 'Elm', 'Ash', 'Elm'], 'location.reload()', 'stopped'],
+    ['is followed by another', ['Ash', 'Elm', 'Fir', 'Oak', 'Yew', 'Box'], 'location.reload()', 'completed'],
+  ])('are not passed over in silence where one that is done goes, and %s', async (_, names, then, status) => {
+    const page = stage.page('');
+    const letters = names.map((name, index) => [name, `Letter ${index}`]);
+    const left = () => letters.filter(([, subject]) => !page.done.includes(subject));
+    stage.site.pages[page.path] = (_request, _response, url) => {
+      const from = Number(url.searchParams.get('from'));
+      const rows = left()
+        .slice(from, from + 2)
+        .map(
+          ([name, subject]) =>
+            `<tr><td>${name}<td>${subject}<td><button onclick="fetch('${page.path}/did', { method: 'POST', body: '${subject}' }).then(() => ${then})">Remind</button>`,
+        );
+      const next = left().length > from + 2 ? `<a href="?from=${from + 2}">Next</a>` : '';
+      return `<table><thead><tr><th>From<th>Subject<th></thead>${rows.join('')}</table>${next}`;
+    };
+    const result = await (await stage.written(page, ALL)).run();
+    expect([result.status, left().length > 0], `Done: ${page.done}`).toEqual([status, status === 'stopped']);
+  });
+
   test('are not all ticked by a box that covers one page of several', async () => {
     const names = ['Ash', 'Elm'];
     const { run } = await stage.record(paged(names), {}, (tools) =>

@@ -2,6 +2,8 @@
 
 import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
+import { hasFailed, isAnswered, type WireRequest } from '../../browser/wire/entries.ts';
+import { siteOf } from '../../browser/wire/site-of.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ExtractedTable, PageInput, Target } from '../../contract/page.ts';
 import { asPlainCell } from '../../util/spreadsheet.ts';
@@ -36,6 +38,8 @@ class Extraction {
   private rows: Cells[] = [];
   private total?: number;
   private skipped = false;
+  /** A request that the page made as it was scrolled has failed, or has no answer. */
+  private lacksAnswer = false;
   /** Since rows were last gained. */
   private stepsBack = 0;
   private frame: Frame;
@@ -67,6 +71,7 @@ class Extraction {
       else if (next && !(await this.turnPage(next))) reason = `The rows did not change after page ${page}.`;
       if (reason || !next) break;
     }
+    if (this.lacksAnswer) reason ??= 'The page asked for more as it was scrolled, and did not get it.';
     if (this.skipped) reason ??= 'The page left some out as it was scrolled.';
     if (!reason && this.total && this.total > this.rows.length)
       reason = `The page says that it has ${this.total} rows.`;
@@ -106,8 +111,9 @@ class Extraction {
       this.total = drawn.total ?? this.total;
       return drawn;
     };
+    const first = operation.activity.made.length;
     await ask(frame, 'scrollRows', 'top');
-    for (let atEnd = false; rows.size <= most; ) {
+    for (let atEnd = false, hasMoved = false; rows.size <= most; ) {
       const before = rows.size;
       const drawn = await take();
       if (drawn?.width && drawn.rows.some(({ cells }) => Object.keys(cells).length < (drawn.width ?? 0))) {
@@ -122,9 +128,30 @@ class Extraction {
       atEnd = !(await ask(frame, 'scrollRows', 'down'));
       // Rows may come from the server as they scroll into view.
       if (atEnd || operation.activity.requests.length) await settle(operation);
+      hasMoved ||= !atEnd;
+      if (atEnd && hasMoved) this.lacksAnswer ||= !(await this.gotAnswers(first));
       operation.extend();
     }
     return rows.all;
+  }
+
+  /** A list that could not get its next rows looks just like one that has ended. */
+  private async gotAnswers(first: number): Promise<boolean> {
+    const { operation } = this;
+    const asked = operation.activity.made
+      .slice(first)
+      .filter(({ type, url }) => /^(Fetch|XHR)$/.test(type) && siteOf(url) === siteOf(operation.tab.url));
+    const isOver = () => asked.every(({ done, isPoll }) => done || isPoll);
+    if (!isOver()) {
+      operation.extend();
+      await operation.untilTab(isOver);
+      await settle(operation);
+    }
+    // Sites answer 400 or 404 for the page after the last, and a page may ask again after an error.
+    const isLacking = (request: WireRequest) =>
+      !isAnswered(request) || (hasFailed(request) && request.status !== 400 && request.status !== 404);
+    const latest = new Map(asked.map((request) => [request.url, request]));
+    return ![...latest.values()].some((request) => !request.isPoll && isLacking(request));
   }
 
   /** A list that draws late may have been scrolled past some rows. */

@@ -124,6 +124,7 @@ export const largestList: SkillScript['largestList'] = () => {
   const rows = list ? namedRows(list).map(({ cells }) => cells) : [];
   return {
     columns: [...new Set(rows.flatMap(Object.keys))],
+    rows: rows.map((row) => JSON.stringify(row)),
     text: list ? JSON.stringify(rows) : textOf(document.body),
   };
 };

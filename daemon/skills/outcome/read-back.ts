@@ -1,6 +1,8 @@
 // Finds a run's record on pages that were loaded anew.
+
 import { hasFailed, openAmong, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
+import { siteOf } from '../../browser/wire/site-of.ts';
 import type { Look } from '../../contract/skill-checks.ts';
 import { render } from '../format/template.ts';
 import type { Undecided } from '../replay/run-observer.ts';
@@ -8,7 +10,6 @@ import { type Difference, differencesIn, type Known, spelledOut, valuesOf } from
 import type { Load, Loaded, LoadOptions } from './fresh-load.ts';
 import { idsInAnswers } from './option-ids.ts';
 import { recordsIn, rowLinks, sourcesOf, viewLink } from './records.ts';
-import { siteOf } from './request-kinds.ts';
 import { holdsAs, isRenamed } from './same-value.ts';
 import type { ShownRecord } from './script-types.ts';
 

@@ -1,6 +1,5 @@
 // A kind of request is its method, its path and its operation: `POST /rpc method=order.create`.
 // A link's path may end in keys, of which its query has one: `GET /orders?delete`.
-import { getDomain } from 'tldts';
 import type { WireRequest } from '../../browser/wire/entries.ts';
 import { operationOf } from '../../browser/wire/fields.ts';
 import type { Commit, Write } from '../../contract/skill-checks.ts';
@@ -39,8 +38,6 @@ export const isKind = (kind: string, request: WireRequest, lookup?: Lookup): boo
 export const isGraphQlQuery = (request: WireRequest): boolean =>
   /^(query|subscription)=/.test(operationIn(request) ?? '') &&
   !/\bmutation\b/.test(request.body?.toString() ?? '');
-
-export const siteOf = (url: string) => getDomain(url) ?? URL.parse(url)?.hostname;
 
 /** Its kind, for a sentence. */
 export function describeRequest(request: WireRequest): string {

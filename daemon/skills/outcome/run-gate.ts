@@ -1,6 +1,7 @@
 import { type Entry, mayBeOfLoad, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Gate, JudgeOptions, Verdict } from '../../browser/wire/gate.ts';
+import { siteOf } from '../../browser/wire/site-of.ts';
 import type { Write } from '../../contract/skill-checks.ts';
 import type { AnyStep, Plan, Step } from '../../contract/skill-steps.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
@@ -23,7 +24,6 @@ import {
   isGraphQlQuery,
   isKind,
   operationIn,
-  siteOf,
   writesOf,
 } from './request-kinds.ts';
 import { carries, isTelling } from './same-value.ts';

@@ -9,6 +9,7 @@ import {
   type WireRequest,
 } from '../../browser/wire/entries.ts';
 import { fieldsOf } from '../../browser/wire/fields.ts';
+import { siteOf } from '../../browser/wire/site-of.ts';
 import { UNDO_MS } from '../../contract/page-events.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
@@ -21,7 +22,7 @@ import { doubtOfStatus } from './answers.ts';
 import { catchUp } from './catch-up.ts';
 import { askPage, canAnswer } from './outcome-script.ts';
 import type { PageSigns } from './page-signs.ts';
-import { commitOf, isKind, siteOf } from './request-kinds.ts';
+import { commitOf, isKind } from './request-kinds.ts';
 import type { Doing } from './run-gate.ts';
 import { carries } from './same-value.ts';
 

@@ -1,4 +1,5 @@
 // What a recording keeps of the requests that followed an action: no body, and only values that it has anyway.
+
 import {
   answerTo,
   type Entry,
@@ -9,13 +10,14 @@ import {
   type WireRequest,
 } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
+import { siteOf } from '../../browser/wire/site-of.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
 import { fold } from '../../page/same-text.ts';
 import { withoutQuery } from '../drafting/url-templates.ts';
 import { hasGuard, hasPlainGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf, picksInAddress } from '../outcome/find-fields.ts';
-import { isGraphQlQuery, operationIn, siteOf, statusClass } from '../outcome/request-kinds.ts';
+import { isGraphQlQuery, operationIn, statusClass } from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
 
 const MOST_FLAGS = 6;

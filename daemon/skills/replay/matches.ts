@@ -8,6 +8,13 @@ import type { FoundItem } from './target-waiter.ts';
 
 const MOST_MATCHES = 10_000;
 
+const printsOf = (items: FoundItem[]) => items.map(({ print }) => print);
+
+function movedUp(before: string[], now: string[]): boolean {
+  const places = new Map(before.map((text, index) => [text, index] as const).reverse());
+  return now.some((text, index) => (places.get(text) ?? 0) > index);
+}
+
 /**
  * Gives each element that fits a target once, across pages. What is done to one may remove it, or make the page
  * draw them all anew, so each is known by its words and its row, and found again when its turn comes.
@@ -23,18 +30,37 @@ export async function* everyMatch(
   /** Those of this page by their keys, and those of earlier pages by all that their rows said. */
   const [done, earlier, earlierPages] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const prints: string[] = [];
-  let hasTwins = false;
+  let [hasTwins, hasMoved] = [false, false];
+  /** This page's list before anything was done to it. */
+  let listed: string[] | undefined;
   for (let turns = 0; turns < MOST_MATCHES; turns++) {
     const shown = await search(true);
     hasTwins ||= new Set(shown.map(({ print }) => print)).size < shown.length;
     if (hasTwins && shown.some(({ print }) => earlier.has(print)))
       throw new Stop('ambiguous', 'The rows are ambiguous: one on this page is just like one that was done.');
-    prints.push(...shown.map(({ print }) => print));
+    const [first] = shown;
+    if (nextPage && first) {
+      const { rows } = await ask(first.frame, 'largestList');
+      listed ??= rows;
+      hasMoved ||= movedUp(listed, rows);
+    }
+    // It may be one that was done and has changed, or one that has come up from the next page.
+    const doubtful = hasMoved && shown.find(({ key, print }) => done.has(key) && !prints.includes(print));
+    if (doubtful)
+      throw new Stop(
+        'ambiguous',
+        `The rows are ambiguous: they have moved, and "${doubtful.row}" may or may not be one that was done.`,
+      );
+    prints.push(...printsOf(shown));
     const fresh = shown.filter(({ key, print }) => !done.has(key) && !earlier.has(print));
-    for (const [index, { key }] of fresh.entries()) {
+    for (const [index, { key, print }] of fresh.entries()) {
       const twins = fresh.filter((other) => other.key === key);
-      const now = (await search(false)).filter((other) => other.key === key);
-      const found = now[twins.indexOf(fresh[index] as FoundItem) - Math.max(0, twins.length - now.length)];
+      const all = await search(false);
+      hasMoved ||= movedUp(printsOf(shown), printsOf(all));
+      const now = all.filter((other) => other.key === key);
+      const found =
+        (!hasTwins && now.find((other) => other.print === print)) ||
+        now[twins.indexOf(fresh[index] as FoundItem) - Math.max(0, twins.length - now.length)];
       if (!found)
         throw new Stop(
           'not_found',
@@ -50,7 +76,8 @@ export async function* everyMatch(
       nextPage &&
       (await steps.waiting(step, (waiter) => waiter.all(nextPage, false))).find(({ disabled }) => !disabled);
     if (!next) return;
-    await turnPage(steps, step, next, earlierPages);
+    await turnPage(steps, step, next, earlierPages, listed?.length);
+    listed = undefined;
     for (const print of prints.splice(0)) earlier.add(print);
     done.clear();
   }
@@ -63,8 +90,15 @@ async function turnPage(
   step: AnyStep,
   next: FoundItem,
   earlier: Set<string>,
+  rowsAtFirst = 0,
 ): Promise<void> {
   const before = await ask(next.frame, 'largestList');
+  // As many rows have then moved up from the next page at the site, and neither page would show them.
+  if (before.rows.length < rowsAtFirst)
+    throw new Stop(
+      'check_failed',
+      'The check failed: rows have left this page and none took their place, so the next page may pass over some. Run it again for the rest.',
+    );
   earlier.add(before.text);
   await steps.send({ action: 'click', ref: next.ref });
   let isSame = false;

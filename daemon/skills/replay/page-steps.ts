@@ -17,6 +17,7 @@ import { fitsWhole } from '../outcome/page-signs.ts';
 import { StepOutcome } from '../outcome/step-outcome.ts';
 import { click, onlyLeadsOn } from './clicks.ts';
 import { EntrySteps } from './entry-steps.ts';
+import { untilDataHasCome } from './late-answers.ts';
 import type { RunContext } from './run-context.ts';
 import { type Before, verify } from './step-checks.ts';
 import { StepPictures, traced } from './step-trace.ts';
@@ -61,6 +62,7 @@ export class PageSteps {
     const url = step.action === 'wait' || step.action === 'open' ? undefined : (await page.activeTab()).url;
     const attempt: Attempt = { url, given, next };
     this.last = undefined;
+    if (step.action === 'read' && !given) await this.untilDataHasCome(step);
     // The page may draw the element anew before any input has reached it. After input, nothing is retried.
     const done = await this.waiting(step, (waiter) =>
       waiter.progress.retry(
@@ -111,6 +113,11 @@ export class PageSteps {
 
   verify(step: AnyStep, check: Check, before: Before = {}): Promise<void> {
     return this.waiting(step, (waiter) => verify(check, before, waiter, this.context.values));
+  }
+
+  /** Call it before taking what the page shows for the site's word. */
+  untilDataHasCome(step: AnyStep): Promise<void> {
+    return this.waiting(step, (waiter) => untilDataHasCome(this.context, waiter));
   }
 
   waiting<Result>(step: AnyStep, work: (waiter: TargetWaiter) => Promise<Result>): Promise<Result> {

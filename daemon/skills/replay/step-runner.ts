@@ -116,6 +116,7 @@ export class StepRunner {
     if (!step.all || !('target' in step) || !step.target) return this.page.perform(step, next);
     const target = values.target(step.target);
     let count = 0;
+    await this.page.untilDataHasCome(step);
     await this.loop(
       [step],
       everyMatch(this.page, step, target, step.next_page && values.target(step.next_page)),
@@ -142,6 +143,7 @@ export class StepRunner {
       return this.loop(step.steps, listOf(values, step.in ?? ''), (item) =>
         values.withItem(step.as, item, body),
       );
+    await this.page.untilDataHasCome(step);
     const matches = everyMatch(
       this.page,
       step,
@@ -237,8 +239,8 @@ export class StepRunner {
   }
 
   private async holds(step: AnyStep, check: Check | undefined): Promise<boolean> {
-    return (
-      !check || this.page.waiting(step, (waiter) => holdsOnceSettled(check, waiter, this.context.values))
-    );
+    if (!check) return true;
+    await this.page.untilDataHasCome(step);
+    return this.page.waiting(step, (waiter) => holdsOnceSettled(check, waiter, this.context.values));
   }
 }

@@ -120,6 +120,12 @@ export class TargetWaiter {
         // Terms may have to be read to their end before a field or a button works.
         if (first.disabled && purpose === 'act') await ask(first.frame, 'readToTheEnd');
         const unready = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text) && this.remainingMs > 0;
+        // A blank or a "…" may be all there is to read. These words are not.
+        if (purpose === 'read' && !unready && PLACEHOLDER_TEXT.test(first.text) && /\w/.test(first.text))
+          throw new Stop(
+            'not_ready',
+            `The page still shows "${first.text.trim()}" in ${targetSummary(target)}.`,
+          );
         return unready || (first.loose && !patient) ? undefined : first;
       }
       if (count || !this.remainingMs || !(await approach(tab, patient))) {

@@ -23,6 +23,7 @@ export function listOf(values: RunValues, expression: string): Value[] {
 /** Rows that are missing or unreadable are a stop: a total over the rest would be wrong in silence. */
 export async function extractRows(steps: PageSteps, values: RunValues, step: Extraction): Promise<Value[]> {
   const { target, pages, next_page } = step;
+  await steps.untilDataHasCome(step);
   const found = await steps.waiting(step, async (waiter) => {
     if (target) return steps.find(target, { action: 'extract' }, waiter);
     await waiter.untilList(step.rows);

@@ -2,9 +2,11 @@ import { isDisabled } from '../dom/fields.ts';
 import { nameOf } from '../dom/names.ts';
 import { ariaRole, roleOf } from '../dom/roles.ts';
 import { ancestorsOf, elementsIn, isVisible } from '../dom/tree.ts';
+import { repeatedIn } from './collections.ts';
 
 const NEXT =
   /^[\s›»>→]*((go to )?(the )?next( page| \d+| results)?|older( posts)?|(load|show) more|weiter|nächste( seite)?|suivante?|page suivante|siguiente|avanti|próxim[ao]|volgende|далее|次へ|下一页|다음)(\s?\(.*\))?[\s›»>→]*$|^[›>→]$/i;
+const UNFOLDS = /^\W*(load|show) more\W*$/i;
 const DEEPEST_CONTROL = 3;
 
 /** Many pagers disable a control by a class on it or on its list item. */
@@ -60,6 +62,10 @@ function nextNumber(elements: Element[]): Element | undefined {
 /** The control for the next page that is nearest to the rows, and in none of them. Undefined on the last page. */
 export function pagerFor(root: Element): Element | undefined {
   const inRows = new Set(elementsIn(root).filter((element) => element.closest('tbody, [role=row]')));
+  // A card may have a "Show more" for its own text. The list's own may be built like a card, and says nothing else.
+  for (const card of root === document.body ? [] : repeatedIn(root))
+    for (const element of elementsIn(card))
+      if (UNFOLDS.test(element.textContent) && !UNFOLDS.test(card.textContent)) inRows.add(element);
   for (const outer of ancestorsOf(root)) {
     const controls = elementsIn(outer).filter((element) => !inRows.has(element));
     const leading = controls.filter((element) => leadsOn(element) && isVisible(element));
