@@ -23,6 +23,8 @@ export interface Match {
 
 /** One of several matches. */
 export interface Item extends Match {
+  /** The numbers in its row's markup, if that has any. */
+  id: string;
   name: string;
   /** The first words of its row. */
   row: string;

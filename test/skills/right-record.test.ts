@@ -184,6 +184,39 @@ steps:
     expect([result.status, left().length > 0], `Done: ${page.done}`).toEqual([status, status === 'stopped']);
   });
 
+  test.each([
+    ['is whole', '', 'completed'],
+    [
+      'renames what is done',
+      `rows.onclick = ({ target }) => target.closest('tr').cells[0].prepend('Old ')`,
+      'completed',
+    ],
+    [
+      'grows at its end',
+      'onscroll = () => { onscroll = null; fetch(location).then(() => add(4, 5)) }',
+      'stopped',
+    ],
+    [
+      'draws only what is in view',
+      `onscroll = () => { if (scrollY > 900) rows.innerHTML = '', add(4, 5) }`,
+      'stopped',
+    ],
+    [
+      'fills up',
+      `let last = 3; rows.onclick = ({ target }) => { target.closest('tr').remove(); add(++last) }`,
+      'stopped',
+    ],
+  ])('are all done, or that is said, in a list that %s', async (_, script, status) => {
+    const page =
+      stage.page(`<table><thead><tr><th>Name<th><tbody id="rows"></table><p style="height: 3000px"></p><script>
+      const add = (...ids) => ids.forEach((id) => rows.insertAdjacentHTML('beforeend',
+        '<tr data-id=' + id + '><td>Tree ' + id + '<td><button onclick="did(' + id + ')">Remind</button>'));
+      add(1, 2, 3);
+      ${script}</script>`);
+    const { run } = await stage.written(page, ALL.replace(/, next_page: .*?\}/, ''));
+    expect([(await run()).status, page.done]).toEqual([status, ['1', '2', '3']]);
+  });
+
   test('are not all ticked by a box that covers one page of several', async () => {
     const names = ['Ash', 'Elm'];
     const { run } = await stage.record(paged(names), {}, (tools) =>

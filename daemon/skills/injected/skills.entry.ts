@@ -92,11 +92,19 @@ function matchOf(element: Element, loose: boolean, withText: boolean): Match {
 export const searchAll: SkillScript['searchAll'] = (target) =>
   (isValidSelector(target) ? locate(target, { recorded: true, all: true, exact: true }).elements : []).map(
     (element, index) => {
-      const [name, row] = [nameOf(element), rowKey(element)];
       const box = rowOf(element) ?? element;
-      const key = [name, row, idIn(box)].join('\n');
+      const [name, row, id] = [nameOf(element), rowKey(element), idIn(box)];
+      const key = [name, row, id].join('\n');
       const partial = !index && target.hints?.whole && goesOn(element);
-      return { ...matchOf(element, false, true), name, row, key, print: `${key}\n${textOf(box)}`, partial };
+      return {
+        ...matchOf(element, false, true),
+        name,
+        row,
+        id,
+        key,
+        print: `${key}\n${textOf(box)}`,
+        partial,
+      };
     },
   );
 

@@ -2,11 +2,13 @@ import type { AnyStep, Target } from '../../contract/skill-steps.ts';
 import { targetSummary } from '../format/step-summary.ts';
 import { ask } from '../frame-script.ts';
 import { stopAtErrorPage } from '../outcome/error-page.ts';
+import type { Item } from '../script-types.ts';
 import type { PageSteps } from './page-steps.ts';
 import { Stop } from './stop.ts';
 import type { FoundItem } from './target-waiter.ts';
 
 const MOST_MATCHES = 10_000;
+const MOST_SCREENS = 1000;
 
 const printsOf = (items: FoundItem[]) => items.map(({ print }) => print);
 
@@ -26,6 +28,7 @@ export async function* everyMatch(
   nextPage?: Target,
 ): AsyncGenerator<FoundItem> {
   const search = (patient: boolean) => steps.waiting(step, (waiter) => waiter.all(target, patient));
+  const ids = new Set<string>();
   let count = 0;
   /** Those of this page by their keys, and those of earlier pages by all that their rows said. */
   const [done, earlier, earlierPages] = [new Set<string>(), new Set<string>(), new Set<string>()];
@@ -35,6 +38,7 @@ export async function* everyMatch(
   let listed: string[] | undefined;
   for (let turns = 0; turns < MOST_MATCHES; turns++) {
     const shown = await search(true);
+    const { url } = await steps.activeTab();
     hasTwins ||= new Set(shown.map(({ print }) => print)).size < shown.length;
     if (hasTwins && shown.some(({ print }) => earlier.has(print)))
       throw new Stop('ambiguous', 'The rows are ambiguous: one on this page is just like one that was done.');
@@ -69,19 +73,56 @@ export async function* everyMatch(
       if (++count > MOST_MATCHES) throw new Stop('failed', `More than ${MOST_MATCHES} elements fit.`);
       yield found;
     }
-    for (const { key } of fresh) done.add(key);
+    for (const { key, id } of fresh) {
+      done.add(key);
+      if (id) ids.add(id);
+    }
     // Rows of the next page may have moved up.
     if (fresh.length && nextPage) continue;
     const next =
       nextPage &&
       (await steps.waiting(step, (waiter) => waiter.all(nextPage, false))).find(({ disabled }) => !disabled);
-    if (!next) return;
+    if (!next) {
+      const isLeft = ({ key, id, print }: Item) => !done.has(key) && !ids.has(id) && !earlier.has(print);
+      return stopIfMore(steps, step, target, url, isLeft);
+    }
     await turnPage(steps, step, next, earlierPages, listed?.length);
     listed = undefined;
     for (const print of prints.splice(0)) earlier.add(print);
     done.clear();
   }
   throw new Stop('failed', 'The pages do not end.');
+}
+
+/** A list may draw only the rows in view, grow at its end, or fill up as it is worked. */
+async function stopIfMore(
+  steps: PageSteps,
+  step: AnyStep,
+  target: Target,
+  url: string,
+  isLeft: (item: Item) => boolean,
+): Promise<void> {
+  const tab = await steps.activeTab();
+  if (tab.url !== url || tab.dialog) return;
+  const inView = await steps.waiting(step, (waiter) =>
+    waiter.until(async () => {
+      for (const frame of await waiter.framesFor(tab, target))
+        for (let screen = 0; screen < MOST_SCREENS; screen++) {
+          const left = (await ask(frame, 'searchAll', target)).find(isLeft);
+          if (left) return left;
+          if (!(await ask(frame, 'scrollOn', screen === 0))) break;
+          waiter.progress.extend();
+        }
+      return false;
+    }),
+  );
+  if (!inView) await steps.untilDataHasCome(step);
+  const left = inView || (await steps.waiting(step, (waiter) => waiter.all(target, true))).find(isLeft);
+  if (left)
+    throw new Stop(
+      'check_failed',
+      `The check failed: the list now shows more than the loop began with, such as "${left.row || left.name}". Loop over the rows of an extract step, which scrolls.`,
+    );
 }
 
 /** That no element fits is the list's end only if the list is there: an error page has none either. */

@@ -115,6 +115,10 @@ export class PageSteps {
     return this.waiting(step, (waiter) => verify(check, before, waiter, this.context.values));
   }
 
+  activeTab(): Promise<Tab> {
+    return this.context.page.activeTab();
+  }
+
   /** Call it before taking what the page shows for the site's word. */
   untilDataHasCome(step: AnyStep): Promise<void> {
     return this.waiting(step, (waiter) => untilDataHasCome(this.context, waiter));
