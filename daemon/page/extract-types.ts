@@ -32,4 +32,6 @@ export interface ExtractScript {
   /** The ref of the control that leads to the collection's next page. */
   nextPage(): string | undefined;
   isUsable(ref: string): boolean;
+  /** Whether the control says that it adds rows to those that are there. */
+  addsRows(ref: string): boolean;
 }

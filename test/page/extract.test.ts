@@ -45,6 +45,19 @@ test('cards that repeat are rows, and "Load more" adds to them', async () => {
   });
 });
 
+test.each([
+  ['adds rows', "['Fir', 'Oak']", 'Ash,Elm,Fir,Oak'],
+  ['adds none', '[]', false],
+])('rows whose times tick are not doubled by a "Load more" that %s', async (_, more, whole) => {
+  await open(`<div id="list"></div><button onclick="this.remove(); draw(${more}, 3)">Load more</button><script>
+    const draw = (more, age) => list.innerHTML = ['Ash', 'Elm', ...more]
+      .map((name) => '<div class="card"><h3>' + name + '</h3><p>' + age + ' minutes ago</div>').join('');
+    draw([], 2);
+  </script>`);
+  const { rows, complete } = await stage.session.page.extract({}, { pages: 5 });
+  expect(complete && rows.map(({ title }) => title).join()).toBe(whole);
+});
+
 test('a virtual list with no row numbers is read once through, equal rows included', async () => {
   await open(`<div id="pane" style="height: 200px; overflow: auto"><div id="all" style="height: 3000px; position: relative"></div></div><script>
     (pane.onscroll = () => {
@@ -115,6 +128,23 @@ test.each([
   },
 );
 
+test.each([
+  ['fails', (response) => void response.writeHead(503).end(), false],
+  ['is slow', () => delay(7000, '<li>Fir<li>Oak'), 'Ash,Elm,Fir,Oak'],
+])('what stands in for the rows of a page turn that %s is not the last page', async (_, answer, whole) => {
+  stage.site.pages['/turn'] = (_request, response) => answer(response);
+  await open(`<ul id="list"><li>Ash<li>Elm</ul><button onclick="turn(this)">Next</button><script>
+    async function turn(button) {
+      button.disabled = true;
+      list.innerHTML = '<li>Loading…';
+      const answer = await fetch('/turn');
+      list.innerHTML = answer.ok ? await answer.text() : '<li>Something went wrong';
+    }
+  </script>`);
+  const { rows, complete } = await stage.session.page.extract({}, { pages: 5 });
+  expect(complete && rows.map(({ text }) => text).join()).toBe(whole);
+});
+
 test('a short list that is stretched beside a long text is whole', async () => {
   await open('<div style="display: flex"><ul><li>Ash<li>Elm</ul><p style="height: 4000px">On trees</div>');
   expect(await stage.session.page.extract()).toMatchObject({ complete: true, rows: { length: 2 } });
@@ -136,6 +166,22 @@ test('a card\'s own "Show more" is not its list\'s pager', async () => {
   await stage.session.page.navigate(stage.site.url('/reviews'));
   const { rows, complete } = await stage.session.page.extract({}, { pages: 20 });
   expect([rows.map(({ title }) => title).join(), complete]).toEqual(['Ash,Elm,Fir,Oak', true]);
+});
+
+test('a list that has given way to a message is not stood in for by another', async () => {
+  await open(`<h2>Overdue</h2><div id="overdue">Nothing is overdue.</div>
+    <h2>Paid</h2><table><tr><th>Tree<th>Sum<tr><td id="cell">Ash<td>5<tr><td>Elm<td>7</table>`);
+  const read = (target) =>
+    stage.session.page.extract(target).then(
+      ({ rows }) => rows.map(({ Tree }) => Tree).join(),
+      ({ slug }) => slug,
+    );
+  expect([
+    await read({ selector: '#overdue' }),
+    await read({ role: 'heading', name: 'Overdue' }),
+    await read({ role: 'heading', name: 'Paid' }),
+    await read({ selector: '#cell' }),
+  ]).toEqual(['element-not-found', 'element-not-found', 'Ash,Elm', 'Ash,Elm']);
 });
 
 test('a page with no rows says so', async () => {

@@ -97,6 +97,22 @@ test('a table whose rows are slow to come is not empty, and a request that is he
   expect([status, data.rows]).toEqual(['completed', [{ Tree: 'Ash', Age: '7' }]]);
 });
 
+test('an optional step is not passed over while the data that brings its target is still to come', async () => {
+  stage.site.pages['/extras'] = () =>
+    delay(7500, '<button onclick="state.textContent = this.textContent">Express</button>');
+  const page = stage.page(`<p>Delivery: <b id="state">Standard</b></p><div id="extras"></div>
+    <button onclick="fetch('/extras').then(async (answer) => extras.innerHTML = await answer.text())">Options</button>`);
+  const { run } = await stage.written(
+    page,
+    `steps:
+  - { action: click, target: { role: button, name: Options } }
+  - { action: click, target: { role: button, name: Express }, optional: true }
+  - { action: read, target: { css: b }, as: delivery }`,
+  );
+  const { status, outputs } = await run();
+  expect([status, outputs.delivery]).toEqual(['completed', 'Express']);
+});
+
 test('a value that is still "Loading…" when the time is up is no output', async () => {
   const { run } = await stage.written(
     stage.page('<p>Balance: <b>Loading…</b>'),

@@ -55,20 +55,26 @@ class Extraction {
     const { pages = 1, max_rows: most = DEFAULT_MAX_ROWS } = this.input;
     await this.locate();
     let reason: string | undefined;
-    for (let page = 1, previous: Cells[] = []; ; page++) {
+    for (let page = 1, previous: Cells[] = [], unfoldedIn: string | undefined; ; page++) {
       const rows = await this.readPage(most);
-      // "Load more" adds to the rows, where "Next" replaces them.
-      const grew = rows.length > previous.length && same(rows.slice(0, previous.length), previous);
+      // "Load more" adds to the rows, whose times may tick meanwhile, where "Next" replaces them.
+      const adds = unfoldedIn === this.frame.prefix;
+      const grew = rows.length > previous.length && (adds || same(rows.slice(0, previous.length), previous));
+      if (adds && !grew) {
+        reason = `The list did not grow after page ${page - 1}.`;
+        break;
+      }
       const isForeign = page > 1 && !grew && !sharesColumns(rows, previous);
-      if (!isForeign)
-        this.rows = this.rows.concat(rows.slice(grew ? previous.length : movedDown(previous, rows)));
+      if (grew) this.rows = this.rows.slice(0, this.rows.length - previous.length).concat(rows);
+      else if (!isForeign) this.rows = this.rows.concat(rows.slice(movedDown(previous, rows)));
       previous = rows;
       const next = await this.nextControl();
+      unfoldedIn = next?.ref && (await ask(this.frame, 'addsRows', next.ref)) ? this.frame.prefix : undefined;
       if (isForeign) reason = `Page ${page} does not show the list.`;
       else if (this.rows.length > most) reason = `There are more than the ${most} rows of max_rows.`;
       else if (next && page >= pages)
         reason = `There is a next page. Give a higher number of pages to go on.`;
-      else if (next && !(await this.turnPage(next))) reason = `The rows did not change after page ${page}.`;
+      else if (next) reason = await this.turnPage(next, page);
       if (reason || !next) break;
     }
     if (this.lacksAnswer) reason ??= 'The page asked for more as it was scrolled, and did not get it.';
@@ -176,20 +182,23 @@ class Extraction {
     return shown && frame && (await ask(frame, 'isUsable', ref)) ? { ref } : undefined;
   }
 
-  /** Returns whether other rows came. */
-  private async turnPage(next: Target): Promise<boolean> {
+  /** Returns why, if no other rows came. */
+  private async turnPage(next: Target, page: number): Promise<string | undefined> {
     const { operation } = this;
     const texts = async () => (await this.read().catch(ignoreGone))?.rows.map(({ cells }) => cells) ?? [];
     const [before, prefix] = [await texts(), this.frame.prefix];
+    const first = operation.activity.made.length;
     operation.extend();
     await clickOn(operation, await element(operation, next), 'Went through the pages.', 0);
     await settle(operation);
     if (this.frame.prefix !== prefix) await this.relocate();
+    // Until its answer comes, or instead of it, a list may show rows that only stand in.
+    else if (!(await this.gotAnswers(first))) return `The site did not give the rows after page ${page}.`;
     for (; operation.remainingMs; await operation.sleep(LOOK_EVERY_MS)) {
       const now = await texts();
-      if (now.length && !same(now, before)) return true;
+      if (now.length && !same(now, before)) return undefined;
     }
-    return false;
+    return `The rows did not change after page ${page}.`;
   }
 
   /** A ref ends with its page, and the largest collection is then the best guess. */

@@ -1,10 +1,10 @@
 import type { Drawn, ExtractScript } from '../extract-types.ts';
 import { atNextChange } from './dom/next-change.ts';
 import { piecesOf } from './dom/tables.ts';
-import { ancestorsOf, elementsIn } from './dom/tree.ts';
+import { ancestorsOf, elementsIn, isVisible } from './dom/tree.ts';
 import { coverBy } from './dom/visibility.ts';
 import { type Collection, collectionAt, collectionsIn, readCollection } from './extract/collections.ts';
-import { pagerFor, isUsable as usable } from './extract/pager.ts';
+import { offersMore, pagerFor, isUsable as usable } from './extract/pager.ts';
 import { isValidSelector } from './locator/candidates.ts';
 import { nextFrame } from './page-timing.ts';
 import { elementOf, lookUp, refOf } from './refs.ts';
@@ -55,6 +55,19 @@ function current(): Collection | undefined {
   return found;
 }
 
+const HEADINGS = 'h1, h2, h3, h4, h5, h6, [role=heading], legend, summary';
+const levelOf = (heading: Element) => Number(heading.ariaLevel ?? /\d/.exec(heading.localName)?.[0] ?? 7);
+
+/** Whether the collection is in the element, round it, or under it as its heading. */
+function isMeantBy(element: Element, root: Element): boolean {
+  if (ancestorsOf(root).includes(element) || ancestorsOf(element).includes(root)) return true;
+  const heading = element.closest(HEADINGS);
+  if (!heading) return false;
+  const all = elementsIn(document.body);
+  const above = all.slice(0, all.indexOf(root)).filter((each) => each.matches(HEADINGS) && isVisible(each));
+  return above.findLast((each) => levelOf(each) <= levelOf(heading)) === heading;
+}
+
 export const findCollection: ExtractScript['findCollection'] = (ref, rows) => {
   forget();
   found = undefined;
@@ -64,6 +77,8 @@ export const findCollection: ExtractScript['findCollection'] = (ref, rows) => {
     found = scope ? largest(collectionsIn(scope)) : undefined;
     if (found) break;
   }
+  // A list that is empty may have given way to a message, and the next one on the page is not it.
+  if (ref && found && !isMeantBy(elementOf(ref), found.root)) [found, scope] = [undefined, elementOf(ref)];
   return found?.weight ?? -1;
 };
 
@@ -147,6 +162,11 @@ export const nextPage: ExtractScript['nextPage'] = () => {
   const root = current()?.root;
   const next = root && pagerFor(root);
   return next && refOf(next);
+};
+
+export const addsRows: ExtractScript['addsRows'] = (ref) => {
+  const control = lookUp(ref);
+  return !!control && offersMore(control);
 };
 
 export const isUsable: ExtractScript['isUsable'] = (ref) => {

@@ -26,8 +26,8 @@ function followsInput(request: WireRequest, entries: Entry[]): boolean {
   );
 }
 
-/** A page that waits for its data holds still, and shows what it had before, or nothing. */
-export async function untilDataHasCome(context: RunContext, { progress }: TargetWaiter): Promise<void> {
+/** A page that waits for its data holds still, and shows what it had before, or nothing. Returns whether any came. */
+export async function untilDataHasCome(context: RunContext, { progress }: TargetWaiter): Promise<boolean> {
   const { outcome, page } = context;
   const tab = await page.activeTab();
   const entries = () => {
@@ -39,7 +39,7 @@ export async function untilDataHasCome(context: RunContext, { progress }: Target
   const open = openAmong(entries()).filter(
     (request) => !isAnswered(request) && siteOf(request.url) === siteOf(tab.url),
   );
-  if (!open.length) return;
+  if (!open.length) return false;
   const awaited = () => open.filter(({ done, isPoll }) => !done && !isPoll);
   const isOwed = (request: WireRequest) => followsInput(request, entries());
   // One that may be a long poll costs its time once, and not at each step that reads.
@@ -63,5 +63,7 @@ export async function untilDataHasCome(context: RunContext, { progress }: Target
       doubtOfStatus(failed)?.stop.message ?? `${describeRequest(failed)} failed.`,
     );
   progress.extend();
-  if (open.some(isAnswered)) await catchUp(tab, entries, progress);
+  if (!open.some(isAnswered)) return false;
+  await catchUp(tab, entries, progress);
+  return true;
 }

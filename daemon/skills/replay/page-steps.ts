@@ -56,7 +56,7 @@ export class PageSteps {
     );
   }
 
-  private async carryOut(step: Step, next?: AnyStep, given?: Found): Promise<void> {
+  private async carryOut(step: Step, next?: AnyStep, given?: Found, hasWaited = false): Promise<void> {
     const { page, signal, outcome, values } = this.context;
     if (outcome.gate.halt) throw outcome.gate.halt;
     const url = step.action === 'wait' || step.action === 'open' ? undefined : (await page.activeTab()).url;
@@ -74,6 +74,9 @@ export class PageSteps {
       if (isKnown && !wasInputSent(error) && !signal.aborted) attempt.outcome?.withdraw();
       throw error;
     });
+    // What an optional step did not find may come with the data that the page still waits for.
+    if (!attempt.outcome && !hasWaited && (await this.untilDataHasCome(step)))
+      return this.carryOut(step, next, given, true);
     if (!done || !attempt.outcome) return this.entries.skip(step);
     const tab = await page.activeTab();
     // What the page would lose is left over from before the run, or is what the skill means to leave.
@@ -120,7 +123,7 @@ export class PageSteps {
   }
 
   /** Call it before taking what the page shows for the site's word. */
-  untilDataHasCome(step: AnyStep): Promise<void> {
+  untilDataHasCome(step: AnyStep): Promise<boolean> {
     return this.waiting(step, (waiter) => untilDataHasCome(this.context, waiter));
   }
 

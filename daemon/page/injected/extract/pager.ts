@@ -19,6 +19,8 @@ export function isUsable(control: Element): boolean {
   );
 }
 
+export const offersMore = (control: Element): boolean => /^\W*(load|show) more\b/i.test(nameOf(control));
+
 function leadsOn(element: Element): boolean {
   if (
     element.matches(
