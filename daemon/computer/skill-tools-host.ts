@@ -137,9 +137,10 @@ export function batchHost(computer: SkillComputer, session: Session): ToolHost['
       const work = StartBatch.parse({ ...request, encoding: 'base64', version: version.version });
       const { rows, first, problems } = await service().preview(work);
       if (problems.length) throw new ConiferError('invalid-field', problems.join('\n'));
+      const origins = addressesOfSkill(library, request.skill);
       // Its rows run in sessions of their own, which this one's limits don't reach.
       await session.changes.permit(
-        addressesOfSkill(library, request.skill),
+        origins,
         {
           kind: 'skill',
           summary: `${request.dry_run ? 'Try' : 'Run'} the skill ${request.skill} for the ${rows} rows of ${request.filename}.`,
@@ -151,7 +152,9 @@ export function batchHost(computer: SkillComputer, session: Session): ToolHost['
         },
         call.signal,
       );
-      return service().start(work);
+      const batch = await service().start(work);
+      if (call.turnId) session.changes.beginBatch(batch, origins);
+      return batch;
     },
     follow: (id, call) =>
       call.patienceMs ? service().wait(id, call.patienceMs, call.signal) : untilHalted(id, call),

@@ -117,6 +117,13 @@ export class Activity {
     if (mcp) this.store.end(mcp.run, 'ended');
   }
 
+  /** Stored as a change leaves, since a turn that the daemon's death ends has no result to tell it. */
+  private noteSent({ turn }: Records, session: Session): void {
+    if (turn?.state !== 'running') return;
+    const hasSent = session.changes.log.ofTurn().some(mayHaveLanded);
+    if (hasSent !== Boolean(turn.internal.hasSent)) this.store.update(turn, {}, { hasSent });
+  }
+
   private closeQuestion({ turn }: Records): void {
     if (turn?.state === 'needs_input') this.store.update(turn, { state: 'ended' });
   }
@@ -126,6 +133,7 @@ export class Activity {
     if (known) return known;
     const records: Records = {};
     this.bySession.set(session, records);
+    session.changes.log.on('change', () => this.ifPossible(() => this.noteSent(records, session)));
     addAbortListener(session.signal, () =>
       this.ifPossible(() => {
         this.endMcp(records);

@@ -18,6 +18,8 @@ export interface StoredRun extends Run {
     movable?: boolean;
     /** Its requests that may have changed the site, through all its attempts. */
     commits?: CommitRecord[];
+    /** For an agent's turn: a change of it may have been made. */
+    hasSent?: boolean;
     trial?: boolean;
     timeout_ms?: number;
     hasSecrets?: boolean;
@@ -221,7 +223,9 @@ export class RunStore extends EventEmitter<{
     for (const run of [...left('running'), ...left('waiting_for_sign_in')]) {
       if (run.kind === 'mcp') this.end(run, 'ended');
       else if (run.kind === 'agent')
-        this.abandon(run, 'stopped', 'The daemon ended during this turn. Its trace shows how far it got.');
+        this.end(run, run.internal.hasSent ? 'unknown' : 'stopped', {
+          reason: 'The daemon ended during this turn. Its trace shows how far it got.',
+        });
       else if (run.internal.movable) this.requeue(run);
       else this.abandon(run, 'stopped', 'The daemon ended during this run.');
     }

@@ -117,6 +117,13 @@ describe("a turn's changes", () => {
     });
   });
 
+  test("a form's refusal is seen though its page never finishes loading", async () => {
+    rig.site.pages['/taken'] = '<input aria-label="Title" aria-invalid="true"><img src="/never">';
+    const session = await newSession({ url: rig.site.url('/by?to=/taken&form') });
+    const { result } = await rig.run(session, [act(fill('Cedar'), CREATE), 'Made.']);
+    expect(result).toMatchObject({ terminal_reason: 'unconfirmed', changes: [{ outcome: 'refused' }] });
+  });
+
   test('the run of a turn that is canceled after a change is unknown', async () => {
     const session = await newSession();
     const { id } = await rig.begin(session, [
@@ -130,6 +137,31 @@ describe("a turn's changes", () => {
     await expect
       .poll(async () => (await rig.computer.runs.list()).find(({ turn_id }) => turn_id === id)?.state)
       .toBe('unknown');
+  });
+
+  test('a save that Chromium repeats by itself, as its connection breaks, is no success', async () => {
+    const used = new WeakSet();
+    const noteUse = ({ method, socket }) => method === 'GET' && used.add(socket);
+    rig.site.server.on('request', noteUse);
+    onTestFinished(() => void rig.site.server.off('request', noteUse));
+    // The worker dies once it has saved. Chromium repeats a request only if its connection had been used.
+    let isRepeated = false;
+    rig.site.pages['/dying'] = ({ socket }) => {
+      if (isRepeated || !used.has(socket)) return '';
+      isRepeated = true;
+      socket.destroy();
+    };
+    const session = await newSession({ url: rig.site.url('/by?to=/dying') });
+    for (;;) {
+      rig.site.requests.length = 0;
+      const { result } = await rig.run(session, [act({ action: 'reload' }, CREATE), 'Made one.']);
+      if (!isRepeated) continue;
+      expect([writes(rig.site).length, result]).toMatchObject([
+        2,
+        { terminal_reason: 'unconfirmed', changes: [{ outcome: 'unknown' }] },
+      ]);
+      return;
+    }
   });
 
   test('a request that a page gives up as it sends its form leaves no doubt', async () => {
@@ -443,6 +475,31 @@ describe('from one example to a batch', () => {
     expect(content[0].text).toContain(error);
     expect(await rig.computer.batches.list()).toHaveLength(1);
   });
+
+  test('leaves the run of a turn unknown that is canceled after some of its rows', async () => {
+    const session = await newSession();
+    const skill_md = '---\nname: plant\ndescription: Adds a tree\n---\nAdds a tree.';
+    const steps_yaml = `format: 3
+start: ${rig.site.url('/by?to=/slow&form')}
+params: { title: { type: string } }
+steps:
+  - { action: fill, target: { label: Title }, value: "{{title}}" }
+  - { action: click, target: { name: Create }, commit: { request: POST /slow } }`;
+    await session.skills.register({ name: 'plant', skill_md, steps_yaml });
+    await rig.computer.skills.activate('plant', 1);
+    const slow = heldLine();
+    onTestFinished(() => slow.say('Made'));
+    rig.site.pages['/slow'] = () => (writes(rig.site).length > 1 ? slow.line() : 'Made');
+    const { id } = await rig.begin(session, [
+      call('write_file', { path: 'trees.csv', content: 'title\nAsh\nElm\n' }),
+      call('run_batch', { name: 'plant', file: 'trees.csv' }),
+    ]);
+    await expect.poll(() => writes(rig.site)).toHaveLength(2);
+    await session.agent.cancel(id);
+    const { result } = await rig.end(session, id);
+    const run = (await rig.computer.runs.list()).find(({ turn_id }) => turn_id === id);
+    expect([run.state, result.changes]).toMatchObject(['unknown', [{ method: 'SKILL', outcome: 'unknown' }]]);
+  });
 });
 
 describe('a skill that stops', () => {
@@ -490,4 +547,19 @@ describe('a skill that stops', () => {
     }
     expect([writes(rig.site), writes(other)]).toEqual([[], ['/made {}']]);
   });
+});
+
+test("a daemon's death leaves a turn's run unknown if it had sent a change, and else stopped", async () => {
+  const reading = await rig.begin(await newSession(), [call('snapshot'), heldLine().line]);
+  const saving = await rig.begin(await newSession({ url: rig.site.url('/by?to=/never') }), [
+    act(CREATE),
+    heldLine().line,
+  ]);
+  await expect.poll(() => writes(rig.site)).toHaveLength(1);
+  await rig.daemon.stop('SIGKILL');
+  await rig.daemon.start();
+  const stateOf = async ({ id }) =>
+    (await rig.computer.runs.list()).find(({ turn_id }) => turn_id === id).state;
+  await expect.poll(() => stateOf(reading)).toBe('stopped');
+  expect(await stateOf(saving)).toBe('unknown');
 });

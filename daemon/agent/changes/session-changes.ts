@@ -13,7 +13,7 @@ import type { Page } from '../../page/page.ts';
 import { Progress } from '../../util/progress.ts';
 import { isGraphqlRead } from './answers.ts';
 import { NOT_ALLOWED, type Question } from './approvals.ts';
-import { ChangeLog } from './change-log.ts';
+import { ChangeLog, type OpenChange } from './change-log.ts';
 import { Holder, type HoldingSession } from './holder.ts';
 import { areRelated, Policy, Scope } from './policy.ts';
 import { type Remarks, WindowChanges, type WindowOwner } from './window-changes.ts';
@@ -57,6 +57,7 @@ export class SessionChanges implements WindowOwner {
   /** A CDP client has driven since the last tool call. */
   private hasProgram = false;
   private dryRuns = 0;
+  private readonly openBatches = new Map<string, OpenChange>();
   private readonly remarks = new WeakMap<WireRequest, Remarks>();
   private readonly events = new EventEmitter<{ change: [] }>().setMaxListeners(0);
 
@@ -132,6 +133,7 @@ export class SessionChanges implements WindowOwner {
     this.lastTurn = this.turn;
     this.isInTurn = true;
     for (const window of this.windows) window.finish();
+    this.openBatches.clear();
     this.log.beginTurn();
   }
 
@@ -217,6 +219,16 @@ export class SessionChanges implements WindowOwner {
     throw new ConiferError('change-not-made', `It was not started. ${detail}`);
   }
 
+  /** Its rows send from other sessions, so a turn that ends before it does would list nothing. */
+  beginBatch({ id, skill, dry_run }: Batch, origins: (string | undefined)[]): void {
+    if (dry_run) return;
+    const url = origins.filter(Boolean).join(', ');
+    const detail = `The batch ${id} was begun. Its rows say what was sent.`;
+    const open = this.log.begin({ outcome: 'unknown', method: 'SKILL', url, operation: skill, detail });
+    this.openBatches.set(id, open);
+    this.log.emit('change');
+  }
+
   /** Lists a batch that has ended or paused. Returns whether a row of it has not gone well. */
   noteBatch(batch: Batch, origins: (string | undefined)[]): boolean {
     const states = Object.entries(batch.counts).flatMap(([state, count]) => (count ? state : []));
@@ -231,6 +243,9 @@ export class SessionChanges implements WindowOwner {
         operation: batch.skill,
         detail,
       });
+    const open = this.openBatches.get(batch.id);
+    this.openBatches.delete(batch.id);
+    if (open) this.log.end(open);
     return !wentWell;
   }
 

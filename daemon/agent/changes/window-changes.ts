@@ -8,7 +8,7 @@ import { maskTokens } from '../../page/mask-tokens.ts';
 import type { Page } from '../../page/page.ts';
 import type { FrameOutline } from '../../page/script-types.ts';
 import { clip } from '../../page/text-parts.ts';
-import { Progress } from '../../util/progress.ts';
+import { Progress, TimeoutError } from '../../util/progress.ts';
 import { type Answer, answerInPage, answerOf } from './answers.ts';
 import type { ChangeLog, OpenChange } from './change-log.ts';
 import { Prompts } from './prompts.ts';
@@ -17,10 +17,16 @@ import { Prompts } from './prompts.ts';
 const ANSWER_MS = 5000;
 const FRAME_ANSWER_MS = 500;
 const GIVE_UP_MS = 60_000;
-const LOOK_MS = 3000;
+/** A form's page is read once it has loaded. It may never, so after a while its text is enough. */
+const LOAD_MS = 3000;
+const LOOK_MS = 15_000;
 const FORM_FIELDS = `[...document.querySelectorAll('form[method=post i] :is(input, select, textarea)[name]:not([type=hidden], [type=submit])')].map(({ name }) => name)`;
 
 const SENT: [Answer, boolean] = [{ outcome: 'sent' }, true];
+const REPEATED: Answer = {
+  outcome: 'unknown',
+  detail: 'A connection broke and Chromium repeated a request, so the site may have this one twice',
+};
 
 export type Level = 'off' | 'watch' | 'judge';
 
@@ -46,6 +52,8 @@ interface Followed {
   dryRun: boolean;
   leftAt?: number;
   isLooking?: boolean;
+  /** Chromium's repeats are counted while it is on its way. */
+  isCounted?: boolean;
 }
 
 /** Puts one window's requests before the session's judge, and writes them with their answers into its log. */
@@ -150,7 +158,7 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
     // The gate tells more of a request than its page does, and has yet to.
     const isEarly = !(verdict || status || failure || method === 'WS') && age < GIVE_UP_MS;
     if (followed.isLooking || isEarly) return;
-    const { isRead, why } = this.owner.remarksOn(request, this);
+    const { isRead, background, why } = this.owner.remarksOn(request, this);
     // A dry run's own result says what it kept back.
     const isDry = verdict === 'refuse' && followed.dryRun && !why;
     const isGivenUp = this.isGivenUpForForm(request);
@@ -158,13 +166,23 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
       this.end(request);
       return;
     }
+    const { gate, journal } = this.browser;
+    const { resends } = gate.connections;
+    if (verdict === 'pass' && method !== 'WS' && !background && !followed.isCounted) {
+      followed.isCounted = true;
+      resends.watch(request, journal);
+    }
     const [answer, isFinal] = isGivenUp && verdict === 'pass' ? SENT : standingOf(request, age, why);
     const isPage = request.isTopLevel && status === 200 && answer.outcome === 'answered';
-    if (isFinal && !isPage) this.end(request, answer);
+    // The answer to a repeat, even a refusal, says nothing of what the first did.
+    const needsLook = isPage || (isFinal && followed.isCounted && status);
+    if (isFinal && !needsLook) this.end(request, answer);
     else this.owner.log.update(followed.entry, this.changeOf(request, answer));
-    if (!isPage) return;
+    if (!needsLook) return;
     followed.isLooking = true;
-    void this.look(request, status).then((seen) => this.end(request, seen ?? answer));
+    void Promise.all([resends.mayInclude(request), isPage ? this.look(request, status) : undefined]).then(
+      ([isRepeated, seen]) => this.end(request, isRepeated ? REPEATED : (seen ?? answer)),
+    );
   }
 
   /** A page that sends its form gives up what it sent beside it, such as the removal of a draft. The form's answer counts. */
@@ -201,14 +219,15 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
     const since = () => journal.of(request.tab).filter(({ seq }) => seq > request.seq);
     const hasArrived = () =>
       since().some((entry) => entry.kind === 'download' || (entry.kind === 'navigation' && entry.loaderId));
+    const unseen: Answer = { outcome: 'unknown', status, detail: 'Its page did not come in time to be read' };
     return Progress.run({ timeoutMs: LOOK_MS }, async (progress) => {
-      if (!(await progress.until(hasArrived, [[journal, 'change']]))) return undefined;
+      if (!(await progress.until(hasArrived, [[journal, 'change']]))) return unseen;
       const tab = await this.page.activeTab(progress.signal);
       if (tab.id !== request.tab || since().some(({ kind }) => kind === 'download')) return undefined;
-      await progress.until(
-        () => tab.url.split('#')[0] === request.url && !tab.loading.has(tab.id),
-        [[tab, 'change']],
-      );
+      const isThere = () => tab.url.split('#')[0] === request.url;
+      await progress.until(() => isThere() && !tab.loading.has(tab.id), [[tab, 'change']], LOAD_MS);
+      // It has led on, or says its word in a dialog, which keeps it from being read.
+      if (!isThere() || tab.dialog) return undefined;
       await tab.main.ask('loaded');
       const { lines }: FrameOutline = JSON.parse(await tab.main.ask('outline', null, 3000, true));
       const contextId = await tab.main.contextId();
@@ -218,7 +237,7 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
         returnByValue: true,
       });
       return answerInPage(status, fieldsOf(request), lines, result.value);
-    }).catch(() => undefined);
+    }).catch((error) => (error instanceof TimeoutError ? unseen : undefined));
   }
 }
 

@@ -18,6 +18,7 @@ export class Resends {
 
   /** Call it just before the request leaves. Chromium takes commands in order, so nothing waits for a count. */
   watch(request: WireRequest, journal: Journal): void {
+    if (this.checks.has(request)) return;
     const before = this.count();
     let after: typeof before | undefined;
     const onChange = () => {
