@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { findingOf } from '../../daemon/skills/outcome/findings.ts';
 import { namesNewRecord } from '../../daemon/skills/outcome/older-records.ts';
+import { compare } from '../../daemon/skills/outcome/read-back.ts';
 import { recordsIn } from '../../daemon/skills/outcome/records.ts';
 
 const look = { in: 'row', fields: { Name: '{{name}}' }, adds: true };
@@ -35,6 +36,16 @@ test.each([[['Ash']], [['Ash', 'Ash']], [['Ash', 'Elm', 'Yew']]])('boxes round %
     ...fields.map((field) => ({ isRow: true, depth: 3, list: 'li,ul,div,div', fields: [field] })),
   ];
   expect(recordsIn({ records }, look)).toEqual(fields.map((field) => [field]));
+});
+
+test('a row that stands in while its list is on its way is no reading of the list', () => {
+  const url = 'http://shop.test/trees';
+  const records = [{ isRow: true, depth: 1, fields: [{ name: 'Name', value: 'Loading…' }], links: [] }];
+  const known = { asEdited: (each) => each, isLeftOut: () => false, lookup: () => 'Ash' };
+  const isRead = (request) =>
+    compare({ url, records, entries: [{ kind: 'request', type: 'XHR', url, ...request }] }, look, known)
+      .isRead;
+  expect([isRead({ status: 200, done: true }), isRead({})]).toEqual([true, false]);
 });
 
 test('two new records after a lost answer confirm neither', () => {

@@ -167,6 +167,74 @@ test.each([
   expect(await run({ size: 'Tall' })).toMatchObject({ status: 'stopped', confirmed: false });
 });
 
+/** A drafted skill that adds to a list whose rows lead to the rest of each record. `fails` answers 500 once it has stored one. */
+async function taughtOnList(names, { shown = (name) => name, most = Infinity } = {}) {
+  const [list, form] = [`/trees-${'x'.repeat(names.length)}`, stage.page('')];
+  const site = { trees: names.map((name) => ({ name, note: 'Old' })), fails: false };
+  const { pages } = stage.site;
+  form.html = `<form method="post" action="${list}"><label>Name <input name="name"></label><label>Note <input name="note"></label><button>Save</button></form>`;
+  pages[list] = ({ method, body }, response) => {
+    const rows = site.trees.map(
+      ({ name }, id) => `<tr><td><a href="${list}/${id}">${shown(name)}</a><td>Tree`,
+    );
+    if (method === 'GET') return `<table><tr><th>Name<th>Kind${rows.slice(0, most).join('')}</table>`;
+    site.trees.push(Object.fromEntries(new URLSearchParams(body)));
+    response.writeHead(site.fails ? 500 : 303, { location: list }).end();
+  };
+  for (let id = 0; id < 20; id++)
+    pages[`${list}/${id}`] = () =>
+      `<dl><dt>Name<dd>${site.trees[id].name}<dt>Note<dd>${site.trees[id].note}</dl>`;
+  const { run } = await stage.record(form, { name: 'Maple', note: 'Pruned' }, async (tools) => {
+    await tools.fill({ label: 'Name' }, 'Maple');
+    await tools.fill({ label: 'Note' }, 'Pruned');
+    await tools.click({ name: 'Save' });
+  });
+  expect(await run({ name: 'Oak', note: 'Watered' })).toMatchObject({ confirmed: true });
+  site.fails = true;
+  return run;
+}
+
+test('a row whose name the list shortens or respells does not show that a failed save left nothing', async () => {
+  const shown = (name) =>
+    name.length > 20 ? `${name.slice(0, 17)}...` : name.replace(/^./, (first) => first.toUpperCase());
+  const run = await taughtOnList(['Ash', 'Elm'], { shown });
+  for (const name of ['Weeping willow by the pond', 'rowan'])
+    expect.soft((await run({ name, note: 'Planted' })).sent).toMatchObject({ state: 'unknown' });
+});
+
+test('nor does a list of a round length that has an older namesake', async () => {
+  const run = await taughtOnList(['Ash', 'Beech', 'Cedar', 'Elm', 'Fir', 'Larch', 'Lime', 'Yew'], {
+    most: 10,
+  });
+  expect((await run({ name: 'Ash', note: 'Planted' })).sent).toMatchObject({ state: 'unknown' });
+});
+
+test('a row does not have the state of the one row within it', async () => {
+  const page = stage.page('');
+  const closed = new Set(['Buy seeds']);
+  let fails = false;
+  const task = (name, within = '') =>
+    `<li><span class="name">${name}</span> <span class="state">${closed.has(name) ? 'Done' : 'Waiting'}</span>
+    ${closed.has(name) ? '' : `<form method="post"><button name="task" value="${name}">Finish</button></form>`}${within}</li>`;
+  stage.site.pages[page.path] = ({ method, body }, response) => {
+    if (method === 'GET')
+      return `<ul>${task('Mow lawn')}${task('Rake leaves')}${task('Sow beans', `<ul>${task('Buy seeds')}</ul>`)}</ul>`;
+    if (!fails) closed.add(new URLSearchParams(body).get('task'));
+    response.writeHead(fails ? 500 : 303, { location: page.path }).end();
+  };
+  const { run } = await stage.record(page, { task: 'Mow lawn' }, (tools) =>
+    tools.click({ selector: 'button[value="Mow lawn"]' }),
+  );
+  fails = true;
+  expect(await run({ task: 'Sow beans' })).toMatchObject({
+    status: 'stopped',
+    confirmed: false,
+    sent: { state: 'nothing' },
+  });
+  fails = false;
+  expect(await run({ task: 'Sow beans' })).toMatchObject({ status: 'completed', confirmed: true });
+});
+
 test('an error status counts as nothing sent only if the site lacks the record', async () => {
   const site = register();
   const { run } = await skillOf(site, adding(site));
@@ -301,9 +369,11 @@ test.each([
   const [list, form] = [{ path: `/by-${kind}` }, stage.page('')];
   const names = ['Ash', 'Beech', 'Cedar', 'Elm', 'Fir', 'Larch', 'Lime'];
   let guard = '';
+  let takesTwin = false;
   form.html = `<form method="post" action="${list.path}"><label>Name <input name="name"></label><button>Save</button></form>`;
   stage.site.pages[list.path] = ({ method, body }, response, { searchParams }) => {
     const name = new URLSearchParams(body).get('name');
+    if (takesTwin && name === 'Ash' && names.push(name)) return void response.writeHead(500).end();
     if (method === 'POST' && (names.includes(name) || name === 'Weed')) return '<p>Not saved';
     if (method === 'POST' && names.push(name.slice(0, 20)))
       return void response.writeHead(303, { location: list.path }).end();
@@ -322,6 +392,9 @@ test.each([
     ['Weeping willow by the pond', 'committed'],
   ])
     expect(await run({ name })).toMatchObject({ status: 'stopped', sent: { state } });
+  // Its row on the last page looks just like the older one on the first.
+  takesTwin = true;
+  expect(await run({ name: 'Ash' })).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
   guard = '&csrf=k3';
   expect((await run({ name: 'Yew' })).confirmed).toBe(false);
   expect(stage.site.requests.filter(({ url }) => url.searchParams.has('csrf'))).toEqual([]);

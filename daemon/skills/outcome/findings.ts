@@ -42,7 +42,7 @@ export function findingOf(look: Look, seen: Sighting, known: Known, given: Circu
       ? ofAddition(look, seen, circumstances)
       : ofChange(look, seen, known, circumstances);
   // What broke the save may have broken this page too, and a visitor who is signed out sees less of a list.
-  const mayLackSome = !seen.isRead || seen.length < (given.before?.length ?? 0);
+  const mayLackSome = !seen.isRead || seen.mayHaveMissed || seen.length < (given.before?.length ?? 0);
   return finding === 'absent' && given.doubt && mayLackSome ? 'unclear' : finding;
 }
 

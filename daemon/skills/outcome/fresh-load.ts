@@ -26,6 +26,8 @@ export interface Loaded {
   hasMore: boolean;
   /** It has the rows of the pages that followed it too. */
   wasTurned?: boolean;
+  /** The rows that a later page had again, and that count once. */
+  repeated?: ShownRecord[];
   asksForSignIn: boolean;
   hasTarget?: boolean;
   texts?: string[];
@@ -141,7 +143,11 @@ function joined(first: Loaded, next: Loaded): Loaded | undefined {
   const rows = next.records.filter((record) => record.isRow && !known.has(JSON.stringify(record)));
   if (!rows.length || next.asksForSignIn) return undefined;
   const { entries, hasMore } = next;
-  return { ...first, records: [...first.records, ...rows], entries, hasMore, wasTurned: true };
+  const repeated = [
+    ...(first.repeated ?? []),
+    ...next.records.filter((row) => row.isRow && !rows.includes(row)),
+  ];
+  return { ...first, records: [...first.records, ...rows], repeated, entries, hasMore, wasTurned: true };
 }
 
 /** Waits for the page to be drawn, with the answers to what it asks for. */

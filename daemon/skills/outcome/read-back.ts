@@ -30,6 +30,8 @@ export interface Sighting {
   differences: Difference[];
   /** The place was there to be read, and holds all its records: so one that is not in it does not exist. */
   isWhole: boolean;
+  /** The list may have the record in a row that was not opened or not counted. */
+  mayHaveMissed?: boolean;
   /** How many records were looked through. */
   length: number;
   /** The numbers of the list's records, in its order. */
@@ -49,7 +51,7 @@ export const isShortened = ({ wanted, held = '' }: Pick<Difference, 'wanted' | '
 };
 
 /** It may be this run's value, as the site keeps it. */
-export const isNear = ({ wanted, held = '' }: Difference) =>
+export const isNear = ({ wanted, held = '' }: Pick<Difference, 'wanted' | 'held'>) =>
   (held.length >= 16 && wanted.startsWith(held)) || holdsAs('loosely', wanted, held);
 
 /** A page whose data did not come lacks its records and its buttons, as it would if they were gone. */
@@ -119,8 +121,9 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
         valuesOf(name, fields).length > 1 &&
         !render(spelledOut(each).value ?? '', known.lookup).includes('\n'),
     ).length > 1;
+  const isShown = look.in === 'page' || look.in === 'row';
   const compared = (records ?? []).map((fields: Field[]) => {
-    const all = differencesIn(fields, look.fields, strict, look.in === 'page' || look.in === 'row');
+    const all = differencesIn(fields, look.fields, strict, isShown);
     const differences = all.filter(
       (each) => !isShortened(each) && !(isFile(each) && isRenamed(each.wanted, each.held ?? '')),
     );
@@ -143,8 +146,12 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
       ? { ids, isNamesake, isRestSame: ids.length === record.differences.length }
       : [];
   });
+  // Two records may look the same, so a row that came again on a later page may be a new one.
+  const again =
+    look.adds && look.in === 'row' ? recordsIn({ ...loaded, records: loaded.repeated ?? [] }, look) : [];
   return {
     undecided,
+    mayHaveMissed: again?.some((fields) => !differencesIn(fields, look.fields, strict, true).length),
     isCached: sourcesOf(loaded, look).some(({ isCached }) => isCached),
     matches: own.filter(({ differences }) => !differences.length).length,
     namesakes: own.length,
@@ -159,7 +166,8 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
             .map((fields) => Number(fields.find(({ name }) => name === 'id')?.value))
             .filter(Number.isFinite),
     length: records?.length ?? 0,
-    isRead: isRead(loaded, known) && (records !== undefined || !awaitsData(loaded)),
+    // Markup may have rows that only stand in.
+    isRead: isRead(loaded, known) && ((!isShown && records !== undefined) || !awaitsData(loaded)),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
     isOffered:
@@ -238,6 +246,13 @@ async function lookOnce(
   const [best = NOTHING] = sightings.toSorted(
     (a, b) => b.matches - a.matches || a.differences.length - b.differences.length,
   );
+  // A list may shorten or respell a name, and a row may offer no link yet.
+  const mayBeKey = ({ value: held }: Field) =>
+    [isShortened, isNear].some((fits) => fits({ wanted: key, held }));
+  const hasUnopened = list.records.some(
+    (row) => row.isRow && row.fields.some(mayBeKey) && !row.links.some(([, to]) => links.includes(to)),
+  );
+  const isWholeList = areWholeLists(list, [ids.length, ...lengthsOf(rows)]);
   const sawAll = links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole);
   return {
     ...best,
@@ -250,11 +265,11 @@ async function lookOnce(
     undecided: sightings.flatMap(({ undecided }) => undecided.map((each) => ({ ...each, isNamesake: true }))),
     isCached: sourcesOf(list).some(({ isCached }) => isCached) || sightings.some(({ isCached }) => isCached),
     length: rows.length,
+    // An older namesake does not show that the list ends here.
+    mayHaveMissed: look.adds && (hasUnopened || (links.length > 0 && !isWholeList && !isNewestFirst(ids))),
     isRead:
       isRead(list, known) && (links.length ? sightings.every((each) => each.isRead) : !awaitsData(list)),
-    isWhole: links.length
-      ? sawAll && !(look.adds && list.hasMore)
-      : rows.length > 0 && areWholeLists(list, [ids.length, ...lengthsOf(rows)]),
+    isWhole: links.length ? sawAll && !(look.adds && list.hasMore) : rows.length > 0 && isWholeList,
     ids: sawAll ? ids : [],
   };
 }

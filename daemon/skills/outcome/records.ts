@@ -47,20 +47,24 @@ function rowsWithin(records: ShownRecord[], index: number): ShownRecord[] {
 
 const has = (fields: Field[], wanted?: string) => fields.some(({ name }) => name === wanted);
 
-/** A box round a list is a row too. With its records' fields, it would count as one more, and have any mix of their values. */
+/**
+ * A box round a list is a row too, and a tree's row holds others. With their fields, it would count as one more, and
+ * have any mix of their values.
+ */
 function ownFields({ fields }: ShownRecord, within: ShownRecord[], names: string[]): Field[] {
-  const keyed = within.filter((row) => has(row.fields, names[0]));
-  const countIn = (among: Field[]) => among.filter(({ name }) => names.includes(name)).length;
-  const total = countIn(fields);
-  const first = keyed.find(
-    (row) =>
-      names.every((name) => has(row.fields, name)) &&
-      (countIn(row.fields) === total || keyed.some((other) => other !== row && other.list === row.list)),
+  const lists = new Set(
+    within.filter((row) => names.every((name) => has(row.fields, name))).map(({ list }) => list),
   );
   const theirs = new Map<string, number>();
   const keyOf = ({ name, value }: Field) => `${name}\n${value}`;
-  for (const row of first ? keyed.filter(({ list }) => list === first.list) : [])
-    for (const key of row.fields.map(keyOf)) theirs.set(key, (theirs.get(key) ?? 0) + 1);
+  let takenAt = Infinity;
+  for (const row of within) {
+    // A row that was taken has the fields of those within it.
+    if (row.depth > takenAt) continue;
+    const isRecord = lists.has(row.list) && has(row.fields, names[0]);
+    takenAt = isRecord ? row.depth : Infinity;
+    for (const key of isRecord ? row.fields.map(keyOf) : []) theirs.set(key, (theirs.get(key) ?? 0) + 1);
+  }
   return fields.filter((field) => {
     const count = theirs.get(keyOf(field));
     if (count) theirs.set(keyOf(field), count - 1);
