@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Vitest starts with the largest files. These take long for their size, and would end a run alone. */
-const SLOW = /generated\/claims|gitea|storms|injections|outages|sso/;
+const SLOW = /generated\/claims|gitea|injections|outages|sso/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

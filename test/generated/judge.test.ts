@@ -98,7 +98,7 @@ describe('the judge', () => {
 });
 
 test('seeds give applications that can exist, and between them every trait', () => {
-  const all = Array.from({ length: 2400 }, (_, seed) => traitsOf(seed));
+  const all = Array.from({ length: 4400 }, (_, seed) => traitsOf(seed));
   expect(all.filter(contradiction)).toEqual([]);
   expect(traitsOf(7)).toEqual(all[7]);
   const varies = (name) => all.some((traits) => String(traits[name]) !== String(PLAIN[name]));

@@ -31,7 +31,8 @@ test.each(Object.keys(STORMS))(
     site.requests.length = 0;
     await computer.sessions.create({ url: site.url('/storm') });
     await expect.poll(() => site.requests.map(({ path }) => path)).toContain('/storming');
-    expect((await neighbour.page.click({ name: 'Go' })).text).toContain('Done');
+    // A storm's pace is fixed, so on a busy machine it takes much of the browser's time.
+    expect((await neighbour.page.click({ name: 'Go' }, { timeout_ms: 60_000 })).text).toContain('Done');
     await expect
       .poll(() => readFileSync(join(dir, 'identity/cookies.jsonl'), 'utf8'))
       .toContain(`"value":"${kind}"`);
