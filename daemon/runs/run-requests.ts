@@ -2,8 +2,9 @@
 import { ConiferError } from '../contract/errors.ts';
 import type { RetryRun, StartRun } from '../contract/runs.ts';
 import type { AnyStep, ParamValue, Plan } from '../contract/skill-steps.ts';
-import { flatten } from '../skills/format/step-tree.ts';
+import { flatten, isPageStep } from '../skills/format/step-tree.ts';
 import { usesIn } from '../skills/format/template.ts';
+import { commitOf } from '../skills/outcome/request-kinds.ts';
 import { RunValues } from '../skills/replay/run-values.ts';
 import { acceptedPlan, chooseSkill, planOf } from './choose-skill.ts';
 import type { RunParts } from './parts.ts';
@@ -134,7 +135,7 @@ export class RunRequests {
     if (!open) return undefined;
     // A loop may have had more items.
     const done = open.item === undefined ? open.step : open.step - 1;
-    const commits = (step: AnyStep) => flatten([step]).some((each) => 'commit' in each && each.commit);
+    const commits = (step: AnyStep) => flatten([step]).filter(isPageStep).some(commitOf);
     const next = planOf(this.parts.computer, run)?.steps.slice(done).findIndex(commits) ?? -1;
     return next < 0 ? undefined : done + next + 1;
   }

@@ -102,8 +102,8 @@ export default async function batch(bench: Bench): Promise<void> {
   const ours = async () =>
     ((await traced.daemon.conifer.status()).computers[0]?.memory_bytes ?? 0) / 2 ** 20 + pss([traced.pid]);
   const theirs = () => {
-    const others = new Set([traced, bare].flatMap(({ pid }) => [pid, ...below(pid)]));
-    return pss(below(process.pid).filter((pid) => !others.has(pid)));
+    const conifers = new Set([traced, bare].flatMap(({ pid }) => [pid, ...below(pid)]));
+    return pss(below(process.pid).filter((pid) => !conifers.has(pid)));
   };
 
   try {

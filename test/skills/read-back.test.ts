@@ -24,15 +24,22 @@ function register(records = []) {
   return site;
 }
 
-const adding = ({ page }, more = '') => `
+const saving = (page, action, ...checks) => `
   - { action: fill, target: { label: Name }, value: '{{name}}' }
   - action: click
     target: { name: Save }
     commit:
-      request: POST ${page.path}/save
-      fields: { name: '{{name}}' }
-      answer: { name: '{{name}}' }
-      verify: { url: '${page.url}', in: GET ${page.path}/list, at: '*', fields: { name: '{{name}}' }, adds: true${more} }`;
+      request: POST ${page.path}/${action}
+      ${checks.join('\n      ')}`;
+
+const adding = ({ page }, more = '') =>
+  saving(
+    page,
+    'save',
+    `fields: { name: '{{name}}' }`,
+    `answer: { name: '{{name}}' }`,
+    `verify: { url: '${page.url}', in: GET ${page.path}/list, at: '*', fields: { name: '{{name}}' }, adds: true${more} }`,
+  );
 
 const skillOf = ({ page }, steps) =>
   stage.written(
@@ -66,14 +73,12 @@ test.each([
   stage.site.pages[`${page.path}/add`] = (_, response) =>
     void response.writeHead(303, { location: `${page.path}/7` }).end();
   stage.site.pages[`${page.path}/7`] = `<input name="name" value="${shown}">`;
-  const steps = `
-  - { action: fill, target: { label: Name }, value: '{{name}}' }
-  - action: click
-    target: { name: Save }
-    commit:
-      request: POST ${page.path}/add
-      status: 3xx
-      verify: { from: landing, in: page, fields: { field name: '{{name}}' }, adds: true }`;
+  const steps = saving(
+    page,
+    'add',
+    `status: 3xx`,
+    `verify: { from: landing, in: page, fields: { field name: '{{name}}' }, adds: true }`,
+  );
   const { run } = await skillOf({ page }, steps);
   expect(await run()).toMatchObject({ status: 'stopped', sent: { state } });
 });
@@ -97,13 +102,7 @@ test.each([
     page.html = `<ul>${links(2, 'li')}</ul><div class="box">${links(rows, 'article')}</div><div class="box">
     <label>Name <input id="who"></label><button onclick="fetch('${page.path}/add', { method: 'POST', body: who.value })">Save</button></div>`;
     stage.site.pages[`${page.path}/add`] = (_, response) => void response.writeHead(500).end();
-    const steps = `
-  - { action: fill, target: { label: Name }, value: '{{name}}' }
-  - action: click
-    target: { name: Save }
-    commit:
-      request: POST ${page.path}/add
-      verify: { url: '${page.url}', ${look}, adds: true }`;
+    const steps = saving(page, 'add', `verify: { url: '${page.url}', ${look}, adds: true }`);
     const { run } = await skillOf({ page }, steps);
     expect(await run()).toMatchObject({ status: 'stopped', sent: { state } });
   },

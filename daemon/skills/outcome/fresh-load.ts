@@ -140,13 +140,12 @@ async function load(
 /** Undefined if the page has not turned. A row that is on both, as a menu's are, counts once. */
 function joined(first: Loaded, next: Loaded): Loaded | undefined {
   const known = new Set(first.records.map((record) => JSON.stringify(record)));
-  const rows = next.records.filter((record) => record.isRow && !known.has(JSON.stringify(record)));
+  const rows: ShownRecord[] = [];
+  const repeated = [...(first.repeated ?? [])];
+  for (const record of next.records)
+    if (record.isRow) (known.has(JSON.stringify(record)) ? repeated : rows).push(record);
   if (!rows.length || next.asksForSignIn) return undefined;
   const { entries, hasMore } = next;
-  const repeated = [
-    ...(first.repeated ?? []),
-    ...next.records.filter((row) => row.isRow && !rows.includes(row)),
-  ];
   return { ...first, records: [...first.records, ...rows], repeated, entries, hasMore, wasTurned: true };
 }
 

@@ -249,9 +249,10 @@ async function lookOnce(
   // A list may shorten or respell a name, and a row may offer no link yet.
   const mayBeKey = ({ value: held }: Field) =>
     [isShortened, isNear].some((fits) => fits({ wanted: key, held }));
-  const hasUnopened = list.records.some(
-    (row) => row.isRow && row.fields.some(mayBeKey) && !row.links.some(([, to]) => links.includes(to)),
-  );
+  const hasUnopened = () =>
+    list.records.some(
+      (row) => row.isRow && row.fields.some(mayBeKey) && !row.links.some(([, to]) => links.includes(to)),
+    );
   const isWholeList = areWholeLists(list, [ids.length, ...lengthsOf(rows)]);
   const sawAll = links.length <= MOST_NAMESAKES && sightings.every(({ isWhole }) => isWhole);
   return {
@@ -266,7 +267,7 @@ async function lookOnce(
     isCached: sourcesOf(list).some(({ isCached }) => isCached) || sightings.some(({ isCached }) => isCached),
     length: rows.length,
     // An older namesake does not show that the list ends here.
-    mayHaveMissed: look.adds && (hasUnopened || (links.length > 0 && !isWholeList && !isNewestFirst(ids))),
+    mayHaveMissed: look.adds && (hasUnopened() || (links.length > 0 && !isWholeList && !isNewestFirst(ids))),
     isRead:
       isRead(list, known) && (links.length ? sightings.every((each) => each.isRead) : !awaitsData(list)),
     isWhole: links.length ? sawAll && !(look.adds && list.hasMore) : rows.length > 0 && isWholeList,

@@ -5,10 +5,10 @@ import { stopAtErrorPage } from '../outcome/error-page.ts';
 import type { Item } from '../script-types.ts';
 import type { PageSteps } from './page-steps.ts';
 import { Stop } from './stop.ts';
+import { MOST_SCREENS } from './target-revealer.ts';
 import type { FoundItem } from './target-waiter.ts';
 
 const MOST_MATCHES = 10_000;
-const MOST_SCREENS = 1000;
 
 const printsOf = (items: FoundItem[]) => items.map(({ print }) => print);
 
@@ -36,6 +36,7 @@ export async function* everyMatch(
   let [hasTwins, hasMoved] = [false, false];
   /** This page's list before anything was done to it. */
   let listed: string[] | undefined;
+  await steps.untilDataHasCome(step);
   for (let turns = 0; turns < MOST_MATCHES; turns++) {
     const shown = await search(true);
     const { url } = await steps.activeTab();

@@ -116,7 +116,6 @@ export class StepRunner {
     if (!step.all || !('target' in step) || !step.target) return this.page.perform(step, next);
     const target = values.target(step.target);
     let count = 0;
-    await this.page.untilDataHasCome(step);
     await this.loop(
       [step],
       everyMatch(this.page, step, target, step.next_page && values.target(step.next_page)),
@@ -143,7 +142,6 @@ export class StepRunner {
       return this.loop(step.steps, listOf(values, step.in ?? ''), (item) =>
         values.withItem(step.as, item, body),
       );
-    await this.page.untilDataHasCome(step);
     const matches = everyMatch(
       this.page,
       step,

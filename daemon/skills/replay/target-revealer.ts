@@ -8,7 +8,7 @@ const CLICK_MS = 2000;
 /** Enough to turn a calendar through a lifetime. */
 const MOST_OPENERS = 1200;
 
-const MOST_SCREENS = 1000;
+export const MOST_SCREENS = 1000;
 
 export interface Ways {
   /** A parameter names the target, so it may be under another tab or heading than the example's was. */

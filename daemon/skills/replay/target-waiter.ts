@@ -119,14 +119,15 @@ export class TargetWaiter {
         if (first.partial) throw onlyOnePage();
         // Terms may have to be read to their end before a field or a button works.
         if (first.disabled && purpose === 'act') await ask(first.frame, 'readToTheEnd');
-        const unready = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text) && this.remainingMs > 0;
+        const standsIn = purpose === 'read' && PLACEHOLDER_TEXT.test(first.text);
+        if (standsIn && this.remainingMs > 0) return undefined;
         // A blank or a "…" may be all there is to read. These words are not.
-        if (purpose === 'read' && !unready && PLACEHOLDER_TEXT.test(first.text) && /\w/.test(first.text))
+        if (standsIn && /\w/.test(first.text))
           throw new Stop(
             'not_ready',
             `The page still shows "${first.text.trim()}" in ${targetSummary(target)}.`,
           );
-        return unready || (first.loose && !patient) ? undefined : first;
+        return first.loose && !patient ? undefined : first;
       }
       if (count || !this.remainingMs || !(await approach(tab, patient))) {
         const reworded = !count && patient && mayBeReworded && (await this.reworded(tab, target));
