@@ -1,4 +1,4 @@
-import type { Plan } from '../contract/skill-steps.ts';
+import type { ParamValue, Plan } from '../contract/skill-steps.ts';
 import type { CommitRecord } from '../skills/replay/run-observer.ts';
 import type { RunsDatabase } from './database.ts';
 import { defaultsOf, identifier, type RowIdentity, type Usual } from './rows/identity.ts';
@@ -20,6 +20,8 @@ interface Done {
   shared?: boolean;
   /** It put or patched, and so made no new record. */
   replaced: boolean;
+  /** What its last commit was seen to do. */
+  effect?: CommitRecord['effect'];
   /** Of one that has not completed. */
   commits?: CommitRecord[];
 }
@@ -54,6 +56,13 @@ export class DoneRows {
     return identifier(plan, this.usualFor(skill, plan));
   }
 
+  /** The values of the skill's last rows, but for one run's. */
+  latestValues(skill: string, but = ''): Record<string, ParamValue>[] {
+    const sql = `SELECT coalesce(runs.record -> 'params', '{}') AS record FROM done_rows JOIN runs ON id = run_id
+                 WHERE skill = ? AND run_id != ? ORDER BY done_rows.place DESC LIMIT 500`;
+    return this.db.records(sql, skill, but);
+  }
+
   /** Call it before a commit leaves, and at the run's end. */
   note(run: StoredRun): void {
     const { identity, commits } = run.internal;
@@ -83,6 +92,7 @@ export class DoneRows {
       completed,
       shared,
       replaced,
+      effect: own?.at(-1)?.effect,
     };
     const same = [skill, digest, nth, ...keyOf(identity)];
     if (completed)
@@ -132,21 +142,21 @@ export class DoneRows {
       const reason = `It was done on ${dayOf(same)}, and its file has changed since. It was not sent again, since that could make a second record. Change the record on the site, or run the row again on purpose.`;
       return { state: 'stopped', reason, done_by: same.run_id, url: same.url || undefined };
     }
-    const skip = (more = ''): Verdict => ({
-      state: 'skipped',
+    const skip = (more = '', state: 'skipped' | 'stopped' = 'skipped'): Verdict => ({
+      state,
       reason: `It was done on ${dayOf(same)}.${more}`,
       done_by: same.run_id,
       url: same.url || undefined,
     });
-    if (!latest || latest.digest === digest || followed) return skip();
+    if (!latest || latest.digest === digest || followed || latest.effect === 'added') return skip();
     // Other values have gone to its record since, and it is the file's last word on that record.
     if (key) return isChange ? {} : skip();
     // A file with several rows for one record may add each of them to it, and then none has undone another.
-    if (!isChange && (shared || same.shared || latest.shared))
-      return skip(
-        ' Other values have been sent to the same place since. If they replaced these, name a key column.',
-      );
-    return {};
+    const isShared = shared || same.shared || latest.shared;
+    if (isChange || (latest.effect === 'replaced' && !isShared)) return {};
+    const since =
+      ' Other values have been sent to the same place since. If they replaced these, name a key column.';
+    return skip(since, isShared ? 'skipped' : 'stopped');
   }
 
   /** Once, for the runs of a release that kept no such memory. */

@@ -75,6 +75,7 @@ export class Executor {
         this.ifPossible(stored);
       },
       commit: (record) => this.commit(stored(), record),
+      others: () => this.doneRows.latestValues(name, run?.id),
       stepped: (step, picture) => run && this.traces.add(run.id, step, picture),
     };
     const end = (write: (run: StoredRun) => unknown) => {
@@ -124,6 +125,7 @@ export class Executor {
           throw error;
         }
       },
+      others: () => this.doneRows.latestValues(skill, run.id),
       stepped: (step, picture) => this.traces.add(run.id, step, picture),
     };
     try {

@@ -12,8 +12,13 @@ const params = { item: {}, price: { type: 'number' } };
 const steps = [{ action: 'click', target: { name: 'Save' }, commit: true }];
 let made = 0;
 const SKILLS = {
-  edits: { start: 'http://shop.test/items/{{item}}', landing: ({ item }) => `/items/${item}` },
-  'sets by a form': { start: 'http://shop.test/prices', landing: () => '/prices' },
+  edits: {
+    start: 'http://shop.test/items/{{item}}',
+    landing: ({ item }) => `/items/${item}`,
+    effect: 'replaced',
+  },
+  'sets by a form': { start: 'http://shop.test/prices', landing: () => '/prices', effect: 'replaced' },
+  'has no read-back': { start: 'http://shop.test/prices', landing: () => '/prices' },
   'adds to a record': {
     start: 'http://shop.test/items/{{item}}/offers/new',
     landing: () => `/offers/${++made}`,
@@ -21,6 +26,7 @@ const SKILLS = {
   'adds to a list': {
     start: 'http://shop.test/items/{{item}}/offers',
     landing: ({ item }) => `/items/${item}/offers`,
+    effect: 'added',
   },
 };
 
@@ -33,7 +39,7 @@ function memoryFor(kind) {
     rmSync(dir, { recursive: true });
   });
   const done = new DoneRows(db);
-  const { start, landing } = SKILLS[kind];
+  const { start, landing, effect } = SKILLS[kind];
   const plan = Plan.parse({ format: 2, params, start, steps });
   return async (
     lines,
@@ -43,7 +49,7 @@ function memoryFor(kind) {
       earlier = undefined,
       contents = undefined,
       ends = 'completed',
-      commits = [{ state: 'taken', request: 'POST /' }],
+      commits = [{ state: 'taken', request: 'POST /', effect }],
     } = {},
   ) => {
     const file = await readBatchFile(Buffer.from(`item,price,id\n${lines.replaceAll(' ', '\n')}`), plan, {
@@ -91,12 +97,20 @@ test("with a key, a record ends at its file's last row", async () => {
   expect(await run('A,9 A,12', { key })).toBe('sent sent');
 });
 
-test("yesterday's file is not sent again after today's, where each row made a record", async () => {
-  const run = memoryFor('adds to a record');
-  await run('A,10');
-  await run('A,12');
-  expect(await run('A,10')).toBe('skipped');
-});
+test.each([
+  ['adds to a record', undefined, 'skipped'],
+  ['adds to a list', undefined, 'skipped'],
+  ['adds to a list', 'item', 'skipped'],
+  ['has no read-back', undefined, 'stopped'],
+])(
+  "yesterday's file is not sent again after today's, by a skill that %s, with the key %s",
+  async (kind, key, fate) => {
+    const run = memoryFor(kind);
+    await run('A,10', { key });
+    await run('A,12', { key });
+    expect(await run('A,10', { key })).toBe(fate);
+  },
+);
 
 test('like rows in one file each run, once', async () => {
   const run = memoryFor('adds to a record');

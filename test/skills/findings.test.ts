@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { findingOf } from '../../daemon/skills/outcome/findings.ts';
+import { effectOf, findingOf } from '../../daemon/skills/outcome/findings.ts';
+import { hasStranger, mayBeFilteredOut } from '../../daemon/skills/outcome/hidden-records.ts';
 import { namesNewRecord } from '../../daemon/skills/outcome/older-records.ts';
 import { compare } from '../../daemon/skills/outcome/read-back.ts';
 import { recordsIn } from '../../daemon/skills/outcome/records.ts';
@@ -10,7 +11,7 @@ const down = (first, count = 10) => Array.from({ length: count }, (_, index) => 
 const afterAKill = (ids, newest) =>
   findingOf(
     look,
-    { matches: 0, namesakes: 0, differences: [], isWhole: false, isRead: true, ids },
+    { matches: 0, namesakes: 0, differences: [], isWhole: false, isRead: true, ids, listed: [] },
     undefined,
     {
       doubt: 'lost',
@@ -38,6 +39,63 @@ test.each([[['Ash']], [['Ash', 'Ash']], [['Ash', 'Elm', 'Yew']]])('boxes round %
   expect(recordsIn({ records }, look)).toEqual(fields.map((field) => [field]));
 });
 
+test("a record that came meanwhile may be the run's under another name, unless it has another run's", () => {
+  const url = 'http://shop.test/trees';
+  const known = { asEdited: (each) => each, isLeftOut: () => false, lookup: () => 'Ash', idsOf: () => [] };
+  const isStrange = (names, { others = [], isLinked = true } = {}) => {
+    const rows = names.map((value, index) => ({
+      isRow: true,
+      depth: 2,
+      list: 'li',
+      fields: [{ name: 'Name', value }],
+      links: isLinked ? [[value, `${url}/${index + 1}`]] : [],
+    }));
+    const box = {
+      isRow: true,
+      depth: 1,
+      fields: rows.flatMap((row) => row.fields),
+      links: rows.flatMap((row) => row.links),
+    };
+    const seen = compare({ url, records: [box, ...rows], entries: [] }, look, known);
+    const before = { matches: 0, namesakes: 0, length: 3, newest: isLinked ? 2 : undefined };
+    return hasStranger(look, seen, before, () => others.map((name) => ({ name })));
+  };
+  expect(isStrange(['Elm', 'Yew'])).toBe(false);
+  expect(isStrange(['Elm', 'Yew', 'Oak'], { others: ['Oak'] })).toBe(false);
+  expect(isStrange(['Elm', 'Yew', 'Fraxinus'], { others: ['Elm', 'Oak'] })).toBe(true);
+  expect(isStrange(['Elm', 'Yew', 'Oak', 'Fraxinus'], { others: ['Oak'] })).toBe(true);
+  expect(isStrange(['Elm', 'Yew'], { isLinked: false })).toBe(false);
+  expect(isStrange(['Elm', 'Yew', 'Fraxinus'], { isLinked: false })).toBe(true);
+});
+
+test.each([
+  [{ options: ['Open', 'Closed'], example: 'Open' }, 'Open', false],
+  [{ options: ['Open', 'Closed'], example: 'Open' }, 'Closed', true],
+  [{ options: ['Open', 'Waiting'], example: 'Open' }, 'Waiting', false],
+  [{ type: 'boolean', example: true }, 'true', false],
+  [{ type: 'boolean', example: true }, 'false', true],
+  [{ type: 'date', example: '2031-05-01' }, '2019-05-01', true],
+  [{ example: 'Tall' }, 'Short', false],
+])('that a list may leave out a record whose %j is %s is %s', (param, value, mayBeOut) => {
+  const seen = { listed: [{ fields: ['Elm', 'Waiting', 'false'].map((value) => ({ name: '', value })) }] };
+  expect(mayBeFilteredOut(look, seen, { params: { it: param }, steps: [] }, { lookup: () => value })).toBe(
+    mayBeOut,
+  );
+});
+
+test('values have replaced others only where the record is seen to hold no others', () => {
+  const effect = (own, namesakes, before, was = '') =>
+    effectOf(own, { namesakes }, { asEdited: (each) => each, replacedBy: () => was }, before);
+  expect(effect(look, 1, { namesakes: 0 })).toBe('added');
+  expect(effect(look, 2, { namesakes: 1 })).toBe('added');
+  expect(effect(look, 1, { namesakes: 1 })).toBe('replaced');
+  expect(effect(look, 1)).toBeUndefined();
+  expect(effect({ ...look, adds: undefined }, 2)).toBeUndefined();
+  const page = { in: 'page', fields: { Price: '{{price}}' } };
+  expect([effect(page, 1, undefined, '12'), effect(page, 1)]).toEqual(['replaced', undefined]);
+  expect(effect({ in: 'page', fields: { 'field price': '{{price}}' } }, 1)).toBe('replaced');
+});
+
 test('a row that stands in while its list is on its way is no reading of the list', () => {
   const url = 'http://shop.test/trees';
   const records = [{ isRow: true, depth: 1, fields: [{ name: 'Name', value: 'Loading…' }], links: [] }];
@@ -52,7 +110,7 @@ test('two new records after a lost answer confirm neither', () => {
   const found = (matches) =>
     findingOf(
       look,
-      { matches, namesakes: matches, differences: [], isWhole: true, isRead: true, ids: [] },
+      { matches, namesakes: matches, differences: [], isWhole: true, isRead: true, ids: [], listed: [] },
       undefined,
       {
         doubt: 'lost',
@@ -77,6 +135,7 @@ test('an older entry of the same customer does not show that a refused one was t
     isWhole: true,
     isRead: true,
     ids: [],
+    listed: [],
   };
   expect(findingOf(payments, seen, known, { doubt: 'no' })).toBe('unclear');
   expect(findingOf(payments, seen, { ...known, replacedBy: () => '7' }, { doubt: 'no' })).toBe('altered');
@@ -107,6 +166,7 @@ test.each([
       isWhole: true,
       isRead: true,
       ids: [],
+      listed: [],
     };
     expect(findingOf({ in: 'page', fields: { name: '{{name}}' } }, seen, known, { doubt })).toBe(finding);
   },

@@ -267,8 +267,78 @@ test('a button that is missing since its data did not come confirms nothing', as
   site.save = () => Object.assign(site, { listStatus: 502 }) && { status: 502 };
   expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
   site.listStatus = 200;
-  site.save = () => site.records.pop() && { status: 502 };
-  expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
+  site.save = () => ({ status: 502 });
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'nothing' } });
+});
+
+test('nor does a page that lacks the button and shows nothing of the record', async () => {
+  const site = register([{ name: 'Ada Reed' }]);
+  const { page } = site;
+  const { html } = page;
+  const { run } = await skillOf(
+    site,
+    `
+  - action: click
+    target: { name: Delete }
+    commit:
+      request: POST ${page.path}/save
+      verify: { from: form, in: page, fields: {}, gone: { name: Delete } }`,
+  );
+  site.save = () => Object.assign(page, { html: '<h1>We will be back soon</h1>' }) && { status: 502 };
+  expect(await run()).toMatchObject({ status: 'stopped', sent: { state: 'unknown' } });
+  page.html = html;
+  site.save = () => site.records.pop() && {};
+  expect(await run()).toMatchObject({ status: 'completed', confirmed: false });
+});
+
+test('after a failed answer, a list that has grown or may have a filter does not show that nothing was sent', async () => {
+  const site = register([{ name: 'Bo' }]);
+  const { page } = site;
+  page.html += '<label>State <select><option>Open<option>Closed</select></label>';
+  const { run } = await stage.written(
+    page,
+    `format: 3
+params: { name: { default: Ada Reed }, state: { choices: [Open, Closed], default: Open } }
+start: ${page.url}
+steps:
+  - { action: select, target: { label: State }, value: '{{state}}' }${adding(site)}`,
+  );
+  site.save = () => ({ status: 500 });
+  expect((await run()).sent.state).toBe('nothing');
+  expect((await run({ state: 'Closed' })).sent.state).toBe('unknown');
+  site.save = () => site.records.push({ name: 'Customer 7' }) && { status: 500 };
+  expect((await run()).sent.state).toBe('unknown');
+});
+
+test.each([
+  ['adds an entry', 'skipped', ['10', '12']],
+  ['sets a price', 'completed', ['10']],
+])('a row that comes back after another, for a skill that %s, is %s', async (kind, state, prices) => {
+  const page = stage.page('');
+  let records = [{ item: 'Elm', price: '1' }];
+  stage.site.pages[page.path] = ({ method, body }, response) => {
+    if (method === 'GET')
+      return `<form method="post"><label>Item <input name="item"></label><label>Price <input name="price"></label><button>Save</button></form>
+        <table><tr><th>Item<th>Price${records.map(({ item, price }) => `<tr><td>${item}<td>${price}`).join('')}</table>`;
+    const record = Object.fromEntries(new URLSearchParams(body));
+    records = [...records.filter(({ item }) => kind === 'adds an entry' || item !== record.item), record];
+    response.writeHead(303, { location: page.path }).end();
+  };
+  const { draft } = await stage.record(page, { item: 'Yew', price: '77' }, async (tools) => {
+    await tools.fill({ label: 'Item' }, 'Yew');
+    await tools.fill({ label: 'Price' }, '77');
+    await tools.click({ name: 'Save' });
+  });
+  const { batches } = stage.computer;
+  const send = async (price) =>
+    (await batches.wait((await batches.start({ skill: draft.name, content: `item,price\nAsh,${price}` })).id))
+      .counts;
+  expect([await send(10), await send(12), await send(10)]).toMatchObject([
+    { completed: 1 },
+    { completed: 1 },
+    { [state]: 1 },
+  ]);
+  expect(records.filter(({ item }) => item === 'Ash').map(({ price }) => price)).toEqual(prices);
 });
 
 test("the last commit's record does not confirm an earlier one", async () => {

@@ -123,7 +123,11 @@ function writeSummary({ request, fields, sends = valuesIn(fields) }: Commit): st
 
 function verifySummary({ fields, unchecked, gone, also = [] }: Verify): string {
   const but = unchecked ? ` (it does not show ${unchecked.join(', ')})` : '';
-  if (gone) return `the page, loaded anew, no longer offers ${targetSummary(gone)}${but}`;
+  const alone =
+    Object.keys(fields).length || gone?.row !== undefined
+      ? ''
+      : ' (which by itself does not confirm the step)';
+  if (gone) return `the page, loaded anew, no longer offers ${targetSummary(gone)}${but || alone}`;
   const values = new Set([fields, ...also.map((look) => look.fields)].flatMap(valuesIn));
   return `the record, loaded anew, has ${quoteAll([...values])}${but}`;
 }

@@ -1,8 +1,9 @@
 // What a look at the site shows of a commit.
 import type { Look } from '../../contract/skill-checks.ts';
-import type { Count } from '../replay/run-observer.ts';
+import type { CommitRecord, Count } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
 import { type Known, spelledOut } from './expected-fields.ts';
+import { mayShowOlder } from './older-records.ts';
 import { isNear, isNewestFirst, isOfList, type Sighting } from './read-back.ts';
 import { holdsAs, sameValue } from './same-value.ts';
 
@@ -15,6 +16,8 @@ export interface Circumstances {
   doubt?: Doubt['kind'];
   /** The look doesn't have every value. */
   isPartial?: boolean;
+  /** Whether the list may have a new record under another name, or leave it out. */
+  mayBeHidden?(seen: Sighting): boolean;
 }
 
 const saysNo = (doubt?: Doubt['kind']) => doubt === 'no' || doubt === 'alert' || doubt === 'changed';
@@ -41,14 +44,30 @@ export function findingOf(look: Look, seen: Sighting, known: Known, given: Circu
     : look.adds
       ? ofAddition(look, seen, circumstances)
       : ofChange(look, seen, known, circumstances);
+  if (finding !== 'absent' || !given.doubt) return finding;
   // What broke the save may have broken this page too, and a visitor who is signed out sees less of a list.
-  const mayLackSome = !seen.isRead || seen.mayHaveMissed || seen.length < (given.before?.length ?? 0);
-  return finding === 'absent' && given.doubt && mayLackSome ? 'unclear' : finding;
+  const mayLackSome = !seen.isRead || seen.mayHaveMissed || seen.listed.length < (given.before?.length ?? 0);
+  return mayLackSome || (look.adds && given.doubt !== 'no' && given.mayBeHidden?.(seen))
+    ? 'unclear'
+    : 'absent';
 }
 
-function ofRemoval({ isOffered, matches }: Sighting, { doubt }: Circumstances): Finding {
+function ofRemoval({ isOffered, matches, isAnyPage }: Sighting, { doubt }: Circumstances): Finding {
   if (isOffered) return 'absent';
-  return isOffered === false && matches && !saysNo(doubt) ? 'there' : 'unclear';
+  const isEvidence = isAnyPage ? !doubt : !saysNo(doubt);
+  return isOffered === false && matches && isEvidence ? 'there' : 'unclear';
+}
+
+/** For a record that is there: whether its values came beside the older ones or in their place, if that shows. */
+export function effectOf(look: Look, seen: Sighting, known: Known, before?: Count): CommitRecord['effect'] {
+  if (isOfList(look) || (look.row && look.adds)) {
+    if (before && seen.namesakes > before.namesakes) return 'added';
+    return seen.namesakes === 1 && (before || !look.adds) ? 'replaced' : undefined;
+  }
+  const wasFilled = Object.values(look.fields).some((expected) =>
+    known.replacedBy(known.asEdited(spelledOut(expected).value ?? ''))?.trim(),
+  );
+  return !mayShowOlder(look) || (!look.adds && wasFilled) ? 'replaced' : undefined;
 }
 
 function ofAddition(look: Look, seen: Sighting, { before, doubt, isPartial }: Circumstances): Finding {

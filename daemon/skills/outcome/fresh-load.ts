@@ -30,6 +30,8 @@ export interface Loaded {
   repeated?: ShownRecord[];
   asksForSignIn: boolean;
   hasTarget?: boolean;
+  /** Another row has what the target's had. */
+  hasLikeTarget?: boolean;
   texts?: string[];
 }
 
@@ -149,6 +151,13 @@ function joined(first: Loaded, next: Loaded): Loaded | undefined {
   return { ...first, records: [...first.records, ...rows], repeated, entries, hasMore, wasTurned: true };
 }
 
+const inAnyRow = ({ row, text_in, hints, ...target }: Target): Target => target;
+
+async function offers(tab: Tab, target: Target): Promise<boolean | undefined> {
+  const found = await ask(tab.main, 'search', target, 'act').catch(ignoreGone);
+  return typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;
+}
+
 /** Waits for the page to be drawn, with the answers to what it asks for. */
 async function read(
   tab: Tab,
@@ -167,10 +176,18 @@ async function read(
     const shown = await askPage(tab.main, 'records');
     const { status = 0 } = lastDocumentIn(entries) ?? {};
     if (status >= 500) return undefined;
-    const found = target && (await ask(tab.main, 'search', target, 'act').catch(ignoreGone));
-    const hasTarget = typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;
+    const hasTarget = target && (await offers(tab, target));
+    const hasLikeTarget =
+      hasTarget === false && target?.row !== undefined && (await offers(tab, inAnyRow(target)));
     const texts = withTexts ? (await stateOf(tab, 0))?.messages.map(({ text }) => text) : undefined;
-    const loaded = shown && { ...shown, hasTarget, texts, url: tab.url, entries: [...entries] };
+    const loaded = shown && {
+      ...shown,
+      hasTarget,
+      hasLikeTarget,
+      texts,
+      url: tab.url,
+      entries: [...entries],
+    };
     if (loaded && isEnough?.(loaded)) return loaded;
     const changed = await ask(tab.main, 'nextChange', STILL_MS).catch(() => true);
     const isLively = changed || (await tab.main.ask('hasShortTimer').catch(ignoreGone));

@@ -16,6 +16,12 @@ import type { ShownRecord } from './script-types.ts';
 const MOST_NAMESAKES = 5;
 const FEWEST_IN_ORDER = 8;
 
+/** A record of a list, with its number. */
+export interface Listed {
+  fields: Field[];
+  id?: number;
+}
+
 export interface Sighting {
   /** How many records have every value, and how many have the first. */
   matches: number;
@@ -32,8 +38,8 @@ export interface Sighting {
   isWhole: boolean;
   /** The list may have the record in a row that was not opened or not counted. */
   mayHaveMissed?: boolean;
-  /** How many records were looked through. */
-  length: number;
+  /** The records that were looked through. */
+  listed: Listed[];
   /** The numbers of the list's records, in its order. */
   ids: number[];
   /** The page came, with all that it asked for. */
@@ -42,6 +48,8 @@ export interface Sighting {
   asksForSignIn?: boolean;
   /** Whether the step's target is on the page. */
   isOffered?: boolean;
+  /** Nothing shows that it is the record's page or list. One that says that the site is down lacks the target too. */
+  isAnyPage?: boolean;
 }
 
 /** A list may show only the start of a long text, and then says so. */
@@ -88,16 +96,31 @@ export const isNewestFirst = (ids: number[]): boolean =>
 
 export const isOfList = (look: Look) => look.in === 'row' || look.at?.includes('*');
 
-/** The page's longest list, as the number in each row's link. Menus are rows too, and have other addresses. */
-function idsInList({ records }: Loaded): number[] {
+/** The page's longest list, as each row's link and the number in it. Menus are rows too, and have other addresses. */
+function linksInList({ records }: Loaded): Map<string, number> {
   const links = new Set(records.flatMap(({ isRow, links }) => (isRow ? links.map(([, url]) => url) : [])));
-  const lists = new Map<string, number[]>();
-  for (const { pathname, search, hash } of [...links].flatMap((url) => URL.parse(url) ?? [])) {
+  const lists = new Map<string, Map<string, number>>();
+  for (const url of links) {
+    const { pathname = '', search = '', hash = '' } = URL.parse(url) ?? {};
     const [, before, id, after] = /^(.*?)(\d+)(\D*)$/.exec(pathname + search + hash) ?? [];
-    if (id) lists.set(`${before}*${after}`, [...(lists.get(`${before}*${after}`) ?? []), Number(id)]);
+    const shape = `${before}*${after}`;
+    if (id) lists.set(shape, (lists.get(shape) ?? new Map()).set(url, Number(id)));
   }
-  return [...lists.values()].toSorted((a, b) => b.length - a.length)[0] ?? [];
+  return [...lists.values()].toSorted((a, b) => b.size - a.size)[0] ?? new Map();
 }
+
+const idsInList = (loaded: Loaded) => [...linksInList(loaded).values()];
+
+function listedRows(loaded: Loaded, rows: ShownRecord[]): Listed[] {
+  const list = linksInList(loaded);
+  return rows.map(({ fields, links }) => {
+    // A box round the list has several.
+    const [id, other] = new Set(links.flatMap(([, url]) => list.get(url) ?? []));
+    return { fields, id: other === undefined ? id : undefined };
+  });
+}
+
+const idIn = (fields: Field[]) => Number(fields.find(({ name }) => name === 'id')?.value);
 
 export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   const known = {
@@ -159,17 +182,16 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     differences: best?.differences ?? [],
     isWhole:
       records !== undefined && (!isList || areWholeLists(loaded, [records.length, ...lengthsOf(rows)])),
-    ids:
+    ids: look.in === 'row' ? idsInList(loaded) : (records ?? []).map(idIn).filter(Number.isFinite),
+    listed:
       look.in === 'row'
-        ? idsInList(loaded)
-        : (records ?? [])
-            .map((fields) => Number(fields.find(({ name }) => name === 'id')?.value))
-            .filter(Number.isFinite),
-    length: records?.length ?? 0,
+        ? listedRows(loaded, rows)
+        : (records ?? []).map((fields) => ({ fields, id: idIn(fields) })),
     // Markup may have rows that only stand in.
     isRead: isRead(loaded, known) && ((!isShown && records !== undefined) || !awaitsData(loaded)),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
+    isAnyPage: key === undefined && !loaded.hasLikeTarget,
     isOffered:
       loaded.hasTarget || (isRead(loaded, known) && !awaitsData(loaded)) ? loaded.hasTarget : undefined,
   };
@@ -182,7 +204,7 @@ const NOTHING: Sighting = {
   isCut: false,
   differences: [],
   isWhole: false,
-  length: 0,
+  listed: [],
   ids: [],
 };
 
@@ -265,7 +287,7 @@ async function lookOnce(
     ),
     undecided: sightings.flatMap(({ undecided }) => undecided.map((each) => ({ ...each, isNamesake: true }))),
     isCached: sourcesOf(list).some(({ isCached }) => isCached) || sightings.some(({ isCached }) => isCached),
-    length: rows.length,
+    listed: listedRows(list, rows),
     // An older namesake does not show that the list ends here.
     mayHaveMissed: look.adds && (hasUnopened() || (links.length > 0 && !isWholeList && !isNewestFirst(ids))),
     isRead:

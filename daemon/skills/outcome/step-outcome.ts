@@ -235,7 +235,7 @@ export class StepOutcome {
         );
     const mayLook = verify && !this.signs?.asksForSignIn;
     const places = { form: this.formUrl, landing: doubt || failed ? undefined : tab.url };
-    const { finding, seen, isWhole } = mayLook
+    const { finding, seen, isWhole, effect } = mayLook
       ? await new Verifier(this.context).find(verify, places, doubt?.kind ?? (failed && 'lost'))
       : ({ finding: 'unclear' } as const);
 
@@ -276,6 +276,7 @@ export class StepOutcome {
       outcome.position.item === undefined &&
       steps.slice(steps.indexOf(this.step) + 1).some((later) => isPageStep(later) && commitOf(later)?.verify);
     outcome.hasUnverified ||= !outcome.isConfirmed && !isCovered;
+    for (const record of records) record.effect = effect;
     settle('taken', !failed);
     // The site's own data outweighs an address or a reaction, but not what a reviewer asked for.
     if (

@@ -4,11 +4,12 @@ import type { Look, Verify } from '../../contract/skill-checks.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { render } from '../format/template.ts';
 import type { RunContext } from '../replay/run-context.ts';
-import type { SendingContext } from '../replay/run-observer.ts';
+import type { CommitRecord, SendingContext } from '../replay/run-observer.ts';
 import type { Doubt } from './answers.ts';
 import type { Known } from './expected-fields.ts';
-import { type Finding, findingOf, recounted } from './findings.ts';
+import { effectOf, type Finding, findingOf, recounted } from './findings.ts';
 import type { Load } from './fresh-load.ts';
+import { hasStranger, mayBeFilteredOut } from './hidden-records.ts';
 import { isOfState, mayShowOlder, namesNewRecord, pageOf } from './older-records.ts';
 import { answerJson } from './option-ids.ts';
 import { askPage } from './outcome-script.ts';
@@ -22,6 +23,7 @@ export interface Found {
   seen?: Sighting;
   /** Every value was compared. */
   isWhole?: boolean;
+  effect?: CommitRecord['effect'];
 }
 
 /** The pages of the step: where it was done, and where it led if the site's answer was as it should be. */
@@ -53,11 +55,12 @@ export class Verifier {
       const isAside = look.url && look.url !== plan.start && !look.row && mayShowOlder(look);
       const url = (look.adds || isAside) && this.addressOf(look, places);
       if (!url || this.counts[countKey(look, url)]) continue;
-      const { isRead, matches, namesakes, undecided, ids, length } = await outcome.loading(signal, (load) =>
+      const { isRead, matches, namesakes, undecided, ids, listed } = await outcome.loading(signal, (load) =>
         lookAt(load, url, look, this.known, { isEnough }),
       );
       const newest = ids.length ? Math.max(...ids) : undefined;
-      if (isRead) this.counts[countKey(look, url)] = { matches, namesakes, newest, undecided, length };
+      if (isRead)
+        this.counts[countKey(look, url)] = { matches, namesakes, newest, undecided, length: listed.length };
     }
   }
 
@@ -82,18 +85,17 @@ export class Verifier {
   }
 
   async find(verify: Verify, places: Places, doubt?: Doubt['kind']): Promise<Found> {
-    const { outcome, signal, values } = this.context;
+    const { outcome, signal, values, plan, observer } = this.context;
     const { known } = this;
     const look = [verify, verify.else].find((each) => each && this.addressOf(each, places));
     const url = look && this.addressOf(look, places);
     if (!look || !url) return { finding: 'unclear' };
     const isPartial = Boolean(look.unchecked ?? verify.also);
-    const circumstances = {
-      before: recounted(this.counts[countKey(look, url)], look, known),
-      doubt,
-      isPartial,
-    };
-    const judge = (seen: Sighting) => findingOf(look, seen, known, circumstances);
+    const before = recounted(this.counts[countKey(look, url)], look, known);
+    const mayBeHidden = (seen: Sighting) =>
+      mayBeFilteredOut(look, seen, plan, known) ||
+      hasStranger(look, seen, before, () => observer?.others() ?? []);
+    const judge = (seen: Sighting) => findingOf(look, seen, known, { before, doubt, isPartial, mayBeHidden });
     const target = look.gone && values.target(look.gone);
     // That something is not there counts only once the page is whole.
     const isEnough = (seen: Sighting) => !target && judge(seen) === 'there';
@@ -106,7 +108,8 @@ export class Verifier {
         await delay(pause, undefined, { signal });
         seen = await lookAt(load, url, look, known, { isEnough, target, uncached: true });
       }
-      const found = { finding: judge(seen), seen, isWhole: !look.unchecked && !seen.isCut };
+      const isWhole = !look.unchecked && !seen.isCut && !seen.isAnyPage;
+      const found: Found = { finding: judge(seen), seen, isWhole };
       // That one of several records is as it was says nothing of the others.
       if (doubt && found.finding === 'absent' && verify.also?.some(isOfState))
         return { ...found, finding: 'unclear' };
@@ -114,6 +117,7 @@ export class Verifier {
       isOwn = this.isOwn(look, url, seen, places);
       if (doubt && isOwn === false) return { ...found, finding: 'unclear' };
       found.isWhole &&= isOwn === true;
+      found.effect = effectOf(look, seen, known, before);
       return this.withFurther(load, verify, places, found, doubt);
     });
     if (isOwn !== undefined || result.finding !== 'there') return result;
@@ -122,7 +126,8 @@ export class Verifier {
       look === verify && verify.else
         ? await this.find({ ...verify.else, also: verify.also }, places, doubt)
         : undefined;
-    if (other?.finding === 'there') return { ...result, isWhole: other.isWhole };
+    if (other?.finding === 'there')
+      return { ...result, isWhole: other.isWhole, effect: other.effect ?? result.effect };
     return doubt ? { ...result, finding: 'unclear' } : result;
   }
 
@@ -176,7 +181,8 @@ export class Verifier {
         ? seen?.isOffered
         : seen?.isRead && !seen.matches && (seen.namesakes || seen.isWhole);
       if (differs) return { finding: doubt ? 'unclear' : 'altered', seen };
-      isWhole &&= Boolean(seen?.matches) && !seen?.isCut && (!target || seen?.isOffered === false);
+      isWhole &&=
+        Boolean(seen?.matches) && !seen?.isCut && !seen?.isAnyPage && (!target || seen?.isOffered === false);
     }
     return { ...found, isWhole };
   }

@@ -32,11 +32,13 @@ async function settleOpen(context: RunContext, record: CommitRecord): Promise<vo
   restore(context, was.outputs);
   const { verify } = commit;
   const look = () => new Verifier(context, was).find(verify, { form: was.url }, 'lost');
-  let { finding, seen, isWhole } = await look();
+  let { finding, seen, isWhole, effect } = await look();
   const remainingMs = (was.awaitedUntil ?? Infinity) - Date.now();
   if (finding === 'absent' && remainingMs > LONGEST_WAIT_MS) throw unknown;
   if (finding === 'absent' && remainingMs > 0)
-    ({ finding, seen, isWhole } = await delay(remainingMs, undefined, { signal: context.signal }).then(look));
+    ({ finding, seen, isWhole, effect } = await delay(remainingMs, undefined, {
+      signal: context.signal,
+    }).then(look));
   if (finding === 'absent') return outcome.settle(record, 'refused');
   if (seen?.asksForSignIn)
     throw Object.assign(new Stop('signed_out', `The site asks for a sign-in, at ${seen.url}.`), {
@@ -44,6 +46,7 @@ async function settleOpen(context: RunContext, record: CommitRecord): Promise<vo
     });
   if (finding !== 'there') throw unknown;
   outcome.isConfirmed = isWhole === true;
+  record.effect = effect;
   outcome.settle(record, 'taken', {
     url: seen?.url ?? was.url,
     outputs: was.outputs,

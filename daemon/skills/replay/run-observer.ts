@@ -48,6 +48,8 @@ export interface CommitRecord {
   /** It is a write on the way, such as an upload or a draft, which another attempt may make again. */
   repeatable?: boolean;
   context?: SendingContext;
+  /** What the read-back showed that it did to its record's older values. */
+  effect?: 'added' | 'replaced';
   /** Where the run stood once that step was done. */
   resume?: { url: string; outputs: Record<string, unknown>; hasUnverified?: boolean };
 }
@@ -58,6 +60,8 @@ export interface RunObserver {
   began(run: { version: number; params: Record<string, ParamValue> }): void;
   /** Called just before the request leaves, which it doesn't if this throws, and again whenever more is known. */
   commit(record: CommitRecord): void;
+  /** The values of the skill's other runs that have lately sent something. */
+  others(): Record<string, ParamValue>[];
   /** `picture` is absent for a window that nobody may see. It must be called at once, if at all. */
   stepped(step: DoneStep, picture?: () => Promise<Buffer | undefined>): void;
 }

@@ -1,0 +1,52 @@
+// A list that lacks a new record proves nothing if it may have it under another name, or may leave such records out.
+import type { Look } from '../../contract/skill-checks.ts';
+import type { ParamValue, Plan } from '../../contract/skill-steps.ts';
+import { flatten, isPageStep } from '../format/step-tree.ts';
+import { render, usesIn } from '../format/template.ts';
+import type { Count } from '../replay/run-observer.ts';
+import { differenceIn, idTemplatesIn, type Known, spelledOut } from './expected-fields.ts';
+import type { Listed, Sighting } from './read-back.ts';
+import { commitOf } from './request-kinds.ts';
+import { sameValue } from './same-value.ts';
+
+const shows = ({ fields }: Listed, text: string) =>
+  text !== '' && fields.some(({ value }) => sameValue(text, value, true));
+
+/** Whether a record has come since the count that no other run of the skill was to add. */
+export function hasStranger(
+  look: Look,
+  { listed, ids }: Sighting,
+  before: Count | undefined,
+  others: () => Record<string, ParamValue>[],
+): boolean {
+  if (before?.length === undefined) return true;
+  const added = ids.filter((id) => id > (before.newest ?? -Infinity));
+  if (listed.length - before.length > added.length) return true;
+  if (!added.length) return false;
+  const key = look.row ?? spelledOut(Object.values(look.fields)[0] ?? '').value ?? '';
+  const names = others().map((params) => render(key, ({ name }) => `${params[name] ?? ''}`));
+  return added.some(
+    (id) => !listed.some((record) => record.id === id && names.some((name) => shows(record, name))),
+  );
+}
+
+/** Whether the run has a choice or a date with which no record was seen in the list: neither the example's nor another. */
+export function mayBeFilteredOut(look: Look, { listed }: Sighting, plan: Plan, known: Known): boolean {
+  const namesIn = (templates: string[]) => templates.flatMap(usesIn).map(({ name }) => name);
+  const picked = namesIn(flatten(plan.steps).filter(isPageStep).map(commitOf).flatMap(idTemplatesIn));
+  const ofList = namesIn([look.url ?? '']);
+  return Object.entries(plan.params).some(([name, { type, choices, options, example, default: usual }]) => {
+    const isChoice = choices || options || /^(boolean|date|list)$/.test(type) || picked.includes(name);
+    if (!isChoice || ofList.includes(name)) return false;
+    const value = known.lookup({ name });
+    if (sameValue(`${example ?? usual ?? ''}`, value)) return false;
+    const column = Object.entries(look.fields).find(([, each]) =>
+      namesIn([spelledOut(each).value ?? '']).includes(name),
+    );
+    const strict = { ...known, isUntouched: () => false, isLeftOut: () => false };
+    if (column && !look.row)
+      return listed.every(({ fields }) => differenceIn(fields, ...column, strict, look.in === 'row'));
+    // Any column may have a yes or a no.
+    return type === 'boolean' || !listed.some((record) => shows(record, value));
+  });
+}
