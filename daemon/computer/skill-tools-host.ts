@@ -74,7 +74,7 @@ export function skillHost({ skills: library }: SkillComputer, session: Session):
               { ...asked, repair: false },
               { operator: draft !== undefined, signal: call.signal },
             );
-      return session.changes.duringSkill(request.dry_run === true, run);
+      return session.changes.duringSkill(name, request.dry_run === true, run);
     },
     startRecording: () => void skills.startRecording(),
     async finishRecording(request, signal) {

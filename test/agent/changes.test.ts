@@ -4,6 +4,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { overHttp } from '../mcp/client.ts';
+import { folderOf } from '../skills/stage.ts';
 import { CLI } from '../support/daemon.ts';
 import { call } from '../support/model.ts';
 import { cdpOn } from '../support/playwright.ts';
@@ -61,6 +62,12 @@ async function newSession(request = {}) {
   const session = await rig.computer.sessions.create({ url: rig.site.url(), ...request });
   onTestFinished(() => session.destroy({ clean: true }).catch(() => {}));
   return session;
+}
+
+/** To Chromium it is then another site, with a process of its own. */
+async function byAddress(url) {
+  const { output } = await (await rig.shellSession()).shell.exec('getent hosts host.internal');
+  return url.replace('host.internal', output.split(/\s/)[0]);
 }
 
 async function nextApproval() {
@@ -122,6 +129,49 @@ describe("a turn's changes", () => {
     const session = await newSession({ url: rig.site.url('/by?to=/taken&form') });
     const { result } = await rig.run(session, [act(fill('Cedar'), CREATE), 'Made.']);
     expect(result).toMatchObject({ terminal_reason: 'unconfirmed', changes: [{ outcome: 'refused' }] });
+  });
+
+  test.each(['the same site', 'another site'])("a form's refusal is seen in a frame of %s", async (kind) => {
+    const site = kind === 'the same site' ? rig.site : other;
+    site.pages['/framed'] = form('/framed');
+    site.pages['/thanks'] = 'Thank you';
+    const reportOn = async (to) => {
+      site.pages['/inner'] = form(to);
+      const url = site === other ? await byAddress(site.url('/inner')) : '/inner';
+      rig.site.pages['/outer'] = `<iframe src="${url}"></iframe>`;
+      const session = await newSession({ url: rig.site.url('/outer'), changes: 'allow' });
+      return (await rig.run(session, [act(fill('Cedar'), CREATE), 'Made.'])).result;
+    };
+    expect(await reportOn('/thanks')).toMatchObject({
+      terminal_reason: 'completed',
+      changes: [{ outcome: 'answered' }],
+    });
+    expect(await reportOn('/framed')).toMatchObject({
+      terminal_reason: 'unconfirmed',
+      changes: [{ outcome: 'unknown', detail: expect.stringContaining('form again') }],
+    });
+  });
+
+  test("a skill's save that its read-back did not find is no success, whatever its answer", async () => {
+    const steps = `format: 3
+start: ${rig.site.url()}
+steps:
+  - { action: fill, target: { label: Title }, value: Cedar }
+  - action: click
+    target: { name: Create }
+    commit: { request: POST /trees, status: 3xx, verify: { from: landing, in: page, fields: { field title: Cedar } } }`;
+    const { name, version } = await rig.computer.skills.import(folderOf('dropped', steps));
+    await rig.computer.skills.activate(name, version);
+    onTestFinished(() => {
+      rig.site.pages['/made'] = pages()['/made'];
+      return rig.computer.skills.deactivate(name);
+    });
+    const ending = async (title) => {
+      rig.site.pages['/made'] = `<input name="title" value="${title}">`;
+      return (await rig.run(await newSession(), [call('run_skill', { name }), 'Made.'])).result
+        .terminal_reason;
+    };
+    expect([await ending('Cedar'), await ending('Older')]).toEqual(['completed', 'unconfirmed']);
   });
 
   test('the run of a turn that is canceled after a change is unknown', async () => {
@@ -294,8 +344,7 @@ describe("a turn's changes", () => {
   });
 
   test('a document that is arriving as the turn begins is held too', async () => {
-    const { output } = await (await rig.shellSession()).shell.exec('getent hosts host.internal');
-    const far = other.url('/').replace('host.internal', output.split(/\s/)[0]);
+    const far = await byAddress(other.url('/'));
     // The first frame keeps its site's process busy, so that the second can't finish arriving.
     const [busy, pause] = [heldLine(), heldLine()];
     other.pages['/busy'] = busy.line;

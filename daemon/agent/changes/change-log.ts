@@ -35,6 +35,8 @@ export interface OpenChange {
 export class ChangeLog extends EventEmitter<{ change: [] }> {
   /** Counts those that were meant, and may not have been made. */
   doubts = 0;
+  /** Counts all that were meant. */
+  meant = 0;
   private news = new Tally();
   private turn = new Tally();
   private readonly pending = new Set<OpenChange>();
@@ -64,6 +66,7 @@ export class ChangeLog extends EventEmitter<{ change: [] }> {
 
   add(change: Change, isTold = false): void {
     this.doubts += Number(isInDoubt(change));
+    this.meant += Number(!change.background);
     if (!isTold) this.news.add(change);
     this.turn.add(change);
   }

@@ -8,6 +8,7 @@ import { ConiferError } from '../../contract/errors.ts';
 import { describeCounts } from '../../contract/run-words.ts';
 import type { Batch } from '../../contract/runs.ts';
 import type { CreateSession } from '../../contract/sessions.ts';
+import type { SkillRun } from '../../contract/skills.ts';
 import type { Control } from '../../desktop/control.ts';
 import type { Page } from '../../page/page.ts';
 import { Progress } from '../../util/progress.ts';
@@ -179,10 +180,23 @@ export class SessionChanges implements WindowOwner {
     await this.until(() => ![...this.windows].some((window) => window.isExpecting(false)), signal);
   }
 
-  /** What a dry run's own checks keep back is no change that was meant. */
-  async duringSkill<Result>(dryRun: boolean, run: () => Promise<Result>): Promise<Result> {
+  /** What a dry run's own checks keep back is no change that was meant. A real run may doubt what looks like a clean answer. */
+  async duringSkill(name: string, dryRun: boolean, run: () => Promise<SkillRun>): Promise<SkillRun> {
+    const { doubts, meant } = this.log;
     this.dryRuns += Number(dryRun);
-    return run().finally(() => (this.dryRuns -= Number(dryRun)));
+    const result = await run().finally(() => (this.dryRuns -= Number(dryRun)));
+    const { sent, stopped, url = '' } = result;
+    const hasLeft = sent.state !== 'nothing' || this.log.meant > meant;
+    const isDoubted = sent.state === 'unknown' || /^(unconfirmed|refused)$/.test(stopped?.reason ?? '');
+    if (!dryRun && hasLeft && isDoubted && this.log.doubts === doubts)
+      this.log.add({
+        outcome: sent.state === 'nothing' ? 'refused' : 'unknown',
+        method: 'SKILL',
+        url: URL.parse(url)?.origin ?? '',
+        operation: name,
+        detail: stopped?.message,
+      });
+    return result;
   }
 
   /** Throws unless work in other sessions may change these sites. Undefined is one that can't be known yet. */

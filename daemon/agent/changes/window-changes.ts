@@ -173,7 +173,7 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
       resends.watch(request, journal);
     }
     const [answer, isFinal] = isGivenUp && verdict === 'pass' ? SENT : standingOf(request, age, why);
-    const isPage = request.isTopLevel && status === 200 && answer.outcome === 'answered';
+    const isPage = request.frame && !background && status === 200 && answer.outcome === 'answered';
     // The answer to a repeat, even a refusal, says nothing of what the first did.
     const needsLook = isPage || (isFinal && followed.isCounted && status);
     if (isFinal && !needsLook) this.end(request, answer);
@@ -217,21 +217,28 @@ export class WindowChanges extends EventEmitter<{ change: [] }> {
   private look(request: WireRequest, status: number): Promise<Answer | undefined> {
     const { journal } = this.browser;
     const since = () => journal.of(request.tab).filter(({ seq }) => seq > request.seq);
+    const isDownload = () => since().some(({ kind }) => kind === 'download');
     const hasArrived = () =>
-      since().some((entry) => entry.kind === 'download' || (entry.kind === 'navigation' && entry.loaderId));
+      isDownload() ||
+      (request.isTopLevel
+        ? since().some((entry) => entry.kind === 'navigation' && entry.loaderId)
+        : request.done);
     const unseen: Answer = { outcome: 'unknown', status, detail: 'Its page did not come in time to be read' };
     return Progress.run({ timeoutMs: LOOK_MS }, async (progress) => {
       if (!(await progress.until(hasArrived, [[journal, 'change']]))) return unseen;
-      const tab = await this.page.activeTab(progress.signal);
-      if (tab.id !== request.tab || since().some(({ kind }) => kind === 'download')) return undefined;
-      const isThere = () => tab.url.split('#')[0] === request.url;
-      await progress.until(() => isThere() && !tab.loading.has(tab.id), [[tab, 'change']], LOAD_MS);
+      if (isDownload()) return undefined;
+      const tab = await this.page.tab(request.tab);
+      await progress.race(tab.ready);
+      const frame = tab.frames().find(({ id }) => id === request.frame);
+      if (!frame) return undefined;
+      const isThere = () => frame.url.split('#')[0] === request.url;
+      await progress.until(() => isThere() && !tab.loading.has(frame.id), [[tab, 'change']], LOAD_MS);
       // It has led on, or says its word in a dialog, which keeps it from being read.
       if (!isThere() || tab.dialog) return undefined;
-      await tab.main.ask('loaded');
-      const { lines }: FrameOutline = JSON.parse(await tab.main.ask('outline', null, 3000, true));
-      const contextId = await tab.main.contextId();
-      const { result } = await tab.session.send('Runtime.evaluate', {
+      await frame.ask('loaded');
+      const { lines }: FrameOutline = JSON.parse(await frame.ask('outline', null, 3000, true));
+      const contextId = await frame.contextId();
+      const { result } = await frame.session.send('Runtime.evaluate', {
         expression: FORM_FIELDS,
         contextId,
         returnByValue: true,

@@ -24,6 +24,8 @@ export interface WireRequest extends Placed {
   origin?: string;
   hasAuthorization?: boolean;
   isTopLevel?: boolean;
+  /** The frame whose page it loads. */
+  frame?: string;
   isOfWorker?: boolean;
   /** Absent if it did not stop at the gate. */
   verdict?: 'held' | 'pass' | 'refuse';

@@ -260,7 +260,8 @@ export class Gate extends EventEmitter<{ touched: [] }> {
     const request = covered.feed.hop('gate', networkId, told, resourceType);
     request.origin = headerOf(told.headers, 'origin');
     request.hasAuthorization = headerOf(told.headers, 'authorization') !== undefined;
-    request.isTopLevel = resourceType === 'Document' && paused.frameId === request.tab;
+    request.frame = resourceType === 'Document' ? paused.frameId : undefined;
+    request.isTopLevel = request.frame === request.tab;
     request.isOfWorker = paused.networkId === undefined;
     this.held.set(request, () => {
       this.journal.update(request, { failure: ABANDONED, done: true });
