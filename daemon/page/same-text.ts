@@ -49,6 +49,9 @@ export function compareText(entered: string, held: string): Entered['match'] {
     // 12.50 must not pass for 1,250, nor 5 for 50.
     if (/[.,-]/.test(entered) || /^-?[\d.,]+$/.test(held.trim())) return 'different';
   }
+  // A limit on the length may cut off only marks, as of C++.
+  if (/\p{L}/u.test(held) && entered.startsWith(held) && entered.slice(held.length).trim())
+    return 'different';
   const [core, all] = [fold(entered), fold(held)];
   if (core === all) return core || !entered.trim() || held.trim() ? 'reformatted' : 'different';
   // A fixed part of a mask, such as a country's code.

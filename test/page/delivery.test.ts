@@ -98,6 +98,8 @@ test.each([
   ['new', 'oldnew', 'different'],
   ['', 'old', 'different'],
   ['...', '', 'different'],
+  ['C++', 'C', 'different'],
+  ['50%', '50', 'reformatted'],
 ])('%j shown as %j is %s', (entered, held, match) => {
   expect(compareText(entered, held)).toBe(match);
 });
