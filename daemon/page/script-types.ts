@@ -114,6 +114,8 @@ export interface Entered {
   match: 'same' | 'reformatted' | 'different';
   /** What it holds, unless that is a secret. */
   text?: string;
+  /** The page took typed text out of the field, as it does with a tag or a finished code. */
+  emptied?: boolean;
   /** Why the field's own limits rule the value out. */
   problem?: string;
 }

@@ -203,3 +203,25 @@ test("a date's segment gets its digits and no other key", async () => {
   await run('fill', { name: 'Month', text: '04' });
   await expect.poll(stage.logged).toEqual(['0', '4']);
 });
+
+test.each([
+  [
+    'a tag at each comma',
+    'ash,elm',
+    `onkeydown="if (event.key === ',') { take(this); return false }"`,
+    ['ash'],
+  ],
+  ['a whole code', '482193', 'oninput="if (this.value.length === 6) take(this)"', ['482193']],
+])('a field that hands on %s does not get the text twice', async (_, text, handler, taken) => {
+  await open(`<input aria-label="Entry" ${handler}>
+    <script>const taken = []; const take = (field) => { taken.push(field.value); field.value = '' }</script>`);
+  const error = await refused('fill', { name: 'Entry', text });
+  expect(await evaluate('taken')).toEqual(taken);
+  expect(error.message).toContain('may have taken');
+});
+
+test('a field that lost its first key is filled again', async () => {
+  await open(`<input id="code" aria-label="Code" oninput="this.value = ''; this.oninput = null">`);
+  await run('fill', { name: 'Code', text: '4821' });
+  expect(await evaluate('code.value')).toBe('4821');
+});

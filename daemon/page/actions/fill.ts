@@ -120,7 +120,7 @@ async function fillOnce(operation: Operation, field: Located, entry: Entry, slow
   });
 }
 
-/** A script that the focus or a key set off may have come between the keys. Filling again, slowly, does no harm. */
+/** A script that the focus or a key set off may have come between the keys, so it fills again, slowly. */
 async function fillUntilWhole(operation: Operation, field: Located, entry: Entry) {
   let result = await fillOnce(operation, field, entry, false);
   for (let again = 0; again < retriesFor(result); again++) {
@@ -132,10 +132,12 @@ async function fillUntilWhole(operation: Operation, field: Located, entry: Entry
 
 function retriesFor({ filling, delivery, entered }: Awaited<ReturnType<typeof fillOnce>>): number {
   if (delivery === 'partly') return STEALS_BEFORE_GIVING_UP;
+  // The page may have used what it took out, and would use it twice.
+  if (entered?.emptied) return 0;
   return Number(filling === 'line' && delivery !== 'blocked' && entered?.match === 'different');
 }
 
-function judge(operation: Operation, field: Located, { match, text, problem }: Entered): void {
+function judge(operation: Operation, field: Located, { match, text, emptied, problem }: Entered): void {
   if (problem) operation.notes.push(`The page will refuse or change that value: ${problem}`);
   const holds = text
     ? JSON.stringify(clip(operation.redact(text), 300))
@@ -146,7 +148,9 @@ function judge(operation: Operation, field: Located, { match, text, problem }: E
     operation.notes.push(`The page reformatted the text${text ? ` as ${holds}` : ''}.`);
   if (match !== 'different') return;
   if (operation.settings.mayRewrite) return void operation.notes.push('The page altered or cut the text.');
-  const message = `The page altered, cut or dropped the text: the ${mention(field)} now holds ${holds}. Check its format and limits, or use type or select.`;
+  const message = emptied
+    ? `The page emptied the ${mention(field)}, and may have taken the text as tags or a code. It now holds ${holds}. Look at the page before you repeat it.`
+    : `The page altered, cut or dropped the text: the ${mention(field)} now holds ${holds}. Check its format and limits, or use type or select.`;
   throw new ConiferError('value-not-accepted', message);
 }
 

@@ -10,7 +10,7 @@ import { nextFrame } from '../page-timing.ts';
 import { registry } from '../shared-state.ts';
 import { invalidTarget, notReady } from './actionability.ts';
 import { textIn } from './field-value.ts';
-import { armKeys, continuesIn, guardedFields, hasFocus } from './key-guard.ts';
+import { armKeys, continuesIn, guardedFields, hasFocus, wasEmptied } from './key-guard.ts';
 import { mayBeHiddenValue, withGroup } from './options.ts';
 
 const PASTE_MS = 1000;
@@ -156,7 +156,7 @@ export function compareEntry(entered: string, selected: boolean): Entered | unde
   if (fields.some(isSecret)) return { match };
   const { validity, validationMessage } = field as Partial<HTMLInputElement>;
   const isOutOfRange = validity?.rangeOverflow || validity?.rangeUnderflow;
-  return { match, text, problem: isOutOfRange ? validationMessage : undefined };
+  return { match, text, emptied: wasEmptied(), problem: isOutOfRange ? validationMessage : undefined };
 }
 
 /** Returns the labels chosen. */

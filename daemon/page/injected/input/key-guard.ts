@@ -13,6 +13,8 @@ interface Guard {
   fields: Element[];
   delivered: boolean;
   missed: boolean;
+  /** How far the typed text has come: its first key, then into the field, then out of it again. */
+  text?: 'begun' | 'held' | 'gone';
   end: AbortController;
 }
 
@@ -35,6 +37,20 @@ export function continuesIn(field: Element, next: Element | undefined): next is 
   if (!field.value || next.type !== field.type) return false;
   const isBox = next.className === field.className && field.offsetWidth < WIDEST_CODE_BOX && !next.value;
   return isBox || field.value.length === field.maxLength;
+}
+
+function followText(armed: Guard): void {
+  const holds = armed.fields.some((field) => isTextField(field) && field.value);
+  // At the first key, a field still has its old text.
+  if (!armed.text) armed.text = 'begun';
+  else if (armed.text === 'begun' && holds) armed.text = 'held';
+  else if (armed.text === 'held' && !holds) armed.text = 'gone';
+}
+
+/** Whether the page has emptied the field of text that it had let in. */
+export function wasEmptied(): boolean {
+  if (guard) followText(guard);
+  return guard?.text === 'gone';
 }
 
 /** Swallows the coming keys unless the field has the focus. Without a field, it swallows them all. */
@@ -63,9 +79,10 @@ export function armKeys(field: Element | undefined): void {
       event.stopImmediatePropagation();
       return;
     }
-    const { key = '' } = event as KeyboardEvent;
+    const { key = '', ctrlKey } = event as KeyboardEvent;
     if (/^(Shift|Control|Alt|Meta)$/.test(key)) return;
     armed.delivered = true;
+    if (key.length === 1 && !ctrlKey) followText(armed);
     if (!takesText || key === 'Tab' || key === 'Enter') armed.end.abort();
   };
   for (const type of ['keydown', 'beforeinput'])
