@@ -26,7 +26,7 @@ export interface ListScript {
   twinOf(ref: string): string | undefined;
   /** Notes what the page shows, so that what opens next can be told from it. `again`: it may still be open. */
   beginChoice(ref: string, again: boolean): Opening;
-  findOption(ref: string, value: string): OptionSearch;
+  findOption(ref: string, value: string, typed: boolean): OptionSearch;
   /** Scrolls the open list to its top, or on by most of a screen. `drawn`: options then filled its view. */
   scrollOptions(ref: string, toTop: boolean): Promise<{ moved: boolean; drawn: boolean }>;
   /** What the control shows as chosen. Undefined if it has gone. */

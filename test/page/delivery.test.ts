@@ -225,3 +225,15 @@ test('a field that lost its first key is filled again', async () => {
   await run('fill', { name: 'Code', text: '4821' });
   expect(await evaluate('code.value')).toBe('4821');
 });
+
+test.each([
+  ['Acme', '<span class="match">$1</span><span>$2</span>'],
+  ['Acme Hold', '<div><span class="match">$1</span>$2</div>'],
+])('the part of an option that a search for %j marks is not taken for its label', async (value, marked) => {
+  await open(`<input id="firm" role="combobox" aria-label="Firm" aria-controls="list" oninput="setTimeout(draw, 100)">
+    <ul id="list" role="listbox" onclick="firm.value = event.target.closest('li').textContent; hidden = true"></ul>
+    <script>const draw = () => list.innerHTML =
+      '<li role="option">' + 'Acme Holdings'.replace(RegExp('(' + firm.value + ')(.*)'), '${marked}'); draw()</script>`);
+  expect((await refused('select', { name: 'Firm', values: [value] })).slug).toBe('element-not-found');
+  expect(await evaluate('firm.value')).toBe('');
+});

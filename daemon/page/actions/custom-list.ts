@@ -131,7 +131,7 @@ class CustomList {
   private async look(value: string, enough: (search: OptionSearch) => boolean): Promise<OptionSearch> {
     const { operation } = this;
     for (let until = Date.now() + ANSWER_MS; ; await operation.sleep(LOOK_EVERY_MS)) {
-      const search = await askList(this.list, 'findOption', this.list.ref, value);
+      const search = await askList(this.list, 'findOption', this.list.ref, value, this.typed);
       for (const label of search.seen) this.seen.add(label);
       const isLoading = operation.activity.requests.length > 0 && operation.remainingMs > 0;
       if (isLoading) until = Math.max(until, Date.now() + ANSWER_MS / 3);

@@ -71,8 +71,11 @@ function optionsIn(popup: Element[]): Element[] {
   ];
 }
 
-/** The options that fit best. */
-function pick(options: Element[], value: string): Element[] {
+const isInline = (node: Node | null) =>
+  node instanceof Text || (node instanceof Element && getComputedStyle(node).display === 'inline');
+
+/** The options that fit best. A list that was `searched` may mark the match, with any tag, within a longer label. */
+function pick(options: Element[], value: string, searched = false): Element[] {
   const wanted = collapse(value);
   const same = (text: string) => text.toLowerCase() === wanted.toLowerCase();
   const tests = [
@@ -87,6 +90,7 @@ function pick(options: Element[], value: string): Element[] {
           same(textOf(part)) &&
           textOf(option).startsWith(textOf(part)) &&
           !/^(b|em|mark|strong)$/.test(part.localName) &&
+          !(searched && isInline(part) && isInline(part.nextSibling)) &&
           ownText(option) === '',
       ),
     // As in "Ann Reed <ann@example.com>".
@@ -145,12 +149,10 @@ export const beginChoice: ListScript['beginChoice'] = (ref, again) => {
   return isOpen ? {} : { opener: refOf(widgetOf(control)) };
 };
 
-export const findOption: ListScript['findOption'] = (ref, value) => {
+export const findOption: ListScript['findOption'] = (ref, value, typed) => {
   const control = elementOf(ref);
   const popup = inPopup(control);
   const options = optionsIn(popup);
-  const fitting = pick(options, value);
-  const [found] = fitting;
   const focused = focusedElement();
   const narrows =
     focused &&
@@ -158,6 +160,10 @@ export const findOption: ListScript['findOption'] = (ref, value) => {
     !focused.readOnly &&
     focused.inputMode !== 'none' &&
     (widgetOf(control).contains(focused) || popup.includes(focused));
+  const filter = narrows ? focused.value : undefined;
+  // Marks may outlast the search's text.
+  const fitting = pick(options, value, typed || !!filter);
+  const [found] = fitting;
   const disabled =
     !!found && (isDisabled(found) || found.closest('[class*=disabled]:not(:has([role=combobox]))') !== null);
   return {
@@ -173,7 +179,7 @@ export const findOption: ListScript['findOption'] = (ref, value) => {
       namesakes: fitting.length - 1,
     },
     seen: found ? [] : options.slice(0, MOST_SEEN).map(textOf),
-    filter: narrows ? focused.value : undefined,
+    filter,
   };
 };
 
