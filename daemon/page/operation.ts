@@ -25,7 +25,7 @@ export interface OperationSettings extends RunOptions {
 export class Operation extends Progress {
   readonly activity: Activity;
   readonly documentsBefore: number;
-  /** What was done, as the first line of the result. */
+  /** What was done so far, as the first line of the result. A dialog can end the action at any point. */
   summary?: string;
   target?: Located;
   /** Further lines of the result. */

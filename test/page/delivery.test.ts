@@ -237,3 +237,31 @@ test.each([
   expect((await refused('select', { name: 'Firm', values: [value] })).slug).toBe('element-not-found');
   expect(await evaluate('firm.value')).toBe('');
 });
+
+test.each([
+  ['check', {}, `<input type="checkbox" aria-label="It" onclick="return confirm('Sure?')">`, /^Clicked/],
+  ['upload', { paths: ['a.txt'] }, `<button onclick="alert('Save first')">It</button>`, /gave it no file/],
+  [
+    'fill',
+    { text: '1x2', submit: true },
+    `<input aria-label="It" onkeypress="alert('No'); return false">`,
+    /^Began/,
+  ],
+  [
+    'type',
+    { text: '1x2', submit: true },
+    `<input aria-label="It" onkeypress="alert('No'); return false">`,
+    /^Began/,
+  ],
+])('%s does not claim what a dialog has kept it from', async (action, fields, html, claim) => {
+  await stage.session.shell.exec('touch a.txt');
+  await open(html);
+  const { text, dialog } = await run(action, { name: 'It', ...fields });
+  expect(dialog).toBeDefined();
+  expect(text).toMatch(claim);
+});
+
+test('a box that the page has drawn anew is not said to be checked', async () => {
+  await open(`<p onchange="this.innerHTML = this.innerHTML"><input type="checkbox" aria-label="Public"></p>`);
+  expect((await run('check', { name: 'Public' })).text).toMatch(/^Clicked .* replaced or removed/);
+});

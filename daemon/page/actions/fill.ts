@@ -175,11 +175,12 @@ export const filling: Handlers<'fill'> = {
         const found = inner ? located(operation, given.frame, inner) : given;
         const point = await aim(operation, found, { need: 'text' }, tries);
         const entry = await entryFor(operation, found.frame, written, found);
-        await operation.beginInput(`Filled ${mention(found)}${andEnter(submit)}.`, found);
+        await operation.beginInput(`Began to fill ${mention(found)}.`, found);
         operation.tab.mouse.follow(point);
         const result = await fillUntilWhole(operation, found, entry);
         assertDelivered(operation, found, result.delivery);
         if (result.entered) judge(operation, found, result.entered);
+        operation.summary = `Filled ${mention(found)}${andEnter(submit)}.`;
         await finishText(operation, found.frame, found, submit);
         if (found.role === 'combobox' && written && !submit)
           operation.afterSettling = () => noteOpenList(operation, found);

@@ -92,12 +92,11 @@ export const pointerActions: Handlers<'click' | 'hover' | 'check' | 'drag' | 'sc
       if (found.checked === checked)
         return operation.describe(`The ${mention(found)} was already ${word}.`, found);
       if (!checked && found.role === 'radio') refuse("can't be unchecked. Check another of its group");
-      await clickOn(operation, found, `The ${mention(found)} is now ${word}.`, tries);
-      const holds = async () =>
-        ((await found.frame.ask('checked', found.ref).catch(ignoreGone)) ?? checked) === checked;
+      await clickOn(operation, found, `Clicked ${mention(found)}.`, tries);
+      const state = () => found.frame.ask('checked', found.ref).catch(ignoreGone);
       // Some pages set the state only once their server agrees.
       const untilItHolds = async () => {
-        while (!(await holds())) {
+        while (((await state()) ?? checked) !== checked) {
           if (!operation.remainingMs) refuse(`was clicked, but is still not ${word}`);
           await operation.sleep(50);
         }
@@ -105,7 +104,10 @@ export const pointerActions: Handlers<'click' | 'hover' | 'check' | 'drag' | 'sc
       await untilItHolds();
       // Others show it at once, and take it back when their server refuses.
       operation.afterSettling = async () => {
-        if (!(await holds()))
+        const now = await state();
+        if (now === undefined) operation.summary += ' The page has since replaced or removed it.';
+        else if (now === checked) operation.summary = `The ${mention(found)} is now ${word}.`;
+        else
           throw new ConiferError(
             'value-not-accepted',
             `The ${mention(found)} was ${word} for a moment, but the page has undone that.`,

@@ -128,8 +128,9 @@ export const textInputActions: Handlers<'type' | 'press'> = {
       // Whoever types a password of their own asks for its keys.
       const entry = revealed.text === text ? { text } : revealed;
       const where = element ? mention(element) : 'the page, where no field has the focus';
-      await operation.beginInput(`Typed into ${where}${andEnter(submit)}.`, element);
+      await operation.beginInput(`Began to type into ${where}.`, element);
       await sendTo(operation, element, () => typeEntry(operation, entry));
+      operation.summary = `Typed into ${where}${andEnter(submit)}.`;
       await finishText(operation, frame, element, submit);
     }),
 

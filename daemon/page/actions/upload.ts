@@ -29,7 +29,7 @@ export const uploading: Handlers<'upload'> = {
       });
       try {
         await frame.session.send('Page.setInterceptFileChooserDialog', { enabled: true });
-        await clickOn(operation, found, summary, tries);
+        await clickOn(operation, found, `Clicked ${mention(found)}, but gave it no file.`, tries);
         await operation.untilTab(
           () => chooser !== undefined,
           Math.min(operation.remainingMs, CHOOSER_WAIT_MS),
@@ -45,6 +45,7 @@ export const uploading: Handlers<'upload'> = {
         });
       operation.activity.gaveFile = true;
       checkCount(chooser.mode === 'selectMultiple');
+      operation.summary = summary;
       await frame.session.send('DOM.setFileInputFiles', {
         backendNodeId: chooser.backendNodeId,
         files: paths,
