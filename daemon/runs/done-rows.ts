@@ -59,7 +59,7 @@ export class DoneRows {
   /** The values of the skill's last rows, but for one run's. */
   latestValues(skill: string, but = ''): Record<string, ParamValue>[] {
     const sql = `SELECT coalesce(runs.record -> 'params', '{}') AS record FROM done_rows JOIN runs ON id = run_id
-                 WHERE skill = ? AND run_id != ? ORDER BY done_rows.place DESC LIMIT 500`;
+                 WHERE skill = ? AND run_id != ? ORDER BY done_rows.place DESC LIMIT 100`;
     return this.db.records(sql, skill, but);
   }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { effectOf, findingOf } from '../../daemon/skills/outcome/findings.ts';
-import { hasStranger, mayBeFilteredOut } from '../../daemon/skills/outcome/hidden-records.ts';
+import { hasStranger, markOf, mayBeFilteredOut } from '../../daemon/skills/outcome/hidden-records.ts';
 import { namesNewRecord } from '../../daemon/skills/outcome/older-records.ts';
 import { compare } from '../../daemon/skills/outcome/read-back.ts';
 import { recordsIn } from '../../daemon/skills/outcome/records.ts';
@@ -42,28 +42,36 @@ test.each([[['Ash']], [['Ash', 'Ash']], [['Ash', 'Elm', 'Yew']]])('boxes round %
 test("a record that came meanwhile may be the run's under another name, unless it has another run's", () => {
   const url = 'http://shop.test/trees';
   const known = { asEdited: (each) => each, isLeftOut: () => false, lookup: () => 'Ash', idsOf: () => [] };
+  const listOf = (names, isLinked) => {
+    const row = (depth, list, fields, links) => ({
+      isRow: true,
+      depth,
+      list,
+      fields,
+      links: isLinked ? links : [],
+    });
+    const rows = names.flatMap((value, index) => [
+      row(2, 'li', [{ name: 'Name', value }], [[value, `${url}/${index}`]]),
+      row(3, 'li,li', [{ name: 'Name', value: 'Edit' }], [['Edit', `${url}/${index}/edit`]]),
+    ]);
+    const box = row(
+      1,
+      'div',
+      rows.flatMap(({ fields }) => fields),
+      rows.flatMap(({ links }) => links),
+    );
+    return compare({ url, records: [box, ...rows], entries: [] }, look, known);
+  };
   const isStrange = (names, { others = [], isLinked = true } = {}) => {
-    const rows = names.map((value, index) => ({
-      isRow: true,
-      depth: 2,
-      list: 'li',
-      fields: [{ name: 'Name', value }],
-      links: isLinked ? [[value, `${url}/${index + 1}`]] : [],
-    }));
-    const box = {
-      isRow: true,
-      depth: 1,
-      fields: rows.flatMap((row) => row.fields),
-      links: rows.flatMap((row) => row.links),
-    };
-    const seen = compare({ url, records: [box, ...rows], entries: [] }, look, known);
-    const before = { matches: 0, namesakes: 0, length: 3, newest: isLinked ? 2 : undefined };
-    return hasStranger(look, seen, before, () => others.map((name) => ({ name })));
+    const marks = listOf(['Elm', 'Yew'], isLinked).listed.map((record) => markOf(record, look));
+    return hasStranger(look, listOf(names, isLinked), { marks }, () => others.map((name) => ({ name })));
   };
   expect(isStrange(['Elm', 'Yew'])).toBe(false);
   expect(isStrange(['Elm', 'Yew', 'Oak'], { others: ['Oak'] })).toBe(false);
   expect(isStrange(['Elm', 'Yew', 'Fraxinus'], { others: ['Elm', 'Oak'] })).toBe(true);
   expect(isStrange(['Elm', 'Yew', 'Oak', 'Fraxinus'], { others: ['Oak'] })).toBe(true);
+  expect(isStrange(['Yew', 'Oak'], { isLinked: false, others: ['Oak'] })).toBe(false);
+  expect(isStrange(['Yew', 'Fraxinus'], { isLinked: false })).toBe(true);
   expect(isStrange(['Elm', 'Yew'], { isLinked: false })).toBe(false);
   expect(isStrange(['Elm', 'Yew', 'Fraxinus'], { isLinked: false })).toBe(true);
 });

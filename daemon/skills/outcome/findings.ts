@@ -46,7 +46,8 @@ export function findingOf(look: Look, seen: Sighting, known: Known, given: Circu
       : ofChange(look, seen, known, circumstances);
   if (finding !== 'absent' || !given.doubt) return finding;
   // What broke the save may have broken this page too, and a visitor who is signed out sees less of a list.
-  const mayLackSome = !seen.isRead || seen.mayHaveMissed || seen.listed.length < (given.before?.length ?? 0);
+  const mayLackSome =
+    !seen.isRead || seen.mayHaveMissed || seen.listed.length < (given.before?.marks?.length ?? 0);
   return mayLackSome || (look.adds && given.doubt !== 'no' && given.mayBeHidden?.(seen))
     ? 'unclear'
     : 'absent';

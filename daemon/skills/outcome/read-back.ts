@@ -16,11 +16,8 @@ import type { ShownRecord } from './script-types.ts';
 const MOST_NAMESAKES = 5;
 const FEWEST_IN_ORDER = 8;
 
-/** A record of a list, with its number. */
-export interface Listed {
-  fields: Field[];
-  id?: number;
-}
+/** A record of a list. Only a row has links, and the name of its list. */
+export type Listed = Pick<ShownRecord, 'fields'> & Partial<Pick<ShownRecord, 'links' | 'list'>>;
 
 export interface Sighting {
   /** How many records have every value, and how many have the first. */
@@ -96,31 +93,16 @@ export const isNewestFirst = (ids: number[]): boolean =>
 
 export const isOfList = (look: Look) => look.in === 'row' || look.at?.includes('*');
 
-/** The page's longest list, as each row's link and the number in it. Menus are rows too, and have other addresses. */
-function linksInList({ records }: Loaded): Map<string, number> {
+/** The page's longest list, as the number in each row's link. Menus are rows too, and have other addresses. */
+function idsInList({ records }: Loaded): number[] {
   const links = new Set(records.flatMap(({ isRow, links }) => (isRow ? links.map(([, url]) => url) : [])));
-  const lists = new Map<string, Map<string, number>>();
-  for (const url of links) {
-    const { pathname = '', search = '', hash = '' } = URL.parse(url) ?? {};
+  const lists = new Map<string, number[]>();
+  for (const { pathname, search, hash } of [...links].flatMap((url) => URL.parse(url) ?? [])) {
     const [, before, id, after] = /^(.*?)(\d+)(\D*)$/.exec(pathname + search + hash) ?? [];
-    const shape = `${before}*${after}`;
-    if (id) lists.set(shape, (lists.get(shape) ?? new Map()).set(url, Number(id)));
+    if (id) lists.set(`${before}*${after}`, [...(lists.get(`${before}*${after}`) ?? []), Number(id)]);
   }
-  return [...lists.values()].toSorted((a, b) => b.size - a.size)[0] ?? new Map();
+  return [...lists.values()].toSorted((a, b) => b.length - a.length)[0] ?? [];
 }
-
-const idsInList = (loaded: Loaded) => [...linksInList(loaded).values()];
-
-function listedRows(loaded: Loaded, rows: ShownRecord[]): Listed[] {
-  const list = linksInList(loaded);
-  return rows.map(({ fields, links }) => {
-    // A box round the list has several.
-    const [id, other] = new Set(links.flatMap(([, url]) => list.get(url) ?? []));
-    return { fields, id: other === undefined ? id : undefined };
-  });
-}
-
-const idIn = (fields: Field[]) => Number(fields.find(({ name }) => name === 'id')?.value);
 
 export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
   const known = {
@@ -182,11 +164,13 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     differences: best?.differences ?? [],
     isWhole:
       records !== undefined && (!isList || areWholeLists(loaded, [records.length, ...lengthsOf(rows)])),
-    ids: look.in === 'row' ? idsInList(loaded) : (records ?? []).map(idIn).filter(Number.isFinite),
-    listed:
+    ids:
       look.in === 'row'
-        ? listedRows(loaded, rows)
-        : (records ?? []).map((fields) => ({ fields, id: idIn(fields) })),
+        ? idsInList(loaded)
+        : (records ?? [])
+            .map((fields) => Number(fields.find(({ name }) => name === 'id')?.value))
+            .filter(Number.isFinite),
+    listed: look.in === 'row' ? rows : (records ?? []).map((fields) => ({ fields })),
     // Markup may have rows that only stand in.
     isRead: isRead(loaded, known) && ((!isShown && records !== undefined) || !awaitsData(loaded)),
     url: loaded.url,
@@ -287,7 +271,7 @@ async function lookOnce(
     ),
     undecided: sightings.flatMap(({ undecided }) => undecided.map((each) => ({ ...each, isNamesake: true }))),
     isCached: sourcesOf(list).some(({ isCached }) => isCached) || sightings.some(({ isCached }) => isCached),
-    listed: listedRows(list, rows),
+    listed: rows,
     // An older namesake does not show that the list ends here.
     mayHaveMissed: look.adds && (hasUnopened() || (links.length > 0 && !isWholeList && !isNewestFirst(ids))),
     isRead:

@@ -9,7 +9,7 @@ import type { Doubt } from './answers.ts';
 import type { Known } from './expected-fields.ts';
 import { effectOf, type Finding, findingOf, recounted } from './findings.ts';
 import type { Load } from './fresh-load.ts';
-import { hasStranger, mayBeFilteredOut } from './hidden-records.ts';
+import { hasStranger, markOf, mayBeFilteredOut } from './hidden-records.ts';
 import { isOfState, mayShowOlder, namesNewRecord, pageOf } from './older-records.ts';
 import { answerJson } from './option-ids.ts';
 import { askPage } from './outcome-script.ts';
@@ -60,7 +60,13 @@ export class Verifier {
       );
       const newest = ids.length ? Math.max(...ids) : undefined;
       if (isRead)
-        this.counts[countKey(look, url)] = { matches, namesakes, newest, undecided, length: listed.length };
+        this.counts[countKey(look, url)] = {
+          matches,
+          namesakes,
+          newest,
+          undecided,
+          marks: listed.map((record) => markOf(record, look)),
+        };
     }
   }
 

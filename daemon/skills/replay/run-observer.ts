@@ -18,8 +18,8 @@ export interface Count {
   namesakes: number;
   /** The highest id in their list. */
   newest?: number;
-  /** How many records it had in all. */
-  length?: number;
+  /** A short hash for each of its records. */
+  marks?: string[];
 }
 
 /** What another attempt needs to look for a commit on the site. */
