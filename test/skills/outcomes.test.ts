@@ -568,3 +568,46 @@ test("a shared worker's save that the example did not show makes no draft, or st
   page.html = html;
   await expect(stage.record(page, {}, archive)).rejects.toThrow('shared worker');
 });
+
+test('a save that is answered with a list is no search', async () => {
+  const page = stage.page('');
+  const saved = [];
+  for (const path of ['lines/7', 'trees', 'update', 'grid'])
+    stage.site.pages[`${page.path}/${path}`] = ({ body }) =>
+      saved.push(body) && JSON.stringify([{ name: new URLSearchParams(body).get('text') }]);
+  const send = (
+    path,
+  ) => `fetch('${page.path}/${path}', { method: 'POST', body: new URLSearchParams({ text: field.value }) })
+    .then((answer) => answer.json()).then(([{ name }]) => { row.textContent = name })`;
+  const form = (control) =>
+    `<h1>Trees</h1><input id="field" aria-label="Tree" ${control}<a id="row" href="#open"></a>`;
+  const saving = (path) =>
+    `oninput="clearTimeout(this.timer); this.timer = setTimeout(() => ${send(path)}, 100)">`;
+  for (const html of [
+    form(saving('lines/7')),
+    form(saving('update')),
+    form(`><button onclick="${send('trees')}">Add</button>`),
+  ]) {
+    page.html = html;
+    const { run } = await stage.record(page, { tree: 'Cedar' }, async (tools) => {
+      await tools.fill({ label: 'Tree' }, 'Cedar');
+      if (html.includes('Add')) await tools.click({ name: 'Add' });
+      await tools.wait({ text: 'Cedar' });
+      if (html.includes('Add')) await tools.click({ role: 'link', name: 'Cedar' });
+      await tools.read({ selector: 'h1' });
+    });
+    saved.length = 0;
+    const dry = await run({ tree: 'Birch' }, { dry_run: true });
+    expect.soft([dry.sent.state, saved], html).toEqual(['nothing', []]);
+    expect
+      .soft(await run({ tree: 'Rowan' }), html)
+      .toMatchObject({ status: 'completed', sent: { state: 'committed' } });
+  }
+  page.html = form(saving('grid'));
+  const { run } = await stage.record(page, { tree: 'Cedar' }, async (tools) => {
+    await tools.fill({ label: 'Tree' }, 'Cedar');
+    await tools.wait({ text: 'Cedar' });
+    await tools.read({ selector: 'h1' });
+  });
+  expect(await run({ tree: 'Rowan' })).toMatchObject({ status: 'completed', sent: { state: 'nothing' } });
+});

@@ -19,6 +19,8 @@ const REPORTING = words(
   'analytic track\\w* collect metric telemetry beacon heartbeat ping poll stat event log',
 );
 const WRITING = words('save create update delete write add set remove submit');
+// A search's button may say Submit or Update.
+const SAVING = words('save create add');
 
 interface Made {
   request: RecordedRequest;
@@ -53,10 +55,24 @@ const isNamed = (request: RecordedRequest, list: RegExp) =>
   list.test(nameOf(request)) &&
   !WRITING.test(nameOf(request));
 
+const targetOf = (action: RecordedAction) => ('element' in action && action.element?.target) || {};
+
+function wordsOn(action: RecordedAction): string {
+  const { name = '', label = '' } = targetOf(action);
+  return `${name} ${label}`.toLowerCase();
+}
+
 /** A search that jumps to its one record is answered just as the save that makes one. Only the control differs. */
-function offersSearch(action: RecordedAction): boolean {
-  const { role, name = '', label = '' } = ('element' in action && action.element?.target) || {};
-  return role === 'searchbox' || READING.test(`${name} ${label}`.toLowerCase());
+const offersSearch = (action: RecordedAction) =>
+  targetOf(action).role === 'searchbox' || READING.test(wordsOn(action));
+
+/** A save may be answered with the list that it has changed. An entry whose value is then picked asked for suggestions. */
+function offersSave({ request, action }: Made, isPicked: boolean): boolean {
+  if (isNamed(request, READING) || offersSearch(action)) return false;
+  const isNamedSo = WRITING.test(nameOf(request));
+  return isPress(action)
+    ? isNamedSo || SAVING.test(wordsOn(action))
+    : !isPicked && (isNamedSo || /\/\d+\/?$/.test(request.url));
 }
 
 /** `isKnownRead` is what the site's other skills have learned. */
@@ -163,6 +179,7 @@ export function classify(
       request.carries.length &&
       !request.hasFile &&
       isUsed &&
+      !offersSave(made, isPicked) &&
       (isAnswer || (isNamed(request, READING) && !isPress(action)))
     );
   });
