@@ -611,3 +611,37 @@ test('a save that is answered with a list is no search', async () => {
   });
   expect(await run({ tree: 'Rowan' })).toMatchObject({ status: 'completed', sent: { state: 'nothing' } });
 });
+
+test("a save to an API on another domain is the site's own, and statistics there are not", async () => {
+  const page = stage.page('');
+  const { output } = await (await stage.session({ browser: false })).shell.exec('getent hosts host.internal');
+  const api = stage.otherSite.url(page.path).replace('host.internal', output.split(/\s/)[0]);
+  const approved = [];
+  for (const path of ['graphql', 'orders/7/approve', 'e'])
+    stage.otherSite.pages[`${page.path}/${path}`] = ({ method, body }, response) => {
+      if (method === 'POST' && path !== 'e') approved.push(body);
+      response
+        .writeHead(200, {
+          'access-control-allow-origin': '*',
+          'access-control-allow-headers': 'authorization',
+        })
+        .end('{"ok":true}');
+    };
+  for (const [path, options, state] of [
+    ['graphql', { body: JSON.stringify({ query: 'mutation { approveOrder(id: 7) { id } }' }) }, 'committed'],
+    ['orders/7/approve', { headers: { authorization: 'Bearer k3' } }, 'committed'],
+    ['e', { body: 'clicked' }, 'nothing'],
+  ]) {
+    page.html = `<h1>Order 7</h1><button onclick="approve()">Approve</button><script>async function approve() {
+      await fetch('${api}/${path}', { method: 'POST', ...${JSON.stringify(options)} });
+      document.querySelector('h1').append(' is approved');
+    }</script>`;
+    const { run } = await stage.record(page, {}, async (tools) => {
+      await tools.click({ name: 'Approve' });
+      await tools.read({ selector: 'h1' });
+    });
+    approved.length = 0;
+    expect.soft([(await run({}, { dry_run: true })).sent.state, approved], path).toEqual(['nothing', []]);
+    expect.soft(await run(), path).toMatchObject({ status: 'completed', sent: { state } });
+  }
+});

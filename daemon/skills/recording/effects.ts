@@ -194,6 +194,12 @@ function marksOf(request: WireRequest, sent: Field[], { all, values }: Setting):
   return last && marks.length ? Object.fromEntries(marks.slice(0, MOST_FLAGS)) : undefined;
 }
 
+/** Statistics give a page no data, know no sign-in and speak no GraphQL. */
+const isOfApi = (request: WireRequest) =>
+  (request.method === 'GET' && request.answer !== undefined) ||
+  request.hasAuthorization ||
+  /^(query|mutation)=/.test(operationIn(request) ?? '');
+
 function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], setting: Setting): RecordedRequest {
   const { values, idsOf, pageUrl, all } = setting;
   const operation = operationIn(request);
@@ -235,10 +241,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
   const isLink = isWritingLink(request, setting);
   const site = siteOf(request.url);
   const isWorkedOn =
-    site === siteOf(pageUrl) ||
-    requestsIn(all).some(
-      (other) => other.method === 'GET' && other.answer !== undefined && siteOf(other.url) === site,
-    );
+    site === siteOf(pageUrl) || requestsIn(all).some((other) => isOfApi(other) && siteOf(other.url) === site);
   return {
     method: request.method,
     url: withoutQuery(request.url),
