@@ -645,3 +645,28 @@ test("a save to an API on another domain is the site's own, and statistics there
     expect.soft(await run(), path).toMatchObject({ status: 'completed', sent: { state } });
   }
 });
+
+test('a dry run keeps no draft by the kind of request with which the page asks for one', async () => {
+  const page = stage.page('');
+  const kept = [];
+  stage.site.pages[`${page.path}/draft`] = ({ body }) => {
+    const text = new URLSearchParams(body).get('text');
+    if (text) kept.push(text);
+    return '{"ok":true}';
+  };
+  for (const query of ['', '?action=draft']) {
+    page.html = `<input id="note" aria-label="Note" oninput="keep()"><button onclick="did(note.value)">Send</button><script>
+      const keep = () => fetch('${page.path}/draft${query}', { method: 'POST', body: new URLSearchParams({ text: note.value }) });
+      keep()</script>`;
+    const { run } = await stage.record(page, { note: 'Pruned' }, async (tools) => {
+      await tools.navigate(page.url);
+      await tools.fill({ label: 'Note' }, 'Pruned');
+      await tools.click({ name: 'Send' });
+    });
+    kept.length = 0;
+    const { stopped, sent } = await run({ note: 'Watered' }, { dry_run: true });
+    expect.soft([stopped.reason, sent.state, kept], query).toEqual(['dry_run', 'nothing', []]);
+    completed(await run({ note: 'Felled' }));
+    expect([kept.includes('Felled'), page.done]).toEqual([true, ['Felled']]);
+  }
+});

@@ -111,9 +111,12 @@ export function classify(
   const ofLoads = new Set(all.filter(({ request }) => request.isRead).map(({ request }) => keyOf(request)));
   give('read', ({ request, action }) => {
     const isAlike = ofLoads.has(keyOf(request)) || isKnownRead(request);
+    // One operation may fetch a draft and keep it.
+    const isKept = request.carries.length && request.status && !request.answer.data;
     return (
       request.isRead ||
       (isAlike &&
+        !isKept &&
         (request.operation || (!request.carries.length && (!isPress(action) || request.answer.data))))
     );
   });

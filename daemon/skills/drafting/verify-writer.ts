@@ -89,8 +89,6 @@ export class VerifyWriter {
     const { requests } = plan;
     if (!requests) return;
     requests.reads = [...new Set([...requests.reads, ...reads])];
-    const extras = requests.extras?.filter((kind) => !requests.reads.includes(anyModel(kind)));
-    requests.extras = extras?.length ? extras : undefined;
     const fails = [
       ...new Set([
         ...(requests.fails ?? []),

@@ -160,7 +160,11 @@ export class RunGate {
       !isListed(others.filter((other) => wordsIn(other) > wordsIn(kind))) &&
       (!isRead || Object.keys(expected).some((name) => valuesOf(name, fields).length));
     const isCommit = commitsIn(plan).some(isLike);
-    if (isRead && !isCommit) return 'pass';
+    // What fetches a draft as the page loads may keep one after an input.
+    const mayKeep = () =>
+      isListed(plan.requests?.extras?.filter((kind) => plan.requests?.reads?.includes(kind))) &&
+      this.latestBefore(request)?.kind === 'input';
+    if (isRead && !isCommit && !mayKeep()) return 'pass';
     // The address of a link that commits may also be a plain page's.
     const mayBeCommit =
       isCommit &&
