@@ -670,3 +670,16 @@ test('a dry run keeps no draft by the kind of request with which the page asks f
     expect([kept.includes('Felled'), page.done]).toEqual([true, ['Felled']]);
   }
 });
+
+test('a save that has no answer yet as the example ends is no long poll', async () => {
+  const page = stage.page('');
+  const sent = [];
+  stage.site.pages[`${page.path}/send`] = () => (sent.push(1) > 1 ? '{"ok":true}' : new Promise(() => {}));
+  page.html = `<h1>Invoice</h1><button onclick="fetch('${page.path}/send', { method: 'POST' })">Mail it</button>`;
+  const { run } = await stage.record(page, {}, async (tools) => {
+    await tools.click({ name: 'Mail it' });
+    await tools.read({ selector: 'h1' });
+  });
+  expect([(await run({}, { dry_run: true })).sent.state, sent.length]).toEqual(['nothing', 1]);
+  expect([(await run()).sent.state, sent.length]).toEqual(['committed', 2]);
+});

@@ -1,4 +1,4 @@
-import { type Entry, mayBeOfLoad, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
+import { type Entry, mayBeOfLoad, type WireRequest } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
 import type { Gate, JudgeOptions, Verdict } from '../../browser/wire/gate.ts';
 import { siteOf } from '../../browser/wire/site-of.ts';
@@ -23,6 +23,7 @@ import {
   hasAddress,
   isGraphQlQuery,
   isKind,
+  isOwnSite,
   operationIn,
   writesOf,
 } from './request-kinds.ts';
@@ -313,11 +314,8 @@ export class RunGate {
     if (latest?.kind === 'navigation' || (step.action === 'open' && !this.isOver)) this.byItself.add(kind);
     const site = siteOf(request.url);
     const isWorkedOn = () =>
-      site === siteOf(pageUrl) ||
-      commitsIn(plan).some(({ request: other = '' }) => siteOf(other.split(' ')[1] ?? '') === site) ||
-      requestsIn(this.ledger.entries).some(
-        (other) => other.method === 'GET' && other.answer !== undefined && siteOf(other.url) === site,
-      );
+      isOwnSite(request, pageUrl, this.ledger.entries) ||
+      commitsIn(plan).some(({ request: other = '' }) => siteOf(other.split(' ')[1] ?? '') === site);
     // Where a kind has no operation, what a load sends says nothing of what a click does.
     return (
       (this.byItself.has(kind) &&

@@ -10,14 +10,19 @@ import {
   type WireRequest,
 } from '../../browser/wire/entries.ts';
 import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
-import { siteOf } from '../../browser/wire/site-of.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
 import { fold } from '../../page/same-text.ts';
 import { withoutQuery } from '../drafting/url-templates.ts';
 import { hasGuard, hasPlainGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf, picksInAddress } from '../outcome/find-fields.ts';
-import { isGraphQlQuery, operationIn, statusClass } from '../outcome/request-kinds.ts';
+import {
+  describeRequest,
+  isGraphQlQuery,
+  isOwnSite,
+  operationIn,
+  statusClass,
+} from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
 
 const MOST_FLAGS = 6;
@@ -194,12 +199,6 @@ function marksOf(request: WireRequest, sent: Field[], { all, values }: Setting):
   return last && marks.length ? Object.fromEntries(marks.slice(0, MOST_FLAGS)) : undefined;
 }
 
-/** Statistics give a page no data, know no sign-in and speak no GraphQL. */
-const isOfApi = (request: WireRequest) =>
-  (request.method === 'GET' && request.answer !== undefined) ||
-  request.hasAuthorization ||
-  /^(query|mutation)=/.test(operationIn(request) ?? '');
-
 function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], setting: Setting): RecordedRequest {
   const { values, idsOf, pageUrl, all } = setting;
   const operation = operationIn(request);
@@ -239,17 +238,20 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
   const { status, location, done } = answerTo(request);
   const isPlain = !entered.length && mayBeOfLoad(request);
   const isLink = isWritingLink(request, setting);
-  const site = siteOf(request.url);
-  const isWorkedOn =
-    site === siteOf(pageUrl) || requestsIn(all).some((other) => isOfApi(other) && siteOf(other.url) === site);
+  // A slow save has no answer yet either, but no other like it came before.
+  const isPoll = () =>
+    request.isPoll ||
+    requestsIn(all).some(
+      (other) => other.seq < request.seq && describeRequest(other) === describeRequest(request),
+    );
   return {
     method: request.method,
     url: withoutQuery(request.url),
     operation,
-    isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done))) || undefined,
+    isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done && isPoll()))) || undefined,
     isWritingLink: isLink || undefined,
     keys: isLink ? keysOfLink(request, pageUrl) : undefined,
-    isForeign: (!isWorkedOn && request.type !== 'Document') || undefined,
+    isForeign: (!isOwnSite(request, pageUrl, all) && request.type !== 'Document') || undefined,
     names: entered.length && mayWrite(request) ? namesGivenBy(request, span, setting) : undefined,
     isBeacon: request.type === 'Ping' || undefined,
     hasFile,
