@@ -234,7 +234,8 @@ test.each([
     <ul id="list" role="listbox" onclick="firm.value = event.target.closest('li').textContent; hidden = true"></ul>
     <script>const draw = () => list.innerHTML =
       '<li role="option">' + 'Acme Holdings'.replace(RegExp('(' + firm.value + ')(.*)'), '${marked}'); draw()</script>`);
-  expect((await refused('select', { name: 'Firm', values: [value] })).slug).toBe('element-not-found');
+  const error = await refused('select', { name: 'Firm', values: [value] });
+  expect([error.slug, error.extensions.input_sent]).toEqual(['element-not-found', true]);
   expect(await evaluate('firm.value')).toBe('');
 });
 

@@ -105,6 +105,7 @@ class CustomList {
     let search = await this.look(value, (first) => hasOptions(first) || first.filter !== undefined);
     if (!search.option && search.filter !== undefined) {
       this.typed = true;
+      await operation.beginInput(`Searched ${mention(list)}.`, list);
       // In an empty field, select-all may take the values that are chosen already.
       if (search.filter) await pressKey(operation, keyFor('a'), ['Control']);
       await typeKeys(operation, value.replace(/\s/g, ' '));
