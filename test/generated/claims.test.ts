@@ -110,7 +110,13 @@ const APPLICATIONS = {
   'a search waits before an export': { ...app, job: 'export', rows: ['plain', 'accents', 'prefix'] },
   'the site writes a number its own way': { fields: ['amount'], values: 'thousands', rows: ['thousand'] },
   'the site cuts a text': { values: 'cut', rows: ['long', 'plain'] },
-  'the sign-in expires at the save': { fault: 'expires', batch: 2, rows: ['plain', 'fault'] },
+  'the sign-in expires at the save': {
+    fault: 'expires',
+    fields: ['due'],
+    shown: 'form',
+    batch: 2,
+    rows: ['plain', 'fault'],
+  },
   'the second commit is refused, and retried': {
     job: 'twoCommits',
     batch: 2,

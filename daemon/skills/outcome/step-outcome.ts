@@ -225,7 +225,8 @@ export class StepOutcome {
     let doubt = given;
     const awaitedUntil =
       doubt?.kind === 'open' ? Date.now() + AT_WORK_MS.late : doubt && doubt.kind !== 'changed' ? 0 : null;
-    for (const { context } of records) if (context) context.awaitedUntil = awaitedUntil;
+    const wasDenied = doubt?.kind === 'no' || doubt?.kind === 'alert';
+    for (const { context } of records) if (context) Object.assign(context, { awaitedUntil, wasDenied });
     settle('sending');
     const failed = doubt
       ? undefined

@@ -98,8 +98,9 @@ export class Verifier {
     if (!look || !url) return { finding: 'unclear' };
     const isPartial = Boolean(look.unchecked ?? verify.also);
     const before = recounted(this.counts[countKey(look, url)], look, known);
+    const isDenied = doubt === 'alert' || this.was?.wasDenied;
     const mayBeHidden = (seen: Sighting) =>
-      mayBeFilteredOut(look, seen, plan, known) ||
+      (!isDenied && mayBeFilteredOut(look, seen, plan, known)) ||
       hasStranger(look, seen, before, () => observer?.others() ?? []);
     const judge = (seen: Sighting) => findingOf(look, seen, known, { before, doubt, isPartial, mayBeHidden });
     const target = look.gone && values.target(look.gone);

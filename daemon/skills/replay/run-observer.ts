@@ -33,6 +33,8 @@ export interface SendingContext {
   counts: Record<string, Count>;
   /** Until then, in ms since 1970, a record that is missing may yet come. Null if the site said that it took it. */
   awaitedUntil: number | null;
+  /** Its answer or its page said no, as by asking for a sign-in. */
+  wasDenied?: boolean;
 }
 
 /** One request of a run that may change the site. It holds no secret. */
