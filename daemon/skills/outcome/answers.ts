@@ -27,6 +27,9 @@ export interface Doubt {
   isRefusal?: boolean;
 }
 
+/** The answer or the page said no. */
+export const isDenial = (kind?: Doubt['kind']): boolean => kind === 'no' || kind === 'alert';
+
 /** An answer that is no JSON has one field, if it is short. */
 export function answerFields(request: WireRequest): Field[] {
   const last = answerTo(request);

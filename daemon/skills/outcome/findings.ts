@@ -1,7 +1,7 @@
 // What a look at the site shows of a commit.
 import type { Look } from '../../contract/skill-checks.ts';
 import type { CommitRecord, Count } from '../replay/run-observer.ts';
-import type { Doubt } from './answers.ts';
+import { type Doubt, isDenial } from './answers.ts';
 import { type Known, spelledOut } from './expected-fields.ts';
 import { mayShowOlder } from './older-records.ts';
 import { isNear, isNewestFirst, isOfList, type Sighting } from './read-back.ts';
@@ -16,11 +16,9 @@ export interface Circumstances {
   doubt?: Doubt['kind'];
   /** The look doesn't have every value. */
   isPartial?: boolean;
-  /** Whether the list may have a new record under another name, or leave it out. */
-  mayBeHidden?(seen: Sighting): boolean;
 }
 
-const saysNo = (doubt?: Doubt['kind']) => doubt === 'no' || doubt === 'alert' || doubt === 'changed';
+const saysNo = (doubt?: Doubt['kind']) => isDenial(doubt) || doubt === 'changed';
 
 /** The count from before the run, with the ids that its steps have since found. */
 export function recounted(count: Count | undefined, look: Look, known: Known): Count | undefined {
@@ -48,9 +46,7 @@ export function findingOf(look: Look, seen: Sighting, known: Known, given: Circu
   // What broke the save may have broken this page too, and a visitor who is signed out sees less of a list.
   const mayLackSome =
     !seen.isRead || seen.mayHaveMissed || seen.listed.length < (given.before?.marks?.length ?? 0);
-  return mayLackSome || (look.adds && given.doubt !== 'no' && given.mayBeHidden?.(seen))
-    ? 'unclear'
-    : 'absent';
+  return mayLackSome ? 'unclear' : 'absent';
 }
 
 function ofRemoval({ isOffered, matches, isAnyPage }: Sighting, { doubt }: Circumstances): Finding {

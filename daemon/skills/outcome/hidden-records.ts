@@ -34,14 +34,15 @@ export function hasStranger(
 ): boolean {
   if (!before?.marks) return true;
   const unmet = [...before.marks];
-  const added = listed.filter((record) => {
+  const older: Listed[] = [];
+  const added: Listed[] = [];
+  for (const record of listed) {
     const at = unmet.indexOf(markOf(record, look));
     if (at >= 0) unmet.splice(at, 1);
-    return at < 0;
-  });
+    (at < 0 ? added : older).push(record);
+  }
   if (!added.length) return false;
   const key = look.row ?? spelledOut(Object.values(look.fields)[0] ?? '').value ?? '';
-  const older = listed.filter((record) => !added.includes(record));
   // A box round the list is new with each row, and has the older names too.
   const names = others()
     .map((params) => render(key, ({ name }) => `${params[name] ?? ''}`))

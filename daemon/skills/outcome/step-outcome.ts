@@ -9,7 +9,7 @@ import type { RunContext } from '../replay/run-context.ts';
 import type { CommitRecord } from '../replay/run-observer.ts';
 import { Stop } from '../replay/stop.ts';
 import type { Found } from '../replay/target-waiter.ts';
-import { type Doubt, doubtOf, doubtOfStatus, isBulk, isEmptyAnswer } from './answers.ts';
+import { type Doubt, doubtOf, doubtOfStatus, isBulk, isDenial, isEmptyAnswer } from './answers.ts';
 import { mayBeSearch } from './entered-fields.ts';
 import { checksContent } from './error-page.ts';
 import { describeDifference, idTemplatesIn } from './expected-fields.ts';
@@ -225,7 +225,7 @@ export class StepOutcome {
     let doubt = given;
     const awaitedUntil =
       doubt?.kind === 'open' ? Date.now() + AT_WORK_MS.late : doubt && doubt.kind !== 'changed' ? 0 : null;
-    const wasDenied = doubt?.kind === 'no' || doubt?.kind === 'alert';
+    const wasDenied = isDenial(doubt?.kind);
     for (const { context } of records) if (context) Object.assign(context, { awaitedUntil, wasDenied });
     settle('sending');
     const failed = doubt

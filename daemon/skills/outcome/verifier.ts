@@ -4,8 +4,8 @@ import type { Look, Verify } from '../../contract/skill-checks.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { render } from '../format/template.ts';
 import type { RunContext } from '../replay/run-context.ts';
-import type { CommitRecord, SendingContext } from '../replay/run-observer.ts';
-import type { Doubt } from './answers.ts';
+import type { CommitRecord, Count, SendingContext } from '../replay/run-observer.ts';
+import { type Doubt, isDenial } from './answers.ts';
 import type { Known } from './expected-fields.ts';
 import { effectOf, type Finding, findingOf, recounted } from './findings.ts';
 import type { Load } from './fresh-load.ts';
@@ -91,18 +91,14 @@ export class Verifier {
   }
 
   async find(verify: Verify, places: Places, doubt?: Doubt['kind']): Promise<Found> {
-    const { outcome, signal, values, plan, observer } = this.context;
+    const { outcome, signal, values } = this.context;
     const { known } = this;
     const look = [verify, verify.else].find((each) => each && this.addressOf(each, places));
     const url = look && this.addressOf(look, places);
     if (!look || !url) return { finding: 'unclear' };
     const isPartial = Boolean(look.unchecked ?? verify.also);
     const before = recounted(this.counts[countKey(look, url)], look, known);
-    const isDenied = doubt === 'alert' || this.was?.wasDenied;
-    const mayBeHidden = (seen: Sighting) =>
-      (!isDenied && mayBeFilteredOut(look, seen, plan, known)) ||
-      hasStranger(look, seen, before, () => observer?.others() ?? []);
-    const judge = (seen: Sighting) => findingOf(look, seen, known, { before, doubt, isPartial, mayBeHidden });
+    const judge = (seen: Sighting) => findingOf(look, seen, known, { before, doubt, isPartial });
     const target = look.gone && values.target(look.gone);
     // That something is not there counts only once the page is whole.
     const isEnough = (seen: Sighting) => !target && judge(seen) === 'there';
@@ -110,7 +106,7 @@ export class Verifier {
     const result = await outcome.loading(signal, async (load): Promise<Found> => {
       // Only a page that came from the server itself can show that something is not there.
       let seen = await lookAt(load, url, look, known, { isEnough, target, uncached: doubt !== undefined });
-      for (const pause of doubt === 'no' || doubt === 'alert' ? [] : LOOK_AGAIN_MS.slice(doubt ? 1 : 0)) {
+      for (const pause of isDenial(doubt) ? [] : LOOK_AGAIN_MS.slice(doubt ? 1 : 0)) {
         if (judge(seen) === 'there' || (pause && !doubt && judge(seen) !== 'absent')) break;
         await delay(pause, undefined, { signal });
         seen = await lookAt(load, url, look, known, { isEnough, target, uncached: true });
@@ -119,6 +115,8 @@ export class Verifier {
       const found: Found = { finding: judge(seen), seen, isWhole };
       // That one of several records is as it was says nothing of the others.
       if (doubt && found.finding === 'absent' && verify.also?.some(isOfState))
+        return { ...found, finding: 'unclear' };
+      if (doubt && found.finding === 'absent' && this.mayBeHidden(look, seen, before, doubt))
         return { ...found, finding: 'unclear' };
       if (found.finding !== 'there') return found;
       isOwn = this.isOwn(look, url, seen, places);
@@ -136,6 +134,17 @@ export class Verifier {
     if (other?.finding === 'there')
       return { ...result, isWhole: other.isWhole, effect: other.effect ?? result.effect };
     return doubt ? { ...result, finding: 'unclear' } : result;
+  }
+
+  /** Whether the list may have a new record under another name, or leave it out. */
+  private mayBeHidden(look: Look, seen: Sighting, before: Count | undefined, doubt: Doubt['kind']): boolean {
+    if (!look.adds || doubt === 'no') return false;
+    const { plan, observer } = this.context;
+    const isDenied = isDenial(doubt) || this.was?.wasDenied;
+    return (
+      (!isDenied && mayBeFilteredOut(look, seen, plan, this.known)) ||
+      hasStranger(look, seen, before, () => observer?.others() ?? [])
+    );
   }
 
   /** Whether the record that was found is the run's, and no older one like it. Undefined if nothing shows that. */
