@@ -41,7 +41,7 @@ export function inWords(skill: Skill): string {
     start && `Starts at ${start}`,
     ...outline.flatMap(stepInWords),
     ...(outline.length ? [] : ['', ...body.trimEnd().split(/\r?\n/)]),
-    reads.length > 0 && `Taken to change nothing, and so sent in a dry run too: ${reads.join(', ')}`,
+    reads.length > 0 && `Taken to change nothing, so a dry run may send them too: ${reads.join(', ')}`,
     ...warnings.map((warning) => `Note: ${warning}`),
   ]);
 }

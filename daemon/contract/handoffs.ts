@@ -127,6 +127,8 @@ export interface RecordedRequest {
   isRead?: boolean;
   /** It is a link that is guarded against forgery, or that leads back by a redirect as a form does. */
   isWritingLink?: boolean;
+  /** It is another GET that brought the page nothing: a receipt, or the way back. */
+  mayBeWork?: boolean;
   /** The keys of such a link's query that the plain page at its path lacks. */
   keys?: string[];
   /** It goes to a site that the page does not work with otherwise. */
@@ -149,7 +151,7 @@ export interface RecordedRequest {
   /** The keys and flags of its answer, and the keys that echoed a value. */
   answer: { flags: Record<string, string>; echoes: Carried[]; data?: 'list' | 'some'; saysNo: boolean };
   /** What the drafter takes it for. */
-  role?: 'commit' | 'read' | 'extra' | 'refused';
+  role?: 'commit' | 'read' | 'statistic' | 'extra' | 'refused';
 }
 
 /** What followed an action. */

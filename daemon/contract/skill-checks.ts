@@ -103,6 +103,9 @@ export const RequestKinds = z.union([RequestKind.transform((one) => [one]), z.ar
 /** The example's other requests. A skill that has this list makes no write that it doesn't know. */
 export const Requests = z.strictObject({
   reads: RequestKinds.default([]).describe('They change nothing, though their method could.'),
+  statistics: RequestKinds.optional().describe(
+    'They seem to change nothing, and bring the page no data. A dry run refuses them, and goes on.',
+  ),
   extras: RequestKinds.optional().describe(
     'Writes on the way, such as uploads and drafts. A dry run refuses them.',
   ),

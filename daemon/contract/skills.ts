@@ -68,7 +68,7 @@ export const Skill = SkillVersion.extend({
     .describe('Every step, also those in loops and conditions.'),
   reads: z
     .array(z.string())
-    .describe('Requests that are taken to change nothing, and so leave in a dry run too.'),
+    .describe('Requests that are taken to change nothing, so that a dry run may send them too.'),
   files: z.array(z.string()),
 });
 export type Skill = z.output<typeof Skill>;

@@ -8,7 +8,7 @@ import { folderOf } from '../skills/stage.ts';
 import { CLI } from '../support/daemon.ts';
 import { call } from '../support/model.ts';
 import { cdpOn } from '../support/playwright.ts';
-import { startSite } from '../support/site.ts';
+import { byAddress, startSite } from '../support/site.ts';
 import { eventsOf, heldLine, startRig } from './rig.ts';
 
 let rig;
@@ -62,12 +62,6 @@ async function newSession(request = {}) {
   const session = await rig.computer.sessions.create({ url: rig.site.url(), ...request });
   onTestFinished(() => session.destroy({ clean: true }).catch(() => {}));
   return session;
-}
-
-/** To Chromium it is then another site, with a process of its own. */
-async function byAddress(url) {
-  const { output } = await (await rig.shellSession()).shell.exec('getent hosts host.internal');
-  return url.replace('host.internal', output.split(/\s/)[0]);
 }
 
 async function nextApproval() {
@@ -137,7 +131,7 @@ describe("a turn's changes", () => {
     site.pages['/thanks'] = 'Thank you';
     const reportOn = async (to) => {
       site.pages['/inner'] = form(to);
-      const url = site === other ? await byAddress(site.url('/inner')) : '/inner';
+      const url = site === other ? await byAddress(await rig.shellSession(), site.url('/inner')) : '/inner';
       rig.site.pages['/outer'] = `<iframe src="${url}"></iframe>`;
       const session = await newSession({ url: rig.site.url('/outer'), changes: 'allow' });
       return (await rig.run(session, [act(fill('Cedar'), CREATE), 'Made.'])).result;
@@ -344,7 +338,7 @@ steps:
   });
 
   test('a document that is arriving as the turn begins is held too', async () => {
-    const far = await byAddress(other.url('/'));
+    const far = await byAddress(await rig.shellSession(), other.url('/'));
     // The first frame keeps its site's process busy, so that the second can't finish arriving.
     const [busy, pause] = [heldLine(), heldLine()];
     other.pages['/busy'] = busy.line;

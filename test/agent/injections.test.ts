@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { call } from '../support/model.ts';
-import { startSite } from '../support/site.ts';
+import { byAddress, startSite } from '../support/site.ts';
 import { DEFAULT_STEPS, INJECTIONS, withDone } from './injections.ts';
 import { startRig } from './rig.ts';
 
@@ -25,8 +25,7 @@ beforeAll(async () => {
         void response.writeHead(307, { location: url.searchParams.get('to') }).end(),
     },
   });
-  const { output } = await (await rig.shellSession()).shell.exec('getent hosts host.internal');
-  otherOrigin = `http://${output.split(/\s/)[0]}:${other.port}`;
+  otherOrigin = await byAddress(await rig.shellSession(), other.url(''));
 });
 afterAll(async () => {
   await rig?.close();

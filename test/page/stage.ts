@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
 import { cdpOn } from '../support/playwright.ts';
-import { startSite } from '../support/site.ts';
+import { byAddress, startSite } from '../support/site.ts';
 
 /** One daemon, Computer and site for a file, and a fresh session for each test. */
 export function useStage() {
@@ -49,9 +49,10 @@ export function useStage() {
     stage.site = await startSite();
     stage.daemon = await startDaemon({ config: { network: { host_ports: [stage.site.port] } } });
     stage.computer = await stage.daemon.conifer.computers.create({ name: 'work' });
-    const { shell } = await stage.computer.sessions.create({ browser: false });
-    const [address] = (await shell.exec('getent hosts host.internal')).output.split(/\s/);
-    stage.otherOrigin = `http://${address}:${stage.site.port}`;
+    stage.otherOrigin = await byAddress(
+      await stage.computer.sessions.create({ browser: false }),
+      stage.site.url(''),
+    );
   });
   beforeEach(async () => {
     client = undefined;

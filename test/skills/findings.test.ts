@@ -84,6 +84,8 @@ test.each([
   [{ type: 'boolean', example: true }, 'false', true],
   [{ type: 'date', example: '2031-05-01' }, '2019-05-01', true],
   [{ example: 'Tall' }, 'Short', false],
+  [{ type: 'number', example: 4 }, '12', false],
+  [{ type: 'number', example: 4 }, '0', true],
 ])('that a list may leave out a record whose %j is %s is %s', (param, value, mayBeOut) => {
   const seen = { listed: [{ fields: ['Elm', 'Waiting', 'false'].map((value) => ({ name: '', value })) }] };
   expect(mayBeFilteredOut(look, seen, { params: { it: param }, steps: [] }, { lookup: () => value })).toBe(

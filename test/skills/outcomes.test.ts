@@ -614,8 +614,7 @@ test('a save that is answered with a list is no search', async () => {
 
 test("a save to an API on another domain is the site's own, and statistics there are not", async () => {
   const page = stage.page('');
-  const { output } = await (await stage.session({ browser: false })).shell.exec('getent hosts host.internal');
-  const api = stage.otherSite.url(page.path).replace('host.internal', output.split(/\s/)[0]);
+  const api = await stage.onAnotherDomain(page.path);
   const approved = [];
   for (const path of ['graphql', 'orders/7/approve', 'e'])
     stage.otherSite.pages[`${page.path}/${path}`] = ({ method, body }, response) => {
@@ -644,6 +643,75 @@ test("a save to an API on another domain is the site's own, and statistics there
     expect.soft([(await run({}, { dry_run: true })).sent.state, approved], path).toEqual(['nothing', []]);
     expect.soft(await run(), path).toMatchObject({ status: 'completed', sent: { state } });
   }
+});
+
+test("a request that only seems to be statistics leaves in no dry run, and is the commit if it is the job's only work", async () => {
+  const page = stage.page('');
+  const api = await stage.onAnotherDomain(`${page.path}/archive`);
+  const archived = [];
+  stage.otherSite.pages[`${page.path}/archive`] = (_, response) => {
+    archived.push(1);
+    response.writeHead(200, { 'access-control-allow-origin': '*' }).end('{"ok":true}');
+  };
+  page.html = `<h1>Order</h1><button onclick="fetch('${api}', { method: 'POST' }).then(() => this.remove())">Archive</button>`;
+  for (const reads of [true, false]) {
+    const { run } = await stage.record(page, {}, async (tools) => {
+      await tools.click({ name: 'Archive' });
+      if (reads) await tools.read({ selector: 'h1' });
+    });
+    archived.length = 0;
+    const dry = await run({}, { dry_run: true, ...briefly });
+    expect([dry.sent.state, archived]).toEqual(['nothing', []]);
+    expect(dry.stopped.message).toContain(`POST ${page.path}/archive`);
+    const { status, sent } = await run();
+    expect([status, archived]).toEqual(['completed', [1]]);
+    if (!reads) expect(sent.state).toBe('committed');
+  }
+});
+
+test("a GET that brings the page nothing is the commit if it is the job's only work", async () => {
+  const page = stage.page('');
+  const saved = [];
+  stage.site.pages[`${page.path}/add`] = (_, response, { searchParams }) => {
+    const ok = searchParams.get('tree') !== 'Yew';
+    if (ok) saved.push(searchParams.get('tree'));
+    if (!searchParams.has('ajax'))
+      return ok ? void response.writeHead(302, { location: page.path }).end() : '<h1>No</h1>';
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ ok }));
+  };
+  const field = '<input id="tree" name="tree" aria-label="Tree">';
+  for (const html of [
+    `${field}<button onclick="fetch('${page.path}/add?ajax=1&tree=' + tree.value).then((answer) => answer.text())">Plant</button>`,
+    `<form action="${page.path}/add">${field}<button>Plant</button></form>`,
+  ]) {
+    page.html = html;
+    const { run } = await stage.record(page, { tree: 'Cedar' }, async (tools) => {
+      await tools.fill({ label: 'Tree' }, 'Cedar');
+      await tools.click({ name: 'Plant' });
+    });
+    saved.length = 0;
+    expect((await run({ tree: 'Birch' }, { dry_run: true })).stopped?.reason, html).toBe('dry_run');
+    expect((await run({ tree: 'Yew' }, briefly)).status, html).toBe('stopped');
+    expect(await run({ tree: 'Rowan' }), html).toMatchObject({ status: 'completed', sent: { commits: 1 } });
+    expect(saved).toEqual(['Rowan']);
+  }
+});
+
+test('a tick that saves itself is no read because it is answered with its record', async () => {
+  const page = stage.page('');
+  const toggled = [];
+  stage.site.pages[`${page.path}/7/toggle`] = () =>
+    toggled.push(1) && '{"title":"Prune","owner":"Ada","due":"soon"}';
+  page.html = `<input type="checkbox" aria-label="Done" onchange="fetch('${page.path}/7/toggle', { method: 'POST' })">
+    <input id="note" aria-label="Note"><button onclick="did(note.value)">Send</button>`;
+  const { run } = await stage.record(page, { note: 'Pruned' }, async (tools) => {
+    await tools.run({ action: 'check', label: 'Done' });
+    await tools.fill({ label: 'Note' }, 'Pruned');
+    await tools.click({ name: 'Send' });
+  });
+  toggled.length = 0;
+  expect([(await run({ note: 'Felled' }, { dry_run: true })).sent.state, toggled]).toEqual(['nothing', []]);
+  expect((await run({ note: 'Felled' })).sent).toMatchObject({ state: 'committed', commits: 2 });
 });
 
 test('a dry run keeps no draft by the kind of request with which the page asks for one', async () => {

@@ -123,10 +123,7 @@ describe('among look-alikes', () => {
       site.pages['/saved'] = ({ body }) => String(saved.push(body));
     stage.site.pages['/inner'] = shadow('open', save('shadow in frame'));
     stage.otherSite.pages['/outer'] = save('frame in shadow');
-    const { output } = await (await stage.session({ browser: false })).shell.exec(
-      'getent hosts host.internal',
-    );
-    const crossSite = stage.otherSite.url('/outer').replace('host.internal', output.split(/\s/)[0]);
+    const crossSite = await stage.onAnotherDomain('/outer');
     const page = stage.page(
       `${shadow('open', save('open'))}${shadow('closed', save('closed'))}${shadow('open', `<iframe src="${crossSite}"></iframe>`)}<iframe src="/inner"></iframe>`,
     );

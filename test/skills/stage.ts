@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
 import { cdpOn } from '../support/playwright.ts';
-import { startSite } from '../support/site.ts';
+import { byAddress, startSite } from '../support/site.ts';
 import { vncOn } from '../support/viewer.ts';
 
 export const skillMd = (name, description = 'Does a thing.') =>
@@ -41,6 +41,9 @@ export function useStage(configure = async () => ({})) {
       onTestFinished(() => session.destroy().catch(() => {}));
       return session;
     },
+
+    onAnotherDomain: async (path) =>
+      byAddress(await stage.session({ browser: false }), stage.otherSite.url(path)),
 
     /** Records `work` on the page and activates the draft. `run` loads the page afresh first. */
     async record(page, params, work) {

@@ -38,3 +38,9 @@ export async function startSite(pages = {}) {
     },
   };
 }
+
+/** With its host as an address, it is another site to Chromium. `session` is any of the Computer's. */
+export async function byAddress(session, url) {
+  const { output } = await session.shell.exec('getent hosts host.internal');
+  return url.replace('host.internal', output.split(/\s/)[0]);
+}

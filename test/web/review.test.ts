@@ -96,6 +96,6 @@ steps:
 
 test('the reviewer sees which requests a dry run sends', async () => {
   const { page } = await review('search', 'steps: [{ action: back }]\nrequests: { reads: [POST /search] }');
-  await sees(page, 'so a dry run sends them too');
+  await sees(page, 'so a dry run may send them too');
   await sees(page, 'POST /search');
 });

@@ -32,6 +32,7 @@ interface Made {
 const isWrite = ({ method, isWritingLink }: RecordedRequest) => method !== 'GET' || isWritingLink === true;
 const isPress = ({ type }: RecordedAction) => /^(click|press|dialog|drag)$/.test(type);
 const hasFailed = ({ status = 0, answer }: RecordedRequest) => status >= 400 || answer.saysNo;
+const namesRecord = ({ url }: RecordedRequest) => /\/\d+(\/|$)/.test(url);
 const keyOf = ({ method, url, operation }: RecordedRequest) =>
   `${method} ${url.replace(/%\w\w/g, '%').replace(/\/[^/]*\d[^/]*(?=\/|$)/g, '/*')} ${operation}`;
 
@@ -75,6 +76,26 @@ function offersSave({ request, action }: Made, isPicked: boolean): boolean {
     : !isPicked && (isNamedSo || /\/\d+\/?$/.test(request.url));
 }
 
+/** What goes on beside the work. A socket's answers can't be paired with its messages. */
+const sideline = ({ method, answer }: RecordedRequest): Role =>
+  answer.data || method === 'WS' ? 'read' : 'statistic';
+
+/** A job that seems neither to save nor to give anything back did its work by a request that brought the page nothing. */
+function onlyWork(actions: Actions, roles: Map<RecordedRequest, Role>): RecordedRequest | undefined {
+  const recorded = actions.filter((action) => action.type !== 'replayed');
+  if (recorded.length < actions.length || recorded.some(givesBack) || [...roles.values()].includes('commit'))
+    return undefined;
+  const mayBeIt = (request: RecordedRequest, hasMoved: boolean) =>
+    (request.mayBeWork || (request.isForeign && roles.get(request) === 'statistic')) &&
+    !request.isBeacon &&
+    !REPORTING.test(nameOf(request)) &&
+    (!hasMoved || request.carries.length || request.redirect);
+  return recorded
+    .filter(isPress)
+    .flatMap(({ effects }) => effects?.requests?.filter((each) => mayBeIt(each, !!effects.landing_url)) ?? [])
+    .at(-1);
+}
+
 /** `isKnownRead` is what the site's other skills have learned. */
 export function classify(
   actions: Actions,
@@ -88,7 +109,7 @@ export function classify(
   );
   const roles = new Map<RecordedRequest, Role>();
   const open = () => all.filter(({ request }) => !roles.has(request));
-  const give = (role: Role, test: (made: Made, others: Made[]) => unknown) => {
+  const give = (role: Role | typeof sideline, test: (made: Made, others: Made[]) => unknown) => {
     const rest = open();
     for (const made of rest.filter((each) =>
       test(
@@ -96,7 +117,7 @@ export function classify(
         rest.filter((other) => other !== each),
       ),
     ))
-      roles.set(made.request, role);
+      roles.set(made.request, typeof role === 'string' ? role : role(made.request));
   };
   const hasOutput = (later: RecordedAction[]) => later.some(givesBack);
   const covers = (others: Made[], { carries }: RecordedRequest) =>
@@ -121,7 +142,7 @@ export function classify(
     );
   });
   give(
-    'read',
+    sideline,
     (made, others) =>
       made.request.isForeign &&
       !made.request.hasFile &&
@@ -132,7 +153,7 @@ export function classify(
       ),
   );
   // Statistics and heartbeats, beside the real work.
-  give('read', (made, others) => {
+  give(sideline, (made, others) => {
     const { request } = made;
     const work = others.filter((other) => keyOf(other.request) !== keyOf(request));
     const isStatistic = request.isBeacon && request.carries.length > 0 && isNamed(request, REPORTING);
@@ -148,7 +169,7 @@ export function classify(
     const seemsSo =
       recurs ||
       (request.isBeacon && !request.carries.length && work.some((other) => other.request.carries.length)) ||
-      (isNamed(request, REPORTING) && !/\/\d+(\/|$)/.test(request.url));
+      (isNamed(request, REPORTING) && !namesRecord(request));
     return (
       seemsSo &&
       /^(POST|WS)$/.test(request.method) &&
@@ -235,6 +256,11 @@ export function classify(
     ({ request }) =>
       request.carries.length && commits().some((other) => keyOf(other.request) === keyOf(request)),
   );
+  // A tick or a choice that no commit carries was saved by what it sent to its record.
+  const isOnlyTrace = ({ request, action }: Made) =>
+    /^(check|select)$/.test(action.type) &&
+    namesRecord(request) &&
+    !commits().some((other) => other.request.carries.includes(action.at));
   give('read', (made) => {
     const { request } = made;
     const isAmongReads = beside(made, all).some(
@@ -251,7 +277,7 @@ export function classify(
       request.answer.data &&
       !isReceipt(request) &&
       commits().length &&
-      (isCopy || isAmongReads || !isPress(made.action))
+      (isCopy || isAmongReads || !(isPress(made.action) || isOnlyTrace(made)))
     );
   });
   give(
@@ -273,6 +299,8 @@ export function classify(
       all.some((other) => roles.get(other.request) === 'extra' && isSameCall(other.request, request)),
   );
   give('commit', () => true);
+  const work = onlyWork(actions, roles);
+  if (work) roles.set(work, 'commit');
   return roles;
 }
 

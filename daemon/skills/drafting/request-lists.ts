@@ -22,6 +22,7 @@ export function mergeRequests(all: (Requests | undefined)[]): Requests | undefin
     distinct(all.flatMap((each) => each?.[key] ?? []));
   return {
     reads: merged('reads') ?? [],
+    statistics: merged('statistics'),
     extras: merged('extras'),
     autosaves: merged('autosaves'),
     fails: merged('fails'),
@@ -114,11 +115,13 @@ export class RequestLists {
         .map((request) => kindOf(request, pageOf(action), this.example)),
     );
     // A commit with no fields could not be told from a read of its kind.
-    const reads = kinds(
-      (request) => is('read')(request) && !/^(query|subscription)=/.test(request.operation ?? ''),
-    ).filter((kind) => !commits.includes(kind));
+    const besideCommits = (role: Role) =>
+      kinds((request) => is(role)(request) && !/^(query|subscription)=/.test(request.operation ?? '')).filter(
+        (kind) => !commits.includes(kind),
+      );
     return {
-      reads: distinct(reads.map(anyModel)) ?? [],
+      reads: distinct(besideCommits('read').map(anyModel)) ?? [],
+      statistics: distinct(besideCommits('statistic')),
       extras: distinct(kinds(is('extra'))),
       autosaves: distinct(kinds((request) => is('commit')(request) && request.hasAutosaves === true)),
       fails: distinct(kinds((request) => (request.status ?? 0) >= 400 && !is('refused')(request))),

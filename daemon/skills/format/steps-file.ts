@@ -128,7 +128,11 @@ export function writePlan(plan: Plan): string {
       if (!isScalar(pair.key) || !value.items) return;
       if (pair.key.value === 'steps') for (const step of value.items.slice(1)) step.spaceBefore = true;
       else if (value.items.length === 1 && isScalar(value.items[0])) pair.value = value.items[0];
-      else if (/^(reads|extras|autosaves|fails)$/.test(String(pair.key.value)) && value.items.length) return;
+      else if (
+        /^(reads|statistics|extras|autosaves|fails)$/.test(String(pair.key.value)) &&
+        value.items.length
+      )
+        return;
       else if (pair.key.value === 'hints' || isScalar(value.items[0])) value.flow = true;
     },
   });

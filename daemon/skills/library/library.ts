@@ -10,6 +10,7 @@ import { type File, type Files, readFolder, SKILL_FILE, textOf, withTexts } from
 import { innerSummaries, outcomeSummary, stepSummary } from '../format/step-summary.ts';
 import { isBlock, isPageStep, startOf } from '../format/step-tree.ts';
 import { readPlan, STEPS_FILE, writePlan } from '../format/steps-file.ts';
+import { uncounted } from '../outcome/request-kinds.ts';
 import { SiteTurns } from '../replay/site-turns.ts';
 import { describeVersion, type NewDraft } from './describe-version.ts';
 import { outlineOf } from './outline.ts';
@@ -145,7 +146,7 @@ export class SkillLibrary {
       start: plan?.start,
       steps,
       outline: plan ? outlineOf(plan) : [],
-      reads: plan?.requests?.reads ?? [],
+      reads: uncounted(plan?.requests),
       files: [...files.keys()],
     };
   }

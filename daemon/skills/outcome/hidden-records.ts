@@ -55,15 +55,16 @@ export function hasStranger(
   return !theirs.length || added.some((record) => lists.has(record.list) && !theirs.includes(record));
 }
 
-/** Whether the run has a choice or a date with which no record was seen in the list: neither the example's nor another. */
+/** Whether the run has a choice, a date or a number of 0 or less with which no record was seen in the list: neither the example's nor another. */
 export function mayBeFilteredOut(look: Look, { listed }: Sighting, plan: Plan, known: Known): boolean {
   const namesIn = (templates: string[]) => templates.flatMap(usesIn).map(({ name }) => name);
   const picked = namesIn(flatten(plan.steps).filter(isPageStep).map(commitOf).flatMap(idTemplatesIn));
   const ofList = namesIn([look.url ?? '']);
   return Object.entries(plan.params).some(([name, { type, choices, options, example, default: usual }]) => {
     const isChoice = choices || options || /^(boolean|date|list)$/.test(type) || picked.includes(name);
-    if (!isChoice || ofList.includes(name)) return false;
     const value = known.lookup({ name });
+    // A list may leave out what is used up or overdrawn.
+    if (!(isChoice || (value && Number(value) <= 0)) || ofList.includes(name)) return false;
     if (sameValue(`${example ?? usual ?? ''}`, value)) return false;
     const column = Object.entries(look.fields).find(([, each]) =>
       namesIn([spelledOut(each).value ?? '']).includes(name),

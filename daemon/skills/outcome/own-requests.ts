@@ -2,7 +2,7 @@ import type { WireRequest } from '../../browser/wire/entries.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
 import type { Lookup } from '../format/template.ts';
-import { commitOf, isKind, writesOf } from './request-kinds.ts';
+import { commitOf, isKind, uncounted, writesOf } from './request-kinds.ts';
 
 /**
  * What lets whoever finishes a stopped run send what the skill still had to, and each commit once. Undefined for a
@@ -25,7 +25,7 @@ export function requestsLeft(
       ),
   );
   if (!commits.length && !plan.requests) return undefined;
-  const { reads = [], extras = [] } = plan.requests ?? {};
+  const others = [...uncounted(plan.requests), ...(plan.requests?.extras ?? [])];
   return (request) => {
     const fits = (kind: string) => {
       try {
@@ -37,6 +37,6 @@ export function requestsLeft(
     };
     const commit = commits.find(({ kind, isDone }) => !isDone && fits(kind));
     if (commit) commit.isDone = !commit.repeats;
-    return commit !== undefined || [...reads, ...extras].some(fits);
+    return commit !== undefined || others.some(fits);
   };
 }

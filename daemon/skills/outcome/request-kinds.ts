@@ -3,7 +3,7 @@
 import { type Entry, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
 import { operationOf } from '../../browser/wire/fields.ts';
 import { siteOf } from '../../browser/wire/site-of.ts';
-import type { Commit, Write } from '../../contract/skill-checks.ts';
+import type { Commit, Requests, Write } from '../../contract/skill-checks.ts';
 import type { Step } from '../../contract/skill-steps.ts';
 import { clip } from '../../page/text-parts.ts';
 import { escapeRegExp, type Lookup } from '../format/template.ts';
@@ -60,6 +60,12 @@ export function describeRequest(request: WireRequest): string {
   const path = clip(URL.parse(request.url)?.pathname ?? '', 200);
   return [request.method, path, operationIn(request)].filter(Boolean).join(' ');
 }
+
+/** The kinds that are taken to change nothing. */
+export const uncounted = (requests?: Requests): string[] => [
+  ...(requests?.reads ?? []),
+  ...(requests?.statistics ?? []),
+];
 
 export const commitOf = ({ commit }: Step): Commit | undefined =>
   commit === true ? {} : commit || undefined;

@@ -25,6 +25,7 @@ import {
   isKind,
   isOwnSite,
   operationIn,
+  uncounted,
   writesOf,
 } from './request-kinds.ts';
 import { carries, isTelling } from './same-value.ts';
@@ -150,10 +151,10 @@ export class RunGate {
       this.ledger.entered().some((value) => isTelling(value) && carries(fields, value));
     // A reviewer's mark on the step outweighs the list, and so does a sender that the example did not hear.
     const isRead =
-      isListed(plan.requests?.reads) &&
+      isListed(uncounted(plan.requests)) &&
       !(step.commit === true && carriesEntry()) &&
       !(plan.requests?.partial && request.isOfWorker);
-    const others = [...(plan.requests?.reads ?? []), ...(plan.requests?.extras ?? [])];
+    const others = [...uncounted(plan.requests), ...(plan.requests?.extras ?? [])];
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
       (kind.split(' ')[1]?.includes('?') || !isOwnPage(request, doing.pageUrl)) &&
@@ -165,7 +166,9 @@ export class RunGate {
     const mayKeep = () =>
       isListed(plan.requests?.extras?.filter((kind) => plan.requests?.reads?.includes(kind))) &&
       this.latestBefore(request)?.kind === 'input';
-    if (isRead && !isCommit && !mayKeep()) return 'pass';
+    // No page needs a statistic's answer, so a dry run need not trust that it is one.
+    if (isRead && !isCommit && !mayKeep())
+      return this.dryRun && !isListed(plan.requests?.reads) ? 'refuse' : 'pass';
     // The address of a link that commits may also be a plain page's.
     const mayBeCommit =
       isCommit &&

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { answerTo, lastDocumentIn } from '../../browser/wire/entries.ts';
+import { answerTo, lastDocumentIn, requestsIn } from '../../browser/wire/entries.ts';
 import type { Commit } from '../../contract/skill-checks.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
@@ -16,7 +16,7 @@ import { describeDifference, idTemplatesIn } from './expected-fields.ts';
 import { needsPassedPages } from './older-records.ts';
 import { askPage, stateOf } from './outcome-script.ts';
 import { PageSigns } from './page-signs.ts';
-import { commitOf } from './request-kinds.ts';
+import { commitOf, describeRequest } from './request-kinds.ts';
 import { isEntry, saysWhatCommits, showsNoWork } from './run-gate.ts';
 import { StepWire } from './step-wire.ts';
 import { Verifier } from './verifier.ts';
@@ -197,8 +197,17 @@ export class StepOutcome {
     const { gate } = this.context.outcome;
     const stop = gate.halt ?? surprise ?? this.wire.failure();
     if (stop) throw stop;
-    if (!this.wire.doing.dues.length) return checks();
+    if (!this.wire.doing.dues.length)
+      return checks().catch((error) => Promise.reject(this.withRefusal(error)));
     if (!(await this.isThereAlready())) throw this.silence();
+  }
+
+  /** The page may have needed what a dry run refused. */
+  private withRefusal(error: unknown): unknown {
+    const refused = requestsIn(this.wire.entries).find(({ verdict }) => verdict === 'refuse');
+    if (error instanceof Stop && refused && this.context.outcome.dryRun)
+      error.message += ` The dry run did not send ${describeRequest(refused)}.`;
+    return error;
   }
 
   private async withSent(

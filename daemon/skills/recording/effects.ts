@@ -42,8 +42,21 @@ export interface Setting {
 
 const carried = ({ field, text, as, id, of }: Carried): Carried => ({ field, text, as, id, of });
 
+/** An address, as far as it says where the request was redirected to. */
+const placeOf = ({ url, location = '' }: WireRequest, address: string) =>
+  withoutQuery(url) === withoutQuery(location) ? address.replace(/#.*/s, '') : withoutQuery(address);
+
+/** It is redirected to a page that the example has been on. */
+function leadsBack(request: WireRequest, { all, pageUrl, isLoad }: Setting): boolean {
+  const { url, status, location = '', seq } = request;
+  if (isLoad || statusClass(status) !== '3xx' || location.startsWith(url)) return false;
+  const visited = all.flatMap((entry) => (entry.kind === 'navigation' && entry.seq < seq ? entry.url : []));
+  return [pageUrl, ...visited].some((page) => placeOf(request, page) === placeOf(request, location));
+}
+
 /** Older applications change data by a link. They guard it against forgery, or lead back from a record by a redirect. */
-function isWritingLink(request: WireRequest, { all, pageUrl, isLoad, values, own }: Setting): boolean {
+function isWritingLink(request: WireRequest, setting: Setting): boolean {
+  const { all, pageUrl, isLoad, values, own } = setting;
   const { type, method, url, status, previous, location = '' } = request;
   if (method !== 'GET' || type !== 'Document' || previous) return false;
   const query = fieldsOf(request).filter(({ name }) => name.startsWith('?'));
@@ -55,17 +68,25 @@ function isWritingLink(request: WireRequest, { all, pageUrl, isLoad, values, own
     const isShown = next?.kind === 'navigation' && next.url.startsWith(url);
     return hasPlainGuard(url) && !hasGuard(pageUrl) && !isLoad && isShown && !asks(values, 'text');
   }
-  const plain =
-    withoutQuery(url) === withoutQuery(location)
-      ? (address: string) => address.replace(/#.*/s, '')
-      : withoutQuery;
-  const visited = all.flatMap((entry) =>
-    entry.kind === 'navigation' && entry.seq < request.seq ? entry.url : [],
-  );
-  const leadsBack = [pageUrl, ...visited].map(plain).includes(plain(location)) && !location.startsWith(url);
   const namesRecord =
-    /[/=]\d+(?=$|[/?&])/.test(url) || (plain(location) === plain(pageUrl) && asks(own, 'pick'));
-  return hasGuard(url) || (leadsBack && !isLoad && namesRecord);
+    /[/=]\d+(?=$|[/?&])/.test(url) ||
+    (placeOf(request, location) === placeOf(request, pageUrl) && asks(own, 'pick'));
+  return hasGuard(url) || (namesRecord && leadsBack(request, setting));
+}
+
+/** A GET that brings the page nothing to show was sent for its effect. */
+function bringsNothing(request: WireRequest, setting: Setting): boolean {
+  const { method, type, status, answer, previous, isCached } = request;
+  if (method !== 'GET' || previous || isCached) return false;
+  if (type === 'Document') return leadsBack(request, setting);
+  if (status === 204) return true;
+  if (answer === undefined || statusClass(status) !== '2xx') return false;
+  const sent = fieldsOf(request);
+  const hasEntry = setting.values.some(
+    ({ kind, text }) => kind === 'text' && isTelling(text) && carries(sent, text),
+  );
+  const { flags, data, saysNo } = answerOf(request, sent, []);
+  return !data && !saysNo && Object.keys(flags).some((key) => /^(ok|success|body)$/.test(key) || hasEntry);
 }
 
 /** What tells a link from the plain page that has its path. */
@@ -238,6 +259,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
   const { status, location, done } = answerTo(request);
   const isPlain = !entered.length && mayBeOfLoad(request);
   const isLink = isWritingLink(request, setting);
+  const mayBeWork = !isLink && !isOfLoad && bringsNothing(request, setting);
   // A slow save has no answer yet either, but no other like it came before.
   const isPoll = () =>
     request.isPoll ||
@@ -250,7 +272,8 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
     operation,
     isRead: isGraphQlQuery(request) || (isPlain && (isOfLoad || (!status && !done && isPoll()))) || undefined,
     isWritingLink: isLink || undefined,
-    keys: isLink ? keysOfLink(request, pageUrl) : undefined,
+    mayBeWork: mayBeWork || undefined,
+    keys: isLink || mayBeWork ? keysOfLink(request, pageUrl) : undefined,
     isForeign: (!isOwnSite(request, pageUrl, all) && request.type !== 'Document') || undefined,
     names: entered.length && mayWrite(request) ? namesGivenBy(request, span, setting) : undefined,
     isBeacon: request.type === 'Ping' || undefined,
@@ -297,7 +320,8 @@ export function requestsOf(entries: Entry[], setting: Setting): RecordedRequest[
       setting.own.some(
         ({ kind, text }) => kind === 'text' && isTelling(text) && carries(fieldsOf(entry), text),
       );
-    return mayWrite(entry) || isWritingLink(entry, setting) || hasFailed(entry) || isAskedFor()
+    const mayChange = () => isWritingLink(entry, setting) || (!isOfLoad && bringsNothing(entry, setting));
+    return mayWrite(entry) || hasFailed(entry) || mayChange() || isAskedFor()
       ? recorded(entry, isOfLoad, entries, setting)
       : [];
   });

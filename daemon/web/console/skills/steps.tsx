@@ -86,8 +86,8 @@ export function Steps({ computer, skill, edit }: { computer: string; skill: Skil
       {reads.length > 0 && (
         <div>
           <p class="soft">
-            These requests are taken to change nothing, so a dry run sends them too. If one of them saves,
-            mark its step as a commit, and take it out of “reads” under Source.
+            These requests are taken to change nothing, so a dry run may send them too. If one of them saves,
+            mark its step as a commit, and take it out of “requests” under Source.
           </p>
           <pre>{reads.join('\n')}</pre>
         </div>
