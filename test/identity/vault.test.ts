@@ -1,6 +1,6 @@
 import { renameSync } from 'node:fs';
 import { TOTP } from 'otpauth';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../daemon/sdk/index.ts';
 import { folderOf } from '../skills/stage.ts';
 import { startDaemon } from '../support/daemon.ts';
@@ -87,6 +87,59 @@ test("a wrong password is tried once, and is a refusal in the site's words", asy
   const { code, stdout } = await daemon.cli(['vault', 'sign-in', computer.name, 'shop']);
   expect([code, stdout]).toEqual([1, 'The site did not take the password. It says: "Wrong password"\n']);
   expect(site.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
+});
+
+describe('on an ordinary site', () => {
+  const FIELDS = '<input name="email" type="email"><input name="password" type="password">';
+  const formTo = (action, button) =>
+    `<form method="post" action="${action}">${FIELDS}<button>${button}</button></form>`;
+  const LOGIN = formTo('/session', 'Sign in');
+  const JOIN = formTo('/join', 'Create my account');
+  const OUT = '<nav hidden><a href="/logout">Sign out</a></nav>';
+  const userOf = ({ headers }) => /who=(\w+)/.exec(headers.cookie ?? '')?.[1];
+  const goTo = (response, location) => void response.writeHead(303, { location }).end();
+  const posted = () => site.requests.filter(({ method }) => method === 'POST').map(({ path }) => path);
+
+  /** `/enter` has the form and `/` is the account's page, unless `pages` says otherwise. */
+  async function meet(pages, { start = '/enter', value = PASSWORD } = {}) {
+    const made = await daemon.conifer.computers.create({});
+    onTestFinished(() => made.delete());
+    const account = { username: 'ada@example.com', origins: [site.url()], url: site.url(start) };
+    await made.vault.set('app', { type: 'password', value, ...account });
+    Object.assign(site.pages, {
+      '/': (request, response) => (userOf(request) ? `${OUT}Your orders` : goTo(response, '/enter')),
+      '/enter': (request, response) => (userOf(request) ? goTo(response, '/') : LOGIN),
+      '/session': ({ body }, response) =>
+        new URLSearchParams(body).get('password') === PASSWORD
+          ? goTo(response.setHeader('set-cookie', 'who=ada'), '/')
+          : 'Those details are not right. <a href="/enter">Back</a>',
+      ...pages,
+    });
+    site.requests.length = 0;
+    return made;
+  }
+
+  test.each([
+    ['links to the sign-in', `<a href="/enter">Sign in</a>${JOIN}`],
+    ['stands before the sign-in', JOIN + LOGIN],
+  ])('no account is made by a form that %s', async (_how, first) => {
+    const home = (request) => (userOf(request) ? `${OUT}Your orders` : first);
+    const { vault } = await meet({ '/': home }, { start: '/' });
+    const { status } = await vault.signIn('app');
+    expect([posted(), status]).toEqual([['/session'], 'signed_in']);
+  });
+
+  test("a password field on the account's own page is no refusal, and is not filled in", async () => {
+    const { vault } = await meet({ '/': `${OUT}<h1>Your account</h1>${formTo('/email', 'Change address')}` });
+    const statuses = [(await vault.signIn('app')).status, (await vault.signIn('app')).status];
+    expect([posted(), statuses]).toEqual([['/session'], ['unconfirmed', 'no_form']]);
+  });
+
+  test('a demand for a new password is no sign-in', async () => {
+    const renew = '<h1>Choose a new password</h1><form><input type="password"><input type="password"></form>';
+    const { vault } = await meet({ '/': renew });
+    expect(await vault.signIn('app')).toMatchObject({ status: 'unconfirmed' });
+  });
 });
 
 test("a skill uses the vault in a window that its caller's token can't see, and only in password fields", async () => {

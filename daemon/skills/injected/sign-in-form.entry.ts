@@ -57,15 +57,28 @@ function nearest<Found extends Element>(from: Element, candidates: Found[]): Fou
   return [];
 }
 
-function passwordIn(fields: HTMLInputElement[]): HTMLInputElement | undefined {
+type Seen = (selector: string) => Element[];
+
+const isSignInPage = (seen: Seen) =>
+  SIGN_IN.test(placeName()) ||
+  seen('h1, h2, legend').some((heading) => shownText(heading).search(SIGN_IN) === 0);
+
+/** Whether the field's own form has a button that signs in. A link to nowhere serves as one. */
+const hasSignInButton = (field: HTMLInputElement, seen: Seen) =>
+  nearest(field, seen(`${BUTTONS}, a:is([href="#"], [href^="javascript:"])`).filter(leadsToSignIn)).length >
+  0;
+
+function passwordIn(fields: HTMLInputElement[], seen: Seen): HTMLInputElement | undefined {
   const passwords = fields.filter(({ type }) => type === 'password');
   // A form with two of them makes an account or changes a password.
   const single = passwords.filter(
     (field) => !passwords.some((other) => other !== field && other.form === field.form),
   );
+  const fitting = single.filter((field) => !fills(field, 'new-password') && !CODE.test(wordsOf(field)));
   return (
     single.find((field) => fills(field, 'current-password')) ??
-    single.find((field) => !fills(field, 'new-password') && !CODE.test(wordsOf(field)))
+    fitting.find((field) => hasSignInButton(field, seen)) ??
+    fitting[0]
   );
 }
 
@@ -80,7 +93,7 @@ function codeIn(fields: HTMLInputElement[]): HTMLInputElement | undefined {
 function usernameIn(
   texts: HTMLInputElement[],
   password: HTMLInputElement | undefined,
-  seen: (selector: string) => Element[],
+  seen: Seen,
 ): HTMLInputElement | undefined {
   const declared = (field: HTMLInputElement) => fills(field, 'username');
   const named = (field: HTMLInputElement) => field.type === 'email' || USER.test(wordsOf(field));
@@ -91,9 +104,7 @@ function usernameIn(
   // A lone field for an address may be a newsletter's, so the page or the field's button must say that it signs in.
   const [lone, other] = texts.filter((field) => named(field) || !field.value);
   const signsIn = (field: HTMLInputElement) =>
-    SIGN_IN.test(placeName()) ||
-    seen('h1, h2, legend').some((heading) => shownText(heading).search(SIGN_IN) === 0) ||
-    nearest(field, seen(BUTTONS)).slice(-1).some(leadsToSignIn);
+    isSignInPage(seen) || nearest(field, seen(BUTTONS)).slice(-1).some(leadsToSignIn);
   return texts.find(declared) ?? (lone && !other && named(lone) && signsIn(lone) ? lone : undefined);
 }
 
@@ -139,24 +150,41 @@ function survey() {
   const fields = (seen('input') as HTMLInputElement[]).filter(
     (field) => /^(text|email|tel|number|password)$/.test(field.type) && !isDisabled(field) && !field.readOnly,
   );
-  const password = passwordIn(fields);
-  const code = codeIn(fields.filter((field) => field !== password));
-  const texts = fields.filter((field) => field.type !== 'password' && field !== code);
   const signOut = all.some(
     (element) => element.matches(`a, [role="menuitem"], ${BUTTONS}`) && signsOut(element),
   );
   const pressable = seen(`a[href], ${BUTTONS}`);
+  const link =
+    pressable.find(leadsToSignIn) ??
+    pressable.find((element) => !signOut && goesTo(element, /(^|\/)(sign|log)[_-]?in(\.\w+|\/)?$/i));
+  const found = passwordIn(fields, seen);
+  const code = codeIn(fields.filter((field) => field !== found));
+  const texts = fields.filter((field) => field.type !== 'password' && field !== code);
+  const signsInElsewhere = link && !(link instanceof HTMLAnchorElement && link.href === location.href);
+  const makesAccount = (field: HTMLInputElement) =>
+    signsInElsewhere && !fills(field, 'current-password') && usernameIn(texts, field, seen);
+  // Unless it says that it signs in, a form beside a way out changes an account, and one beside a way in makes one.
+  const isOther =
+    found && !isSignInPage(seen) && !hasSignInButton(found, seen) && (signOut || makesAccount(found));
+  const password = isOther ? undefined : found;
+  const otherPassword = password
+    ? undefined
+    : fields.find((field) => field.type === 'password' && field !== code);
+  const otherTexts = otherPassword ? nearest(otherPassword, texts) : [];
   const consents = fields.length ? [] : seen(BUTTONS).filter((button) => CONSENT.test(labelOf(button)));
   const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   return {
     seen,
     password,
     code,
-    username: usernameIn(texts, password, seen),
+    otherPassword,
+    username: usernameIn(
+      texts.filter((field) => !otherTexts.includes(field)),
+      password,
+      seen,
+    ),
     signOut,
-    link:
-      pressable.find(leadsToSignIn) ??
-      pressable.find((element) => !signOut && goesTo(element, /(^|\/)(sign|log)[_-]?in(\.\w+|\/)?$/i)),
+    link,
     providers: signOut ? [] : pressable.filter((element) => BY_PROVIDER.test(labelOf(element))),
     consent: consents.length === 1 ? consents[0] : undefined,
     // A page that waits for a second factor may offer to sign out too.
@@ -189,10 +217,23 @@ export function signInForm(): SignInForm {
 
 /** It holds nothing that the page shows, so it may be asked of a blind window. */
 export function signInSigns(): SignInSigns {
-  const { username, password, code, link, providers, consent, signOut, unfinished, text, status } = survey();
+  const {
+    username,
+    password,
+    otherPassword,
+    code,
+    link,
+    providers,
+    consent,
+    signOut,
+    unfinished,
+    text,
+    status,
+  } = survey();
   const says = (words: RegExp) => !signOut && text.length < SHORT_TEXT && words.test(text);
   return {
     form: Boolean(password ?? code ?? (!signOut && username)),
+    otherPassword: Boolean(otherPassword),
     link: Boolean(link ?? providers[0]),
     consent: Boolean(consent),
     signOut,

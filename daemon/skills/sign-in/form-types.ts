@@ -27,6 +27,8 @@ export interface SignInForm {
 export interface SignInSigns {
   /** It has a field for an account's name, password or code. */
   form: boolean;
+  /** It asks for a password for something else: a new one, or to unlock or change the account. */
+  otherPassword: boolean;
   /** It offers a way to sign in. */
   link: boolean;
   consent: boolean;

@@ -90,6 +90,7 @@ async function visit(
   if (!signs || signs.broken) return { state: 'unknown', failure: 'its page is empty or shows an error.' };
   if ((signs.unfinished && (moved || !signs.signOut)) || (signs.consent && isAway))
     return { state: 'signed_out', moved };
+  if (signs.otherPassword) return { state: 'unknown', failure: 'its page asks for a password.' };
   if (signs.signOut) return { state: 'signed_in' };
   if (!isAtRest) return { state: 'unknown', failure: 'its page did not finish loading.' };
   const isIn = !isAway && (asks || (await window.inMainFrame<boolean>(call('isGuarded'))));
