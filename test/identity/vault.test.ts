@@ -140,6 +140,28 @@ describe('on an ordinary site', () => {
     const { vault } = await meet({ '/': renew });
     expect(await vault.signIn('app')).toMatchObject({ status: 'unconfirmed' });
   });
+
+  test('a notice that everyone gets in place of the form is no sign-in', async () => {
+    const { vault, identity } = await meet({
+      '/': (request, response) => (userOf(request) ? 'Your orders' : goTo(response, '/enter')),
+    });
+    expect(await vault.signIn('app')).toMatchObject({ status: 'signed_in' });
+    site.pages['/enter'] = () => `<h1>We will be back soon</h1>Reference ${site.requests.length}`;
+    site.pages['/'] = site.pages['/enter'];
+    expect(await identity.check(site.url())).toMatchObject({ state: 'unknown' });
+  });
+
+  test('a page that a script draws is signed in once it no longer asks', async () => {
+    const drawn = `<body><script>document.body.innerHTML = document.cookie ? 'Your orders' : '${LOGIN}'</script>`;
+    const { vault } = await meet({ '/': drawn }, { start: '/' });
+    expect(await vault.signIn('app')).toMatchObject({ status: 'signed_in' });
+  });
+
+  test('a closed menu that holds both ways, in and out, is no sign-in', async () => {
+    const menu = '<nav hidden><a href="/enter">Sign in</a><a href="/logout">Sign out</a></nav>';
+    const { identity } = await meet({ '/': `<button>Menu</button>${menu}Our trees` });
+    expect(await identity.check(site.url())).toMatchObject({ state: 'unknown' });
+  });
 });
 
 test("a skill uses the vault in a window that its caller's token can't see, and only in password fields", async () => {

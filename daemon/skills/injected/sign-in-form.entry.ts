@@ -3,7 +3,7 @@ import { isDisabled } from '../../page/injected/dom/fields.ts';
 import { collapse } from '../../page/injected/dom/names.ts';
 import { ancestorsOf, elementsIn, isVisible } from '../../page/injected/dom/tree.ts';
 import { refOf } from '../../page/injected/refs.ts';
-import type { SignInForm, SignInSigns } from '../sign-in/form-types.ts';
+import type { SignInForm, SignInSigns, StrangersView } from '../sign-in/form-types.ts';
 
 const SIGN_IN =
   /(sign|log)[\s_-]?[io]n\b|anmelden|einloggen|connexion|se connecter|iniciar sesi[oó]n|accedi|entrar|inloggen|войти|ログイン|登录|登入|로그인/i;
@@ -117,11 +117,9 @@ function buttonFor(field: HTMLInputElement, buttons: Element[]): Element | undef
   return nearest(field, fitting).sort((a, b) => labelOf(a).length - labelOf(b).length)[0];
 }
 
-function leadsToSignIn(element: Element): boolean {
-  const label = labelOf(element);
-  // The whole label, so that "Sign-in history" is no offer to sign in.
-  return label.replace(SIGN_IN, '').length < 2 && SIGN_IN.test(label);
-}
+/** The whole label, so that "Sign-in history" is no offer to sign in. */
+const saysSignIn = (label: string) => label.replace(SIGN_IN, '').length < 2 && SIGN_IN.test(label);
+const leadsToSignIn = (element: Element) => saysSignIn(labelOf(element));
 
 /** A link's address tells in any language, as `/session/logout` and `?do=login` do. */
 function goesTo(element: Element, way: RegExp): boolean {
@@ -150,9 +148,13 @@ function survey() {
   const fields = (seen('input') as HTMLInputElement[]).filter(
     (field) => /^(text|email|tel|number|password)$/.test(field.type) && !isDisabled(field) && !field.readOnly,
   );
-  const signOut = all.some(
-    (element) => element.matches(`a, [role="menuitem"], ${BUTTONS}`) && signsOut(element),
-  );
+  const offers = all.filter((element) => element.matches(`a, [role="menuitem"], ${BUTTONS}`));
+  const waysOut = offers.filter(signsOut);
+  // Some pages hold both ways for everyone, and a script shows the one that applies.
+  const signOut =
+    waysOut.some(isSeen) ||
+    (waysOut.length > 0 &&
+      !offers.some((offer) => !isSeen(offer) && saysSignIn(collapse(offer.textContent))));
   const pressable = seen(`a[href], ${BUTTONS}`);
   const link =
     pressable.find(leadsToSignIn) ??
@@ -242,8 +244,18 @@ export function signInSigns(): SignInSigns {
   };
 }
 
-/** Whether the site would send a visitor without cookies from this page to a sign-in. Nothing is stored of that. */
-export async function isGuarded(): Promise<boolean> {
+/** Less the words with digits, such as a time or a request's id. */
+function wordingOf({ body }: Document): string {
+  const copy = new DOMParser().parseFromString('', 'text/html').importNode(body, true);
+  for (const unread of copy.querySelectorAll('script, style, noscript')) unread.remove();
+  return copy.textContent
+    .split(/\s+/)
+    .filter((word) => word && !/\d/.test(word))
+    .join(' ');
+}
+
+/** What the site gives a visitor without cookies in place of this page. Nothing is stored of that. */
+export async function strangersView(): Promise<StrangersView> {
   const asStranger = (redirect: RequestRedirect) =>
     fetch(location.href, {
       credentials: 'omit',
@@ -255,8 +267,10 @@ export async function isGuarded(): Promise<boolean> {
   const isSentOn = direct.type === 'opaqueredirect';
   // A redirect to a provider on another origin can't be followed from here.
   const last = isSentOn ? await asStranger('follow').catch(() => undefined) : direct;
-  if (!last || last.status === 401 || (isSentOn && SIGN_IN.test(last.url))) return true;
+  if (!last || last.status === 401 || (isSentOn && SIGN_IN.test(last.url))) return 'sign_in';
   const PASSWORD = 'input[type="password"]';
   const shown = new DOMParser().parseFromString(await last.text(), 'text/html');
-  return shown.querySelector(PASSWORD) !== null && !document.querySelector(PASSWORD);
+  // Where both have the form, a script hides it, and the markup can't tell from whom.
+  if (shown.querySelector(PASSWORD)) return document.querySelector(PASSWORD) ? 'other' : 'sign_in';
+  return wordingOf(shown) === wordingOf(document) ? 'same' : 'other';
 }

@@ -15,7 +15,7 @@ export interface SignInForm {
   providers: { ref: string; label: string }[];
   /** The one button, on a page without fields, that lets the sign-in go on. */
   consent?: string;
-  /** It offers to sign out, if only in a closed menu. */
+  /** It offers to sign out. A closed menu counts, unless an offer to sign in is hidden too. */
   signOut: boolean;
   /** The errors that the page shows. */
   errors: string;
@@ -38,5 +38,8 @@ export interface SignInSigns {
   /** It is empty, or an error. */
   broken: boolean;
 }
+
+/** A visitor without cookies is sent to a sign-in, or gets the same words, or something else. */
+export type StrangersView = 'sign_in' | 'same' | 'other';
 
 export const SIGN_IN_SCRIPT = 'dist/skills/injected/sign-in-form.entry.js';

@@ -4,7 +4,7 @@ import type { HumanControls } from '../../browser/human-controls.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { SignInCheck } from '../../contract/sign-in.ts';
 import { packageFile } from '../../runtime/package-files.ts';
-import { SIGN_IN_SCRIPT, type SignInSigns } from './form-types.ts';
+import { SIGN_IN_SCRIPT, type SignInSigns, type StrangersView } from './form-types.ts';
 
 const LOAD_WAIT_MS = 15_000;
 const TIMERS_WAIT_MS = 4000;
@@ -26,7 +26,7 @@ export interface Finding {
 
 let source: string | undefined;
 
-function call(name: 'signInSigns' | 'isGuarded'): string {
+function call(name: 'signInSigns' | 'strangersView'): string {
   source ??= readFileSync(packageFile(SIGN_IN_SCRIPT), 'utf8');
   return `(() => { ${source}; return injected.${name}(); })()`;
 }
@@ -93,8 +93,11 @@ async function visit(
   if (signs.otherPassword) return { state: 'unknown', failure: 'its page asks for a password.' };
   if (signs.signOut) return { state: 'signed_in' };
   if (!isAtRest) return { state: 'unknown', failure: 'its page did not finish loading.' };
-  const isIn = !isAway && (asks || (await window.inMainFrame<boolean>(call('isGuarded'))));
-  return { state: isIn ? 'signed_in' : 'unknown' };
+  if (isAway) return { state: 'unknown' };
+  const view = await window.inMainFrame<StrangersView>(call('strangersView'));
+  // A notice that everyone gets, as during maintenance, has taken the form's place too.
+  if (view === 'same') return { state: 'unknown', failure: 'a visitor without cookies gets the same page.' };
+  return { state: asks || view === 'sign_in' ? 'signed_in' : 'unknown' };
 }
 
 /**
