@@ -11,7 +11,13 @@ import type { SignInCheck } from '../contract/sign-in.ts';
 import type { VaultSignIn } from '../contract/vault.ts';
 import { Page } from '../page/page.ts';
 import { FormSignIn } from '../skills/sign-in/form-sign-in.ts';
-import { examine, looksSignedIn, originOf, type SignInPlace } from '../skills/sign-in/sign-in-check.ts';
+import {
+  examine,
+  type Finding,
+  looksSignedIn,
+  originOf,
+  type SignInPlace,
+} from '../skills/sign-in/sign-in-check.ts';
 import { VaultSecrets } from '../skills/sign-in/vault-secrets.ts';
 import type { PasskeyStore } from '../vault/passkey-store.ts';
 import { SessionPasskeys } from '../vault/session-passkeys.ts';
@@ -92,8 +98,9 @@ export class Identity {
 
   /** For when a person has signed in at `place`, and ended at `landing`. */
   confirm(place: SignInPlace, landing: string, signal: AbortSignal): Promise<SignInCheck> {
-    return this.withPrivateWindow(undefined, (window) =>
-      this.confirmIn(window, place, { landing, isBlind: true, signal }),
+    return this.withPrivateWindow(
+      undefined,
+      async (window) => (await this.confirmIn(window, place, { landing, isBlind: true, signal })).check,
     );
   }
 
@@ -107,11 +114,17 @@ export class Identity {
         `${name} is no password. Name the password, and its account's TOTP seed is found.`,
       );
     const url = new Sites(allowedSites).check(entry.url ?? entry.origins[0] ?? '');
-    return this.withPrivatePage(allowedSites, (page, window) => {
+    return this.withPrivatePage(allowedSites, async (page, window) => {
       const { humanControls } = window;
+      // Where everyone is shown the form, an earlier sign-in would outlast a wrong password and pass for this one.
+      const home = this.known.placeOf(url) ?? { url: `${originOf(url)}/`, asks: false };
+      const wasSignedIn = (await examine(humanControls, home, { signal })).check.state === 'signed_in';
       const untilAtRest = () =>
         humanControls.untilAtRest({ ...REST, looksFinished: () => looksSignedIn(humanControls), signal });
-      const check = (landing: string) => this.confirmIn(window, { url, asks: true }, { landing, signal });
+      const check = async (landing: string) => {
+        const found = await this.confirmIn(window, { url, asks: true }, { landing, signal });
+        return { ...found.check, isAsBefore: wasSignedIn && found.place.url !== url };
+      };
       return new FormSignIn({ page, untilAtRest, check }, entry, new VaultSecrets(vault), signal).run();
     });
   }
@@ -157,10 +170,10 @@ export class Identity {
     { humanControls }: SessionBrowser,
     place: SignInPlace,
     after: Parameters<typeof examine>[2],
-  ): Promise<SignInCheck> {
+  ): Promise<Finding> {
     const finding = await examine(humanControls, place, after);
     this.known.note(finding, { justSignedIn: true });
-    return finding.check;
+    return finding;
   }
 
   private withPrivateWindow<Result>(

@@ -72,7 +72,7 @@ export const VaultSignIn = z.object({
   status: z
     .enum(['signed_in', 'refused', 'unconfirmed', 'no_form'])
     .describe(
-      '`signed_in`: the site took the password, and a new tab is no longer asked to sign in. `refused`: it asked for the same thing again. `unconfirmed`: something was sent, but the site still wants a sign-in. `no_form`: nothing was sent.',
+      '`signed_in`: the site took the password, and a new tab is no longer asked to sign in. `refused`: it asked for the same thing again. `unconfirmed`: something was sent, but no sign-in was seen to come of it. `no_form`: nothing was sent.',
     ),
   message: z.string().describe("What happened, with the site's own words."),
   url: z.string().describe('The last page, less its query.'),

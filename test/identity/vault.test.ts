@@ -118,6 +118,20 @@ describe('on an ordinary site', () => {
     site.requests.length = 0;
     return made;
   }
+  const asBob = ({ identity }) => identity.import([{ name: 'who', value: 'bob', domain: 'host.internal' }]);
+
+  test("another account's sign-in is not taken for the entry's", async () => {
+    const made = await meet({ '/enter': LOGIN }, { value: 'outdated' });
+    await asBob(made);
+    expect(await made.vault.signIn('app')).toMatchObject({
+      status: 'unconfirmed',
+      message: expect.stringMatching(/signed in before.*not right/),
+    });
+    await made.identity.signOut(site.url());
+    const account = { username: 'ada@example.com', origins: [site.url()], url: site.url('/enter') };
+    await made.vault.set('app', { type: 'password', value: PASSWORD, ...account });
+    expect(await made.vault.signIn('app')).toMatchObject({ status: 'signed_in' });
+  });
 
   test.each([
     ['links to the sign-in', `<a href="/enter">Sign in</a>${JOIN}`],

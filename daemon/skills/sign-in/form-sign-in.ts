@@ -30,8 +30,11 @@ const fieldOf = (form?: SignInForm) =>
 export interface SignInWindow {
   page: Page;
   untilAtRest(): Promise<unknown>;
-  /** Whether a new tab at the start is still asked to sign in. It closes the other tabs. */
-  check(landing: string): Promise<SignInCheck>;
+  /**
+   * Whether a new tab at the start is still asked to sign in. It closes the other tabs.
+   * `isAsBefore`: the start still asks, and the rest of the site was signed in already.
+   */
+  check(landing: string): Promise<SignInCheck & { isAsBefore: boolean }>;
 }
 
 /** Signs in with a password of the vault, and its account's code, by filling in the site's own form. */
@@ -160,10 +163,14 @@ export class FormSignIn {
     const noForm =
       "The page shows no sign-in form. The Computer may be signed in already, or the entry's url may be wrong.";
     if (!this.sent.size && !this.clicked.size) return this.result('no_form', noForm, last);
-    const { state, message } = await this.window.check(this.url);
+    const { state, message, isAsBefore } = await this.window.check(this.url);
     const { host } = new URL(this.start);
+    if (state === 'signed_in' && isAsBefore && this.sent.size) {
+      const whose = `The form was sent, but ${host} was signed in before, so whose account it has could not be told. Sign out of the site first to be sure.`;
+      return this.result('unconfirmed', whose, last);
+    }
     if (state === 'signed_in') {
-      const as = this.entry.username && this.sent.size ? ` as ${this.entry.username}` : '';
+      const as = this.entry.username && this.sent.has('password') ? ` as ${this.entry.username}` : '';
       return this.result('signed_in', `Signed in to ${host}${as}.`);
     }
     if (!this.sent.size) return this.result('no_form', noForm, last);
