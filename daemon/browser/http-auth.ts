@@ -68,6 +68,10 @@ export class HttpAuth {
     return 'cancel';
   }
 
+  forget(isGone: (origin: string) => boolean): void {
+    for (const origin of this.given.keys()) if (isGone(origin)) this.given.delete(origin);
+  }
+
   /** Answers the next challenge of the origin that last asked. */
   give(credentials: Credentials | undefined): void {
     if (this.unanswered && credentials) this.given.set(this.unanswered.origin, credentials);

@@ -224,6 +224,18 @@ test('an HTTP challenge is reported, blocks no click, and can be answered', asyn
   expect((await page.navigate(site.url('/basic'))).title).toBe('Inside');
 });
 
+test('signing out forgets the answer to an HTTP challenge', async () => {
+  const { page } = await fresh();
+  await page.navigate(site.url('/fetches'));
+  await page.click({ name: 'Load' });
+  await page.run({ action: 'dialog', accept: true, username: 'ada', text: PASSWORD });
+  expect((await page.navigate(site.url('/basic'))).title).toBe('Inside');
+  await computer.identity.signOut(site.url());
+  site.requests.length = 0;
+  await page.navigate(site.url('/basic')).catch(() => {});
+  expect(new Set(site.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
+});
+
 test('stored HTTP credentials answer their origin, and a CDP client does not see the header', async () => {
   const session = await fresh();
   const args = [

@@ -52,6 +52,8 @@ export interface ExtensionMethods {
   answerChallenge(id: number, answer: Credentials | 'prompt' | 'cancel'): Promise<void>;
   /** Removes all that these origins have stored, but for cookies. */
   clearStorage(origins: string[]): Promise<void>;
+  /** Takes their sites' cookies too, and closes the connections to every site. */
+  clearHttpAuth(origins: string[]): Promise<void>;
 }
 
 export interface ExtensionEvents {

@@ -99,6 +99,10 @@ const methods: ExtensionMethods = {
     };
     await chrome.browsingData.remove({ origins: origins as [string] }, kinds);
   },
+  async clearHttpAuth(origins) {
+    // Chromium forgets HTTP passwords only along with cookies.
+    await chrome.browsingData.remove({ origins: origins as [string] }, { cookies: true });
+  },
   answerChallenge,
   replyToPasskey,
 };

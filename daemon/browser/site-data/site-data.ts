@@ -25,7 +25,12 @@ interface Parts {
 
 /** What sites have stored in a Computer's browser. */
 export class SiteData {
-  constructor(private readonly parts: Parts) {}
+  /** The origins that have asked for an HTTP password. Chromium keeps the answers, and lists them to nobody. */
+  private readonly challengers = new Set<string>();
+
+  constructor(private readonly parts: Parts) {
+    parts.extension.on('challenged', ({ origin, proxy }) => proxy || this.challengers.add(origin));
+  }
 
   async list(): Promise<SiteState[]> {
     const { extension, dirs } = this.parts;
@@ -59,13 +64,17 @@ export class SiteData {
     }
     await storageFlushed();
     const state = (await this.list()).find((other) => other.site === site);
-    if (!state && !open.length)
+    const challengers = [...this.challengers].filter(isOpen);
+    if (!state && !open.length && !challengers.length)
       throw new ConiferError(
         'site-not-found',
         `The browser holds nothing of ${site || 'that site'}. List the sites.`,
       );
     const origins = [...(state?.storage ?? []), ...open.map(({ tab }) => new URL(tab.page.url).origin)];
     if (origins.length) await extension.invoke('clearStorage', origins);
+    for (const { httpAuth } of windows) httpAuth.forget(isOpen);
+    if (challengers.length) await extension.invoke('clearHttpAuth', challengers);
+    for (const origin of challengers) this.challengers.delete(origin);
     const cookies = async () =>
       (await extension.invoke('cookies')).filter((cookie) => ownerOf(cookie) === site);
     await extension.invoke(
