@@ -165,6 +165,11 @@ describe('on an ordinary site', () => {
     expect(await identity.check(site.url())).toMatchObject({ state: 'unknown' });
   });
 
+  test('a field asks for no code because its name has those letters inside a word', async () => {
+    const { identity } = await meet({ '/': `${OUT}Your trees <input name="footprint">` });
+    expect(await identity.check(site.url())).toMatchObject({ state: 'signed_in' });
+  });
+
   test('a page that a script draws is signed in once it no longer asks', async () => {
     const drawn = `<body><script>document.body.innerHTML = document.cookie ? 'Your orders' : '${LOGIN}'</script>`;
     const { vault } = await meet({ '/': drawn }, { start: '/' });

@@ -14,7 +14,8 @@ const BY_PROVIDER =
   /^(continue|weiter|continuer|continuar)\s+(with|mit|avec|con)\s|^(use\s+)?(sso|single sign.on)\b|^(sign|log)[\s_-]?[io]n\s+(with|using|via)\s|^mit\s.+\sanmelden$|^(se connecter avec|iniciar sesi[oó]n con|accedi con|entrar com|inloggen met)\s/i;
 const CONSENT = /^(continue|allow|authori[sz]e|grant|weiter|zulassen|autoriser|permitir)\b/i;
 const USER = /user|login|e-?mail|identifier|account|benutzer|identifiant|usuario|utilisateur|correo/i;
-const CODE = /otp|passcode|2fa|mfa|one.?time|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
+const CODE =
+  /(?<![a-z])t?otp|otp(?![a-z])|passcode|2fa|mfa|one.?time|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
 const FURTHER_CHECK = /challenge|checkpoint|verif|webauthn|captcha|approv/i;
 // The words of a short page that lets nobody in yet, or is not the site's own. They only make a check more cautious.
 const WAITS =
