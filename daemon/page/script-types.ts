@@ -116,6 +116,8 @@ export interface Entered {
   text?: string;
   /** The page took typed text out of the field, as it does with a tag or a finished code. */
   emptied?: boolean;
+  /** It was read from a field that the page has drawn in this one's place. */
+  replaced?: boolean;
   /** Why the field's own limits rule the value out. */
   problem?: string;
 }

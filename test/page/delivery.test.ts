@@ -220,6 +220,29 @@ test.each([
   expect(error.message).toContain('may have taken');
 });
 
+test.each([
+  ['a password', 'type="password"', '482193'],
+  ['a long token', '', '7'.repeat(80)],
+])('a field that sends %s and clears itself gets it once', async (_, kind, text) => {
+  await open(`<input aria-label="Entry" ${kind}
+    oninput="if (this.value.length === ${text.length}) taken.push(this.value), this.value = ''">
+    <script>const taken = []</script>`);
+  const error = await refused('fill', { name: 'Entry', text });
+  expect(await evaluate('taken')).toEqual([text]);
+  expect(error.message).toContain('may have taken');
+});
+
+test.each([
+  ['its text', '<input name=code value=4821>', /^Filled/],
+  ['another text', '<input name=code value=48>', /now holds "48"/],
+  ['no field', '<p>Thanks', /^Typed into .* could not be read back/],
+])('a field that its last key replaces with %s is not just said to be filled', async (_, html, said) => {
+  await open(`<input name="code" aria-label="Code"
+    oninput="if (this.value.length === 4) this.outerHTML = '${html}'">`);
+  const { text, message } = await run('fill', { name: 'Code', text: '4821' }).catch((error) => error);
+  expect(text ?? message).toMatch(said);
+});
+
 test('a field that lost its first key is filled again', async () => {
   await open(`<input id="code" aria-label="Code" oninput="this.value = ''; this.oninput = null">`);
   await run('fill', { name: 'Code', text: '4821' });

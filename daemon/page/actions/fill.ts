@@ -131,9 +131,10 @@ async function fillUntilWhole(operation: Operation, field: Located, entry: Entry
 }
 
 function retriesFor({ filling, delivery, entered }: Awaited<ReturnType<typeof fillOnce>>): number {
-  if (delivery === 'partly') return STEALS_BEFORE_GIVING_UP;
   // The page may have used what it took out, and would use it twice.
   if (entered?.emptied) return 0;
+  if (delivery === 'partly') return STEALS_BEFORE_GIVING_UP;
+  if (entered?.replaced) return 0;
   return Number(filling === 'line' && delivery !== 'blocked' && entered?.match === 'different');
 }
 
@@ -180,7 +181,9 @@ export const filling: Handlers<'fill'> = {
         const result = await fillUntilWhole(operation, found, entry);
         assertDelivered(operation, found, result.delivery);
         if (result.entered) judge(operation, found, result.entered);
-        operation.summary = `Filled ${mention(found)}${andEnter(submit)}.`;
+        operation.summary = result.entered
+          ? `Filled ${mention(found)}${andEnter(submit)}.`
+          : `Typed into ${mention(found)}${andEnter(submit)}. The field has gone, so it could not be read back.`;
         await finishText(operation, found.frame, found, submit);
         if (found.role === 'combobox' && written && !submit)
           operation.afterSettling = () => noteOpenList(operation, found);

@@ -141,9 +141,23 @@ export function insertSecret(text: string): Obstacle | undefined {
   return undefined;
 }
 
+/** The field that the page has drawn in the place of one that has gone. */
+function successorOf(gone: Element): Element[] {
+  const isLike = (other: Element) =>
+    other.localName === gone.localName &&
+    ['id', 'name'].some(
+      (key) => gone.getAttribute(key) && gone.getAttribute(key) === other.getAttribute(key),
+    );
+  const like = elementsIn().filter((other) => isLike(other) && isVisible(other));
+  return like.length === 1 ? like : [];
+}
+
 /** Reads back what the guarded field holds. With `selected`, an editor is asked for its own copy of the selection. */
 export function compareEntry(entered: string, selected: boolean): Entered | undefined {
-  const fields = guardedFields().filter((field) => field.isConnected);
+  const last = guardedFields().at(-1);
+  const present = guardedFields().filter((field) => field.isConnected);
+  const replaced = !present.length;
+  const fields = replaced && last ? successorOf(last) : present;
   const [field] = fields;
   if (!field) return undefined;
   const drawn = fields.map((each) => textIn(each) ?? '').join('');
@@ -153,10 +167,11 @@ export function compareEntry(entered: string, selected: boolean): Entered | unde
   // Editors keep blanks and blank lines in their own ways.
   const tidy = (words: string) => words.replace(/\s+/g, ' ').trim();
   const match = isEditor(field) && tidy(text) === tidy(entered) ? 'same' : compareText(entered, text);
-  if (fields.some(isSecret)) return { match };
+  const emptied = replaced ? !text : wasEmptied();
+  if ([...guardedFields(), ...fields].some(isSecret)) return { match, emptied, replaced };
   const { validity, validationMessage } = field as Partial<HTMLInputElement>;
   const isOutOfRange = validity?.rangeOverflow || validity?.rangeUnderflow;
-  return { match, text, emptied: wasEmptied(), problem: isOutOfRange ? validationMessage : undefined };
+  return { match, text, emptied, replaced, problem: isOutOfRange ? validationMessage : undefined };
 }
 
 /** Returns the labels chosen. */

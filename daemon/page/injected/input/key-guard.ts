@@ -39,8 +39,10 @@ export function continuesIn(field: Element, next: Element | undefined): next is 
   return isBox || field.value.length === field.maxLength;
 }
 
+const holdsText = ({ fields }: Guard) => fields.some((field) => isTextField(field) && field.value);
+
 function followText(armed: Guard): void {
-  const holds = armed.fields.some((field) => isTextField(field) && field.value);
+  const holds = holdsText(armed);
   // At the first key, a field still has its old text.
   if (!armed.text) armed.text = 'begun';
   else if (armed.text === 'begun' && holds) armed.text = 'held';
@@ -87,6 +89,11 @@ export function armKeys(field: Element | undefined): void {
   };
   for (const type of ['keydown', 'beforeinput'])
     addEventListener(type, check, { capture: true, signal: armed.end.signal });
+  // A secret or a long text comes whole, with no key. This listener sees it before the page can take it.
+  const noteWhole = ({ isTrusted }: Event) => {
+    if (isTrusted && holdsText(armed)) armed.text ??= 'held';
+  };
+  addEventListener('input', noteWhole, { capture: true, signal: armed.end.signal });
   armed.end.signal.addEventListener('abort', () => clearTimeout(expiry));
 }
 
