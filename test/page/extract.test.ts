@@ -58,6 +58,44 @@ test.each([
   expect(complete && rows.map(({ title }) => title).join()).toBe(whole);
 });
 
+test.each([
+  ['Load more results', undefined, 'Ash,Elm,Fir,Oak'],
+  ['Show 2 more', undefined, 'Ash,Elm,Fir,Oak'],
+  ['Mehr laden', undefined, 'Ash,Elm,Fir,Oak'],
+  ['もっと見る', undefined, 'Ash,Elm,Fir,Oak'],
+  ['Show more filters', undefined, 'Ash,Elm'],
+  ['Lisää', { name: 'Lisää' }, false],
+])('a list with a button "%s" is neither halved nor doubled in silence', async (words, next, whole) => {
+  await open(`<div id="list"></div><button onclick="this.remove(); draw(['Fir', 'Oak'], 3)">${words}</button><script>
+    const draw = (more, age) => list.innerHTML = ['Ash', 'Elm', ...more]
+      .map((name) => '<div class="card"><h3>' + name + '</h3><p>' + age + ' min</div>').join('');
+    draw([], 2);
+  </script>`);
+  const { rows, complete } = await stage.session.page.extract({}, { pages: 5, next });
+  expect(complete && rows.map(({ title }) => title).join()).toBe(whole);
+});
+
+test("a filter's own button for more is not the list's", async () => {
+  await open('<aside><button>Show 5 more</button></aside><ul><li>Ash<li>Elm</ul>');
+  expect(await stage.session.page.extract()).toMatchObject({ complete: true, rows: { length: 2 } });
+});
+
+test('a page turn that fails at an API on another domain is not the last page', async () => {
+  stage.site.pages['/api'] = (_request, response, url) =>
+    void response
+      .writeHead(url.search ? 503 : 200, { 'access-control-allow-origin': '*' })
+      .end('<li>Ash<li>Elm');
+  await open(`<ul id="list"></ul><button onclick="this.disabled = true; load('?page=2')">Next</button><script>
+    async function load(query) {
+      const answer = await fetch('${stage.otherOrigin}/api' + query);
+      list.innerHTML = answer.ok ? await answer.text() : '<li>Something went wrong';
+    }
+    load('');
+  </script>`);
+  await run('wait', { text: 'Elm' });
+  expect((await stage.session.page.extract({}, { pages: 5 })).complete).toBe(false);
+});
+
 test('a virtual list with no row numbers is read once through, equal rows included', async () => {
   await open(`<div id="pane" style="height: 200px; overflow: auto"><div id="all" style="height: 3000px; position: relative"></div></div><script>
     (pane.onscroll = () => {

@@ -90,6 +90,22 @@ export function hasFailed({ status = 0, failure }: WireRequest): boolean {
   return status >= 400 || (!status && failure !== undefined && failure !== ABANDONED);
 }
 
+/** Sites answer 400 or 404 where there is nothing to give, as for the page after the last. */
+export const wasDenied = (request: WireRequest): boolean =>
+  hasFailed(request) && request.status !== 400 && request.status !== 404;
+
+export const pathOf = ({ url }: WireRequest): string => url.replace(/\?.*/s, '');
+
+/** Whether its address has answered the page before, as a site's API has on whatever domain. */
+export const wasGivenBefore = (request: WireRequest, entries: Entry[]): boolean =>
+  requestsIn(entries).some(
+    (other) =>
+      other.seq < request.seq &&
+      other.method === request.method &&
+      pathOf(other) === pathOf(request) &&
+      other.status === 200,
+  );
+
 /** The requests that are still open and worth waiting for: the page may draw their answers. */
 export const openAmong = (entries: Entry[]): WireRequest[] =>
   requestsIn(entries).filter(

@@ -2,7 +2,7 @@
 
 import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
-import { hasFailed, isAnswered, type WireRequest } from '../../browser/wire/entries.ts';
+import { isAnswered, type WireRequest, wasDenied, wasGivenBefore } from '../../browser/wire/entries.ts';
 import { siteOf } from '../../browser/wire/site-of.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ExtractedTable, PageInput, Target } from '../../contract/page.ts';
@@ -62,6 +62,10 @@ class Extraction {
       const grew = rows.length > previous.length && (adds || same(rows.slice(0, previous.length), previous));
       if (adds && !grew) {
         reason = `The list did not grow after page ${page - 1}.`;
+        break;
+      }
+      if (!grew && mayHaveGrown(previous, rows)) {
+        reason = `Page ${page} begins like the one before, so its rows may be those again.`;
         break;
       }
       const isForeign = page > 1 && !grew && !sharesColumns(rows, previous);
@@ -144,18 +148,20 @@ class Extraction {
   /** A list that could not get its next rows looks just like one that has ended. */
   private async gotAnswers(first: number): Promise<boolean> {
     const { operation } = this;
+    const { tab } = operation;
+    const isOwn = (request: WireRequest) =>
+      siteOf(request.url) === siteOf(tab.url) || wasGivenBefore(request, tab.journal.of(tab.id));
     const asked = operation.activity.made
       .slice(first)
-      .filter(({ type, url }) => /^(Fetch|XHR)$/.test(type) && siteOf(url) === siteOf(operation.tab.url));
+      .filter((request) => /^(Fetch|XHR)$/.test(request.type) && isOwn(request));
     const isOver = () => asked.every(({ done, isPoll }) => done || isPoll);
     if (!isOver()) {
       operation.extend();
       await operation.untilTab(isOver);
       await settle(operation);
     }
-    // Sites answer 400 or 404 for the page after the last, and a page may ask again after an error.
-    const isLacking = (request: WireRequest) =>
-      !isAnswered(request) || (hasFailed(request) && request.status !== 400 && request.status !== 404);
+    const isLacking = (request: WireRequest) => !isAnswered(request) || wasDenied(request);
+    // A page may ask again after an error.
     const latest = new Map(asked.map((request) => [request.url, request]));
     return ![...latest.values()].some((request) => !request.isPoll && isLacking(request));
   }
@@ -233,6 +239,14 @@ function sharesColumns(rows: Cells[], others: Cells[]): boolean {
     [...known].filter((key) => own.has(key)).length * 2 >=
     Math.min(known.size, 2 * Object.keys(others[0] ?? {}).length)
   );
+}
+
+/** The page is longer, and a column of words that told the rows before apart begins with theirs. */
+function mayHaveGrown(previous: Cells[], rows: Cells[]): boolean {
+  const begins = (key: string) =>
+    new Set(previous.map((row) => row[key])).size === previous.length &&
+    previous.every((row, index) => /\p{L}/u.test(row[key] ?? '') && row[key] === rows[index]?.[key]);
+  return previous.length > 1 && rows.length > previous.length && Object.keys(previous[0] ?? {}).some(begins);
 }
 
 /** How many rows begin this page that ended the one before, as they do when rows are added above meanwhile. */
