@@ -14,8 +14,14 @@ export const TYPING_PAUSE_MS = 400;
 /** Longer than most pages offer an Undo before they save. */
 export const UNDO_MS = 10_000;
 
-/** `short`: of at most a typing pause. `upon input`: of at most an Undo period, and set since the last input. */
-export type TimerKind = 'short' | 'upon input';
+/** Longer than most pages wait between an input and the search that it asks for. */
+export const DEBOUNCE_MS = 1000;
+
+/**
+ * `short`: of at most a typing pause. `upon input`: of at most an Undo period, and set since the last input.
+ * `debounce`: of at most that time, and set since the typing pause before the last input.
+ */
+export type TimerKind = 'short' | 'upon input' | 'debounce';
 
 /** Asks the page's world for its timers. It cancels the event while one of that kind is still to fire. */
 export const TIMERS_EVENT = 'conifer-timers';

@@ -1,3 +1,4 @@
+import type { TimerKind } from '../contract/page-events.ts';
 import type { Purpose, Target } from '../contract/target.ts';
 import type {
   Aim,
@@ -70,7 +71,7 @@ export interface PageScript {
   /** Lets the page react to input, and renews the ref. Returns the page's events since it was aimed at. */
   settle(ref: string | null, reporting: boolean): Promise<string[]>;
   /** Whether the page has set a timer, of at most a pause in typing, that is still to fire. */
-  hasShortTimer(): Promise<boolean>;
+  hasShortTimer(kind?: TimerKind): Promise<boolean>;
   /** Waits until the document is parsed, and a while longer for its images and frames. */
   loaded(withPictures?: boolean): Promise<void>;
   /** From then on, `loaded` waits for pictures only if it is asked to. */

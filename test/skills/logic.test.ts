@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { briefly, completed, folderOf, takeOver, useStage } from './stage.ts';
 
 const stage = useStage();
@@ -80,6 +80,71 @@ test('what is read after a slow request is its answer, and not what the page sho
     await resultWith((_request, response) => delay(7000).then(() => void response.writeHead(504).end())),
     await resultWith(() => undefined, { timeout_ms: 2000 }),
   ]).toEqual(['34.00', 'check_failed', 'not_ready']);
+});
+
+describe("the last search's results", () => {
+  const SEARCH = `
+  - { action: fill, target: { label: Tree }, value: Elm }
+  - { action: click, target: { role: button, name: Search } }`;
+  const READ = '\n  - { action: read, target: { css: b }, as: found }';
+  const slowly = (_response, tree) => delay(6000, tree);
+
+  /** It shows Ash until `answer` has given another tree. */
+  async function search({ answer, isForeign = false, onclick = 'lookUp()', rest = READ }) {
+    const { shell } = await stage.session({ browser: false });
+    const [address] = (await shell.exec('getent hosts host.internal')).output.split(/\s/);
+    const api = isForeign ? `http://${address}:${stage.site.port}` : '';
+    stage.site.pages['/search'] = (_request, response, url) =>
+      answer(response.setHeader('access-control-allow-origin', '*'), url.searchParams.get('q'));
+    stage.site.pages['/hit'] = (_request, response) => void response.writeHead(503).end();
+    stage.site.pages['/tree'] = (_request, _response, url) => `<b>${url.searchParams.get('name')}</b>`;
+    stage.site.pages['/export'] = (_request, response, url) =>
+      void response
+        .writeHead(200, { 'content-disposition': `attachment; filename=${url.searchParams.get('name')}` })
+        .end();
+    const page = stage.page(`<input id="tree" aria-label="Tree"><button onclick="${onclick}">Search</button>
+      <b id="found">Ash</b> <button onclick="location = '/tree?name=' + found.textContent">Open</button>
+      <button onclick="location = '/export?name=' + found.textContent">Export</button><script>
+      async function lookUp() {
+        const answer = await fetch('${api}/search?q=' + tree.value);
+        if (answer.ok) found.textContent = await answer.text();
+      }</script>`);
+    const { stopped, outputs } = await (await stage.written(page, `steps:${SEARCH}${rest}`)).run();
+    return stopped?.reason ?? outputs.found;
+  }
+
+  test.each([
+    ['an API on another domain is slow', { isForeign: true, answer: slowly }, 'Elm'],
+    [
+      'an API on another domain fails',
+      { isForeign: true, answer: (response) => void response.writeHead(503).end() },
+      'check_failed',
+    ],
+    ['the connection breaks', { answer: (response) => void response.destroy() }, 'check_failed'],
+    [
+      'the page asks only after a pause',
+      { onclick: 'setTimeout(() => lookUp(), 700)', answer: (_, tree) => tree },
+      'Elm',
+    ],
+    [
+      'one answer leads to another that is slow',
+      { onclick: 'setTimeout(() => fetch(location).then(lookUp), 700)', answer: slowly },
+      'Elm',
+    ],
+    [
+      'one is opened',
+      { answer: slowly, rest: `\n  - { action: click, target: { name: Open } }${READ}` },
+      'Elm',
+    ],
+    [
+      'they are exported',
+      { answer: slowly, rest: '\n  - { action: click, target: { name: Export }, download: found }' },
+      'downloads/Elm',
+    ],
+    ['statistics fail', { onclick: "lookUp(); fetch('/hit')", answer: (_, tree) => tree }, 'Elm'],
+  ])('are not taken for its own when %s', async (_, site, result) => {
+    expect(await search(site)).toBe(result);
+  });
 });
 
 test('a table whose rows are slow to come is not empty, and a request that is held for good is no stop', async () => {

@@ -2,6 +2,7 @@
 import {
   COPY_ANSWER,
   COPY_QUESTION,
+  DEBOUNCE_MS,
   PAGE_EVENT,
   type PageEvent,
   TIMERS_EVENT,
@@ -110,10 +111,15 @@ after(globalThis, 'setTimeout', (handle, [, ms]) => {
       if (set + ms < now() || timers.size > MOST_TIMERS / 2) timers.delete(old);
 });
 after(globalThis, 'clearTimeout', (_result, [handle]) => timers.delete(handle));
+const TIMER_KINDS: Record<TimerKind, (set: number, ms: number) => boolean> = {
+  short: (_set, ms) => ms <= TYPING_PAUSE_MS,
+  'upon input': (set) => set >= lastInput,
+  debounce: (set, ms) => ms <= DEBOUNCE_MS && set >= lastInput - TYPING_PAUSE_MS,
+};
 addEventListener(TIMERS_EVENT, (event) => {
-  const isShort = (event as CustomEvent<TimerKind>).detail === 'short';
+  const isOfKind = TIMER_KINDS[(event as CustomEvent<TimerKind>).detail];
   for (const { set, ms } of timers.values())
-    if (set + ms > now() && (isShort ? ms <= TYPING_PAUSE_MS : set >= lastInput)) event.preventDefault();
+    if (set + ms > now() && isOfKind?.(set, ms)) event.preventDefault();
 });
 
 addEventListener('error', ({ message }) => message && raise('error', message));

@@ -40,11 +40,11 @@ export function wantsFrame(): boolean {
 export const hasTimer = (detail: TimerKind): boolean =>
   !dispatchEvent(new CustomEvent(TIMERS_EVENT, { cancelable: true, detail }));
 
-/** Whether a short timer of the page's is still to fire. Those that are due run first, since they may set the next. */
-export async function hasShortTimer(): Promise<boolean> {
+/** Whether a brief timer of the page's is still to fire. Those that are due run first, since they may set the next. */
+export async function hasShortTimer(kind: TimerKind = 'short'): Promise<boolean> {
   if (scriptsForbidden()) return false;
   await new Promise((resolve) => setTimeout(resolve));
-  return hasTimer('short');
+  return hasTimer(kind);
 }
 
 /** Lets the page do what input made it queue: its tasks, and its next frame if it has work there. */

@@ -5,11 +5,12 @@ import {
   type PageAction,
   type PageResult,
 } from '../../contract/page.ts';
-import type { AnyStep, Check, Step, Target } from '../../contract/skill-steps.ts';
+import type { AnyStep, Check, Plan, Step, Target } from '../../contract/skill-steps.ts';
 import type { RunOptions } from '../../page/hooks.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { wasInputSent } from '../../util/progress.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
+import { outputsOf } from '../format/steps-file.ts';
 import { render, usesIn } from '../format/template.ts';
 import { REQUEST_PATIENCE_MS } from '../outcome/catch-up.ts';
 import { checksContent, stopAtErrorPage } from '../outcome/error-page.ts';
@@ -17,7 +18,7 @@ import { fitsWhole } from '../outcome/page-signs.ts';
 import { StepOutcome } from '../outcome/step-outcome.ts';
 import { click, onlyLeadsOn } from './clicks.ts';
 import { EntrySteps } from './entry-steps.ts';
-import { untilDataHasCome } from './late-answers.ts';
+import { type Need, untilDataHasCome } from './late-answers.ts';
 import type { RunContext } from './run-context.ts';
 import { type Before, verify } from './step-checks.ts';
 import { StepPictures, traced } from './step-trace.ts';
@@ -34,6 +35,9 @@ interface Attempt extends Before {
   given?: Found;
   next?: AnyStep;
 }
+
+const onlyReads = (plan: Plan) =>
+  outputsOf(plan).length > 0 && !flatten(plan.steps).some((step) => isPageStep(step) && step.commit);
 
 const isRedrawn = (error: unknown) => hasSlug(error, 'stale-ref');
 
@@ -62,7 +66,10 @@ export class PageSteps {
     const url = step.action === 'wait' || step.action === 'open' ? undefined : (await page.activeTab()).url;
     const attempt: Attempt = { url, given, next };
     this.last = undefined;
-    if (step.action === 'read' && !given) await this.untilDataHasCome(step);
+    if (!given && (step.action === 'read' || step.download)) await this.untilDataHasCome(step);
+    // It may open a result of the search before, and no gate compares what is then read.
+    else if (!given && step.action === 'click' && onlyReads(this.context.plan))
+      await this.untilDataHasCome(step, 'click');
     // The page may draw the element anew before any input has reached it. After input, nothing is retried.
     const done = await this.waiting(step, (waiter) =>
       waiter.progress.retry(
@@ -123,8 +130,8 @@ export class PageSteps {
   }
 
   /** Call it before taking what the page shows for the site's word. */
-  untilDataHasCome(step: AnyStep): Promise<boolean> {
-    return this.waiting(step, (waiter) => untilDataHasCome(this.context, waiter));
+  untilDataHasCome(step: AnyStep, need: Need = 'read'): Promise<boolean> {
+    return this.waiting(step, (waiter) => untilDataHasCome(this.context, waiter, need));
   }
 
   waiting<Result>(step: AnyStep, work: (waiter: TargetWaiter) => Promise<Result>): Promise<Result> {
