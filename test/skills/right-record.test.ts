@@ -217,6 +217,29 @@ steps:
     expect([(await run()).status, page.done]).toEqual([status, ['1', '2', '3']]);
   });
 
+  test.each([
+    ['times tick as more are loaded', 'data-id', '', 'completed', '1,2,3,4'],
+    ['times tick as more are loaded, with no ids', 'title', '', 'stopped', '1,2'],
+    ['first words change', 'data-id', "this.closest('tr').cells[0].prepend('Old ')", 'stopped', '1,2'],
+  ])('are not done twice where their %s', async (_, mark, then, status, done) => {
+    const page = stage.page(`<table><thead><tr><th>Name<th>Age<th><tbody id="rows"></table>
+      <button onclick="this.remove(); for (const row of rows.rows) row.cells[1].append('0'); add(3, 4)">Lisää</button><script>
+      const add = (...ids) => ids.forEach((id) => rows.insertAdjacentHTML('beforeend',
+        \`<tr ${mark}=\${id}><td>Tree \${id}<td>1<td><button onclick="did(\${id}); ${then}">Remind</button>\`));
+      add(1, 2);</script>`);
+    const { run } = await stage.written(page, ALL.replace('link, name: Next', 'button, name: Lisää'));
+    expect([(await run()).status, page.done.join()]).toEqual([status, done]);
+  });
+
+  test('do not end at a page whose data failed', async () => {
+    stage.site.pages['/turn'] = (_request, response) => void response.writeHead(503).end();
+    const item = (name) => `<li><p>${name}</p><button onclick="did('${name}')">Remind</button>`;
+    const page = stage.page(`<ul id="list">${item('Ash')}${item('Elm')}</ul>
+      <a href="#" onclick="this.remove(); fetch('/turn').then(() => list.innerHTML = '<li>Try again later')">Next</a>`);
+    const { stopped } = await (await stage.written(page, ALL)).run();
+    expect([stopped?.reason, page.done]).toEqual(['check_failed', ['Ash', 'Elm']]);
+  });
+
   test('are not all ticked by a box that covers one page of several', async () => {
     const names = ['Ash', 'Elm'];
     const { run } = await stage.record(paged(names), {}, (tools) =>

@@ -17,6 +17,15 @@ function movedUp(before: string[], now: string[]): boolean {
   return now.some((text, index) => (places.get(text) ?? 0) > index);
 }
 
+/** Those that stand where one that is done stood, and may be that one with other words. */
+function changedInPlace(before: FoundItem[], now: FoundItem[]): FoundItem[] {
+  const [old, present] = [before, now].map((items) => new Set(printsOf(items)));
+  return now.filter(({ id, print }, index) => {
+    const was = before[index];
+    return was?.id === id && !old?.has(print) && !present?.has(was.print);
+  });
+}
+
 /**
  * Gives each element that fits a target once, across pages. What is done to one may remove it, or make the page
  * draw them all anew, so each is known by its words and its row, and found again when its turn comes.
@@ -36,6 +45,9 @@ export async function* everyMatch(
   let [hasTwins, hasMoved] = [false, false];
   /** This page's list before anything was done to it. */
   let listed: string[] | undefined;
+  /** The last round's, all done, unless their page has been left. */
+  let stayed: FoundItem[] = [];
+  let hasGrown = false;
   await steps.untilDataHasCome(step);
   for (let turns = 0; turns < MOST_MATCHES; turns++) {
     const shown = await search(true);
@@ -50,12 +62,17 @@ export async function* everyMatch(
       hasMoved ||= movedUp(listed, rows);
     }
     // It may be one that was done and has changed, or one that has come up from the next page.
-    const doubtful = hasMoved && shown.find(({ key, print }) => done.has(key) && !prints.includes(print));
+    const moved = hasMoved && shown.find(({ key, print }) => done.has(key) && !prints.includes(print));
+    const changed = hasMoved && !hasGrown ? [] : changedInPlace(stayed, shown);
+    const isKnown = ({ id, key }: Item) => done.has(key) || (id && stayed.some((was) => was.key === key));
+    const doubtful = moved || changed.find((item) => !isKnown(item));
     if (doubtful)
       throw new Stop(
         'ambiguous',
-        `The rows are ambiguous: they have moved, and "${doubtful.row}" may or may not be one that was done.`,
+        `The rows are ambiguous: they have ${moved ? 'moved' : 'changed'}, and "${doubtful.row}" may or may not be one that was done.`,
       );
+    for (const { key, print } of changed) if (!done.has(key)) earlier.add(print);
+    [stayed, hasGrown] = [shown, false];
     prints.push(...printsOf(shown));
     const fresh = shown.filter(({ key, print }) => !done.has(key) && !earlier.has(print));
     for (const [index, { key, print }] of fresh.entries()) {
@@ -87,7 +104,8 @@ export async function* everyMatch(
       const isLeft = ({ key, id, print }: Item) => !done.has(key) && !ids.has(id) && !earlier.has(print);
       return stopIfMore(steps, step, target, url, isLeft);
     }
-    await turnPage(steps, step, next, earlierPages, listed?.length);
+    hasGrown = await turnPage(steps, step, next, earlierPages, listed?.length);
+    if (!hasGrown) stayed = [];
     listed = undefined;
     for (const print of prints.splice(0)) earlier.add(print);
     done.clear();
@@ -126,14 +144,17 @@ async function stopIfMore(
     );
 }
 
-/** That no element fits is the list's end only if the list is there: an error page has none either. */
+/**
+ * That no element fits is the list's end only if the list is there: an error page has none either.
+ * Returns whether the list is longer now, as it is after a "Load more" in any words.
+ */
 async function turnPage(
   steps: PageSteps,
   step: AnyStep,
   next: FoundItem,
   earlier: Set<string>,
   rowsAtFirst = 0,
-): Promise<void> {
+): Promise<boolean> {
   const before = await ask(next.frame, 'largestList');
   // As many rows have then moved up from the next page at the site, and neither page would show them.
   if (before.rows.length < rowsAtFirst)
@@ -143,20 +164,21 @@ async function turnPage(
     );
   earlier.add(before.text);
   await steps.send({ action: 'click', ref: next.ref });
-  let isSame = false;
+  await steps.untilDataHasCome(step, 'turn');
+  let [isSame, hasGrown] = [false, false];
   const came = await steps.waiting(step, (waiter) =>
     waiter.until(async (tab) => {
       await stopAtErrorPage(tab);
-      const { columns, text } = await ask(
+      const { columns, rows, text } = await ask(
         tab.frames().includes(next.frame) ? next.frame : tab.main,
         'largestList',
       );
       const shared = before.columns.filter((name) => columns.includes(name));
-      isSame = earlier.has(text);
+      [isSame, hasGrown] = [earlier.has(text), rows.length > before.rows.length];
       return (!isSame && shared.length * 2 >= before.columns.length) || undefined;
     }),
   );
-  if (came) return;
+  if (came) return hasGrown;
   const instead = isSame ? 'shows the same rows again' : 'does not show the list';
   throw new Stop('check_failed', `The check failed: the next page ${instead}.`);
 }
