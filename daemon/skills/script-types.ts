@@ -91,8 +91,8 @@ export interface SkillScript {
   opener(target: Target, mayClick: boolean): { action: 'click' | 'hover'; ref: string; key: string } | null;
   /** A field's value, or an element's text. */
   contentOf(ref: string): string;
-  /** Whether the field took this text, allowing for a page that formats it. Null stands for a secret. */
-  took(ref: string, text: string | null): boolean;
+  /** Whether the field took this text, allowing for a page that formats it, or null if it has gone. A null text is a secret. */
+  took(ref: string, text: string | null): boolean | null;
   shows(text: string): boolean;
   /** The buttons that may be what a target meant before the site changed, each as a target of its own. */
   successorsOf(target: Target): Target[];

@@ -147,6 +147,19 @@ describe("the last search's results", () => {
   });
 });
 
+test('a search is not made with a text that the page cut as it drew the field anew', async () => {
+  const page = stage.page(`<input id="code" aria-label="Code"
+    oninput="if (this.value.length === 4) this.outerHTML = '<input id=code aria-label=Code value=48>'">
+    <button onclick="did(code.value)">Search</button>`);
+  const { run } = await stage.written(
+    page,
+    `steps:
+  - { action: fill, target: { label: Code }, value: '4821' }
+  - { action: click, target: { name: Search } }`,
+  );
+  expect([(await run()).status, page.done]).toEqual(['stopped', []]);
+});
+
 test('a table whose rows are slow to come is not empty, and a request that is held for good is no stop', async () => {
   stage.site.pages['/rows'] = () => delay(7000, '<tr><td>Ash<td>7');
   stage.site.pages['/held'] = () => undefined;

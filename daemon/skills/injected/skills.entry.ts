@@ -153,9 +153,9 @@ export const contentOf: SkillScript['contentOf'] = (ref) => content(elementOf(re
 
 export const took: SkillScript['took'] = (ref, text) => {
   const field = lookUp(ref);
+  if (!field) return null;
   // A page that moves on as soon as a field is complete has taken it. So has an editor that draws it elsewhere.
-  if (!field || !isVisible(field) || isCodeInput(field) || getComputedStyle(field).opacity === '0')
-    return true;
+  if (!isVisible(field) || isCodeInput(field) || getComputedStyle(field).opacity === '0') return true;
   const value = textIn(field) ?? textOf(field);
   if (text === null) return value !== '';
   return compareText(text, value) !== 'different' || (value !== '' && Number(value) === Number(text));

@@ -101,7 +101,21 @@ export class EntrySteps {
     if (!found || step.action === 'type' || dialog || navigated || (step.action === 'fill' && step.expect))
       return;
     if (step.action === 'select') await this.noteIds(step, found);
-    const held = await this.heldBy(step, found, isSecret ? null : (texts[0] ?? ''));
+    const target = values.target(step.target);
+    const find = () =>
+      this.hands.waiting(step, async (waiter) => {
+        const tab = await page.activeTab();
+        const match = tab.url === url ? await waiter.only(tab, target) : undefined;
+        return match && { frame: found.frame, ref: match.ref };
+      });
+    // One that is drawn anew with its old text is entered again before its form is sent.
+    const rewritten = async () => {
+      const field = await find();
+      return field && (await field.frame.ask('fieldValue', field.ref))?.text !== was?.text
+        ? field
+        : undefined;
+    };
+    const held = await this.heldBy(step, found, isSecret ? null : (texts[0] ?? ''), rewritten);
     if (!held) return;
     // A late default may have undone the choice already. A list that adds a tag or acts as a menu empties itself too.
     const isUndone = held.chosen?.every((label) => !label.trim() || label === was?.chosen?.[0]);
@@ -114,13 +128,6 @@ export class EntrySteps {
       await this.input(step, found, timeout_ms);
       held.chosen = chosen;
     }
-    const target = values.target(step.target);
-    const find = () =>
-      this.hands.waiting(step, async (waiter) => {
-        const tab = await page.activeTab();
-        const match = tab.url === url ? await waiter.only(tab, target) : undefined;
-        return match && { frame: found.frame, ref: match.ref };
-      });
     const enter = async (field: Held) => void (await this.input(step, field, timeout_ms));
     outcome.fields.add({
       frame: found.frame,
@@ -212,6 +219,7 @@ export class EntrySteps {
     step: Exclude<EntryStep, { action: 'type' }>,
     { frame, ref }: Held,
     text: string | null,
+    rewritten: () => Promise<Held | undefined>,
   ): Promise<Partial<Entered> | undefined> {
     if (step.action === 'check')
       return {
@@ -222,7 +230,9 @@ export class EntrySteps {
       const { chosen } = (await frame.ask('fieldValue', ref).catch(ignoreGone)) ?? {};
       return { chosen: chosen?.slice(0, 1) };
     }
-    if ((await ask(frame, 'took', ref, text).catch(ignoreGone)) === false)
+    const took = (field?: Held) => field && ask(field.frame, 'took', field.ref, text);
+    const hasTaken = async () => (await took({ frame, ref })) ?? took(await rewritten());
+    if ((await hasTaken().catch(ignoreGone)) === false)
       throw new Stop('check_failed', 'The check failed: the page changed or cut the text that was entered.');
     return text === null ? undefined : { text, reformats: step.reformats };
   }
