@@ -43,8 +43,10 @@ export const hasTimer = (detail: TimerKind): boolean =>
 /** Whether a brief timer of the page's is still to fire. Those that are due run first, since they may set the next. */
 export async function hasShortTimer(kind: TimerKind = 'short'): Promise<boolean> {
   if (scriptsForbidden()) return false;
+  // One that falls due during the wait has not fired yet.
+  const had = hasTimer(kind);
   await new Promise((resolve) => setTimeout(resolve));
-  return hasTimer(kind);
+  return had || hasTimer(kind);
 }
 
 /** Lets the page do what input made it queue: its tasks, and its next frame if it has work there. */
