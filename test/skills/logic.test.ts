@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { byAddress } from '../support/site.ts';
 import { briefly, completed, folderOf, takeOver, useStage } from './stage.ts';
 
 const stage = useStage();
@@ -89,11 +90,18 @@ describe("the last search's results", () => {
   const READ = '\n  - { action: read, target: { css: b }, as: found }';
   const slowly = (_response, tree) => delay(6000, tree);
 
+  const inParts = (headers) => (response, tree) => {
+    response.writeHead(200, { 'content-type': 'application/json', ...headers }).write(tree[0]);
+    return delay(3000, tree.slice(1));
+  };
+
   /** It shows Ash until `answer` has given another tree. */
   async function search({ answer, isForeign = false, onclick = 'lookUp()', rest = READ }) {
-    const { shell } = await stage.session({ browser: false });
-    const [address] = (await shell.exec('getent hosts host.internal')).output.split(/\s/);
-    const api = isForeign ? `http://${address}:${stage.site.port}` : '';
+    const api = isForeign ? await byAddress(await stage.session({ browser: false }), stage.site.url('')) : '';
+    stage.site.pages['/unread'] = (_request, response, { search }) =>
+      void response
+        .writeHead(200, { 'content-type': 'application/json', 'cache-control': search.slice(1) })
+        .end('{}');
     stage.site.pages['/search'] = (_request, response, url) =>
       answer(response.setHeader('access-control-allow-origin', '*'), url.searchParams.get('q'));
     stage.site.pages['/hit'] = (_request, response) => void response.writeHead(503).end();
@@ -141,6 +149,17 @@ describe("the last search's results", () => {
       { answer: slowly, rest: '\n  - { action: click, target: { name: Export }, download: found }' },
       'downloads/Elm',
     ],
+    ['the body comes long after its headers', { answer: inParts({}) }, 'Elm'],
+    [
+      'a body that may not be stored comes in parts',
+      { answer: inParts({ 'cache-control': 'no-store' }) },
+      'Elm',
+    ],
+    [
+      'the page never reads other answers',
+      { onclick: "lookUp(); fetch('/unread?no-store'); fetch('/unread?private')", answer: (_, tree) => tree },
+      'Elm',
+    ],
     ['statistics fail', { onclick: "lookUp(); fetch('/hit')", answer: (_, tree) => tree }, 'Elm'],
   ])('are not taken for its own when %s', async (_, site, result) => {
     expect(await search(site)).toBe(result);
@@ -158,6 +177,20 @@ test('a search is not made with a text that the page cut as it drew the field an
   - { action: click, target: { name: Search } }`,
   );
   expect([(await run()).status, page.done]).toEqual(['stopped', []]);
+});
+
+test('a search that the page remembers has had its pause before a result is opened', async () => {
+  const page = stage.page(`<input aria-label="Tree" value="Elm"
+    oninput="clearTimeout(this.timer); this.timer = setTimeout(() => document.title = 'listed', 600)">
+    <button onclick="did(document.title)">Open</button>`);
+  const { run } = await stage.written(
+    page,
+    `steps:
+  - { action: fill, target: { label: Tree }, value: Elm, awaits: GET /trees }
+  - { action: click, target: { name: Open }, commit: true }`,
+  );
+  completed(await run());
+  expect(page.done).toEqual(['listed']);
 });
 
 test('a table whose rows are slow to come is not empty, and a request that is held for good is no stop', async () => {

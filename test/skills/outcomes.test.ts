@@ -697,6 +697,17 @@ test("a GET that brings the page nothing is the commit if it is the job's only w
   }
 });
 
+test('a click whose second write the site refuses does not complete', async () => {
+  const page = stage.page('');
+  let ok = true;
+  stage.site.pages[`${page.path}/close`] = () => JSON.stringify({ ok });
+  page.html = `<button onclick="did('').then(() => fetch('${page.path}/close', { method: 'POST' }))">Shut</button>`;
+  const { run } = await stage.record(page, {}, (tools) => tools.click({ name: 'Shut' }));
+  completed(await run());
+  ok = false;
+  expect((await run()).stopped?.message).toContain('/close');
+});
+
 test('a tick that saves itself is no read because it is answered with its record', async () => {
   const page = stage.page('');
   const toggled = [];

@@ -42,6 +42,8 @@ export interface WireRequest extends Placed {
   failure?: string;
   /** The browser's cache answered, and the site was not asked. */
   isCached?: boolean;
+  /** Its body is data that will come to an end, and has not yet. It may be `done` before. */
+  isArriving?: boolean;
   done: boolean;
   /** The hop that was redirected to this one, and the one that this was redirected to. */
   previous?: WireRequest;

@@ -5,6 +5,7 @@ import type { Journal } from './journal.ts';
 
 /** A body that the page never reads never finishes loading. */
 const BODY_GRACE_MS = 200;
+const UNREAD_MS = 5000;
 const MOST_OPEN = 1000;
 export const LONGEST_ANSWER = 4 * 2 ** 20;
 
@@ -147,7 +148,16 @@ export class TabFeed {
         const hop = latest(requestId);
         if (!hop) return;
         hop.isData = /^(XHR|Fetch)$/.test(type) && /json|^text\/(plain|html)/.test(mimeType);
-        this.answered(hop.request, { ...answerOf(status, headers, url), isCached: fromDiskCache });
+        const { request } = hop;
+        // The gate has read the bodies of its own. Other types may be streams.
+        const isArriving = hop.isData && !request.verdict && /[/+](json|html)$/.test(mimeType);
+        this.answered(request, { ...answerOf(status, headers, url), isCached: fromDiskCache, isArriving });
+        // Chromium takes in a body unasked, but for a fetch's that may not be stored.
+        if (isArriving && type === 'Fetch' && /no-store/i.test(headerOf(headers, 'cache-control') ?? ''))
+          setTimeout(
+            () => request.isArriving && this.journal.update(request, { isArriving: false }),
+            UNREAD_MS,
+          ).unref();
       },
     );
     session.on('Network.loadingFinished', async ({ requestId }) => {
@@ -169,6 +179,7 @@ export class TabFeed {
     this.open.delete(id);
     this.journal.update(request, {
       failure: request.status ? undefined : (request.failure ?? failure),
+      isArriving: false,
       done: true,
     });
   }

@@ -18,11 +18,11 @@ import { flatten, isPageStep } from '../format/step-tree.ts';
 import { outputsOf } from '../format/steps-file.ts';
 import type { RunContext } from '../replay/run-context.ts';
 import { Stop } from '../replay/stop.ts';
-import { doubtOfStatus } from './answers.ts';
+import { answerFields, doubtOfStatus, saysNo } from './answers.ts';
 import { catchUp } from './catch-up.ts';
 import { askPage, canAnswer } from './outcome-script.ts';
 import type { PageSigns } from './page-signs.ts';
-import { commitOf, isKind } from './request-kinds.ts';
+import { commitOf, describeRequest, isKind } from './request-kinds.ts';
 import type { Doing } from './run-gate.ts';
 import { carries } from './same-value.ts';
 
@@ -169,12 +169,19 @@ export class StepWire {
 
   /** An error where the example had none. Only a skill that knows its example's requests can tell that of a read. */
   failure(): Stop | undefined {
-    const { plan, outcome } = this.context;
+    const { plan, outcome, values } = this.context;
     const { requests } = plan;
     const isLoad = /^(open|back)$/.test(this.step.action);
     for (const request of requestsIn(this.entries)) {
       const { status = 0, type, url, verdict } = request;
       const record = outcome.recordOf(request);
+      // The example's said yes, or it would be no extra.
+      if (
+        requests?.extras?.some((kind) => isKind(kind, request, values.text)) &&
+        record?.repeatable &&
+        saysNo(answerFields(request))
+      )
+        return new Stop('check_failed', `The site answered ${describeRequest(request)} with a refusal.`);
       if (
         verdict === 'refuse' ||
         (request.previous?.verdict === 'pass' && request.method !== 'GET') ||

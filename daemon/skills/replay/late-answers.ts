@@ -65,7 +65,9 @@ class PageData {
   }
 
   get open(): WireRequest[] {
-    return openAmong(this.entries).filter((request) => !isAnswered(request) && this.mayBringData(request));
+    const unanswered = openAmong(this.entries).filter((request) => !isAnswered(request));
+    const arriving = requestsIn(this.entries).filter(({ isArriving, isPoll }) => isArriving && !isPoll);
+    return [...unanswered, ...arriving].filter((request) => this.mayBringData(request));
   }
 
   /** A page that was denied its data shows what it had before. `awaited` were open as the wait began. */
@@ -140,12 +142,12 @@ export async function untilDataHasCome(
   if (hasPaused) progress.extend();
   const isOwed = (request: WireRequest) => followsInput(request, data.entries);
   const open = data.open.filter((request) => need === 'read' || isOwed(request));
-  const awaited = () => open.filter(({ done, isPoll }) => !done && !isPoll);
+  const awaited = () => open.filter(({ done, isArriving, isPoll }) => (!done || isArriving) && !isPoll);
   // One that may be a long poll costs its time once, and not at each step that reads.
   const since = open.some(isOwed) ? Date.now() : Math.max(0, ...open.map(({ at }) => at));
   const patience = Math.max(0, since + progress.timeoutMs - Date.now());
   if (open.length) await progress.until(() => !awaited().length, [[tab.journal, 'change']], patience);
-  const late = awaited().find((request) => !isAnswered(request) && isOwed(request));
+  const late = awaited().find((request) => (!isAnswered(request) || request.isArriving) && isOwed(request));
   if (late)
     throw new Stop(
       'not_ready',

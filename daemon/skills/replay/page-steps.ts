@@ -91,13 +91,12 @@ export class PageSteps {
       await this.send({ action: 'dialog', accept: true });
     const checks = async () => {
       if (tab.dialog) return;
-      if (
-        'value' in step &&
-        typeof step.value === 'string' &&
-        step.awaits &&
-        outcome.fields.changed.has(step.value)
-      )
-        await attempt.outcome?.wire.untilRead(render(step.value, values.text));
+      if ('value' in step && typeof step.value === 'string' && step.awaits) {
+        if (outcome.fields.changed.has(step.value))
+          await attempt.outcome?.wire.untilRead(render(step.value, values.text));
+        // The page need not search again for what it remembers, but it may, and so leave what is opened meanwhile.
+        else await this.untilDataHasCome(step, 'click');
+      }
       if (step.download) await this.keepDownload(step.download, step);
       if (step.expect) await this.verify(step, step.expect, attempt);
     };
