@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { useStage } from './stage.ts';
 
@@ -348,6 +349,20 @@ test("the last commit's record does not confirm an earlier one", async () => {
   expect((await (await skillOf(first, both(''))).run()).confirmed).toBe(true);
   const { run } = await skillOf(first, both(', unchecked: phone'));
   expect(await run({ name: 'Bo' })).toMatchObject({ status: 'completed', confirmed: false });
+});
+
+test('a page whose data comes in parts is read back once it is whole', async () => {
+  const site = register([{ name: 'Bo' }]);
+  const { run } = await skillOf(site, adding(site));
+  site.save = (record) => {
+    site.records.push(record);
+    stage.site.pages[`${site.page.path}/list`] = (_, response) => {
+      response.writeHead(200, { 'content-type': 'application/json' }).write(' ');
+      return delay(1500, JSON.stringify(site.records));
+    };
+    return {};
+  };
+  expect(await run()).toMatchObject({ status: 'completed', confirmed: true });
 });
 
 test('a retry does not repeat a save that the site took and has yet to list', async () => {

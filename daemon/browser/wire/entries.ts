@@ -113,3 +113,9 @@ export const openAmong = (entries: Entry[]): WireRequest[] =>
   requestsIn(entries).filter(
     ({ done, type, isPoll }) => !done && !isPoll && /^(Fetch|XHR|Script)$/.test(type),
   );
+
+/** The requests whose data the page still lacks, or has only a part of. */
+export const lackingAmong = (entries: Entry[]): WireRequest[] => [
+  ...openAmong(entries).filter((request) => !isAnswered(request)),
+  ...requestsIn(entries).filter(({ isArriving, isPoll }) => isArriving && !isPoll),
+];

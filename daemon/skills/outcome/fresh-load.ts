@@ -1,5 +1,11 @@
 // Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
-import { type Entry, lastDocumentIn, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
+import {
+  type Entry,
+  lackingAmong,
+  lastDocumentIn,
+  requestsIn,
+  type WireRequest,
+} from '../../browser/wire/entries.ts';
 import type { Gate } from '../../browser/wire/gate.ts';
 import type { Target } from '../../contract/skill-steps.ts';
 import type { Page } from '../../page/page.ts';
@@ -194,6 +200,7 @@ async function read(
     if (
       loaded &&
       !isBusy() &&
+      !lackingAmong(entries).some(({ at }) => Date.now() - at < REQUEST_PATIENCE_MS) &&
       !tab.loading.has(tab.id) &&
       ((!isLively && entries.length === count) || Date.now() - quietSince > RESTLESS_MS)
     )

@@ -1,6 +1,6 @@
 // Finds a run's record on pages that were loaded anew.
 
-import { hasFailed, openAmong, requestsIn } from '../../browser/wire/entries.ts';
+import { hasFailed, lackingAmong, requestsIn } from '../../browser/wire/entries.ts';
 import type { Field } from '../../browser/wire/fields.ts';
 import { siteOf } from '../../browser/wire/site-of.ts';
 import type { Look } from '../../contract/skill-checks.ts';
@@ -73,7 +73,7 @@ const isRead = ({ entries, url, asksForSignIn }: Loaded, known: Known) =>
   );
 
 const awaitsData = ({ entries, url }: Loaded) =>
-  openAmong(entries).some((request) => !request.status && siteOf(request.url) === siteOf(url));
+  lackingAmong(entries).some((request) => siteOf(request.url) === siteOf(url));
 
 /** A list of a round length may be one page of a longer one, whatever its pager looks like. */
 const areWholeLists = ({ hasMore, wasTurned }: Loaded, lengths: number[]) =>

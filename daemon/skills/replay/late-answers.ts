@@ -2,7 +2,7 @@ import {
   type Entry,
   hasFailed,
   isAnswered,
-  openAmong,
+  lackingAmong,
   pathOf,
   requestsIn,
   type WireRequest,
@@ -65,9 +65,7 @@ class PageData {
   }
 
   get open(): WireRequest[] {
-    const unanswered = openAmong(this.entries).filter((request) => !isAnswered(request));
-    const arriving = requestsIn(this.entries).filter(({ isArriving, isPoll }) => isArriving && !isPoll);
-    return [...unanswered, ...arriving].filter((request) => this.mayBringData(request));
+    return lackingAmong(this.entries).filter((request) => this.mayBringData(request));
   }
 
   /** A page that was denied its data shows what it had before. `awaited` were open as the wait began. */
