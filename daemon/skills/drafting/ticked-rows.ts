@@ -1,4 +1,5 @@
-// A step such as "Close selected" works on the rows that were ticked before it, and each of them shows what came of that.
+// A step such as "Close selected" works on the rows that were ticked before it, and a dialog's Yes on the row that opened it.
+// Each of them shows what came of that.
 import type { RecordedAction } from '../../contract/handoffs.ts';
 import type { Look, Verify } from '../../contract/skill-checks.ts';
 import { fold } from '../../page/same-text.ts';
@@ -13,8 +14,15 @@ const STEM = 4;
 /** Each costs every run a load. */
 const MOST_ROWS = 3;
 
-const isTick = ({ step, picked }: DraftStep) =>
-  step.action === 'check' && picked && !step.all && !step.each && step.target.row;
+/** The steps that said which rows are meant: the ticks, or else the one click in a row. */
+function rowStepsAmong(steps: DraftStep[]): DraftStep[] {
+  const inRows = (action: 'check' | 'click') =>
+    steps.filter(
+      ({ step, picked }) => step.action === action && picked && !step.all && !step.each && step.target.row,
+    );
+  const [ticks, clicks] = [inRows('check'), inRows('click').filter((step) => step !== steps.at(-1))];
+  return ticks.length || clicks.length > 1 ? ticks : clicks;
+}
 
 /** The example never showed the row's own page, so only a word like the button's, as Closed is like Close, is taken for its state. */
 async function lookOnOwnPage(
@@ -49,8 +57,9 @@ export async function lookAtTicked(
   steps: DraftStep[],
   picks: Value[],
 ): Promise<Verify | undefined> {
-  const first = steps.findIndex(isTick);
-  const [ticks, later] = [steps.filter(isTick), steps.slice(first)];
+  const ticks = rowStepsAmong(steps);
+  const first = steps.findIndex((step) => ticks.includes(step));
+  const later = steps.slice(first);
   const url = steps[first]?.action?.page_url;
   const isOnePage = later.every(
     ({ action, step }) => action?.page_url === url && (step === steps.at(-1)?.step || !step.commit),

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { useStage } from './stage.ts';
+
+const stage = useStage();
+
+/** A list whose rows' buttons open one dialog. Its Yes deletes any tree but "Kept", and loads the list anew. */
+function orchard(more = '') {
+  const trees = new Map(Object.entries({ 1: 'Ash', 2: 'Birch', 3: 'Cedar', 4: 'Kept' }));
+  const page = stage.page('');
+  const line = ([id, name]) =>
+    `<tr><td>${name}<td><button onclick="tree = ${id}; ask.show()">Delete</button>`;
+  stage.site.pages[page.path] = () => `<!doctype html>${more}
+    <table><tr><th>Name<th>Action${[...trees].map(line).join('')}</table>
+    <dialog id="ask"><button onclick="remove_()">Yes</button></dialog><script>
+      const remove_ = () => fetch('${page.path}/delete?id=' + tree, { method: 'POST' }).then(() => location.reload());
+    </script>`;
+  stage.site.pages[`${page.path}/delete`] = (_, __, { searchParams }) => {
+    if (searchParams.get('id') !== '4') trees.delete(searchParams.get('id'));
+    return page.path;
+  };
+  const teach = () =>
+    stage.record(page, { name: 'Ash' }, async (tools) => {
+      await tools.click({ name: 'Delete', row: 'Ash' });
+      await tools.click({ name: 'Yes' });
+    });
+  return { teach, left: () => [...trees.values()] };
+}
+
+test("a deletion that the page's own dialog asks about is read back in its row", async () => {
+  const { teach, left } = orchard();
+  const { run } = await teach();
+  expect((await run({ name: 'Kept' })).status).toBe('stopped');
+  expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
+  expect(left()).toEqual(['Birch', 'Kept']);
+});
