@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { useStage } from './stage.ts';
 
@@ -31,5 +32,20 @@ test("a deletion that the page's own dialog asks about is read back in its row",
   const { run } = await teach();
   expect((await run({ name: 'Kept' })).status).toBe('stopped');
   expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
+  expect(left()).toEqual(['Birch', 'Kept']);
+});
+
+test('what a page has until its styles have come is no message', async () => {
+  stage.site.pages['/slow.css'] = async (_, response) => {
+    await delay(400);
+    response.writeHead(200, { 'content-type': 'text/css', 'cache-control': 'no-store' });
+    response.end('.folded { display: none }');
+  };
+  const { teach, left } = orchard(
+    '<link rel="stylesheet" href="/slow.css"><p class="folded">Rows on each page</p>',
+  );
+  const { run, draft } = await teach();
+  expect(draft.steps_yaml).not.toContain('Rows on each page');
+  expect((await run({ name: 'Cedar' })).status).toBe('completed');
   expect(left()).toEqual(['Birch', 'Kept']);
 });

@@ -3,6 +3,7 @@ import { TIMERS_EVENT, type TimerKind } from '../../contract/page-events.ts';
 import { registry } from './shared-state.ts';
 
 const LOAD_GRACE_MS = 3000;
+const STYLES_WAIT_MS = 1800;
 /** Transitions of these decide whether content is shown at all. */
 const REVEALING = /^(visibility|display|height|max-height|grid-template-rows)$/;
 const LONGEST_REVEAL_MS = 600;
@@ -54,6 +55,16 @@ export async function catchUp(): Promise<void> {
   if (scriptsForbidden()) return frameByPromise();
   await new Promise((resolve) => setTimeout(resolve));
   if (wantsFrame()) await nextFrame();
+}
+
+/** Until its style sheets have come, a new page is not drawn, and all that they hide passes for visible. */
+export async function stylesLoaded(): Promise<void> {
+  const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const isPending = () =>
+    document.readyState !== 'complete' &&
+    performance.now() - (response?.responseStart ?? 0) < STYLES_WAIT_MS &&
+    [...document.querySelectorAll<HTMLLinkElement>('link[rel=stylesheet][href]')].some(({ sheet }) => !sheet);
+  while (isPending()) await nextFrame();
 }
 
 /** Waits for menus and panels that are opening or closing. */

@@ -5,7 +5,7 @@ import { focusedElement, isVisible } from '../../page/injected/dom/tree.ts';
 import { pagerFor } from '../../page/injected/extract/pager.ts';
 import { fieldValue } from '../../page/injected/input/field-value.ts';
 import { widgetOf } from '../../page/injected/input/widget.ts';
-import { catchUp, hasTimer } from '../../page/injected/page-timing.ts';
+import { catchUp, hasTimer, stylesLoaded } from '../../page/injected/page-timing.ts';
 import { lookUp } from '../../page/injected/refs.ts';
 import { hasGuard } from '../guarded-address.ts';
 import type { OutcomeScript } from '../outcome/script-types.ts';
@@ -51,9 +51,10 @@ function asksForSignIn(): boolean {
   return Boolean(password ?? username);
 }
 
-export const pageState: OutcomeScript['pageState'] = (since, values, ref) => {
+export const pageState: OutcomeScript['pageState'] = async (since, values, ref) => {
   watchTexts();
   watchChoices();
+  await stylesLoaded();
   const element = ref ? lookUp(ref) : undefined;
   const forms = formsWith(values);
   const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];

@@ -46,7 +46,7 @@ export interface ShownRecord {
 
 export interface OutcomeScript {
   /** From its first call on, the document's new texts and choices are noted. */
-  pageState(since: number, values: string[], ref: string | null): PageState;
+  pageState(since: number, values: string[], ref: string | null): Promise<PageState>;
   /** Whether the element submits a form, or only shows something. */
   purposeOf(ref: string): 'sends' | 'shows' | 'unknown';
   /** With `leave`, the focus first leaves the field, since pages rewrite a value then. */
