@@ -49,3 +49,31 @@ test('what a page has until its styles have come is no message', async () => {
   expect((await run({ name: 'Cedar' })).status).toBe('completed');
   expect(left()).toEqual(['Birch', 'Kept']);
 });
+
+test('a row that is only out of view, in a list that draws as it scrolls, is not gone', async () => {
+  const trees = ['Ash', ...Array.from({ length: 28 }, (_, n) => `Pine ${n}`), 'Cedar', 'Kept'];
+  const page = stage.page('');
+  stage.site.pages[page.path] = () => `<!doctype html>
+    <div id="pane" style="height: 300px; overflow: auto" onscroll="draw()">
+      <div style="height: ${trees.length * 30}px"><table id="rows" style="position: sticky; top: 0"></table></div>
+    </div><script>
+      const line = (name) => '<tr><td>' + name + '<td><button onclick="fell(\\'' + name + '\\')">Delete</button>';
+      const fell = (body) => fetch('${page.path}/delete', { method: 'POST', body }).then(() => location.reload());
+      function draw() {
+        rows.innerHTML = ${JSON.stringify(trees)}.slice(Math.round(pane.scrollTop / 30)).slice(0, 10).map(line).join('');
+      }
+      draw()</script>`;
+  stage.site.pages[`${page.path}/delete`] = ({ body }) => {
+    if (body !== 'Kept') trees.splice(trees.indexOf(body), 1);
+    return page.path;
+  };
+  const { run } = await stage.record(page, { name: 'Ash' }, (tools) =>
+    tools.click({ name: 'Delete', row: 'Ash' }),
+  );
+  expect(await run({ name: 'Kept' })).toMatchObject({
+    status: 'stopped',
+    stopped: { reason: 'unconfirmed' },
+  });
+  expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
+  expect(trees.slice(-2)).toEqual(['Pine 27', 'Kept']);
+});

@@ -1,6 +1,7 @@
 // Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
 import {
   type Entry,
+  hasFailed,
   lackingAmong,
   lastDocumentIn,
   requestsIn,
@@ -121,14 +122,13 @@ async function load(
     const ofLoad = new Set(requestsIn(entries).map(describeRequest));
     const onlyTurns = (request: WireRequest) =>
       !(request.method === 'GET' && request.type === 'Document') && ofLoad.has(describeRequest(request));
+    const refuseOthers = () =>
+      gate.judge((request) => (request.tab !== tab.id || onlyTurns(request) ? 'pass' : 'refuse'), {
+        also: ({ url }) => hasGuard(url),
+      });
     for (let page = 1; page < MOST_PAGES && loaded?.hasMore && options.goesOn?.(loaded); page++) {
       // What seems to be a pager may be a form's Next, or a script that follows a link which changes something.
-      release ??= await gate.judge(
-        (request) => (request.tab !== tab.id || onlyTurns(request) ? 'pass' : 'refuse'),
-        {
-          also: ({ url }) => hasGuard(url),
-        },
-      );
+      release ??= await refuseOthers();
       progress.extend();
       tab.journal.add(tab.id, { kind: 'input' });
       const next =
@@ -138,7 +138,11 @@ async function load(
       if (!both) break;
       loaded = both;
     }
-    return loaded;
+    const { target } = options;
+    if (!loaded?.hasLikeTarget || !target) return loaded;
+    // A page may mark as read what is scrolled past.
+    release ??= await refuseOthers();
+    return { ...loaded, hasTarget: await offersOutOfView(tab, target, entries, progress) };
   } finally {
     release?.();
     close();
@@ -162,6 +166,25 @@ const inAnyRow = ({ row, text_in, hints, ...target }: Target): Target => target;
 async function offers(tab: Tab, target: Target): Promise<boolean | undefined> {
   const found = await ask(tab.main, 'search', target, 'act').catch(ignoreGone);
   return typeof found === 'object' ? found.count > 0 && !found.match?.disabled : undefined;
+}
+
+/** A long list may draw only the rows in view, and a run scrolls to its own. */
+async function offersOutOfView(
+  tab: Tab,
+  target: Target,
+  entries: Entry[],
+  progress: Progress,
+): Promise<boolean | undefined> {
+  const known = entries.length;
+  for (let isFirst = true; await ask(tab.main, 'scrollOn', isFirst); isFirst = false) {
+    progress.signal.throwIfAborted();
+    await progress.until(() => !awaitsAnswer(entries), [[tab.journal, 'change']], REQUEST_PATIENCE_MS);
+    const hasTarget = await offers(tab, target);
+    if (hasTarget !== false) return hasTarget;
+  }
+  // Further rows may have been asked for in vain.
+  const asked = requestsIn(entries.slice(known)).filter(({ type }) => /^(Fetch|XHR)$/.test(type));
+  return asked.some((request) => request.verdict === 'refuse' || hasFailed(request)) ? undefined : false;
 }
 
 /** Waits for the page to be drawn, with the answers to what it asks for. */
