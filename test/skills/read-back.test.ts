@@ -671,3 +671,44 @@ test('a commit that Chromium sent again is unknown, and stays so in a retry', as
   expect((await batches.wait(id)).counts).toMatchObject({ unknown: 1 });
   expect(site.records).toHaveLength(1);
 });
+
+test("a box that shows a list's column is not taken for the tick of the one record that a search found", async () => {
+  const trees = { Rowan: { note: 'Young', listed: false }, Willow: { note: 'Young', listed: false } };
+  const page = stage.page('');
+  const { pages } = stage.site;
+  pages[page.path] = (_, __, { searchParams }) => {
+    const rows = Object.entries(trees)
+      .filter(([name]) => name.includes(searchParams.get('q') ?? ''))
+      .map(
+        ([name, { note }]) =>
+          `<tr><td><span>${name}</span><td><span>${note}</span><td><a href="${page.path}/edit?tree=${name}">Edit</a>`,
+      );
+    return `<form><input type="search" name="q" aria-label="Search"></form>
+      <label><input type="checkbox" checked> Listed</label>
+      <table><tr><th>Name<th>Note<th>Action${rows.join('')}</table>`;
+  };
+  pages[`${page.path}/edit`] = ({ method, body }, response, { searchParams }) => {
+    const [name, sent] = [searchParams.get('tree'), new URLSearchParams(body)];
+    if (method === 'POST' && sent.get('note') !== 'Refused') {
+      trees[name] = { note: sent.get('note'), listed: sent.has('listed') };
+      return void response.writeHead(303, { location: `${page.path}?q=${name}` }).end();
+    }
+    if (method === 'POST') response.statusCode = 422;
+    return `<h1>${name}</h1><form method="post"><label>Note <input name="note" value="${trees[name].note}"></label>
+      <label><input type="checkbox" name="listed" ${trees[name].listed ? 'checked' : ''}> Listed</label><button>Save</button></form>`;
+  };
+  const { run } = await stage.record(
+    page,
+    { tree: 'Rowan', note: 'Pruned in May', listed: true },
+    async (tools) => {
+      await tools.run({ action: 'fill', label: 'Search', text: 'Rowan', submit: true });
+      await tools.click({ row: 'Rowan', name: 'Edit' });
+      await tools.run({ action: 'fill', label: 'Note', text: 'Pruned in May' });
+      await tools.run({ action: 'check', label: 'Listed' });
+      await tools.click({ name: 'Save' });
+    },
+  );
+  expect((await run({ tree: 'Willow', note: 'Refused', listed: true })).sent.state).toBe('nothing');
+  expect(await run({ tree: 'Willow', note: 'Felled', listed: false })).toMatchObject({ confirmed: true });
+  expect(trees.Willow).toEqual({ note: 'Felled', listed: false });
+});

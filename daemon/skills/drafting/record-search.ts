@@ -37,6 +37,18 @@ function tellingAmong(values: Value[]): Value[] {
   return isTyped(telling) ? telling.filter(({ kind }) => kind === 'text') : telling;
 }
 
+/** Where the record is a table's row, the page's boxes and lists are the table's filters, and may agree with it by chance. */
+function withoutListControls(bindings: Binding[], { records }: Loaded): Binding[] {
+  const isControl = ({ field }: Binding) => field.startsWith('field ');
+  const texts = bindings.filter(({ value }) => /^(pick|text)$/.test(value.kind));
+  const isForm = texts.some((each) => each.value.kind === 'text' && isControl(each));
+  const isOwnRow = ({ list, fields }: ShownRecord) =>
+    list?.startsWith('tr,') && fields.length > 2 && texts.every(({ held }) => carries(fields, held));
+  return texts.length && !isForm && records.some(isOwnRow)
+    ? bindings.filter((each) => !isControl(each))
+    : bindings;
+}
+
 /** A site may rename a file, so none is searched for further. */
 export const hasAll = (found: Candidate[], values: Value[]): boolean =>
   values.every((value) => /^(pick|file)$/.test(value.kind) || found.some(({ has }) => has.includes(value)));
@@ -108,7 +120,8 @@ export class RecordSearch {
       const own = fields.filter(
         ({ name }) => counts.get(name) === 1 && !(isList === false && /^\d+\./.test(name)),
       );
-      const bindings = findFields(values, own, isShown ? () => [] : idsOf, isShown).flatMap((binding) =>
+      const all = findFields(values, own, isShown ? () => [] : idsOf, isShown);
+      const bindings = (source.in === 'page' ? withoutListControls(all, page) : all).flatMap((binding) =>
         this.expectedFor(binding, values),
       );
       const entered = bindings.filter(({ value }) => value.kind !== 'pick');
