@@ -646,3 +646,21 @@ test('a write that makes the record which a later one completes is a commit of i
   expect((await run({ name: 'Birch', note: 'Again' })).sent.state).toBe('unknown');
   expect(names).toEqual(['Ash', 'Birch']);
 });
+
+test.each([
+  ['a box', 'data-row-action', 'check'],
+  ['a box, where a value says so', 'data-value', 'check'],
+  ['a switch that was left alone', 'data-row-action', 'hover'],
+])('a true that was given for %s picks no link by its markup', async (_, attribute, action) => {
+  const line = (name) =>
+    `<tr><td>${name}<td><a href="#" ${attribute}="true" onclick="who = '${name}'">Edit</a>`;
+  const page = stage.page(`<table><tr><th>Name<th>${['Ash', 'Elm', 'Yew'].map(line).join('')}</table>
+    <label><input type="checkbox" id="box"> Listed</label><button onclick="did(who + ' ' + box.checked)">Save</button>`);
+  const { run } = await stage.record(page, { tree: 'Elm', listed: 'true' }, async (tools) => {
+    await tools.click({ row: 'Elm', name: 'Edit' });
+    await tools.run({ action, label: 'Listed' });
+    await tools.click({ name: 'Save' });
+  });
+  completed(await run({ tree: 'Yew', ...(action === 'check' && { listed: 'false' }) }, briefly));
+  expect(page.done).toEqual(['Yew false']);
+});

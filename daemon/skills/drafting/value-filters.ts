@@ -1,10 +1,13 @@
 import type { RecordedAction } from '../../contract/handoffs.ts';
+import { flagIn } from '../format/param-values.ts';
 import { type ExampleValues, resembles } from './example-values.ts';
 
 /** Tests of whether one of the example's values, when it is seen on a page, is there by more than chance. */
 export class ValueFilters {
   private readonly entered = new Set<string>();
   private readonly clicked = new Set<string>();
+  /** The states that a form's boxes were set to. */
+  private readonly ticks = new Set<boolean | undefined>();
 
   /** The labels of the fields that each value went into. */
   private readonly fields = new Map<string, (string | undefined)[]>();
@@ -25,6 +28,8 @@ export class ValueFilters {
         this.entered.add(value);
         this.chosen.add(value);
       }
+      if (action.type === 'check' && action.element.target.role !== 'radio' && !action.element.target.row)
+        this.ticks.add(action.checked);
       if (action.type === 'click' && action.element.repeated && !action.element.target.hints?.href)
         for (const { text } of action.element.around.own) this.chosen.add(text);
       if (action.type === 'click') for (const { text } of action.element.around.own) this.clicked.add(text);
@@ -44,8 +49,9 @@ export class ValueFilters {
 
   readonly neverTyped = (value: string): boolean => !this.entered.has(value);
 
-  /** It was neither typed nor the text of something clicked, so it must have been given for another reason. */
-  readonly unexplained = (value: string): boolean => !this.entered.has(value) && !this.clicked.has(value);
+  /** It was neither typed, nor a box's state, nor the text of something clicked, so it must have been given for another reason. */
+  readonly unexplained = (value: string): boolean =>
+    !this.entered.has(value) && !this.clicked.has(value) && !this.ticks.has(flagIn(value));
 
   /** It is unexplained, and no step has used it yet. */
   readonly leftOver = (value: string): boolean =>

@@ -1,7 +1,8 @@
 import type { ElementDescriptor, Part } from '../../../contract/handoffs.ts';
 import type { Target } from '../../../contract/skill-steps.ts';
+import { flagIn } from '../../format/param-values.ts';
 import { literal } from '../../format/template.ts';
-import type { Search } from '../example-values.ts';
+import { resembles, type Search } from '../example-values.ts';
 import type { TargetContext, TargetRule } from './rule.ts';
 
 /** The element itself, or emphasis, which may mark any piece of a longer name. */
@@ -118,6 +119,11 @@ export const TARGET_RULES: TargetRule[] = [
       const { attributes, row } = element.around;
       const whole = (value: string) => filters.leftOver(value) && !row.some(({ text }) => text === value);
       for (const { name, value } of isKnownByWords(element) ? [] : attributes) {
+        // Markup is full of switches that say true or false, whatever the job's values.
+        const isSwitch =
+          flagIn(value) !== undefined &&
+          !['value', ...example.namesOf(value)].some((each) => resembles(each, name));
+        if (isSwitch) continue;
         const template = example.find(value, { whole, part: never });
         if (template) return { css: `[${name}="${template}"]` };
       }
