@@ -664,3 +664,37 @@ test.each([
   completed(await run({ tree: 'Yew', ...(action === 'check' && { listed: 'false' }) }, briefly));
   expect(page.done).toEqual(['Yew false']);
 });
+
+describe('a drawn list that is labelled by its own choice', () => {
+  /** Its hidden list has only the chosen option, and learns no label for a new one. */
+  const list = (label, chosen) => `<div><label for="${label}">${label}</label><div>
+    <select id="${label}" style="position:absolute;opacity:0;pointer-events:none"><option>${chosen}</select>
+    <div><div role="combobox" aria-labelledby="${label}-shown" onclick="opened++; this.nextSibling.hidden = false"
+      ><span>×</span> <span id="${label}-shown">${chosen}</span></div><ul hidden onclick="take(this, '${label}')"><li>Ash<li>Elm<li>Yew</ul></div>
+    </div></div>`;
+  const form = (stock, graft) => `${list('Stock', stock)}${list('Graft', graft)}
+    <button onclick="save()">Save</button><script>
+    let opened = 0;
+    const shown = (label) => document.getElementById(label + '-shown');
+    function take(options, label) {
+      shown(label).textContent = event.target.textContent;
+      document.getElementById(label).replaceChildren(new Option('', event.target.textContent));
+      options.hidden = true;
+    }
+    const save = () => fetch(location.pathname + '/did', { method: 'POST', body: new URLSearchParams({
+      stock: shown('Stock').textContent, graft: shown('Graft').textContent, opened }) });</script>`;
+
+  test.each([
+    ['itself', { selector: '#Graft + div [role=combobox]' }],
+    ['its hidden list', { selector: '#Graft' }],
+  ])('is worked once through %s, whatever the record has', async (_, target) => {
+    const page = stage.page(form('Oak', 'Fir'));
+    const { run } = await stage.record(page, { graft: 'Elm' }, async (tools) => {
+      await tools.run({ action: 'select', ...target, values: ['Elm'] });
+      await tools.click({ name: 'Save' });
+    });
+    page.html = form('Fir', 'Ash');
+    completed(await run({ graft: 'Yew' }));
+    expect(page.done).toEqual(['stock=Fir&graft=Yew&opened=1']);
+  });
+});

@@ -28,6 +28,7 @@ async function chooseNative(
   });
   if (isObstacle(chosen)) operation.markInputBlocked();
   const labels = unwrap(operation, list, chosen);
+  operation.settings.onChosen?.(labels);
   const before = list.frame.prefix;
   operation.afterSettling = async () => {
     const now =
@@ -67,7 +68,6 @@ export const selecting: Handlers<'select'> = {
         values,
         tries,
       );
-      if (found.nativeList) operation.settings.onChosen?.(labels);
       operation.summary = `Chose ${quoted(operation, labels)} in ${mention(found)}.`;
     }),
 };

@@ -2,7 +2,7 @@
 // text and lies in what the control names as its list, or appeared when the control was opened.
 import type { ListScript } from '../list-types.ts';
 import { isDisabled, isTextField } from './dom/fields.ts';
-import { collapse, labelOf, proseOf, textOf } from './dom/names.ts';
+import { collapse, isNamedByChoice, labelOf, proseOf, textOf } from './dom/names.ts';
 import { ariaRole } from './dom/roles.ts';
 import { ancestorsOf, elementsIn, focusedElement, isVisible } from './dom/tree.ts';
 import { coverBy, isSeen } from './dom/visibility.ts';
@@ -131,7 +131,7 @@ export const twinOf: ListScript['twinOf'] = (ref) => {
   const next = native.nextElementSibling;
   // A twin has the list's label, its own value for one, or none.
   const isAnotherField = (combobox: Element) =>
-    !['', labelOf(native), textOf(combobox)].includes(labelOf(combobox));
+    !isNamedByChoice(combobox) && !['', labelOf(native), textOf(combobox)].includes(labelOf(combobox));
   const twin = [
     native.parentElement?.closest('[role=combobox]'),
     next?.matches('[role=combobox]') ? next : next?.querySelector('[role=combobox]'),

@@ -2,7 +2,15 @@
 import type { ElementDescriptor, Part } from '../../contract/handoffs.ts';
 import type { Hints, Target } from '../../contract/skill-steps.ts';
 import { isTextField } from '../../page/injected/dom/fields.ts';
-import { collapse, labelOf, labelsOf, nameOf, proseOf, textOf } from '../../page/injected/dom/names.ts';
+import {
+  collapse,
+  isNamedByChoice,
+  labelOf,
+  labelsOf,
+  nameOf,
+  proseOf,
+  textOf,
+} from '../../page/injected/dom/names.ts';
 import { ariaRole, CONTROLS, roleOf } from '../../page/injected/dom/roles.ts';
 import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
@@ -208,6 +216,8 @@ class Narrowing {
   private words(around: ElementDescriptor['around']): Target[] {
     const { element } = this;
     if (isField(element) || this.purpose === 'read') return this.labels();
+    // Another record has another choice, so only what stands before the list lasts.
+    if (isNamedByChoice(element)) return around.near.slice(0, 1).map((near) => ({ near }));
     const showsChoice =
       element.localName === 'button' && (element.ariaHasPopup === 'listbox' || labelsOf(element).length > 0);
     if (showsChoice && this.labels().length) return this.labels();

@@ -116,6 +116,12 @@ export function labelOf(element: Element): string {
   return collapse(labels.map((label) => wordsOfLabel(label, element)).join(' ') || captionOf(element));
 }
 
+/** Some drawn lists give the part that shows their choice as their label. */
+export function isNamedByChoice(element: Element): boolean {
+  const sources = ariaRole(element) === 'combobox' ? (element.ariaLabelledByElements ?? []) : [];
+  return sources.length > 0 && sources.every((source) => source !== element && element.contains(source));
+}
+
 /** The accessible name. An element without a role is named by its text, if that is short. */
 export function nameOf(element: Element, role = ariaRole(element)): string {
   const fromContent = () => {
