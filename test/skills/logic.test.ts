@@ -166,6 +166,30 @@ describe("the last search's results", () => {
   });
 });
 
+test('a long poll that sends its headers first is no late answer to a click', async () => {
+  let held;
+  stage.site.pages['/changes'] = (_request, response) => {
+    held = response.writeHead(200, { 'content-type': 'application/json' });
+    held.write('{"results":[');
+  };
+  stage.site.pages['/price'] = () => {
+    held.end(']}');
+    return '34.00';
+  };
+  const page = stage.page(`<b id="price"></b>
+    <button onclick="fetch('/price').then(async (answer) => price.textContent = await answer.text())">Ask</button>
+    <script>(async () => { for (let seq = 0; ; seq++) await (await fetch('/changes?since=' + seq)).json() })()</script>`);
+  const { run } = await stage.written(
+    page,
+    `steps:
+  - { action: open, url: '${page.url}?anew' }
+  - { action: click, target: { name: Ask } }
+  - { action: read, target: { css: b }, as: price, timeout_ms: 2000 }`,
+  );
+  const { stopped, outputs } = await run();
+  expect(stopped?.message ?? outputs.price).toBe('34.00');
+});
+
 test('a search is not made with a text that the page cut as it drew the field anew', async () => {
   const page = stage.page(`<input id="code" aria-label="Code"
     oninput="if (this.value.length === 4) this.outerHTML = '<input id=code aria-label=Code value=48>'">

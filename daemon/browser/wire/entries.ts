@@ -32,6 +32,7 @@ export interface WireRequest extends Placed {
   /** It has a connection, and its headers are on their way. */
   hasLeft?: boolean;
   status?: number;
+  /** When its headers came, and then when a body that `isArriving` ended. */
   answeredAt?: number;
   /** It is a long poll, whose answer nothing waits for. */
   isPoll?: boolean;

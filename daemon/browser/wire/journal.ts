@@ -38,6 +38,7 @@ export class Journal extends EventEmitter<{ entry: [Entry]; change: [] }> {
 
   update(request: WireRequest, changes: Partial<WireRequest>): void {
     if (changes.status) request.answeredAt ??= Date.now();
+    if (request.isArriving && changes.isArriving === false) request.answeredAt = Date.now();
     Object.assign(request, changes);
     this.emit('change');
   }

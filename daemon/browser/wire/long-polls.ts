@@ -26,7 +26,8 @@ export class LongPolls {
     if (this.known.has(kind)) mark();
     else
       setTimeout(() => {
-        if (request.done || request.status) return;
+        // A site may send the headers at once, and hold the body.
+        if ((request.done || request.status) && !request.isArriving) return;
         if (this.known.size >= MOST_KNOWN) this.known.clear();
         this.known.add(kind);
         mark();

@@ -35,10 +35,9 @@ const isFetch = ({ type }: WireRequest) => /^(Fetch|XHR)$/.test(type);
 function followsInput(request: WireRequest, entries: Entry[]): boolean {
   const input = entries.findLast(({ kind, seq }) => kind === 'input' && seq < request.seq);
   if (!input) return false;
-  return !requestsIn(entries).some(
-    (other) =>
-      other.seq < input.seq && pathOf(other) === pathOf(request) && (other.answeredAt ?? Infinity) > input.at,
-  );
+  const wasOpen = ({ seq, isArriving, answeredAt = Infinity }: WireRequest) =>
+    seq < input.seq && (isArriving || answeredAt > input.at);
+  return !requestsIn(entries).some((other) => pathOf(other) === pathOf(request) && wasOpen(other));
 }
 
 /** The requests for data of a tab's present page. */
