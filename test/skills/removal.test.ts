@@ -77,3 +77,12 @@ test('a row that is only out of view, in a list that draws as it scrolls, is not
   expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
   expect(trees.slice(-2)).toEqual(['Pine 27', 'Kept']);
 });
+
+test('a deletion is read back on a page that tells another domain how far it was scrolled', async () => {
+  stage.otherSite.pages['/collect'] = '';
+  const { teach, left } = orchard(`<body style="height: 3000px"><script>
+    onscroll = () => fetch('${await stage.onAnotherDomain('/collect')}', { method: 'POST', mode: 'no-cors' })</script>`);
+  const { run } = await teach();
+  expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
+  expect(left()).toEqual(['Birch', 'Kept']);
+});

@@ -6,6 +6,7 @@ import {
   lastDocumentIn,
   requestsIn,
   type WireRequest,
+  wasGivenBefore,
 } from '../../browser/wire/entries.ts';
 import type { Gate } from '../../browser/wire/gate.ts';
 import type { Target } from '../../contract/skill-steps.ts';
@@ -17,7 +18,7 @@ import { ask } from '../frame-script.ts';
 import { hasGuard, hasPlainGuard } from '../guarded-address.ts';
 import { awaitsAnswer, REQUEST_PATIENCE_MS } from './catch-up.ts';
 import { askPage, stateOf } from './outcome-script.ts';
-import { describeRequest } from './request-kinds.ts';
+import { describeRequest, isOwnSite } from './request-kinds.ts';
 import type { ShownRecord } from './script-types.ts';
 
 const LOAD_MS = 20_000;
@@ -182,8 +183,12 @@ async function offersOutOfView(
     const hasTarget = await offers(tab, target);
     if (hasTarget !== false) return hasTarget;
   }
-  // Further rows may have been asked for in vain.
-  const asked = requestsIn(entries.slice(known)).filter(({ type }) => /^(Fetch|XHR)$/.test(type));
+  // Further rows may have been asked for in vain, but not where only statistics go.
+  const asked = requestsIn(entries.slice(known)).filter(
+    (request) =>
+      /^(Fetch|XHR)$/.test(request.type) &&
+      (isOwnSite(request, tab.url, entries) || wasGivenBefore(request, entries)),
+  );
   return asked.some((request) => request.verdict === 'refuse' || hasFailed(request)) ? undefined : false;
 }
 
