@@ -86,3 +86,25 @@ test('a deletion is read back on a page that tells another domain how far it was
   expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
   expect(left()).toEqual(['Birch', 'Kept']);
 });
+
+test('a row that a newer one has pushed to the next page is not gone', async () => {
+  const trees = ['Ash', 'Birch', 'Cedar', 'Kept', 'Fir', 'Oak'];
+  const page = stage.page('');
+  const line = (name) => `<tr><td>${name}<td><button onclick="fell('${name}')">Delete</button>`;
+  stage.site.pages[page.path] = (_, __, { search }) => `<!doctype html>
+    <table><tr><th>Name<th>Action${(search ? trees.slice(3) : trees.slice(0, 3)).map(line).join('')}</table>
+    ${search ? '' : '<a href="?page=2">Next</a>'}<script>
+      const fell = (body) => fetch('${page.path}/delete', { method: 'POST', body }).then(() => location.reload());
+    </script>`;
+  stage.site.pages[`${page.path}/delete`] = ({ body }) => {
+    if (body === 'Kept') trees.unshift('Yew');
+    else trees.splice(trees.indexOf(body), 1);
+    return page.path;
+  };
+  const { run } = await stage.record(page, { name: 'Ash' }, (tools) =>
+    tools.click({ name: 'Delete', row: 'Ash' }),
+  );
+  expect(await run({ name: 'Kept' })).toMatchObject({ status: 'stopped', confirmed: false });
+  expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
+  expect(trees).toEqual(['Yew', 'Birch', 'Kept', 'Fir', 'Oak']);
+});

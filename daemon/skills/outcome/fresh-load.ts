@@ -127,14 +127,17 @@ async function load(
       gate.judge((request) => (request.tab !== tab.id || onlyTurns(request) ? 'pass' : 'refuse'), {
         also: ({ url }) => hasGuard(url),
       });
-    for (let page = 1; page < MOST_PAGES && loaded?.hasMore && options.goesOn?.(loaded); page++) {
+    const turn = async (wanted: LoadOptions, mostPages: number) => {
       // What seems to be a pager may be a form's Next, or a script that follows a link which changes something.
       release ??= await refuseOthers();
       progress.extend();
       tab.journal.add(tab.id, { kind: 'input' });
-      const next =
-        (await askPage(tab.main, 'turnPage', MOST_PAGES)) !== false &&
-        (await read(tab, entries, {}, progress));
+      return (
+        (await askPage(tab.main, 'turnPage', mostPages)) !== false && read(tab, entries, wanted, progress)
+      );
+    };
+    for (let page = 1; page < MOST_PAGES && loaded?.hasMore && options.goesOn?.(loaded); page++) {
+      const next = await turn({}, MOST_PAGES);
       const both = next && joined(loaded, next);
       if (!both) break;
       loaded = both;
@@ -143,7 +146,11 @@ async function load(
     if (!loaded?.hasLikeTarget || !target) return loaded;
     // A page may mark as read what is scrolled past.
     release ??= await refuseOthers();
-    return { ...loaded, hasTarget: await offersOutOfView(tab, target, entries, progress) };
+    const hasTarget = await offersOutOfView(tab, target, entries, progress);
+    if (hasTarget !== false || !loaded.hasMore) return { ...loaded, hasTarget };
+    // Rows that were added meanwhile may have pushed it to the next page, however many follow that.
+    const next = await turn({ target }, Number.MAX_SAFE_INTEGER);
+    return { ...loaded, hasTarget: next ? next.hasTarget : undefined };
   } finally {
     release?.();
     close();
