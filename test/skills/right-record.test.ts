@@ -698,3 +698,23 @@ describe('a drawn list that is labelled by its own choice', () => {
     expect(page.done).toEqual(['stock=Fir&graft=Yew&opened=1']);
   });
 });
+
+test('a hidden list is worked through the box before it, whose search field shows only once it is open', async () => {
+  const list = (id) => `<div><div><div onclick="this.nextSibling.hidden = false">None</div><div hidden
+    ><input role="combobox"><ul onclick="take(this.parentNode)"><li>Ash<li>Elm<li>Yew</ul></div></div
+    ><select id="${id}" name="${id}" hidden><option>None<option>Ash<option>Elm<option>Yew</select></div>`;
+  const page =
+    stage.page(`<form>${list('stock')}${list('graft')}</form><button onclick="save()">Save</button><script>
+    function take(drop) {
+      drop.previousSibling.textContent = drop.parentNode.nextSibling.value = event.target.textContent;
+      drop.hidden = true;
+    }
+    const save = () => fetch(location.pathname + '/did', {
+      method: 'POST', body: new URLSearchParams(new FormData(document.forms[0])) });</script>`);
+  const { run } = await stage.record(page, { stock: 'Elm' }, async (tools) => {
+    await tools.run({ action: 'select', selector: '#stock', values: ['Elm'] });
+    await tools.click({ name: 'Save' });
+  });
+  completed(await run({ stock: 'Yew' }));
+  expect(page.done).toEqual(['stock=Yew&graft=None']);
+});

@@ -126,6 +126,14 @@ function isSelected(option: Element, control: Element): boolean {
   return isMarked(option) && (isTicked(option) || !isHighlighted || control.matches(LISTS));
 }
 
+/** A box may keep its combobox in its closed list. One that has or follows a native list is another field's. */
+function boxBefore(native: Element): Element | undefined {
+  const box = native.previousElementSibling;
+  if (!box || box.querySelector('select') || box.previousElementSibling?.matches('select')) return undefined;
+  const search = box.querySelector('[role=combobox]');
+  return search && !isVisible(search) ? box : undefined;
+}
+
 export const twinOf: ListScript['twinOf'] = (ref) => {
   const native = elementOf(ref);
   const next = native.nextElementSibling;
@@ -135,6 +143,7 @@ export const twinOf: ListScript['twinOf'] = (ref) => {
   const twin = [
     native.parentElement?.closest('[role=combobox]'),
     next?.matches('[role=combobox]') ? next : next?.querySelector('[role=combobox]'),
+    boxBefore(native),
   ].find((each) => each && isSeen(widgetOf(each)) && !isAnotherField(each));
   return twin ? refOf(twin) : undefined;
 };
