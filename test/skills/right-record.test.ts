@@ -718,3 +718,17 @@ test('a hidden list is worked through the box before it, whose search field show
   completed(await run({ stock: 'Yew' }));
   expect(page.done).toEqual(['stock=Yew&graft=None']);
 });
+
+test('a choice is seen in a box that has its own label for screen readers', async () => {
+  const page = stage.page(`<div style="border:1px solid"><span id="chosen"></span><span>
+    <label for="trees" style="position:absolute;left:-9999px">Trees</label>
+    <input id="trees" style="border:0" onclick="options.hidden = false"></span></div>
+    <ul id="options" hidden onclick="chosen.textContent = event.target.textContent; this.hidden = true"><li>Elm<li>Yew</ul>
+    <button onclick="fetch(location.pathname + '/did', { method: 'POST', body: 'tree=' + chosen.textContent })">Save</button>`);
+  const { run } = await stage.record(page, { tree: 'Elm' }, async (tools) => {
+    await tools.run({ action: 'select', label: 'Trees', values: ['Elm'] });
+    await tools.click({ name: 'Save' });
+  });
+  completed(await run({ tree: 'Yew' }));
+  expect(page.done).toEqual(['tree=Yew']);
+});

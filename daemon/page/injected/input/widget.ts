@@ -3,6 +3,7 @@ import { isSliver } from '../dom/code-editors.ts';
 import { isTextField } from '../dom/fields.ts';
 import { collapse, labelsOf } from '../dom/names.ts';
 import { ancestorsOf, childrenOf, isCollapsed, isVisible } from '../dom/tree.ts';
+import { isSeen } from '../dom/visibility.ts';
 
 const DEEPEST_INPUT = 4;
 const FIELDS = 'input, select, textarea, [role=combobox]';
@@ -16,9 +17,8 @@ function hasFrame(element: Element): boolean {
 }
 
 /** The box that a person takes for the control: it holds the input, the chosen values and an arrow. */
-export function widgetOf(control: Element): Element {
+export function widgetOf(control: Element, labels = labelsOf(control)): Element {
   if (!isTextField(control) && !isSliver(control)) return control;
-  const labels = labelsOf(control);
   const isRival = (field: Element) =>
     !field.contains(control) && !field.closest(`[aria-hidden=true], ${POPUPS}`) && isVisible(field);
   let widget = control;
@@ -57,7 +57,8 @@ export function seenIn(root: Element, skip?: (element: Element) => boolean): Ele
 
 /** The elements whose text is a custom list's value. Its label, placeholder and open options are not. */
 export function valueHolders(control: Element, popups: Element[] = []): Element[] {
-  const widget = widgetOf(control);
+  // A label for screen readers alone may lie inside the box, beside the values.
+  const widget = widgetOf(control, labelsOf(control).filter(isSeen));
   const isNoValue = (element: Element) =>
     element !== widget &&
     (popups.includes(element) ||
