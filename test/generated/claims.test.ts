@@ -200,6 +200,13 @@ const APPLICATIONS = {
     twoSteps: true,
     rows: ['dry', 'refusedLater'],
   },
+  'such a first save is made by a script': {
+    transport: 'formdata',
+    refusal: 'flag',
+    path: 'preview',
+    twoSteps: true,
+    rows: ['dry'],
+  },
   'a timer makes the record, and its save asks first': { timer: true, confirm: 'plain', rows: ['plain'] },
   "the list's address has the number of the example's record": {
     numbered: true,

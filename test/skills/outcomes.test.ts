@@ -567,6 +567,9 @@ test("a shared worker's save that the example did not show makes no draft, or st
   expect([(await shared.run()).status, new Set(page.done)]).toEqual(['stopped', new Set(['asked'])]);
   page.html = html;
   await expect(stage.record(page, {}, archive)).rejects.toThrow('shared worker');
+  stage.site.pages['/collect'] = '';
+  page.html += `<script>onclick = () => fetch('/collect', { method: 'POST' })</script>`;
+  await expect(stage.record(page, {}, archive)).rejects.toThrow('shared worker');
 });
 
 test('a save that is answered with a list is no search', async () => {

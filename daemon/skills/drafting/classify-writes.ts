@@ -56,6 +56,8 @@ const isNamed = (request: RecordedRequest, list: RegExp) =>
   list.test(nameOf(request)) &&
   !WRITING.test(nameOf(request));
 
+export const seemsReport = (request: RecordedRequest): boolean => isNamed(request, REPORTING);
+
 const targetOf = (action: RecordedAction) => ('element' in action && action.element?.target) || {};
 
 function wordsOn(action: RecordedAction): string {
@@ -126,7 +128,7 @@ export function classify(
     others.filter((other) => all.indexOf(other) > all.indexOf(made));
   const beside = ({ action }: Made, others: Made[]) => others.filter((other) => other.action === action);
   const unnamed = (others: Made[]) =>
-    others.filter(({ request }) => !isNamed(request, READING) && !isNamed(request, REPORTING));
+    others.filter(({ request }) => !isNamed(request, READING) && !seemsReport(request));
 
   // What the page sends by itself, also when it sends the same after an input.
   const ofLoads = new Set(all.filter(({ request }) => request.isRead).map(({ request }) => keyOf(request)));
@@ -156,7 +158,7 @@ export function classify(
   give(sideline, (made, others) => {
     const { request } = made;
     const work = others.filter((other) => keyOf(other.request) !== keyOf(request));
-    const isStatistic = request.isBeacon && request.carries.length > 0 && isNamed(request, REPORTING);
+    const isStatistic = request.isBeacon && request.carries.length > 0 && seemsReport(request);
     const recurs =
       !isStatistic &&
       all.some(
@@ -169,7 +171,7 @@ export function classify(
     const seemsSo =
       recurs ||
       (request.isBeacon && !request.carries.length && work.some((other) => other.request.carries.length)) ||
-      (isNamed(request, REPORTING) && !namesRecord(request));
+      (seemsReport(request) && !namesRecord(request));
     return (
       seemsSo &&
       /^(POST|WS)$/.test(request.method) &&
@@ -217,7 +219,7 @@ export function classify(
           (other) => unnamed([other]).length || (isPress(other.action) && later.includes(other.action)),
         );
     if (!isNamed(request, READING) || !(work.length || hasOutput(later))) return false;
-    if (request.redirect && request.names && !offersSearch(action)) return false;
+    if (request.names && (request.redirect || isReceipt(request)) && !offersSearch(action)) return false;
     if (request.operation) return true;
     return request.carries.length
       ? covers(work, request)

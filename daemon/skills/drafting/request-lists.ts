@@ -3,7 +3,7 @@ import type { RecordedAction, RecordedRequest } from '../../contract/handoffs.ts
 import type { Requests } from '../../contract/skill-checks.ts';
 import { hasAddress, hasOperation } from '../outcome/request-kinds.ts';
 import { mayLackWork } from '../recording/unheard-work.ts';
-import { classify, kindOf, type Role } from './classify-writes.ts';
+import { classify, kindOf, type Role, seemsReport } from './classify-writes.ts';
 import { NoDraft } from './draft-jobs.ts';
 import type { ExampleValues } from './example-values.ts';
 import type { Actions } from './rules/rule.ts';
@@ -48,7 +48,8 @@ export class RequestLists {
     const work = recordedIn(actions).flatMap((action) =>
       requestsOf(action).map((request) => ({ action, request, role: this.roles.get(request) })),
     );
-    if (mayLackWork(recordedIn(actions), [...this.roles.values()].includes('commit')))
+    const commits = work.some(({ request, role }) => role === 'commit' && !seemsReport(request));
+    if (mayLackWork(recordedIn(actions), commits))
       throw new NoDraft(
         'not_reusable',
         'No request was seen to end the job, and the site has a shared worker, which may have sent it. Record the job with page tools, and load its page after the recording has begun.',
