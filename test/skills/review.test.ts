@@ -282,7 +282,7 @@ requests: { reads: [POST /search] }`;
     const { stdout } = await skill('show', 'work', 'looped');
     expect(stdout).toContain('note (string, optional)');
     expect(stdout).toMatch(/ 2\.2\. Click .* \[commits\].*\n +It still holds the example's "Cedar"/);
-    expect(stdout).toContain('sent in a dry run too: POST /search');
+    expect(stdout).toContain('a dry run may send them too: POST /search');
 
     await skill('edit', 'work', 'looped', '1', '--drop', '2.1', '--drop', '3');
     const { outline } = await stage.computer.skills.get('looped', 2);
