@@ -4,6 +4,7 @@ import { hasStranger, markOf, mayBeFilteredOut } from '../../daemon/skills/outco
 import { namesNewRecord } from '../../daemon/skills/outcome/older-records.ts';
 import { compare } from '../../daemon/skills/outcome/read-back.ts';
 import { recordsIn } from '../../daemon/skills/outcome/records.ts';
+import { RunOutcome } from '../../daemon/skills/outcome/run-outcome.ts';
 
 const look = { in: 'row', fields: { Name: '{{name}}' }, adds: true };
 const down = (first, count = 10) => Array.from({ length: count }, (_, index) => first - index);
@@ -196,4 +197,15 @@ test("a page is a new record's only by a name that neither the form nor its requ
   expect(isNew('/customers/5', '/notes/new', 'customer_id=5')).toBe(false);
   expect(isNew('/customers/5', '/notes/new?for=5', 'text=Red+Oak')).toBe(false);
   expect(isNew('/latest', '/notes/new', 'text=Red+Oak')).toBe(false);
+});
+
+test.each([
+  [2, 'committed'],
+  [3, 'unknown'],
+])('a write on the way that has no answer, at step %i, leaves a save at step 2 %s', (step, state) => {
+  const earlier = [
+    { step, state: 'sending', repeatable: true },
+    { step: 2, state: 'taken' },
+  ];
+  expect(new RunOutcome({ earlier }).describe(false).sent.state).toBe(state);
 });

@@ -235,9 +235,10 @@ export class RunOutcome {
     const taken = this.records.filter(({ state }) => state === 'taken');
     const commits = taken.filter(({ repeatable }) => !repeatable);
     const counted = commits.length ? commits : taken;
-    const isOpen = this.records.some(
-      ({ state, repeatable }) => state === 'sending' && !(repeatable && completed),
-    );
+    // A page that leaves for its save gives up the writes on the way.
+    const isPassed = ({ step, repeatable }: CommitRecord) =>
+      repeatable && (completed || commits.some((commit) => commit.step >= step));
+    const isOpen = this.records.some((record) => record.state === 'sending' && !isPassed(record));
     const state = isOpen ? 'unknown' : counted.length ? 'committed' : 'nothing';
     return {
       sent: { state, commits: counted.length, through_step: counted.at(-1)?.step },
