@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ConiferError } from '../contract/errors.ts';
 import { isLive } from '../contract/run-words.ts';
 import type { Run, RunState, RunsQuery } from '../contract/runs.ts';
+import { sentOf } from '../skills/outcome/sent.ts';
 import type { CommitRecord } from '../skills/replay/run-observer.ts';
 import type { RunsDatabase } from './database.ts';
 import type { RowIdentity } from './rows/identity.ts';
@@ -56,18 +57,8 @@ export const digestOf = (request: object): string =>
 export const keyReused = () =>
   new ConiferError('run-conflict', 'That idempotency key was used for another request. Choose a new one.');
 
-/** What a run has sent, by the records of its commits. */
-export function sentBy({ internal: { commits = [] } }: StoredRun): NonNullable<Run['sent']> {
-  const all = commits.filter(({ state }) => state === 'taken');
-  // Writes on the way count only where they are all that was sent.
-  const taken = all.some(({ repeatable }) => !repeatable) ? all.filter(({ repeatable }) => !repeatable) : all;
-  const isOpen = commits.some(({ state }) => state === 'sending');
-  return {
-    state: isOpen ? 'unknown' : taken.length ? 'committed' : 'nothing',
-    commits: taken.length,
-    through_step: taken.at(-1)?.step,
-  };
-}
+export const sentBy = ({ internal: { commits = [] } }: StoredRun): NonNullable<Run['sent']> =>
+  sentOf(commits);
 
 /** Whether another attempt would know what the site has of it. A run of an older release has no such records. */
 export const canGoOn = (run: StoredRun): boolean =>

@@ -4,7 +4,7 @@ import { hasStranger, markOf, mayBeFilteredOut } from '../../daemon/skills/outco
 import { namesNewRecord } from '../../daemon/skills/outcome/older-records.ts';
 import { compare } from '../../daemon/skills/outcome/read-back.ts';
 import { recordsIn } from '../../daemon/skills/outcome/records.ts';
-import { RunOutcome } from '../../daemon/skills/outcome/run-outcome.ts';
+import { sentOf } from '../../daemon/skills/outcome/sent.ts';
 
 const look = { in: 'row', fields: { Name: '{{name}}' }, adds: true };
 const down = (first, count = 10) => Array.from({ length: count }, (_, index) => first - index);
@@ -203,9 +203,9 @@ test.each([
   [2, 'committed'],
   [3, 'unknown'],
 ])('a write on the way that has no answer, at step %i, leaves a save at step 2 %s', (step, state) => {
-  const earlier = [
+  const records = [
     { step, state: 'sending', repeatable: true },
     { step: 2, state: 'taken' },
   ];
-  expect(new RunOutcome({ earlier }).describe(false).sent.state).toBe(state);
+  expect(sentOf(records).state).toBe(state);
 });

@@ -25,6 +25,7 @@ import { idsInAnswers } from './option-ids.ts';
 import { describeRequest, isKind } from './request-kinds.ts';
 import { RunGate } from './run-gate.ts';
 import type { PageState } from './script-types.ts';
+import { sentOf } from './sent.ts';
 
 const LAST_ANSWERS_MS = 2000;
 
@@ -232,17 +233,10 @@ export class RunOutcome {
   }
 
   describe(completed: boolean): Pick<SkillRun, 'sent' | 'confirmed'> {
-    const taken = this.records.filter(({ state }) => state === 'taken');
-    const commits = taken.filter(({ repeatable }) => !repeatable);
-    const counted = commits.length ? commits : taken;
-    // A page that leaves for its save gives up the writes on the way.
-    const isPassed = ({ step, repeatable }: CommitRecord) =>
-      repeatable && (completed || commits.some((commit) => commit.step >= step));
-    const isOpen = this.records.some((record) => record.state === 'sending' && !isPassed(record));
-    const state = isOpen ? 'unknown' : counted.length ? 'committed' : 'nothing';
+    const sent = sentOf(this.records, completed);
     return {
-      sent: { state, commits: counted.length, through_step: counted.at(-1)?.step },
-      confirmed: completed && !isOpen && this.isConfirmed && !this.hasUnverified,
+      sent,
+      confirmed: completed && sent.state !== 'unknown' && this.isConfirmed && !this.hasUnverified,
     };
   }
 }
