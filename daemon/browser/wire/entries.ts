@@ -66,6 +66,8 @@ export const ABANDONED = 'net::ERR_ABORTED';
 
 export const mayWrite = ({ method }: { method: string }): boolean => !/^(GET|HEAD|OPTIONS)$/.test(method);
 
+export const isFetch = ({ type }: WireRequest): boolean => /^(Fetch|XHR)$/.test(type);
+
 export const requestsIn = (entries: Entry[]): WireRequest[] =>
   entries.filter((entry) => entry.kind === 'request');
 

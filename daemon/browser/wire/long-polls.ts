@@ -1,4 +1,4 @@
-import type { Entry, WireRequest } from './entries.ts';
+import { type Entry, isFetch, type WireRequest } from './entries.ts';
 
 const HELD_MS = 4000;
 const AGAIN_MS = 1000;
@@ -14,7 +14,7 @@ export class LongPolls {
 
   /** `earlier` are the entries before the request. */
   note(request: WireRequest, earlier: Entry[], mark: () => void): void {
-    if (request.method !== 'GET' || !/^(Fetch|XHR)$/.test(request.type)) return;
+    if (request.method !== 'GET' || !isFetch(request)) return;
     const since = request.at - AGAIN_MS;
     const isBefore = (entry: Entry): entry is WireRequest =>
       entry.kind === 'request' && (entry.answeredAt ?? 0) > since && subjectOf(entry) === subjectOf(request);

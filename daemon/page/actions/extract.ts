@@ -2,7 +2,13 @@
 
 import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
-import { isAnswered, type WireRequest, wasDenied, wasGivenBefore } from '../../browser/wire/entries.ts';
+import {
+  isAnswered,
+  isFetch,
+  type WireRequest,
+  wasDenied,
+  wasGivenBefore,
+} from '../../browser/wire/entries.ts';
 import { siteOf } from '../../browser/wire/site-of.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ExtractedTable, PageInput, Target } from '../../contract/page.ts';
@@ -153,7 +159,7 @@ class Extraction {
       siteOf(request.url) === siteOf(tab.url) || wasGivenBefore(request, tab.journal.of(tab.id));
     const asked = operation.activity.made
       .slice(first)
-      .filter((request) => /^(Fetch|XHR)$/.test(request.type) && isOwn(request));
+      .filter((request) => isFetch(request) && isOwn(request));
     const isOver = () => asked.every(({ done, isPoll }) => done || isPoll);
     if (!isOver()) {
       operation.extend();

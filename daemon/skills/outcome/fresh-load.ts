@@ -2,6 +2,7 @@
 import {
   type Entry,
   hasFailed,
+  isFetch,
   lackingAmong,
   lastDocumentIn,
   requestsIn,
@@ -193,8 +194,7 @@ async function offersOutOfView(
   // Further rows may have been asked for in vain, but not where only statistics go.
   const asked = requestsIn(entries.slice(known)).filter(
     (request) =>
-      /^(Fetch|XHR)$/.test(request.type) &&
-      (isOwnSite(request, tab.url, entries) || wasGivenBefore(request, entries)),
+      isFetch(request) && (isOwnSite(request, tab.url, entries) || wasGivenBefore(request, entries)),
   );
   return asked.some((request) => request.verdict === 'refuse' || hasFailed(request)) ? undefined : false;
 }

@@ -2,7 +2,7 @@ import type { WireRequest } from '../../browser/wire/entries.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
 import type { Lookup } from '../format/template.ts';
-import { commitOf, isKind, uncounted, writesOf } from './request-kinds.ts';
+import { commitOf, isKind, nonCommits, writesOf } from './request-kinds.ts';
 
 /**
  * What lets whoever finishes a stopped run send what the skill still had to, and each commit once. Undefined for a
@@ -25,7 +25,7 @@ export function requestsLeft(
       ),
   );
   if (!commits.length && !plan.requests) return undefined;
-  const others = [...uncounted(plan.requests), ...(plan.requests?.extras ?? [])];
+  const others = nonCommits(plan.requests);
   return (request) => {
     const fits = (kind: string) => {
       try {

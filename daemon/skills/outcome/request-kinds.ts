@@ -67,6 +67,11 @@ export const uncounted = (requests?: Requests): string[] => [
   ...(requests?.statistics ?? []),
 ];
 
+export const nonCommits = (requests?: Requests): string[] => [
+  ...uncounted(requests),
+  ...(requests?.extras ?? []),
+];
+
 export const commitOf = ({ commit }: Step): Commit | undefined =>
   commit === true ? {} : commit || undefined;
 

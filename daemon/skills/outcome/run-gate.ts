@@ -24,6 +24,7 @@ import {
   isGraphQlQuery,
   isKind,
   isOwnSite,
+  nonCommits,
   operationIn,
   uncounted,
   writesOf,
@@ -63,6 +64,9 @@ export const isEntry = ({ action }: AnyStep): boolean => /^(fill|type|select|che
 export const saysWhatCommits = (plan: Plan): boolean =>
   plan.requests !== undefined ||
   flatten(plan.steps).some((step) => isPageStep(step) && step.commit !== undefined);
+
+export const hasCommit = (plan: Plan): boolean =>
+  flatten(plan.steps).some((step) => isPageStep(step) && step.commit);
 
 /** It neither commits nor gives anything back, so its work may be that of a link which looked plain. */
 export const showsNoWork = (plan: Plan): boolean =>
@@ -154,7 +158,7 @@ export class RunGate {
       isListed(uncounted(plan.requests)) &&
       !(step.commit === true && carriesEntry()) &&
       !(plan.requests?.partial && request.isOfWorker);
-    const others = [...uncounted(plan.requests), ...(plan.requests?.extras ?? [])];
+    const others = nonCommits(plan.requests);
     // One kind of request may serve for reading and for saving. Its fields then tell which this is.
     const isLike = ({ request: kind = '', fields: expected = {} }: Write) =>
       (kind.split(' ')[1]?.includes('?') || !isOwnPage(request, doing.pageUrl)) &&

@@ -14,7 +14,6 @@ import { UNDO_MS } from '../../contract/page-events.ts';
 import type { AnyStep, Step } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { Progress } from '../../util/progress.ts';
-import { flatten, isPageStep } from '../format/step-tree.ts';
 import { outputsOf } from '../format/steps-file.ts';
 import type { RunContext } from '../replay/run-context.ts';
 import { Stop } from '../replay/stop.ts';
@@ -23,7 +22,7 @@ import { catchUp } from './catch-up.ts';
 import { askPage, canAnswer } from './outcome-script.ts';
 import type { PageSigns } from './page-signs.ts';
 import { commitOf, describeRequest, isKind } from './request-kinds.ts';
-import type { Doing } from './run-gate.ts';
+import { type Doing, hasCommit } from './run-gate.ts';
 import { carries } from './same-value.ts';
 
 const LOOK_EVERY_MS = 25;
@@ -159,8 +158,7 @@ export class StepWire {
       return true;
     });
     // What a commit sends is compared anyway. What is read from the page can't be.
-    const commits = flatten(plan.steps).some((each) => isPageStep(each) && each.commit);
-    if (!came && (outputsOf(plan).length || !commits))
+    if (!came && (outputsOf(plan).length || !hasCommit(plan)))
       throw new Stop(
         'check_failed',
         `The check failed: the page did not ask for ${JSON.stringify(value)} by ${this.step.awaits.join(' and ')}, as it did in the example.`,
@@ -177,8 +175,8 @@ export class StepWire {
       const record = outcome.recordOf(request);
       // The example's said yes, or it would be no extra.
       if (
-        requests?.extras?.some((kind) => isKind(kind, request, values.text)) &&
         record?.repeatable &&
+        requests?.extras?.some((kind) => isKind(kind, request, values.text)) &&
         saysNo(answerFields(request))
       )
         return new Stop('check_failed', `The site answered ${describeRequest(request)} with a refusal.`);

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { requestsIn } from '../../browser/wire/entries.ts';
+import { isFetch, requestsIn } from '../../browser/wire/entries.ts';
 import type { Look, Verify } from '../../contract/skill-checks.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { render } from '../format/template.ts';
@@ -168,7 +168,7 @@ export class Verifier {
   async isSignedIn(url: string): Promise<boolean> {
     const { outcome, signal } = this.context;
     const loaded = await outcome.loading(signal, (load) => load(url, { uncached: true }));
-    const data = requestsIn(loaded?.entries ?? []).filter(({ type }) => /^(Fetch|XHR)$/.test(type));
+    const data = requestsIn(loaded?.entries ?? []).filter(isFetch);
     return (
       loaded?.url === url &&
       !loaded.asksForSignIn &&

@@ -2,6 +2,7 @@ import {
   type Entry,
   hasFailed,
   isAnswered,
+  isFetch,
   lackingAmong,
   pathOf,
   requestsIn,
@@ -28,8 +29,6 @@ const MOST_ROUNDS = 3;
 
 /** What the page is asked for: a `read`, a `click` on what it shows, or the rows after a page `turn`. */
 export type Need = 'read' | 'click' | 'turn';
-
-const isFetch = ({ type }: WireRequest) => /^(Fetch|XHR)$/.test(type);
 
 /** A long poll begins as the page loads, and so one of its kind is open at every input. */
 function followsInput(request: WireRequest, entries: Entry[]): boolean {

@@ -15,6 +15,7 @@ import { render, usesIn } from '../format/template.ts';
 import { REQUEST_PATIENCE_MS } from '../outcome/catch-up.ts';
 import { checksContent, stopAtErrorPage } from '../outcome/error-page.ts';
 import { fitsWhole } from '../outcome/page-signs.ts';
+import { hasCommit } from '../outcome/run-gate.ts';
 import { StepOutcome } from '../outcome/step-outcome.ts';
 import { click, onlyLeadsOn } from './clicks.ts';
 import { EntrySteps } from './entry-steps.ts';
@@ -36,8 +37,7 @@ interface Attempt extends Before {
   next?: AnyStep;
 }
 
-const onlyReads = (plan: Plan) =>
-  outputsOf(plan).length > 0 && !flatten(plan.steps).some((step) => isPageStep(step) && step.commit);
+const onlyReads = (plan: Plan) => outputsOf(plan).length > 0 && !hasCommit(plan);
 
 const isRedrawn = (error: unknown) => hasSlug(error, 'stale-ref');
 

@@ -17,8 +17,9 @@ function hasFrame(element: Element): boolean {
 }
 
 /** The box that a person takes for the control: it holds the input, the chosen values and an arrow. */
-export function widgetOf(control: Element, labels = labelsOf(control)): Element {
+export function widgetOf(control: Element, isLabel: (label: Element) => boolean = () => true): Element {
   if (!isTextField(control) && !isSliver(control)) return control;
+  const labels = labelsOf(control).filter(isLabel);
   const isRival = (field: Element) =>
     !field.contains(control) && !field.closest(`[aria-hidden=true], ${POPUPS}`) && isVisible(field);
   let widget = control;
@@ -58,7 +59,7 @@ export function seenIn(root: Element, skip?: (element: Element) => boolean): Ele
 /** The elements whose text is a custom list's value. Its label, placeholder and open options are not. */
 export function valueHolders(control: Element, popups: Element[] = []): Element[] {
   // A label for screen readers alone may lie inside the box, beside the values.
-  const widget = widgetOf(control, labelsOf(control).filter(isSeen));
+  const widget = widgetOf(control, isSeen);
   const isNoValue = (element: Element) =>
     element !== widget &&
     (popups.includes(element) ||
