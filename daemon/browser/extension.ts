@@ -40,6 +40,12 @@ export class Extension extends EventEmitter<ExtensionEvents> {
     return extension;
   }
 
+  /** The extension's own API can't name what an origin has stored as a frame of another site. */
+  async clearStorageKey(storageKey: string): Promise<void> {
+    const storageTypes = 'cache_storage,file_systems,indexeddb,local_storage,service_workers';
+    await this.worker.send('Storage.clearDataForStorageKey', { storageKey, storageTypes });
+  }
+
   async invoke<Name extends keyof ExtensionMethods>(
     name: Name,
     ...values: Parameters<ExtensionMethods[Name]>

@@ -59,6 +59,55 @@ test('sites are listed, and signing out of one leaves the others, also after a k
   await expect(computer.identity.signOut('never.example')).rejects.toMatchObject({ slug: 'site-not-found' });
 });
 
+test("signing out takes a site's cached pages, what it stored as a frame, and what its frames stored", async () => {
+  let account = 'ada';
+  Object.assign(site.pages, {
+    '/cached': (_request, response) => void response.setHeader('cache-control', 'max-age=3600').end(account),
+    // It reports what it finds, and then stores one kind of thing.
+    '/widget': `<script>(async () => {
+      const found = [...Object.keys(localStorage), ...(await indexedDB.databases()).map(({ name }) => name)];
+      if (location.search === '?local') localStorage.local = 1;
+      else await new Promise((done) => (indexedDB.open('database').onsuccess = done));
+      parent.postMessage('found [' + found + ']', '*');
+    })()</script>`,
+    '/frames': (_request, _response, { searchParams }) =>
+      `<script>onmessage = ({ data }) => document.body.append(data)</script><iframe src="${searchParams.get('of')}"></iframe>`,
+  });
+  const session = await computer.sessions.create();
+  const { page } = session;
+  const look = async () => {
+    const found = [];
+    for (const [top, frame] of [
+      ['portal.example', 'app.mail.example/widget?local'],
+      ['portal.example', 'files.mail.example/widget'],
+      ['www.mail.example', 'chat.example/widget?local'],
+      ['www.mail.example', 'maps.example/widget'],
+      ['portal.example', 'chat.example/widget?local'],
+    ]) {
+      await page.navigate(`http://${top}/frames?of=http://${frame}`);
+      await page.wait({ text: 'found' });
+      found.push(/found \[(.*)\]/.exec((await page.read()).text)[1]);
+    }
+    await page.navigate('http://www.mail.example/cached');
+    found.push((await page.read()).text);
+    await page.navigate('about:blank');
+    return found;
+  };
+  await look();
+  await computer.identity.import([{ name: 'sid', value: 'ada', domain: 'mail.example' }]);
+  const partitioned = {
+    secure: true,
+    sameSite: 'None',
+    partitionKey: { sourceOrigin: 'https://portal.example' },
+  };
+  await computer.identity.import([{ name: 'sid', value: 'ada', domain: 'mail.example', ...partitioned }]);
+  await computer.identity.signOut('mail.example');
+  account = 'bob';
+  expect.soft(await look()).toEqual(['', '', '', '', 'local', 'bob']);
+  expect((await computer.identity.sites()).map(({ site }) => site)).not.toContain('portal.example');
+  await session.destroy();
+});
+
 test('a storageState is imported without a request to its site, and says what it left out', async () => {
   const cookie = {
     domain: 'state.example',

@@ -50,8 +50,10 @@ export interface ExtensionMethods {
   replyToPasskey(port: number, reply: PasskeyReply): Promise<void>;
   /** `prompt` leaves it to Chromium's own dialog, and `cancel` gives the page the site's refusal. */
   answerChallenge(id: number, answer: Credentials | 'prompt' | 'cancel'): Promise<void>;
-  /** Removes all that these origins have stored, but for cookies. */
+  /** Removes all that these origins and their sites' frames have stored, but for cookies. */
   clearStorage(origins: string[]): Promise<void>;
+  /** Empties the HTTP cache of every site. */
+  clearCache(): Promise<void>;
   /** Takes their sites' cookies too, and closes the connections to every site. */
   clearHttpAuth(origins: string[]): Promise<void>;
 }

@@ -99,6 +99,7 @@ const methods: ExtensionMethods = {
     };
     await chrome.browsingData.remove({ origins: origins as [string] }, kinds);
   },
+  clearCache: () => chrome.browsingData.removeCache({}),
   async clearHttpAuth(origins) {
     // Chromium forgets HTTP passwords only along with cookies.
     await chrome.browsingData.remove({ origins: origins as [string] }, { cookies: true });

@@ -6,7 +6,7 @@ import type { Extension } from '../extension.ts';
 import type { BrowserDirs } from '../mounts.ts';
 import type { Window } from '../window.ts';
 import { storageFlushed } from './local-storage.ts';
-import { storedOrigins } from './stored-origins.ts';
+import { storageKeys, storedOrigins } from './stored-origins.ts';
 
 /** Cookies can be shared within a registrable domain, so that is what one signs out of. */
 export function siteOf(address: string): string {
@@ -15,6 +15,9 @@ export function siteOf(address: string): string {
 }
 
 const ownerOf = ({ partitionKey, domain }: Cookie) => siteOf(partitionKey?.topLevelSite || domain);
+
+/** A storage key's origin, and the site that it was a frame of. */
+const originsIn = (key: string) => key.split('^0').flatMap((part) => URL.parse(part)?.origin ?? []);
 
 interface Parts {
   extension: Extension;
@@ -49,9 +52,9 @@ export class SiteData {
     return [...sites.values()].sort((a, b) => a.site.localeCompare(b.site));
   }
 
-  /** Resolves once the site's cookies and storage are gone, and a kill would not bring them back. */
+  /** Resolves once the site's cookies, storage and cached pages are gone, and a kill would not bring them back. */
   async signOut(address: string): Promise<SignedOut> {
-    const { extension, windows, saveCookies } = this.parts;
+    const { extension, windows, dirs, saveCookies } = this.parts;
     const site = siteOf(address.trim());
     const isOpen = (url: string) => url.startsWith('http') && siteOf(url) === site;
     const open = [...windows].flatMap((window) =>
@@ -65,18 +68,28 @@ export class SiteData {
     await storageFlushed();
     const state = (await this.list()).find((other) => other.site === site);
     const challengers = [...this.challengers].filter(isOpen);
-    if (!state && !open.length && !challengers.length)
+    const keys = (await storageKeys(dirs.profile, dirs.run)).filter((key) => originsIn(key).some(isOpen));
+    const cookies = async () =>
+      (await extension.invoke('cookies')).filter((cookie) =>
+        [ownerOf(cookie), siteOf(cookie.domain)].includes(site),
+      );
+    // Nothing lists what the cache holds, and a site's pages may have fetched the account's data from any origin.
+    await extension.invoke('clearCache');
+    if (!state && !open.length && !challengers.length && !keys.length && !(await cookies()).length)
       throw new ConiferError(
         'site-not-found',
         `The browser holds nothing of ${site || 'that site'}. List the sites.`,
       );
-    const origins = [...(state?.storage ?? []), ...open.map(({ tab }) => new URL(tab.page.url).origin)];
-    if (origins.length) await extension.invoke('clearStorage', origins);
+    const origins = new Set([
+      ...(state?.storage ?? []),
+      ...open.map(({ tab }) => new URL(tab.page.url).origin),
+      ...keys.flatMap(originsIn).filter(isOpen),
+    ]);
+    if (origins.size) await extension.invoke('clearStorage', [...origins]);
+    for (const key of keys) if (key.includes('^')) await extension.clearStorageKey(key);
     for (const { httpAuth } of windows) httpAuth.forget(isOpen);
     if (challengers.length) await extension.invoke('clearHttpAuth', challengers);
     for (const origin of challengers) this.challengers.delete(origin);
-    const cookies = async () =>
-      (await extension.invoke('cookies')).filter((cookie) => ownerOf(cookie) === site);
     await extension.invoke(
       'changeCookies',
       (await cookies()).map((cookie) => ({ cookie, removed: true })),

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { cp, lstat, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 
 const TRIES = 3;
 
@@ -11,34 +12,71 @@ export async function storedOrigins(profile: string, scratch: string): Promise<s
     const [, scheme, host, port] = /^(https?)_(.+?)_(\d+)(?:\.indexeddb\..*)?$/.exec(name) ?? [];
     return host ? `${scheme}://${host}${Number(port) ? `:${port}` : ''}` : [];
   });
-  return [...new Set([...withDatabases, ...(await withLocalStorage(profile, scratch))])];
+  const withLocalStorage = (await localStorageKeys(profile, scratch)).flatMap((key) =>
+    key.includes('^') ? [] : (URL.parse(key)?.origin ?? []),
+  );
+  return [...new Set([...withDatabases, ...withLocalStorage])];
 }
 
-async function withLocalStorage(profile: string, scratch: string, tries = TRIES): Promise<string[]> {
+/** Chromium's storage keys: an origin, and for a frame of another site a ^ and what it was embedded in. */
+export async function storageKeys(profile: string, scratch: string): Promise<string[]> {
+  const keys = await Promise.all([localStorageKeys(profile, scratch), bucketKeys(profile, scratch)]);
+  return [...new Set(keys.flat())];
+}
+
+async function localStorageKeys(profile: string, scratch: string): Promise<string[]> {
   const source = join(profile, 'Default/Local Storage/leveldb');
   if (!existsSync(join(source, 'CURRENT'))) return [];
   const { ClassicLevel } = await import('classic-level');
-  const copy = await mkdtemp(join(scratch, 'local-storage-'));
-  try {
-    // A link that the sandbox made would be followed with the daemon's rights.
-    await cp(source, copy, {
-      recursive: true,
-      filter: async (path) => !(await lstat(path)).isSymbolicLink(),
-    });
+  return inCopy({ source, scratch }, async (copy) => {
     const db = new ClassicLevel(copy, { createIfMissing: false });
     const keys = await db
       .keys({ gt: 'META:http', lt: 'META:httq' })
       .all()
       .finally(() => db.close());
-    // What follows a ^ names the site that the origin was embedded in.
-    return keys.flatMap((key) =>
-      key.includes('^') ? [] : (URL.parse(key.slice('META:'.length))?.origin ?? []),
-    );
-  } catch (error) {
-    // Chromium may have replaced a file during the copy.
-    if (tries > 1) return withLocalStorage(profile, scratch, tries - 1);
-    throw error;
-  } finally {
-    await rm(copy, { recursive: true, force: true });
+    return keys.map((key) => key.slice('META:'.length));
+  });
+}
+
+/** IndexedDB, Cache Storage, service workers and files are all kept in buckets. */
+async function bucketKeys(profile: string, scratch: string): Promise<string[]> {
+  const source = join(profile, 'Default/WebStorage');
+  const index = join(source, 'QuotaManager');
+  if (!existsSync(index)) return [];
+  return inCopy({ source, scratch, only: index }, async (copy) => {
+    const db = new Database(join(copy, 'QuotaManager'), { fileMustExist: true });
+    try {
+      // A view of that name could keep the daemon busy for ever.
+      if (!db.prepare("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = 'buckets'").get())
+        return [];
+      return db
+        .prepare("SELECT storage_key FROM buckets WHERE storage_key LIKE 'http%'")
+        .pluck()
+        .all()
+        .map(String);
+    } finally {
+      db.close();
+    }
+  });
+}
+
+async function inCopy(
+  { source, scratch, only = source }: { source: string; scratch: string; only?: string },
+  read: (copy: string) => Promise<string[]>,
+): Promise<string[]> {
+  // A link that the sandbox made would be followed with the daemon's rights.
+  const filter = async (path: string) =>
+    (path === source || path.startsWith(only)) && !(await lstat(path)).isSymbolicLink();
+  for (let tries = 1; ; tries++) {
+    const copy = await mkdtemp(join(scratch, 'storage-'));
+    try {
+      await cp(source, copy, { recursive: true, filter });
+      return await read(copy);
+    } catch (error) {
+      // Chromium may have replaced a file during the copy.
+      if (tries === TRIES) throw error;
+    } finally {
+      await rm(copy, { recursive: true, force: true });
+    }
   }
 }
