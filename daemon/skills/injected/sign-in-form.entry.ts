@@ -6,17 +6,24 @@ import { refOf } from '../../page/injected/refs.ts';
 import type { SignInForm, SignInSigns, StrangersView } from '../sign-in/form-types.ts';
 
 const SIGN_IN =
-  /(sign|log)[\s_-]?[io]n\b|anmelden|einloggen|connexion|se connecter|iniciar sesi[oó]n|accedi|entrar|inloggen|войти|ログイン|登录|登入|로그인/i;
+  /(sign|log)[io]n\b|(?<![a-z])(sign|log)[\s_-][io]n\b|anmelden|einloggen|(?<![a-zé])connexion|se connecter|iniciar sesi[oó]n|\b(accedi|entrar)\b|inloggen|войти|ログイン|登录|登入|로그인/i;
 const SIGN_OUT =
   /(sign|log)[\s_-]?(out|off)\b|abmelden|d[ée]connexion|se d[ée]connecter|cerrar sesi[oó]n|uitloggen|выйти|ログアウト|退出|登出|로그아웃/i;
+const SIGN_IN_PATH = /(^|\/)(sign|log)[_-]?in(\.\w+|\/)?$/i;
 const GO_ON = /^(next|continue|submit|verify|confirm|ok|weiter|suivant|siguiente)\b/i;
 const BY_PROVIDER =
   /^(continue|weiter|continuer|continuar)\s+(with|mit|avec|con)\s|^(use\s+)?(sso|single sign.on)\b|^(sign|log)[\s_-]?[io]n\s+(with|using|via)\s|^mit\s.+\sanmelden$|^(se connecter avec|iniciar sesi[oó]n con|accedi con|entrar com|inloggen met)\s/i;
 const CONSENT = /^(continue|allow|authori[sz]e|grant|weiter|zulassen|autoriser|permitir)\b/i;
 const USER = /user|login|e-?mail|identifier|account|benutzer|identifiant|usuario|utilisateur|correo/i;
 const CODE =
-  /(?<![a-z])t?otp|otp(?![a-z])|passcode|2fa|mfa|one.?time|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
-const FURTHER_CHECK = /challenge|checkpoint|verif|webauthn|captcha|approv/i;
+  /(?<![a-z])(t?otp|mfa)|(otp|mfa)(?![a-z])|passcode|2fa|one.?time.?(pass|code|pin|token|key)|two.?(factor|step)|(verif|authenticat|security)\w*.?code/i;
+// What a step before the account is called. An account's own page may be too, so a name alone decides nothing.
+const FURTHER_CHECK =
+  /\b(challenge|checkpoint|verify\w*|verification|webauthn|(re|h)?captcha|approve|approval)\b/i;
+const TERMS = /\b(terms|tos|eula|privacy|policy|agreement|consent|nutzungsbedingungen|conditions)\b/i;
+const AGREES = /\b(accept|agree|acknowledge|akzeptieren|zustimmen|accepter?|acept(ar|o))\b/i;
+/** A record's id may spell "2fa". */
+const HEX_ID = /[\da-f]{6,}(-[\da-f]{4,})*/gi;
 // The words of a short page that lets nobody in yet, or is not the site's own. They only make a check more cautious.
 const WAITS =
   /check your|your (phone|inbox|device|authenticator)|approve (the|this)|sent you|signing you in|two.?(factor|step)/i;
@@ -30,17 +37,15 @@ const LONGEST_TEXT = 2000;
 const shownText = (element: Element) => collapse((element as HTMLElement).innerText ?? '');
 const labelOf = (element: Element) =>
   shownText(element) || element.getAttribute('aria-label') || element.getAttribute('value') || '';
-const placeName = () => `${location.pathname} ${location.hash} ${document.title}`;
+const asWords = (name: string) => name.replace(HEX_ID, ' ').replace(/_|(?<=[a-z])(?=[A-Z][a-z])/g, ' ');
+const placeName = () => asWords(`${location.pathname} ${location.hash} ${document.title}`);
+const namesCheck = (words: string) => CODE.test(words) || FURTHER_CHECK.test(words);
 const fills = (field: HTMLInputElement, token: string) =>
   (field.getAttribute('autocomplete') ?? '').toLowerCase().split(/\s+/).includes(token);
 const wordsOf = (field: HTMLInputElement) =>
-  [
-    field.name,
-    field.id,
-    field.placeholder,
-    field.ariaLabel,
-    ...[...(field.labels ?? [])].map(shownText),
-  ].join(' ');
+  [field.name, field.id, field.placeholder, field.ariaLabel, ...[...(field.labels ?? [])].map(shownText)]
+    .join(' ')
+    .replace(HEX_ID, ' ');
 
 /** Forms keep fields for later steps, and traps for robots, where nobody sees them. */
 function isSeen(element: Element): boolean {
@@ -158,8 +163,7 @@ function survey() {
       !offers.some((offer) => !isSeen(offer) && saysSignIn(collapse(offer.textContent))));
   const pressable = seen(`a[href], ${BUTTONS}`);
   const link =
-    pressable.find(leadsToSignIn) ??
-    pressable.find((element) => !signOut && goesTo(element, /(^|\/)(sign|log)[_-]?in(\.\w+|\/)?$/i));
+    pressable.find(leadsToSignIn) ?? pressable.find((element) => !signOut && goesTo(element, SIGN_IN_PATH));
   const found = passwordIn(fields, seen);
   const code = codeIn(fields.filter((field) => field !== found));
   const texts = fields.filter((field) => field.type !== 'password' && field !== code);
@@ -178,6 +182,8 @@ function survey() {
   const [response] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   return {
     seen,
+    fields,
+    offers,
     password,
     code,
     otherPassword,
@@ -190,8 +196,6 @@ function survey() {
     link,
     providers: signOut ? [] : pressable.filter((element) => BY_PROVIDER.test(labelOf(element))),
     consent: consents.length === 1 ? consents[0] : undefined,
-    // A page that waits for a second factor may offer to sign out too.
-    unfinished: [CODE, FURTHER_CHECK, ...(signOut ? [] : [SIGN_IN])].some((words) => words.test(placeName())),
     text: document.body ? shownText(document.body).slice(0, LONGEST_TEXT) : '',
     status: response?.responseStatus ?? 0,
   };
@@ -218,30 +222,49 @@ export function signInForm(): SignInForm {
   };
 }
 
+/** Whether the page stands between the password and the account. Such a page may offer to sign out too. */
+function stepOf({ seen, fields, offers, signOut, text }: ReturnType<typeof survey>): SignInSigns['step'] {
+  // Any page may have a logo that leads to the first one.
+  const nowhere = [location.href, `${origin}/`];
+  const links = offers
+    .filter((offer) => offer instanceof HTMLAnchorElement)
+    .filter(
+      (link) => link.origin === origin && !signsOut(link) && !nowhere.includes(link.href.replace(/#$/, '')),
+    )
+    .map((link) => asWords(`${link.pathname} ${link.hash} ${labelOf(link)}`));
+  const leadsOn = links.some((link) => !namesCheck(link) && !TERMS.test(link));
+  const waits = text.length < SHORT_TEXT && WAITS.test(text);
+  const isCheck = namesCheck(placeName());
+  const isSignIn = [location.pathname, location.hash].some((part) => SIGN_IN_PATH.test(part));
+  if (!signOut && (isSignIn || saysSignIn(document.title))) return 'certain';
+  if (!leadsOn && (signOut ? waits && isCheck : waits || isCheck)) return 'certain';
+  if (isCheck || (!signOut && (waits || SIGN_IN.test(placeName())))) return 'possible';
+
+  const [heading] = [...seen('h1'), ...seen('h2, legend')].map(shownText);
+  const choices = seen(`${BUTTONS}, input:is([type="checkbox"], [type="radio"])`).filter(
+    (each) => !signsOut(each),
+  );
+  const agrees = [...choices, ...seen('label')].some((choice) => AGREES.test(labelOf(choice)));
+  if (CODE.test(heading ?? '') || (agrees && TERMS.test(`${placeName()} ${heading ?? ''}`)))
+    return 'possible';
+  // In any language: it puts a question, and has no link to the rest of the site.
+  const asks = !fields.length && choices.some((choice) => choice.matches('input, form *'));
+  return !leadsOn && (asks || agrees || links.some(namesCheck)) ? 'possible' : 'none';
+}
+
 /** It holds nothing that the page shows, so it may be asked of a blind window. */
 export function signInSigns(): SignInSigns {
-  const {
-    username,
-    password,
-    otherPassword,
-    code,
-    link,
-    providers,
-    consent,
-    signOut,
-    unfinished,
-    text,
-    status,
-  } = survey();
-  const says = (words: RegExp) => !signOut && text.length < SHORT_TEXT && words.test(text);
+  const page = survey();
+  const { username, password, otherPassword, code, link, providers, consent, signOut, text, status } = page;
+  const fails = !signOut && text.length < SHORT_TEXT && FAILS.test(text);
   return {
     form: Boolean(password ?? code ?? (!signOut && username)),
     otherPassword: Boolean(otherPassword),
     link: Boolean(link ?? providers[0]),
     consent: Boolean(consent),
     signOut,
-    unfinished: unfinished || says(WAITS),
-    broken: !text || says(FAILS) || status >= 400 || !origin.startsWith('http'),
+    step: stepOf(page),
+    broken: !text || fails || status >= 400 || !origin.startsWith('http'),
   };
 }
 

@@ -33,8 +33,8 @@ export interface SignInSigns {
   link: boolean;
   consent: boolean;
   signOut: boolean;
-  /** Its address or title is that of a sign-in or of a further check, such as an approval on a phone. */
-  unfinished: boolean;
+  /** Whether it is a step before the account, such as an approval on a phone or new terms to accept. */
+  step: 'certain' | 'possible' | 'none';
   /** It is empty, or an error. */
   broken: boolean;
 }

@@ -44,7 +44,7 @@ export async function signsIn(window: HumanControls): Promise<SignInSigns | unde
 
 export async function looksSignedIn(window: HumanControls): Promise<boolean> {
   const signs = await signsIn(window);
-  return Boolean(signs?.signOut && !signs.form && !signs.link && !signs.unfinished);
+  return Boolean(signs?.signOut && !signs.form && !signs.link && signs.step === 'none');
 }
 
 export function checkOf(state: SignInCheck['state'], url: string, why?: string): SignInCheck {
@@ -61,6 +61,8 @@ interface Visit {
   state: SignInCheck['state'];
   /** The site sent the tab to another page. */
   moved?: boolean;
+  /** The sign-in may be half done, and then other pages may offer to sign out too. */
+  isHeld?: boolean;
   /** Why the page says nothing. */
   failure?: string;
 }
@@ -88,8 +90,13 @@ async function visit(
   const isAway = originOf(window.url) !== originOf(url);
   if (signs?.form || signs?.link) return { state: 'signed_out', moved };
   if (!signs || signs.broken) return { state: 'unknown', failure: 'its page is empty or shows an error.' };
-  if ((signs.unfinished && (moved || !signs.signOut)) || (signs.consent && isAway))
-    return { state: 'signed_out', moved };
+  if (signs.step === 'certain' || (signs.consent && isAway)) return { state: 'signed_out', moved };
+  if (signs.step === 'possible')
+    return {
+      state: 'unknown',
+      isHeld: true,
+      failure: 'its page may be a further step, such as terms to accept.',
+    };
   if (signs.otherPassword) return { state: 'unknown', failure: 'its page asks for a password.' };
   if (signs.signOut) return { state: 'signed_in' };
   if (!isAtRest) return { state: 'unknown', failure: 'its page did not finish loading.' };
@@ -119,7 +126,7 @@ export async function examine(
   const first = await visit(window, place, signal);
   const asks = place.asks || first.state === 'signed_out';
   const found = { check: checkOf(first.state, url, first.failure), place: { url, asks } };
-  if (first.state === 'signed_in') return found;
+  if (first.state === 'signed_in' || first.isHeld) return found;
 
   const isRelevant =
     /^https?:/.test(landing) && (first.state === 'unknown' || originOf(landing) === originOf(url));
@@ -129,7 +136,8 @@ export async function examine(
   ]);
   others.delete(new URL(url).href);
   for (const other of others) {
-    const { state } = await visit(window, { url: other, asks: false }, signal);
+    const { state, isHeld } = await visit(window, { url: other, asks: false }, signal);
+    if (isHeld) break;
     if (state === 'signed_in') {
       const next = { url: isBlind ? `${originOf(other)}/` : other, asks: false };
       const silent = next.url !== other && (await visit(window, next, signal)).state !== 'signed_in';
