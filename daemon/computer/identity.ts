@@ -116,14 +116,22 @@ export class Identity {
     const url = new Sites(allowedSites).check(entry.url ?? entry.origins[0] ?? '');
     return this.withPrivatePage(allowedSites, async (page, window) => {
       const { humanControls } = window;
-      // Where everyone is shown the form, an earlier sign-in would outlast a wrong password and pass for this one.
       const home = this.known.placeOf(url) ?? { url: `${originOf(url)}/`, asks: false };
-      const wasSignedIn = (await examine(humanControls, home, { signal })).check.state === 'signed_in';
+      const stateAtHome = async () => (await examine(humanControls, home, { signal })).check.state;
+      const wasEmpty = await this.holdsNothingOf([url, ...entry.origins]);
+      const before = wasEmpty ? undefined : await stateAtHome();
       const untilAtRest = () =>
         humanControls.untilAtRest({ ...REST, looksFinished: () => looksSignedIn(humanControls), signal });
       const check = async (landing: string) => {
         const found = await this.confirmIn(window, { url, asks: true }, { landing, signal });
-        return { ...found.check, isAsBefore: wasSignedIn && found.place.url !== url };
+        const hasChanged = async () =>
+          found.place.url === url
+            ? before !== 'signed_in'
+            : before === 'signed_out' &&
+              (found.place.url === home.url || (await stateAtHome()) === 'signed_in');
+        // Where everyone is shown the form, an earlier sign-in would outlast a wrong password and pass for this one.
+        const isNew = found.check.state === 'signed_in' && (wasEmpty || (await hasChanged()));
+        return { ...found.check, isNew };
       };
       return new FormSignIn({ page, untilAtRest, check }, entry, new VaultSecrets(vault), signal).run();
     });
@@ -164,6 +172,12 @@ export class Identity {
   private get known(): KnownSignIns {
     this.knownSignIns ??= new KnownSignIns(this.computer.layout.identity, this.computer.services.damage);
     return this.knownSignIns;
+  }
+
+  private async holdsNothingOf(addresses: string[]): Promise<boolean> {
+    const sites = addresses.map(siteOf);
+    const stored = await (await this.computer.supervisor.browser()).siteData.list();
+    return !stored.some(({ site }) => sites.includes(site));
   }
 
   private async confirmIn(

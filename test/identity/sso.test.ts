@@ -102,7 +102,10 @@ test('the Identity page says when a sign-in no longer holds, and the provider re
     stdout: expect.stringContaining('still asked to sign in'),
   });
 
-  expect(await computer.vault.signIn('acme')).toMatchObject({ status: 'signed_in' });
+  expect(await computer.vault.signIn('acme')).toMatchObject({
+    status: 'no_form',
+    message: expect.stringMatching(/is signed in.*whose account/),
+  });
   expect(sso.entered).toHaveLength(3);
   expect(await whoIsSignedIn()).toBe(ACCOUNT.name);
 });

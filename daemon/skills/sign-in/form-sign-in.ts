@@ -32,9 +32,9 @@ export interface SignInWindow {
   untilAtRest(): Promise<unknown>;
   /**
    * Whether a new tab at the start is still asked to sign in. It closes the other tabs.
-   * `isAsBefore`: the start still asks, and the rest of the site was signed in already.
+   * `isNew`: the sign-in can't be an earlier one, since a page that asked no longer does, or the browser held nothing.
    */
-  check(landing: string): Promise<SignInCheck & { isAsBefore: boolean }>;
+  check(landing: string): Promise<SignInCheck & { isNew: boolean }>;
 }
 
 /** Signs in with a password of the vault, and its account's code, by filling in the site's own form. */
@@ -163,15 +163,17 @@ export class FormSignIn {
     const noForm =
       "The page shows no sign-in form. The Computer may be signed in already, or the entry's url may be wrong.";
     if (!this.sent.size && !this.clicked.size) return this.result('no_form', noForm, last);
-    const { state, message, isAsBefore } = await this.window.check(this.url);
+    const { state, message, isNew } = await this.window.check(this.url);
     const { host } = new URL(this.start);
-    if (state === 'signed_in' && isAsBefore && this.sent.size) {
-      const whose = `The form was sent, but ${host} was signed in before, so whose account it has could not be told. Sign out of the site first to be sure.`;
-      return this.result('unconfirmed', whose, last);
-    }
     if (state === 'signed_in') {
-      const as = this.entry.username && this.sent.has('password') ? ` as ${this.entry.username}` : '';
-      return this.result('signed_in', `Signed in to ${host}${as}.`);
+      const { username } = this.entry;
+      if (isNew && this.sent.has('password'))
+        return this.result('signed_in', `Signed in to ${host}${username ? ` as ${username}` : ''}.`);
+      const why = this.sent.has('password')
+        ? `The form was sent, but ${host} may have been signed in before`
+        : `A new tab is signed in to ${host}, but the password was never asked for`;
+      const whose = `${why}, so whose account it has could not be told. Sign out first to be sure.`;
+      return this.result(this.sent.size ? 'unconfirmed' : 'no_form', whose, last);
     }
     if (!this.sent.size) return this.result('no_form', noForm, last);
     const sent = this.sent.has('password')
