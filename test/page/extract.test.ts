@@ -183,6 +183,24 @@ test.each([
   expect(complete && rows.map(({ text }) => text).join()).toBe(whole);
 });
 
+test.each([
+  ['stalls', (response) => response.write('<li>Fir')],
+  ['breaks off', (response) => response.write('<li>Fir', () => response.socket.end())],
+])('a page turn whose body %s is not the last page', async (_, answer) => {
+  stage.site.pages['/turn'] = (_request, response) => void answer(response);
+  await open(`<ul id="list"><li>Ash<li>Elm</ul><button onclick="turn(this)">Next</button><script>
+    async function turn(button) {
+      button.disabled = true;
+      list.innerHTML = '<li>Loading…';
+      list.innerHTML = await (await fetch('/turn')).text();
+    }
+  </script>`);
+  expect(await stage.session.page.extract({}, { pages: 5, timeout_ms: 1000 })).toMatchObject({
+    reason: 'The site did not give the rows after page 1.',
+    rows: { length: 2 },
+  });
+});
+
 test('a short list that is stretched beside a long text is whole', async () => {
   await open('<div style="display: flex"><ul><li>Ash<li>Elm</ul><p style="height: 4000px">On trees</div>');
   expect(await stage.session.page.extract()).toMatchObject({ complete: true, rows: { length: 2 } });

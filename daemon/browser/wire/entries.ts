@@ -40,6 +40,7 @@ export interface WireRequest extends Placed {
   retryAfter?: string;
   /** The answer's text. Known only while the gate is on, and never for a document. */
   answer?: string;
+  /** With a status, its body broke off. */
   failure?: string;
   /** The browser's cache answered, and the site was not asked. */
   isCached?: boolean;
@@ -92,7 +93,7 @@ export function isAnswered(request: WireRequest): boolean {
 
 /** A request that the page itself gave up has not failed. */
 export function hasFailed({ status = 0, failure }: WireRequest): boolean {
-  return status >= 400 || (!status && failure !== undefined && failure !== ABANDONED);
+  return status >= 400 || (failure !== undefined && failure !== ABANDONED);
 }
 
 /** Sites answer 400 or 404 where there is nothing to give, as for the page after the last. */
@@ -116,6 +117,10 @@ export const openAmong = (entries: Entry[]): WireRequest[] =>
   requestsIn(entries).filter(
     ({ done, type, isPoll }) => !done && !isPoll && /^(Fetch|XHR|Script)$/.test(type),
   );
+
+/** Its answer, or the rest of its body, is still to come. */
+export const isUnderWay = ({ done, isArriving, isPoll }: WireRequest): boolean =>
+  (!done || isArriving === true) && !isPoll;
 
 /** The requests whose data the page still lacks, or has only a part of. */
 export const lackingAmong = (entries: Entry[]): WireRequest[] => [

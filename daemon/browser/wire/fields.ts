@@ -118,3 +118,10 @@ export function operationOf(request: WireRequest, fields = fieldsOf(request)): s
   );
   return telling.map(({ name, value }) => `${name}=${value}`).join('&') || undefined;
 }
+
+const operations = new WeakMap<WireRequest, string | undefined>();
+
+export function operationIn(request: WireRequest): string | undefined {
+  if (!operations.has(request)) operations.set(request, operationOf(request));
+  return operations.get(request);
+}

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../cdp/connection.ts';
-import { ABANDONED, type Happening, type WireRequest } from './entries.ts';
+import { ABANDONED, type Happening, pathOf, type WireRequest } from './entries.ts';
 import type { Journal } from './journal.ts';
 
 /** A body that the page never reads never finishes loading. */
@@ -17,6 +17,10 @@ interface Hop {
   toldBy: Set<Teller>;
   /** Its answer is worth reading once it has come. */
   isData?: boolean;
+  /** Its body is no stream. */
+  willEnd?: boolean;
+  /** The page has taken a part of that. */
+  isRead?: boolean;
 }
 
 export const headerOf = (headers: Record<string, string>, name: string): string | undefined =>
@@ -48,6 +52,8 @@ export class TabFeed {
   /** Whether bodies and answers are kept. */
   keepsBodies = false;
   private readonly open = new Map<string, Hop[]>();
+  /** Paths whose bodies the page leaves unread, so that each costs its wait once. */
+  private readonly unread = new Set<string>();
 
   constructor(
     readonly tabId: string,
@@ -150,16 +156,21 @@ export class TabFeed {
         hop.isData = /^(XHR|Fetch)$/.test(type) && /json|^text\/(plain|html)/.test(mimeType);
         const { request } = hop;
         // The gate has read the bodies of its own. Other types may be streams.
-        const isArriving = hop.isData && !request.verdict && /[/+](json|html)$/.test(mimeType);
-        this.answered(request, { ...answerOf(status, headers, url), isCached: fromDiskCache, isArriving });
+        hop.willEnd = hop.isData && !request.verdict && /[/+](json|html)$/.test(mimeType);
         // Chromium takes in a body unasked, but for a fetch's that may not be stored.
-        if (isArriving && type === 'Fetch' && /no-store/i.test(headerOf(headers, 'cache-control') ?? ''))
-          setTimeout(
-            () => request.isArriving && this.journal.update(request, { isArriving: false }),
-            UNREAD_MS,
-          ).unref();
+        const mayStayUnread = type === 'Fetch' && /no-store/i.test(headerOf(headers, 'cache-control') ?? '');
+        const isArriving = hop.willEnd && !(mayStayUnread && this.unread.has(pathOf(request)));
+        this.answered(request, { ...answerOf(status, headers, url), isCached: fromDiskCache, isArriving });
+        if (isArriving && mayStayUnread) setTimeout(() => this.giveUpUnread(hop), UNREAD_MS).unref();
       },
     );
+    session.on('Network.dataReceived', ({ requestId }) => {
+      const hop = latest(requestId);
+      if (!hop?.willEnd || hop.isRead) return;
+      hop.isRead = true;
+      this.unread.delete(pathOf(hop.request));
+      if (!hop.request.isArriving) this.journal.update(hop.request, { isArriving: true });
+    });
     session.on('Network.loadingFinished', async ({ requestId }) => {
       const { request, isData } = latest(requestId) ?? {};
       if (request && isData && this.keepsBodies && request.answer === undefined)
@@ -171,14 +182,22 @@ export class TabFeed {
     session.on('Network.loadingFailed', ({ requestId, errorText }) => this.end(requestId, errorText));
   }
 
+  private giveUpUnread({ request, isRead }: Hop): void {
+    if (isRead || !request.isArriving) return;
+    if (this.unread.size >= MOST_OPEN) this.unread.clear();
+    this.unread.add(pathOf(request));
+    this.journal.update(request, { isArriving: false });
+  }
+
   private end(id: string, failure?: string): void {
     const request = this.open.get(id)?.at(-1)?.request;
     // The gate still hears of a request that outlives its page.
     if (!request || (failure === ABANDONED && request.type === 'Ping' && request.verdict !== 'refuse'))
       return;
     this.open.delete(id);
+    const isCut = request.isArriving && failure !== ABANDONED;
     this.journal.update(request, {
-      failure: request.status ? undefined : (request.failure ?? failure),
+      failure: request.status && !isCut ? undefined : (request.failure ?? failure),
       isArriving: false,
       done: true,
     });

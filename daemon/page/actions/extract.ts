@@ -2,14 +2,8 @@
 
 import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
-import {
-  isAnswered,
-  isFetch,
-  type WireRequest,
-  wasDenied,
-  wasGivenBefore,
-} from '../../browser/wire/entries.ts';
-import { siteOf } from '../../browser/wire/site-of.ts';
+import { isAnswered, isUnderWay, type WireRequest, wasDenied } from '../../browser/wire/entries.ts';
+import { asksSite } from '../../browser/wire/own-requests.ts';
 import { ConiferError } from '../../contract/errors.ts';
 import type { ExtractedTable, PageInput, Target } from '../../contract/page.ts';
 import { asPlainCell } from '../../util/spreadsheet.ts';
@@ -155,18 +149,18 @@ class Extraction {
   private async gotAnswers(first: number): Promise<boolean> {
     const { operation } = this;
     const { tab } = operation;
-    const isOwn = (request: WireRequest) =>
-      siteOf(request.url) === siteOf(tab.url) || wasGivenBefore(request, tab.journal.of(tab.id));
+    const entries = tab.journal.of(tab.id);
     const asked = operation.activity.made
       .slice(first)
-      .filter((request) => isFetch(request) && isOwn(request));
-    const isOver = () => asked.every(({ done, isPoll }) => done || isPoll);
+      .filter((request) => asksSite(request, tab.url, entries));
+    const isOver = () => !asked.some(isUnderWay);
     if (!isOver()) {
       operation.extend();
       await operation.untilTab(isOver);
       await settle(operation);
     }
-    const isLacking = (request: WireRequest) => !isAnswered(request) || wasDenied(request);
+    const isLacking = (request: WireRequest) =>
+      !isAnswered(request) || request.isArriving || wasDenied(request);
     // A page may ask again after an error.
     const latest = new Map(asked.map((request) => [request.url, request]));
     return ![...latest.values()].some((request) => !request.isPoll && isLacking(request));

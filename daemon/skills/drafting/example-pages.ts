@@ -1,10 +1,11 @@
 // The pages of an example, loaded anew, and how a run will find its own.
+
 import type { WireRequest } from '../../browser/wire/entries.ts';
+import { operationIn } from '../../browser/wire/fields.ts';
 import type { Plan, Target } from '../../contract/skill-steps.ts';
 import { startOf } from '../format/step-tree.ts';
 import { usesIn } from '../format/template.ts';
 import type { Load, Loaded, LoadOptions } from '../outcome/fresh-load.ts';
-import { operationIn } from '../outcome/request-kinds.ts';
 import { isTelling } from '../outcome/same-value.ts';
 import { kindOf } from './classify-writes.ts';
 import type { ExampleValues } from './example-values.ts';

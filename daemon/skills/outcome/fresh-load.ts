@@ -1,15 +1,15 @@
 // Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
+
 import {
   type Entry,
   hasFailed,
-  isFetch,
   lackingAmong,
   lastDocumentIn,
   requestsIn,
   type WireRequest,
-  wasGivenBefore,
 } from '../../browser/wire/entries.ts';
 import type { Gate } from '../../browser/wire/gate.ts';
+import { asksSite } from '../../browser/wire/own-requests.ts';
 import type { Target } from '../../contract/skill-steps.ts';
 import type { Page } from '../../page/page.ts';
 import { ignoreGone } from '../../page/tabs/isolated-world.ts';
@@ -19,7 +19,7 @@ import { ask } from '../frame-script.ts';
 import { hasGuard, hasPlainGuard } from '../guarded-address.ts';
 import { awaitsAnswer, REQUEST_PATIENCE_MS } from './catch-up.ts';
 import { askPage, stateOf } from './outcome-script.ts';
-import { describeRequest, isOwnSite } from './request-kinds.ts';
+import { describeRequest } from './request-kinds.ts';
 import type { ShownRecord } from './script-types.ts';
 
 const LOAD_MS = 20_000;
@@ -192,10 +192,7 @@ async function offersOutOfView(
     if (hasTarget !== false) return hasTarget;
   }
   // Further rows may have been asked for in vain, but not where only statistics go.
-  const asked = requestsIn(entries.slice(known)).filter(
-    (request) =>
-      isFetch(request) && (isOwnSite(request, tab.url, entries) || wasGivenBefore(request, entries)),
-  );
+  const asked = requestsIn(entries.slice(known)).filter((request) => asksSite(request, tab.url, entries));
   return asked.some((request) => request.verdict === 'refuse' || hasFailed(request)) ? undefined : false;
 }
 

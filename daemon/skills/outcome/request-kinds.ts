@@ -1,20 +1,13 @@
 // A kind of request is its method, its path and its operation: `POST /rpc method=order.create`.
 // A link's path may end in keys, of which its query has one: `GET /orders?delete`.
-import { type Entry, requestsIn, type WireRequest } from '../../browser/wire/entries.ts';
-import { operationOf } from '../../browser/wire/fields.ts';
-import { siteOf } from '../../browser/wire/site-of.ts';
+
+import type { WireRequest } from '../../browser/wire/entries.ts';
+import { operationIn } from '../../browser/wire/fields.ts';
 import type { Commit, Requests, Write } from '../../contract/skill-checks.ts';
 import type { Step } from '../../contract/skill-steps.ts';
 import { clip } from '../../page/text-parts.ts';
 import { escapeRegExp, type Lookup } from '../format/template.ts';
 import { fitsPattern } from '../replay/url-patterns.ts';
-
-const operations = new WeakMap<WireRequest, string | undefined>();
-
-export function operationIn(request: WireRequest): string | undefined {
-  if (!operations.has(request)) operations.set(request, operationOf(request));
-  return operations.get(request);
-}
 
 export function hasAddress(
   kind: string,
@@ -39,21 +32,6 @@ export const isKind = (kind: string, request: WireRequest, lookup?: Lookup): boo
 export const isGraphQlQuery = (request: WireRequest): boolean =>
   /^(query|subscription)=/.test(operationIn(request) ?? '') &&
   !/\bmutation\b/.test(request.body?.toString() ?? '');
-
-/** Statistics give a page no data, know no sign-in and speak no GraphQL. */
-const isOfApi = (request: WireRequest) =>
-  (request.method === 'GET' && request.answer !== undefined) ||
-  request.hasAuthorization ||
-  /^(query|mutation)=/.test(operationIn(request) ?? '');
-
-/** Whether it goes to the page's site, or to that site's API on another domain. */
-export function isOwnSite({ url }: WireRequest, pageUrl: string, entries: Entry[]): boolean {
-  const site = siteOf(url);
-  return (
-    site === siteOf(pageUrl) ||
-    requestsIn(entries).some((other) => siteOf(other.url) === site && isOfApi(other))
-  );
-}
 
 /** Its kind, for a sentence. */
 export function describeRequest(request: WireRequest): string {

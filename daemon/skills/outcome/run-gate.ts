@@ -1,6 +1,7 @@
 import { type Entry, mayBeOfLoad, type WireRequest } from '../../browser/wire/entries.ts';
-import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
+import { type Field, fieldsOf, operationIn } from '../../browser/wire/fields.ts';
 import type { Gate, JudgeOptions, Verdict } from '../../browser/wire/gate.ts';
+import { isOwnSite } from '../../browser/wire/own-requests.ts';
 import { siteOf } from '../../browser/wire/site-of.ts';
 import type { Write } from '../../contract/skill-checks.ts';
 import type { AnyStep, Plan, Step } from '../../contract/skill-steps.ts';
@@ -23,9 +24,7 @@ import {
   hasAddress,
   isGraphQlQuery,
   isKind,
-  isOwnSite,
   nonCommits,
-  operationIn,
   uncounted,
   writesOf,
 } from './request-kinds.ts';

@@ -9,20 +9,15 @@ import {
   requestsIn,
   type WireRequest,
 } from '../../browser/wire/entries.ts';
-import { type Field, fieldsOf } from '../../browser/wire/fields.ts';
+import { type Field, fieldsOf, operationIn } from '../../browser/wire/fields.ts';
+import { isOwnSite } from '../../browser/wire/own-requests.ts';
 import type { Carried, RecordedRequest } from '../../contract/handoffs.ts';
 import { fold } from '../../page/same-text.ts';
 import { withoutQuery } from '../drafting/url-templates.ts';
 import { hasGuard, hasPlainGuard } from '../guarded-address.ts';
 import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf, picksInAddress } from '../outcome/find-fields.ts';
-import {
-  describeRequest,
-  isGraphQlQuery,
-  isOwnSite,
-  operationIn,
-  statusClass,
-} from '../outcome/request-kinds.ts';
+import { describeRequest, isGraphQlQuery, statusClass } from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
 
 const MOST_FLAGS = 6;

@@ -3,6 +3,7 @@ import {
   hasFailed,
   isAnswered,
   isFetch,
+  isUnderWay,
   lackingAmong,
   pathOf,
   requestsIn,
@@ -11,6 +12,7 @@ import {
   wasGivenBefore,
 } from '../../browser/wire/entries.ts';
 import { fieldsOf } from '../../browser/wire/fields.ts';
+import { asksSite } from '../../browser/wire/own-requests.ts';
 import { siteOf } from '../../browser/wire/site-of.ts';
 import { DEBOUNCE_MS, TYPING_PAUSE_MS } from '../../contract/page-events.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
@@ -18,7 +20,7 @@ import { Progress } from '../../util/progress.ts';
 import { doubtOfStatus } from '../outcome/answers.ts';
 import { catchUp } from '../outcome/catch-up.ts';
 import { canAnswer } from '../outcome/outcome-script.ts';
-import { describeRequest, isOwnSite } from '../outcome/request-kinds.ts';
+import { describeRequest } from '../outcome/request-kinds.ts';
 import { carries } from '../outcome/same-value.ts';
 import type { RunContext } from './run-context.ts';
 import { Stop } from './stop.ts';
@@ -103,12 +105,7 @@ class PageData {
   private mayBringData(request: WireRequest): boolean {
     if (!isFetch(request)) return this.isOfSite(request);
     const { entries } = this.context.outcome;
-    return (
-      request.method === 'GET' ||
-      isOwnSite(request, this.tab.url, entries) ||
-      wasGivenBefore(request, entries) ||
-      this.carriesEntry(request)
-    );
+    return request.method === 'GET' || asksSite(request, this.tab.url, entries) || this.carriesEntry(request);
   }
 }
 
@@ -138,7 +135,7 @@ export async function untilDataHasCome(
   if (hasPaused) progress.extend();
   const isOwed = (request: WireRequest) => followsInput(request, data.entries);
   const open = data.open.filter((request) => need === 'read' || isOwed(request));
-  const awaited = () => open.filter(({ done, isArriving, isPoll }) => (!done || isArriving) && !isPoll);
+  const awaited = () => open.filter(isUnderWay);
   // One that may be a long poll costs its time once, and not at each step that reads.
   const since = open.some(isOwed) ? Date.now() : Math.max(0, ...open.map(({ at }) => at));
   const patience = Math.max(0, since + progress.timeoutMs - Date.now());
