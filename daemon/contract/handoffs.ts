@@ -61,9 +61,15 @@ export interface InList {
   target: Target;
 }
 
+/** What turns a list's pages, or the words of the control below it that the example left alone. */
+export interface ListEnd {
+  next_page?: Target;
+  not_next?: string;
+}
+
 /** A list that a person pointed out or copied: to return, or to `work` on in the actions that follow. */
 export type Rows = Pick<Pointing, 'name' | 'where' | 'take' | 'by' | 'columns' | 'keep'> &
-  Pick<InList, 'rows' | 'key'> & { type: 'rows'; work: boolean; next_page?: Target };
+  Pick<InList, 'rows' | 'key'> & { type: 'rows'; work: boolean } & ListEnd;
 
 /** A text, and where it is in the element or its row. */
 export interface Part {
@@ -96,7 +102,7 @@ export type Action =
   | Rows
   | { type: 'end_rows' }
   | { type: 'dialog'; accept: boolean; entry?: Entry; leaving?: boolean; message?: string }
-  | { type: 'extract'; element?: ElementDescriptor; pages?: number }
+  | ({ type: 'extract'; element?: ElementDescriptor; pages?: number } & ListEnd)
   | { type: 'wait'; text: string; gone?: boolean };
 
 /** A text that a page has come to show. `alert` and `status` are its markup's roles. */

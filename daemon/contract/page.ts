@@ -86,6 +86,7 @@ export const pageActions = {
         .optional()
         .describe('Follow the next-page control through this many pages. 1 by default.'),
       next: Target.omit({ ref: true }).optional().describe('That control, if it is not found.'),
+      not_next: phrase.optional().describe('Words of a control below the list that adds no rows.'),
       rows: phrase.optional().describe('CSS of the table, or of the items.'),
       max_rows: z.int().min(1).max(100_000).optional(),
       urls: z.boolean().optional().describe("Add each link's address."),
@@ -219,6 +220,10 @@ export const ExtractedTable = z.object({
   rows: z.array(z.record(z.string(), z.string())),
   complete: z.boolean().describe('Nothing on the page suggests further rows.'),
   reason: z.string().optional().describe('Why it is not complete.'),
+  followed_by: z
+    .string()
+    .optional()
+    .describe('The words of a lone control below the list, which may add rows.'),
 });
 export type ExtractedTable = z.output<typeof ExtractedTable>;
 

@@ -119,6 +119,7 @@ const valueSteps = [
       .describe('Columns that must be there, with their types.'),
     rows: text.optional().describe('A selector of the table, or of the items of the list.'),
     next_page: Target.optional().describe('What turns its pages, if that is not found.'),
+    not_next: text.optional().describe('The words of a control below the list that adds no rows.'),
     one_page: z.boolean().optional().describe('A list of several pages is a stop.'),
     where: z.array(Condition).max(20).optional().describe('Only the rows that meet all of these.'),
     key: texts.optional().describe('Columns that tell a row from every other. A twin is a stop.'),

@@ -31,6 +31,8 @@ export interface ExtractScript {
   scrollRows(way: 'top' | 'down' | 'back' | 'start' | 'right'): Promise<boolean>;
   /** The ref of the control that leads to the collection's next page. */
   nextPage(): string | undefined;
+  /** The words of a control below the rows that may lead to more. */
+  follower(): string | undefined;
   isUsable(ref: string): boolean;
   /** Whether the control says that it adds rows to those that are there. */
   addsRows(ref: string): boolean;

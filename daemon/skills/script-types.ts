@@ -43,6 +43,7 @@ export interface ShownList {
   cell?: string;
   isTable: boolean;
   next?: Box;
+  follower?: string;
 }
 
 export interface Search {

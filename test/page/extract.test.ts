@@ -63,7 +63,8 @@ test.each([
   ['Show 2 more', undefined, 'Ash,Elm,Fir,Oak'],
   ['Mehr laden', undefined, 'Ash,Elm,Fir,Oak'],
   ['もっと見る', undefined, 'Ash,Elm,Fir,Oak'],
-  ['Show more filters', undefined, 'Ash,Elm'],
+  ['Show more filters', undefined, false],
+  ['Lisää', undefined, false],
   ['Lisää', { name: 'Lisää' }, false],
 ])('a list with a button "%s" is neither halved nor doubled in silence', async (words, next, whole) => {
   await open(`<div id="list"></div><button onclick="this.remove(); draw(['Fir', 'Oak'], 3)">${words}</button><script>
@@ -73,6 +74,20 @@ test.each([
   </script>`);
   const { rows, complete } = await stage.session.page.extract({}, { pages: 5, next });
   expect(complete && rows.map(({ title }) => title).join()).toBe(whole);
+});
+
+test.each([
+  ['a count and a button', '</ul><p>2 / 4</p><div><button>Lisää</button></div>', false],
+  ['a button that is built like a row', '<li><button>Lisää</button></ul>', false],
+  ['a link to the same list', '</ul><a href="?sivu=2">Seuraava</a>', false],
+  ['a button that is said to add none', '</ul><button>Export 2 rows</button>', true],
+  ['a link to another page', '</ul><a href="/trees/new">Add</a>', true],
+  ['a bar of buttons', '</ul><p><button>Add</button> <button>Print</button>', true],
+  ['a form', '</ul><input aria-label="Tree"><button>Add</button>', true],
+  ['another section', '</ul><h2>Account</h2><button>Sign out</button>', true],
+])('a list that is followed by %s', async (_, rest, complete) => {
+  await open(`<ul><li>Ash<li>Elm${rest}`);
+  expect(await stage.session.page.extract({}, { not_next: 'Export 7 rows' })).toMatchObject({ complete });
 });
 
 test("a filter's own button for more is not the list's", async () => {

@@ -11,6 +11,7 @@ import { nameColumns } from '../column-names.ts';
 import type { Drawn, ExtractScript } from '../extract-types.ts';
 import { element, hasTarget, search } from '../locator/locate.ts';
 import type { Operation } from '../operation.ts';
+import { fold } from '../same-text.ts';
 import type { Frame } from '../tabs/frame.ts';
 import { ignoreGone } from '../tabs/isolated-world.ts';
 import { readFrames } from '../tabs/read-frames.ts';
@@ -42,6 +43,7 @@ class Extraction {
   private lacksAnswer = false;
   /** Since rows were last gained. */
   private stepsBack = 0;
+  private hasPager = false;
   private frame: Frame;
 
   constructor(
@@ -73,6 +75,7 @@ class Extraction {
       else if (!isForeign) this.rows = this.rows.concat(rows.slice(movedDown(previous, rows)));
       previous = rows;
       const next = await this.nextControl();
+      this.hasPager ||= next !== undefined;
       unfoldedIn = next?.ref && (await ask(this.frame, 'addsRows', next.ref)) ? this.frame.prefix : undefined;
       if (isForeign) reason = `Page ${page} does not show the list.`;
       else if (this.rows.length > most) reason = `There are more than the ${most} rows of max_rows.`;
@@ -85,7 +88,17 @@ class Extraction {
     if (this.skipped) reason ??= 'The page left some out as it was scrolled.';
     if (!reason && this.total && this.total > this.rows.length)
       reason = `The page says that it has ${this.total} rows.`;
-    return { ...this.named(this.rows.slice(0, most)), complete: !reason, reason };
+    const follower = reason ? undefined : await this.follower();
+    if (follower && uncounted(follower) !== uncounted(this.input.not_next ?? ''))
+      reason = `${JSON.stringify(follower)} below the list may bring more. Give it as next if it does, and as not_next if not.`;
+    return { ...this.named(this.rows.slice(0, most)), complete: !reason, reason, followed_by: follower };
+  }
+
+  /** Only where nothing else has told where the list ends. */
+  private async follower(): Promise<string | undefined> {
+    if (this.hasPager || this.input.next || this.total === this.rows.length) return undefined;
+    const words = await ask(this.frame, 'follower');
+    return words && this.operation.redact(words);
   }
 
   private async locate(): Promise<void> {
@@ -229,6 +242,8 @@ class Extraction {
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
+const uncounted = (words: string) => fold(words.replace(/\d[\d.,]*/g, '0'));
+
 /** An error page may have a list of its own. */
 function sharesColumns(rows: Cells[], others: Cells[]): boolean {
   const [own, known] = [rows, others].map((some) => new Set(some.flatMap(Object.keys))) as [
@@ -274,14 +289,14 @@ async function save(operation: Operation, file: string, { columns, rows }: Extra
 export const extracting: Handlers<'extract', Outcome> = {
   async extract(operation, input) {
     const table = await new Extraction(operation, input).run();
-    const { columns, rows, reason } = table;
+    const { columns, rows, reason, followed_by } = table;
     const path = input.file && (await save(operation, input.file, table));
     const lines = [
       columns,
       ...(path ? rows.slice(0, 3) : rows).map((row) => columns.map((name) => row[name])),
     ];
     const [shown = '', rest] = split(lines.map((line) => JSON.stringify(line)).join('\n'));
-    const count = `${rows.length} ${rows.length === 1 ? 'row' : 'rows'}${reason ? `, and that is not all. ${reason}` : '.'}`;
+    const count = `${rows.length} ${rows.length === 1 ? 'row' : 'rows'}${reason ? `, and that ${followed_by ? 'may not be' : 'is not'} all. ${reason}` : '.'}`;
     const where = path ? ` Saved as ${JSON.stringify(path)}. It begins:` : '';
     operation.summary = undefined;
     return {

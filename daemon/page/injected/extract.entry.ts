@@ -4,6 +4,7 @@ import { piecesOf } from './dom/tables.ts';
 import { ancestorsOf, elementsIn, isVisible } from './dom/tree.ts';
 import { coverBy } from './dom/visibility.ts';
 import { type Collection, collectionAt, collectionsIn, readCollection } from './extract/collections.ts';
+import { followerOf } from './extract/follower.ts';
 import { offersMore, pagerFor, isUsable as usable } from './extract/pager.ts';
 import { isValidSelector } from './locator/candidates.ts';
 import { nextFrame } from './page-timing.ts';
@@ -162,6 +163,11 @@ export const nextPage: ExtractScript['nextPage'] = () => {
   const root = current()?.root;
   const next = root && pagerFor(root);
   return next && refOf(next);
+};
+
+export const follower: ExtractScript['follower'] = () => {
+  const collection = current();
+  return collection && followerOf(collection);
 };
 
 export const addsRows: ExtractScript['addsRows'] = (ref) => {

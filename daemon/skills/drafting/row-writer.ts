@@ -1,7 +1,7 @@
 // Work on rows is drafted as: read the whole list, choose among its rows, and for each go back and find it by its key.
 // So no row is done twice or missed, however the work moves the rows between the pages.
 import { isDateType } from '../../contract/conditions.ts';
-import type { ElementDescriptor, RecordedAction, Rows } from '../../contract/handoffs.ts';
+import type { ElementDescriptor, ListEnd, RecordedAction, Rows } from '../../contract/handoffs.ts';
 import type { AnyStep, Target } from '../../contract/skill-steps.ts';
 import { literal, mapStrings, placeholder } from '../format/template.ts';
 import { NoDraft } from './draft-jobs.ts';
@@ -17,7 +17,7 @@ export class RowWriter {
 
   begin(action: RecordedAction & Rows, url: () => string): DraftStep {
     const { example } = this;
-    const { work, rows, key, next_page, keep, columns = {}, take } = action;
+    const { work, rows, key, keep, columns = {}, take } = action;
     const fresh = (wanted: string) => {
       const name = freshName([], wanted, (each) => example.has(each));
       example.addOutput(name, '');
@@ -36,7 +36,7 @@ export class RowWriter {
         action: 'extract',
         as: fresh(take ? 'rows' : (action.name ?? (work ? 'items' : 'rows'))),
         rows,
-        next_page,
+        ...this.endOf(action),
       },
       columns: Object.keys(columns).length ? columns : undefined,
       where: where?.length ? where : undefined,
@@ -49,6 +49,18 @@ export class RowWriter {
       this.current = { work: action, item };
     }
     return { step: { action: 'wait' }, logic, list: { work: action, item, url } };
+  }
+
+  /** That a control adds no rows is a guess from the example's leaving it alone, so the reviewer is told. */
+  endOf({ next_page, not_next }: ListEnd): ListEnd {
+    if (not_next)
+      this.example.warnings.add(
+        `${JSON.stringify(not_next)} below the list is taken to bring no more rows. If it does, show that it turns the page, or give it as next_page.`,
+      );
+    return {
+      next_page: next_page && mapStrings(next_page, literal),
+      not_next: not_next && literal(not_next),
+    };
   }
 
   end(): void {

@@ -73,7 +73,8 @@ export class StepWriter {
     this.steps.push({ step: { action: 'wait' }, endsRows: true });
   }
 
-  private addExtract({ element, pages, page_url, tab }: RecordedAction & { type: 'extract' }): void {
+  private addExtract(action: RecordedAction & { type: 'extract' }): void {
+    const { element, pages, page_url, tab } = action;
     if (!this.steps.length && isWeb(page_url)) this.start ??= this.urls.address(page_url);
     this.switchTo(tab);
     const as = freshName([], 'rows', (name) => this.example.has(name));
@@ -82,7 +83,7 @@ export class StepWriter {
     // Whoever went through pages meant all of them.
     this.steps.push({
       step: { action: 'wait' },
-      logic: { action: 'extract', target, as, pages: pages === 1 ? 1 : undefined },
+      logic: { action: 'extract', target, as, ...(pages === 1 ? { pages } : this.rows.endOf(action)) },
     });
   }
 

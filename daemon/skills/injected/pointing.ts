@@ -1,4 +1,5 @@
 // What a person means by pointing at something, or by copying it. Nothing here changes the page or sends it input.
+
 import type { Action } from '../../contract/handoffs.ts';
 import type { Box } from '../../contract/teaching.ts';
 import { isTextField, shownValue } from '../../page/injected/dom/fields.ts';
@@ -8,6 +9,7 @@ import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { isTable } from '../../page/injected/dom/tables.ts';
 import { ancestorsOf, elementAt } from '../../page/injected/dom/tree.ts';
 import { valueIn } from '../../page/injected/dom/values.ts';
+import { followerOf } from '../../page/injected/extract/follower.ts';
 import { pagerFor } from '../../page/injected/extract/pager.ts';
 import { outOfFrame } from '../../page/injected/input/actionability.ts';
 import { refOf } from '../../page/injected/refs.ts';
@@ -79,6 +81,7 @@ export const listAt: SkillScript['listAt'] = (x, y, wider) => {
     cell,
     isTable: isTable(list.collection.root),
     next: next && boxOf(next),
+    follower: followerOf(list.collection),
   };
 };
 
@@ -107,7 +110,13 @@ export function copiedBy(selection: Selection): Action | undefined {
           rows.filter(({ elements }) => elements.some((row) => range.intersectsNode(row))).length > 1,
       );
     if (list && !(holder && list.rows.some(({ elements }) => elements[0]?.contains(holder))))
-      return { type: 'rows', rows: list.selector, key: keyOf(list), work: false };
+      return {
+        type: 'rows',
+        rows: list.selector,
+        key: keyOf(list),
+        work: false,
+        not_next: pagerFor(list.collection.root) ? undefined : followerOf(list.collection),
+      };
   }
   const value = holder && valueIn(holder);
   return value && value.length <= LONGEST_VALUE

@@ -158,6 +158,7 @@ export class Picker {
           rows: list.selector,
           key: list.key,
           next_page: control?.target,
+          not_next: next ? undefined : list.follower,
         },
         ...{ name, where, take, by, keep, columns: types },
       },

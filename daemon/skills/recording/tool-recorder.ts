@@ -153,8 +153,19 @@ export class ToolRecorder {
             entry: action.text === undefined ? undefined : { value: action.text },
           },
         ];
-      case 'extract':
-        return [{ type: 'extract', element, pages: action.pages ?? 1 }];
+      case 'extract': {
+        const { role, name, selector: css } = action.next ?? {};
+        const next_page = name || css ? { role, name, css } : undefined;
+        return [
+          {
+            type: 'extract',
+            element,
+            pages: action.pages ?? 1,
+            next_page,
+            not_next: result.table?.followed_by,
+          },
+        ];
+      }
       case 'wait':
         return action.text ? [{ type: 'wait', text: action.text, gone: action.gone }] : [];
       case 'press':

@@ -35,14 +35,21 @@ export async function extractRows(steps: PageSteps, values: RunValues, step: Ext
     ref: found?.ref,
     rows: step.rows,
     next: next_page && { role, name, selector },
+    not_next: step.not_next && render(step.not_next, values.text),
     pages: step.one_page ? 1 : (pages ?? ALL_PAGES),
     max_rows: MOST_ROWS,
     timeout_ms: step.timeout_ms,
   });
   await steps.waiting(step, (waiter) => waiter.until((tab) => stopAtErrorPage(tab).then(() => true)));
-  const { columns = [], rows = [], reason } = table ?? {};
-  if (step.one_page && reason?.includes('next page')) throw onlyOnePage();
-  if (reason && !(pages && reason.includes('next page')))
+  const { columns = [], rows = [], reason, followed_by } = table ?? {};
+  if (reason && followed_by && pages !== 1)
+    throw new Stop(
+      'check_failed',
+      `The list may have more rows behind ${JSON.stringify(followed_by)}. Give that as the step's next_page if it brings more, and as its not_next if not.`,
+    );
+  const shortfall = followed_by ? undefined : reason;
+  if (step.one_page && shortfall?.includes('next page')) throw onlyOnePage();
+  if (shortfall && !(pages && shortfall.includes('next page')))
     throw new Stop('check_failed', `Not all the rows could be read. ${reason}`);
   const needed = [
     Object.keys(step.columns ?? {}),

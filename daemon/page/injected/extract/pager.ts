@@ -6,12 +6,12 @@ import { repeatedIn } from './collections.ts';
 
 const NEXT =
   /^[\s›»>→]*((go to )?(the )?next( page| \d+| results)?|older( posts)?|(load|show) more|weiter|nächste( seite)?|suivante?|page suivante|siguiente|avanti|próxim[ao]|volgende|далее|次へ|下一页|다음)(\s?\(.*\))?[\s›»>→]*$|^[›>→]$/i;
-const UNFOLDS = /^\W*(load|show) more\W*$/i;
 /** A button that adds rows. On a link, such words mostly lead to one record or to another list. */
 const MORE =
-  /^[^\p{L}]*((load|show|view|see)( \d+)? more( (results|items|rows|entries|records))?|load( \d+)? more \p{L}+|more results|(mehr|weitere)( ergebnisse)? (laden|anzeigen)|(charger|afficher|voir) plus( de résultats)?|(cargar|mostrar|ver) más( resultados)?|(carregar|mostrar|ver) mais( resultados)?|(carica|mostra) (altr[io]|di più)|meer (laden|tonen)|(laad|toon) meer|(показать|загрузить) ещ[её]|もっと見る|さらに表示|加载更多|더 ?보기)[^\p{L}]*$/iu;
+  /^[^\p{L}]*((load|show|view|see)( \d+)? more( (results|items|rows|entries|records))?|load( \d+)? more \p{L}+|more results|(mehr|weitere)( ergebnisse)? (laden|anzeigen)|(charger|afficher|voir) plus( de résultats)?|(cargar|mostrar|ver) más( resultados)?|(carregar|mostrar|ver) mais( resultados)?|(carica|mostra) (altr[io]|di più)|meer (laden|tonen)|(laad|toon) meer|(показать|загрузить) ещ[её]|もっと見る|さらに表示|加载更多|더 ?보기)(\s?\(.*\))?[^\p{L}]*$/iu;
 const DEEPEST_CONTROL = 3;
-const LONGEST_COUNT = 60;
+/** Such as "Showing 20 of 45", between a list and its control. */
+export const LONGEST_COUNT = 60;
 
 /** Many pagers disable a control by a class on it or on its list item. */
 export function isUsable(control: Element): boolean {
@@ -23,8 +23,9 @@ export function isUsable(control: Element): boolean {
   );
 }
 
+/** Of a control that is known to turn the list, the first words are enough. */
 export const offersMore = (control: Element): boolean =>
-  /^\W*(load|show) more\b/i.test(nameOf(control)) || MORE.test(nameOf(control));
+  [nameOf(control), nameOf(control).split(' ', 2).join(' ')].some((words) => MORE.test(words));
 
 /** Filters and texts have such buttons too. A list's own ends it, with at most a count between them. */
 function addsTo(root: Element, element: Element): boolean {
@@ -80,7 +81,7 @@ function nextNumber(elements: Element[]): Element | undefined {
 /** The control for the next page that is nearest to the rows, and in none of them. Undefined on the last page. */
 export function pagerFor(root: Element): Element | undefined {
   const inRows = new Set(elementsIn(root).filter((element) => element.closest('tbody, [role=row]')));
-  const unfolds = ({ textContent }: Element) => UNFOLDS.test(textContent) || MORE.test(textContent);
+  const unfolds = ({ textContent }: Element) => MORE.test(textContent);
   // A card may have a "Show more" for its own text. The list's own may be built like a card, and says nothing else.
   for (const card of root === document.body ? [] : repeatedIn(root))
     for (const element of elementsIn(card)) if (unfolds(element) && !unfolds(card)) inRows.add(element);
