@@ -17,10 +17,8 @@ interface Hop {
   toldBy: Set<Teller>;
   /** Its answer is worth reading once it has come. */
   isData?: boolean;
-  /** Its body is no stream. */
-  willEnd?: boolean;
-  /** The page has taken a part of that. */
-  isRead?: boolean;
+  /** How many bytes of its body have yet to come, if its headers tell. */
+  bytesDue?: number;
 }
 
 export const headerOf = (headers: Record<string, string>, name: string): string | undefined =>
@@ -156,23 +154,26 @@ export class TabFeed {
         hop.isData = /^(XHR|Fetch)$/.test(type) && /json|^text\/(plain|html)/.test(mimeType);
         const { request } = hop;
         // The gate has read the bodies of its own. Other types may be streams.
-        hop.willEnd = hop.isData && !request.verdict && /[/+](json|html)$/.test(mimeType);
+        const willEnd = hop.isData && !request.verdict && /[/+](json|html)$/.test(mimeType);
         // Chromium takes in a body unasked, but for a fetch's that may not be stored.
         const mayStayUnread = type === 'Fetch' && /no-store/i.test(headerOf(headers, 'cache-control') ?? '');
-        const isArriving = hop.willEnd && !(mayStayUnread && this.unread.has(pathOf(request)));
+        const isArriving = willEnd && !(mayStayUnread && this.unread.has(pathOf(request)));
         this.answered(request, { ...answerOf(status, headers, url), isCached: fromDiskCache, isArriving });
-        if (isArriving && mayStayUnread) setTimeout(() => this.giveUpUnread(hop), UNREAD_MS).unref();
+        if (!isArriving || !mayStayUnread) return;
+        if (!headerOf(headers, 'content-encoding'))
+          hop.bytesDue = Number(headerOf(headers, 'content-length')) || undefined;
+        setTimeout(() => this.giveUpUnread(request), UNREAD_MS).unref();
       },
     );
-    session.on('Network.dataReceived', ({ requestId }) => {
+    session.on('Network.dataReceived', ({ requestId, dataLength }) => {
       const hop = latest(requestId);
-      if (!hop?.willEnd || hop.isRead) return;
-      hop.isRead = true;
-      this.unread.delete(pathOf(hop.request));
-      if (!hop.request.isArriving) this.journal.update(hop.request, { isArriving: true });
+      if (!hop?.bytesDue) return;
+      hop.bytesDue -= dataLength;
+      if (!hop.bytesDue) this.journal.update(hop.request, { isArriving: false });
     });
     session.on('Network.loadingFinished', async ({ requestId }) => {
       const { request, isData } = latest(requestId) ?? {};
+      if (request) this.unread.delete(pathOf(request));
       if (request && isData && this.keepsBodies && request.answer === undefined)
         request.answer = await session
           .send('Network.getResponseBody', { requestId })
@@ -182,8 +183,8 @@ export class TabFeed {
     session.on('Network.loadingFailed', ({ requestId, errorText }) => this.end(requestId, errorText));
   }
 
-  private giveUpUnread({ request, isRead }: Hop): void {
-    if (isRead || !request.isArriving) return;
+  private giveUpUnread(request: WireRequest): void {
+    if (!request.isArriving) return;
     if (this.unread.size >= MOST_OPEN) this.unread.clear();
     this.unread.add(pathOf(request));
     this.journal.update(request, { isArriving: false });
