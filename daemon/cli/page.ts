@@ -55,6 +55,7 @@ const tools = (): Record<Exclude<PageActionName, 'screenshot'>, [string, string,
     role(),
     number('--pages <number>', 'follow the next-page control through this many pages'),
     flag('--next <target>', 'that control, if it is not found').argParser(targetOf),
+    flag('--not-next <words>', 'a control below the list that adds no rows'),
     number('--max-rows <number>', 'stop there (default: 10000)'),
     flag('--urls', "add each link's address"),
     flag('--file <name>', "save them in the session's downloads/, as .csv or .json"),
@@ -126,6 +127,7 @@ function requestOf(command: Command): PageAction {
     timeout,
     address,
     maxRows,
+    notNext,
     quiet,
     ...fields
   } = { ...Object.fromEntries(given), ...command.opts() };
@@ -139,6 +141,7 @@ function requestOf(command: Command): PageAction {
     ...(address && { url: address }),
     ...(quiet && { report: false }),
     max_rows: maxRows,
+    not_next: notNext,
     timeout_ms: timeout && timeout * 1000,
   };
 }
