@@ -6,6 +6,7 @@ import type { WireRequest } from './entries.ts';
 import type { Journal } from './journal.ts';
 
 const MOST_WAITING = 50;
+const LONGEST_BEAT = 80;
 const BINDING = `_${randomBytes(8).toString('hex')}`;
 
 /** Frames wait in their order, and `close` behind them. The binding comes a moment after a document's first socket. */
@@ -42,6 +43,10 @@ export class SocketFeed {
   /** Frames that the gate let through, and of which Chromium has yet to tell. */
   private passed: WireRequest[] = [];
   private unanswered: { socket: string; request: WireRequest; id: unknown }[] = [];
+  /** Short frames that have come unasked, as a server's heartbeats do, without their times. */
+  private beats: string[] = [];
+  /** Sockets that have sent frames past the journal, whose answers would seem unasked. */
+  private readonly unheard = new Set<string>();
 
   constructor(
     private readonly tabId: string,
@@ -56,6 +61,7 @@ export class SocketFeed {
     });
     session.on('Network.webSocketClosed', ({ requestId }) => {
       this.urls.delete(requestId);
+      this.unheard.delete(requestId);
       for (const { socket, request } of this.unanswered)
         if (socket === requestId) this.journal.update(request, { failure: 'net::ERR_CONNECTION_CLOSED' });
     });
@@ -68,17 +74,26 @@ export class SocketFeed {
       session.post('Runtime.evaluate', { contextId, expression: `${BINDING}go(${Number(id)}, ${pass})` });
     });
     session.on('Network.webSocketFrameSent', ({ requestId: socket, response }) => {
-      if (!this.gate.isOn() || response.opcode > 2) return;
+      if (response.opcode > 2) return;
+      if (!this.gate.isOn()) return void this.unheard.add(socket);
       const text = textOf(response);
       const request = this.passed.shift() ?? this.add(this.urls.get(socket) ?? 'ws://unknown/', text);
       this.unanswered = [...this.unanswered.slice(-MOST_WAITING), { socket, request, id: idIn(text) }];
     });
     session.on('Network.webSocketFrameReceived', ({ requestId, response }) => {
       const own = this.unanswered.filter(({ socket }) => socket === requestId);
-      if (!own.length) return;
+      const isShort = response.payloadData.length <= LONGEST_BEAT;
+      const shape = isShort ? `${requestId} ${textOf(response).replace(/\d{4,}/g, '')}` : undefined;
+      const isBeat = shape !== undefined && this.beats.includes(shape);
+      if (!own.length) {
+        if (shape && !isBeat && !this.unheard.has(requestId))
+          this.beats = [...this.beats.slice(-MOST_WAITING), shape];
+        return;
+      }
       const answer = textOf(response);
       const id = idIn(answer);
-      const asked = own.find((each) => id !== undefined && each.id === id) ?? own.at(-1);
+      const asked =
+        own.find((each) => id !== undefined && each.id === id) ?? (isBeat ? undefined : own.at(-1));
       this.unanswered = this.unanswered.filter((each) => each !== asked);
       if (asked) this.journal.update(asked.request, { status: 200, answer });
     });

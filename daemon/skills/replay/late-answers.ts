@@ -20,8 +20,10 @@ import { Progress } from '../../util/progress.ts';
 import { doubtOfStatus } from '../outcome/answers.ts';
 import { catchUp } from '../outcome/catch-up.ts';
 import { canAnswer } from '../outcome/outcome-script.ts';
-import { describeRequest } from '../outcome/request-kinds.ts';
+import { describeRequest, isKind } from '../outcome/request-kinds.ts';
+import { hasCommit } from '../outcome/run-gate.ts';
 import { carries } from '../outcome/same-value.ts';
+import { type AwaitedFrame, awaitedFrames, patienceFor } from './late-frames.ts';
 import type { RunContext } from './run-context.ts';
 import { Stop } from './stop.ts';
 import type { TargetWaiter } from './target-waiter.ts';
@@ -66,6 +68,16 @@ class PageData {
 
   get open(): WireRequest[] {
     return lackingAmong(this.entries).filter((request) => this.mayBringData(request));
+  }
+
+  /** A commit has been waited for by its step, and the example has shown which frames bring no data. */
+  get frames(): AwaitedFrame[] {
+    const { outcome, plan, values } = this.context;
+    return awaitedFrames(this.entries, (frame) => this.carriesEntry(frame)).filter(
+      ({ frame }) =>
+        !(hasCommit(plan) && outcome.recordOf(frame)) &&
+        !plan.requests?.statistics?.some((kind) => isKind(kind, frame, values.text)),
+    );
   }
 
   /** A page that was denied its data shows what it had before. `awaited` were open as the wait began. */
@@ -121,6 +133,34 @@ async function untilAsked(data: PageData, tab: Tab, progress: Progress): Promise
   return waited;
 }
 
+const notAnswered = (request: WireRequest) =>
+  new Stop(
+    'not_ready',
+    `The site has not answered ${describeRequest(request)}, so the page may show old data.`,
+  );
+
+/** Returns whether any of the frames that were open has been answered. */
+async function untilFramesAnswered(data: PageData, tab: Tab, progress: Progress): Promise<boolean> {
+  const open = data.frames.map(({ frame }) => frame);
+  if (!open.length) return false;
+  // A page that keeps sending would never be read.
+  const awaited = () => data.frames.filter(({ frame }) => open.includes(frame));
+  for (
+    let until = patienceFor(awaited());
+    until > Date.now() && progress.remainingMs;
+    until = patienceFor(awaited())
+  )
+    await progress.until(
+      () => patienceFor(awaited()) !== until,
+      [[tab.journal, 'change']],
+      Math.min(until - Date.now(), progress.remainingMs),
+    );
+  const late = awaited().find(({ until }) => until === Infinity);
+  if (late) throw notAnswered(late.frame);
+  progress.extend();
+  return open.some(({ status }) => status);
+}
+
 /** A page that waits for its data holds still, and shows what it had before, or nothing. Returns whether any came. */
 export async function untilDataHasCome(
   context: RunContext,
@@ -133,6 +173,7 @@ export async function untilDataHasCome(
   const data = new PageData(context, tab);
   const hasPaused = await untilAsked(data, tab, progress);
   if (hasPaused) progress.extend();
+  const hasFrame = await untilFramesAnswered(data, tab, progress);
   const isOwed = (request: WireRequest) => followsInput(request, data.entries);
   const open = data.open.filter((request) => need === 'read' || isOwed(request));
   const awaited = () => open.filter(isUnderWay);
@@ -141,13 +182,9 @@ export async function untilDataHasCome(
   const patience = Math.max(0, since + progress.timeoutMs - Date.now());
   if (open.length) await progress.until(() => !awaited().length, [[tab.journal, 'change']], patience);
   const late = awaited().find((request) => (!isAnswered(request) || request.isArriving) && isOwed(request));
-  if (late)
-    throw new Stop(
-      'not_ready',
-      `The site has not answered ${describeRequest(late)}, so the page may show old data.`,
-    );
+  if (late) throw notAnswered(late);
   progress.extend();
-  const hasCome = open.some(isAnswered) || (hasPaused && data.sinceInput.length > 0);
+  const hasCome = hasFrame || open.some(isAnswered) || (hasPaused && data.sinceInput.length > 0);
   if (hasCome) await catchUp(tab, () => data.entries, progress);
   progress.extend();
   const failed = data.failure(open, need);
@@ -160,7 +197,8 @@ export async function untilDataHasCome(
   if (
     hasCome &&
     round < MOST_ROUNDS &&
-    data.open.some((request) => !open.includes(request) && isOwed(request))
+    ((hasFrame && patienceFor(data.frames) > Date.now()) ||
+      data.open.some((request) => !open.includes(request) && isOwed(request)))
   )
     await untilDataHasCome(context, waiter, need, round + 1);
   return hasCome;
