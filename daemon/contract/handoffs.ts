@@ -123,6 +123,12 @@ export interface Carried {
   of?: string;
 }
 
+/** A field with the ids of rows, and the times of the actions that clicked in those or ticked them. */
+export interface RowField {
+  field: string;
+  of: string[];
+}
+
 /** A request that may write, or one that carried a value or failed. No body is kept. */
 export interface RecordedRequest {
   method: string;
@@ -146,6 +152,7 @@ export interface RecordedRequest {
   status?: number;
   redirect?: string;
   fields: Carried[];
+  rows?: RowField[];
   /** The times of the actions whose values it had, in any field. */
   carries: string[];
   /** The fields that held something from an earlier answer, such as an upload's token. */

@@ -79,6 +79,10 @@ export type Verify = z.output<typeof Verify>;
 const Write = z.strictObject({
   request: RequestKind.optional(),
   fields: fields.optional().describe('What it must carry. It does not leave otherwise.'),
+  clicked: text.optional().describe('The field that must have the id of the row that the run clicked in.'),
+  ticked: text
+    .optional()
+    .describe('The field that must have the ids of the rows that the run ticked, and no others.'),
   status: z.enum(['2xx', '3xx']).optional(),
   redirect: text.optional().describe('The path that the answer leads to.'),
   answer: fields.optional().describe("What the answer's JSON holds; * stands for any value."),

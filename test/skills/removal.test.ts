@@ -87,18 +87,25 @@ test('a deletion is read back on a page that tells another domain how far it was
   expect(left()).toEqual(['Birch', 'Kept']);
 });
 
-test('a row that a newer one has pushed to the next page is not gone', async () => {
-  const trees = ['Ash', 'Birch', 'Cedar', 'Kept', 'Fir', 'Oak'];
+test('a row that the site has moved to a later page is not gone, and a list that is too long to read confirms nothing', async () => {
+  const trees = ['Ash', 'Birch', 'Cedar', 'Kept', 'Elm', 'Fir', 'Oak', 'Pine', 'Yew'];
+  let pager = '';
   const page = stage.page('');
   const line = (name) => `<tr><td>${name}<td><button onclick="fell('${name}')">Delete</button>`;
-  stage.site.pages[page.path] = (_, __, { search }) => `<!doctype html>
-    <table><tr><th>Name<th>Action${(search ? trees.slice(3) : trees.slice(0, 3)).map(line).join('')}</table>
-    ${search ? '' : '<a href="?page=2">Next</a>'}<script>
+  stage.site.pages[page.path] = (_, __, { searchParams }) => {
+    const from = Number(searchParams.get('from'));
+    return `<!doctype html>
+    <table><tr><th>Name<th>Action${trees
+      .slice(from, from + 3)
+      .map(line)
+      .join('')}</table>
+    <nav>${from + 3 < trees.length ? `<a href="?from=${from + 3}">Next</a>` : ''} ${pager}</nav><script>
       const fell = (body) => fetch('${page.path}/delete', { method: 'POST', body }).then(() => location.reload());
     </script>`;
+  };
   stage.site.pages[`${page.path}/delete`] = ({ body }) => {
-    if (body === 'Kept') trees.unshift('Yew');
-    else trees.splice(trees.indexOf(body), 1);
+    trees.splice(trees.indexOf(body), 1);
+    if (body === 'Kept') trees.push(body);
     return page.path;
   };
   const { run } = await stage.record(page, { name: 'Ash' }, (tools) =>
@@ -106,5 +113,8 @@ test('a row that a newer one has pushed to the next page is not gone', async () 
   );
   expect(await run({ name: 'Kept' })).toMatchObject({ status: 'stopped', confirmed: false });
   expect(await run({ name: 'Cedar' })).toMatchObject({ status: 'completed', confirmed: true });
-  expect(trees).toEqual(['Yew', 'Birch', 'Kept', 'Fir', 'Oak']);
+  trees.push(...Array.from({ length: 30 }, (_, n) => `Larch ${n}`));
+  pager = '<a href="?from=33">12</a>';
+  expect(await run({ name: 'Birch' })).toMatchObject({ status: 'completed', confirmed: false });
+  expect(trees.slice(0, 6)).toEqual(['Elm', 'Fir', 'Oak', 'Pine', 'Yew', 'Kept']);
 });

@@ -732,3 +732,68 @@ test('a choice is seen in a box that has its own label for screen readers', asyn
   completed(await run({ tree: 'Yew' }));
   expect(page.done).toEqual(['tree=Yew']);
 });
+
+test.each([
+  [
+    'boxes that stand before their lists',
+    (box, list) => box('stock') + list('stock') + box('graft') + list('graft'),
+  ],
+  [
+    'a field with a list of its own',
+    (box, list) => `${list('stock')}<div>${list('graft')}${box('graft')}</div>`,
+  ],
+  [
+    'a field with a caption',
+    (box, list) => `${list('stock')}<div><p>Graft</p>${box('graft')}</div>${list('graft')}`,
+  ],
+])("a hidden list is not worked through the next field's control, with %s", async (_, layout) => {
+  const box = (
+    id,
+  ) => `<div><div role="combobox" onclick="this.nextSibling.hidden = false">None</div><ul hidden
+    onclick="this.previousSibling.textContent = ${id}.value = event.target.textContent; this.hidden = true"
+    ><li role="option">Ash<li role="option">Elm</ul></div>`;
+  const list = (id) => `<select id="${id}" name="${id}" hidden><option>None<option>Ash<option>Elm</select>`;
+  const page = stage.page(`<form>${layout(box, list)}</form>
+    <button onclick="did(String(new URLSearchParams(new FormData(document.forms[0]))))">Save</button>`);
+  const { page: tools } = await stage.session();
+  await tools.navigate(page.url);
+  await expect(
+    tools.run({ action: 'select', selector: '#stock', values: ['Elm'], timeout_ms: 300 }),
+  ).rejects.toThrow('not visible');
+  await tools.click({ name: 'Save' });
+  await expect.poll(() => page.done).toEqual(['stock=None&graft=None']);
+});
+
+test("an older entry on a record's other page confirms nothing", async () => {
+  const tree = { keeper: 'Ada Lind', notes: ['Planted'] };
+  let dropsNotes = false;
+  const page = stage.page('');
+  stage.site.pages[page.path] = ({ method, body }, response) => {
+    if (method === 'GET')
+      return `<!doctype html><a href="${page.path}/history">History</a><form method="post">
+        <label>Keeper <input name="keeper" value="${tree.keeper}"></label>
+        <label>Reason <input name="reason"></label><button>Save</button></form>`;
+    const sent = new URLSearchParams(body);
+    tree.keeper = sent.get('keeper');
+    if (!dropsNotes) tree.notes.push(sent.get('reason'));
+    response.writeHead(303, { location: page.path }).end();
+  };
+  stage.site.pages[`${page.path}/history`] = () =>
+    `<!doctype html><table><tr><th>No.<th>Reason${tree.notes.map((note, at) => `<tr><td>${at + 1}<td>${note}`).join('')}</table>`;
+  const { run, draft } = await stage.record(
+    page,
+    { keeper: 'Bo Reed', reason: 'Moved away' },
+    async (tools) => {
+      await tools.fill({ label: 'Keeper' }, 'Bo Reed');
+      await tools.fill({ label: 'Reason' }, 'Moved away');
+      await tools.click({ name: 'Save' });
+    },
+  );
+  expect(draft.steps_yaml).toContain('also:');
+  expect(await run({ keeper: 'Cy Moss', reason: 'Moved away' }), draft.steps_yaml).toMatchObject({
+    confirmed: true,
+  });
+  dropsNotes = true;
+  expect(await run({ keeper: 'Di Fern', reason: 'Moved away' })).toMatchObject({ confirmed: false });
+  expect(tree.notes).toEqual(['Planted', 'Moved away', 'Moved away']);
+});

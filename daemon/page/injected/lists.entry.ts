@@ -134,15 +134,38 @@ function boxBefore(native: Element): Element | undefined {
   return search && !isVisible(search) ? box : undefined;
 }
 
+/** A box with a native list or a caption of its own is the next field. So is each next one, in a run of pairs that ends with a list. */
+function controlAfter(native: Element): Element | undefined {
+  const comboboxOf = (box: Element | null) =>
+    (box?.matches('[role=combobox]') ? box : box?.querySelector('[role=combobox]')) ?? undefined;
+  const box = native.nextElementSibling;
+  const combobox = comboboxOf(box);
+  if (!box || !combobox || box.querySelector('select')) return undefined;
+  const { top } = combobox.getBoundingClientRect();
+  const showsChoice = (part: Element) =>
+    fieldValue(native)?.chosen?.some((label) => label && textOf(part).includes(label));
+  const isCaption = (part: Element) =>
+    !part.contains(combobox) &&
+    isVisible(part) &&
+    !['', labelOf(native)].includes(textOf(part)) &&
+    !showsChoice(part) &&
+    (part.matches('label, legend') || part.getBoundingClientRect().bottom <= top);
+  if (box !== combobox && [...box.children].some(isCaption)) return undefined;
+  for (let list = box.nextElementSibling; list?.matches('select') && !isSeen(list); ) {
+    if (!comboboxOf(list.nextElementSibling)) return undefined;
+    list = list.nextElementSibling?.nextElementSibling ?? null;
+  }
+  return combobox;
+}
+
 export const twinOf: ListScript['twinOf'] = (ref) => {
   const native = elementOf(ref);
-  const next = native.nextElementSibling;
   // A twin has the list's label, its own value for one, or none.
   const isAnotherField = (combobox: Element) =>
     !isNamedByChoice(combobox) && !['', labelOf(native), textOf(combobox)].includes(labelOf(combobox));
   const twin = [
     native.parentElement?.closest('[role=combobox]'),
-    next?.matches('[role=combobox]') ? next : next?.querySelector('[role=combobox]'),
+    controlAfter(native),
     boxBefore(native),
   ].find((each) => each && isSeen(widgetOf(each)) && !isAnotherField(each));
   return twin ? refOf(twin) : undefined;

@@ -1,10 +1,12 @@
 // A step such as "Close selected" works on the rows that were ticked before it, and a dialog's Yes on the row that opened it.
 // Each of them shows what came of that.
 import type { RecordedAction } from '../../contract/handoffs.ts';
-import type { Look, Verify } from '../../contract/skill-checks.ts';
+import type { Commit, Look, Verify } from '../../contract/skill-checks.ts';
+import type { Step } from '../../contract/skill-steps.ts';
 import { fold } from '../../page/same-text.ts';
-import { literal } from '../format/template.ts';
+import { literal, usesIn } from '../format/template.ts';
 import { rowLinks } from '../outcome/records.ts';
+import { rowRoleOf } from '../outcome/worked-rows.ts';
 import type { ExamplePages } from './example-pages.ts';
 import type { Value } from './record-search.ts';
 import type { DraftStep } from './rules/rule.ts';
@@ -49,6 +51,23 @@ async function lookOnOwnPage(
     in: 'page',
     fields: { [state.name]: { value: literal(state.value), as: 'state' } },
   };
+}
+
+/** Where several rows were ticked, the steps of those that no look is for. A site may take only some of them. */
+export function ticksBeside({ verify, ticked }: Commit, steps: DraftStep[]): Step[] {
+  const ticks = steps.flatMap(({ step }) =>
+    step.action === 'check' &&
+    rowRoleOf(step) === 'ticked' &&
+    (ticked ?? step.target.row ?? step.target.cells ?? step.all)
+      ? step
+      : [],
+  );
+  const looked = usesIn(JSON.stringify({ ...verify, else: undefined })).map(({ name }) => name);
+  return ticks.filter(({ target, all }) => {
+    const names = usesIn(JSON.stringify(target)).map(({ name }) => name);
+    if (all || target.cells || names.some((name) => /__\d+$/.test(name))) return true;
+    return ticks.length > 1 && !(names.length && names.every((name) => looked.includes(name)));
+  });
 }
 
 /** `steps` end with the commit. Undefined unless each row can be checked. */

@@ -16,7 +16,7 @@ import { anyModel, refusedExample } from './request-lists.ts';
 import type { DraftStep } from './rules/rule.ts';
 import { writeSigns } from './sign-writer.ts';
 import { lookForState } from './state-look.ts';
-import { lookAtTicked } from './ticked-rows.ts';
+import { lookAtTicked, ticksBeside } from './ticked-rows.ts';
 import { templateOf } from './value-templates.ts';
 
 /** Each costs every run a load. */
@@ -61,6 +61,7 @@ export class VerifyWriter {
       if (stepOf(source, plan.steps))
         await this.writeVerify(commit, steps, from, source === commits.at(-1) ? 'anywhere' : 'near');
       else if (isOnOwnPage) await this.writeVerify(commit, steps, from, 'form');
+      this.leaveTicksUnchecked(commit, steps.slice(from));
       await writeSigns(this.pages, commit, action);
       if (commit.verify) from = index + 1;
     }
@@ -186,6 +187,15 @@ export class VerifyWriter {
       else: other ? withUnchecked(other) : undefined,
       also: further.length ? further.map(({ look }) => ({ ...look, adds: undefined })) : undefined,
     };
+  }
+
+  private leaveTicksUnchecked(commit: Commit, steps: DraftStep[]): void {
+    const { verify } = commit;
+    const names = ticksBeside(commit, steps).map(
+      (step) => nameIn(JSON.stringify(step))[0] ?? literal(stepSummary(step)),
+    );
+    for (const look of verify && names.length ? [verify, verify.else ?? []].flat() : [])
+      look.unchecked = [...new Set([...(look.unchecked ?? []), ...names])];
   }
 
   /** The commits since step `from` that have no read-back, and that a later record can't show. */

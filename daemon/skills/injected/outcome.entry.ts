@@ -11,11 +11,13 @@ import { hasGuard } from '../guarded-address.ts';
 import type { OutcomeScript } from '../outcome/script-types.ts';
 import { textsSince, watchTexts } from './new-texts.ts';
 import { watchChoices } from './option-ids.ts';
+import { watchPresses } from './row-ids.ts';
 import { shownRecords } from './shown-records.ts';
 import { shownAmong } from './shown-values.ts';
 import { signInForm } from './sign-in-form.entry.ts';
 
 export { idsOf } from './option-ids.ts';
+export { heldRow } from './row-ids.ts';
 
 /** A picker may wait a frame or two, to see where the focus has gone, before it takes its text. */
 const TURNS_AFTER_BLUR = 4;
@@ -54,6 +56,7 @@ function asksForSignIn(): boolean {
 export const pageState: OutcomeScript['pageState'] = async (since, values, ref) => {
   watchTexts();
   watchChoices();
+  watchPresses();
   await stylesLoaded();
   const element = ref ? lookUp(ref) : undefined;
   const forms = formsWith(values);

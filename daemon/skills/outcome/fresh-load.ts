@@ -41,6 +41,8 @@ export interface Loaded {
   hasTarget?: boolean;
   /** Another row has what the target's had. */
   hasLikeTarget?: boolean;
+  /** The target may be on a page of the list that was not read. */
+  hasUnread?: boolean;
   texts?: string[];
 }
 
@@ -147,11 +149,18 @@ async function load(
     if (!loaded?.hasLikeTarget || !target) return loaded;
     // A page may mark as read what is scrolled past.
     release ??= await refuseOthers();
-    const hasTarget = await offersOutOfView(tab, target, entries, progress);
-    if (hasTarget !== false || !loaded.hasMore) return { ...loaded, hasTarget };
-    // Rows that were added meanwhile may have pushed it to the next page, however many follow that.
-    const next = await turn({ target }, Number.MAX_SAFE_INTEGER);
-    return { ...loaded, hasTarget: next ? next.hasTarget : undefined };
+    // The site may have moved the row to any later page.
+    for (let page = 1, last = loaded; ; page++) {
+      const hasTarget = await offersOutOfView(tab, target, entries, progress);
+      if (hasTarget !== false || !last.hasMore) return { ...loaded, hasTarget };
+      // A newer row pushes it to the next page, so that is read however many follow.
+      const most = page > 1 ? MOST_PAGES : Number.MAX_SAFE_INTEGER;
+      const next = (page < MOST_PAGES && (await turn({ target }, most))) || undefined;
+      if (next?.hasTarget) return { ...loaded, hasTarget: true };
+      if (!next?.hasLikeTarget || !joined(last, next))
+        return { ...loaded, hasTarget: next || page > 1 ? false : undefined, hasUnread: true };
+      last = next;
+    }
   } finally {
     release?.();
     close();

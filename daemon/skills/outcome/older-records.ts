@@ -1,7 +1,7 @@
 // A form that adds to a record, as a note does, leaves a page that looks the same if an older note had those values.
 import type { Entry, WireRequest } from '../../browser/wire/entries.ts';
 import { fieldsOf } from '../../browser/wire/fields.ts';
-import type { Look } from '../../contract/skill-checks.ts';
+import type { Look, Verify } from '../../contract/skill-checks.ts';
 import type { Plan } from '../../contract/skill-steps.ts';
 import type { Tab } from '../../page/tabs/tab.ts';
 import { flatten, isPageStep } from '../format/step-tree.ts';
@@ -28,12 +28,18 @@ export const mayShowOlder = (look: Look): boolean =>
   look.adds === true ||
   !(isOfState(look) || Object.keys(look.fields).some((name) => name.startsWith('field ')));
 
+/** The other pages of a record that is added are no less new. */
+export const furtherLooks = ({ also = [], adds }: Verify): Look[] =>
+  also.map((look) => ({ ...look, adds: look.adds ?? adds }));
+
+export const looksOf = (verify: Verify): Look[] => [verify, verify.else ?? [], furtherLooks(verify)].flat();
+
 /** A list with an address is counted before the run instead. */
 export const needsPassedPages = ({ steps }: Plan): boolean =>
   flatten(steps)
     .filter(isPageStep)
     .flatMap((step) => commitOf(step)?.verify ?? [])
-    .flatMap((verify) => [verify, verify.else ?? []].flat())
+    .flatMap(looksOf)
     .some((look) => mayShowOlder(look) && !(look.adds && look.url));
 
 /** Whether the address has an id or a typed name by which neither the form nor what it sent knew a record. */

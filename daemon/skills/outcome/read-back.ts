@@ -45,7 +45,7 @@ export interface Sighting {
   asksForSignIn?: boolean;
   /** Whether the step's target is on the page. */
   isOffered?: boolean;
-  /** Nothing shows that it is the record's page or list. One that says that the site is down lacks the target too. */
+  /** Nothing shows that it is the record's page, or its whole list. One that says that the site is down lacks the target too. */
   isAnyPage?: boolean;
 }
 
@@ -175,7 +175,7 @@ export function compare(loaded: Loaded, look: Look, given: Known): Sighting {
     isRead: isRead(loaded, known) && ((!isShown && records !== undefined) || !awaitsData(loaded)),
     url: loaded.url,
     asksForSignIn: loaded.asksForSignIn,
-    isAnyPage: key === undefined && !loaded.hasLikeTarget,
+    isAnyPage: (key === undefined && !loaded.hasLikeTarget) || loaded.hasUnread,
     isOffered:
       loaded.hasTarget || (isRead(loaded, known) && !awaitsData(loaded)) ? loaded.hasTarget : undefined,
   };

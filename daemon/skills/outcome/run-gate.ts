@@ -18,6 +18,7 @@ import {
   spelledOut,
   valuesOf,
 } from './expected-fields.ts';
+import { idsInAnswers } from './option-ids.ts';
 import {
   commitOf,
   describeRequest,
@@ -29,6 +30,7 @@ import {
   writesOf,
 } from './request-kinds.ts';
 import { carries, isTelling } from './same-value.ts';
+import type { WorkedRows } from './worked-rows.ts';
 
 /** A commit that a step owes. */
 export interface Due {
@@ -52,6 +54,7 @@ export interface Doing {
 
 export interface Ledger {
   readonly entries: Entry[];
+  readonly rows: WorkedRows;
   /** What the run has entered, and not yet sent in a commit. */
   entered(): string[];
   /** It is about to leave, and doesn't if this throws. The result takes that back. */
@@ -248,8 +251,12 @@ export class RunGate {
       ...differencesIn(fields, Object.fromEntries(expected), known),
       ...lost.map((wanted) => ({ name: '', wanted })),
     ];
-    if (difference) {
-      const message = `${describeRequest(request)} was not sent, since ${describeDifference(difference)}.`;
+    const { rows, entries } = this.ledger;
+    const reason = difference
+      ? describeDifference(difference)
+      : rows.objectionTo(due.write, fields, (label) => idsInAnswers(label, entries));
+    if (reason) {
+      const message = `${describeRequest(request)} was not sent, since ${reason}.`;
       doing.objection = this.haltUnless(isEntry(step), new Stop('value_changed', message));
       return 'refuse';
     }

@@ -26,6 +26,7 @@ import { describeRequest, isKind } from './request-kinds.ts';
 import { RunGate } from './run-gate.ts';
 import type { PageState } from './script-types.ts';
 import { sentOf } from './sent.ts';
+import { WorkedRows } from './worked-rows.ts';
 
 const LAST_ANSWERS_MS = 2000;
 
@@ -40,6 +41,7 @@ export interface OutcomeOptions {
 /** One run's dealings with the site: what waits to be sent, what has left, and what became of it. */
 export class RunOutcome {
   readonly fields = new EnteredFields();
+  readonly rows = new WorkedRows();
   readonly passed = new PassedPages();
   readonly records: CommitRecord[];
   /** The step of the outermost skill that is being done, and the item of its loop. */
@@ -85,8 +87,10 @@ export class RunOutcome {
     this.span = gate.journal.span();
     const ledger = {
       entries: this.entries,
+      rows: this.rows,
       entered: () => this.fields.texts,
       sending: (request: WireRequest, role: string) => {
+        if (role === 'commit') this.rows.markSent();
         const repeatable = role === 'extra' || (role === 'other' && this.mayRepeatOthers) || undefined;
         this.byRequest.set(
           request,

@@ -44,6 +44,23 @@ export interface ShownRecord {
   links: [text: string, url: string][];
 }
 
+export interface RowId {
+  /** Its control's or attribute's name, or the word before it in an address. */
+  name: string;
+  value: string;
+  /** The list's other rows have it too. */
+  isShared?: boolean;
+}
+
+export interface HeldRow {
+  ids: RowId[];
+  texts: string[];
+  /** The texts that its neighbours lack. */
+  keys: string[];
+  /** It may be no record, but a box of a form with its label. */
+  isChoice?: boolean;
+}
+
 export interface OutcomeScript {
   /** From its first call on, the document's new texts and choices are noted. */
   pageState(since: number, values: string[], ref: string | null): Promise<PageState>;
@@ -57,6 +74,8 @@ export interface OutcomeScript {
   takesLines(ref: string | null): boolean;
   /** What the markup pairs with each of these labels. */
   idsOf(labels: string[]): string[][];
+  /** The row of the element, or else of the one that was last pressed. */
+  heldRow(ref: string | null): HeldRow | undefined;
   records(): { records: ShownRecord[]; hasMore: boolean; asksForSignIn: boolean };
   /** Where the page's links lead. */
   linked(): string[];

@@ -6,11 +6,11 @@ import { render } from '../format/template.ts';
 import type { RunContext } from '../replay/run-context.ts';
 import type { CommitRecord, Count, SendingContext } from '../replay/run-observer.ts';
 import { type Doubt, isDenial } from './answers.ts';
-import type { Known } from './expected-fields.ts';
+import { type Known, spelledOut } from './expected-fields.ts';
 import { effectOf, type Finding, findingOf, recounted } from './findings.ts';
 import type { Load } from './fresh-load.ts';
 import { hasStranger, markOf, mayBeFilteredOut } from './hidden-records.ts';
-import { isOfState, mayShowOlder, namesNewRecord, pageOf } from './older-records.ts';
+import { furtherLooks, isOfState, looksOf, mayShowOlder, namesNewRecord, pageOf } from './older-records.ts';
 import { answerJson } from './option-ids.ts';
 import { askPage } from './outcome-script.ts';
 import { compare, lookAt, type Sighting } from './read-back.ts';
@@ -50,9 +50,10 @@ export class Verifier {
   async countBefore(verify: Verify, places: Places = {}): Promise<void> {
     const { outcome, plan, signal } = this.context;
     const isEnough = ({ isWhole }: Sighting) => isWhole;
-    for (const look of [verify, verify.else ?? []].flat()) {
-      // The run passes its start, and the pages of the rows that it picks.
-      const isAside = look.url && look.url !== plan.start && !look.row && mayShowOlder(look);
+    for (const look of looksOf(verify)) {
+      // The run passes its start, and the pages of the rows that it picks, but not a record's further pages.
+      const isFurther = look !== verify && look !== verify.else && (look.row ?? look.via);
+      const isAside = look.url && (isFurther || (look.url !== plan.start && !look.row)) && mayShowOlder(look);
       const url = (look.adds || isAside) && this.addressOf(look, places);
       if (!url || this.counts[countKey(look, url)]) continue;
       const { isRead, matches, namesakes, undecided, ids, listed } = await outcome.loading(signal, (load) =>
@@ -83,7 +84,7 @@ export class Verifier {
 
   /** Keeps with the commit what the run has seen on its way, since another attempt has not seen it. */
   countPassed(verify: Verify, form: string): void {
-    for (const look of [verify, verify.else ?? []].flat()) {
+    for (const look of looksOf(verify)) {
       const url = !look.adds && !look.row && !look.via && this.addressOf(look, { form });
       const seen = url && this.context.outcome.passed.seenAt(url, look, this.known);
       if (seen) this.counts[countKey(look, url)] = { matches: seen.matches, namesakes: seen.namesakes };
@@ -119,7 +120,7 @@ export class Verifier {
       if (doubt && found.finding === 'absent' && this.mayBeHidden(look, seen, before, doubt))
         return { ...found, finding: 'unclear' };
       if (found.finding !== 'there') return found;
-      isOwn = this.isOwn(look, url, seen, places);
+      isOwn = this.isOwn(look, url, seen, places, this.newValues);
       if (doubt && isOwn === false) return { ...found, finding: 'unclear' };
       found.isWhole &&= isOwn === true;
       found.effect = effectOf(look, seen, known, before);
@@ -147,12 +148,22 @@ export class Verifier {
     );
   }
 
+  /** The templates whose fields held something else before. */
+  private get newValues(): string[] {
+    return (this.was?.differed ?? [...this.context.outcome.fields.differed]).filter(this.known.isNew);
+  }
+
   /** Whether the record that was found is the run's, and no older one like it. Undefined if nothing shows that. */
-  private isOwn(look: Look, url: string, seen: Sighting, places: Places): boolean | undefined {
-    const { known, was } = this;
+  private isOwn(
+    look: Look,
+    url: string,
+    seen: Sighting,
+    places: Places,
+    entered: string[],
+  ): boolean | undefined {
+    const { known } = this;
     const { outcome } = this.context;
     const { fields, passed } = outcome;
-    const entered = (was?.differed ?? [...fields.differed]).filter(known.isNew);
     if (!mayShowOlder(look) || !(look.adds || entered.length)) return true;
     const before = this.counts[countKey(look, url)];
     const isMore = before ? seen.matches > before.matches : passed.showsMore(url, look, seen, known);
@@ -180,16 +191,17 @@ export class Verifier {
   /** The record is there, and other pages of it show its other values. */
   private async withFurther(
     load: Load,
-    { also = [] }: Verify,
+    verify: Verify,
     places: Places,
     found: Found,
     doubt?: Doubt['kind'],
   ): Promise<Found> {
     let { isWhole } = found;
-    for (const look of also) {
+    for (const look of furtherLooks(verify)) {
       const url = this.addressOf(look, places);
       const target = look.gone && this.context.values.target(look.gone);
-      const isEnough = ({ matches }: Sighting) => !target && matches > 0;
+      const before = url ? recounted(this.counts[countKey(look, url)], look, this.known) : undefined;
+      const isEnough = ({ matches }: Sighting) => !target && matches > (before?.matches ?? 0);
       const seen = url
         ? await lookAt(load, url, look, this.known, { isEnough, target, uncached: true })
         : undefined;
@@ -197,8 +209,12 @@ export class Verifier {
         ? seen?.isOffered
         : seen?.isRead && !seen.matches && (seen.namesakes || seen.isWhole);
       if (differs) return { finding: doubt ? 'unclear' : 'altered', seen };
+      const own = Object.values(look.fields).map((each) => this.known.asEdited(spelledOut(each).value ?? ''));
+      const entered = this.newValues.filter((template) => own.includes(template));
+      const isOwn = url && seen?.matches ? this.isOwn(look, url, seen, places, entered) : undefined;
+      if (doubt && isOwn === false) return { finding: 'unclear', seen };
       isWhole &&=
-        Boolean(seen?.matches) && !seen?.isCut && !seen?.isAnyPage && (!target || seen?.isOffered === false);
+        isOwn === true && !seen?.isCut && !seen?.isAnyPage && (!target || seen?.isOffered === false);
     }
     return { ...found, isWhole };
   }

@@ -19,6 +19,7 @@ import { answerFields, errorsAmong, saysNo } from '../outcome/answers.ts';
 import { type ExampleValue, findFields, keyOf, picksInAddress } from '../outcome/find-fields.ts';
 import { describeRequest, isGraphQlQuery, statusClass } from '../outcome/request-kinds.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
+import { type ExampleRow, rowFieldsIn } from './row-fields.ts';
 
 const MOST_FLAGS = 6;
 const SHORTEST_TOKEN = 6;
@@ -27,6 +28,8 @@ export interface Setting {
   /** What has been entered or picked so far, and which of that the action itself entered. */
   values: ExampleValue[];
   own: ExampleValue[];
+  /** The rows that have been clicked in or ticked so far. */
+  rows: ExampleRow[];
   idsOf(label: string): string[];
   pageUrl: string;
   /** The action loaded a page, and gave it no input. */
@@ -261,6 +264,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
     requestsIn(all).some(
       (other) => other.seq < request.seq && describeRequest(other) === describeRequest(request),
     );
+  const rows = rowFieldsIn(sent, found, setting.rows, pageUrl);
   return {
     method: request.method,
     url: withoutQuery(request.url),
@@ -276,6 +280,7 @@ function recorded(request: WireRequest, isOfLoad: boolean, span: Entry[], settin
     status,
     redirect: statusClass(status) === '3xx' && location ? withoutQuery(location) : undefined,
     fields,
+    rows: rows.length ? rows : undefined,
     carries: entered,
     tokens: sent
       .filter(

@@ -11,8 +11,10 @@ import { type ExampleValue, picksInAddress, valuesOf } from '../outcome/find-fie
 import { idsInAnswers } from '../outcome/option-ids.ts';
 import { askPage, canAnswer, type Held, stateOf } from '../outcome/outcome-script.ts';
 import { carries, isTelling } from '../outcome/same-value.ts';
-import type { PageState } from '../outcome/script-types.ts';
+import type { HeldRow, PageState } from '../outcome/script-types.ts';
+import { pairedIds } from '../outcome/worked-rows.ts';
 import { requestsOf } from './effects.ts';
+import type { ExampleRow } from './row-fields.ts';
 
 const LOOK_EVERY_MS = 200;
 /** How long after an action or a write a passing message is looked out for. */
@@ -38,6 +40,7 @@ export interface Mark {
   messages: Map<string, PageMessage>;
   seen?: PageState;
   stood?: Standing;
+  row?: HeldRow;
 }
 
 /** The texts by which an action chooses or picks something. */
@@ -118,6 +121,22 @@ export class ExampleWatch {
     return asked;
   }
 
+  rowOf({ frame, ref }: Held): Promise<HeldRow | undefined> {
+    return askPage(frame, 'heldRow', ref).catch(() => undefined);
+  }
+
+  /** Notes the row of a person's action, which has been done already. */
+  askRow(mark: Mark, { frame }: Pick<Held, 'frame'>, { around }: ElementDescriptor): void {
+    const asked: Promise<unknown> = askPage(frame, 'heldRow', null)
+      .then((row) => {
+        // They may have pressed another since.
+        if (around.row.some(({ text }) => row?.keys.includes(text))) mark.row = row;
+      })
+      .catch(() => {})
+      .finally(() => this.asking.delete(asked));
+    this.asking.add(asked);
+  }
+
   /** Waits for the last action's writes, and for the page to show their answers. */
   async settle({ isEnd = false } = {}): Promise<void> {
     const { last } = this;
@@ -185,6 +204,7 @@ export class ExampleWatch {
       if (!known.has(label)) known.set(label, [...(this.ids.get(label) ?? []), ...idsInAnswers(label, all)]);
       return known.get(label) ?? [];
     };
+    const rows: ExampleRow[] = [];
     const marks = this.marks.filter(({ actions }) => actions.length);
     for (const [index, mark] of marks.entries()) {
       const action = mark.actions.at(-1) as RecordedAction;
@@ -210,10 +230,13 @@ export class ExampleWatch {
           ),
           1,
         );
+      const { row } = mark;
+      if (row) rows.push({ action, row, paired: pairedIds(row, (text) => idsInAnswers(text, all)) });
       const span = all.filter(({ at }) => at >= mark.at && at < (marks[index + 1]?.at ?? Infinity));
       const setting = {
         values,
         own,
+        rows,
         idsOf,
         all,
         pageUrl: action.page_url,

@@ -95,7 +95,9 @@ export class HandoffRecorder {
       action.type === 'fill' &&
       before?.type === 'fill' &&
       JSON.stringify(before.element.target) === JSON.stringify(action.element.target);
-    (goesOn && previous ? previous : this.effects.mark(tab, at)).actions = [action];
+    const mark = goesOn && previous ? previous : this.effects.mark(tab, at);
+    mark.actions = [action];
+    if (element && /^(click|check)$/.test(action.type)) this.effects.askRow(mark, { frame }, element);
     if (element && action.type !== 'fill')
       void this.effects.askIds({ frame }, labelsOf(element, action.type === 'select' ? action.values : []));
   }

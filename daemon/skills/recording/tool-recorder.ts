@@ -97,8 +97,11 @@ export class ToolRecorder {
     if (!seen) return;
     const [described, destination] = seen;
     const labels = labelsOf(described?.element, action.action === 'select' ? action.values : []);
+    const inRow = target && /^(click|check)$/.test(action.action) ? watch.rowOf(target) : undefined;
     if (isInput && target) await Promise.all([watch.glance(activeTab, target), watch.askIds(target, labels)]);
+    const row = await inRow;
     const mark = isInput ? watch.mark(activeTab, Date.now(), target) : undefined;
+    if (mark) mark.row = row;
     const note = async (result: PageResult) => {
       const tab = target ? tabIdOf(target.frame) : result.tab_id;
       const recorded = await this.actionsOf(action, result, described, destination?.element, target);

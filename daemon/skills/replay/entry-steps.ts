@@ -10,8 +10,9 @@ import { ask } from '../frame-script.ts';
 import type { Entered } from '../outcome/entered-fields.ts';
 import { idTemplatesIn, spelledOut } from '../outcome/expected-fields.ts';
 import { askPage, type Held } from '../outcome/outcome-script.ts';
-import { commitOf } from '../outcome/request-kinds.ts';
+import { commitOf, writesOf } from '../outcome/request-kinds.ts';
 import { sameValue } from '../outcome/same-value.ts';
+import { rowRoleOf } from '../outcome/worked-rows.ts';
 import type { RunContext } from './run-context.ts';
 import { Stop } from './stop.ts';
 import type { Found, TargetWaiter } from './target-waiter.ts';
@@ -36,6 +37,7 @@ function templatesOf(step: Step): string[] {
 /** Does the steps that give a field its value, and notes what a commit must then carry. */
 export class EntrySteps {
   private readonly idTemplates: string[];
+  private readonly namesRows: boolean;
 
   constructor(
     private readonly context: RunContext,
@@ -44,6 +46,9 @@ export class EntrySteps {
     this.idTemplates = flatten(context.plan.steps).flatMap((step) =>
       isPageStep(step) ? idTemplatesIn(commitOf(step)) : [],
     );
+    this.namesRows = flatten(context.plan.steps)
+      .filter(isPageStep)
+      .some((step) => writesOf(commitOf(step)).some(({ clicked, ticked }) => clicked ?? ticked));
   }
 
   skip(step: Step): void {
@@ -66,6 +71,13 @@ export class EntrySteps {
     const ids = (found && labels.length && (await askPage(found.frame, 'idsOf', labels))) || [];
     for (const [index, label] of labels.entries())
       outcome.ids.set(label, [...(outcome.ids.get(label) ?? []), ...(ids[index] ?? [])]);
+  }
+
+  /** Notes the row that the step clicks in or ticks. */
+  async noteRow(step: Step, found: Held | undefined): Promise<void> {
+    const role = this.namesRows && rowRoleOf(step);
+    const row = role && found && (await askPage(found.frame, 'heldRow', found.ref));
+    if (role && row) this.context.outcome.rows.add(role, row);
   }
 
   async enter(step: EntryStep, found: Found | undefined, timeout_ms: number, next?: AnyStep): Promise<void> {

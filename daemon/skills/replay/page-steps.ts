@@ -203,7 +203,7 @@ export class PageSteps {
     if (found?.shownBy && step.action === 'click') await this.send({ action: 'hover', ref: found.shownBy });
     attempt.outcome ??= new StepOutcome(this.context, step, attempt.next, tab, this.timeoutOf(step));
     if (found?.isReworded) attempt.outcome.wire.doing.mayOnlyRead = true;
-    await this.entries.noteIds(step, found);
+    await Promise.all([this.entries.noteIds(step, found), this.entries.noteRow(step, found)]);
     if (!(await attempt.outcome.prepare(found))) return false;
 
     const on = { ref: found?.ref, timeout_ms: Math.max(1, waiter.remainingMs) };

@@ -6,6 +6,7 @@ import { valuesOf } from '../../outcome/find-fields.ts';
 import { statusClass } from '../../outcome/request-kinds.ts';
 import { kindOf } from '../classify-writes.ts';
 import { freshName } from '../names.ts';
+import { rowChecksOf } from '../row-checks.ts';
 import { expectedOf, patternOf, templateOf } from '../value-templates.ts';
 import { isOnBackground } from './action-rules.ts';
 import type { DraftStep, StepContext, StepRule } from './rule.ts';
@@ -38,6 +39,7 @@ function writeOf(
       ...expectedOf(request.fields, steps, example),
       ...Object.fromEntries([...filled, ...marks]),
     }),
+    ...rowChecksOf(request, steps),
     status: status && method !== 'WS' ? (statusClass(status) as Commit['status']) : undefined,
     redirect: redirect && pathOf(redirect),
     answer: orNone(Object.fromEntries([...flags, ...echoes])),
