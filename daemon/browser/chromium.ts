@@ -147,6 +147,8 @@ export function chromiumCommand(config: BrowserConfig): [string, ...string[]] {
     // No toolbar, menu or shortcut leads a person out of their window.
     '--kiosk',
     '--force-app-mode',
+    // The hidden toolbar would still be laid out for each frame of its animations. A page's own are not affected.
+    '--animation-duration-scale=0',
     `--disable-blink-features=${DISABLED_IN_PAGES.join()}`,
     // A middle click would paste what a person selected in another window.
     '--blink-settings=selectionClipboardBufferAvailable=false',
