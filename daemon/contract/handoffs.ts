@@ -59,6 +59,8 @@ export interface InList {
   index: number;
   /** Finds the element in any row. */
   target: Target;
+  /** The words of a lone control below the list. */
+  follower?: string;
 }
 
 /** What turns a list's pages, or the words of the control below it that the example left alone. */

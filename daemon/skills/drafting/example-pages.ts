@@ -1,5 +1,4 @@
 // The pages of an example, loaded anew, and how a run will find its own.
-
 import type { WireRequest } from '../../browser/wire/entries.ts';
 import { operationIn } from '../../browser/wire/fields.ts';
 import type { Plan, Target } from '../../contract/skill-steps.ts';

@@ -13,6 +13,7 @@ import {
   namedRows,
   repeatedIn,
 } from '../../page/injected/extract/collections.ts';
+import { followerOf } from '../../page/injected/extract/follower.ts';
 import { pagerFor } from '../../page/injected/extract/pager.ts';
 import { bySelector } from '../../page/injected/locator/candidates.ts';
 import { locate } from '../../page/injected/locator/locate.ts';
@@ -186,8 +187,16 @@ export function inLists(element: Element, purpose: Purpose): InList[] {
       const index = list.rows.findIndex(({ elements }) => elements.some((box) => lineage.includes(box)));
       const row = list.rows[index];
       const target = row && targetIn(list, row, element, purpose);
-      return target ? { rows: list.selector, key: keyOf(list), cells: row.cells, index, target } : [];
+      if (!target) return [];
+      const follower = loneFollower(list);
+      return { rows: list.selector, key: keyOf(list), cells: row.cells, index, target, follower };
     });
+}
+
+/** The words of a control below a list that has no pager. */
+export function loneFollower({ collection }: List): string | undefined {
+  const words = followerOf(collection);
+  return words && !pagerFor(collection.root) ? words : undefined;
 }
 
 /** Where in its row the element is, if a like one with other words stands elsewhere in it, as a code and a title do. */

@@ -1,5 +1,4 @@
 // What a person means by pointing at something, or by copying it. Nothing here changes the page or sends it input.
-
 import type { Action } from '../../contract/handoffs.ts';
 import type { Box } from '../../contract/teaching.ts';
 import { isTextField, shownValue } from '../../page/injected/dom/fields.ts';
@@ -9,14 +8,13 @@ import { isSensitive } from '../../page/injected/dom/sensitive.ts';
 import { isTable } from '../../page/injected/dom/tables.ts';
 import { ancestorsOf, elementAt } from '../../page/injected/dom/tree.ts';
 import { valueIn } from '../../page/injected/dom/values.ts';
-import { followerOf } from '../../page/injected/extract/follower.ts';
 import { pagerFor } from '../../page/injected/extract/pager.ts';
 import { outOfFrame } from '../../page/injected/input/actionability.ts';
 import { refOf } from '../../page/injected/refs.ts';
 import type { SkillScript } from '../script-types.ts';
 import { describeElement } from './describe-element.ts';
 import { meant } from './input-intent.ts';
-import { keyOf, listsAround, selectorFor } from './lists.ts';
+import { keyOf, listsAround, loneFollower, selectorFor } from './lists.ts';
 
 const LONGEST_VALUE = 2000;
 
@@ -81,7 +79,7 @@ export const listAt: SkillScript['listAt'] = (x, y, wider) => {
     cell,
     isTable: isTable(list.collection.root),
     next: next && boxOf(next),
-    follower: followerOf(list.collection),
+    follower: loneFollower(list),
   };
 };
 
@@ -115,7 +113,7 @@ export function copiedBy(selection: Selection): Action | undefined {
         rows: list.selector,
         key: keyOf(list),
         work: false,
-        not_next: pagerFor(list.collection.root) ? undefined : followerOf(list.collection),
+        not_next: loneFollower(list),
       };
   }
   const value = holder && valueIn(holder);

@@ -1,5 +1,4 @@
 // Loads pages anew in a tab behind the others, so that nothing which a run typed or drew can pass for the site's data.
-
 import {
   type Entry,
   hasFailed,

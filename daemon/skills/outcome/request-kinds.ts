@@ -1,6 +1,5 @@
 // A kind of request is its method, its path and its operation: `POST /rpc method=order.create`.
 // A link's path may end in keys, of which its query has one: `GET /orders?delete`.
-
 import type { WireRequest } from '../../browser/wire/entries.ts';
 import { operationIn } from '../../browser/wire/fields.ts';
 import type { Commit, Requests, Write } from '../../contract/skill-checks.ts';

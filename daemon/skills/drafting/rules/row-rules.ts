@@ -44,6 +44,7 @@ export const ROW_RULES: ActionRule[] = [
           rows: list.rows,
           key: list.key,
           where: [condition],
+          not_next: list.follower,
           ...place,
         };
         return actions.toSpliced(start, end - start, mark, first, { type: 'end_rows', ...place });
