@@ -96,6 +96,52 @@ test("a dialog that has kept another row's id sends nothing", async () => {
   expect(felled()).toEqual(['Ash', 'Birch', 'Yew']);
 });
 
+test('a row is known by an id that is a plain word, or has accents', async () => {
+  const slugs = { Ash: 'ash-1990', Birch: 'birch', Érable: 'érable à 2+', Yew: 'yew' };
+  const page = stage.page('');
+  const card = ([name, slug]) =>
+    `<div class="card"><h3>${name}</h3><form method="post" action="${page.path}/fell?tree=${encodeURIComponent(slug)}"><button>Fell</button></form></div>`;
+  stage.site.pages[page.path] = () =>
+    `<!doctype html><main>${Object.entries(slugs).map(card).join('')}</main>`;
+  stage.site.pages[`${page.path}/fell`] = (_, response, { searchParams }) => {
+    delete slugs[Object.keys(slugs).find((name) => slugs[name] === searchParams.get('tree'))];
+    response.writeHead(303, { location: page.path }).end();
+  };
+  const { run, draft } = await stage.record(page, { name: 'Ash' }, (tools) =>
+    tools.click({ name: 'Fell', row: 'Ash' }),
+  );
+  expect(draft.steps_yaml).toMatch(/clicked: .?\?tree/);
+  for (const name of ['Birch', 'Érable']) completed(await run({ name }));
+  expect(Object.keys(slugs)).toEqual(['Yew']);
+});
+
+test("a record's page is saved after a click on a list's only card", async () => {
+  const notes = {};
+  let shown = Object.entries(NAMES).map(([id, name]) => [`7410${id}`, name]);
+  const page = stage.page('');
+  const card = ([id, name]) =>
+    `<div class="card"><h3>${name}</h3><p><a href="${page.path}/trees/${id}">Edit</a></p></div>`;
+  stage.site.pages[page.path] = () => `<!doctype html><main>${shown.map(card).join('')}</main>`;
+  for (const [id, name] of shown)
+    stage.site.pages[`${page.path}/trees/${id}`] = () =>
+      `<!doctype html><form method="post" action="${page.path}-note"><input type="hidden" name="trees" value="${id}">
+      <label>Note <input name="note" value="${notes[name] ?? ''}"></label><button>Save</button></form>`;
+  stage.site.pages[`${page.path}-note`] = ({ body }, response) => {
+    const { trees, note } = Object.fromEntries(new URLSearchParams(body));
+    notes[NAMES[trees.at(-1)]] = note;
+    response.writeHead(303, { location: `${page.path}/trees/${trees}` }).end();
+  };
+  const { run, draft } = await stage.record(page, { name: 'Fir', note: 'Tall' }, async (tools) => {
+    await tools.click({ name: 'Edit', row: 'Fir' });
+    await tools.fill({ label: 'Note' }, 'Tall');
+    await tools.click({ name: 'Save' });
+  });
+  expect(draft.steps_yaml).toContain('clicked: trees');
+  shown = shown.slice(-1);
+  completed(await run({ name: 'Yew', note: 'Old' }));
+  expect(notes).toEqual({ Fir: 'Tall', Yew: 'Old' });
+});
+
 test('a value for several rows is not confirmed by one of them', async () => {
   const plots = { Ash: 'North', Birch: 'North', Cedar: 'North', Kept: 'North' };
   const page = stage.page('');

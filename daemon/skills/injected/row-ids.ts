@@ -2,7 +2,7 @@
 import { labelsOf } from '../../page/injected/dom/names.ts';
 import { ariaRole } from '../../page/injected/dom/roles.ts';
 import { piecesOf } from '../../page/injected/dom/tables.ts';
-import { elementsIn } from '../../page/injected/dom/tree.ts';
+import { ancestorsOf, elementsIn } from '../../page/injected/dom/tree.ts';
 import { isListed, rowOf, siblingsOf } from '../../page/injected/locator/rows.ts';
 import { lookAlike, partsOf } from '../../page/injected/locator/surroundings.ts';
 import { lookUp } from '../../page/injected/refs.ts';
@@ -10,6 +10,7 @@ import type { OutcomeScript, RowId } from '../outcome/script-types.ts';
 
 const MOST_OTHERS = 20;
 const LONGEST_ID = 200;
+const CARD_LEVELS = 4;
 /** A row's place in its list is its id only by chance. */
 const PLACE = /index|position|order$|sort/;
 
@@ -26,7 +27,12 @@ function notePress(event: Event): void {
 
 function inAddress(address: string): RowId[] {
   const parts = address.replace(/^\w+:\/\/[^/]*/, '').split(/[/?&=#;]/);
-  return parts.flatMap((value, at) => (/\d/.test(value) ? { name: parts[at - 1] ?? '', value } : []));
+  const decoded = (part: string) => new URLSearchParams(`=${part}`).get('') ?? '';
+  return parts.flatMap((part, at) =>
+    [...new Set([part.replaceAll('+', '%2B'), part].map(decoded))]
+      .filter(Boolean)
+      .map((value) => ({ name: parts[at - 1] ?? '', value, isWord: !/\d/.test(value) })),
+  );
 }
 
 function idsOn(element: Element): RowId[] {
@@ -36,10 +42,11 @@ function idsOn(element: Element): RowId[] {
       return [];
     if (/^(href|(form)?action)$/.test(name) || /^(\w+:\/)?\/|\?/.test(value)) return inAddress(value);
     const isKey = name === 'value' ? element.matches('[type=checkbox]') : /-(id|key|pk)$/.test(name);
-    if (!(isKey || /\d/.test(value)) || /^(|on|true)$/.test(value) || value.length > LONGEST_ID) return [];
+    if (/^(|on|true)$/.test(value) || value.length > LONGEST_ID) return [];
     return {
       name: name === 'value' ? (element.getAttribute('name') ?? '') : name.replace(/^\w+-/, ''),
       value,
+      isWord: !isKey && !/\d/.test(value),
     };
   });
 }
@@ -51,12 +58,18 @@ const textsIn = (row: Element) => piecesOf(row).flatMap((piece) => partsOf(piece
 /** A row's buttons may repeat in a box of their own. */
 function recordRowOf(element: Element): Element | undefined {
   const row = isListed(element) ? element : rowOf(element);
-  return row && !isListed(row) && !idsIn(row).length ? (rowOf(row) ?? row) : row;
+  return row && !isListed(row) && idsIn(row).every(({ isWord }) => isWord) ? (rowOf(row) ?? row) : row;
 }
 
-export const heldRow: OutcomeScript['heldRow'] = (ref) => {
+/** A list's only card is like no other, so nothing shows where it ends. */
+const cardRound = (element: Element) =>
+  ancestorsOf(element)
+    .slice(0, CARD_LEVELS)
+    .findLast((outer) => !outer.matches('html, body, main, form')) ?? element;
+
+export const heldRow: OutcomeScript['heldRow'] = (ref, mayBeAlone) => {
   const element = ref ? lookUp(ref) : pressed;
-  const row = element && recordRowOf(element);
+  const row = element && (recordRowOf(element) ?? (mayBeAlone ? cardRound(element) : undefined));
   if (!row) return undefined;
   const others = siblingsOf(row)
     .filter((other) => other !== row && lookAlike(other, row))

@@ -50,6 +50,8 @@ export interface RowId {
   value: string;
   /** The list's other rows have it too. */
   isShared?: boolean;
+  /** An example's word is taken for no id, but a run's row may have one where the example's had a digit. */
+  isWord: boolean;
 }
 
 export interface HeldRow {
@@ -75,7 +77,7 @@ export interface OutcomeScript {
   /** What the markup pairs with each of these labels. */
   idsOf(labels: string[]): string[][];
   /** The row of the element, or else of the one that was last pressed. */
-  heldRow(ref: string | null): HeldRow | undefined;
+  heldRow(ref: string | null, mayBeAlone: boolean): HeldRow | undefined;
   records(): { records: ShownRecord[]; hasMore: boolean; asksForSignIn: boolean };
   /** Where the page's links lead. */
   linked(): string[];

@@ -59,7 +59,8 @@ export class WorkedRows {
   objectionTo(write: Write, fields: Field[], idsOf: IdsOf): string | undefined {
     for (const role of ['clicked', 'ticked'] as const) {
       const name = write[role];
-      if (name === undefined) continue;
+      // The click may have been left out, or lie before `from_step`.
+      if (name === undefined || (role === 'clicked' && !this.rows.clicked.length)) continue;
       const [sent, called] = [idsSentAs(name, fields), idNameOf(name, fields)];
       const owned = this.rows[role].map((row) => [
         // A number that every row has, such as their project's, may be another row's id too.

@@ -122,12 +122,12 @@ export class ExampleWatch {
   }
 
   rowOf({ frame, ref }: Held): Promise<HeldRow | undefined> {
-    return askPage(frame, 'heldRow', ref).catch(() => undefined);
+    return askPage(frame, 'heldRow', ref, false).catch(() => undefined);
   }
 
   /** Notes the row of a person's action, which has been done already. */
   askRow(mark: Mark, { frame }: Pick<Held, 'frame'>, { around }: ElementDescriptor): void {
-    const asked: Promise<unknown> = askPage(frame, 'heldRow', null)
+    const asked: Promise<unknown> = askPage(frame, 'heldRow', null, false)
       .then((row) => {
         // They may have pressed another since.
         if (around.row.some(({ text }) => row?.keys.includes(text))) mark.row = row;

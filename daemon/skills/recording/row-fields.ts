@@ -25,7 +25,7 @@ interface Candidate {
 const isInPath = ({ name }: Pick<Field, 'name'>) => /^\/\d+$/.test(name);
 const keyIn = ({ name }: Candidate) => keyOf(name.replaceAll('#', '0'));
 const saysId = (candidate: Candidate) => /(ids?|pks?)$/.test(keyIn(candidate));
-const ownIds = ({ row }: ExampleRow) => row.ids.filter(({ isShared }) => !isShared);
+const ownIds = ({ row }: ExampleRow) => row.ids.filter(({ isShared, isWord }) => !isShared && !isWord);
 const holds = (row: ExampleRow, id: string) =>
   row.paired.includes(id) || ownIds(row).some(({ value }) => value === id);
 

@@ -76,7 +76,7 @@ export class EntrySteps {
   /** Notes the row that the step clicks in or ticks. */
   async noteRow(step: Step, found: Held | undefined): Promise<void> {
     const role = this.namesRows && rowRoleOf(step);
-    const row = role && found && (await askPage(found.frame, 'heldRow', found.ref));
+    const row = role && found && (await askPage(found.frame, 'heldRow', found.ref, true));
     if (role && row) this.context.outcome.rows.add(role, row);
   }
 
