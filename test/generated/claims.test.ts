@@ -152,6 +152,14 @@ const APPLICATIONS = {
     background: 'analytics',
     rows: ['plain', 'fault'],
   },
+  'the save is named like the statistics that copy one of its values': {
+    transport: 'fetch',
+    success: 'toast',
+    looks: true,
+    path: 'log',
+    background: 'analytics',
+    rows: ['plain'],
+  },
   "a draft's address is like the record's": { job: 'edit', autosave: 'draft', terms: true, rows: ['plain'] },
   'a record that was searched for refuses its change': {
     job: 'edit',

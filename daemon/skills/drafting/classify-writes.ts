@@ -172,12 +172,16 @@ export function classify(
       recurs ||
       (request.isBeacon && !request.carries.length && work.some((other) => other.request.carries.length)) ||
       (seemsReport(request) && !namesRecord(request));
+    // The save may be named like a report too, but has more of the values.
+    const fuller = work.filter(
+      (other) => seemsReport(other.request) && other.request.carries.length > request.carries.length,
+    );
     return (
       seemsSo &&
       /^(POST|WS)$/.test(request.method) &&
       (recurs ? !request.fields.length : true) &&
       (request.carries.length
-        ? !recurs && covers(unnamed(work), request)
+        ? !recurs && covers([...unnamed(work), ...fuller], request)
         : work.length > 0 || hasOutput(recorded) || (recurs && !isPress(made.action)))
     );
   });
